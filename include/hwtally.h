@@ -1,0 +1,8 @@
+/* hwtally: the CPU's performance counters on macOS and Linux. This is the one header to include. */
+#ifndef HWTALLY_H
+#define HWTALLY_H
+
+#include <hwtally/counters.h>
+#include <hwtally/error.h>
+
+#endif

@@ -1,0 +1,85 @@
+#include "os/linux.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int hwt_os_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
+{
+    long fd = syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -errno : (int)fd;
+}
+
+ssize_t hwt_os_perf_read(int fd, void *buffer, size_t size)
+{
+    ssize_t length = read(fd, buffer, size);
+    return length < 0 ? -errno : length;
+}
+
+int hwt_os_perf_enable(int fd)
+{
+    return ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) < 0 ? -errno : 0;
+}
+
+int hwt_os_perf_disable(int fd)
+{
+    return ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
+}
+
+void hwt_os_perf_close(int fd)
+{
+    close(fd);
+}
+
+int hwt_os_perf_map(int fd, struct perf_event_mmap_page **page)
+{
+    void *mapping = mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, fd, 0);
+    if (mapping == MAP_FAILED)
+        return -errno;
+    *page = mapping;
+    return 0;
+}
+
+void hwt_os_perf_unmap(struct perf_event_mmap_page *page)
+{
+    munmap(page, (size_t)sysconf(_SC_PAGESIZE));
+}
+
+int hwt_os_read_text(const char *path, char *text, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    size_t length = 0;
+    ssize_t got = 0;
+    while (length < size - 1 && (got = read(fd, text + length, size - 1 - length)) > 0)
+        length += (size_t)got;
+    int result = got < 0 ? -errno : 0;
+    close(fd);
+    if (length > 0 && text[length - 1] == '\n')
+        length--;
+    text[length] = '\0';
+    return result;
+}
+
+int hwt_os_list_directory(const char *path, hwt_os_visitor *visit, void *context)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return -errno;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (entry->d_name[0] != '.' && !visit(entry->d_name, context))
+            break;
+    closedir(directory);
+    return 0;
+}
+
+void *hwt_os_load_libpfm(void)
+{
+    return dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+}
