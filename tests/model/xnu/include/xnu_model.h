@@ -1,0 +1,288 @@
+/*
+ * A strict model of the parts of XNU that count CPU events, for tests that run on Linux.
+ *
+ * The code under test sees Darwin: the headers under sdk/, and two frameworks to dlopen. A test
+ * drives the machine through this header. Counts move only when a test says so, which lets it
+ * assert exact values:
+ *
+ *     xnu_boot("m1");
+ *     ...start counting INST_BRANCH, read...
+ *     xnu_do("INST_BRANCH", 1000);
+ *     ...read again: the difference is 1000, if the counter was programmed correctly...
+ *     assert(xnu_violations(NULL, 0) == 0);
+ *
+ * A machine is a directory, named by the environment variable XNU_MODEL. Every process that is
+ * linked with the model and has that variable runs on the same machine, under its real pid.
+ *
+ * Any thread may call anything here, except that no other thread may be inside the model during a
+ * boot or shutdown. Misuse, such as a misspelt setting or event, prints why and exits with 70.
+ */
+#ifndef XNU_MODEL_H
+#define XNU_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Darwin's errno values, which are what the model leaves in errno. */
+enum {
+    XNU_EPERM = 1,
+    XNU_ENOENT = 2,
+    XNU_ESRCH = 3,
+    XNU_EINTR = 4,
+    XNU_EIO = 5,
+    XNU_EBADF = 9,
+    XNU_ENOMEM = 12,
+    XNU_EACCES = 13,
+    XNU_EFAULT = 14,
+    XNU_EBUSY = 16,
+    XNU_EXDEV = 18,
+    XNU_EINVAL = 22,
+    XNU_EMFILE = 24,
+    XNU_ENOSPC = 28,
+    XNU_ERANGE = 34,
+    XNU_ENOTSUP = 45,
+    XNU_ECANCELED = 89,
+};
+
+/* ---- Booting ------------------------------------------------------------------------------- */
+
+/*
+ * Boots a fresh machine in a new temporary directory and points XNU_MODEL at it. The previous one
+ * is deleted, as the last is at exit. Threads that exist already carry on as threads older than
+ * anything else on the machine, and frameworks that are loaded already keep working.
+ *
+ * A spec is a chip, then options and settings (see xnu_set), with commas between: "m4,gen=B,user".
+ *
+ *   m1 m2 m3 m4 m5   2 fixed and 8 configurable counters; 4 efficiency and 4 performance CPUs
+ *   unknown          like m4, with a hw.cpufamily that nobody has heard of
+ *   intel            Skylake: 3 fixed and 4 configurable counters; 8 CPUs on one level
+ *   guest            an arm64 virtual machine: no kpc, and no counts from anywhere
+ *   intel-guest      an x86 virtual machine: kpc gives ENOTSUP, and other counts are zero
+ *
+ *   gen=A | gen=B    the kpc of macOS 15 (the default) or of macOS 26.4 (the default on m5). B also
+ *                    has the newer event lists, such as MAP_RECOVERY on m4
+ *   macos=N          12: thread_selfcounts kind 1 only, rusage flavors up to 5, no allow-list
+ *                    14: the kernel-mode bit still works.  15 is gen=A and 26 is gen=B
+ *   rosetta          processes are translated: hw.* describes an x86 CPU that has no database
+ *   levels=N         1 to 3 performance levels
+ *   counters=F+C     F fixed and C configurable counters, 16 at most, in kernel and database alike
+ *   pm=MASK          config words that the power manager holds until forced: 0x38 on Apple chips
+ *                    and 0, which means no power manager, on Intel
+ *   db=xml | binary  the encoding of the generated database; binary is the default
+ *   db=none          kpep/ is empty, but kperfdata still has the database
+ *   db=nowhere       kperfdata has none either
+ *   db=/PATH         a copy of that file
+ *   kperf=VARIANT    absent; no-required (lacks kpc_get_thread_counters); no-optional (lacks the
+ *                    period and actionid functions, kpc_pmu_version, kpc_cpu_string and kperf_*)
+ *   kperfdata=VARIANT    absent; no-required (lacks kpep_db_create); no-optional (lacks
+ *                    kpep_db_serialize and its other later additions); old (48-byte events);
+ *                    unknown (a layout never seen)
+ *   user             processes are not root, unless they descend from one that is
+ */
+void xnu_boot(const char *spec);
+
+/* The same in `directory`, which is created if need be and never deleted. */
+void xnu_boot_in(const char *directory, const char *spec);
+
+/* Leaves the machine, and deletes it if xnu_boot made it. */
+void xnu_shutdown(void);
+
+/*
+ * The machine's directory, or NULL if there is no machine. Valid until the next boot. It holds:
+ *
+ *   kpep/cpu_<id>.plist    stands for /usr/share/kpep
+ *   run/                   stands for /var/run
+ *   kperf, kperfdata       the frameworks
+ */
+const char *xnu_model_root(void);
+
+/* ---- Work ---------------------------------------------------------------------------------- */
+
+/*
+ * The calling thread does `count` of `event`, in user mode. Only a running counter that has the
+ * event's selector, counts that mode and is among the event's legal counters moves. `event` is:
+ *
+ *   "INST_BRANCH"     a name or alias from a database. An event of another chip moves nothing
+ *   "cycles", "instructions"    these, under any of their names, also move the fixed counters and
+ *                     the totals that need no root
+ *   "time"            CPU time in ns. Multiples of 125 convert to Mach ticks and back exactly
+ *   "energy"          nJ. As on XNU, it shows only once the thread has been switched out
+ *   "0x8d"            a bare selector; on Intel, umask << 8 | event
+ *
+ * It takes about a microsecond, leaves errno alone and does not count as a kernel call.
+ */
+void xnu_do(const char *event, uint64_t count);
+
+/* The same in kernel mode. */
+void xnu_do_in_kernel(const char *event, uint64_t count);
+
+/*
+ * The calling thread is switched out and in again. The model also notices real blocking, such as
+ * nanosleep (not sched_yield), where it matters: a thread older than thread counting gets EINVAL
+ * from its first read, and its buffer once it has blocked after that.
+ */
+void xnu_block(void);
+
+/* Moves the calling thread to another CPU of `level`. Threads start on level 0, the fastest. */
+void xnu_migrate(unsigned level);
+
+/* The calling thread makes a system call that creates a kernel thread, which works and exits. */
+void xnu_create_kernel_thread(void);
+
+/* ---- Privilege ----------------------------------------------------------------------------- */
+
+/*
+ * Makes the calling process root or not, in the model's eyes. Fork and exec pass this on. A process
+ * whose real effective uid differs from that of the process that booted is never root.
+ */
+void xnu_set_root(bool root);
+bool xnu_is_root(void);
+
+/* ---- Faults and other processes ------------------------------------------------------------ */
+
+/*
+ * Applies settings, with commas between, to the whole machine. A switch is turned off with "=0".
+ *
+ * Scheduling
+ *   migrate               switch: before each kernel call, its caller moves to the next CPU,
+ *                         through every level in turn
+ *   noise                 switch: before each kernel call, an unrelated process is born, works on
+ *                         every CPU and exits; others' trace records interleave with each sample
+ *   call-cost=N           each kernel call costs its caller N kernel-mode cycles and instructions
+ *   near=BITS             counters, and the caller's totals, now stand 1000 short of 2^BITS. To
+ *                         see a wrap, set it after counting has started and before the first read
+ *
+ * Hardware and kernel faults
+ *   config-reads-zero     switch: kpc.config reads back 0 for counters that work
+ *   refuse=EVENT          the database lists the event, but the kernel refuses its selector
+ *   miscount=PERCENT[:EVENT]    counters see that share of every event, or of one; 100 is correct
+ *   zero-counts           switch: every call that gives counts succeeds with zeros
+ *   extra-values=N        kpc.thread_counters gives N more values than it should, or -N fewer
+ *
+ * Trace faults
+ *   trace-capacity=N      the buffer holds N records, whatever is asked for
+ *   trace-read-limit=N    a read gives N records at most, which splits samples between reads
+ *   trace-overflow        the next read that finds records loses the older half of them
+ *   trace-stop            the buffer fills during the next read, which stops tracing on gen=A
+ *   drop-exit-sample=N    the Nth exit sample of a real thread from now is not written
+ *   zero-exit-sample=N    or is all zeros
+ *   reuse-pids            switch: once a process is reaped, an unrelated one runs under its pid
+ *
+ * Another root process, "Instruments", with pid XNU_OTHER_PID
+ *   other-force           takes the force flag, if it can
+ *   other-ktrace          takes ktrace and starts tracing, if it can
+ *   other-config=W:W:...  writes these config words, with zeros for the rest. A word may be an
+ *                         event's name. On gen=B it restarts running counters, to apply them
+ *   other-counting=MASK
+ *   other-thread-counting=MASK
+ *   other-work[=N]        does N, or a million, of every event on every CPU
+ *   other-exit            dies without cleaning up
+ *   leftovers             starts counting, periods, timers, 32 actions and tracing; then dies
+ *
+ * Kernel calls; xnu_fail explains CALL
+ *   fail=CALL:ERRNO[:NTH[:TIMES]]    as xnu_fail. ERRNO is a name such as EPERM, or a number.
+ *                         Without NTH every such call fails; without TIMES only the NTH does
+ *   at=CALL:NTH:SETTING   applies a setting just before the NTH such call
+ *   signal=N              for at=: the calling process gets signal N as that call returns
+ *   clear                 forgets every fail= and at=
+ *
+ * So "at=kpc.config/w:1:other-force" loses a race, and "at=*:7:signal=9" kills at the 7th call.
+ */
+void xnu_set(const char *settings);
+
+/* Beyond any pid that Linux gives out. */
+#define XNU_OTHER_PID 5000000
+
+#define XNU_ALWAYS UINT32_MAX
+
+/*
+ * Makes `times` calls that match `call` fail with `error` and have no effect, starting with the
+ * `nth` from now (1 is the next), whichever process makes them.
+ *
+ * A sysctl goes by its name, followed by "/w" if it changes something and "/r" otherwise. kdebug's
+ * operations are kdebug.remove, .setbuf, .setup, .setreg, .typefilter, .enable, .readtr, .bufwait,
+ * .getbuf, .pidtr, .thrmap and .curthrmap. The other calls are thread_selfcounts, proc_pid_rusage,
+ * proc_pidinfo, proc_name, kqueue and kevent. `call` may leave out the suffix, and may hold "*".
+ */
+void xnu_fail(const char *call, int error, uint32_t nth, uint32_t times);
+
+/* Makes the `nth` kernel call from now fail, once. */
+void xnu_fail_nth(uint32_t nth, int error);
+
+/* How many faults from xnu_fail and settings from at= have fired since boot. */
+uint64_t xnu_faults_fired(void);
+
+/*
+ * Runs `hook` in the calling thread before each kernel call of this process, until the next boot or
+ * a NULL hook. It may call anything, and the kernel calls that it makes do not run it again.
+ */
+typedef void xnu_call_hook(const char *call, void *context);
+void xnu_on_call(xnu_call_hook *hook, void *context);
+
+/* ---- Inspection ---------------------------------------------------------------------------- */
+
+/* Kernel calls since boot, by all processes. */
+uint64_t xnu_calls(void);
+
+/*
+ * Writes the calls made since xnu_calls() was `since`, one a line, such as "kpc.config/w". Only
+ * the last 1024 are kept.
+ */
+void xnu_call_log(uint64_t since, char *text, size_t size);
+
+/*
+ * Returns how often real processes did something that XNU lets pass but no program should do, and
+ * describes the first few in `text`, one a line. `text` may be NULL. The rules:
+ *
+ *   - never write RAWPMU, nor config, period or actionid with FIXED in the mask
+ *   - write no kpc state while another process holds the force flag
+ *   - put no event on a counter that cannot count it, and no selector wider than the chip's
+ *   - on gen=B, force the counters before writing config
+ *   - give kperf no pair shorter than 16 bytes
+ */
+unsigned xnu_violations(char *text, size_t size);
+
+#define XNU_MAX_COUNTERS 16
+
+/* The machine-wide state. It has no padding, and pids are 0 for nobody. */
+struct xnu_state {
+    uint64_t config[XNU_MAX_COUNTERS];      /* by config word; on gen=B, what is staged */
+    uint64_t live_config[XNU_MAX_COUNTERS]; /* what the hardware holds */
+    uint64_t period[XNU_MAX_COUNTERS];      /* by config word; 0 is none */
+    uint32_t actionid[XNU_MAX_COUNTERS];    /* by config word */
+    int32_t force_pid;
+    uint32_t forced;
+    uint32_t counting; /* as kpc.counting reads; FIXED is always set on Apple chips */
+    uint32_t thread_counting;
+
+    int32_t ktrace_pid; /* the owner, if it is alive */
+    uint32_t ktrace_active_mask;
+    uint32_t blessed; /* stays set after the blessed process dies, until -1 is written */
+
+    uint32_t action_count; /* can never shrink */
+    uint32_t actions_in_use;
+    uint32_t timer_count;
+    uint32_t sampling;
+    uint32_t lightweight_pet;
+    uint32_t trigger_action; /* kperf.kdebug.action */
+    uint32_t trigger_ids;    /* entries in kperf.kdebug.filter */
+
+    uint32_t trace_capacity; /* records allocated */
+    uint32_t trace_enabled;
+    uint32_t trace_filtered;
+    uint32_t trace_unread;
+};
+
+void xnu_get_state(struct xnu_state *state);
+
+#define XNU_STATE_TEXT_SIZE 4096
+
+/*
+ * Writes the state that a program can and should put back, as a JSON object with one key a line.
+ * It is the same before and after a tidy run: action_count and trace_unread are left out, and so is
+ * live_config while the configurable counters are stopped.
+ */
+void xnu_state_text(char *text, size_t size);
+
+#endif
