@@ -1,0 +1,36 @@
+# Programs for the arm64 guest. scripts/guest.sh builds them, and the scripts in cases/ run them.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GUEST_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_compile_definitions(_GNU_SOURCE)
+
+# What goes into the guest's /bin.
+set(programs hwtally_cli spin contract_native)
+
+# Static, so that no dynamic loader adds to its count.
+add_executable(spin spin.c)
+target_link_options(spin PRIVATE -static)
+
+add_library(guest_measure OBJECT measure.c)
+target_include_directories(guest_measure PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(guest_measure PUBLIC PkgConfig::GUEST_CMOCKA)
+
+macro(add_guest_test name source library)
+  add_executable(guest_${name} ${source})
+  target_link_libraries(guest_${name} PRIVATE guest_measure ${library})
+  set_target_properties(guest_${name} PROPERTIES OUTPUT_NAME test_${name})
+  list(APPEND programs guest_${name})
+endmacro()
+
+foreach(name exact multiplex no_pmu permissions)
+  add_guest_test(${name} test_${name}.c hwtally)
+endforeach()
+
+add_guest_test(read_cost_static test_read_cost.c hwtally)
+add_guest_test(read_cost_shared test_read_cost.c hwtally_shared)
+target_compile_definitions(guest_read_cost_static PRIVATE LINKAGE="static")
+target_compile_definitions(guest_read_cost_shared PRIVATE LINKAGE="shared")
+
+list(TRANSFORM programs REPLACE "(.+)" "$<$<TARGET_EXISTS:\\1>:$<TARGET_FILE:\\1>>\n")
+string(CONCAT listing ${programs})
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/guest-programs.txt" CONTENT "${listing}")

@@ -1,0 +1,119 @@
+/*
+ * What one hwtally_read of cycles and instructions costs its caller, in instructions: passing the
+ * arguments, the call, any PLT stub, the library and the kernel. The meter is a counter of the
+ * test's own, so the library does not measure itself.
+ */
+#include "measure.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define BUDGET 180
+#define SAMPLES 101
+
+typedef void reader(hwtally_counters *counters, hwtally_snapshot *snapshot);
+
+static int meter;
+
+static int open_meter(void **state)
+{
+    (void)state;
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_HARDWARE, .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS};
+    meter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+    return meter < 0;
+}
+
+static uint64_t read_meter(void)
+{
+    uint64_t count = 0;
+    assert_int_equal(read(meter, &count, sizeof count), sizeof count);
+    return count;
+}
+
+/* These two differ by one call and nothing else. The empty asm rules out a tail call. */
+static void read_twice(hwtally_counters *counters, hwtally_snapshot *snapshot)
+{
+    hwtally_read(counters, snapshot);
+    hwtally_read(counters, snapshot);
+    __asm__ volatile("");
+}
+
+static void read_thrice(hwtally_counters *counters, hwtally_snapshot *snapshot)
+{
+    hwtally_read(counters, snapshot);
+    hwtally_read(counters, snapshot);
+    hwtally_read(counters, snapshot);
+    __asm__ volatile("");
+}
+
+static int compare_counts(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* The median leaves out timer interrupts. volatile keeps the readers from being inlined. */
+__attribute__((noinline)) static uint64_t median_cost(reader *volatile run,
+                                                      hwtally_counters *counters)
+{
+    hwtally_snapshot snapshot;
+    uint64_t samples[SAMPLES];
+    for (size_t i = 0; i < SAMPLES; i++) {
+        uint64_t before = read_meter();
+        run(counters, &snapshot);
+        samples[i] = read_meter() - before;
+    }
+
+    /* A read that failed would be cheap too. */
+    hwtally_value values[2];
+    assert_int_equal(hwtally_totals(counters, &snapshot, values, 2, NULL), HWTALLY_OK);
+    assert_int_equal(values[0].status, HWTALLY_EXACT);
+    assert_int_equal(values[1].status, HWTALLY_EXACT);
+
+    qsort(samples, SAMPLES, sizeof samples[0], compare_counts);
+    return samples[SAMPLES / 2];
+}
+
+static uint64_t cost_of_one_read(const char *label, uint32_t flags, uint32_t read_method)
+{
+    hwtally_counters *counters = start("cycles,instructions", flags, read_method);
+    uint64_t cost = median_cost(read_thrice, counters) - median_cost(read_twice, counters);
+    hwtally_close(counters);
+    print_message("one read, %s library, %s: %" PRIu64 " instructions\n", LINKAGE, label, cost);
+    return cost;
+}
+
+static void a_read_is_within_budget(void **state)
+{
+    (void)state;
+    assert_in_range(cost_of_one_read("default options", 0, HWTALLY_READ_AUTO), 1, BUDGET);
+}
+
+static void a_read_that_may_multiplex_is_within_budget(void **state)
+{
+    (void)state;
+    assert_in_range(
+        cost_of_one_read("multiplexing allowed", HWTALLY_ALLOW_MULTIPLEX, HWTALLY_READ_AUTO), 1,
+        BUDGET);
+}
+
+/* The kernel's part of a read() is well over a thousand instructions. */
+static void the_meter_sees_the_kernel(void **state)
+{
+    (void)state;
+    assert_in_range(cost_of_one_read("system call", 0, HWTALLY_READ_SYSCALL), 1000, 10000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_read_is_within_budget),
+        cmocka_unit_test(a_read_that_may_multiplex_is_within_budget),
+        cmocka_unit_test(the_meter_sees_the_kernel),
+    };
+    return cmocka_run_group_tests(tests, open_meter, NULL) != 0;
+}
