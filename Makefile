@@ -1,0 +1,52 @@
+# Shortcuts over CMake, which is the build system.
+#
+#   make            build the library, the command and the examples into build/
+#   make run        install missing packages, build, and count a workload; CMD='...' for your own
+#   make test       install missing packages, build, and run the tests
+#   make guest      run the tests that need a PMU in an emulated arm64 machine; CASES='...' for some
+#   make cross      compile and link for macOS
+#   make lint       check style and run the static analysers; make format mends the layout
+#   make clean      remove everything that was built
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+
+# CMD reaches the shell as typed. Make would expand each $ in it on exporting it or handing it down.
+export HWTALLY_CMD := $(value CMD)
+unexport CMD
+MAKEOVERRIDES =
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all run test guest cross lint format clean
+.NOTPARALLEL:
+
+all:
+	cmake -S . -B build $(CMAKE_FLAGS)
+	cmake --build build --parallel $(JOBS)
+
+run: packages-build all
+	@scripts/demo.sh
+
+# On a Mac the tests' Python modules are in build/venv.
+test: packages-test
+	PATH="$$PWD/build/venv/bin:$$PATH" cmake -S . -B build -DHWTALLY_BUILD_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build build --parallel $(JOBS)
+	cd build && ctest --parallel $(JOBS) --output-on-failure
+
+guest: packages-guest
+	scripts/guest.sh $(CASES)
+
+cross: packages-cross
+	scripts/cross-build.sh
+
+lint: packages-lint
+	scripts/lint.sh
+
+format: packages-lint
+	scripts/lint.sh format
+
+clean:
+	rm -rf build build-*/
+
+packages-%:
+	@scripts/install-packages.sh $*

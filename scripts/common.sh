@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced first by every script: strict mode, the top of the source tree as working directory, and
+# a few helpers. Like install-packages.sh and demo.sh, it must run under macOS's bash 3.2.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+job_count() {
+    echo "${JOBS:-$(getconf _NPROCESSORS_ONLN)}"
+}
+
+# Downloads are kept outside the tree, so they outlive `make clean` and serve every clone.
+cache_dir() {
+    echo "${HWTALLY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hwtally}"
+}
+
+# Runs a command and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# configure DIR [CMAKE OPTIONS...]: sets up a build in which warnings are errors.
+configure() {
+    quietly cmake -G Ninja -S . -B "$1" -DHWTALLY_WERROR=ON "${@:2}"
+}
+
+# build DIR [CMAKE OPTIONS...]
+build() {
+    configure "$@"
+    quietly cmake --build "$1" --parallel "$(job_count)"
+}

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Checks every source file that git does not ignore.
+#
+#   scripts/lint.sh                          all checks
+#   scripts/lint.sh layout|tidy|shell|python some of them
+#   scripts/lint.sh format                   rewrite C and Python in the project's layout
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/common.sh"
+
+# files PATHSPEC...: the matching files, each ended by a NUL.
+files() {
+    local file
+    git ls-files -z --cached --others --exclude-standard -- "$@" | while read -rd '' file; do
+        [[ ! -f $file ]] || printf '%s\0' "$file"
+    done
+}
+
+check_layout() {
+    files '*.c' '*.h' | xargs -0r clang-format --dry-run --Werror
+}
+
+check_tidy() {
+    configure build-lint -DHWTALLY_BUILD_TESTS=ON -DHWTALLY_BUILD_GUEST_TESTS=ON || return
+    # clang-tidy would analyse a file once for each target that it is compiled into.
+    mkdir -p build-lint/unique
+    jq 'unique_by(.file)' build-lint/compile_commands.json \
+        >build-lint/unique/compile_commands.json || return
+    # Without carets clang does not count aloud the warnings that it hid in system headers.
+    files '*.c' | xargs -0r -n 1 -P "$(job_count)" clang-tidy --quiet -p build-lint/unique \
+        --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+}
+
+check_shell() {
+    files '*.sh' .ci/run | xargs -0r shellcheck --external-sources
+}
+
+check_python() {
+    local status=0
+    files '*.py' | xargs -0r black --quiet --check --diff || status=1
+    files '*.py' | xargs -0r flake8 || status=1
+    files '*.py' ':!tests' | xargs -0r mypy --strict --cache-dir build-lint/mypy || status=1
+    return $status
+}
+
+# Outside a checkout there would be no files to check, and so nothing to fail.
+git rev-parse --git-dir >/dev/null
+
+if [[ ${1:-} == format ]]; then
+    files '*.c' '*.h' | xargs -0r clang-format -i
+    files '*.py' | xargs -0r black --quiet
+    exit
+fi
+
+[[ $# -gt 0 ]] || set -- layout shell python tidy
+failed=""
+for check; do
+    have "check_$check" || die "there is no check named $check; try layout, tidy, shell or python"
+    "check_$check" || failed+=" $check"
+done
+[[ -z $failed ]] || die "failed:$failed"
+echo "lint: passed $*"

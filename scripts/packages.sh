@@ -1,0 +1,28 @@
+# shellcheck shell=bash disable=SC2034
+# Every package that the project uses.
+
+# Libraries that the product links with on every system: Debian's -dev packages, which serve the
+# host, the guest and the cross-build, and Homebrew's names for the same.
+apt_libraries=""
+brew_libraries=""
+
+# Debian and Ubuntu.
+apt_build="gcc libc6-dev make cmake pkg-config $apt_libraries"
+apt_test="$apt_build libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
+apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
+apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+apt_cross="$apt_build ninja-build llvm"
+apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev"
+
+# macOS. Homebrew does not package Python modules, so those go into a virtual environment.
+brew_build="cmake pkgconf $brew_libraries"
+brew_test="$brew_build cmocka libplist"
+pip_test="pytest jsonschema"
+
+# Debian's arm64 packages for the guest. perf is large, and fetched only for cases that ask for it.
+guest_kernel="linux-image-cloud-arm64"
+guest_base="busybox-static jq libcmocka-dev $apt_libraries"
+guest_perf="linux-perf"
+
+# conda-forge's package for the macOS cross-build, used when there is no zig on PATH.
+cross_compiler="zig=0.15"
