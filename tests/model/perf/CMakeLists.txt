@@ -1,0 +1,15 @@
+# The scripted perf_event kernel. It stands in for src/os/linux.c; see include/perf_model.h.
+find_package(Threads REQUIRED)
+
+add_library(perf_model STATIC
+    calls.c
+    control.c
+    files.c
+    machines.c
+    open.c
+    pages.c
+    scheduler.c
+    traps.c
+    work.c)
+target_include_directories(perf_model PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(perf_model PUBLIC Threads::Threads)
