@@ -66,7 +66,7 @@ typedef struct perf_model_work {
     struct {
         const char *event;
         uint64_t count;
-    } does[16];
+    } does[64];
 } perf_model_work;
 
 /*
