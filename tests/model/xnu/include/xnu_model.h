@@ -253,16 +253,18 @@ struct xnu_state {
     uint32_t actionid[XNU_MAX_COUNTERS];    /* by config word */
     int32_t force_pid;
     uint32_t forced;
-    uint32_t counting; /* as kpc.counting reads; FIXED is always set on Apple chips */
+    uint32_t counting;
     uint32_t thread_counting;
 
     int32_t ktrace_pid; /* the owner, if it is alive */
+    uint32_t ktrace_state;
     uint32_t ktrace_active_mask;
     uint32_t blessed; /* stays set after the blessed process dies, until -1 is written */
 
     uint32_t action_count; /* can never shrink */
     uint32_t actions_in_use;
-    uint32_t timer_count;
+    uint32_t timer_count; /* a reset leaves it alone */
+    uint32_t timers_in_use;
     uint32_t sampling;
     uint32_t lightweight_pet;
     uint32_t trigger_action; /* kperf.kdebug.action */
@@ -280,8 +282,8 @@ void xnu_get_state(struct xnu_state *state);
 
 /*
  * Writes the state that a program can and should put back, as a JSON object with one key a line.
- * It is the same before and after a tidy run: action_count and trace_unread are left out, and so is
- * live_config while the configurable counters are stopped.
+ * It is the same before and after a tidy run: action_count, timer_count and trace_unread are left
+ * out, and so is live_config while the configurable counters are stopped.
  */
 void xnu_state_text(char *text, size_t size);
 

@@ -1,0 +1,99 @@
+/* How tests drive the machine. */
+#include <string.h>
+
+#include "../kernel/actors.h"
+#include "../kernel/process.h"
+#include "../kernel/rules.h"
+#include "../kernel/scheduler.h"
+#include "../kernel/settings.h"
+#include "entry.h"
+
+static void work(const char *event, uint64_t count, enum mode mode)
+{
+    struct entry entry;
+    enter(&entry);
+    scheduler_work(entry.caller, events_resolve(event), count, mode);
+    leave(&entry);
+}
+
+void xnu_do(const char *event, uint64_t count)
+{
+    work(event, count, USER_MODE);
+}
+
+void xnu_do_in_kernel(const char *event, uint64_t count)
+{
+    work(event, count, KERNEL_MODE);
+}
+
+void xnu_block(void)
+{
+    struct entry entry;
+    enter(&entry);
+    scheduler_move(entry.caller, entry.caller->cpu);
+    leave(&entry);
+}
+
+void xnu_migrate(unsigned level)
+{
+    struct entry entry;
+    enter(&entry);
+    if (level >= machine->platform.levels)
+        fatal("this machine has no performance level %u", level);
+    unsigned cpu = scheduler_pick_cpu(level);
+    scheduler_move(entry.caller, cpu == entry.caller->cpu ? scheduler_pick_cpu(level) : cpu);
+    leave(&entry);
+}
+
+void xnu_create_kernel_thread(void)
+{
+    struct entry entry;
+    enter(&entry);
+    actors_run_kernel_thread(entry.caller);
+    leave(&entry);
+}
+
+void xnu_set_root(bool root)
+{
+    struct entry entry;
+    enter(&entry);
+    process_of(entry.caller)->root = root;
+    leave(&entry);
+}
+
+bool xnu_is_root(void)
+{
+    struct entry entry;
+    enter(&entry);
+    bool root = process_is_root(process_of(entry.caller));
+    leave(&entry);
+    return root;
+}
+
+void xnu_set(const char *settings)
+{
+    char text[SETTINGS_SIZE];
+    copy_text(text, sizeof text, settings);
+    struct entry entry;
+    enter(&entry);
+    notice_deaths(entry.caller);
+    for (char *rest = text; rest;) {
+        const char *setting = strsep(&rest, ",");
+        if (*setting)
+            settings_apply(entry.caller, setting);
+    }
+    leave(&entry);
+}
+
+void xnu_fail(const char *call, int error, uint32_t nth, uint32_t times)
+{
+    struct entry entry;
+    enter(&entry);
+    rules_add(call, nth, times, error, "");
+    leave(&entry);
+}
+
+void xnu_fail_nth(uint32_t nth, int error)
+{
+    xnu_fail("*", error, nth, 1);
+}

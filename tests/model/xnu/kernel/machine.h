@@ -1,0 +1,315 @@
+/*
+ * The whole state of a machine. It lives in a file that every process maps, so it holds no
+ * pointers. Everything under kernel/ runs with its lock held.
+ */
+#ifndef XNU_MACHINE_H
+#define XNU_MACHINE_H
+
+#include <pthread.h>
+
+#include "xnu_model.h"
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+enum {
+    CPU_COUNT = 8,
+    MAX_LEVELS = 3,
+    MAX_VALUES = 32, /* in a thread's buffer or a sample */
+    MAX_PROCESSES = 4096,
+    MAX_THREADS = 16384,
+    MAX_KNOTES = 256,
+    MAX_RULES = 32,
+    MAX_ACTIONS = 32,
+    MAX_TIMERS = 8,
+    MAX_TRIGGER_IDS = 32,
+    MAX_TRACE_RECORDS = 1 << 20,
+    CALL_LOG_LENGTH = 1024,
+    CALL_NAME_SIZE = 48,
+    PROCESS_NAME_SIZE = 33,
+    NONE = -1, /* as a slot number */
+};
+
+/* What a boot fixes. */
+struct platform {
+    char brand[32];
+    char database[16];
+    char marketing_name[24];
+    uint32_t cpu_family;
+    unsigned series; /* 1 to 5 for M1 to M5; 0 for Intel */
+    unsigned macos;
+    unsigned levels;
+    unsigned fixed_count;
+    unsigned config_count;
+    uint32_t power_mask; /* by config word; 0 if there is no power manager */
+    bool guest;
+    bool rosetta;
+    bool root_by_default;
+    uint32_t boot_euid;
+};
+
+/* What the fixed counters and the clocks have charged to someone on one performance level. */
+struct usage {
+    uint64_t instructions;
+    uint64_t cycles;
+    uint64_t user_ns;
+    uint64_t system_ns;
+    uint64_t energy_nj;
+};
+
+struct cpu {
+    uint64_t counter[XNU_MAX_COUNTERS]; /* fixed ones first */
+    uint64_t snapshot[2][MAX_VALUES];   /* used in turn, so a slot left unwritten is stale */
+    unsigned latest;
+    unsigned level;
+    int running; /* a thread slot; NONE is the idle thread */
+};
+
+struct thread {
+    uint64_t id; /* 0 if the slot is free */
+    int process;
+    unsigned cpu;
+    bool has_buffer;
+    bool wants_buffer;
+    bool blocks_watched;
+    long blocks_seen; /* the real thread's voluntary context switches */
+    uint64_t unbilled_energy;
+    uint64_t buffer[MAX_VALUES];
+    struct usage usage[MAX_LEVELS];
+};
+
+enum process_state { PROCESS_FREE, PROCESS_ALIVE, PROCESS_ZOMBIE };
+
+struct process {
+    enum process_state state;
+    int pid;
+    uint64_t unique_id;
+    uint64_t parent_id;
+    int main_thread;
+    bool real; /* false for the processes that the model invents */
+    bool root;
+    bool traced; /* chosen by kdebug's process filter */
+    uint32_t euid;
+    uint64_t host_start_time; /* tells a real process from a later one with its pid */
+    uint64_t host_image;      /* inode of the program that the last exec named; 0 if unknown */
+    char name[PROCESS_NAME_SIZE];
+    uint64_t start_ticks;
+    uint64_t exit_ticks;
+    struct usage usage[MAX_LEVELS];
+    uint64_t child_user_ns;
+    uint64_t child_system_ns;
+    uint64_t child_elapsed_ticks;
+};
+
+struct kpc {
+    int force_holder; /* a process slot */
+    uint32_t running_classes;
+    uint32_t running_mask; /* by config word: what the last write asked for */
+    uint32_t enabled_mask; /* by config word: what the hardware is doing */
+    bool thread_counting;
+    uint32_t thread_classes; /* these two stay latched when thread counting stops */
+    unsigned thread_value_count;
+    bool staged_is_newer;
+    uint64_t staged[XNU_MAX_COUNTERS]; /* by config word */
+    uint64_t live[XNU_MAX_COUNTERS];
+    uint64_t period[XNU_MAX_COUNTERS]; /* by counter, fixed ones first */
+    uint32_t actionid[XNU_MAX_COUNTERS];
+    uint64_t scratch[1 + CPU_COUNT * MAX_VALUES]; /* shared by all array calls, never cleared */
+};
+
+struct ktrace {
+    uint32_t state;
+    uint32_t active_mask;
+    uint64_t owner_id;
+    int owner_pid;
+    bool blessed;
+    char configured_by[17];
+};
+
+struct action {
+    uint32_t samplers;
+    uint32_t userdata;
+    int32_t pid;
+    uint32_t user_depth;
+    uint32_t kernel_depth;
+};
+
+struct timer {
+    uint64_t period;
+    uint32_t action;
+};
+
+struct trigger_filter {
+    uint8_t types[MAX_TRIGGER_IDS / 2];
+    uint32_t ids[MAX_TRIGGER_IDS];
+};
+
+struct kperf {
+    uint32_t action_count;
+    struct action actions[MAX_ACTIONS];
+    uint32_t timer_count;
+    struct timer timers[MAX_TIMERS];
+    uint32_t pet_timer;
+    uint32_t pet_idle_rate;
+    uint32_t lightweight_pet;
+    uint32_t sampling;
+    uint32_t log_context_switches;
+    uint32_t trigger_action;
+    uint32_t trigger_id_count;
+    struct trigger_filter trigger;
+    uint32_t lazy_wait_action;
+    uint32_t lazy_cpu_action;
+    uint64_t lazy_wait_threshold;
+    uint64_t lazy_cpu_threshold;
+};
+
+/* kd_buf. */
+struct record {
+    uint64_t timestamp;
+    uint64_t arg[4];
+    uint64_t thread_id;
+    uint32_t debugid;
+    uint32_t cpu;
+    uint64_t unused;
+};
+
+/* kd_threadmap. */
+struct thread_map_entry {
+    uint64_t thread_id;
+    int32_t pid;
+    char name[20];
+};
+
+struct kdebug {
+    uint32_t flags;
+    uint32_t requested; /* records; SETUP turns it into the capacity */
+    uint32_t capacity;
+    bool enabled;
+    bool stalled; /* stopped by filling during a read, which GETBUF does not show */
+    bool wrapped;
+    bool draining; /* the last kernel call was a read that found records */
+    uint32_t range[2];
+    uint32_t exact_ids[4];
+    uint8_t typefilter[8192];
+    uint32_t oldest;
+    uint32_t unread;
+    uint64_t written;
+    uint32_t thread_map_count;
+    struct thread_map_entry thread_map[1024];
+};
+
+struct knote {
+    uint64_t owner_id; /* 0 if the slot is free */
+    uint64_t target_id;
+    uint64_t udata;
+    int queue;
+    int pid;
+    uint32_t wanted;
+    uint32_t pending;
+    uint16_t flags;
+};
+
+/* A fail= or an at=. */
+struct rule {
+    char pattern[CALL_NAME_SIZE]; /* empty if the slot is free */
+    char setting[160];
+    int error;
+    uint32_t countdown;
+    uint32_t times;
+};
+
+struct faults {
+    bool migrate;
+    bool noise;
+    bool config_reads_zero;
+    bool zero_counts;
+    bool reuse_pids;
+    bool trace_overflow;
+    bool trace_stop;
+    int extra_values;
+    uint64_t call_cost;
+    uint32_t miscount_percent;
+    int32_t miscount_selector; /* NONE for every event */
+    uint32_t refused_count;
+    uint16_t refused[16];
+    uint32_t trace_capacity;
+    uint32_t trace_read_limit;
+    uint32_t drop_exit_sample; /* these two count down */
+    uint32_t zero_exit_sample;
+    int signal; /* for the caller of the kernel call in progress */
+    uint64_t fired;
+    struct rule rules[MAX_RULES];
+};
+
+struct journal {
+    uint64_t calls;
+    char call_names[CALL_LOG_LENGTH][CALL_NAME_SIZE];
+    unsigned violations;
+    char violation_text[8][160];
+};
+
+struct machine {
+    pthread_mutex_t lock;
+    struct platform platform;
+    struct cpu cpus[CPU_COUNT];
+    struct kpc kpc;
+    struct ktrace ktrace;
+    struct kperf kperf;
+    struct kdebug kdebug;
+    struct faults faults;
+    struct journal journal;
+    struct knote knotes[MAX_KNOTES];
+    uint64_t last_unique_id;
+    uint64_t last_thread_id;
+    unsigned last_cpu;
+    int process_limit; /* no slot from here on was ever used */
+    int thread_limit;
+    struct process processes[MAX_PROCESSES];
+    struct thread threads[MAX_THREADS];
+    struct record records[MAX_TRACE_RECORDS]; /* the file is sparse */
+};
+
+/* NULL until this process has booted or joined a machine. */
+extern struct machine *machine;
+
+static inline bool is_intel(void)
+{
+    return machine->platform.series == 0;
+}
+
+static inline bool is_gen_b(void)
+{
+    return machine->platform.macos >= 26;
+}
+
+static inline struct process *process_of(const struct thread *thread)
+{
+    return &machine->processes[thread->process];
+}
+
+static inline int thread_slot(const struct thread *thread)
+{
+    return (int)(thread - machine->threads);
+}
+
+static inline int process_slot(const struct process *process)
+{
+    return (int)(process - machine->processes);
+}
+
+/* Fills a zeroed machine, whose platform is set, as if it had been running for a while. */
+void machine_start(void);
+
+/* Reports misuse of the model, or the end of one of its tables. */
+_Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Records a broken rule, unless the model itself invented `culprit`. */
+void violation(const struct thread *culprit, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Copies as much of `text` as fits. */
+void copy_text(char *destination, size_t size, const char *text);
+
+uint64_t ticks_from_ns(uint64_t ns);
+uint64_t ticks_now(void);
+
+#endif

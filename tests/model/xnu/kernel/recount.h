@@ -1,0 +1,21 @@
+/* The totals that need no root. */
+#ifndef XNU_RECOUNT_H
+#define XNU_RECOUNT_H
+
+#include "machine.h"
+
+/* `usage` without what this machine cannot measure. */
+struct usage recount_visible(struct usage usage);
+
+/* The visible sum over all levels. */
+struct usage recount_total(const struct usage levels[MAX_LEVELS]);
+
+/* These return 0 or a Darwin errno. */
+int recount_self(const struct thread *caller, uint32_t kind, void *buffer, size_t size);
+int recount_rusage(const struct thread *caller, int pid, int flavor, void *buffer);
+
+/* `*size` is the room on entry and the bytes written on return. */
+int recount_pidinfo(const struct thread *caller, int pid, int flavor, uint64_t argument,
+                    void *buffer, size_t *size);
+
+#endif
