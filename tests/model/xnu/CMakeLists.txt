@@ -73,3 +73,5 @@ xnu_add_framework(kperfdata-no-optional xnu_kpep
 
 add_executable(xnu tool/main.c tool/work.c)
 target_link_libraries(xnu PRIVATE xnu_model)
+
+add_subdirectory(tests)

@@ -69,7 +69,10 @@ static void unlock(void)
 
 void notice_deaths(const struct thread *caller)
 {
-    for (int slot = 0; slot < machine->process_limit; slot++) {
+    /* Those found dead are ended last: a parent must still be alive to inherit a child's times. */
+    static int dead[MAX_PROCESSES];
+    size_t dead_count = 0;
+    for (int slot = machine->process_limit - 1; slot >= 0; slot--) {
         struct process *process = &machine->processes[slot];
         if (process->state == PROCESS_FREE || !process->real || (caller && caller->process == slot))
             continue;
@@ -80,8 +83,10 @@ void notice_deaths(const struct thread *caller)
             (process->host_start_time && host.start_time != process->host_start_time))
             process_reap(process);
         else if (host.state == HOST_ZOMBIE && process->state == PROCESS_ALIVE)
-            process_exit(process);
+            dead[dead_count++] = slot;
     }
+    while (dead_count)
+        process_exit(&machine->processes[dead[--dead_count]]);
 }
 
 static struct process *find_real(int pid)

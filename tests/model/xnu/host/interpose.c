@@ -24,10 +24,13 @@
 
 enum { MAX_ARGUMENTS = 256 };
 
+typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 typedef int spawn_function(pid_t *, const char *, const posix_spawn_file_actions_t *,
                            const posix_spawnattr_t *, char *const[], char *const[]);
 
-static int (*real_pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+__attribute__((weak)) void __tsan_init(void);
+
+static create_function *real_pthread_create;
 static pid_t (*real_fork)(void);
 static int (*real_execve)(const char *, char *const[], char *const[]);
 static spawn_function *real_posix_spawn;
@@ -72,6 +75,12 @@ static void *run_thread(void *value)
 int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*start_routine)(void *),
                    void *arg)
 {
+    /* ThreadSanitizer gives attributes to all threads but its own, which may come very early. */
+    if (__tsan_init && !attr) {
+        create_function *create;
+        *(void **)&create = dlsym(RTLD_NEXT, "pthread_create");
+        return create(thread, attr, start_routine, arg);
+    }
     struct entry entry;
     struct identity identity = {0};
     struct launch *launch = malloc(sizeof *launch);
