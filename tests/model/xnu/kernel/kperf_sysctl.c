@@ -250,7 +250,9 @@ static int serve_node(struct request *request, const struct node *node)
         return number_node(request, node->number, node->check);
     if (node->wide_number)
         return request_exchange64(request, node->wide_number);
-    return node->pair ? pair_node(request, node->pair) : node->serve(request);
+    if (node->pair)
+        return pair_node(request, node->pair);
+    return node->serve ? node->serve(request) : XNU_ENOENT;
 }
 
 int kperf_sysctl(struct request *request, const char *node)

@@ -165,6 +165,7 @@ struct process *process_fork(struct thread *creator, int pid, bool real)
         .pid = pid,
         .unique_id = ++machine->last_unique_id,
         .parent_id = 1,
+        .main_thread = NONE,
         .real = real,
         .root = machine->platform.root_by_default,
         .euid = machine->platform.boot_euid,

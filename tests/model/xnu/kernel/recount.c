@@ -48,16 +48,20 @@ struct usage recount_visible(struct usage usage)
     return usage;
 }
 
+void recount_add(struct usage *sum, struct usage amount)
+{
+    sum->instructions += amount.instructions;
+    sum->cycles += amount.cycles;
+    sum->user_ns += amount.user_ns;
+    sum->system_ns += amount.system_ns;
+    sum->energy_nj += amount.energy_nj;
+}
+
 struct usage recount_total(const struct usage levels[MAX_LEVELS])
 {
     struct usage total = {0};
-    for (unsigned level = 0; level < MAX_LEVELS; level++) {
-        total.instructions += levels[level].instructions;
-        total.cycles += levels[level].cycles;
-        total.user_ns += levels[level].user_ns;
-        total.system_ns += levels[level].system_ns;
-        total.energy_nj += levels[level].energy_nj;
-    }
+    for (unsigned level = 0; level < MAX_LEVELS; level++)
+        recount_add(&total, levels[level]);
     return recount_visible(total);
 }
 

@@ -4,6 +4,8 @@
 
 #include "machine.h"
 
+void recount_add(struct usage *sum, struct usage amount);
+
 /* `usage` without what this machine cannot measure. */
 struct usage recount_visible(struct usage usage);
 

@@ -1,6 +1,7 @@
 #include "scheduler.h"
 
 #include "kpc.h"
+#include "recount.h"
 
 unsigned scheduler_pick_cpu(unsigned level)
 {
@@ -14,14 +15,8 @@ unsigned scheduler_pick_cpu(unsigned level)
 static void charge(struct thread *thread, struct usage amount)
 {
     unsigned level = machine->cpus[thread->cpu].level;
-    struct usage *accounts[] = {&thread->usage[level], &process_of(thread)->usage[level]};
-    for (size_t i = 0; i < LENGTH(accounts); i++) {
-        accounts[i]->instructions += amount.instructions;
-        accounts[i]->cycles += amount.cycles;
-        accounts[i]->user_ns += amount.user_ns;
-        accounts[i]->system_ns += amount.system_ns;
-        accounts[i]->energy_nj += amount.energy_nj;
-    }
+    recount_add(&thread->usage[level], amount);
+    recount_add(&process_of(thread)->usage[level], amount);
 }
 
 static void switch_out(struct cpu *cpu)

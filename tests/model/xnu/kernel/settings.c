@@ -69,6 +69,13 @@ static uint16_t selector_named(const char *name)
     return work.event.selector;
 }
 
+static void bring_total_to(struct usage levels[MAX_LEVELS], uint64_t target)
+{
+    struct usage total = recount_total(levels);
+    levels[0].instructions += target - total.instructions;
+    levels[0].cycles += target - total.cycles;
+}
+
 /* Each of these may cut `value` up. */
 
 static void set_fail(struct thread *caller, char *value)
@@ -107,13 +114,8 @@ static void set_near(struct thread *caller, char *value)
     }
     for (unsigned i = 0; caller->has_buffer && i < MAX_VALUES; i++)
         caller->buffer[i] = live ? target : 0;
-
-    struct usage *accounts[] = {caller->usage, process_of(caller)->usage};
-    for (size_t i = 0; i < LENGTH(accounts); i++) {
-        struct usage total = recount_total(accounts[i]);
-        accounts[i][0].instructions += target - total.instructions;
-        accounts[i][0].cycles += target - total.cycles;
-    }
+    bring_total_to(caller->usage, target);
+    bring_total_to(process_of(caller)->usage, target);
 }
 
 static void set_refuse(struct thread *caller, char *value)
@@ -193,10 +195,8 @@ static bool apply_variable(const char *setting)
             continue;
         if (variables[i].on)
             *variables[i].on = !*value || settings_number(value);
-        else
+        if (variables[i].number)
             *variables[i].number = (uint32_t)settings_number(value);
-        if (faults->trace_capacity > MAX_TRACE_RECORDS)
-            fatal("the trace holds %d records at most", MAX_TRACE_RECORDS);
         return true;
     }
     return false;
@@ -243,6 +243,8 @@ void settings_apply(struct thread *caller, const char *setting)
     else if (!apply_variable(setting) && !apply_actor(setting) &&
              !apply_with_fields(caller, setting))
         fatal("there is no setting \"%s\"", setting);
+    if (faults->trace_capacity > MAX_TRACE_RECORDS)
+        fatal("the trace holds %d records at most", MAX_TRACE_RECORDS);
     if (faults->extra_values > MAX_VALUES)
         fatal("extra-values is %d at most", MAX_VALUES);
 }

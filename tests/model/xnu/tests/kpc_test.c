@@ -269,6 +269,29 @@ TEST(faults_hit_the_chosen_calls)
     assert_int_equal(xnu_faults_fired(), 3);
 }
 
+static void stop_counting(int signal_number)
+{
+    (void)signal_number;
+    write_number("kpc.counting", 0);
+}
+
+static void count_call(const char *call, void *count)
+{
+    (void)call;
+    ++*(int *)count;
+}
+
+TEST(a_signal_arrives_after_the_call_and_its_handler_may_make_more)
+{
+    int calls = 0;
+    xnu_boot("m1,at=*:1:signal=10");
+    xnu_on_call(count_call, &calls);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stop_counting}, NULL);
+    assert_int_equal(write_number("kpc.counting", 3), 0);
+    assert_int_equal(state_now().counting, 0);
+    assert_int_equal(calls, 2);
+}
+
 TEST(the_framework_wraps_the_sysctls)
 {
     int (*set_config)(uint32_t, uint64_t *);
@@ -311,6 +334,7 @@ int main(void)
         cmocka_unit_test(a_kill_inside_the_kernel_leaves_it_usable),
         cmocka_unit_test(really_dropping_root_counts),
         cmocka_unit_test(faults_hit_the_chosen_calls),
+        cmocka_unit_test(a_signal_arrives_after_the_call_and_its_handler_may_make_more),
         cmocka_unit_test(the_framework_wraps_the_sysctls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

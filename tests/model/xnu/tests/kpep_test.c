@@ -152,11 +152,11 @@ TEST(a_database_without_a_file_can_be_serialized)
 
 TEST(generated_databases_agree_with_the_real_ones)
 {
-    const struct chip *chips[] = {&m1, &m2, &m3, &m4, &intel};
+    const struct chip chips[] = {m1, m2, m3, m4, intel};
     for (size_t i = 0; i < LENGTH(chips); i++) {
-        kpep_db *real = open_real_database(chips[i]);
-        kpep_db *db = open_database(chips[i]->name);
-        assert_true(chips[i] == &intel || db->event_count == real->event_count);
+        kpep_db *real = open_real_database(&chips[i]);
+        kpep_db *db = open_database(chips[i].name);
+        assert_true(chips[i].name == intel.name || db->event_count == real->event_count);
         assert_int_equal(db->alias_count, real->alias_count);
         assert_int_equal(db->config_mask, real->config_mask);
         assert_int_equal(db->power_mask, real->power_mask);

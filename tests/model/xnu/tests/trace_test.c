@@ -167,6 +167,31 @@ TEST(a_full_buffer_wraps_and_says_so)
     assert_int_equal(records[0].id, LOST);
 }
 
+TEST(a_wait_ends_at_half_full_or_on_time)
+{
+    size_t timeout_ms = 5;
+    xnu_boot("m1,trace-capacity=64");
+    start_tracing(EXIT & 0xff);
+    assert_int_equal(kdebug(KERN_KDBUFWAIT, 0, NULL, &timeout_ms), 0);
+    assert_int_equal(timeout_ms, 0);
+    pid_t command = start_work("threads=10");
+    assert_int_equal(kdebug(KERN_KDBUFWAIT, 0, NULL, &timeout_ms), 0);
+    assert_int_equal(timeout_ms, 1);
+    reap(command);
+}
+
+TEST(filling_during_a_read_stops_generation_a)
+{
+    size_t size = sizeof records;
+    xnu_boot("m1,trace-stop");
+    start_tracing(EXIT & 0xff);
+    assert_int_equal(kdebug(KERN_KDREADTR, 0, records, &size), 0);
+    reap(start_work("cycles=1"));
+    stop_and_drain();
+    assert_int_equal(record_count, 1);
+    assert_int_equal(records[0].id, LOST);
+}
+
 TEST(triggers_obey_both_filters)
 {
     xnu_boot("m1");
@@ -275,6 +300,8 @@ int main(void)
         cmocka_unit_test(samples_can_be_missing),
         cmocka_unit_test(noise_interleaves_samples),
         cmocka_unit_test(a_full_buffer_wraps_and_says_so),
+        cmocka_unit_test(a_wait_ends_at_half_full_or_on_time),
+        cmocka_unit_test(filling_during_a_read_stops_generation_a),
         cmocka_unit_test(triggers_obey_both_filters),
         cmocka_unit_test(ownership_lasts_until_everything_is_reset),
         cmocka_unit_test(a_blessing_reaches_one_process_and_must_be_ended),
