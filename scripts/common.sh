@@ -22,11 +22,11 @@ cache_dir() {
     echo "${HWTALLY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hwtally}"
 }
 
-# Runs a command and shows its output only if it fails.
+# Runs a command and shows its output, less ninja's progress lines, only if it fails.
 quietly() {
     local output
     output=$("$@" 2>&1) || {
-        echo "$output" >&2
+        sed '/^\[[0-9]*\/[0-9]*\] /d' <<<"$output" >&2
         return 1
     }
 }

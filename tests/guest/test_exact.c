@@ -69,7 +69,7 @@ static void exact_when_multiplexing_is_allowed_but_not_needed(void **state)
                  fastest_method);
 }
 
-/* The instruction counter has 32 bits. Steps of 5/16 of that land in both halves of its range. */
+/* The instruction counter has 32 bits: four steps cross its wrap, and a fifth spans it all. */
 static void exact_across_the_wrap(void **state)
 {
     (void)state;
