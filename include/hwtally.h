@@ -2,7 +2,9 @@
 #ifndef HWTALLY_H
 #define HWTALLY_H
 
+#include <hwtally/apple.h>
 #include <hwtally/counters.h>
 #include <hwtally/error.h>
+#include <hwtally/events.h>
 
 #endif

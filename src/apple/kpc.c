@@ -1,0 +1,284 @@
+#include "apple/kpc.h"
+
+#include "apple/machine.h"
+#include "os/darwin.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define SELECTOR_BITS UINT64_C(0xffff)
+
+/* The framework can fail without setting errno, so it is cleared before each call. */
+#define CALL(expression) (errno = 0, (expression) == 0 ? 0 : errno ? errno : EIO)
+/* For steps that must not be given up lightly. */
+#define CALL_TWICE(expression) (CALL(expression) ? CALL(expression) : 0)
+
+static int fail_busy(hwtally_error *err)
+{
+    char tool[64];
+    uint32_t state = 0;
+    bool is_named = hwt_sysctl_u32("ktrace.state", &state) == 0 && state != 0 &&
+                    hwt_sysctl_text("ktrace.configured_by", tool, sizeof tool) == 0 && *tool;
+    return hwt_fail(err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, and try again",
+                    "another process holds the counters%s%s", is_named ? ", probably " : "",
+                    is_named ? tool : "");
+}
+
+int hwt_kpc_explain(int error, const char *what, hwtally_error *err)
+{
+    switch (error) {
+    case EPERM:
+        return hwt_fail(err, HWTALLY_ERR_PERMISSION,
+                        "run with sudo; cycles and instructions alone need no root",
+                        "macOS lets only root program the counters");
+    case EACCES:
+        return fail_busy(err);
+    case EBUSY:
+        return hwt_fail(err, HWTALLY_ERR_BUSY, "shut down any virtual machines, and try again",
+                        "the kernel has claimed the counters for itself");
+    default:
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG, "kpc failed to %s",
+                              what);
+    }
+}
+
+int hwt_kpc_check_present(hwtally_error *err)
+{
+    uint32_t classes;
+    int error = hwt_sysctl_u32("kpc.classes", &classes);
+    if (error == ENOENT || error == HWT_DARWIN_ENOTSUP)
+        return hwt_fail_mac_guest(err);
+    /* Busy counters may be free by the time of the start, which will say so if they are not. */
+    return error && error != EBUSY ? hwt_kpc_explain(error, "list its classes", err) : HWTALLY_OK;
+}
+
+static int read_thread_counting(const hwtally_kperf *calls, uint32_t *classes)
+{
+    *classes = calls->kpc_get_thread_counting();
+    return *classes == UINT32_MAX;
+}
+
+/* Failure looks like "nothing is counting", but for errno. */
+static int read_counting(const hwtally_kperf *calls, uint32_t *classes)
+{
+    *classes = calls->kpc_get_counting();
+    return *classes == 0 && errno != 0;
+}
+
+int hwt_kpc_check_privilege(const hwtally_kperf *kperf, hwtally_error *err)
+{
+    uint32_t classes;
+    int error = CALL(read_thread_counting(kperf, &classes));
+    return error && error != EBUSY ? hwt_kpc_explain(error, "read its state", err) : HWTALLY_OK;
+}
+
+static int read_switches(const hwtally_kperf *calls, hwt_kpc_state *state)
+{
+    int error = CALL_TWICE(read_counting(calls, &state->counting));
+    return error ? error : CALL_TWICE(read_thread_counting(calls, &state->thread_counting));
+}
+
+static void read_config(const hwtally_kperf *calls, hwt_kpc_state *state)
+{
+    state->has_config = !CALL_TWICE(calls->kpc_get_config(HWTALLY_KPC_CONFIGURABLE, state->config));
+    if (!state->has_config)
+        memset(state->config, 0, sizeof state->config);
+}
+
+/* What cannot be read is never written, so it needs no putting back. */
+static void read_sampling(const hwtally_kperf *calls, hwt_kpc_state *state)
+{
+    state->has_periods = calls->kpc_get_period && calls->kpc_set_period &&
+                         !CALL(calls->kpc_get_period(HWTALLY_KPC_CONFIGURABLE, state->periods));
+    state->has_actions = calls->kpc_get_actionid && calls->kpc_set_actionid &&
+                         !CALL(calls->kpc_get_actionid(HWTALLY_KPC_CONFIGURABLE, state->actions));
+}
+
+/* Both counts leave out the power manager's counters until those are forced. */
+static int count_counters(hwt_kpc *kpc, hwtally_error *err)
+{
+    errno = 0;
+    uint32_t words = kpc->calls.kpc_get_config_count(HWTALLY_KPC_CONFIGURABLE);
+    uint32_t all = words ? kpc->calls.kpc_get_counter_count(HWT_KPC_CLASSES) : 0;
+    if (all == 0 && errno)
+        return hwt_kpc_explain(errno, "count its counters", err);
+    if (words == 0 || all < words || all > HWTALLY_KPC_MAX_COUNTERS)
+        return hwt_fail(err, HWTALLY_ERR_SYSTEM, HWT_REPORT_BUG,
+                        "kpc reports %u counters and %u config words", all, words);
+    kpc->configurable_count = words;
+    kpc->fixed_count = all - words;
+    return HWTALLY_OK;
+}
+
+int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtally_error *err)
+{
+    *kpc = (hwt_kpc){.calls = *kperf};
+    /* Since macOS 26.4 a contested write succeeds, so look first. Intel's flag means nothing. */
+    int forced = 0;
+    int error = CALL(kperf->kpc_force_all_ctrs_get(&forced));
+    if (error)
+        return hwt_kpc_explain(error, "read the force flag", err);
+    if (forced && !is_intel)
+        return fail_busy(err);
+    /* Forcing would change what these report. */
+    error = read_switches(kperf, &kpc->found);
+    if (error)
+        return hwt_kpc_explain(error, "read its state", err);
+    error = CALL(kperf->kpc_force_all_ctrs_set(1));
+    if (error)
+        return hwt_kpc_explain(error, "take the counters from the power manager", err);
+
+    int code = count_counters(kpc, err);
+    if (code) {
+        (void)CALL_TWICE(kperf->kpc_force_all_ctrs_set(0));
+        return code;
+    }
+    read_config(kperf, &kpc->found);
+    read_sampling(kperf, &kpc->found);
+    return HWTALLY_OK;
+}
+
+/* Always class CONFIGURABLE alone: with FIXED, Intel expects an extra word. */
+static int write_config(const hwtally_kperf *calls, const uint64_t *words)
+{
+    uint64_t copy[HWTALLY_KPC_MAX_COUNTERS];
+    memcpy(copy, words, sizeof copy);
+    return CALL(calls->kpc_set_config(HWTALLY_KPC_CONFIGURABLE, copy));
+}
+
+/* EPERM means "not root" as well, but then the empty config fails too. */
+static uint32_t find_refused(const hwt_kpc *kpc, const uint64_t *words)
+{
+    uint64_t alone[HWTALLY_KPC_MAX_COUNTERS] = {0};
+    uint32_t refused = 0;
+    if (write_config(&kpc->calls, alone))
+        return 0;
+    for (uint32_t i = 0; i < kpc->configurable_count; i++) {
+        alone[i] = words[i];
+        if (words[i] && write_config(&kpc->calls, alone) == EPERM)
+            refused |= UINT32_C(1) << i;
+        alone[i] = 0;
+    }
+    return refused;
+}
+
+int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err)
+{
+    const hwtally_kperf *calls = &kpc->calls;
+    /* The steps whose results are ignored only clear what others left, and counting works without. */
+    calls->kpc_set_thread_counting(0);
+    calls->kpc_set_counting(0);
+    int error = write_config(calls, words);
+    *refused = error == EPERM ? find_refused(kpc, words) : 0;
+    if (*refused)
+        return hwt_fail(err, HWTALLY_ERR_REFUSED,
+                        "choose another event: macOS allows only a list of them on each chip",
+                        "the kernel refuses this event, even to root");
+    if (error)
+        return hwt_kpc_explain(error, "program the counters", err);
+
+    hwt_kpc_state none = {0};
+    if (kpc->found.has_periods)
+        calls->kpc_set_period(HWTALLY_KPC_CONFIGURABLE, none.periods);
+    if (kpc->found.has_actions)
+        calls->kpc_set_actionid(HWTALLY_KPC_CONFIGURABLE, none.actions);
+    error = CALL(calls->kpc_set_counting(HWT_KPC_CLASSES));
+    if (!error)
+        error = CALL(calls->kpc_set_thread_counting(HWT_KPC_CLASSES));
+    if (error)
+        return hwt_kpc_explain(error, "start the counters", err);
+
+    /* Slots that read back 0 are unknown, and those we left idle are nobody's concern. */
+    read_config(calls, &kpc->programmed);
+    for (uint32_t i = 0; i < kpc->configurable_count; i++)
+        kpc->programmed.config[i] &= words[i] ? SELECTOR_BITS : 0;
+    return HWTALLY_OK;
+}
+
+static int fail_disturbed(hwtally_error *err, const char *what)
+{
+    return hwt_fail(err, HWTALLY_ERR_DISTURBED,
+                    "quit Instruments or the other profiler, then stop and start again",
+                    "another process %s, so the counts are not valid", what);
+}
+
+int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err)
+{
+    hwt_kpc_state now;
+    int error = read_switches(&kpc->calls, &now);
+    if (error)
+        return hwt_kpc_explain(error, "read its state", err);
+    if ((now.counting & HWT_KPC_CLASSES) != HWT_KPC_CLASSES)
+        return fail_disturbed(err, "stopped the counters");
+    if (now.thread_counting != HWT_KPC_CLASSES)
+        return fail_disturbed(err, "changed what the kernel counts for each thread");
+    /* Real chips have read back 0 for counters that worked, so only two selectors prove a change. */
+    read_config(&kpc->calls, &now);
+    for (uint32_t i = 0; i < kpc->configurable_count; i++) {
+        uint64_t then = kpc->programmed.config[i], selector = now.config[i] & SELECTOR_BITS;
+        if (then && selector && selector != then)
+            return fail_disturbed(err, "reprogrammed the counters");
+    }
+    return HWTALLY_OK;
+}
+
+/* The framework may allocate to build these payloads, so a signal handler makes the call itself. */
+static int write_directly(const char *name, const void *items, size_t size)
+{
+    uint64_t payload[1 + HWTALLY_KPC_MAX_COUNTERS] = {HWTALLY_KPC_CONFIGURABLE};
+    memcpy(payload + 1, items, size);
+    errno = hwt_os_sysctl(name, NULL, NULL, payload, sizeof payload[0] + size);
+    return errno;
+}
+
+static int put_config(const hwt_kpc *kpc, uint64_t *words, bool in_signal)
+{
+    if (in_signal)
+        return write_directly("kpc.config", words, kpc->configurable_count * sizeof *words);
+    return kpc->calls.kpc_set_config(HWTALLY_KPC_CONFIGURABLE, words);
+}
+
+static int put_periods(const hwt_kpc *kpc, uint64_t *periods, bool in_signal)
+{
+    if (in_signal)
+        return write_directly("kpc.period", periods, kpc->configurable_count * sizeof *periods);
+    return kpc->calls.kpc_set_period(HWTALLY_KPC_CONFIGURABLE, periods);
+}
+
+static int put_actions(const hwt_kpc *kpc, uint32_t *actions, bool in_signal)
+{
+    if (in_signal)
+        return write_directly("kpc.actionid", actions, kpc->configurable_count * sizeof *actions);
+    return kpc->calls.kpc_set_actionid(HWTALLY_KPC_CONFIGURABLE, actions);
+}
+
+static void keep_first(int *first_error, int error)
+{
+    *first_error = *first_error ? *first_error : error;
+}
+
+int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal)
+{
+    const hwtally_kperf *calls = &kpc->calls;
+    hwt_kpc_state found = kpc->found, none = {0};
+    int error = CALL_TWICE(calls->kpc_set_thread_counting(0));
+    keep_first(&error, CALL_TWICE(calls->kpc_set_counting(0)));
+    /* The power manager's own events were read too, and the kernel may refuse those from us. */
+    if (CALL_TWICE(put_config(kpc, found.config, in_signal)))
+        keep_first(&error, CALL(put_config(kpc, none.config, in_signal)));
+    /* From macOS 26.4 that was only staged, and our events would stay on show until a start. */
+    if (CALL_TWICE(calls->kpc_set_counting(HWT_KPC_CLASSES)) == 0)
+        keep_first(&error, CALL_TWICE(calls->kpc_set_counting(0)));
+    if (found.has_periods)
+        keep_first(&error, CALL_TWICE(put_periods(kpc, found.periods, in_signal)));
+    if (found.has_actions)
+        keep_first(&error, CALL_TWICE(put_actions(kpc, found.actions, in_signal)));
+    if (found.counting)
+        keep_first(&error, CALL_TWICE(calls->kpc_set_counting(found.counting)));
+    /* The flag goes after the last config write, which would take it again. */
+    keep_first(&error, CALL_TWICE(calls->kpc_force_all_ctrs_set(0)));
+    /* This latches the number of counters, which depends on the flag. */
+    if (found.thread_counting)
+        keep_first(&error, CALL_TWICE(calls->kpc_set_thread_counting(found.thread_counting)));
+    return error;
+}

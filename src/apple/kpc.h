@@ -1,0 +1,52 @@
+/*
+ * The sequences of kpc calls that take the counters, program them and put them back. They suit both
+ * the kernels up to macOS 15 and those from 26.4, which apply a config only when counting starts.
+ */
+#ifndef HWT_APPLE_KPC_H
+#define HWT_APPLE_KPC_H
+
+#include "base/error.h"
+
+#include <hwtally/apple.h>
+
+enum { HWT_KPC_CLASSES = HWTALLY_KPC_FIXED | HWTALLY_KPC_CONFIGURABLE };
+
+/* The machine-wide state. */
+typedef struct hwt_kpc_state {
+    uint32_t counting, thread_counting;
+    uint64_t config[HWTALLY_KPC_MAX_COUNTERS];
+    uint64_t periods[HWTALLY_KPC_MAX_COUNTERS];
+    uint32_t actions[HWTALLY_KPC_MAX_COUNTERS];
+    bool has_config, has_periods, has_actions; /* whether each could be read */
+} hwt_kpc_state;
+
+/* The counters, while this process holds them. */
+typedef struct hwt_kpc {
+    hwtally_kperf calls;
+    uint32_t fixed_count, configurable_count;
+    hwt_kpc_state found;      /* to be put back */
+    hwt_kpc_state programmed; /* as read back after starting */
+} hwt_kpc;
+
+/* Whether the kernel has counters at all; this needs no root and no framework. */
+int hwt_kpc_check_present(hwtally_error *err);
+int hwt_kpc_check_privilege(const hwtally_kperf *kperf, hwtally_error *err);
+
+/* Forces the counters from the power manager and saves the state. A failure changes nothing. */
+int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtally_error *err);
+
+/* Programs one word for each configurable counter and starts counting. With HWTALLY_ERR_REFUSED,
+ * bit n of *refused marks word n as one that the kernel will not have. */
+int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err);
+
+/* Looks for signs that another process has changed the state since it was programmed. */
+int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err);
+
+/* Puts everything back, trying every step, and returns the first errno or 0. Async-signal-safe if
+ * in_signal is set. */
+int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal);
+
+/* The error for a kpc call that failed with this errno while trying to do what. */
+int hwt_kpc_explain(int error, const char *what, hwtally_error *err);
+
+#endif

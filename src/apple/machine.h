@@ -1,0 +1,28 @@
+/* What this Mac is, and where its event database comes from. */
+#ifndef HWT_APPLE_MACHINE_H
+#define HWT_APPLE_MACHINE_H
+
+#include "base/error.h"
+
+#include <hwtally/events.h>
+
+/* These return 0 or an errno. */
+int hwt_sysctl_u32(const char *name, uint32_t *value);
+int hwt_sysctl_text(const char *name, char *text, size_t size);
+
+/* Fills a zeroed struct. Core types are the kernel's performance levels, the fastest first. */
+void hwt_apple_identify_cpu(hwtally_cpu *cpu);
+
+/* The two steps of that which other code needs alone; they report a kernel call that fails. */
+int hwt_apple_core_types(hwtally_cpu *cpu);
+int hwt_apple_is_translated(bool *translated);
+
+/* From options->database_path, else the system's file for this CPU, else kperfdata. */
+int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *options,
+                           hwtally_error *err);
+
+#define hwt_fail_mac_guest(err)                                                    \
+    hwt_fail(err, HWTALLY_ERR_NO_PMU, "run on the Mac itself; times are still measured", \
+             "this Mac is a virtual machine, and has no hardware counters")
+
+#endif

@@ -1,0 +1,61 @@
+#include "apple/owner_lock.h"
+
+#include <fcntl.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Asking as a reader finds only write locks, which only root can take on this file. */
+static pid_t writer_of(int fd)
+{
+    struct flock query = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    return fcntl(fd, F_GETLK, &query) == 0 && query.l_type != F_UNLCK ? query.l_pid : 0;
+}
+
+static bool is_still_named(const hwt_owner_lock *lock)
+{
+    struct stat opened, named;
+    return fstat(lock->fd, &opened) == 0 && lstat(lock->path, &named) == 0 &&
+           opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
+}
+
+pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
+{
+    hwt_os_apple_path(HWT_PLACE_OWNER_LOCK, lock->path);
+    /* The last holder removes the file, and may do so between our open and our lock. */
+    for (int attempt = 0; attempt < 8; attempt++) {
+        lock->fd = open(lock->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
+        if (lock->fd < 0)
+            return 0;
+        struct flock claim = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+        if (fcntl(lock->fd, F_SETLK, &claim) == 0 && is_still_named(lock))
+            return 0;
+        pid_t holder = writer_of(lock->fd);
+        close(lock->fd);
+        lock->fd = -1;
+        if (holder)
+            return holder;
+    }
+    return 0;
+}
+
+void hwt_owner_lock_drop(hwt_owner_lock *lock)
+{
+    if (lock->fd < 0)
+        return;
+    unlink(lock->path);
+    close(lock->fd);
+    lock->fd = -1;
+}
+
+pid_t hwt_owner_lock_holder(void)
+{
+    char path[HWT_APPLE_PATH_SIZE];
+    hwt_os_apple_path(HWT_PLACE_OWNER_LOCK, path);
+    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    pid_t holder = writer_of(fd);
+    close(fd);
+    return holder;
+}

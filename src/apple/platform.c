@@ -1,0 +1,16 @@
+#include "counters/platform.h"
+
+#include "apple/kpc_source.h"
+#include "apple/lease.h"
+#include "apple/machine.h"
+#include "apple/recount_source.h"
+
+const hwt_platform_description hwt_platform = {
+    .name = "macOS",
+    .backends = {{HWTALLY_BACKEND_KPC, hwt_kpc_source_open},
+                 {HWTALLY_BACKEND_RECOUNT, hwt_recount_source_open}},
+    .has_thread_usage = false,
+    .identify_cpu = hwt_apple_identify_cpu,
+    .open_catalog = hwt_apple_open_catalog,
+    .restore = hwt_lease_revoke,
+};

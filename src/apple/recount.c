@@ -1,0 +1,206 @@
+#include "apple/recount.h"
+
+#include "apple/machine.h"
+#include "base/number.h"
+#include "os/darwin.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KIND_COUNTS = 1, KIND_EVERYTHING_BY_LEVEL = 6 };     /* since macOS 10.13 and 13 */
+enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 }; /* likewise */
+enum { PROCESS_INFO_THREAD_COUNTS = 34, CPU_TYPE_ARM64 = 0x100000c };
+
+typedef uint64_t level_counts[HWTALLY_MAX_CORE_TYPES][HWT_RECOUNT_FIELDS];
+
+static void sum_levels(const hwt_recount *recount, level_counts levels, hwt_recount_reading *reading)
+{
+    *reading = (hwt_recount_reading){0};
+    for (uint32_t level = 0; level < recount->level_count; level++) {
+        for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
+            reading->total[field] += levels[level][field];
+            if (recount->efficiency_levels >> level & 1)
+                reading->efficiency[field] += levels[level][field];
+        }
+    }
+}
+
+int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *reading)
+{
+    level_counts levels;
+    size_t size = recount->level_count * sizeof levels[0];
+    memset(levels, 0, size);
+    int error = hwt_os_thread_selfcounts((uint32_t)recount->kind, levels, size);
+    sum_levels(recount, levels, reading);
+    return error;
+}
+
+int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thread_id,
+                            hwt_recount_reading *reading)
+{
+    struct {
+        uint64_t level_count_and_padding;
+        level_counts levels;
+    } reply = {0};
+    size_t size = sizeof reply;
+    int error = hwt_os_process_info(pid, PROCESS_INFO_THREAD_COUNTS, thread_id, &reply, &size);
+    sum_levels(recount, reply.levels, reading);
+    return error;
+}
+
+int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_reading *reading)
+{
+    /* Byte offsets in struct rusage_info_v6, whose newer members older SDKs lack. */
+    static const size_t total_at[HWT_RECOUNT_FIELDS] = {248, 256, 16, 24, 336};
+    static const size_t performance_at[HWT_RECOUNT_FIELDS] = {320, 328, 304, 312, 344};
+    uint64_t usage[RUSAGE_WORDS] = {0};
+    int error = hwt_os_process_rusage(pid, recount->kind, usage);
+    for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
+        reading->total[field] = usage[total_at[field] / 8];
+        reading->efficiency[field] = reading->total[field] - usage[performance_at[field] / 8];
+    }
+    return error;
+}
+
+static int describe_machine(hwt_recount *recount)
+{
+    hwtally_cpu cpu = {0};
+    uint32_t type = 0;
+    bool translated = false;
+    int error = hwt_apple_core_types(&cpu);
+    if (!error)
+        error = hwt_sysctl_u32("hw.cputype", &type);
+    if (!error)
+        error = hwt_apple_is_translated(&translated);
+    recount->has_energy = type == CPU_TYPE_ARM64 || translated;
+    recount->level_count = cpu.core_type_count ? cpu.core_type_count : 1;
+    for (uint32_t level = 0; level < cpu.core_type_count; level++)
+        recount->efficiency_levels |= cpu.core_types[level].is_efficiency << level;
+    hwt_os_timebase(&recount->tick_numerator, &recount->tick_denominator);
+    return error;
+}
+
+static int read_own(const hwt_recount *recount, hwt_recount_reading *reading)
+{
+    return recount->for_process ? hwt_recount_read_process(recount, getpid(), reading)
+                                : hwt_recount_read_self(recount, reading);
+}
+
+int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err)
+{
+    hwt_recount_reading own = {0};
+    *recount = (hwt_recount){.for_process = for_process};
+    recount->kind = for_process ? FLAVOR_EVERYTHING : KIND_EVERYTHING_BY_LEVEL;
+    int error = describe_machine(recount);
+    if (!error)
+        error = read_own(recount, &own);
+    bool is_recent = !error;
+    if (error == EINVAL || error == HWT_DARWIN_ENOTSUP) {
+        recount->kind = for_process ? FLAVOR_COUNTS : KIND_COUNTS;
+        error = read_own(recount, &own);
+    }
+    if (error && error != HWT_DARWIN_ENOTSUP)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
+                              "the kernel's own counts could not be read");
+    /* A guest succeeds with zeros, which no thread that has come this far can really have. */
+    recount->has_counts = !error && own.total[HWT_RECOUNT_CYCLES] != 0;
+    recount->has_times = !error && (is_recent || for_process);
+    recount->has_energy &= is_recent && recount->has_counts;
+    /* A process's totals single out performance cores only, so the rest must be of one kind. */
+    uint32_t all_but_first = (UINT32_C(1) << recount->level_count) - 2;
+    recount->has_split = is_recent && recount->efficiency_levels &&
+                         (!for_process || recount->efficiency_levels == all_but_first);
+    return HWTALLY_OK;
+}
+
+bool hwt_recount_could_count(const hwt_event *event)
+{
+    return (event->portable == HWT_CYCLES || event->portable == HWT_INSTRUCTIONS) &&
+           (!event->asked_modes || event->asked_modes == HWT_BOTH_MODES);
+}
+
+static bool can_serve(const hwt_recount *recount, hwt_event *event, bool with_times)
+{
+    hwtally_error why;
+    switch (event->portable) {
+    case HWT_TASK_CLOCK:
+    case HWT_USER_TIME:
+    case HWT_SYSTEM_TIME:
+        if (with_times && !recount->has_times)
+            hwt_event_leave_unsupported(event, "this kernel does not give a thread's times",
+                                        "use task-clock, or HWTALLY_SCOPE_PROCESS");
+        return with_times && recount->has_times;
+    case HWT_CYCLES:
+    case HWT_INSTRUCTIONS:
+    case HWT_ENERGY:
+        if (!recount->has_counts) {
+            hwt_fail_mac_guest(&why);
+            hwt_event_leave(event, &why);
+        } else if (event->portable == HWT_ENERGY && !recount->has_energy) {
+            hwt_event_leave_unsupported(event, "this Mac does not report energy",
+                                        "it takes Apple Silicon and macOS 13 or later");
+        }
+        return event->portable == HWT_ENERGY ? recount->has_energy : recount->has_counts;
+    default:
+        return false;
+    }
+}
+
+size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool with_times)
+{
+    size_t taken = 0;
+    for (size_t i = 0; i < events->count; i++) {
+        hwt_event *event = &events->items[i];
+        uint32_t modes = hwt_portable_modes(event->portable);
+        if (event->backend || !can_serve(recount, event, with_times) ||
+            !hwt_event_accepts_modes(event, modes))
+            continue;
+        hwt_event_take(event, HWTALLY_BACKEND_RECOUNT,
+                       recount->for_process ? "proc_pid_rusage" : "thread_selfcounts", modes);
+        taken++;
+    }
+    return taken;
+}
+
+static uint64_t difference(const hwt_recount *recount, hwt_portable_id id, const uint64_t *before,
+                           const uint64_t *after)
+{
+    uint64_t change[HWT_RECOUNT_FIELDS];
+    for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++)
+        change[field] = after[field] - before[field];
+    if (id == HWT_CYCLES || id == HWT_INSTRUCTIONS)
+        return change[id == HWT_CYCLES ? HWT_RECOUNT_CYCLES : HWT_RECOUNT_INSTRUCTIONS];
+    if (id == HWT_ENERGY)
+        return change[HWT_RECOUNT_ENERGY];
+    uint64_t ticks = (id != HWT_SYSTEM_TIME ? change[HWT_RECOUNT_USER_TIME] : 0) +
+                     (id != HWT_USER_TIME ? change[HWT_RECOUNT_SYSTEM_TIME] : 0);
+    return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);
+}
+
+void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events,
+                        const hwt_recount_reading *before, const hwt_recount_reading *after,
+                        bool is_final, hwtally_value *values)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        const hwt_event *event = &events->items[i];
+        hwtally_value *value = &values[i];
+        if (event->backend != HWTALLY_BACKEND_RECOUNT)
+            continue;
+        *value =
+            hwt_event_value(event, difference(recount, event->portable, before->total, after->total));
+        if (recount->has_split) {
+            value->has_core_split = 1;
+            value->efficiency_count =
+                difference(recount, event->portable, before->efficiency, after->efficiency);
+        }
+        if (event->portable == HWT_ENERGY && !is_final)
+            hwt_value_degrade(value, value->count ? HWTALLY_ESTIMATED : HWTALLY_UNAVAILABLE,
+                              "macOS adds up energy only when a thread leaves its CPU",
+                              "measure for a second or more");
+        bool lost_counts = after->total[HWT_RECOUNT_CYCLES] == 0 && hwt_recount_could_count(event);
+        if ((int64_t)value->count < 0 || lost_counts)
+            hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "the kernel's total went down",
+                              "take the two snapshots one after the other");
+    }
+}

@@ -1,0 +1,57 @@
+/*
+ * XNU's own accounting, which it calls recount: cycles, instructions, CPU time and energy, for each
+ * kind of core. It needs no root and ignores kpc's state.
+ */
+#ifndef HWT_APPLE_RECOUNT_H
+#define HWT_APPLE_RECOUNT_H
+
+#include "events/event.h"
+
+#include <hwtally/events.h>
+
+#include <sys/types.h>
+
+/* The kernel's order. Times are in Mach ticks. */
+enum {
+    HWT_RECOUNT_INSTRUCTIONS,
+    HWT_RECOUNT_CYCLES,
+    HWT_RECOUNT_USER_TIME,
+    HWT_RECOUNT_SYSTEM_TIME,
+    HWT_RECOUNT_ENERGY,
+    HWT_RECOUNT_FIELDS
+};
+
+typedef struct hwt_recount_reading {
+    uint64_t total[HWT_RECOUNT_FIELDS];
+    uint64_t efficiency[HWT_RECOUNT_FIELDS];
+} hwt_recount_reading;
+
+/* What this kernel offers. */
+typedef struct hwt_recount {
+    bool for_process;
+    int kind; /* of thread_selfcounts, or proc_pid_rusage's flavor; 0 if there is none */
+    uint32_t level_count, efficiency_levels;
+    uint32_t tick_numerator, tick_denominator;
+    bool has_counts, has_times, has_energy, has_split;
+} hwt_recount;
+
+int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err);
+
+/* Whether the event is cycles or instructions in both modes. */
+bool hwt_recount_could_count(const hwt_event *event);
+
+/* Takes the events that it can count, times among them if asked. Returns how many. */
+size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool with_times);
+
+/* These return 0 or an errno. A process may be a zombie; its descendants are not included. */
+int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *reading);
+int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_reading *reading);
+int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thread_id,
+                            hwt_recount_reading *reading);
+
+/* is_final says that the subject has exited, so that its energy is complete. */
+void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events,
+                        const hwt_recount_reading *before, const hwt_recount_reading *after,
+                        bool is_final, hwtally_value *values);
+
+#endif

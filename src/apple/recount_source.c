@@ -1,0 +1,76 @@
+#include "apple/recount_source.h"
+
+#include "apple/recount.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct recount_source {
+    hwt_source base;
+    hwt_recount recount;
+    pid_t pid;
+    const hwt_event_list *events;
+} recount_source;
+
+static int recount_read(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    const recount_source *source = (const recount_source *)base;
+    hwt_recount_reading reading;
+    int error = source->recount.for_process
+                    ? hwt_recount_read_process(&source->recount, source->pid, &reading)
+                    : hwt_recount_read_self(&source->recount, &reading);
+    memcpy(snapshot->opaque + base->offset, &reading, sizeof reading);
+    return error ? hwt_snapshot_fail(snapshot, HWTALLY_ERR_SYSTEM, error) : HWTALLY_OK;
+}
+
+static void recount_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
+                         hwtally_value *values)
+{
+    const recount_source *source = (const recount_source *)base;
+    hwt_recount_reading readings[2];
+    memcpy(&readings[0], before, sizeof readings[0]);
+    memcpy(&readings[1], after, sizeof readings[1]);
+    hwt_recount_values(&source->recount, source->events, &readings[0], &readings[1], false, values);
+}
+
+static void recount_close(hwt_source *base, bool forked)
+{
+    (void)forked;
+    free(base);
+}
+
+static bool has_work(const hwt_event_list *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        hwt_portable_id id = events->items[i].portable;
+        if (!events->items[i].backend && (id == HWT_CYCLES || id == HWT_INSTRUCTIONS ||
+                                          id == HWT_ENERGY || hwt_portable_is_cpu_time(id)))
+            return true;
+    }
+    return false;
+}
+
+int hwt_recount_source_open(hwt_event_list *events, const hwtally_options *options,
+                            hwt_source **result, hwtally_error *err)
+{
+    static const hwt_source_ops ops = {.delta = recount_delta, .close = recount_close};
+    hwt_recount recount;
+    if (!has_work(events))
+        return HWTALLY_OK;
+    int code = hwt_recount_probe(&recount, options->scope == HWTALLY_SCOPE_PROCESS, err);
+    if (code || !hwt_recount_take(&recount, events, true))
+        return code;
+    recount_source *source = malloc(sizeof *source);
+    if (!source)
+        return hwt_fail_no_memory(err);
+    *source = (recount_source){.base = {.read = recount_read,
+                                        .words = sizeof(hwt_recount_reading) / sizeof(uint64_t),
+                                        .ops = &ops,
+                                        .backend = HWTALLY_BACKEND_RECOUNT},
+                               .recount = recount,
+                               .pid = getpid(),
+                               .events = events};
+    *result = &source->base;
+    return HWTALLY_OK;
+}

@@ -1,0 +1,97 @@
+/* From two snapshots to values. */
+#include "counters/handle.h"
+
+static int verify_snapshot(const hwtally_counters *counters, const hwtally_snapshot *snapshot,
+                           hwtally_error *err)
+{
+    if (!snapshot)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "pass one that hwtally_read has filled",
+                        "a snapshot is NULL");
+    if (snapshot->opaque[HWT_SNAPSHOT_HANDLE] != counters->id)
+        return hwt_fail(err, HWTALLY_ERR_WRONG_SNAPSHOT,
+                        "fill both snapshots with hwtally_read on this handle",
+                        "a snapshot is from another handle, or was never filled");
+    return hwt_snapshot_failure(snapshot, err);
+}
+
+static int verify_pair(hwtally_counters *counters, const hwtally_snapshot *before,
+                       const hwtally_snapshot *after, hwtally_error *err)
+{
+    int code = verify_snapshot(counters, before, err);
+    if (!code)
+        code = verify_snapshot(counters, after, err);
+    if (code)
+        return code;
+    uint64_t start = before->opaque[HWT_SNAPSHOT_START];
+    if ((after->opaque[HWT_SNAPSHOT_START] ^ start) >> HWT_SNAPSHOT_CPU_SHIFT)
+        return hwt_fail(err, HWTALLY_ERR_WRONG_SNAPSHOT,
+                        "pair a CPU's snapshot with another of the same CPU",
+                        "the snapshots are of different CPUs, or of a CPU and a thread");
+    if (after->opaque[HWT_SNAPSHOT_START] != start)
+        return hwt_fail(err, HWTALLY_ERR_WRONG_SNAPSHOT,
+                        "keep the handle running from the first snapshot to the second",
+                        "the handle was stopped and started again between the two");
+    if (before->opaque[HWT_SNAPSHOT_SEQUENCE] > after->opaque[HWT_SNAPSHOT_SEQUENCE])
+        return hwt_fail(err, HWTALLY_ERR_WRONG_SNAPSHOT, "pass the earlier one first",
+                        "the snapshots are swapped");
+    start &= (UINT64_C(1) << HWT_SNAPSHOT_CPU_SHIFT) - 1;
+    if (counters->running && start == counters->start_number)
+        code = hwt_handle_check(counters, err);
+    if (!code && start >= counters->first_disturbed && start <= counters->last_disturbed)
+        return hwt_fail(err, HWTALLY_ERR_DISTURBED, "close other profilers and measure again",
+                        "the counters were reprogrammed while the handle was running");
+    return code;
+}
+
+static int compute(hwtally_counters *counters, const hwtally_snapshot *before,
+                   const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
+                   hwtally_error *err)
+{
+    int code = hwt_handle_guard(counters, err);
+    if (code)
+        return code;
+    size_t count = counters->events.count;
+    if (!values || capacity < count)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "pass one hwtally_value for each event",
+                        "there is room for %zu values, but the handle has %zu events",
+                        values ? capacity : 0, count);
+    code = verify_pair(counters, before, after, err);
+    if (code)
+        return code;
+    bool is_of_cpu = before->opaque[HWT_SNAPSHOT_START] >> HWT_SNAPSHOT_CPU_SHIFT;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = hwt_event_value(&counters->events.items[i], 0);
+        if (is_of_cpu)
+            hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE, "this is not kept for a whole CPU",
+                              "use hwtally_read");
+    }
+    for (size_t i = 0; i < counters->source_count; i++) {
+        const hwt_source *source = counters->sources[i];
+        if (!is_of_cpu || source->ops->read_cpus)
+            source->ops->delta(source, before->opaque + source->offset,
+                               after->opaque + source->offset, values);
+    }
+    return HWTALLY_OK;
+}
+
+int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
+                  const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
+                  hwtally_error *err)
+{
+    int code = compute(counters, before, after, values, capacity, err);
+    size_t filled = code ? 0 : counters->events.count;
+    for (size_t i = filled; values && i < capacity; i++)
+        values[i] = code ? (hwtally_value){.reason = "the measurement failed",
+                                           .remedy = "see the error that the call returned"}
+                         : (hwtally_value){0};
+    return code;
+}
+
+int hwtally_totals(hwtally_counters *counters, const hwtally_snapshot *snapshot,
+                   hwtally_value *values, size_t capacity, hwtally_error *err)
+{
+    /* A handle that was never started has no baseline, and the snapshot says so best. */
+    bool has_baseline = hwt_handle_guard(counters, NULL) == HWTALLY_OK && counters->start_number;
+    return hwtally_delta(counters, has_baseline ? &counters->baseline : snapshot, snapshot, values,
+                         capacity, err);
+}

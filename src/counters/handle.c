@@ -1,0 +1,168 @@
+/* A handle's life: open, start, stop, close. */
+#include "counters/handle.h"
+
+#include "counters/system.h"
+#include "os/process_mark.h"
+
+#include <stdlib.h>
+
+/* No mark plus thread number comes to this. */
+#define GATE_SHUT UINT64_MAX
+
+static int add_source(hwtally_counters *counters, hwt_source_opener *open,
+                      const hwtally_options *options, hwtally_error *err)
+{
+    hwt_source *source = NULL;
+    int code = open(&counters->events, options, &source, err);
+    if (code || !source)
+        return code;
+    const hwt_source *previous =
+        counters->source_count ? counters->sources[counters->source_count - 1] : NULL;
+    source->offset = previous ? previous->offset + previous->words : HWT_SNAPSHOT_HEADER;
+    counters->sources[counters->source_count++] = source;
+    if (source->offset + source->words > HWT_LENGTH(counters->baseline.opaque))
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "split the list between two handles",
+                        "these events do not fit one snapshot");
+    return HWTALLY_OK;
+}
+
+static int verify_events(const hwtally_counters *counters, hwtally_error *err)
+{
+    bool allow_missing = counters->options.flags & HWTALLY_ALLOW_MISSING;
+    return hwt_event_list_verify(&counters->events, allow_missing, err);
+}
+
+static int open_sources(hwtally_counters *counters, const char *events,
+                        const hwtally_options *options, hwtally_error *err)
+{
+    int code = hwt_event_list_parse(&counters->events, events, HWTALLY_MAX_EVENTS, err);
+    for (size_t i = 0; i < HWT_LENGTH(hwt_platform.backends) && !code; i++) {
+        bool wanted = options->backend == HWTALLY_BACKEND_AUTO ||
+                      options->backend == hwt_platform.backends[i].backend;
+        if (wanted && hwt_platform.backends[i].open)
+            code = add_source(counters, hwt_platform.backends[i].open, options, err);
+    }
+    if (!code)
+        code = add_source(counters, hwt_system_open, options, err);
+    return code ? code : verify_events(counters, err);
+}
+
+int hwtally_open(hwtally_counters **result, const char *events, const hwtally_options *options,
+                 hwtally_error *err)
+{
+    static _Atomic uint64_t ids_given;
+    if (result)
+        *result = NULL;
+    if (!result || !events)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
+                        "call it as hwtally_open(&counters, \"cycles\", NULL, &err)",
+                        "hwtally_open was given NULL for its %s", result ? "events" : "result");
+    hwtally_options checked;
+    int code = hwt_options_import(&checked, options, err);
+    if (code)
+        return code;
+
+    const _Atomic uint64_t *mark_word = hwt_process_mark();
+    hwtally_counters *counters = mark_word ? calloc(1, sizeof *counters) : NULL;
+    if (!counters)
+        return hwt_fail_no_memory(err);
+    counters->gate = GATE_SHUT;
+    counters->mark_word = mark_word;
+    counters->id = atomic_fetch_add(&ids_given, 1) + 1;
+    counters->owner_mark = atomic_load(mark_word);
+    counters->owner_thread = hwt_claim_thread_number();
+    counters->shared_sequence = 1;
+    counters->options = checked;
+    counters->options.kperf_path = counters->options.kperfdata_path = NULL;
+    counters->options.database_path = NULL;
+
+    code = open_sources(counters, events, &checked, err);
+    if (code)
+        hwtally_close(counters);
+    else
+        *result = counters;
+    return code;
+}
+
+/* Stops the first count sources, the newest first, and reports the first failure. */
+static int stop_sources(hwtally_counters *counters, size_t count, hwtally_error *err)
+{
+    int first_code = HWTALLY_OK;
+    while (count--) {
+        hwt_source *source = counters->sources[count];
+        int code = source->ops->stop ? source->ops->stop(source, first_code ? NULL : err) : 0;
+        first_code = first_code ? first_code : code;
+    }
+    return first_code;
+}
+
+int hwtally_start(hwtally_counters *counters, hwtally_error *err)
+{
+    int code = hwt_handle_guard(counters, err);
+    if (code || counters->running)
+        return code;
+
+    size_t started = 0;
+    while (started < counters->source_count && !code) {
+        hwt_source *source = counters->sources[started];
+        code = source->ops->start ? source->ops->start(source, err) : HWTALLY_OK;
+        started += !code;
+    }
+    /* The kernel may have refused events only now. */
+    if (!code)
+        code = verify_events(counters, err);
+    if (!code)
+        code = hwt_handle_begin_reading(counters, err);
+    if (code) {
+        stop_sources(counters, started, NULL);
+        return code;
+    }
+    counters->running = true;
+    if (counters->options.scope == HWTALLY_SCOPE_THREAD)
+        counters->gate = counters->owner_mark + counters->owner_thread;
+    return HWTALLY_OK;
+}
+
+int hwt_handle_check(hwtally_counters *counters, hwtally_error *err)
+{
+    for (size_t i = 0; i < counters->source_count; i++) {
+        hwt_source *source = counters->sources[i];
+        int code = source->ops->check ? source->ops->check(source, err) : HWTALLY_OK;
+        if (code == HWTALLY_ERR_DISTURBED) {
+            if (!counters->last_disturbed)
+                counters->first_disturbed = counters->start_number;
+            counters->last_disturbed = counters->start_number;
+        }
+        if (code)
+            return code;
+    }
+    return HWTALLY_OK;
+}
+
+static int stop_running(hwtally_counters *counters, hwtally_error *err)
+{
+    counters->gate = GATE_SHUT;
+    counters->running = false;
+    int check_code = hwt_handle_check(counters, err);
+    int stop_code = stop_sources(counters, counters->source_count, check_code ? NULL : err);
+    return check_code ? check_code : stop_code;
+}
+
+int hwtally_stop(hwtally_counters *counters, hwtally_error *err)
+{
+    int code = hwt_handle_guard(counters, err);
+    return code || !counters->running ? code : stop_running(counters, err);
+}
+
+void hwtally_close(hwtally_counters *counters)
+{
+    if (!counters)
+        return;
+    bool forked = atomic_load(counters->mark_word) != counters->owner_mark;
+    if (counters->running && !forked)
+        stop_sources(counters, counters->source_count, NULL);
+    for (size_t i = 0; i < counters->source_count; i++)
+        counters->sources[i]->ops->close(counters->sources[i], forked);
+    hwt_event_list_free(&counters->events);
+    free(counters);
+}

@@ -1,0 +1,26 @@
+/* The catalogue type, which Apple's database and Linux's lists both fill. */
+#ifndef HWT_EVENTS_CATALOG_H
+#define HWT_EVENTS_CATALOG_H
+
+#include "base/arena.h"
+#include "base/suggest.h"
+
+#include <hwtally/events.h>
+
+struct hwtally_catalog {
+    hwtally_database database;
+    hwtally_event *events;
+    size_t count;
+    char *text; /* a malloc'ed buffer that strings may point into, or NULL */
+    hwt_arena arena;
+};
+
+/* Appends a zeroed event, or returns NULL. Sort before looking anything up. */
+hwtally_event *hwt_catalog_add(hwtally_catalog *catalog);
+void hwt_catalog_sort(hwtally_catalog *catalog);
+
+/* These return NULL if there is no such event. */
+hwtally_event *hwt_catalog_by_name(const hwtally_catalog *catalog, const char *name);
+const hwtally_event *hwt_catalog_by_name_or_alias(const hwtally_catalog *catalog, const char *name);
+
+#endif

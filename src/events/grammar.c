@@ -1,0 +1,175 @@
+/*
+ * list     = item {"," item}
+ * item     = event | "{" event {"," event} "}" [":" modifier]
+ * event    = name [":" modifier] | pmu "/" terms "/" [[":"] modifier]
+ * modifier = "u" | "k" | "uk" | "ku"
+ */
+#include "events/event.h"
+
+#include <string.h>
+
+#define LIST_EXAMPLE "write a list such as cycles:u,{branches,branch-misses}"
+
+typedef struct parser {
+    const char *at;
+    hwt_event_list *list;
+    size_t limit;
+    hwtally_error *err;
+} parser;
+
+static void skip_spaces(parser *p)
+{
+    while (hwt_is_space(*p->at))
+        p->at++;
+}
+
+static int fail_syntax(const parser *p, const char *problem)
+{
+    if (!*p->at)
+        return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, LIST_EXAMPLE, "%s at the end of the event list",
+                        problem);
+    return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, LIST_EXAMPLE, "%s in the event list, at '%.32s'",
+                    problem, p->at);
+}
+
+/* Returns 0 unless the text is a modifier. */
+static uint32_t parse_modes(const char *text)
+{
+    if (hwt_equal_fold(text, "uk") || hwt_equal_fold(text, "ku"))
+        return HWT_BOTH_MODES;
+    if (hwt_equal_fold(text, "u"))
+        return HWTALLY_MODE_USER;
+    return hwt_equal_fold(text, "k") ? HWTALLY_MODE_KERNEL : 0;
+}
+
+static int fail_modifier(const parser *p, const char *modifier, const char *subject)
+{
+    return hwt_fail(p->err, HWTALLY_ERR_SYNTAX,
+                    "use :u for user mode, :k for kernel mode or :uk for both",
+                    "unknown modifier '%s' on %s", modifier, subject);
+}
+
+/* Takes text up to a comma or a brace. A comma between two slashes belongs to the event. */
+static int take_word(parser *p, char word[HWT_MAX_EVENT_NAME + 1])
+{
+    skip_spaces(p);
+    const char *start = p->at, *end = start;
+    bool in_terms = false;
+    for (; *p->at && *p->at != '{' && *p->at != '}' && (in_terms || *p->at != ','); p->at++) {
+        in_terms ^= *p->at == '/';
+        if (!hwt_is_space(*p->at))
+            end = p->at + 1;
+        if (end - start > HWT_MAX_EVENT_NAME)
+            return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "separate events with commas",
+                            "the event '%.32s...' is longer than %d bytes", start,
+                            HWT_MAX_EVENT_NAME);
+    }
+    hwt_copy_part(word, HWT_MAX_EVENT_NAME + 1, start, (size_t)(end - start));
+    return in_terms ? fail_syntax(p, "a closing '/' is missing") : HWTALLY_OK;
+}
+
+/* Cuts the modifier off base. Other colons stay: tracepoints and vendor names have them. */
+static int split_modifier(const parser *p, char *base, uint32_t *modes)
+{
+    char *slash = strrchr(base, '/');
+    if (slash) {
+        const char *modifier = slash + 1 + (slash[1] == ':');
+        *modes = parse_modes(modifier);
+        if (slash[1] && !*modes)
+            return fail_modifier(p, modifier, base);
+        slash[1] = '\0';
+        return HWTALLY_OK;
+    }
+    char *colon = strrchr(base, ':');
+    if (!colon)
+        return HWTALLY_OK;
+    *modes = parse_modes(colon + 1);
+    *colon = '\0';
+    if (*modes)
+        return *base ? HWTALLY_OK : fail_syntax(p, "a modifier has no event");
+    /* A vendor's unit mask, as in BRANCHES:TAKEN, is longer than any of perf's modifiers. */
+    if (!colon[1] || (hwt_portable_find(base) && strlen(colon + 1) <= 4))
+        return fail_modifier(p, colon + 1, base);
+    *colon = ':';
+    return HWTALLY_OK;
+}
+
+static int parse_event(parser *p, uint32_t group)
+{
+    char name[HWT_MAX_EVENT_NAME + 1], base[HWT_MAX_EVENT_NAME + 1];
+    int code = take_word(p, name);
+    if (code)
+        return code;
+    if (!*name)
+        return fail_syntax(p, *p->at == '{' ? "a group is inside a group" : "a name is missing");
+    if (!strchr(name, '/') && strpbrk(name, " \t\r\n;"))
+        return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, "separate events with commas",
+                        "'%s' is not one event", name);
+    hwt_copy(base, sizeof base, name);
+    hwt_event request = {.name = name, .base = base, .group = group};
+    code = split_modifier(p, base, &request.asked_modes);
+    if (code)
+        return code;
+    if (p->list->count >= p->limit)
+        return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "split the list",
+                        "the list has more than %zu events", p->limit);
+    return hwt_event_list_add(p->list, &request) ? HWTALLY_OK : hwt_fail_no_memory(p->err);
+}
+
+/* Gives the group's modifier to the members that have none, and shows it in their names. */
+static int apply_group_modifier(parser *p, size_t first)
+{
+    char word[HWT_MAX_EVENT_NAME + 1];
+    int code = take_word(p, word);
+    if (code)
+        return code;
+    uint32_t modes = parse_modes(word + 1);
+    if (!modes)
+        return fail_modifier(p, word + 1, "a group");
+    for (size_t i = first; i < p->list->count; i++) {
+        hwt_event *event = &p->list->items[i];
+        if (event->asked_modes)
+            continue;
+        char name[HWT_MAX_EVENT_NAME + 8];
+        hwt_format(name, sizeof name, "%s%s", event->name, word);
+        const char *copy = hwt_arena_copy(&p->list->arena, name);
+        if (!copy)
+            return hwt_fail_no_memory(p->err);
+        event->name = copy;
+        event->asked_modes = modes;
+    }
+    return HWTALLY_OK;
+}
+
+static int parse_group(parser *p)
+{
+    size_t first = p->list->count;
+    uint32_t group = p->list->group_count + 1;
+    do {
+        p->at++;
+        int code = parse_event(p, group);
+        if (code)
+            return code;
+    } while (*p->at == ',');
+    if (*p->at != '}')
+        return fail_syntax(p, "a closing '}' is missing");
+    p->at++;
+    skip_spaces(p);
+    return *p->at == ':' ? apply_group_modifier(p, first) : HWTALLY_OK;
+}
+
+int hwt_event_list_parse(hwt_event_list *list, const char *text, size_t limit, hwtally_error *err)
+{
+    parser p = {.at = text, .list = list, .limit = limit, .err = err};
+    skip_spaces(&p);
+    if (!*p.at)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, LIST_EXAMPLE, "the event list is empty");
+    for (;; p.at++) {
+        skip_spaces(&p);
+        int code = *p.at == '{' ? parse_group(&p) : parse_event(&p, 0);
+        if (code || !*p.at)
+            return code;
+        if (*p.at != ',')
+            return fail_syntax(&p, *p.at == '}' ? "a '}' has no '{'" : "a comma is missing");
+    }
+}

@@ -1,0 +1,13 @@
+/* Every event name that this Linux machine knows. */
+#ifndef HWT_LINUX_CATALOG_H
+#define HWT_LINUX_CATALOG_H
+
+#include "linux/pmu.h"
+
+int hwt_linux_open_catalog(hwtally_catalog **catalog, const hwtally_options *options,
+                           hwtally_error *err);
+
+/* Fills in the error for a name that is not among them. */
+int hwt_linux_fail_unknown(const char *name, const hwt_core_pmus *cores, hwtally_error *err);
+
+#endif

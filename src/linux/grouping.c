@@ -1,0 +1,227 @@
+/* Sorting a plan's members into groups that really fit the counters. */
+#include "linux/diagnose.h"
+#include "linux/plan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Batches that members can be put in. The user's braces follow, and then one for each member. */
+enum { BATCH_ALL_CORE, BATCH_SOFTWARE, BATCH_TOPDOWN, BATCH_FIRST_BRACES };
+
+static bool has_place_in_topdown(const hwt_perf_member *member)
+{
+    return hwt_perf_is_slots(&member->native) || hwt_perf_needs_slots(&member->native);
+}
+
+/* The order depends on the events alone, so the outcome is the same however they were listed. */
+static int compare_members(const void *left, const void *right)
+{
+    const hwt_perf_member *a = left, *b = right;
+    const hwt_perf_code *a_code = &a->native.codes[__builtin_ctz(a->native.pmus)];
+    const hwt_perf_code *b_code = &b->native.codes[__builtin_ctz(b->native.pmus)];
+    const uint64_t keys[][2] = {
+        {a->batch, b->batch},
+        {a->native.pmus, b->native.pmus},
+        {!hwt_perf_is_slots(&a->native), !hwt_perf_is_slots(&b->native)},
+        {a_code->type, b_code->type},
+        {a_code->config[0], b_code->config[0]},
+        {a->index, b->index},
+    };
+    for (size_t i = 0; i < HWT_LENGTH(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+/* The length of the run of members, from first, that makes one group. */
+static size_t run_length(const hwt_perf_plan *plan, size_t first)
+{
+    const hwt_perf_member *members = plan->members + first;
+    size_t count = 1;
+    while (first + count < plan->member_count && members[count].batch == members[0].batch &&
+           members[count].native.pmus == members[0].native.pmus &&
+           (count < HWT_MAX_GROUP_SIZE || members[0].native.kind == HWT_PERF_CORE))
+        count++;
+    return count;
+}
+
+/*
+ * The kernel's check at open ignores counters that are in use, and can admit one member too many.
+ * Only running the group tells: pinned, it reads as empty if it does not fit. Returns 0 or an errno,
+ * and sets *opened to the number of members that the kernel took.
+ */
+static int run_pinned(const hwt_perf_plan *plan, const hwt_perf_member *members, size_t count,
+                      size_t pmu, size_t *opened)
+{
+    int fds[HWT_MAX_GROUP_SIZE], error = 0;
+    for (*opened = 0; *opened < count; ++*opened) {
+        struct perf_event_attr attr = hwt_perf_attr(plan, &members[*opened], pmu);
+        attr.pinned = attr.disabled = *opened == 0;
+        int fd = hwt_perf_open_trial(plan, &members[*opened], pmu, &attr, *opened ? fds[0] : -1);
+        if (fd < 0) {
+            error = -fd;
+            break;
+        }
+        fds[*opened] = fd;
+    }
+    if (!error && count > 0)
+        error = -hwt_os_perf_enable(fds[0]);
+    if (!error && count > 0) {
+        uint64_t words[HWT_WORD_COUNTS + HWT_MAX_GROUP_SIZE];
+        ssize_t length = hwt_os_perf_read(fds[0], words, sizeof words);
+        error = length < 0 ? (int)-length : length == 0 ? ENOSPC : 0;
+    }
+    for (size_t i = *opened; i-- > 0;)
+        hwt_os_perf_close(fds[i]);
+    return error;
+}
+
+int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, size_t count,
+                          hwtally_error *err)
+{
+    if (count > HWT_MAX_GROUP_SIZE)
+        return HWTALLY_ERR_TOO_MANY;
+    size_t fixed_places = hwt_perf_is_slots(&members[0].native);
+    for (size_t attempt = 0; attempt < count && attempt < HWT_LENGTH(plan->cores.items); attempt++) {
+        size_t opened = count;
+        int error = 0;
+        for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !error; pmu++)
+            if (members[0].native.pmus >> pmu & 1)
+                error = run_pinned(plan, members, count, pmu, &opened);
+        if (!error)
+            return HWTALLY_OK;
+        if (error != EINVAL && error != ENOSPC && error != E2BIG)
+            return hwt_perf_explain_open(error, HWT_ACCESS_USER_MODE, err);
+        if (opened <= fixed_places)
+            break;
+        /* Some drivers place first come, first served, so the one left out goes to the front. */
+        size_t left_out = opened < count ? opened : count - 1;
+        hwt_perf_member moved = members[left_out];
+        memmove(&members[fixed_places + 1], &members[fixed_places],
+                (left_out - fixed_places) * sizeof moved);
+        members[fixed_places] = moved;
+    }
+    return HWTALLY_ERR_TOO_MANY;
+}
+
+static int fail_to_fit(size_t count, bool in_braces, hwtally_error *err)
+{
+    int watchdog = 0;
+    hwt_read_kernel_setting("nmi_watchdog", &watchdog);
+    const char *note = watchdog ? "; kernel.nmi_watchdog=1 holds one" : "";
+    if (count == 1)
+        return hwt_fail(err, HWTALLY_ERR_BUSY, "stop the other users of the counters",
+                        "no counter is free for the event%s", note);
+    return hwt_fail(err, HWTALLY_ERR_TOO_MANY,
+                    in_braces ? "make the group smaller"
+                              : "count fewer at once, or pass HWTALLY_ALLOW_MULTIPLEX",
+                    "%s%zu hardware events do not fit the free counters together%s",
+                    in_braces ? "a group's " : "", count, note);
+}
+
+static void drop_members(hwt_perf_plan *plan, size_t first, size_t count, const hwtally_error *why)
+{
+    for (size_t i = first; i < first + count; i++)
+        hwt_event_leave(&plan->events->items[plan->members[i].index], why);
+    plan->member_count -= count;
+    memmove(&plan->members[first], &plan->members[first + count],
+            (plan->member_count - first) * sizeof *plan->members);
+}
+
+static void assign_batches(hwt_perf_plan *plan, bool all_core_together)
+{
+    size_t first_single = BATCH_FIRST_BRACES + plan->events->group_count + 1;
+    for (size_t i = 0; i < plan->member_count; i++) {
+        hwt_perf_member *member = &plan->members[i];
+        uint32_t braces = plan->events->items[member->index].group;
+        member->batch = first_single + member->index;
+        if (member->native.kind == HWT_PERF_SOFTWARE)
+            member->batch = BATCH_SOFTWARE;
+        else if (member->native.kind == HWT_PERF_CORE && all_core_together)
+            member->batch = BATCH_ALL_CORE;
+        else if (member->native.kind == HWT_PERF_CORE && braces)
+            member->batch = BATCH_FIRST_BRACES + braces;
+        else if (has_place_in_topdown(member))
+            member->batch = BATCH_TOPDOWN;
+    }
+    qsort(plan->members, plan->member_count, sizeof *plan->members, compare_members);
+}
+
+static void drop_topdown_without_slots(hwt_perf_plan *plan)
+{
+    hwtally_error why;
+    hwt_set_error(&why, HWTALLY_ERR_UNSUPPORTED, 0, "add the event slots, or use -M topdown",
+                  "a top-down event counts only in a group with slots");
+    for (size_t i = 0; i < plan->member_count; i++)
+        if (hwt_perf_is_slots(&plan->members[i].native))
+            return;
+    for (size_t i = plan->member_count; i-- > 0;)
+        if (hwt_perf_needs_slots(&plan->members[i].native))
+            drop_members(plan, i, 1, &why);
+}
+
+/* With one group for everything, values are exact and their ratios are too. */
+static int fit_all_together(hwt_perf_plan *plan, hwtally_error *err)
+{
+    assign_batches(plan, true);
+    size_t first = 0;
+    while (first < plan->member_count && plan->members[first].batch == BATCH_ALL_CORE) {
+        size_t count = run_length(plan, first);
+        int code = hwt_perf_try_together(plan, plan->members + first, count, err);
+        if (code == HWTALLY_ERR_TOO_MANY && !plan->style.allow_multiplex)
+            return fail_to_fit(count, false, err);
+        if (code)
+            return code;
+        first += count;
+    }
+    return HWTALLY_OK;
+}
+
+static int fit_in_turns(hwt_perf_plan *plan, hwtally_error *err)
+{
+    assign_batches(plan, false);
+    for (size_t first = 0; first < plan->member_count;) {
+        size_t count = run_length(plan, first);
+        hwtally_error why;
+        int code = count > 1 && plan->members[first].native.kind == HWT_PERF_CORE
+                       ? hwt_perf_try_together(plan, plan->members + first, count, &why)
+                       : HWTALLY_OK;
+        if (code == HWTALLY_ERR_TOO_MANY)
+            fail_to_fit(count, true, &why);
+        if (code && (code != HWTALLY_ERR_TOO_MANY || !plan->style.allow_missing))
+            return hwt_pass_error(err, &why);
+        if (code)
+            drop_members(plan, first, count, &why);
+        else
+            first += count;
+    }
+    return HWTALLY_OK;
+}
+
+int hwt_perf_plan_group(hwt_perf_plan *plan, hwtally_error *err)
+{
+    drop_topdown_without_slots(plan);
+    int code = fit_all_together(plan, err);
+    if (code == HWTALLY_ERR_TOO_MANY && plan->style.allow_multiplex)
+        code = fit_in_turns(plan, err);
+    if (code)
+        return code;
+
+    for (size_t first = 0; first < plan->member_count;) {
+        hwt_perf_group *group = &plan->groups[plan->group_count++];
+        bool is_core = plan->members[first].native.kind == HWT_PERF_CORE;
+        *group = (hwt_perf_group){
+            .members = plan->members + first,
+            .count = run_length(plan, first),
+            .offset = plan->words,
+            .is_split = is_core && hwt_cores_are_mixed(&plan->cores),
+            /* An inherited copy that loses its pin would stop its clocks too, and hide the loss. */
+            .is_pinned =
+                is_core && plan->style.reach == HWT_REACH_THREAD && !plan->style.allow_multiplex,
+        };
+        plan->words += HWT_WORD_COUNTS + (group->is_split ? 2 * group->count + 1 : group->count);
+        first += group->count;
+    }
+    return HWTALLY_OK;
+}

@@ -1,0 +1,300 @@
+#include "linux/native.h"
+
+#include "base/number.h"
+#include "linux/catalog.h"
+#include "linux/diagnose.h"
+#include "linux/generic.h"
+#include "linux/portable_names.h"
+#include "linux/tracepoint.h"
+#include "linux/vendor.h"
+
+#include <string.h>
+
+enum { TERMS_SIZE = 256, SLOTS_CONFIG = 0x400, FIRST_METRIC_CONFIG = 0x8000 };
+
+bool hwt_perf_knows_kind(const hwt_event *event)
+{
+    return !hwt_portable_is_system(event->portable) || hwt_linux_names_of(event->portable)->generic;
+}
+
+bool hwt_perf_needs_cores(const hwt_event *event)
+{
+    return !hwt_portable_is_system(event->portable);
+}
+
+static uint32_t all_of(const hwt_core_pmus *cores)
+{
+    return (UINT32_C(1) << cores->count) - 1;
+}
+
+static void add_name(hwt_perf_native *native, const char *pmu, const char *name)
+{
+    hwt_append(native->name, sizeof native->name, pmu ? "%s%s/%s/" : "%s%s%s",
+               *native->name ? " + " : "", pmu ? pmu : "", name);
+}
+
+/* Gives a generic event to the core PMUs that have nothing better. */
+static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *cores,
+                        hwt_perf_native *native)
+{
+    hwt_perf_code code = {.type = generic->type, .config = {generic->config}};
+    add_name(native, NULL, generic->name);
+    if (generic->type == PERF_TYPE_SOFTWARE) {
+        native->kind = HWT_PERF_SOFTWARE;
+        native->ignores_modes = generic->config <= PERF_COUNT_SW_TASK_CLOCK;
+        native->unit = native->ignores_modes ? "ns" : NULL;
+        native->happens_in_kernel = generic->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                    generic->config == PERF_COUNT_SW_CPU_MIGRATIONS;
+    }
+    /* With no core PMU in sight the kernel still gets to answer: sysfs may just not be mounted. */
+    if (generic->type == PERF_TYPE_SOFTWARE || cores->count <= 1) {
+        native->codes[0] = code;
+        native->pmus = 1;
+        return;
+    }
+    for (size_t i = 0; i < cores->count; i++) {
+        if (native->pmus >> i & 1)
+            continue;
+        native->codes[i] = code;
+        native->codes[i].config[0] |= (uint64_t)cores->items[i].type << 32;
+    }
+    native->pmus = all_of(cores);
+}
+
+static void read_scale_and_unit(const char *pmu, const char *event, hwt_perf_native *native)
+{
+    char file[HWT_MAX_EVENT_NAME + 8], text[64];
+    hwt_format(file, sizeof file, "%s.scale", event);
+    if (!hwt_pmu_read(pmu, "events", file, text, sizeof text) ||
+        !hwt_parse_double(text, &native->scale))
+        return;
+    hwt_format(file, sizeof file, "%s.unit", event);
+    if (!hwt_pmu_read(pmu, "events", file, text, sizeof text))
+        return;
+    if (hwt_equal_fold(text, "Joules")) {
+        native->scale *= 1e9;
+        native->unit = "nJ";
+    } else if (hwt_equal_fold(text, "MiB")) {
+        native->scale *= 1 << 20;
+        native->unit = "bytes";
+    } else if (hwt_equal_fold(text, "Bytes")) {
+        native->unit = "bytes";
+    }
+}
+
+static int use_terms(const hwt_pmu *pmu, size_t slot, const char *terms, hwt_perf_native *native,
+                     hwtally_error *err)
+{
+    hwt_term_source source = hwt_pmu_terms(pmu->name);
+    native->codes[slot] = (hwt_perf_code){.type = pmu->type};
+    int code = hwt_apply_terms(&source, terms, native->codes[slot].config, err);
+    if (code)
+        return code;
+    native->pmus |= UINT32_C(1) << slot;
+    add_name(native, pmu->name, terms);
+    return HWTALLY_OK;
+}
+
+static void use_published_names(const hwt_linux_names *names, const hwt_core_pmus *cores,
+                                hwt_perf_native *native)
+{
+    for (size_t i = 0; i < cores->count; i++) {
+        for (size_t n = 0; n < HWT_LENGTH(names->sysfs) && names->sysfs[n]; n++) {
+            const hwt_pmu *pmu = &cores->items[i];
+            char terms[TERMS_SIZE];
+            if (hwt_pmu_read_exact(pmu->name, "events", names->sysfs[n], terms, sizeof terms) &&
+                use_terms(pmu, i, names->sysfs[n], native, NULL) == HWTALLY_OK)
+                break;
+        }
+    }
+}
+
+static void use_vendor_name(const char *name, const hwt_core_pmus *cores, hwt_perf_native *native)
+{
+    hwt_perf_native found = {0};
+    uint32_t fresh = hwt_vendor_resolve(name, cores, &found) & ~native->pmus;
+    for (size_t i = 0; i < cores->count; i++)
+        if (fresh >> i & 1)
+            native->codes[i] = found.codes[i];
+    if (fresh)
+        add_name(native, NULL, name);
+    native->pmus |= fresh;
+}
+
+static int resolve_portable(const hwt_event *event, const hwt_core_pmus *cores,
+                            hwt_perf_native *native, hwtally_error *err)
+{
+    const hwt_linux_names *names = hwt_linux_names_of(event->portable);
+    hwt_generic_event generic;
+    /* On one kind of core, the kernel's own cycles and instructions need no look-up. */
+    bool is_plain = hwt_portable_is_system(event->portable) ||
+                    (event->portable <= HWT_INSTRUCTIONS && cores->count <= 1);
+    /* perf's spelling of a cache event means perf's event. */
+    bool is_perfs = hwt_generic_find(event->base, &generic) && generic.type == PERF_TYPE_HW_CACHE;
+    if (!is_plain && !is_perfs) {
+        use_published_names(names, cores, native);
+        for (size_t n = 0; n < HWT_LENGTH(names->vendor) && names->vendor[n]; n++)
+            if (native->pmus != all_of(cores))
+                use_vendor_name(names->vendor[n], cores, native);
+    }
+    bool is_complete = native->pmus && native->pmus == all_of(cores);
+    if (!is_complete && names->generic && hwt_generic_find(names->generic, &generic))
+        use_generic(&generic, cores, native);
+    if (native->pmus)
+        return HWTALLY_OK;
+    if (cores->count == 0)
+        return hwt_fail_no_pmu(err);
+    if (!hwt_vendor_is_installed())
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "install libpfm4 for the vendor's events",
+                        "the kernel has no name for this event on this CPU");
+    return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "`hwtally list` shows what this CPU can count",
+                    "neither the kernel nor libpfm4 knows this event on this CPU");
+}
+
+static int use_other_pmu(const hwt_pmu *pmu, const char *terms, hwt_perf_native *native,
+                         hwtally_error *err)
+{
+    native->kind = HWT_PERF_OTHER;
+    hwt_copy(native->package_cpus, sizeof native->package_cpus, pmu->cpus);
+    read_scale_and_unit(pmu->name, terms, native);
+    int code = use_terms(pmu, 0, terms, native, err);
+    /* Numbers must not get round the rules that names are held to. */
+    hwt_generic_event generic;
+    if (!code && pmu->type == PERF_TYPE_SOFTWARE &&
+        hwt_generic_at(native->codes[0].config[0], &generic) && generic.type == pmu->type) {
+        *native = (hwt_perf_native){0};
+        use_generic(&generic, &(hwt_core_pmus){0}, native);
+    }
+    return code;
+}
+
+/* "cpu" stands for every core PMU, whatever they are called here. */
+static int resolve_terms(const hwt_pmu_event *parts, const hwt_core_pmus *cores,
+                         hwt_perf_native *native, hwtally_error *err)
+{
+    bool any_core = hwt_equal_fold(parts->pmu, "cpu");
+    int code = any_core ? hwt_fail_no_pmu(err) : HWTALLY_OK;
+    for (size_t i = 0; i < cores->count; i++) {
+        if (any_core || hwt_equal_fold(parts->pmu, cores->items[i].name)) {
+            read_scale_and_unit(cores->items[i].name, parts->terms, native);
+            code = use_terms(&cores->items[i], i, parts->terms, native, err);
+        }
+    }
+    if (native->pmus)
+        return HWTALLY_OK;
+    if (code)
+        return code;
+    hwt_pmu pmu;
+    if (hwt_find_pmu(parts->pmu, &pmu))
+        return use_other_pmu(&pmu, parts->terms, native, err);
+    return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT, "they are listed in " HWT_PMU_DIRECTORY,
+                    "this machine has no PMU named '%s'", parts->pmu);
+}
+
+static int resolve_raw(uint64_t config, const char *name, const hwt_core_pmus *cores,
+                       hwt_perf_native *native)
+{
+    native->codes[0] = (hwt_perf_code){.type = PERF_TYPE_RAW, .config = {config}};
+    for (size_t i = 0; i < cores->count; i++)
+        native->codes[i] = (hwt_perf_code){.type = cores->items[i].type, .config = {config}};
+    native->pmus = all_of(cores) | 1;
+    add_name(native, NULL, name);
+    return HWTALLY_OK;
+}
+
+typedef struct pmu_search {
+    const char *event;
+    char pmu[HWT_PMU_NAME_SIZE];
+    size_t matches;
+} pmu_search;
+
+static bool has_event(const char *pmu, const char *event)
+{
+    char terms[TERMS_SIZE];
+    hwt_term_source source = hwt_pmu_terms(pmu);
+    return source.event(&source, event, terms, sizeof terms);
+}
+
+static bool match_pmu(const char *pmu, void *context)
+{
+    pmu_search *search = context;
+    if (has_event(pmu, search->event) && search->matches++ == 0)
+        hwt_copy(search->pmu, sizeof search->pmu, pmu);
+    return true;
+}
+
+static int resolve_name(const char *name, const hwt_core_pmus *cores, hwt_perf_native *native,
+                        hwtally_error *err)
+{
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < cores->count && !code; i++) {
+        if (has_event(cores->items[i].name, name)) {
+            read_scale_and_unit(cores->items[i].name, name, native);
+            code = use_terms(&cores->items[i], i, name, native, err);
+        }
+    }
+    if (!code && !native->pmus)
+        use_vendor_name(name, cores, native);
+    if (code || native->pmus)
+        return code;
+
+    code = hwt_tracepoint_id(name, &native->codes[0].config[0], err);
+    if (code != HWTALLY_ERR_UNKNOWN_EVENT) {
+        native->kind = HWT_PERF_SOFTWARE;
+        native->pmus = 1;
+        native->codes[0].type = PERF_TYPE_TRACEPOINT;
+        native->happens_in_kernel = true;
+        add_name(native, NULL, name);
+        return code;
+    }
+
+    pmu_search search = {.event = name};
+    hwt_pmu pmu;
+    hwt_os_list_directory(HWT_PMU_DIRECTORY, match_pmu, &search);
+    if (search.matches == 1 && hwt_find_pmu(search.pmu, &pmu))
+        return use_other_pmu(&pmu, name, native, err);
+    if (search.matches > 1) {
+        hwt_set_error(err, HWTALLY_ERR_SYNTAX, 0, "", "%zu PMUs have an event named '%s'",
+                      search.matches, name);
+        hwt_set_remedy(err, "say which, as in %s/%s/", search.pmu, name);
+        return HWTALLY_ERR_SYNTAX;
+    }
+    return hwt_linux_fail_unknown(name, cores, err);
+}
+
+int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_perf_native *native,
+                     hwtally_error *err)
+{
+    *native = (hwt_perf_native){.kind = HWT_PERF_CORE};
+    hwt_generic_event generic;
+    hwt_pmu_event parts;
+    uint64_t config;
+    if (event->portable)
+        return resolve_portable(event, cores, native, err);
+    if (hwt_generic_find(event->base, &generic)) {
+        use_generic(&generic, cores, native);
+        return HWTALLY_OK;
+    }
+    if (hwt_split_pmu_event(event->base, &parts))
+        return resolve_terms(&parts, cores, native, err);
+    if (hwt_raw_code(event->base, &config))
+        return resolve_raw(config, event->base, cores, native);
+    return resolve_name(event->base, cores, native, err);
+}
+
+static uint64_t pseudo_event_of(const hwt_perf_native *native, const char *name_part)
+{
+    bool is_raw = native->kind == HWT_PERF_CORE && (native->pmus & 1) &&
+                  native->codes[0].type >= PERF_TYPE_RAW;
+    return is_raw && hwt_contains_fold(native->name, name_part) ? native->codes[0].config[0] : 0;
+}
+
+bool hwt_perf_is_slots(const hwt_perf_native *native)
+{
+    return pseudo_event_of(native, "slots") == SLOTS_CONFIG;
+}
+
+bool hwt_perf_needs_slots(const hwt_perf_native *native)
+{
+    return (pseudo_event_of(native, "topdown") & ~UINT64_C(0xf00)) == FIRST_METRIC_CONFIG;
+}

@@ -1,0 +1,43 @@
+/* From an event's name to the numbers that perf_event_open takes. */
+#ifndef HWT_LINUX_NATIVE_H
+#define HWT_LINUX_NATIVE_H
+
+#include "linux/pmu.h"
+
+typedef struct hwt_perf_code {
+    uint32_t type;
+    uint64_t config[HWT_CONFIG_WORDS];
+} hwt_perf_code;
+
+typedef enum hwt_perf_kind {
+    HWT_PERF_CORE,     /* needs a counter in the core */
+    HWT_PERF_SOFTWARE, /* counted by the kernel, so always running */
+    HWT_PERF_OTHER     /* belongs to some other PMU */
+} hwt_perf_kind;
+
+typedef struct hwt_perf_native {
+    hwt_perf_kind kind;
+    uint32_t pmus; /* bit i: codes[i] is set, for core PMU i; 1 for the other kinds */
+    hwt_perf_code codes[HWTALLY_MAX_CORE_TYPES];
+    char name[120];
+    char package_cpus[HWT_CPU_LIST_SIZE]; /* set if the event counts per package, on these CPUs */
+    double scale;                         /* from counts to unit; 0 means 1 */
+    const char *unit;                     /* or NULL */
+    bool happens_in_kernel;               /* it reads 0 unless kernel mode is counted */
+    bool ignores_modes;
+} hwt_perf_native;
+
+/* Whether perf_event is the place to look for this event. */
+bool hwt_perf_knows_kind(const hwt_event *event);
+
+/* Whether the core PMUs must be found before the event can be resolved. */
+bool hwt_perf_needs_cores(const hwt_event *event);
+
+int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_perf_native *native,
+                     hwtally_error *err);
+
+/* Intel's top-down events work only in a group that "slots" leads. */
+bool hwt_perf_is_slots(const hwt_perf_native *native);
+bool hwt_perf_needs_slots(const hwt_perf_native *native);
+
+#endif

@@ -1,0 +1,245 @@
+#include "linux/perf_source.h"
+
+#include "linux/direct.h"
+#include "linux/set.h"
+#include "os/posix.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+typedef struct perf_source {
+    hwt_source base;
+    /* Copies of what the one-group readers need, to save them chasing pointers. */
+    size_t first_count;
+    int first_fd;
+    bool is_settled; /* the way to read has been chosen */
+    uint32_t read_method;
+    /* By member. A group is read directly if its leader has a page. */
+    struct perf_event_mmap_page *pages[HWTALLY_MAX_EVENTS];
+    hwt_perf_set set;
+    hwt_perf_plan plan;
+} perf_source;
+
+__attribute__((cold)) static int fail_read(hwtally_snapshot *snapshot, int error)
+{
+    return hwt_snapshot_fail(snapshot, error == EBUSY ? HWTALLY_ERR_BUSY : HWTALLY_ERR_SYSTEM,
+                             error);
+}
+
+__attribute__((noinline)) static int read_one_group(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    const perf_source *source = (const perf_source *)base;
+    int error =
+        hwt_perf_read_group(source->first_fd, source->first_count, snapshot->opaque + base->offset);
+    return error ? fail_read(snapshot, error) : HWTALLY_OK;
+}
+
+/* The first source's words follow the header, and perf_event is always first. */
+static int read_one_pinned_group_directly(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    const perf_source *source = (const perf_source *)base;
+    if (hwt_read_pages(source->pages, source->first_count, false,
+                       snapshot->opaque + HWT_SNAPSHOT_HEADER))
+        return HWTALLY_OK;
+    return read_one_group(base, snapshot);
+}
+
+static int read_one_flexible_group_directly(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    const perf_source *source = (const perf_source *)base;
+    if (hwt_read_pages(source->pages, source->first_count, true,
+                       snapshot->opaque + HWT_SNAPSHOT_HEADER))
+        return HWTALLY_OK;
+    return read_one_group(base, snapshot);
+}
+
+static struct perf_event_mmap_page **pages_of(perf_source *source, const hwt_perf_group *group)
+{
+    return &source->pages[group->members - source->plan.members];
+}
+
+static bool read_directly(perf_source *source, const hwt_perf_group *group, uint64_t *words)
+{
+    struct perf_event_mmap_page **pages = pages_of(source, group);
+    return pages[0] && hwt_read_pages(pages, group->count, !group->is_pinned, words);
+}
+
+static int read_through_kernel(const perf_source *source, const hwt_perf_group *group,
+                               uint64_t *words)
+{
+    if (group->is_split || source->plan.style.reach != HWT_REACH_THREAD)
+        return hwt_perf_set_sum_group(&source->set, group, 0, source->set.target_count, words);
+    return hwt_perf_read_group(hwt_perf_set_fd(&source->set, 0, group->members, 0), group->count,
+                               words);
+}
+
+static int read_every_group(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    perf_source *source = (perf_source *)base;
+    for (size_t g = 0; g < source->plan.group_count; g++) {
+        const hwt_perf_group *group = &source->plan.groups[g];
+        uint64_t *words = snapshot->opaque + base->offset + group->offset;
+        int error =
+            read_directly(source, group, words) ? 0 : read_through_kernel(source, group, words);
+        if (error)
+            return fail_read(snapshot, error);
+    }
+    return HWTALLY_OK;
+}
+
+static void unmap_group(perf_source *source, const hwt_perf_group *group)
+{
+    struct perf_event_mmap_page **pages = pages_of(source, group);
+    for (size_t i = 0; i < group->count; i++) {
+        if (pages[i])
+            hwt_os_perf_unmap(pages[i]);
+        pages[i] = NULL;
+    }
+}
+
+static bool may_read_directly(const hwt_perf_group *group)
+{
+    /* The register of a top-down event holds packed fractions, which only the kernel unpacks. */
+    return group->members[0].native.kind == HWT_PERF_CORE && !group->is_split &&
+           !hwt_perf_is_slots(&group->members[0].native);
+}
+
+/* Failing to map is no error: locked memory may be short, and read() still works. */
+static void map_group(perf_source *source, const hwt_perf_group *group)
+{
+    struct perf_event_mmap_page **pages = pages_of(source, group);
+    for (size_t i = 0; i < group->count; i++) {
+        if (hwt_os_perf_map(hwt_perf_set_fd(&source->set, 0, &group->members[i], 0), &pages[i])) {
+            pages[i] = NULL;
+            unmap_group(source, group);
+            return;
+        }
+    }
+}
+
+/* A hypervisor may trap the instruction, which can cost more than the system call. */
+static bool direct_is_faster(perf_source *source, const hwt_perf_group *group)
+{
+    enum { TRIES = 5 };
+    uint64_t words[HWT_WORD_COUNTS + HWTALLY_MAX_EVENTS];
+    uint64_t best_direct = UINT64_MAX, best_kernel = UINT64_MAX;
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t start = hwt_os_now();
+        bool worked = read_directly(source, group, words);
+        uint64_t middle = hwt_os_now();
+        read_through_kernel(source, group, words);
+        uint64_t end = hwt_os_now();
+        best_direct = worked && middle - start < best_direct ? middle - start : best_direct;
+        best_kernel = end - middle < best_kernel ? end - middle : best_kernel;
+    }
+    return best_direct <= best_kernel;
+}
+
+static bool direct_is_allowed(perf_source *source, const hwt_perf_group *group)
+{
+    uint64_t words[HWT_WORD_COUNTS + HWTALLY_MAX_EVENTS];
+    hwt_event_page *page = pages_of(source, group)[0];
+    return page && (page->capabilities & HWT_CAN_TRUST_CAPABILITIES) &&
+           read_directly(source, group, words);
+}
+
+/* Groups that take turns are not all on the PMU now, so any one that is speaks for them all. */
+static void choose_how_to_read(perf_source *source)
+{
+    const hwt_perf_plan *plan = &source->plan;
+    const hwt_perf_group *sample = NULL;
+    for (size_t g = 0; g < plan->group_count && !sample; g++)
+        if (direct_is_allowed(source, &plan->groups[g]))
+            sample = &plan->groups[g];
+    bool direct = sample && (source->read_method == HWTALLY_READ_DIRECT ||
+                             direct_is_faster(source, sample));
+    for (size_t g = 0; g < plan->group_count && !direct; g++)
+        unmap_group(source, &plan->groups[g]);
+    for (size_t i = 0; i < plan->member_count; i++)
+        if (source->pages[i])
+            plan->events->items[plan->members[i].index].read_method = HWTALLY_READ_DIRECT;
+
+    const hwt_perf_group *first = &plan->groups[0];
+    if (plan->group_count > 1 || first->is_split || plan->style.reach != HWT_REACH_THREAD)
+        return;
+    source->first_count = first->count;
+    source->first_fd = hwt_perf_set_fd(&source->set, 0, first->members, 0);
+    source->base.read = !direct            ? read_one_group
+                        : first->is_pinned ? read_one_pinned_group_directly
+                                           : read_one_flexible_group_directly;
+}
+
+static int perf_start(hwt_source *base, hwtally_error *err)
+{
+    perf_source *source = (perf_source *)base;
+    int code = hwt_perf_set_enable(&source->set, err);
+    if (code || source->is_settled)
+        return code;
+    /* A start that finds no free counter fails, and must not decide for the later ones. */
+    uint64_t words[HWT_WORD_COUNTS + 2 * HWTALLY_MAX_EVENTS + 1];
+    const hwt_perf_group *first = &source->plan.groups[0];
+    if (!first->is_pinned || read_through_kernel(source, first, words) == 0) {
+        choose_how_to_read(source);
+        source->is_settled = true;
+    }
+    return HWTALLY_OK;
+}
+
+static int perf_stop(hwt_source *base, hwtally_error *err)
+{
+    return hwt_perf_set_disable(&((perf_source *)base)->set, err);
+}
+
+static void perf_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
+                      hwtally_value *values)
+{
+    hwt_perf_values(&((const perf_source *)base)->plan, before, after, values);
+}
+
+static void perf_close(hwt_source *base, bool forked)
+{
+    perf_source *source = (perf_source *)base;
+    /* A child has no such mappings, and by now may have something else at their addresses. */
+    for (size_t g = 0; g < source->plan.group_count && !forked; g++)
+        unmap_group(source, &source->plan.groups[g]);
+    hwt_perf_set_close(&source->set);
+    hwt_perf_plan_free(&source->plan);
+    free(source);
+}
+
+int hwt_perf_source_open(hwt_event_list *events, const hwtally_options *options,
+                         hwt_source **result, hwtally_error *err)
+{
+    static const hwt_source_ops ops = {
+        .start = perf_start, .stop = perf_stop, .delta = perf_delta, .close = perf_close};
+    perf_source *source = calloc(1, sizeof *source);
+    if (!source)
+        return hwt_fail_no_memory(err);
+    bool one_thread = options->scope == HWTALLY_SCOPE_THREAD;
+    hwt_perf_style style = {
+        .reach = one_thread ? HWT_REACH_THREAD : HWT_REACH_THREADS,
+        .allow_multiplex = options->flags & HWTALLY_ALLOW_MULTIPLEX,
+        .allow_missing = options->flags & HWTALLY_ALLOW_MISSING,
+        .want_direct =
+            HWT_OS_HAS_REGISTERS && one_thread && options->read_method != HWTALLY_READ_SYSCALL,
+    };
+    source->set.plan = &source->plan;
+    int code = hwt_perf_plan_make(&source->plan, events, style, err);
+    if (!code && source->plan.member_count > 0)
+        code = one_thread ? hwt_perf_set_add(&source->set, 0, -1, err)
+                          : hwt_perf_set_add_process(&source->set, 0, err);
+    if (code || source->plan.member_count == 0) {
+        perf_close(&source->base, false);
+        return code;
+    }
+    for (size_t g = 0; g < source->plan.group_count && style.want_direct; g++)
+        if (may_read_directly(&source->plan.groups[g]))
+            map_group(source, &source->plan.groups[g]);
+    source->read_method = options->read_method;
+    source->base = (hwt_source){.read = read_every_group,
+                                .words = source->plan.words,
+                                .ops = &ops,
+                                .backend = HWTALLY_BACKEND_PERF_EVENT};
+    *result = &source->base;
+    return HWTALLY_OK;
+}

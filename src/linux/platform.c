@@ -1,0 +1,13 @@
+#include "counters/platform.h"
+
+#include "linux/catalog.h"
+#include "linux/cpu.h"
+#include "linux/perf_source.h"
+
+const hwt_platform_description hwt_platform = {
+    .name = "Linux",
+    .backends = {{HWTALLY_BACKEND_PERF_EVENT, hwt_perf_source_open}},
+    .has_thread_usage = true,
+    .identify_cpu = hwt_linux_identify_cpu,
+    .open_catalog = hwt_linux_open_catalog,
+};

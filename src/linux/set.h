@@ -1,0 +1,51 @@
+/* A plan's events, opened for any number of threads or CPUs. */
+#ifndef HWT_LINUX_SET_H
+#define HWT_LINUX_SET_H
+
+#include "linux/plan.h"
+
+typedef struct hwt_perf_target {
+    pid_t thread; /* or -1 */
+    int cpu;      /* or -1 */
+    int *fds;     /* by member, then by core PMU; -1 where there is none */
+} hwt_perf_target;
+
+/* Start from {.plan = plan}. */
+typedef struct hwt_perf_set {
+    const hwt_perf_plan *plan;
+    hwt_perf_target *targets;
+    size_t target_count;
+} hwt_perf_set;
+
+/* Opens the events, disabled, for one more target. Thread 0 is the caller. */
+int hwt_perf_set_add(hwt_perf_set *set, pid_t thread, int cpu, hwtally_error *err);
+
+/* Opens them for each thread of a process; 0 is this one. The set must be empty. */
+int hwt_perf_set_add_process(hwt_perf_set *set, pid_t process, hwtally_error *err);
+
+/* Leaves the set empty. Closing never disables, so a forked child may do it. */
+void hwt_perf_set_close(hwt_perf_set *set);
+
+/* A failed enable undoes itself; disable tries every group. */
+int hwt_perf_set_enable(const hwt_perf_set *set, hwtally_error *err);
+int hwt_perf_set_disable(const hwt_perf_set *set, hwtally_error *err);
+
+int hwt_perf_set_fd(const hwt_perf_set *set, size_t target, const hwt_perf_member *member,
+                    size_t pmu);
+
+/* These return 0 or an errno. EBUSY means that a pinned group was forced off the counters. */
+
+/* Reads one kernel group of count members straight into words. */
+int hwt_perf_read_group(int leader_fd, size_t count, uint64_t *words);
+/* Sums a group over a range of targets, into its own words. */
+int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group, size_t first_target,
+                           size_t target_count, uint64_t *words);
+/* The same for every group, into the plan's words. */
+int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target_count,
+                     uint64_t *words);
+
+/* Sets the values of the plan's events from two readings of its words. */
+void hwt_perf_values(const hwt_perf_plan *plan, const uint64_t *before, const uint64_t *after,
+                     hwtally_value *values);
+
+#endif

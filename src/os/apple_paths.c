@@ -1,0 +1,14 @@
+#include "os/apple_paths.h"
+
+#include "base/text.h"
+
+void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
+{
+    static const char *const paths[] = {
+        [HWT_PLACE_KPERF] = "/System/Library/PrivateFrameworks/kperf.framework/kperf",
+        [HWT_PLACE_KPERFDATA] = "/System/Library/PrivateFrameworks/kperfdata.framework/kperfdata",
+        [HWT_PLACE_DATABASES] = "/usr/share/kpep",
+        [HWT_PLACE_OWNER_LOCK] = "/var/run/hwtally.lock",
+    };
+    hwt_copy(path, HWT_APPLE_PATH_SIZE, paths[place]);
+}

@@ -1,0 +1,85 @@
+#include "os/darwin.h"
+
+#include <errno.h>
+#include <libproc.h>
+#include <mach/mach_time.h>
+#include <sys/event.h>
+#include <sys/sysctl.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+_Static_assert(ENOTSUP == HWT_DARWIN_ENOTSUP, "Darwin's errno values are as expected");
+#endif
+
+/* libsystem_kernel exports it; only a private header declares it. */
+int thread_selfcounts(uint32_t kind, void *out, size_t size);
+
+int hwt_os_sysctl(const char *name, void *out, size_t *out_size, const void *in, size_t in_size)
+{
+    return sysctlbyname(name, out, out_size, (void *)(uintptr_t)in, in_size) < 0 ? errno : 0;
+}
+
+int hwt_os_kdebug(int operation, int value, void *data, size_t *size)
+{
+    enum { KERN = 1, KDEBUG = 24 };
+    int name[] = {KERN, KDEBUG, operation, value};
+    size_t no_size = 0;
+    return sysctl(name, 4, data, size ? size : &no_size, NULL, 0) < 0 ? errno : 0;
+}
+
+int hwt_os_thread_selfcounts(uint32_t kind, void *out, size_t size)
+{
+    return thread_selfcounts(kind, out, size) < 0 ? errno : 0;
+}
+
+int hwt_os_process_rusage(pid_t pid, int flavor, void *out)
+{
+    return proc_pid_rusage(pid, flavor, (rusage_info_t *)out) < 0 ? errno : 0;
+}
+
+/* libproc reports these two failures as 0 bytes. */
+int hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size)
+{
+    errno = ESRCH;
+    int length = proc_pidinfo(pid, flavor, argument, out, (int)*size);
+    *size = length > 0 ? (size_t)length : 0;
+    return length > 0 ? 0 : errno;
+}
+
+int hwt_os_process_name(pid_t pid, char *name, size_t size)
+{
+    errno = ESRCH;
+    return proc_name(pid, name, (uint32_t)size) > 0 ? 0 : errno;
+}
+
+void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator)
+{
+    mach_timebase_info_data_t timebase = {1, 1};
+    mach_timebase_info(&timebase);
+    *numerator = timebase.numer;
+    *denominator = timebase.denom;
+}
+
+int hwt_os_watch_forks(pid_t pid, int *watch_fd)
+{
+    *watch_fd = kqueue();
+    if (*watch_fd < 0)
+        return errno;
+    struct kevent change;
+    EV_SET(&change, (uintptr_t)pid, EVFILT_PROC, EV_ADD, NOTE_FORK, 0, NULL);
+    if (kevent(*watch_fd, &change, 1, NULL, 0, NULL) == 0)
+        return 0;
+    int error = errno;
+    close(*watch_fd);
+    *watch_fd = -1;
+    return error;
+}
+
+int hwt_os_has_forked(int watch_fd, bool *forked)
+{
+    struct kevent event;
+    struct timespec no_wait = {0, 0};
+    int count = kevent(watch_fd, NULL, 0, &event, 1, &no_wait);
+    *forked = count > 0 && (event.fflags & NOTE_FORK);
+    return count < 0 ? errno : 0;
+}

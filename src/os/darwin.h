@@ -1,0 +1,37 @@
+/*
+ * Every question that hwtally puts to XNU itself; the kpc calls go through kperf.framework. Each
+ * function returns 0 or a Darwin errno.
+ */
+#ifndef HWT_OS_DARWIN_H
+#define HWT_OS_DARWIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Spelt out because the tests run this code on Linux, whose number differs. */
+enum { HWT_DARWIN_ENOTSUP = 45 };
+
+/* sysctlbyname. Async-signal-safe. */
+int hwt_os_sysctl(const char *name, void *out, size_t *out_size, const void *in, size_t in_size);
+
+/* kdebug's data travels in *size bytes of data, in both directions. */
+int hwt_os_kdebug(int operation, int value, void *data, size_t *size);
+
+int hwt_os_thread_selfcounts(uint32_t kind, void *out, size_t size);
+
+/* out must have room for the whole flavor. */
+int hwt_os_process_rusage(pid_t pid, int flavor, void *out);
+
+int hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size);
+int hwt_os_process_name(pid_t pid, char *name, size_t size);
+
+/* Mach ticks times numerator over denominator are nanoseconds. */
+void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator);
+
+/* Watches a process for fork and posix_spawn. Close the descriptor afterwards. */
+int hwt_os_watch_forks(pid_t pid, int *watch_fd);
+int hwt_os_has_forked(int watch_fd, bool *forked);
+
+#endif
