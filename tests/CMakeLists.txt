@@ -33,4 +33,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_libraries(hwtally_on_xnu_model PUBLIC xnu_model)
 
   add_subdirectory(linux)
+  add_subdirectory(apple)
 endif()
+
+add_subdirectory(unit)
+add_subdirectory(contract)

@@ -41,7 +41,8 @@ static const hwt_plist *get(loader *l, const hwt_plist *dictionary, const char *
     return value && value->type == type ? value : NULL;
 }
 
-static const char *get_string(loader *l, const hwt_plist *dictionary, const char *key, bool required)
+static const char *get_string(loader *l, const hwt_plist *dictionary, const char *key,
+                              bool required)
 {
     const hwt_plist *value = get(l, dictionary, key, HWT_PLIST_STRING, required);
     return value ? value->string : NULL;

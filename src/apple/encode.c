@@ -146,8 +146,10 @@ static bool arm_format(const hwt_term_source *source, const char *term, char *ou
 
 static bool intel_format(const hwt_term_source *source, const char *term, char *out, size_t size)
 {
-    static const char *const terms[][2] = {{"event", "config:0-7"}, {"umask", "config:8-15"},
-                                           {"edge", "config:18"},   {"inv", "config:23"},
+    static const char *const terms[][2] = {{"event", "config:0-7"},
+                                           {"umask", "config:8-15"},
+                                           {"edge", "config:18"},
+                                           {"inv", "config:23"},
                                            {"cmask", "config:24-31"}};
     (void)source;
     return look_up(terms, HWT_LENGTH(terms), term, out, size);
@@ -160,8 +162,8 @@ static int encode_raw(const hwtally_catalog *catalog, const hwt_event *event,
 {
     bool is_intel = hwt_database_is_intel(catalog);
     uint64_t usable_bits = is_intel ? INTEL_EVENT_BITS : 0xff;
-    *encoded = (hwt_kpc_event){.word = config[0],
-                               .counters = catalog->database.configurable_counters};
+    *encoded =
+        (hwt_kpc_event){.word = config[0], .counters = catalog->database.configurable_counters};
     hwt_format(encoded->name, sizeof encoded->name, "r%llx", (unsigned long long)config[0]);
     for (size_t i = 0; i < catalog->count; i++) {
         const hwtally_event *entry = &catalog->events[i];

@@ -80,13 +80,13 @@ static const framework kperf_framework = {.name = "kperf",
                                           .first_optional = offsetof(hwtally_kperf, kpc_cpu_string),
                                           .table_size = sizeof(hwtally_kperf)};
 
-static const framework kperfdata_framework = {
-    .name = "kperfdata",
-    .place = HWT_PLACE_KPERFDATA,
-    .symbols = kperfdata_symbols,
-    .symbol_count = HWT_LENGTH(kperfdata_symbols),
-    .first_optional = offsetof(hwtally_kperfdata, kpep_strerror),
-    .table_size = sizeof(hwtally_kperfdata)};
+static const framework kperfdata_framework = {.name = "kperfdata",
+                                              .place = HWT_PLACE_KPERFDATA,
+                                              .symbols = kperfdata_symbols,
+                                              .symbol_count = HWT_LENGTH(kperfdata_symbols),
+                                              .first_optional =
+                                                  offsetof(hwtally_kperfdata, kpep_strerror),
+                                              .table_size = sizeof(hwtally_kperfdata)};
 
 static void *library_of(const framework *f, const void *table)
 {
@@ -107,8 +107,7 @@ static int resolve(const framework *f, char *table, const char *path, hwtally_er
     for (size_t i = 0; i < f->symbol_count; i++) {
         void *address = dlsym(library_of(f, table), f->symbols[i].name);
         if (!address && f->symbols[i].offset < f->first_optional)
-            return hwt_fail(err, HWTALLY_ERR_FRAMEWORK,
-                            "if that is the system's, " HWT_REPORT_BUG,
+            return hwt_fail(err, HWTALLY_ERR_FRAMEWORK, "if that is the system's, " HWT_REPORT_BUG,
                             "%.300s lacks the function %s", path, f->symbols[i].name);
         memcpy(table + f->symbols[i].offset, &address, sizeof address);
     }

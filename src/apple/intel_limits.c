@@ -14,8 +14,11 @@ static bool starts_with_any(const char *name, const char *const *prefixes, size_
 
 static bool needs_second_register(const char *name)
 {
-    static const char *const families[] = {"OCR.", "OFFCORE_RESPONSE", "OFF_CORE_RESPONSE",
-                                           "FRONTEND_RETIRED.", "MEM_TRANS_RETIRED.LOAD_LATENCY",
+    static const char *const families[] = {"OCR.",
+                                           "OFFCORE_RESPONSE",
+                                           "OFF_CORE_RESPONSE",
+                                           "FRONTEND_RETIRED.",
+                                           "MEM_TRANS_RETIRED.LOAD_LATENCY",
                                            "MEM_INST_RETIRED.LATENCY"};
     return starts_with_any(name, families, HWT_LENGTH(families));
 }

@@ -165,7 +165,8 @@ static uint32_t find_refused(const hwt_kpc *kpc, const uint64_t *words)
 int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err)
 {
     const hwtally_kperf *calls = &kpc->calls;
-    /* The steps whose results are ignored only clear what others left, and counting works without. */
+    /* The steps whose results are ignored only clear what others left, and counting works without.
+     */
     calls->kpc_set_thread_counting(0);
     calls->kpc_set_counting(0);
     int error = write_config(calls, words);
@@ -212,7 +213,8 @@ int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err)
         return fail_disturbed(err, "stopped the counters");
     if (now.thread_counting != HWT_KPC_CLASSES)
         return fail_disturbed(err, "changed what the kernel counts for each thread");
-    /* Real chips have read back 0 for counters that worked, so only two selectors prove a change. */
+    /* Real chips have read back 0 for counters that worked, so only two selectors prove a change.
+     */
     read_config(&kpc->calls, &now);
     for (uint32_t i = 0; i < kpc->configurable_count; i++) {
         uint64_t then = kpc->programmed.config[i], selector = now.config[i] & SELECTOR_BITS;

@@ -55,7 +55,8 @@ static int encode_all(hwt_kpc_plan *plan, const hwtally_options *options, bool h
     for (size_t i = 0; i < plan->events->count; i++) {
         hwt_event *event = &plan->events->items[i];
         hwtally_error why;
-        if (!is_candidate(event) || !hwt_kpc_encode(plan->handles.catalog, event, &encoded[i], &why))
+        if (!is_candidate(event) ||
+            !hwt_kpc_encode(plan->handles.catalog, event, &encoded[i], &why))
             continue;
         if (why.code != HWTALLY_ERR_UNSUPPORTED)
             return hwt_pass_error(err, &why);
@@ -189,8 +190,8 @@ int hwt_kpc_plan_start(hwt_kpc_plan *plan, hwt_lease_share *share, hwtally_error
             hwt_event_leave(event, &refusal);
             plan->counter_of[i] = -1;
         } else if (counter >= (int)plan->request.fixed_count) {
-            event->counter =
-                (int32_t)(share->slots[counter] - share->kpc.fixed_count + plan->request.fixed_count);
+            event->counter = (int32_t)(share->slots[counter] - share->kpc.fixed_count +
+                                       plan->request.fixed_count);
         }
     }
     if (!code)

@@ -22,7 +22,8 @@ void hwt_kpc_plan_free(hwt_kpc_plan *plan);
 /* Joins the lease. Events that the kernel refuses are given up, or named in the error. */
 int hwt_kpc_plan_start(hwt_kpc_plan *plan, hwt_lease_share *share, hwtally_error *err);
 
-/* Sets the values of the plan's events from the differences between two reads; before may be NULL. */
+/* Sets the values of the plan's events from the differences between two reads; before may be NULL.
+ */
 void hwt_kpc_values(const hwt_kpc_plan *plan, const uint8_t *slots, const uint64_t *before,
                     const uint64_t *after, hwtally_value *values);
 

@@ -49,7 +49,8 @@ static void wait_for_thread_buffer(const kpc_source *source)
     enum { ATTEMPTS = 200, NAP_NS = 100000 };
     uint64_t counts[HWTALLY_KPC_MAX_COUNTERS];
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (source->get_thread_counters(0, HWTALLY_KPC_MAX_COUNTERS, counts) == 0 || errno != EINVAL)
+        if (source->get_thread_counters(0, HWTALLY_KPC_MAX_COUNTERS, counts) == 0 ||
+            errno != EINVAL)
             return;
         hwt_os_sleep(NAP_NS);
     }
@@ -78,7 +79,7 @@ static int kpc_stop(hwt_source *base, hwtally_error *err)
 }
 
 static void kpc_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
-                     hwtally_value *values)
+                      hwtally_value *values)
 {
     hwt_kpc_values(&((const kpc_source *)base)->plan, (const uint8_t *)before, before + MAP_WORDS,
                    after + MAP_WORDS, values);

@@ -13,7 +13,8 @@ _Static_assert(sizeof(hwtally_kpep_event_v1) == 48 && sizeof(hwtally_kpep_event_
 int hwtally_kpep_error(int kpep_code, hwtally_error *err)
 {
     enum { SEE_ERRNO = 15 };
-    static const char check_database[] = "check the database's name and the files in /usr/share/kpep";
+    static const char check_database[] =
+        "check the database's name and the files in /usr/share/kpep";
     static const struct {
         int code;
         const char *cause, *remedy;

@@ -179,9 +179,10 @@ int hwt_lease_leave(const hwt_lease_share *share, hwtally_error *err)
     if (!error)
         return HWTALLY_OK;
     int code = error == EPERM ? HWTALLY_ERR_PERMISSION : HWTALLY_ERR_SYSTEM;
-    return hwt_fail_errno(err, code, error,
-                          "keep root until the handle stops; `sudo hwtally doctor --reset` cleans up",
-                          "the counters could not be put back as they were");
+    return hwt_fail_errno(
+        err, code, error,
+        "keep root until the handle stops; `sudo hwtally doctor --reset` cleans up",
+        "the counters could not be put back as they were");
 }
 
 __attribute__((destructor)) void hwt_lease_revoke(void)

@@ -21,7 +21,7 @@ int hwt_apple_is_translated(bool *translated);
 int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *options,
                            hwtally_error *err);
 
-#define hwt_fail_mac_guest(err)                                                    \
+#define hwt_fail_mac_guest(err)                                                          \
     hwt_fail(err, HWTALLY_ERR_NO_PMU, "run on the Mac itself; times are still measured", \
              "this Mac is a virtual machine, and has no hardware counters")
 

@@ -8,13 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { KIND_COUNTS = 1, KIND_EVERYTHING_BY_LEVEL = 6 };     /* since macOS 10.13 and 13 */
+enum { KIND_COUNTS = 1, KIND_EVERYTHING_BY_LEVEL = 6 }; /* since macOS 10.13 and 13 */
 enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 }; /* likewise */
 enum { PROCESS_INFO_THREAD_COUNTS = 34, CPU_TYPE_ARM64 = 0x100000c };
 
 typedef uint64_t level_counts[HWTALLY_MAX_CORE_TYPES][HWT_RECOUNT_FIELDS];
 
-static void sum_levels(const hwt_recount *recount, level_counts levels, hwt_recount_reading *reading)
+static void sum_levels(const hwt_recount *recount, level_counts levels,
+                       hwt_recount_reading *reading)
 {
     *reading = (hwt_recount_reading){0};
     for (uint32_t level = 0; level < recount->level_count; level++) {
@@ -187,8 +188,8 @@ void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events
         hwtally_value *value = &values[i];
         if (event->backend != HWTALLY_BACKEND_RECOUNT)
             continue;
-        *value =
-            hwt_event_value(event, difference(recount, event->portable, before->total, after->total));
+        *value = hwt_event_value(event,
+                                 difference(recount, event->portable, before->total, after->total));
         if (recount->has_split) {
             value->has_core_split = 1;
             value->efficiency_count =

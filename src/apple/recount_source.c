@@ -25,7 +25,7 @@ static int recount_read(hwt_source *base, hwtally_snapshot *snapshot)
 }
 
 static void recount_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
-                         hwtally_value *values)
+                          hwtally_value *values)
 {
     const recount_source *source = (const recount_source *)base;
     hwt_recount_reading readings[2];

@@ -26,7 +26,8 @@ static void explain_leftover(hwt_event *event)
     } else if (hwt_portable_is_system(event->portable)) {
         hwt_format(cause, sizeof cause, "%s keeps this only for a whole process",
                    hwt_platform.name);
-        hwt_event_leave_unsupported(event, cause, "use HWTALLY_SCOPE_PROCESS or `hwtally stat CMD`");
+        hwt_event_leave_unsupported(event, cause,
+                                    "use HWTALLY_SCOPE_PROCESS or `hwtally stat CMD`");
     } else {
         hwt_event_leave_unsupported(event, "the chosen back end cannot count this event",
                                     "use HWTALLY_BACKEND_AUTO");
@@ -112,7 +113,7 @@ static int system_read(hwt_source *base, hwtally_snapshot *snapshot)
 }
 
 static void system_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
-                        hwtally_value *values)
+                         hwtally_value *values)
 {
     hwt_system_reading readings[2];
     memcpy(&readings[0], before, sizeof readings[0]);

@@ -40,12 +40,14 @@ typedef struct hwt_event_list {
 /* Parses text and appends its events; the list may then hold at most limit. */
 int hwt_event_list_parse(hwt_event_list *list, const char *text, size_t limit, hwtally_error *err);
 
-/* Appends the same request as a new event that no back end has seen. Returns NULL if out of memory. */
+/* Appends the same request as a new event that no back end has seen. Returns NULL if out of memory.
+ */
 hwt_event *hwt_event_list_add(hwt_event_list *list, const hwt_event *request);
 
 void hwt_event_list_free(hwt_event_list *list);
 
-/* Fails for an unknown name, if nothing was taken, or if anything was left and that is not allowed. */
+/* Fails for an unknown name, if nothing was taken, or if anything was left and that is not allowed.
+ */
 int hwt_event_list_verify(const hwt_event_list *list, bool allow_missing, hwtally_error *err);
 
 void hwt_event_take(hwt_event *event, uint32_t backend, const char *native, uint32_t modes);

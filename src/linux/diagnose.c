@@ -65,7 +65,8 @@ static int explain_denial(int error, hwt_perf_access access, hwtally_error *err)
         hwt_set_error(err, HWTALLY_ERR_PERMISSION, 0, "",
                       "kernel.perf_event_paranoid is %d, which keeps %s for root", paranoid,
                       needs[access].subject);
-        hwt_set_remedy(err, "run `sudo sysctl kernel.perf_event_paranoid=%d`, or use sudo", allowed);
+        hwt_set_remedy(err, "run `sudo sysctl kernel.perf_event_paranoid=%d`, or use sudo",
+                       allowed);
         if (err)
             err->system_error = error;
         return HWTALLY_ERR_PERMISSION;

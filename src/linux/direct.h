@@ -34,7 +34,8 @@ static inline uint64_t hwt_ns_since_update(hwt_event_page *page)
         uint64_t epoch = hwt_page_word(page, TIME_CYCLES_OFFSET);
         ticks = epoch + ((ticks - epoch) & hwt_page_word(page, TIME_MASK_OFFSET));
     }
-    return page->time_offset + (uint64_t)((hwt_u128)ticks * page->time_mult >> (page->time_shift & 63));
+    return page->time_offset +
+           (uint64_t)((hwt_u128)ticks * page->time_mult >> (page->time_shift & 63));
 }
 
 /* times is NULL, or receives the enabled and running times. */

@@ -48,8 +48,8 @@ static size_t run_length(const hwt_perf_plan *plan, size_t first)
 
 /*
  * The kernel's check at open ignores counters that are in use, and can admit one member too many.
- * Only running the group tells: pinned, it reads as empty if it does not fit. Returns 0 or an errno,
- * and sets *opened to the number of members that the kernel took.
+ * Only running the group tells: pinned, it reads as empty if it does not fit. Returns 0 or an
+ * errno, and sets *opened to the number of members that the kernel took.
  */
 static int run_pinned(const hwt_perf_plan *plan, const hwt_perf_member *members, size_t count,
                       size_t pmu, size_t *opened)
@@ -83,7 +83,8 @@ int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, s
     if (count > HWT_MAX_GROUP_SIZE)
         return HWTALLY_ERR_TOO_MANY;
     size_t fixed_places = hwt_perf_is_slots(&members[0].native);
-    for (size_t attempt = 0; attempt < count && attempt < HWT_LENGTH(plan->cores.items); attempt++) {
+    for (size_t attempt = 0; attempt < count && attempt < HWT_LENGTH(plan->cores.items);
+         attempt++) {
         size_t opened = count;
         int error = 0;
         for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !error; pmu++)

@@ -151,8 +151,8 @@ static void choose_how_to_read(perf_source *source)
     for (size_t g = 0; g < plan->group_count && !sample; g++)
         if (direct_is_allowed(source, &plan->groups[g]))
             sample = &plan->groups[g];
-    bool direct = sample && (source->read_method == HWTALLY_READ_DIRECT ||
-                             direct_is_faster(source, sample));
+    bool direct =
+        sample && (source->read_method == HWTALLY_READ_DIRECT || direct_is_faster(source, sample));
     for (size_t g = 0; g < plan->group_count && !direct; g++)
         unmap_group(source, &plan->groups[g]);
     for (size_t i = 0; i < plan->member_count; i++)
@@ -191,7 +191,7 @@ static int perf_stop(hwt_source *base, hwtally_error *err)
 }
 
 static void perf_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
-                      hwtally_value *values)
+                       hwtally_value *values)
 {
     hwt_perf_values(&((const perf_source *)base)->plan, before, after, values);
 }

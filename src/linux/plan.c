@@ -79,7 +79,8 @@ static bool is_denial(int error)
 }
 
 /* Settles the modes of a bare name: as many as the system permits. */
-static int try_modes(const hwt_perf_plan *plan, hwt_perf_member *member, size_t pmu, bool may_narrow)
+static int try_modes(const hwt_perf_plan *plan, hwt_perf_member *member, size_t pmu,
+                     bool may_narrow)
 {
     int error = try_open(plan, member, pmu);
     if (is_denial(error) && may_narrow && !member->native.happens_in_kernel) {

@@ -33,14 +33,16 @@ static void close_target(const hwt_perf_plan *plan, hwt_perf_target *target)
     free(target->fds);
 }
 
-static bool belongs_on(const hwt_perf_plan *plan, const hwt_perf_native *native, size_t pmu, int cpu)
+static bool belongs_on(const hwt_perf_plan *plan, const hwt_perf_native *native, size_t pmu,
+                       int cpu)
 {
     const char *cpus =
         native->kind == HWT_PERF_CORE ? plan->cores.items[pmu].cpus : native->package_cpus;
     return (native->pmus >> pmu & 1) && (cpu < 0 || !*cpus || hwt_cpu_list_next(cpus, cpu) == cpu);
 }
 
-/* Returns 0 or an errno. The leader stays disabled: a member added to a running group loses events. */
+/* Returns 0 or an errno. The leader stays disabled: a member added to a running group loses events.
+ */
 static int open_group(const hwt_perf_plan *plan, const hwt_perf_group *group, size_t pmu,
                       hwt_perf_target *target)
 {
@@ -183,7 +185,8 @@ int hwt_perf_set_add_process(hwt_perf_set *set, pid_t process, hwtally_error *er
         return hwt_fail(err, HWTALLY_ERR_BUSY, "start counting before its threads, or at a lull",
                         "the process starts threads faster than their counters can be opened");
     if (error == ESRCH)
-        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "check the process id, and that /proc is mounted",
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
+                        "check the process id, and that /proc is mounted",
                         "%s lists no live thread", directory);
     return explain(error, process, err);
 }
@@ -273,8 +276,8 @@ static int add_target_counts(const hwt_perf_set *set, size_t target, const hwt_p
     return 0;
 }
 
-int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group, size_t first_target,
-                           size_t target_count, uint64_t *words)
+int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
+                           size_t first_target, size_t target_count, uint64_t *words)
 {
     size_t length = HWT_WORD_COUNTS + (group->is_split ? 2 * group->count + 1 : group->count);
     memset(words, 0, length * sizeof *words);
@@ -290,7 +293,8 @@ int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target
     int error = 0;
     for (size_t g = 0; g < set->plan->group_count && !error; g++) {
         const hwt_perf_group *group = &set->plan->groups[g];
-        error = hwt_perf_set_sum_group(set, group, first_target, target_count, words + group->offset);
+        error =
+            hwt_perf_set_sum_group(set, group, first_target, target_count, words + group->offset);
     }
     return error;
 }

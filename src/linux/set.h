@@ -38,8 +38,8 @@ int hwt_perf_set_fd(const hwt_perf_set *set, size_t target, const hwt_perf_membe
 /* Reads one kernel group of count members straight into words. */
 int hwt_perf_read_group(int leader_fd, size_t count, uint64_t *words);
 /* Sums a group over a range of targets, into its own words. */
-int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group, size_t first_target,
-                           size_t target_count, uint64_t *words);
+int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
+                           size_t first_target, size_t target_count, uint64_t *words);
 /* The same for every group, into the plan's words. */
 int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target_count,
                      uint64_t *words);

@@ -17,7 +17,8 @@ static group_times times_between(const hwt_perf_group *group, const uint64_t *be
 {
     group_times times = {after[HWT_WORD_ENABLED] - before[HWT_WORD_ENABLED],
                          after[HWT_WORD_RUNNING] - before[HWT_WORD_RUNNING]};
-    /* Times from a direct read and from read() can differ by a rounding step, in either direction. */
+    /* Times from a direct read and from read() can differ by a rounding step, in either direction.
+     */
     if ((int64_t)times.running < 0)
         times = (group_times){times.enabled - times.running, 0};
     if (!group->is_split)
@@ -36,7 +37,8 @@ static group_times times_between(const hwt_perf_group *group, const uint64_t *be
 static bool covers_every_core(const hwt_perf_plan *plan, const hwt_perf_group *group)
 {
     uint32_t all = (UINT32_C(1) << plan->cores.count) - 1;
-    return !group->is_split || (group->members[0].native.pmus == all && !plan->cores.miss_some_cpus);
+    return !group->is_split ||
+           (group->members[0].native.pmus == all && !plan->cores.miss_some_cpus);
 }
 
 static bool has_efficiency_cores(const hwt_perf_plan *plan)
@@ -50,8 +52,8 @@ static void account_for_lost_time(hwtally_value *value, group_times times, bool 
     static const char some_cores[] = "only some kinds of core count this, and others were used";
     static const char pin[] = "keep the program on one kind of core, with taskset";
     if (times.running == 0 && on_every_core) {
-        hwt_value_degrade(value, HWTALLY_UNAVAILABLE,
-                          "the event never got a turn on the counters", fewer_events);
+        hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "the event never got a turn on the counters",
+                          fewer_events);
         return;
     }
     if (times.running == 0) {

@@ -144,9 +144,8 @@ static bool list_name(const listing *list, const char *event, const char *umask,
     hwt_format(qualified, sizeof qualified, "%s::%s%s%s", list->model, event, umask ? "." : "",
                umask ? umask : "");
     hwt_perf_code code;
-    return !encode(qualified, &code) ||
-           list->visit(qualified + strlen(list->model) + 2, description, code.config[0],
-                       list->context);
+    return !encode(qualified, &code) || list->visit(qualified + strlen(list->model) + 2,
+                                                    description, code.config[0], list->context);
 }
 
 static bool list_event(const listing *list, int index)

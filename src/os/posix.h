@@ -32,7 +32,8 @@ hwt_os_usage hwt_os_usage_from(const struct rusage *usage);
 /* Async-signal-safe. A signal may cut it short. */
 void hwt_os_sleep(uint64_t ns);
 
-/* Maps a word that the kernel zeroes in a forked child. Returns NULL where there is no such thing. */
+/* Maps a word that the kernel zeroes in a forked child. Returns NULL where there is no such thing.
+ */
 _Atomic uint64_t *hwt_os_map_wiped_on_fork(void);
 
 #endif

@@ -11,9 +11,9 @@ _Thread_local hwtally_error err;
 
 void check_code(int code, int expected, const char *text, const char *file, int line)
 {
-    bool is_explained = code == HWTALLY_OK ||
-                        (err.code == code && *err.cause && *err.remedy &&
-                         (!text || strstr(err.cause, text) || strstr(err.remedy, text)));
+    bool is_explained =
+        code == HWTALLY_OK || (err.code == code && *err.cause && *err.remedy &&
+                               (!text || strstr(err.cause, text) || strstr(err.remedy, text)));
     if (code == expected && is_explained)
         return;
     print_error("expected %s (\"%s\"), got %s: %s; %s\n", hwtally_error_name(expected),
