@@ -21,6 +21,11 @@ endfunction()
 
 # Both models replace parts of a Linux system, so a Mac tests against its own kernel instead.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_library(failing_alloc OBJECT support/failing_alloc.c)
+  foreach(function malloc calloc realloc aligned_alloc posix_memalign strdup strndup free)
+    target_link_options(failing_alloc INTERFACE LINKER:--wrap=${function})
+  endforeach()
+
   add_subdirectory(model/perf)
   hwtally_assemble(hwtally_on_perf_model STATIC hwtally_linux hwtally_apple_paths)
   target_link_libraries(hwtally_on_perf_model PUBLIC perf_model)
