@@ -4,7 +4,7 @@
 
 #include "linux/pmu.h"
 
-int hwt_linux_open_catalog(hwtally_catalog **catalog, const hwtally_options *options,
+int hwt_linux_open_catalog(hwtally_catalog **result, const hwtally_options *options,
                            hwtally_error *err);
 
 /* Fills in the error for a name that is not among them. */

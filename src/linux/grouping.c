@@ -9,6 +9,8 @@
 /* Batches that members can be put in. The user's braces follow, and then one for each member. */
 enum { BATCH_ALL_CORE, BATCH_SOFTWARE, BATCH_TOPDOWN, BATCH_FIRST_BRACES };
 
+enum { MAX_REORDERINGS = 8 };
+
 static bool has_place_in_topdown(const hwt_perf_member *member)
 {
     return hwt_perf_is_slots(&member->native) || hwt_perf_needs_slots(&member->native);
@@ -49,55 +51,59 @@ static size_t run_length(const hwt_perf_plan *plan, size_t first)
 /*
  * The kernel's check at open ignores counters that are in use, and can admit one member too many.
  * Only running the group tells: pinned, it reads as empty if it does not fit. Returns 0 or an
- * errno, and sets *opened to the number of members that the kernel took.
+ * errno, and sets *left_out to the last member that was tried.
  */
 static int run_pinned(const hwt_perf_plan *plan, const hwt_perf_member *members, size_t count,
-                      size_t pmu, size_t *opened)
+                      size_t pmu, size_t *left_out)
 {
     int fds[HWT_MAX_GROUP_SIZE], error = 0;
-    for (*opened = 0; *opened < count; ++*opened) {
-        struct perf_event_attr attr = hwt_perf_attr(plan, &members[*opened], pmu);
-        attr.pinned = attr.disabled = *opened == 0;
-        int fd = hwt_perf_open_trial(plan, &members[*opened], pmu, &attr, *opened ? fds[0] : -1);
-        if (fd < 0) {
+    size_t opened = 0;
+    for (size_t i = 0; i < count && !error; i++) {
+        if (!(members[i].native.pmus >> pmu & 1))
+            continue;
+        struct perf_event_attr attr = hwt_perf_attr(plan, &members[i], pmu);
+        attr.pinned = attr.disabled = opened == 0;
+        int fd = hwt_perf_open_trial(plan, &members[i], pmu, &attr, opened ? fds[0] : -1);
+        if (fd < 0)
             error = -fd;
-            break;
-        }
-        fds[*opened] = fd;
+        else
+            fds[opened++] = fd;
+        *left_out = i;
     }
-    if (!error && count > 0)
+    if (!error && opened > 0)
         error = -hwt_os_perf_enable(fds[0]);
-    if (!error && count > 0) {
+    if (!error && opened > 0) {
         uint64_t words[HWT_WORD_COUNTS + HWT_MAX_GROUP_SIZE];
         ssize_t length = hwt_os_perf_read(fds[0], words, sizeof words);
         error = length < 0 ? (int)-length : length == 0 ? ENOSPC : 0;
     }
-    for (size_t i = *opened; i-- > 0;)
-        hwt_os_perf_close(fds[i]);
+    while (opened > 0)
+        hwt_os_perf_close(fds[--opened]);
     return error;
+}
+
+/* Tries the members on every kind of core. HWTALLY_ERR_TOO_MANY comes with no message. */
+static int try_in_order(const hwt_perf_plan *plan, const hwt_perf_member *members, size_t count,
+                        size_t *left_out, hwtally_error *err)
+{
+    int error = count > HWT_MAX_GROUP_SIZE ? E2BIG : 0;
+    for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !error; pmu++)
+        error = run_pinned(plan, members, count, pmu, left_out);
+    if (error == EINVAL || error == ENOSPC || error == E2BIG)
+        return HWTALLY_ERR_TOO_MANY;
+    return error ? hwt_perf_explain_open(error, HWT_ACCESS_USER_MODE, err) : HWTALLY_OK;
 }
 
 int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, size_t count,
                           hwtally_error *err)
 {
-    if (count > HWT_MAX_GROUP_SIZE)
-        return HWTALLY_ERR_TOO_MANY;
     size_t fixed_places = hwt_perf_is_slots(&members[0].native);
-    for (size_t attempt = 0; attempt < count && attempt < HWT_LENGTH(plan->cores.items);
-         attempt++) {
-        size_t opened = count;
-        int error = 0;
-        for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !error; pmu++)
-            if (members[0].native.pmus >> pmu & 1)
-                error = run_pinned(plan, members, count, pmu, &opened);
-        if (!error)
-            return HWTALLY_OK;
-        if (error != EINVAL && error != ENOSPC && error != E2BIG)
-            return hwt_perf_explain_open(error, HWT_ACCESS_USER_MODE, err);
-        if (opened <= fixed_places)
-            break;
+    for (size_t attempt = 0; attempt < count && attempt < MAX_REORDERINGS; attempt++) {
+        size_t left_out = 0;
+        int code = try_in_order(plan, members, count, &left_out, err);
+        if (code != HWTALLY_ERR_TOO_MANY || left_out <= fixed_places)
+            return code;
         /* Some drivers place first come, first served, so the one left out goes to the front. */
-        size_t left_out = opened < count ? opened : count - 1;
         hwt_perf_member moved = members[left_out];
         memmove(&members[fixed_places + 1], &members[fixed_places],
                 (left_out - fixed_places) * sizeof moved);
@@ -166,21 +172,44 @@ static void drop_topdown_without_slots(hwt_perf_plan *plan)
 static int fit_all_together(hwt_perf_plan *plan, hwtally_error *err)
 {
     assign_batches(plan, true);
-    size_t first = 0;
-    while (first < plan->member_count && plan->members[first].batch == BATCH_ALL_CORE) {
-        size_t count = run_length(plan, first);
-        int code = hwt_perf_try_together(plan, plan->members + first, count, err);
-        if (code == HWTALLY_ERR_TOO_MANY && !plan->style.allow_multiplex)
-            return fail_to_fit(count, false, err);
-        if (code)
-            return code;
-        first += count;
+    size_t count = 0, left_out = 0;
+    while (count < plan->member_count && plan->members[count].batch == BATCH_ALL_CORE)
+        count++;
+    int code = HWTALLY_OK;
+    for (size_t first = 0; first < count && !code; first += run_length(plan, first))
+        code = hwt_perf_try_together(plan, plan->members + first, run_length(plan, first), err);
+    /* Events that only some kinds of core have are a group of their own, on the same counters. */
+    if (!code && count > 0 && run_length(plan, 0) < count)
+        code = try_in_order(plan, plan->members, count, &left_out, err);
+    if (code == HWTALLY_ERR_TOO_MANY && !plan->style.allow_multiplex)
+        return fail_to_fit(count, false, err);
+    return code;
+}
+
+static bool is_core_in_braces(const hwt_perf_plan *plan, const hwt_perf_member *member,
+                              uint32_t braces)
+{
+    return member->native.kind == HWT_PERF_CORE &&
+           plan->events->items[member->index].group == braces;
+}
+
+/* Events in braces take their turns together, so they keep to the kinds of core that have all. */
+static void confine_braces_to_shared_cores(hwt_perf_plan *plan)
+{
+    for (uint32_t braces = 1; braces <= plan->events->group_count; braces++) {
+        uint32_t shared = UINT32_MAX;
+        for (size_t i = 0; i < plan->member_count; i++)
+            if (is_core_in_braces(plan, &plan->members[i], braces))
+                shared &= plan->members[i].native.pmus;
+        for (size_t i = 0; i < plan->member_count && shared; i++)
+            if (is_core_in_braces(plan, &plan->members[i], braces))
+                plan->members[i].native.pmus = shared;
     }
-    return HWTALLY_OK;
 }
 
 static int fit_in_turns(hwt_perf_plan *plan, hwtally_error *err)
 {
+    confine_braces_to_shared_cores(plan);
     assign_batches(plan, false);
     for (size_t first = 0; first < plan->member_count;) {
         size_t count = run_length(plan, first);

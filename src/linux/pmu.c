@@ -208,6 +208,7 @@ static int compare_pmus(const void *left, const void *right)
     return by_kind ? by_kind : strcmp(a->name, b->name);
 }
 
+/* Where sysfs does not say, any core may be one that no known PMU covers. */
 static bool miss_some_cpus(const hwt_core_pmus *cores)
 {
     char online[HWT_CPU_LIST_SIZE];
@@ -219,7 +220,7 @@ static bool miss_some_cpus(const hwt_core_pmus *cores)
         if (!covered)
             return true;
     }
-    return false;
+    return !*online;
 }
 
 void hwt_find_core_pmus(hwt_core_pmus *cores)
@@ -236,5 +237,5 @@ void hwt_find_core_pmus(hwt_core_pmus *cores)
         mark_efficiency_cores(cores);
         qsort(cores->items, cores->count, sizeof cores->items[0], compare_pmus);
     }
-    cores->miss_some_cpus = cores->count > 0 && miss_some_cpus(cores);
+    cores->miss_some_cpus = cores->count == 0 || miss_some_cpus(cores);
 }

@@ -22,7 +22,7 @@ typedef struct hwt_pmu {
 typedef struct hwt_core_pmus {
     hwt_pmu items[HWTALLY_MAX_CORE_TYPES];
     size_t count;
-    bool miss_some_cpus; /* some cores have no PMU at all */
+    bool miss_some_cpus; /* some cores have none of these, or sysfs cannot rule that out */
 } hwt_core_pmus;
 
 void hwt_find_core_pmus(hwt_core_pmus *cores);
