@@ -35,14 +35,34 @@ const char *hwt_parse_u64(const char *text, unsigned base, uint64_t *value)
 
 bool hwt_is_u64(const char *text, unsigned base, uint64_t *value)
 {
-    const char *end = hwt_parse_u64(text, base, value);
-    return end && !*end;
+    uint64_t parsed;
+    const char *end = hwt_parse_u64(text, base, &parsed);
+    if (!end || *end)
+        return false;
+    *value = parsed;
+    return true;
+}
+
+/* Adds what an "e-12" states, and returns what follows. A huge one stays huge, and cannot wrap. */
+static const char *add_exponent(const char *text, long *exponent)
+{
+    enum { HUGE_EXPONENT = 100000000 };
+    if (hwt_lower(*text) != 'e')
+        return text;
+    const char *at = text + 1 + (text[1] == '-' || text[1] == '+');
+    if (!hwt_is_digit(*at))
+        return text;
+    long stated = 0;
+    for (; hwt_is_digit(*at); at++)
+        stated = stated < HUGE_EXPONENT ? 10 * stated + (*at - '0') : stated;
+    *exponent += text[1] == '-' ? -stated : stated;
+    return at;
 }
 
 /* strtod is given the digits and an exponent but no decimal point, whose form the locale sets. */
 const char *hwt_parse_double(const char *text, double *value)
 {
-    enum { KEPT_DIGITS = 40, LARGEST_EXPONENT = 9999 };
+    enum { KEPT_DIGITS = 40 };
     char digits[KEPT_DIGITS + 32] = "0";
     size_t length = 0;
     long exponent = 0;
@@ -61,15 +81,7 @@ const char *hwt_parse_double(const char *text, double *value)
     }
     if (!any_digit)
         return NULL;
-    if (hwt_lower(*text) == 'e') {
-        bool negative = text[1] == '-';
-        uint64_t stated;
-        const char *end = hwt_parse_u64(text + 1 + (negative || text[1] == '+'), 10, &stated);
-        if (end && stated <= LARGEST_EXPONENT) {
-            exponent += negative ? -(long)stated : (long)stated;
-            text = end;
-        }
-    }
+    text = add_exponent(text, &exponent);
     hwt_append(digits, sizeof digits, "e%ld", exponent);
     *value = strtod(digits, NULL);
     return isfinite(*value) ? text : NULL;

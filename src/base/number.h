@@ -20,7 +20,7 @@ static inline uint64_t hwt_scale(uint64_t value, uint64_t numerator, uint64_t de
 const char *hwt_parse_u64(const char *text, unsigned base, uint64_t *value);
 const char *hwt_parse_double(const char *text, double *value);
 
-/* True if the whole text is one such integer. */
+/* True if the whole text is one such integer. Otherwise value is left alone. */
 bool hwt_is_u64(const char *text, unsigned base, uint64_t *value);
 
 #define HWT_NUMBER_SIZE 64

@@ -2,9 +2,11 @@
 #include "counters/handle.h"
 
 #include "counters/system.h"
+#include "events/terms.h"
 #include "os/process_mark.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* No mark plus thread number comes to this. */
 #define GATE_SHUT UINT64_MAX
@@ -32,6 +34,42 @@ static int verify_events(const hwtally_counters *counters, hwtally_error *err)
     return hwt_event_list_verify(&counters->events, allow_missing, err);
 }
 
+/* Raw codes, terms and names with a unit mask need not be in any catalogue. */
+static bool is_plain_native_name(const hwt_event *event)
+{
+    uint64_t code;
+    return !event->portable && !strpbrk(event->base, "/:") && !hwt_raw_code(event->base, &code);
+}
+
+/* With no catalogue any native name may be right, but one close to a portable name is a slip. */
+static int check_name(const hwtally_catalog *catalog, const char *name, hwtally_error *err)
+{
+    const hwtally_event *entry;
+    if (catalog)
+        return hwtally_catalog_find(catalog, name, &entry, err);
+    hwt_suggestions suggestions = {.wanted = name};
+    hwt_portable_suggest(&suggestions);
+    bool is_slip = suggestions.count && suggestions.nearest[0].distance <= 2;
+    return is_slip ? hwt_fail_unknown_event(err, &suggestions) : HWTALLY_OK;
+}
+
+/* For back ends that know only portable names, and would pass a misspelt one off as missing. */
+static int check_spelling(const hwt_event_list *events, const hwtally_options *options,
+                          hwtally_error *err)
+{
+    hwtally_catalog *catalog = NULL;
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < events->count && !code; i++) {
+        if (!is_plain_native_name(&events->items[i]))
+            continue;
+        if (!catalog && hwtally_catalog_open(&catalog, options, NULL) == HWTALLY_ERR_NO_MEMORY)
+            return hwt_fail_no_memory(err);
+        code = check_name(catalog, events->items[i].base, err);
+    }
+    hwtally_catalog_close(catalog);
+    return code;
+}
+
 static int open_sources(hwtally_counters *counters, const char *events,
                         const hwtally_options *options, hwtally_error *err)
 {
@@ -42,6 +80,9 @@ static int open_sources(hwtally_counters *counters, const char *events,
         if (wanted && hwt_platform.backends[i].open)
             code = add_source(counters, hwt_platform.backends[i].open, options, err);
     }
+    if (!code &&
+        (options->backend == HWTALLY_BACKEND_RECOUNT || options->backend == HWTALLY_BACKEND_SYSTEM))
+        code = check_spelling(&counters->events, options, err);
     if (!code)
         code = add_source(counters, hwt_system_open, options, err);
     return code ? code : verify_events(counters, err);

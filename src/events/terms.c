@@ -82,14 +82,27 @@ static void note_open_term(encoder *e, const char *term, bool is_open)
     }
 }
 
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && hwt_is_space(text[length - 1]))
+        text[--length] = '\0';
+    while (hwt_is_space(*text))
+        text++;
+    return text;
+}
+
 static int apply_list(encoder *e, const char *terms, bool may_name_event);
 
 static int apply_term(encoder *e, char *term, bool may_name_event)
 {
     char *value_text = strchr(term, '=');
     uint64_t value = 1;
-    if (value_text)
-        *value_text++ = '\0';
+    if (value_text) {
+        *value_text = '\0';
+        value_text = trim(value_text + 1);
+    }
+    term = trim(term);
     bool is_open = value_text && strcmp(value_text, "?") == 0;
     note_open_term(e, term, is_open);
     if (is_open)
@@ -123,7 +136,7 @@ static int apply_list(encoder *e, const char *terms, bool may_name_event)
         char term[TERM_SIZE] = "";
         size_t length = 0;
         for (; *terms && *terms != ','; terms++)
-            if (!hwt_is_space(*terms) && length < sizeof term - 1)
+            if (length < sizeof term - 1)
                 term[length++] = hwt_lower(*terms);
         int code = apply_term(e, term, may_name_event);
         if (code)

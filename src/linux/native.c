@@ -61,24 +61,28 @@ static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *c
     native->pmus = all_of(cores);
 }
 
+/* Values are whole numbers of a few units, so any other scale is left out and the count is raw. */
 static void read_scale_and_unit(const char *pmu, const char *event, hwt_perf_native *native)
 {
+    static const struct {
+        const char *theirs, *ours;
+        double factor;
+    } units[] = {{"Joules", "nJ", 1e9}, {"MiB", "bytes", 1 << 20}, {"Bytes", "bytes", 1}};
     char file[HWT_MAX_EVENT_NAME + 8], text[64];
+    double scale;
     hwt_format(file, sizeof file, "%s.scale", event);
-    if (!hwt_pmu_read(pmu, "events", file, text, sizeof text) ||
-        !hwt_parse_double(text, &native->scale))
+    if (!hwt_pmu_read(pmu, "events", file, text, sizeof text) || !hwt_parse_double(text, &scale))
         return;
     hwt_format(file, sizeof file, "%s.unit", event);
-    if (!hwt_pmu_read(pmu, "events", file, text, sizeof text))
+    if (!hwt_pmu_read(pmu, "events", file, text, sizeof text)) {
+        native->scale = scale >= 1 ? scale : 0;
         return;
-    if (hwt_equal_fold(text, "Joules")) {
-        native->scale *= 1e9;
-        native->unit = "nJ";
-    } else if (hwt_equal_fold(text, "MiB")) {
-        native->scale *= 1 << 20;
-        native->unit = "bytes";
-    } else if (hwt_equal_fold(text, "Bytes")) {
-        native->unit = "bytes";
+    }
+    for (size_t i = 0; i < HWT_LENGTH(units); i++) {
+        if (hwt_equal_fold(text, units[i].theirs)) {
+            native->scale = scale * units[i].factor;
+            native->unit = units[i].ours;
+        }
     }
 }
 
