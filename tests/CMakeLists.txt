@@ -6,7 +6,7 @@ pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET libplist-2.0)
 find_path(HWTALLY_KPEP_DIR NAMES . PATHS ${PROJECT_SOURCE_DIR}/../shared/kpep /usr/share/kpep
           NO_DEFAULT_PATH DOC "A folder of Apple's event databases, for tests")
 
-add_library(test_support STATIC support/test.c)
+add_library(test_support STATIC support/measurement.c support/test.c support/workloads.c)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA Threads::Threads)
 

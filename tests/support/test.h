@@ -54,7 +54,8 @@ hwtally_counters *started(const char *events, const hwtally_options *options);
 hwtally_options with_flags(uint32_t flags);
 hwtally_event_info described(const hwtally_counters *counters, size_t index);
 
-/* Runs body in a forked child, and returns its exit status, or 128 plus its signal. */
+/* Runs body in a forked child, and returns its exit status, or 128 plus its signal. An
+ * assertion that fails there aborts the child. */
 int in_child(int (*body)(void *), void *argument);
 
 /* Runs body in a new thread, and waits for it. */

@@ -1,7 +1,8 @@
 # The scripted perf_event kernel. It stands in for src/os/linux.c; see include/perf_model.h.
 find_package(Threads REQUIRED)
 
-add_library(perf_model STATIC
+# Shared, so that a test that makes the library's allocations fail leaves the kernel's alone.
+add_library(perf_model SHARED
     calls.c
     control.c
     files.c
