@@ -11,6 +11,9 @@
  *     ...read again: the difference is 1000, if the counter was programmed correctly...
  *     assert(xnu_violations(NULL, 0) == 0);
  *
+ * The one exception: a thread or process whose first read of its own counts would show no cycles is
+ * charged one cycle just before, since on a real CPU only a broken counter reads zero.
+ *
  * A machine is a directory, named by the environment variable XNU_MODEL. Every process that is
  * linked with the model and has that variable runs on the same machine, under its real pid.
  *

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "scheduler.h"
+
 enum { ARM_USER = 1 << 17, ARM_KERNEL = 1 << 18, ARM_MONITOR = 1 << 19 };
 enum { X86_USER = 1 << 16, X86_KERNEL = 1 << 17 };
 
@@ -305,6 +307,11 @@ int kpc_read_thread(struct thread *thread, uint64_t *values, unsigned *count)
     if (!thread->has_buffer)
         return XNU_EINVAL;
     kpc_update_thread(&machine->cpus[thread->cpu], thread);
+    if (thread->buffer[0] == 0 && thread->buffer[1] == 0 && !thread->has_read_buffer) {
+        scheduler_spend_cycle(thread);
+        kpc_update_thread(&machine->cpus[thread->cpu], thread);
+    }
+    thread->has_read_buffer = true;
     *count = machine->kpc.thread_value_count;
     for (unsigned i = 0; i < *count; i++)
         values[i] = machine->faults.zero_counts ? 0 : thread->buffer[i];

@@ -70,6 +70,7 @@ struct thread {
     unsigned cpu;
     bool has_buffer;
     bool wants_buffer;
+    bool has_read_buffer;
     bool blocks_watched;
     long blocks_seen; /* the real thread's voluntary context switches */
     uint64_t unbilled_energy;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "process.h"
+#include "scheduler.h"
 
 enum { ENTRY_FIELDS = 5 };
 
@@ -94,7 +95,15 @@ static int copy_out(void *buffer, size_t *size, const uint64_t *begin, const uin
     return 0;
 }
 
-int recount_self(const struct thread *caller, uint32_t kind, void *buffer, size_t size)
+static void pay_for_first_read(struct thread *caller, const struct usage levels[MAX_LEVELS])
+{
+    for (unsigned level = 0; level < MAX_LEVELS; level++)
+        if (levels[level].cycles)
+            return;
+    scheduler_spend_cycle(caller);
+}
+
+int recount_self(struct thread *caller, uint32_t kind, void *buffer, size_t size)
 {
     static const size_t field_counts[] = {2, 4, 5};
     uint64_t data[MAX_LEVELS * ENTRY_FIELDS];
@@ -104,6 +113,7 @@ int recount_self(const struct thread *caller, uint32_t kind, void *buffer, size_
         return XNU_EINVAL;
     if (kind < 1 || kind > 6)
         return XNU_ENOTSUP;
+    pay_for_first_read(caller, caller->usage);
     size_t field_count = field_counts[(kind - 1) / 2];
     const uint64_t *end = kind % 2 ? put_entry(data, recount_total(caller->usage), field_count)
                                    : put_levels(data, caller, field_count);
@@ -116,7 +126,7 @@ static bool may_inspect(const struct thread *caller, const struct process *targe
     return process_is_root(process_of(caller)) || !process_is_root(target);
 }
 
-int recount_rusage(const struct thread *caller, int pid, int flavor, void *buffer)
+int recount_rusage(struct thread *caller, int pid, int flavor, void *buffer)
 {
     static const size_t sizes[] = {96, 144, 160, 232, 296, 304, RI_SIZE};
     const struct process *process = process_find(pid);
@@ -128,6 +138,8 @@ int recount_rusage(const struct thread *caller, int pid, int flavor, void *buffe
         return XNU_EINVAL;
     if (!buffer)
         return XNU_EFAULT;
+    if (process == process_of(caller))
+        pay_for_first_read(caller, process->usage);
 
     struct usage all = recount_total(process->usage);
     struct usage fast = {0};

@@ -13,8 +13,8 @@ struct usage recount_visible(struct usage usage);
 struct usage recount_total(const struct usage levels[MAX_LEVELS]);
 
 /* These return 0 or a Darwin errno. */
-int recount_self(const struct thread *caller, uint32_t kind, void *buffer, size_t size);
-int recount_rusage(const struct thread *caller, int pid, int flavor, void *buffer);
+int recount_self(struct thread *caller, uint32_t kind, void *buffer, size_t size);
+int recount_rusage(struct thread *caller, int pid, int flavor, void *buffer);
 
 /* `*size` is the room on entry and the bytes written on return. */
 int recount_pidinfo(const struct thread *caller, int pid, int flavor, uint64_t argument,

@@ -56,6 +56,12 @@ void scheduler_move(struct thread *thread, unsigned cpu)
     scheduler_run(thread);
 }
 
+void scheduler_spend_cycle(struct thread *thread)
+{
+    machine->cpus[thread->cpu].counter[is_intel() ? 1 : 0]++;
+    charge(thread, (struct usage){.cycles = 1});
+}
+
 static uint64_t miscounted(struct work work, uint64_t count)
 {
     const struct faults *faults = &machine->faults;

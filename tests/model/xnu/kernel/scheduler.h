@@ -22,4 +22,7 @@ void scheduler_work(struct thread *thread, struct work work, uint64_t count, enu
 /* `thread` does `count` of every event at once. */
 void scheduler_work_everything(struct thread *thread, uint64_t count);
 
+/* For a running thread about to read zeros of itself, which no real one can: asking takes time. */
+void scheduler_spend_cycle(struct thread *thread);
+
 #endif

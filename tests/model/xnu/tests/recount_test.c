@@ -42,6 +42,19 @@ TEST(thread_counts_are_split_by_level_and_in_ticks)
     assert_memory_equal(reply + 1, expected, sizeof expected);
 }
 
+TEST(nobody_reads_zero_cycles_of_itself)
+{
+    uint64_t fields[RUSAGE_FIELDS];
+    xnu_boot("m1");
+    for (int read = 0; read < 2; read++) {
+        assert_int_equal(thread_selfcounts(1, fields, 16), 0);
+        assert_int_equal(fields[1], 1);
+    }
+    xnu_boot("m1");
+    assert_int_equal(rusage(getpid(), 6, fields), 0);
+    assert_int_equal(fields[CYCLES], 1);
+}
+
 TEST(old_kernels_and_guests_give_less)
 {
     uint64_t fields[RUSAGE_FIELDS];
@@ -123,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thread_counts_are_split_by_level_and_in_ticks),
+        cmocka_unit_test(nobody_reads_zero_cycles_of_itself),
         cmocka_unit_test(old_kernels_and_guests_give_less),
         cmocka_unit_test(a_zombie_has_its_own_threads_but_not_its_children),
         cmocka_unit_test(exec_forgets_children_and_may_leave_the_model),
