@@ -146,7 +146,7 @@ static void load(loader *l, const hwt_plist *root)
         load_aliases(l, aliases);
 }
 
-int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **result,
+int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **catalog,
                        hwtally_error *err)
 {
     loader l = {.catalog = calloc(1, sizeof *l.catalog)};
@@ -171,7 +171,7 @@ int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **re
     if (code)
         hwtally_catalog_close(l.catalog);
     else
-        *result = l.catalog;
+        *catalog = l.catalog;
     return code;
 }
 

@@ -66,6 +66,14 @@ static bool needs_unlisted_bits(const hwtally_catalog *catalog, const hwtally_ev
     return false;
 }
 
+/* Intel fixes these two unit masks for every CPU, yet some databases have others. Else 0. */
+static uint32_t architectural_umask(const char *name)
+{
+    if (hwt_equal_fold(name, "LONGEST_LAT_CACHE.MISS"))
+        return 0x41;
+    return hwt_equal_fold(name, "LONGEST_LAT_CACHE.REFERENCE") ? 0x4f : 0;
+}
+
 int hwt_intel_check_event(const hwtally_catalog *catalog, const hwtally_event *entry,
                           hwtally_error *err)
 {
@@ -75,6 +83,15 @@ int hwt_intel_check_event(const hwtally_catalog *catalog, const hwtally_event *e
     if (entry->other & OTHER_ANY_THREAD)
         return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "use the event's per-thread form",
                         "this event needs the any-thread bit, which kpc drops");
+    uint32_t umask = architectural_umask(entry->name);
+    if (umask && umask != entry->umask) {
+        hwt_set_error(err, HWTALLY_ERR_UNSUPPORTED, 0, "",
+                      "Apple's database gives this event the unit mask 0x%x, but Intel's is 0x%x",
+                      entry->umask, umask);
+        hwt_set_remedy(err, "use Intel's code: cpu/event=0x%x,umask=0x%x/", (unsigned)entry->number,
+                       umask);
+        return HWTALLY_ERR_UNSUPPORTED;
+    }
     if (!needs_unlisted_bits(catalog, entry))
         return HWTALLY_OK;
     hwt_set_error(err, HWTALLY_ERR_UNSUPPORTED, 0, "",

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SELECTOR_BITS UINT64_C(0xffff)
 
@@ -12,6 +13,22 @@
 #define CALL(expression) (errno = 0, (expression) == 0 ? 0 : errno ? errno : EIO)
 /* For steps that must not be given up lightly. */
 #define CALL_TWICE(expression) (CALL(expression) ? CALL(expression) : 0)
+
+/* The kernel does not say who holds the flag, and a forked child does not inherit it. */
+static _Atomic pid_t forced_by;
+
+bool hwt_kpc_is_forced(void)
+{
+    return forced_by == getpid();
+}
+
+static int force(const hwtally_kperf *calls, bool on)
+{
+    int result = calls->kpc_force_all_ctrs_set(on);
+    if (result == 0)
+        forced_by = on ? getpid() : 0;
+    return result;
+}
 
 static int fail_busy(hwtally_error *err)
 {
@@ -118,19 +135,19 @@ int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtall
     int error = CALL(kperf->kpc_force_all_ctrs_get(&forced));
     if (error)
         return hwt_kpc_explain(error, "read the force flag", err);
-    if (forced && !is_intel)
+    if (forced && !is_intel && !hwt_kpc_is_forced())
         return fail_busy(err);
     /* Forcing would change what these report. */
     error = read_switches(kperf, &kpc->found);
     if (error)
         return hwt_kpc_explain(error, "read its state", err);
-    error = CALL(kperf->kpc_force_all_ctrs_set(1));
+    error = CALL(force(kperf, true));
     if (error)
         return hwt_kpc_explain(error, "take the counters from the power manager", err);
 
     int code = count_counters(kpc, err);
     if (code) {
-        (void)CALL_TWICE(kperf->kpc_force_all_ctrs_set(0));
+        (void)CALL_TWICE(force(kperf, false));
         return code;
     }
     read_config(kperf, &kpc->found);
@@ -151,30 +168,26 @@ static uint32_t find_refused(const hwt_kpc *kpc, const uint64_t *words)
 {
     uint64_t alone[HWTALLY_KPC_MAX_COUNTERS] = {0};
     uint32_t refused = 0;
-    if (write_config(&kpc->calls, alone))
-        return 0;
     for (uint32_t i = 0; i < kpc->configurable_count; i++) {
         alone[i] = words[i];
         if (words[i] && write_config(&kpc->calls, alone) == EPERM)
             refused |= UINT32_C(1) << i;
         alone[i] = 0;
     }
-    return refused;
+    return write_config(&kpc->calls, alone) ? 0 : refused;
 }
 
-int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err)
+static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused,
+                          hwtally_error *err)
 {
     const hwtally_kperf *calls = &kpc->calls;
-    /* The steps whose results are ignored only clear what others left, and counting works without.
-     */
+    /* Steps whose results are ignored only clear what others left; counting works without them. */
     calls->kpc_set_thread_counting(0);
     calls->kpc_set_counting(0);
     int error = write_config(calls, words);
     *refused = error == EPERM ? find_refused(kpc, words) : 0;
     if (*refused)
-        return hwt_fail(err, HWTALLY_ERR_REFUSED,
-                        "choose another event: macOS allows only a list of them on each chip",
-                        "the kernel refuses this event, even to root");
+        return hwt_fail_refused(err);
     if (error)
         return hwt_kpc_explain(error, "program the counters", err);
 
@@ -188,12 +201,38 @@ int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwta
         error = CALL(calls->kpc_set_thread_counting(HWT_KPC_CLASSES));
     if (error)
         return hwt_kpc_explain(error, "start the counters", err);
-
-    /* Slots that read back 0 are unknown, and those we left idle are nobody's concern. */
     read_config(calls, &kpc->programmed);
-    for (uint32_t i = 0; i < kpc->configurable_count; i++)
-        kpc->programmed.config[i] &= words[i] ? SELECTOR_BITS : 0;
     return HWTALLY_OK;
+}
+
+int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err)
+{
+    int code = start_counting(kpc, words, refused, err);
+    bool is_shown = true;
+    kpc->words_in_use = 0;
+    for (uint32_t i = 0; i < kpc->configurable_count; i++) {
+        kpc->words_in_use |= (uint32_t)(words[i] != 0) << i;
+        is_shown &= ((kpc->programmed.config[i] ^ words[i]) & SELECTOR_BITS) == 0;
+    }
+    /* A wrong read-back is either a chip's quirk, which must not fail the run, or another process's
+     * write just after ours, which no later check would see. Writing again suits both. */
+    return code || is_shown ? code : start_counting(kpc, words, refused, err);
+}
+
+/*
+ * Real chips have read back 0 for counters that worked, so a selector that has vanished proves
+ * nothing by itself. It does if another has appeared, on any counter.
+ */
+static bool was_reprogrammed(const hwt_kpc *kpc, const uint64_t *config)
+{
+    bool lost_ours = false, gained_other = false;
+    for (uint32_t i = 0; i < kpc->configurable_count; i++) {
+        uint64_t then = kpc->programmed.config[i] & SELECTOR_BITS, now = config[i] & SELECTOR_BITS;
+        bool is_ours = kpc->words_in_use >> i & 1;
+        lost_ours |= is_ours && then && now != then;
+        gained_other |= now && now != then && (then || !is_ours);
+    }
+    return lost_ours && gained_other;
 }
 
 static int fail_disturbed(hwtally_error *err, const char *what)
@@ -213,14 +252,9 @@ int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err)
         return fail_disturbed(err, "stopped the counters");
     if (now.thread_counting != HWT_KPC_CLASSES)
         return fail_disturbed(err, "changed what the kernel counts for each thread");
-    /* Real chips have read back 0 for counters that worked, so only two selectors prove a change.
-     */
     read_config(&kpc->calls, &now);
-    for (uint32_t i = 0; i < kpc->configurable_count; i++) {
-        uint64_t then = kpc->programmed.config[i], selector = now.config[i] & SELECTOR_BITS;
-        if (then && selector && selector != then)
-            return fail_disturbed(err, "reprogrammed the counters");
-    }
+    if (was_reprogrammed(kpc, now.config))
+        return fail_disturbed(err, "reprogrammed the counters");
     return HWTALLY_OK;
 }
 
@@ -278,7 +312,7 @@ int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal)
     if (found.counting)
         keep_first(&error, CALL_TWICE(calls->kpc_set_counting(found.counting)));
     /* The flag goes after the last config write, which would take it again. */
-    keep_first(&error, CALL_TWICE(calls->kpc_force_all_ctrs_set(0)));
+    keep_first(&error, CALL_TWICE(force(calls, false)));
     /* This latches the number of counters, which depends on the flag. */
     if (found.thread_counting)
         keep_first(&error, CALL_TWICE(calls->kpc_set_thread_counting(found.thread_counting)));

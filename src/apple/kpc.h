@@ -26,6 +26,7 @@ typedef struct hwt_kpc {
     uint32_t fixed_count, configurable_count;
     hwt_kpc_state found;      /* to be put back */
     hwt_kpc_state programmed; /* as read back after starting */
+    uint32_t words_in_use;    /* bit n: word n holds one of our events */
 } hwt_kpc;
 
 /* Whether the kernel has counters at all; this needs no root and no framework. */
@@ -46,7 +47,15 @@ int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err);
  * in_signal is set. */
 int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal);
 
+/* Whether this process holds the force flag, which a failed give-back may leave it with. */
+bool hwt_kpc_is_forced(void);
+
 /* The error for a kpc call that failed with this errno while trying to do what. */
 int hwt_kpc_explain(int error, const char *what, hwtally_error *err);
+
+#define hwt_fail_refused(err)                                                       \
+    hwt_fail(err, HWTALLY_ERR_REFUSED,                                              \
+             "choose another event: macOS allows only a list of them on each chip", \
+             "the kernel refuses this event, even to root")
 
 #endif

@@ -67,13 +67,30 @@ static int encode_all(hwt_kpc_plan *plan, const hwtally_options *options, bool h
     return HWTALLY_OK;
 }
 
+/* Intel's kernel accepts any selector, and its fixed counters come in the other order. */
+static int check_architecture(const hwtally_catalog *catalog, hwtally_error *why)
+{
+    bool is_arm;
+    int error = hwt_apple_is_arm(&is_arm);
+    if (error)
+        return hwt_fail_errno(why, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
+                              "the CPU could not be identified");
+    if (is_arm == hwt_database_is_intel(catalog))
+        return hwt_fail(why, HWTALLY_ERR_DATABASE, "name this chip's database, or none",
+                        "%.250s is for %.20s, but this Mac has %s", catalog->database.path,
+                        catalog->database.architecture, is_arm ? "Apple Silicon" : "an Intel CPU");
+    return HWTALLY_OK;
+}
+
 static int check_access(hwt_kpc_plan *plan, const hwtally_options *options, hwtally_error *why)
 {
     if (options->scope == HWTALLY_SCOPE_PROCESS)
         return hwt_fail(why, HWTALLY_ERR_UNSUPPORTED,
                         "open a handle in each thread, or use `sudo hwtally stat CMD`",
                         "macOS lets each thread read only its own count of this event");
-    int code = hwtally_kperf_open(&plan->handles.kperf, options->kperf_path, why);
+    int code = options->database_path ? check_architecture(plan->handles.catalog, why) : HWTALLY_OK;
+    if (!code)
+        code = hwtally_kperf_open(&plan->handles.kperf, options->kperf_path, why);
     return code ? code : hwt_kpc_check_privilege(plan->handles.kperf, why);
 }
 
@@ -179,9 +196,7 @@ int hwt_kpc_plan_start(hwt_kpc_plan *plan, hwt_lease_share *share, hwtally_error
         if (counter < 0)
             continue;
         if (share->refused >> counter & 1) {
-            hwt_set_error(&refusal, HWTALLY_ERR_REFUSED, 0,
-                          "choose another event: macOS allows only a list of them on each chip",
-                          "the kernel refuses this event, even to root");
+            hwt_fail_refused(&refusal);
             if (code) {
                 hwt_pass_error(err, &refusal);
                 hwt_prefix_cause(err, event->name);

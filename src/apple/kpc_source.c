@@ -78,11 +78,25 @@ static int kpc_stop(hwt_source *base, hwtally_error *err)
     return hwt_lease_leave(&((kpc_source *)base)->share, err);
 }
 
+/* The read itself takes cycles, and the fixed counters are always read and never stop. */
+static bool is_blank(const kpc_source *source, const uint64_t *counts)
+{
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < source->counter_count; i++)
+        bits |= counts[i];
+    return bits == 0;
+}
+
 static void kpc_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
                       hwtally_value *values)
 {
-    hwt_kpc_values(&((const kpc_source *)base)->plan, (const uint8_t *)before, before + MAP_WORDS,
-                   after + MAP_WORDS, values);
+    const kpc_source *source = (const kpc_source *)base;
+    bool has_counts = !is_blank(source, before + MAP_WORDS) && !is_blank(source, after + MAP_WORDS);
+    hwt_kpc_values(&source->plan, (const uint8_t *)before, before + MAP_WORDS, after + MAP_WORDS,
+                   values);
+    for (size_t i = 0; i < source->plan.events->count && !has_counts; i++)
+        if (source->plan.counter_of[i] >= 0)
+            values[i] = (hwtally_value){.reason = HWT_ONLY_ZEROS, .remedy = HWT_REPORT_BUG};
 }
 
 static int kpc_read_cpus(hwt_source *base, hwtally_snapshot *snapshots, size_t capacity,

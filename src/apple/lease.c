@@ -13,8 +13,10 @@
 static struct {
     uint64_t mark; /* of the process that all this is about; a forked child holds nothing */
     size_t holders;
+    bool is_owed; /* the last give-back failed, say for want of root, and must be tried again */
     hwt_kpc kpc;
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS]; /* by configurable counter */
+    uint64_t refused_words[HWTALLY_KPC_MAX_COUNTERS];
     hwt_owner_lock owner_lock;
 } lease;
 
@@ -23,7 +25,8 @@ static _Atomic uint64_t locked_by;        /* a process's mark, or 0 */
 
 /*
  * A signal handler must be able to take this lock, so it spins, and signals wait while it is held.
- * A parent's mark in it means that the holder did not survive a fork.
+ * A parent's mark in it means that the holder did not survive a fork. Outside a handler, hold off
+ * cancellation too: the lock file's calls would act on it, and leave the lock held for ever.
  */
 static void lock(uint64_t mark, sigset_t *old_mask)
 {
@@ -35,6 +38,7 @@ static void lock(uint64_t mark, sigset_t *old_mask)
     if (lease.mark != mark) {
         lease.mark = mark;
         lease.holders = 0;
+        lease.is_owed = false;
     }
 }
 
@@ -48,8 +52,10 @@ static int end_lease(bool in_signal)
 {
     atomic_fetch_add(&current_term, 1);
     int error = hwt_kpc_give_back(&lease.kpc, in_signal);
-    hwt_owner_lock_drop(&lease.owner_lock);
     lease.holders = 0;
+    lease.is_owed = hwt_kpc_is_forced();
+    if (!lease.is_owed)
+        hwt_owner_lock_drop(&lease.owner_lock);
     return error;
 }
 
@@ -68,6 +74,7 @@ static int take_owner_lock(hwtally_error *err)
 static int lay_out_words(const hwt_lease_request *request, hwtally_error *err)
 {
     memset(lease.words, 0, sizeof lease.words);
+    memset(lease.refused_words, 0, sizeof lease.refused_words);
     for (uint32_t n = 0; n < HWTALLY_KPC_MAX_COUNTERS; n++) {
         if (!(request->counters >> n & 1))
             continue;
@@ -94,8 +101,12 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
         code = hwt_kpc_program(&lease.kpc, lease.words, &refused, &why);
     share->refused = refused << request->fixed_count;
     if (code == HWTALLY_ERR_REFUSED && request->allow_refused) {
-        for (uint32_t i = 0; i < lease.kpc.configurable_count; i++)
-            lease.words[i] = refused >> i & 1 ? 0 : lease.words[i];
+        for (uint32_t i = 0; i < lease.kpc.configurable_count; i++) {
+            if (refused >> i & 1) {
+                lease.refused_words[i] = lease.words[i];
+                lease.words[i] = 0;
+            }
+        }
         code = hwt_kpc_program(&lease.kpc, lease.words, &refused, &why);
     }
     return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
@@ -103,6 +114,9 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
 
 static int begin_lease(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)
 {
+    int error = lease.is_owed ? end_lease(false) : 0;
+    if (lease.is_owed)
+        return hwt_kpc_explain(error, "put back what an earlier start had changed", err);
     int code = take_owner_lock(err);
     if (code)
         return code;
@@ -117,24 +131,36 @@ static int begin_lease(const hwt_lease_request *request, hwt_lease_share *share,
     return code;
 }
 
+static int index_of(const uint64_t *words, uint64_t word)
+{
+    for (uint32_t i = 0; i < lease.kpc.configurable_count; i++)
+        if (words[i] == word)
+            return (int)i;
+    return -1;
+}
+
 /* An event may sit on another counter than was asked for: any that it was placed on is legal. */
-static bool find_slots(const hwt_lease_request *request, hwt_lease_share *share)
+static int find_slots(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)
 {
     for (uint32_t n = 0; n < HWTALLY_KPC_MAX_COUNTERS; n++) {
-        if (!((request->counters & ~share->refused) >> n & 1))
+        if (!(request->counters >> n & 1))
             continue;
-        uint32_t slot = n, word = 0;
-        if (n >= request->fixed_count) {
-            while (word < lease.kpc.configurable_count && lease.words[word] != request->words[n])
-                word++;
-            slot = lease.kpc.fixed_count + word;
-        }
-        if (n < request->fixed_count ? n >= lease.kpc.fixed_count
-                                     : word == lease.kpc.configurable_count)
-            return false;
-        share->slots[n] = (uint8_t)slot;
+        bool is_fixed = n < request->fixed_count;
+        int word = is_fixed ? -1 : index_of(lease.words, request->words[n]);
+        if (is_fixed && n < lease.kpc.fixed_count)
+            share->slots[n] = (uint8_t)n;
+        else if (word >= 0)
+            share->slots[n] = (uint8_t)(lease.kpc.fixed_count + (uint32_t)word);
+        else if (!is_fixed && index_of(lease.refused_words, request->words[n]) >= 0)
+            share->refused |= UINT32_C(1) << n;
+        else
+            return hwt_fail(
+                err, HWTALLY_ERR_CONFLICT,
+                "stop the other handles first, or start one with every event before them",
+                "another handle in this process is counting other events, and macOS has "
+                "one set for all threads");
     }
-    return true;
+    return share->refused && !request->allow_refused ? hwt_fail_refused(err) : HWTALLY_OK;
 }
 
 int hwt_lease_join(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)
@@ -143,20 +169,21 @@ int hwt_lease_join(const hwt_lease_request *request, hwt_lease_share *share, hwt
     if (!mark_word)
         return hwt_fail_no_memory(err);
     sigset_t old_mask;
+    int old_cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old_cancel_state);
     lock(atomic_load(mark_word), &old_mask);
-    *share = (hwt_lease_share){.term = atomic_load(&current_term)};
+    *share = (hwt_lease_share){0};
     int code = lease.holders ? hwt_kpc_check_undisturbed(&lease.kpc, err)
                              : begin_lease(request, share, err);
-    if (!code && !find_slots(request, share))
-        code = hwt_fail(err, HWTALLY_ERR_CONFLICT,
-                        "stop the other handles first, or start one with every event before them",
-                        "another handle in this process is counting other events, and macOS has "
-                        "one set for all threads");
+    if (!code)
+        code = find_slots(request, share, err);
     if (!code) {
         share->kpc = lease.kpc;
+        share->term = atomic_load(&current_term);
         lease.holders++;
     }
     unlock(&old_mask);
+    pthread_setcancelstate(old_cancel_state, NULL);
     return code;
 }
 
@@ -171,11 +198,13 @@ int hwt_lease_check(const hwt_lease_share *share, hwtally_error *err)
 int hwt_lease_leave(const hwt_lease_share *share, hwtally_error *err)
 {
     sigset_t old_mask;
-    int error = 0;
+    int error = 0, old_cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old_cancel_state);
     lock(hwt_process_mark_peek(), &old_mask);
     if (share->term == atomic_load(&current_term) && --lease.holders == 0)
         error = end_lease(false);
     unlock(&old_mask);
+    pthread_setcancelstate(old_cancel_state, NULL);
     if (!error)
         return HWTALLY_OK;
     int code = error == EPERM ? HWTALLY_ERR_PERMISSION : HWTALLY_ERR_SYSTEM;
@@ -193,7 +222,7 @@ __attribute__((destructor)) void hwt_lease_revoke(void)
     int saved_errno = errno;
     sigset_t old_mask;
     lock(mark, &old_mask);
-    if (lease.holders)
+    if (lease.holders || lease.is_owed)
         end_lease(true);
     unlock(&old_mask);
     errno = saved_errno;

@@ -33,6 +33,25 @@ int hwt_apple_is_translated(bool *translated)
     return error == ENOENT ? 0 : error;
 }
 
+int hwt_apple_is_arm(bool *is_arm)
+{
+    uint32_t type;
+    int error = hwt_sysctl_u32("hw.cputype", &type);
+    *is_arm = (type & CPU_TYPE_MASK) == CPU_TYPE_ARM;
+    return error || *is_arm ? error : hwt_apple_is_translated(is_arm);
+}
+
+void hwt_apple_explain_no_pmu(hwtally_error *err)
+{
+    uint32_t is_guest;
+    if (hwt_sysctl_u32("kern.hv_vmm_present", &is_guest) == 0 && !is_guest)
+        hwt_set_error(err, HWTALLY_ERR_NO_PMU, 0, HWT_REPORT_BUG,
+                      "this Mac's kernel does not offer its hardware counters");
+    else
+        hwt_set_error(err, HWTALLY_ERR_NO_PMU, 0, "run on the Mac itself; times are still measured",
+                      "this Mac is a virtual machine, and has no hardware counters");
+}
+
 int hwt_apple_core_types(hwtally_cpu *cpu)
 {
     uint32_t levels;
@@ -45,8 +64,11 @@ int hwt_apple_core_types(hwtally_cpu *cpu)
         hwt_format(name, sizeof name, "hw.perflevel%u.name", i);
         error = hwt_sysctl_text(name, type->name, sizeof type->name);
         /* macOS 12 has the levels but not their names. */
-        if (error == ENOENT)
-            error = !hwt_copy(type->name, sizeof type->name, i ? "Efficiency" : "Performance");
+        if (error == ENOENT) {
+            bool is_slowest = i > 0 && i == levels - 1;
+            hwt_copy(type->name, sizeof type->name, is_slowest ? "Efficiency" : "Performance");
+            error = 0;
+        }
         type->is_efficiency = levels > 1 && hwt_equal_fold(type->name, "Efficiency");
     }
     return error;

@@ -13,16 +13,20 @@ int hwt_sysctl_text(const char *name, char *text, size_t size);
 /* Fills a zeroed struct. Core types are the kernel's performance levels, the fastest first. */
 void hwt_apple_identify_cpu(hwtally_cpu *cpu);
 
-/* The two steps of that which other code needs alone; they report a kernel call that fails. */
+/* The steps of that which other code needs alone; they report a kernel call that fails. */
 int hwt_apple_core_types(hwtally_cpu *cpu);
 int hwt_apple_is_translated(bool *translated);
+int hwt_apple_is_arm(bool *is_arm); /* the real CPU, under Rosetta too */
 
 /* From options->database_path, else the system's file for this CPU, else kperfdata. */
 int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *options,
                            hwtally_error *err);
 
-#define hwt_fail_mac_guest(err)                                                          \
-    hwt_fail(err, HWTALLY_ERR_NO_PMU, "run on the Mac itself; times are still measured", \
-             "this Mac is a virtual machine, and has no hardware counters")
+/* For a kernel that has no counts to give, which nearly always means a virtual machine. */
+void hwt_apple_explain_no_pmu(hwtally_error *err);
+#define hwt_fail_mac_guest(err) (hwt_apple_explain_no_pmu(err), hwt_code(HWTALLY_ERR_NO_PMU))
+
+/* The reason for a value whose read succeeded and gave nothing. */
+#define HWT_ONLY_ZEROS "the kernel gave zeros instead of counts"
 
 #endif

@@ -83,7 +83,7 @@ static bool decode_entity(parser *p, char **out)
     uint64_t code_point = 0;
     const char *end = base ? hwt_parse_u64(p->at, base, &code_point) : NULL;
     if (!end || *end != ';' || code_point == 0 || code_point > 0x10ffff)
-        return refuse(p, "there is an unknown entity");
+        return refuse(p, strchr(p->at, '<') ? "there is an unknown entity" : "it is cut short");
     p->at += end + 1 - p->at;
     *out += hwt_utf8_encode(*out, (uint32_t)code_point);
     return true;

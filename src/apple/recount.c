@@ -8,17 +8,18 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { KIND_COUNTS = 1, KIND_EVERYTHING_BY_LEVEL = 6 }; /* since macOS 10.13 and 13 */
-enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 }; /* likewise */
-enum { PROCESS_INFO_THREAD_COUNTS = 34, CPU_TYPE_ARM64 = 0x100000c };
+/* Counts have been there since macOS 10.13, and everything since 13. */
+enum { KIND_COUNTS = 1, KIND_EVERYTHING = 5, KIND_EVERYTHING_BY_LEVEL = 6 };
+enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 };
+enum { PROCESS_INFO_THREAD_COUNTS = 34 };
 
 typedef uint64_t level_counts[HWTALLY_MAX_CORE_TYPES][HWT_RECOUNT_FIELDS];
 
-static void sum_levels(const hwt_recount *recount, level_counts levels,
+static void sum_levels(const hwt_recount *recount, level_counts levels, uint32_t level_count,
                        hwt_recount_reading *reading)
 {
     *reading = (hwt_recount_reading){0};
-    for (uint32_t level = 0; level < recount->level_count; level++) {
+    for (uint32_t level = 0; level < level_count; level++) {
         for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
             reading->total[field] += levels[level][field];
             if (recount->efficiency_levels >> level & 1)
@@ -33,7 +34,7 @@ int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *readi
     size_t size = recount->level_count * sizeof levels[0];
     memset(levels, 0, size);
     int error = hwt_os_thread_selfcounts((uint32_t)recount->kind, levels, size);
-    sum_levels(recount, levels, reading);
+    sum_levels(recount, levels, recount->level_count, reading);
     return error;
 }
 
@@ -46,7 +47,7 @@ int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thre
     } reply = {0};
     size_t size = sizeof reply;
     int error = hwt_os_process_info(pid, PROCESS_INFO_THREAD_COUNTS, thread_id, &reply, &size);
-    sum_levels(recount, reply.levels, reading);
+    sum_levels(recount, reply.levels, HWTALLY_MAX_CORE_TYPES, reading);
     return error;
 }
 
@@ -67,14 +68,9 @@ int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_
 static int describe_machine(hwt_recount *recount)
 {
     hwtally_cpu cpu = {0};
-    uint32_t type = 0;
-    bool translated = false;
     int error = hwt_apple_core_types(&cpu);
     if (!error)
-        error = hwt_sysctl_u32("hw.cputype", &type);
-    if (!error)
-        error = hwt_apple_is_translated(&translated);
-    recount->has_energy = type == CPU_TYPE_ARM64 || translated;
+        error = hwt_apple_is_arm(&recount->has_energy);
     recount->level_count = cpu.core_type_count ? cpu.core_type_count : 1;
     for (uint32_t level = 0; level < cpu.core_type_count; level++)
         recount->efficiency_levels |= cpu.core_types[level].is_efficiency << level;
@@ -92,8 +88,10 @@ int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err
 {
     hwt_recount_reading own = {0};
     *recount = (hwt_recount){.for_process = for_process};
-    recount->kind = for_process ? FLAVOR_EVERYTHING : KIND_EVERYTHING_BY_LEVEL;
     int error = describe_machine(recount);
+    /* The kernel cuts a list of levels short without a word, so ask for one only to split it. */
+    int thread_kind = recount->efficiency_levels ? KIND_EVERYTHING_BY_LEVEL : KIND_EVERYTHING;
+    recount->kind = for_process ? FLAVOR_EVERYTHING : thread_kind;
     if (!error)
         error = read_own(recount, &own);
     bool is_recent = !error;
@@ -199,8 +197,9 @@ void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events
             hwt_value_degrade(value, value->count ? HWTALLY_ESTIMATED : HWTALLY_UNAVAILABLE,
                               "macOS adds up energy only when a thread leaves its CPU",
                               "measure for a second or more");
-        bool lost_counts = after->total[HWT_RECOUNT_CYCLES] == 0 && hwt_recount_could_count(event);
-        if ((int64_t)value->count < 0 || lost_counts)
+        if (after->total[HWT_RECOUNT_CYCLES] == 0 && hwt_recount_could_count(event))
+            hwt_value_degrade(value, HWTALLY_UNAVAILABLE, HWT_ONLY_ZEROS, HWT_REPORT_BUG);
+        if ((int64_t)value->count < 0)
             hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "the kernel's total went down",
                               "take the two snapshots one after the other");
     }

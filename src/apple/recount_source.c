@@ -1,5 +1,6 @@
 #include "apple/recount_source.h"
 
+#include "apple/machine.h"
 #include "apple/recount.h"
 
 #include <stdlib.h>
@@ -32,6 +33,12 @@ static void recount_delta(const hwt_source *base, const uint64_t *before, const 
     memcpy(&readings[0], before, sizeof readings[0]);
     memcpy(&readings[1], after, sizeof readings[1]);
     hwt_recount_values(&source->recount, source->events, &readings[0], &readings[1], false, values);
+    /* After a read of zeros, the difference would be the subject's whole life. */
+    for (size_t i = 0; i < source->events->count && !readings[0].total[HWT_RECOUNT_CYCLES]; i++) {
+        const hwt_event *event = &source->events->items[i];
+        if (event->backend == HWTALLY_BACKEND_RECOUNT && !hwt_portable_is_cpu_time(event->portable))
+            hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE, HWT_ONLY_ZEROS, HWT_REPORT_BUG);
+    }
 }
 
 static void recount_close(hwt_source *base, bool forked)
