@@ -1,0 +1,16 @@
+# The macOS back ends, run on the model of XNU.
+
+add_library(apple_test_support STATIC mac.c)
+target_link_libraries(apple_test_support PUBLIC test_support hwtally_on_xnu_model)
+
+foreach(topic allocation catalog counting errors frameworks interference kernel_failures
+              lease no_root per_cpu plist process_life real_databases stress)
+  hwtally_add_test(apple_${topic} SOURCES test_${topic}.c LIBRARIES apple_test_support)
+endforeach()
+
+target_link_libraries(apple_allocation PRIVATE failing_alloc)
+foreach(topic catalog plist real_databases)
+  target_sources(apple_${topic} PRIVATE databases.c)
+  target_link_libraries(apple_${topic} PRIVATE PkgConfig::PLIST)
+endforeach()
+target_compile_definitions(apple_real_databases PRIVATE "KPEP_DIR=\"${HWTALLY_KPEP_DIR}\"")
