@@ -1,23 +1,11 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET libplist-2.0)
 
 # Apple's real databases cannot be shipped. Tests that need them skip if there are none.
 find_path(HWTALLY_KPEP_DIR NAMES . PATHS ${PROJECT_SOURCE_DIR}/../shared/kpep /usr/share/kpep
           NO_DEFAULT_PATH DOC "A folder of Apple's event databases, for tests")
 
-add_library(test_support STATIC support/measurement.c support/test.c support/workloads.c)
-target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA Threads::Threads)
-
-# hwtally_add_test(NAME SOURCES ... LIBRARIES ...)
-function(hwtally_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${test_SOURCES})
-  target_link_libraries(${name} PRIVATE test_support ${test_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
-endfunction()
+add_subdirectory(support)
 
 # Both models replace parts of a Linux system, so a Mac tests against its own kernel instead.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -1,8 +1,8 @@
 # Programs for the arm64 guest. scripts/guest.sh builds them, and the scripts in cases/ run them.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(GUEST_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
-add_compile_definitions(_GNU_SOURCE)
+if(NOT HWTALLY_BUILD_TESTS)
+  add_subdirectory(../support support)
+  add_subdirectory(../contract contract)
+endif()
 
 # What goes into the guest's /bin.
 set(programs hwtally_cli spin contract_native)
@@ -13,7 +13,7 @@ target_link_options(spin PRIVATE -static)
 
 add_library(guest_measure OBJECT measure.c)
 target_include_directories(guest_measure PUBLIC "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(guest_measure PUBLIC PkgConfig::GUEST_CMOCKA)
+target_link_libraries(guest_measure PUBLIC PkgConfig::CMOCKA)
 
 macro(add_guest_test name source library)
   add_executable(guest_${name} ${source})

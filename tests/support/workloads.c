@@ -42,6 +42,20 @@ UNINSTRUMENTED bool spin(uint64_t turns)
     return turns == 0;
 }
 
+static uint64_t thread_cpu_time(void)
+{
+    struct timespec now;
+    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0)
+        abort();
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void use_cpu_time(uint64_t ns)
+{
+    for (uint64_t start = thread_cpu_time(); thread_cpu_time() - start < ns;)
+        spin(1000);
+}
+
 void sleep_briefly(unsigned times)
 {
     while (times--)

@@ -20,6 +20,9 @@ void unmap_pages(const fresh_pages *pages);
  * is no such loop. */
 bool spin(uint64_t turns);
 
+/* Keeps the calling thread on a CPU for this long, by the system's clock for that thread. */
+void use_cpu_time(uint64_t ns);
+
 /* Each sleep is a context switch. */
 void sleep_briefly(unsigned times);
 
