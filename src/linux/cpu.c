@@ -9,7 +9,8 @@
 /* Returns the rest of the first line of /proc/cpuinfo that starts "key<tabs>: ", or NULL. */
 static const char *find_field(const char *text, const char *key)
 {
-    for (const char *line = text; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += strspn(line, "\n");
         const char *rest = hwt_skip_prefix_fold(line, key);
         if (rest && rest[strspn(rest, " \t")] == ':')
             return rest + strspn(rest, " \t:");
