@@ -26,11 +26,10 @@ const char *hwt_skip_prefix_fold(const char *text, const char *prefix)
 
 bool hwt_contains_fold(const char *text, const char *part)
 {
-    do {
+    for (; *text; text++)
         if (hwt_skip_prefix_fold(text, part))
             return true;
-    } while (*text++);
-    return false;
+    return !*part;
 }
 
 bool hwt_ends_with_fold(const char *text, const char *suffix)

@@ -9,9 +9,9 @@
 enum { HWT_MAX_COUNTERS = 32 };
 
 typedef struct hwt_demand {
-    uint32_t allowed; /* bit n: counter n will do */
     uint64_t key; /* demands with the same key and counters are one event, and share a counter */
-    int counter;  /* the result */
+    uint32_t allowed; /* bit n: counter n will do */
+    int counter;      /* the result */
 } hwt_demand;
 
 /*

@@ -144,15 +144,20 @@ static bool direct_is_allowed(perf_source *source, const hwt_perf_group *group)
 }
 
 /* Groups that take turns are not all on the PMU now, so any one that is speaks for them all. */
+static bool should_read_directly(perf_source *source)
+{
+    for (size_t g = 0; g < source->plan.group_count; g++) {
+        const hwt_perf_group *group = &source->plan.groups[g];
+        if (direct_is_allowed(source, group))
+            return source->read_method == HWTALLY_READ_DIRECT || direct_is_faster(source, group);
+    }
+    return false;
+}
+
 static void choose_how_to_read(perf_source *source)
 {
     const hwt_perf_plan *plan = &source->plan;
-    const hwt_perf_group *sample = NULL;
-    for (size_t g = 0; g < plan->group_count && !sample; g++)
-        if (direct_is_allowed(source, &plan->groups[g]))
-            sample = &plan->groups[g];
-    bool direct =
-        sample && (source->read_method == HWTALLY_READ_DIRECT || direct_is_faster(source, sample));
+    bool direct = should_read_directly(source);
     for (size_t g = 0; g < plan->group_count && !direct; g++)
         unmap_group(source, &plan->groups[g]);
     for (size_t i = 0; i < plan->member_count; i++)

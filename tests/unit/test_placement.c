@@ -3,6 +3,11 @@
 
 enum { MAX_DEMANDS = 9, COUNTERS = 8 };
 
+static hwt_demand demand_for(uint32_t allowed, uint64_t key)
+{
+    return (hwt_demand){.key = key, .allowed = allowed, .counter = -1};
+}
+
 /* The oracle: tries every assignment. */
 static bool any_assignment_exists(const hwt_demand *demands, size_t count, uint32_t taken)
 {
@@ -39,7 +44,7 @@ static void assert_same_in_reverse(const hwt_demand *demands, size_t count)
     hwt_demand reversed[MAX_DEMANDS];
     uint32_t contested;
     for (size_t i = 0; i < count; i++)
-        reversed[count - 1 - i] = (hwt_demand){demands[i].allowed, demands[i].key, -1};
+        reversed[count - 1 - i] = demand_for(demands[i].allowed, demands[i].key);
     assert_true(hwt_place(reversed, count, &contested));
     for (size_t i = 0; i < count; i++)
         assert_int_equal(reversed[count - 1 - i].counter, demands[i].counter);
@@ -54,7 +59,7 @@ TEST(placement_agrees_with_an_exhaustive_search)
         size_t count = 1 + next_random(&seed) % MAX_DEMANDS;
         for (size_t i = 0; i < count; i++) {
             uint32_t bits = next_random(&seed);
-            demands[i] = (hwt_demand){bits & bits >> COUNTERS & ((1U << COUNTERS) - 1), i, -1};
+            demands[i] = demand_for(bits & bits >> COUNTERS & ((1U << COUNTERS) - 1), i);
         }
         uint32_t contested;
         bool fits = hwt_place(demands, count, &contested);
@@ -72,7 +77,7 @@ TEST(placement_agrees_with_an_exhaustive_search)
 
 TEST(copies_of_an_event_share_a_counter)
 {
-    hwt_demand demands[] = {{0x3, 7, -1}, {0x1, 8, -1}, {0x3, 7, -1}};
+    hwt_demand demands[] = {demand_for(0x3, 7), demand_for(0x1, 8), demand_for(0x3, 7)};
     uint32_t contested;
     assert_true(hwt_place(demands, LENGTH(demands), &contested));
     assert_int_equal(demands[0].counter, 1);
@@ -85,7 +90,7 @@ TEST(all_32_counters_can_be_used)
     hwt_demand demands[HWT_MAX_COUNTERS + 1];
     uint32_t contested;
     for (size_t i = 0; i < LENGTH(demands); i++)
-        demands[i] = (hwt_demand){UINT32_MAX, i, -1};
+        demands[i] = demand_for(UINT32_MAX, i);
     assert_true(hwt_place(demands, HWT_MAX_COUNTERS, &contested));
     assert_legal(demands, HWT_MAX_COUNTERS);
     assert_false(hwt_place(demands, LENGTH(demands), &contested));
