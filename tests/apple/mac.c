@@ -38,6 +38,8 @@ void boot(const char *format, ...)
     vsnprintf(spec, sizeof spec, format, arguments);
     va_end(arguments);
     close_handle();
+    /* A test that failed may have left a handle running, which would fail the next ones too. */
+    hwtally_restore();
     xnu_boot(spec);
     is_intel = strncmp(spec, "intel", 5) == 0;
     note_state();

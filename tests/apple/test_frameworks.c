@@ -174,6 +174,24 @@ TEST(an_unknown_layout_is_refused_but_does_not_hinder_counting)
     assert_measures(BASIC_EVENTS);
 }
 
+static int name_from_another_field(struct kpep_event *event, const char **name)
+{
+    *name = ((hwtally_kpep_event_v2 *)event)->description;
+    return 0;
+}
+
+TEST(a_layout_of_a_known_size_with_moved_fields_is_refused)
+{
+    hwtally_kperfdata *kpep;
+    uint32_t layout;
+    boot("m1");
+    assert_ok(hwtally_kperfdata_open(&kpep, NULL, &err));
+    kpep->kpep_event_name = name_from_another_field;
+    assert_fails(hwtally_kpep_event_layout(kpep, NULL, &layout, &err), HWTALLY_ERR_FRAMEWORK,
+                 "56 bytes");
+    hwtally_kperfdata_close(kpep);
+}
+
 TEST(the_handles_behind_a_counting_handle_can_be_reached)
 {
     const hwtally_kperf *kperf;
@@ -222,6 +240,7 @@ int main(void)
         cmocka_unit_test(every_kpep_code_has_its_own_text),
         cmocka_unit_test(the_old_and_new_layouts_are_told_apart),
         cmocka_unit_test(an_unknown_layout_is_refused_but_does_not_hinder_counting),
+        cmocka_unit_test(a_layout_of_a_known_size_with_moved_fields_is_refused),
         cmocka_unit_test(the_handles_behind_a_counting_handle_can_be_reached),
         cmocka_unit_test(closing_a_framework_handle_does_not_unload_it_under_others),
     };

@@ -9,12 +9,10 @@ static bytes fixture(bool binary, const char *old, const char *new)
     return binary ? to_binary(fixture_with(old, new)) : fixture_with(old, new);
 }
 
-#define EACH_ENCODING(binary) for (int binary = 0; (binary) < 2; (binary)++)
-
 TEST(text_is_decoded_as_libplist_does)
 {
     boot("guest");
-    EACH_ENCODING (binary) {
+    for (int binary = 0; binary < 2; binary++) {
         FOR_EACH (text, "", "&lt;&gt;&quot;&apos;&amp;amp;", "&#65;&#x3bc;s",
                   "\xce\xbc \xe2\x89\xa4 \xf0\x9f\x98\x80", "a<![CDATA[<&>]]>b", "a<!-- no -->b",
                   "two\nlines")
@@ -25,7 +23,7 @@ TEST(text_is_decoded_as_libplist_does)
 TEST(unknown_keys_of_any_type_are_ignored)
 {
     boot("guest");
-    EACH_ENCODING (binary) {
+    for (int binary = 0; binary < 2; binary++) {
         FOR_EACH (value, "<real>1.5</real>", "<data>AAEC</data>", "<array/>", "<dict/>",
                   "<string/>", "<date>2024-01-01T00:00:00Z</date>",
                   "<integer>18446744073709551615</integer>")
@@ -64,7 +62,7 @@ static bytes copy_of(bytes original, size_t size)
 TEST(a_file_cut_at_any_length_is_refused)
 {
     boot("guest");
-    EACH_ENCODING (binary) {
+    for (int binary = 0; binary < 2; binary++) {
         bytes whole = fixture(binary, "", "");
         for (size_t size = 0; size < whole.size; size++)
             assert_refused(saved(copy_of(whole, size)), size > 8 ? "cut short" : "not a usable");
@@ -76,7 +74,7 @@ TEST(no_damaged_byte_causes_worse_than_an_error)
 {
     static const unsigned char damage[] = {0x00, 0x01, 0x1f, '<', '&', 0x6f, 0xaf, 0xdf, 0xff};
     boot("guest");
-    EACH_ENCODING (binary) {
+    for (int binary = 0; binary < 2; binary++) {
         bytes whole = fixture(binary, "", "");
         size_t refused = 0;
         for (size_t trial = 0; trial < whole.size * LENGTH(damage); trial++) {
@@ -126,7 +124,7 @@ static const char *nested_to(bool binary, size_t levels)
 TEST(thirty_two_levels_is_the_limit)
 {
     boot("guest");
-    EACH_ENCODING (binary) {
+    for (int binary = 0; binary < 2; binary++) {
         assert_same_as_libplist(nested_to(binary, 32));
         assert_refused(nested_to(binary, 33), "more than 32 levels");
     }

@@ -79,7 +79,7 @@ TEST(restoring_from_a_handler_ends_the_lease_for_every_handle)
     boot("m4,gen=B,leftovers");
     hwtally_counters *second = started("branches", NULL);
     begin("branches", NULL);
-    signal(SIGUSR1, restore);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = restore}, NULL);
     raise(SIGUSR1);
     assert_tidy();
     hwtally_restore();
@@ -106,7 +106,7 @@ static void restore_and_die(int signal_number)
 
 static int measure_with_handler(void *unused)
 {
-    signal(SIGINT, restore_and_die);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = restore_and_die}, NULL);
     return measure(unused);
 }
 

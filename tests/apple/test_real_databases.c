@@ -7,12 +7,10 @@
 
 static glob_t files;
 
-#define EACH_FILE(path) for (char **path = files.gl_pathv; *(path); (path)++)
-
 TEST(each_lists_what_libplist_finds_in_either_encoding)
 {
     boot("guest");
-    EACH_FILE (path) {
+    for (char **path = files.gl_pathv; *path; path++) {
         assert_same_as_libplist(*path);
         assert_same_as_libplist(saved(to_binary(contents_of(*path))));
     }
@@ -75,7 +73,7 @@ static bool compare_word(const hwtally_kperfdata *kpep, struct kpep_db *db,
 
 TEST(programmed_words_are_those_of_kperfdata)
 {
-    EACH_FILE (path) {
+    for (char **path = files.gl_pathv; *path; path++) {
         hwtally_catalog *catalog = boot_with(*path);
         hwtally_kperfdata *kpep;
         struct kpep_db *db;
@@ -107,7 +105,7 @@ TEST(the_m_series_counts_right_from_its_real_database)
                                            {"m3", "/as3.plist"},
                                            {"m4", "/as4.plist"}};
     size_t found = 0;
-    EACH_FILE (path) {
+    for (char **path = files.gl_pathv; *path; path++) {
         for (size_t i = 0; i < LENGTH(chips); i++) {
             if (!strstr(*path, chips[i][1]))
                 continue;
