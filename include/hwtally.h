@@ -6,5 +6,6 @@
 #include <hwtally/counters.h>
 #include <hwtally/error.h>
 #include <hwtally/events.h>
+#include <hwtally/metrics.h>
 
 #endif

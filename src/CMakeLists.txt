@@ -15,31 +15,36 @@ function(hwtally_assemble name type)
 endfunction()
 
 hwtally_add_part(hwtally_core
-  base/arena.c base/error.c base/file.c base/json.c base/number.c base/sized.c base/suggest.c
-  base/text.c
-  os/posix.c os/process_mark.c
-  events/catalog.c events/event.c events/grammar.c events/placement.c events/portable.c
-  events/terms.c
-  apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c apple/plist.c
-  apple/plist_binary.c apple/plist_xml.c
-  counters/apple_access.c counters/delta.c counters/describe.c counters/handle.c counters/platform.c
-  counters/read.c counters/system.c)
+  base/arena.c base/error.c base/file.c base/json.c base/map.c base/number.c base/sized.c
+  base/suggest.c base/text.c
+  os/posix.c os/process_mark.c os/system_library.c
+  events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
+  events/portable.c events/seating.c events/terms.c
+  apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
+  apple/ledger.c apple/plist.c apple/plist_binary.c apple/plist_xml.c
+  counters/apple_access.c counters/chip.c counters/delta.c counters/describe.c counters/handle.c
+  counters/platform.c counters/read.c counters/system.c
+  stats/summary.c
+  results/output.c results/results.c results/write.c
+  metrics/compute.c metrics/formula.c metrics/open.c metrics/ratios.c metrics/recipes.c
+  report/notes.c report/page.c report/quantity.c report/table.c)
 hwtally_add_part(hwtally_apple_paths os/apple_paths.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)
   hwtally_add_part(hwtally_darwin
     os/darwin.c
     apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/machine.c apple/owner_lock.c
-    apple/platform.c apple/recount.c apple/recount_source.c)
+    apple/platform.c apple/recount.c apple/recount_source.c apple/trace.c)
 endif()
 
 if(APPLE)
   set(parts hwtally_darwin hwtally_apple_paths)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   hwtally_add_part(hwtally_linux
-    linux/catalog.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c linux/native.c
-    linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c linux/portable_names.c linux/set.c
-    linux/tracepoint.c linux/values.c linux/vendor.c)
+    os/linux_ring.c
+    linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
+    linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c
+    linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c)
   hwtally_add_part(hwtally_linux_kernel os/linux.c)
   set(parts hwtally_linux hwtally_linux_kernel hwtally_apple_paths)
 else()

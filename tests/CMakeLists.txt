@@ -31,3 +31,6 @@ endif()
 
 add_subdirectory(unit)
 add_subdirectory(contract)
+if(HWTALLY_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

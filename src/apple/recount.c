@@ -56,8 +56,10 @@ int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_
     /* Byte offsets in struct rusage_info_v6, whose newer members older SDKs lack. */
     static const size_t total_at[HWT_RECOUNT_FIELDS] = {248, 256, 16, 24, 336};
     static const size_t performance_at[HWT_RECOUNT_FIELDS] = {320, 328, 304, 312, 344};
+    enum { EXIT_TIME_AT = 88 };
     uint64_t usage[RUSAGE_WORDS] = {0};
     int error = hwt_os_process_rusage(pid, recount->kind, usage);
+    reading->has_exited = usage[EXIT_TIME_AT / 8];
     for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
         reading->total[field] = usage[total_at[field] / 8];
         reading->efficiency[field] = reading->total[field] - usage[performance_at[field] / 8];

@@ -24,6 +24,7 @@ enum {
 typedef struct hwt_recount_reading {
     uint64_t total[HWT_RECOUNT_FIELDS];
     uint64_t efficiency[HWT_RECOUNT_FIELDS];
+    uint64_t has_exited; /* a process: not 0 if it is a zombie */
 } hwt_recount_reading;
 
 /* What this kernel offers. */

@@ -28,6 +28,9 @@ void hwt_set_remedy(hwtally_error *err, const char *format, ...) HWT_PRINTF(2, 3
 /* Puts "subject: " before the cause. */
 void hwt_prefix_cause(hwtally_error *err, const char *subject);
 
+/* The cause less that prefix, if it has it. */
+const char *hwt_cause_without(const hwtally_error *err, const char *subject);
+
 /* Copies the record to err and returns its code. */
 static inline int hwt_pass_error(hwtally_error *err, const hwtally_error *from)
 {

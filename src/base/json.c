@@ -104,3 +104,11 @@ void hwt_json_bool(hwt_json *json, const char *key, bool value)
 {
     hwt_json_literal(json, key, value ? "true" : "false");
 }
+
+void hwt_json_bits(hwt_json *json, const char *key, uint32_t bits)
+{
+    hwt_json_open_one_line(json, key, '[');
+    for (; bits; bits &= bits - 1)
+        hwt_json_u64(json, NULL, (uint64_t)__builtin_ctz(bits));
+    hwt_json_close(json, ']');
+}

@@ -26,6 +26,8 @@ void hwt_json_u64(hwt_json *json, const char *key, uint64_t value);
 void hwt_json_bool(hwt_json *json, const char *key, bool value);
 /* A number or a keyword that is already in JSON's form. */
 void hwt_json_literal(hwt_json *json, const char *key, const char *literal);
+/* The numbers of the bits that are set, as an array. */
+void hwt_json_bits(hwt_json *json, const char *key, uint32_t bits);
 /* Leaves the member out if text is NULL. */
 void hwt_json_optional(hwt_json *json, const char *key, const char *text);
 

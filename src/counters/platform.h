@@ -2,6 +2,7 @@
 #ifndef HWT_COUNTERS_PLATFORM_H
 #define HWT_COUNTERS_PLATFORM_H
 
+#include "events/chip.h"
 #include "events/source.h"
 
 #include <hwtally/events.h>
@@ -19,7 +20,8 @@ typedef struct hwt_platform_description {
     void (*identify_cpu)(hwtally_cpu *cpu);
     int (*open_catalog)(hwtally_catalog **catalog, const hwtally_options *options,
                         hwtally_error *err);
-    void (*restore)(void); /* or NULL */
+    void (*describe_chip)(hwt_chip *chip); /* NULL if the catalogue does */
+    void (*restore)(void);                 /* or NULL */
 } hwt_platform_description;
 
 extern const hwt_platform_description hwt_platform;

@@ -149,6 +149,8 @@ int hwt_linux_open_catalog(hwtally_catalog **result, const hwtally_options *opti
 
 int hwt_linux_fail_unknown(const char *name, const hwt_core_pmus *cores, hwtally_error *err)
 {
+    if (!err)
+        return HWTALLY_ERR_UNKNOWN_EVENT;
     hwtally_catalog *catalog = build(cores);
     hwt_suggestions suggestions = {.wanted = name};
     for (size_t i = 0; catalog && i < catalog->count; i++) {

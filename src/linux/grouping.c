@@ -143,6 +143,8 @@ static void assign_batches(hwt_perf_plan *plan, bool all_core_together)
         hwt_perf_member *member = &plan->members[i];
         uint32_t braces = plan->events->items[member->index].group;
         member->batch = first_single + member->index;
+        if (plan->style.reports_exits)
+            continue;
         if (member->native.kind == HWT_PERF_SOFTWARE)
             member->batch = BATCH_SOFTWARE;
         else if (member->native.kind == HWT_PERF_CORE && all_core_together)
@@ -160,7 +162,9 @@ static void drop_topdown_without_slots(hwt_perf_plan *plan)
     hwtally_error why;
     hwt_set_error(&why, HWTALLY_ERR_UNSUPPORTED, 0, "add the event slots, or use -M topdown",
                   "a top-down event counts only in a group with slots");
-    for (size_t i = 0; i < plan->member_count; i++)
+    if (plan->style.reports_exits)
+        hwt_set_remedy(&why, "use -p with --per-thread, or count the command as a whole");
+    for (size_t i = 0; i < plan->member_count && !plan->style.reports_exits; i++)
         if (hwt_perf_is_slots(&plan->members[i].native))
             return;
     for (size_t i = plan->member_count; i-- > 0;)

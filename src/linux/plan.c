@@ -34,6 +34,7 @@ struct perf_event_attr hwt_perf_attr(const hwt_perf_plan *plan, const hwt_perf_m
             PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .disabled = 1,
         .inherit = reach == HWT_REACH_THREADS || reach == HWT_REACH_CHILDREN,
+        .inherit_stat = plan->style.reports_exits,
         .exclude_user = !(member->modes & HWTALLY_MODE_USER),
         .exclude_kernel = !(member->modes & HWTALLY_MODE_KERNEL),
         .exclude_hv = member->modes != HWT_BOTH_MODES,
@@ -225,7 +226,7 @@ int hwt_perf_plan_make(hwt_perf_plan *plan, hwt_event_list *events, hwt_perf_sty
         if (code)
             return code;
     }
-    return hwt_perf_plan_group(plan, err);
+    return style.skips_grouping ? HWTALLY_OK : hwt_perf_plan_group(plan, err);
 }
 
 void hwt_perf_plan_free(hwt_perf_plan *plan)

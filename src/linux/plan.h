@@ -22,7 +22,11 @@ typedef struct hwt_perf_style {
     bool from_exec;       /* counting starts when a child of the target execs */
     bool allow_multiplex; /* split events that do not fit into groups that take turns */
     bool allow_missing;
-    bool want_direct; /* ask for counters that user mode may read */
+    /* Each thread's counts are reported as it exits. The kernel has broken its groups up by then,
+     * so every event is a group of its own. */
+    bool reports_exits;
+    bool skips_grouping; /* only find out which events open */
+    bool want_direct;    /* ask for counters that user mode may read */
 } hwt_perf_style;
 
 typedef struct hwt_perf_member {

@@ -1,6 +1,7 @@
 #include "counters/platform.h"
 
 #include "linux/catalog.h"
+#include "linux/chip.h"
 #include "linux/cpu.h"
 #include "linux/perf_source.h"
 
@@ -10,4 +11,5 @@ const hwt_platform_description hwt_platform = {
     .has_thread_usage = true,
     .identify_cpu = hwt_linux_identify_cpu,
     .open_catalog = hwt_linux_open_catalog,
+    .describe_chip = hwt_linux_describe_chip,
 };

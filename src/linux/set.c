@@ -245,34 +245,46 @@ static int read_inherited_group(int leader_fd, size_t count, uint64_t *words)
     return error;
 }
 
+static void add_reading(const hwt_perf_plan *plan, const hwt_perf_group *group, size_t pmu,
+                        uint32_t open_pmus, const uint64_t *words, uint64_t *sums)
+{
+    uint64_t *counts = sums + HWT_WORD_COUNTS;
+    bool is_efficiency = group->is_split && plan->cores.items[pmu].is_efficiency;
+    bool is_first = (size_t)__builtin_ctz(open_pmus) == pmu, is_last = open_pmus >> pmu == 1;
+    /* Each PMU's group is enabled throughout, but runs only while on its own cores. */
+    sums[HWT_WORD_ENABLED] += is_first ? words[HWT_WORD_ENABLED] : 0;
+    sums[HWT_WORD_RUNNING] += words[HWT_WORD_RUNNING];
+    sums[HWT_WORD_EFFICIENCY_RUNNING] += is_efficiency ? words[HWT_WORD_RUNNING] : 0;
+    for (size_t i = 0; i < group->count; i++) {
+        counts[i] += words[HWT_WORD_COUNTS + i];
+        if (is_efficiency)
+            counts[group->count + i] += words[HWT_WORD_COUNTS + i];
+    }
+    if (group->is_split && is_last)
+        counts[2 * group->count] += words[HWT_WORD_ENABLED];
+}
+
+void hwt_perf_add_reading(const hwt_perf_plan *plan, const hwt_perf_group *group, size_t pmu,
+                          const uint64_t *words, uint64_t *sums)
+{
+    add_reading(plan, group, pmu, group->members[0].native.pmus, words, sums);
+}
+
 static int add_target_counts(const hwt_perf_set *set, size_t target, const hwt_perf_group *group,
                              uint64_t *sums)
 {
-    uint64_t words[HWT_WORD_COUNTS + HWT_MAX_GROUP_SIZE], last_enabled = 0;
-    uint64_t *counts = sums + HWT_WORD_COUNTS;
-    bool is_first = true;
-    for (size_t pmu = 0; pmu < pmu_slots(set->plan); pmu++) {
+    uint32_t open_pmus = 0;
+    for (size_t pmu = 0; pmu < pmu_slots(set->plan); pmu++)
+        open_pmus |= (uint32_t)(hwt_perf_set_fd(set, target, group->members, pmu) >= 0) << pmu;
+    for (uint32_t left = open_pmus; left; left &= left - 1) {
+        uint64_t words[HWT_WORD_COUNTS + HWT_MAX_GROUP_SIZE];
+        size_t pmu = (size_t)__builtin_ctz(left);
         int fd = hwt_perf_set_fd(set, target, group->members, pmu);
-        if (fd < 0)
-            continue;
         int error = read_inherited_group(fd, group->count, words);
         if (error)
             return error;
-        bool is_efficiency = group->is_split && set->plan->cores.items[pmu].is_efficiency;
-        /* Each PMU's group is enabled throughout, but runs only while on its own cores. */
-        sums[HWT_WORD_ENABLED] += is_first ? words[HWT_WORD_ENABLED] : 0;
-        sums[HWT_WORD_RUNNING] += words[HWT_WORD_RUNNING];
-        sums[HWT_WORD_EFFICIENCY_RUNNING] += is_efficiency ? words[HWT_WORD_RUNNING] : 0;
-        for (size_t i = 0; i < group->count; i++) {
-            counts[i] += words[HWT_WORD_COUNTS + i];
-            if (is_efficiency)
-                counts[group->count + i] += words[HWT_WORD_COUNTS + i];
-        }
-        last_enabled = words[HWT_WORD_ENABLED];
-        is_first = false;
+        add_reading(set->plan, group, pmu, open_pmus, words, sums);
     }
-    if (group->is_split)
-        counts[2 * group->count] += last_enabled;
     return 0;
 }
 

@@ -1,7 +1,8 @@
 #include "os/linux.h"
 
+#include "os/system_library.h"
+
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -81,5 +82,5 @@ int hwt_os_list_directory(const char *path, hwt_os_visitor *visit, void *context
 
 void *hwt_os_load_libpfm(void)
 {
-    return dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+    return hwt_os_load_system_library("libpfm.so.4");
 }

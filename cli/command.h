@@ -1,0 +1,110 @@
+/* Commands and their options, as tables that drive both the parsing and the help. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "results/results.h"
+
+#include <stdio.h>
+
+enum {
+    EXIT_OWN_FAILURE = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_SIGNAL_BASE = 128
+};
+
+/* What the command line asked for. Zero means that an option was not given. */
+typedef struct settings {
+    hwt_strings events, metrics;
+    const char *json_path, *output_path, *database_path, *separator;
+    uint64_t runs, warmup_runs, pid, interval_ns, timeout_ns;
+    bool passes, strict, all_cpus, per_cpu, per_thread, json_lines, append, keep_root;
+    bool reset, selftest;
+
+    char **operands; /* ends with NULL */
+    size_t operand_count;
+    hwt_arena arena;
+} settings;
+
+typedef enum option_type {
+    OPTION_FLAG,    /* bool */
+    OPTION_TEXT,    /* const char * */
+    OPTION_FILE,    /* the same, naming a file */
+    OPTION_LIST,    /* hwt_strings; it may be repeated */
+    OPTION_NUMBER,  /* uint64_t, from minimum to maximum */
+    OPTION_DURATION /* uint64_t, in ns; a bare number is in ms, as in perf */
+} option_type;
+
+typedef struct option_spec {
+    char letter; /* or 0 */
+    const char *name;
+    const char *argument; /* NULL for a flag */
+    option_type type;
+    size_t offset; /* in settings */
+    const char *help;
+    uint64_t minimum, maximum;
+} option_spec;
+
+#define FLAG_OPTION(letter, name, member, help)                                 \
+    {                                                                           \
+        letter, name, NULL, OPTION_FLAG, offsetof(settings, member), help, 0, 0 \
+    }
+#define VALUE_OPTION(letter, name, argument, type, member, help)             \
+    {                                                                        \
+        letter, name, argument, type, offsetof(settings, member), help, 0, 0 \
+    }
+#define NUMBER_OPTION(letter, name, argument, member, minimum, maximum, help)                     \
+    {                                                                                             \
+        letter, name, argument, OPTION_NUMBER, offsetof(settings, member), help, minimum, maximum \
+    }
+
+#define EVENTS_OPTION                                         \
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, events, \
+                 "events, with commas between; @FILE reads them from a file")
+#define METRICS_OPTION                                            \
+    VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, metrics, \
+                 "cache, branch, tlb, topdown, or NAME=FORMULA")
+#define JSON_OPTION                                         \
+    VALUE_OPTION(0, "json", "FILE", OPTION_FILE, json_path, \
+                 "save the results as JSON; - is standard output")
+#define DATABASE_OPTION                                       \
+    VALUE_OPTION(0, "db", "FILE", OPTION_FILE, database_path, \
+                 "use this Apple event database instead of the machine's")
+#define KEEP_ROOT_OPTION \
+    FLAG_OPTION(0, "keep-root", keep_root, "under sudo, run the command and write files as root")
+
+typedef struct example {
+    const char *purpose, *line;
+} example;
+
+typedef struct command {
+    const char *name, *summary;
+    const char *usages[4];
+    const char *about;
+    const char *exit_status;
+    const option_spec *options;
+    size_t option_count;
+    example examples[8];
+    bool runs_programs;          /* it needs the launcher */
+    bool options_end_at_word;    /* the rest of the line is another program's */
+    int (*run)(settings *given); /* returns the exit status */
+} command;
+
+extern const command stat_command, list_command, plan_command, doctor_command;
+
+/* NULL after the last. */
+const command *command_at(size_t index);
+
+/* argv starts with the command's name. Sets *wants_help for -h or --help. */
+int parse_options(const command *cmd, int argc, char **argv, settings *given, bool *wants_help,
+                  hwtally_error *err);
+
+void print_overview(FILE *out);
+void print_help(const command *cmd, FILE *out);
+
+/* Prints the cause and the remedy, and returns EXIT_OWN_FAILURE. */
+int complain(const hwtally_error *err);
+
+#define fail_usage(err, ...) hwt_fail(err, HWTALLY_ERR_ARGUMENT, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,68 @@
+#include "output/files.h"
+
+#include "command.h"
+#include "results/write.h"
+#include "run/invoker.h"
+
+#include <string.h>
+
+int files_check(const char *const *paths, size_t count, hwtally_error *err)
+{
+    int code = HWTALLY_OK;
+    invoker_become();
+    for (size_t i = 0; i < count && !code; i++) {
+        for (size_t j = 0; paths[i] && j < i && !code; j++)
+            if (paths[j] && strcmp(paths[i], paths[j]) == 0 && strcmp(paths[i], "/dev/null") != 0)
+                code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
+                                  paths[i]);
+        if (paths[i] && !code)
+            code = hwt_output_check(paths[i], err);
+    }
+    invoker_leave();
+    return code;
+}
+
+int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    invoker_become();
+    int code = hwt_output_open(output, path, mode, err);
+    invoker_leave();
+    return code;
+}
+
+int file_close(hwt_output *output, hwtally_error *err)
+{
+    invoker_become();
+    int code = hwt_output_close(output, err);
+    invoker_leave();
+    return code;
+}
+
+int file_save(const char *path, file_writer *write, const void *data, hwtally_error *err)
+{
+    if (!path)
+        return HWTALLY_OK;
+    hwt_output output;
+    int code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    if (code)
+        return code;
+    write(data, output.stream);
+    return file_close(&output, err);
+}
+
+static void write_results(const void *results, FILE *out)
+{
+    hwt_results_write(results, out);
+}
+
+int file_save_results(const char *path, const hwt_results *results, hwtally_error *err)
+{
+    if (results->arena.failed)
+        return hwt_fail_no_memory(err);
+    return file_save(path, write_results, results, err);
+}
+
+bool is_standard_output(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}

@@ -1,0 +1,93 @@
+#include "output/stat_output.h"
+
+#include "output/perf_layout.h"
+#include "output/stat_table.h"
+
+#include <string.h>
+
+static bool is_as_perf(const stat_output *output)
+{
+    return output->separator || output->given->json_lines;
+}
+
+int stat_output_check(stat_output *output, const settings *given, hwtally_error *err)
+{
+    output->given = given;
+    bool means_tab = given->separator && strcmp(given->separator, "\\t") == 0;
+    output->separator = means_tab ? "\t" : given->separator;
+    const char *const paths[] = {given->json_path, given->output_path};
+    return files_check(paths, HWT_LENGTH(paths), err);
+}
+
+static int open_stream(stat_output *output, hwtally_error *err)
+{
+    const settings *given = output->given;
+    if (!given->output_path) {
+        output->stream = stderr;
+        return HWTALLY_OK;
+    }
+    hwt_output_mode mode = given->append        ? HWT_APPEND
+                           : given->interval_ns ? HWT_OVERWRITE_AT_ONCE
+                                                : HWT_REPLACE_WHEN_WHOLE;
+    int code = file_open(&output->file, given->output_path, mode, err);
+    output->stream = code ? NULL : output->file.stream;
+    if (!code && is_as_perf(output) && !is_standard_output(given->output_path))
+        print_perf_preamble(output->stream);
+    return code;
+}
+
+int stat_output_begin(stat_output *output, hwtally_error *err)
+{
+    return output->given->interval_ns ? open_stream(output, err) : HWTALLY_OK;
+}
+
+bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
+{
+    hwt_page page = hwt_page_on(output->stream);
+    if (is_as_perf(output))
+        print_as_perf(output->stream, output->separator, interval);
+    else
+        print_interval(&page, interval, &output->notes);
+    return fflush(output->stream) == 0;
+}
+
+static void print_results(stat_output *output, const hwt_results *results)
+{
+    const hwt_measurement *whole = &results->measurements.items[0];
+    hwt_page page = hwt_page_on(output->stream);
+    if (!is_as_perf(output)) {
+        print_measurement(&page, whole, &output->notes);
+        hwt_notes_print(&output->notes, &page);
+        return;
+    }
+    if (!output->given->interval_ns)
+        print_as_perf(output->stream, output->separator, whole);
+    /* Notes would break a script that reads standard error, but not one that reads a file. */
+    if (output->stream != stderr) {
+        page = hwt_page_on(stderr);
+        hwt_notes_gather(&output->notes, whole);
+        hwt_notes_print(&output->notes, &page);
+    }
+}
+
+int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_error *err)
+{
+    if (results->arena.failed)
+        return hwt_fail_no_memory(err);
+    int code = output->stream ? HWTALLY_OK : open_stream(output, err);
+    if (code)
+        output->stream = stderr;
+    print_results(output, results);
+    fflush(stderr);
+    if (output->file.stream)
+        code = file_close(&output->file, err);
+    int save_code = file_save_results(output->given->json_path, results, code ? NULL : err);
+    return code ? code : save_code;
+}
+
+void stat_output_free(stat_output *output)
+{
+    if (output->file.stream)
+        file_close(&output->file, NULL);
+    hwt_arena_free(&output->notes.arena);
+}

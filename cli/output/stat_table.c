@@ -1,0 +1,209 @@
+#include "output/stat_table.h"
+
+#include "events/names.h"
+#include "output/topdown.h"
+#include "report/quantity.h"
+#include "report/table.h"
+#include "run/meter.h"
+#include "stats/summary.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MARK_SIZE = 96 };
+
+void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu)
+{
+    hwt_format(out, size, "%s%s%" PRIu64,
+               is_cpu       ? "CPU"
+               : part->name ? part->name
+                            : "thread",
+               is_cpu ? "" : "-", part->id);
+}
+
+static void print_heading(const hwt_page *page, const hwt_measurement *m)
+{
+    char facts[128] = "", name[1024];
+    if (m->run_count > 1)
+        hwt_append(facts, sizeof facts, ", mean of %zu runs", m->run_count);
+    if (m->pass_count > 1)
+        hwt_append(facts, sizeof facts, ", in %u passes", m->pass_count);
+    if (m->elapsed_ns && m->run_count && !hwt_find_tally(m, "wall-time"))
+        hwt_append(facts, sizeof facts, ", %s",
+                   hwt_brief_quantity((double)m->elapsed_ns / (double)m->run_count, "ns").number);
+    hwt_shorten(name, sizeof name, m->name, HWT_PAGE_WIDTH - 4 - strlen(facts));
+    fputs("\n  ", page->out);
+    hwt_put(page, HWT_BOLD, name);
+    if (*facts) {
+        fputs("  ", page->out);
+        facts[1] = '(';
+        hwt_append(facts, sizeof facts, ")");
+        hwt_put(page, HWT_DIM, facts + 1);
+    }
+    fputs("\n\n", page->out);
+}
+
+static void add_mark(hwt_table *table, const hwt_tally *tally)
+{
+    char mark[MARK_SIZE];
+    hwt_tally_mark(mark, sizeof mark, tally);
+    if (tally->divisor && tally->has_core_split && tally->sum)
+        hwt_append(mark, sizeof mark, "%s%s on E-cores", *mark ? ", " : "",
+                   hwt_percentage((double)tally->efficiency_sum / (double)tally->sum, 0).number);
+    hwt_table_cell(table, tally->status == HWTALLY_EXACT ? HWT_DIM : HWT_YELLOW, "%s", mark);
+}
+
+static void add_value(hwt_table *table, const hwt_tally *tally, int least_width)
+{
+    hwt_quantity value = hwt_tally_quantity(tally);
+    hwt_table_cell(table, tally->divisor ? HWT_BOLD : HWT_DIM, "%*s", least_width, value.number);
+    hwt_table_cell(table, HWT_PLAIN, "%s", value.unit);
+}
+
+static void add_spread(hwt_table *table, const hwt_tally *tally)
+{
+    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    if (runs.count < 2) {
+        hwt_table_skip(table, 3);
+        return;
+    }
+    hwt_table_cell(table, HWT_PLAIN, "\u00b1%s",
+                   hwt_percentage(runs.mean ? runs.deviation / runs.mean : 0, 1).number);
+    const double ends[] = {(double)runs.minimum, (double)runs.maximum};
+    for (size_t i = 0; i < HWT_LENGTH(ends); i++)
+        hwt_table_cell(table, HWT_PLAIN, "%s",
+                       strcmp(tally->unit, "count") == 0
+                           ? hwt_brief_quantity(ends[i], tally->unit).number
+                           : hwt_quantity_like(ends[i], tally->unit, runs.mean).number);
+}
+
+static void print_events(const hwt_page *page, const hwt_measurement *m)
+{
+    hwt_table table = {.layout = "lr-rrrl"};
+    if (m->run_count > 1) {
+        static const char *const titles[] = {"", "mean", "", "spread", "min", "max"};
+        hwt_table_row(&table);
+        for (size_t i = 0; i < HWT_LENGTH(titles); i++)
+            hwt_table_cell(&table, HWT_DIM, "%s", titles[i]);
+    }
+    for (size_t i = 0; i < m->event_count; i++) {
+        const hwt_tally *tally = &m->events[i];
+        hwt_table_row(&table);
+        hwt_table_cell(&table, tally->divisor ? HWT_PLAIN : HWT_DIM, "%s", tally->name);
+        add_value(&table, tally, 0);
+        add_spread(&table, tally);
+        add_mark(&table, tally);
+    }
+    hwt_table_print(&table, page);
+    putc('\n', page->out);
+}
+
+static bool is_worth_a_row(const hwt_measurement *m, size_t index)
+{
+    return index < m->asked_metric_count || !hwt_metric_lacks_input(m, &m->metrics[index]);
+}
+
+static void add_metric(hwt_table *table, const hwtally_metric *metric, int least_width)
+{
+    hwt_quantity value = hwt_metric_quantity(metric);
+    bool is_known = metric->status != HWTALLY_UNAVAILABLE;
+    hwt_table_cell(table, is_known ? HWT_PLAIN : HWT_DIM, "%s", metric->name);
+    hwt_table_cell(table, is_known ? HWT_BOLD : HWT_DIM, "%*s", least_width, value.number);
+    hwt_table_cell(table, HWT_PLAIN, "%s", value.unit);
+    hwt_table_cell(table, HWT_YELLOW, "%s",
+                   is_known && metric->status != HWTALLY_EXACT ? hwtally_status_name(metric->status)
+                                                               : "");
+}
+
+static void print_metrics(const hwt_page *page, const hwt_measurement *m)
+{
+    hwt_table table = {.layout = "lr-ll"};
+    for (size_t i = 0; i < m->metric_count; i++) {
+        const hwtally_metric *metric = &m->metrics[i];
+        const char *meaning = metric->description ? metric->description : metric->formula;
+        if (!is_worth_a_row(m, i))
+            continue;
+        hwt_table_row(&table);
+        add_metric(&table, metric, 0);
+        hwt_table_cell(&table, HWT_DIM, "%s",
+                       meaning && metric->status != HWTALLY_UNAVAILABLE ? meaning : "");
+    }
+    bool has_rows = table.count > 0;
+    hwt_table_print(&table, page);
+    fputs(has_rows ? "\n" : "", page->out);
+}
+
+/* What a part cannot have, and what is the same for all, would only repeat down the page. */
+static bool belongs_in_part(const hwt_tally *tally)
+{
+    return tally->native && hwt_portable_of_name(tally->name) != HWT_WALL_TIME &&
+           !(tally->reason && (strcmp(tally->reason, NOT_KEPT_BY_PART) == 0 ||
+                               strcmp(tally->reason, NOT_KEPT_BY_INTERVAL) == 0));
+}
+
+/* A block of rows, each under a label that only the first one shows. */
+static void add_block(hwt_table *table, const char *label, const hwt_measurement *m,
+                      int least_width, hwt_notes *notes)
+{
+    const char *shown = label;
+    for (size_t i = 0; i < m->event_count + m->asked_metric_count; i++) {
+        if (i < m->event_count && !belongs_in_part(&m->events[i]))
+            continue;
+        hwt_table_row(table);
+        hwt_table_cell(table, HWT_PLAIN, "%s", shown);
+        shown = "";
+        if (i >= m->event_count) {
+            add_metric(table, &m->metrics[i - m->event_count], least_width);
+            continue;
+        }
+        hwt_table_cell(table, HWT_PLAIN, "%s", m->events[i].name);
+        add_value(table, &m->events[i], least_width);
+        add_mark(table, &m->events[i]);
+        hwt_notes_add(notes, &m->events[i]);
+    }
+}
+
+static void add_parts(hwt_table *table, const char *prefix, const hwt_measurement *whole,
+                      int least_width, hwt_notes *notes)
+{
+    bool are_cpus = whole->cpus.count > 0;
+    const hwt_measurements *parts = are_cpus ? &whole->cpus : &whole->threads;
+    for (size_t i = 0; i < parts->count; i++) {
+        char label[192], name[128];
+        part_label(name, sizeof name, &parts->items[i], are_cpus);
+        hwt_format(label, sizeof label, "%s%s", prefix, name);
+        add_block(table, label, &parts->items[i], least_width, notes);
+    }
+}
+
+void print_measurement(const hwt_page *page, const hwt_measurement *measurement, hwt_notes *notes)
+{
+    print_heading(page, measurement);
+    hwt_notes_gather(notes, measurement);
+    hwt_table table = {.layout = "llr-l"};
+    add_parts(&table, "", measurement, 0, notes);
+    if (table.count > 0) {
+        hwt_table_print(&table, page);
+        fputs("\n  ", page->out);
+        hwt_put(page, HWT_BOLD, "Total");
+        fputs("\n\n", page->out);
+    }
+    print_events(page, measurement);
+    print_metrics(page, measurement);
+    print_topdown(page, measurement);
+}
+
+void print_interval(const hwt_page *page, const hwt_measurement *interval, hwt_notes *notes)
+{
+    enum { VALUE_WIDTH = 15 };
+    char time[HWT_NUMBER_SIZE], label[HWT_NUMBER_SIZE + 8];
+    hwt_format_fixed(time, (double)interval->end_ns / 1e9, 3);
+    bool has_parts = interval->threads.count + interval->cpus.count > 0;
+    hwt_format(label, sizeof label, "%8s s%s", time, has_parts ? "  " : "");
+    hwt_table table = {.layout = "llr-l"};
+    if (has_parts)
+        add_parts(&table, label, interval, VALUE_WIDTH, notes);
+    else
+        add_block(&table, label, interval, VALUE_WIDTH, notes);
+    hwt_table_print(&table, page);
+}

@@ -1,0 +1,117 @@
+#include "request.h"
+
+#include "event_file.h"
+#include "events/names.h"
+#include "run/invoker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t find_event(const hwt_event_list *events, const char *name)
+{
+    size_t index = 0;
+    while (index < events->count && !hwt_same_event_name(name, events->items[index].name))
+        index++;
+    return index;
+}
+
+/* An item that starts with @ runs to the end, since a file's name may hold commas. */
+static int add_events(hwt_event_list *events, const char *text, hwtally_error *err)
+{
+    const char *file = *text == '@' ? text : strstr(text, ",@");
+    if (!file)
+        return hwt_event_list_parse(events, text, MAX_EVENTS, err);
+    int code = HWTALLY_OK;
+    if (file > text) {
+        const char *before = hwt_arena_copy_part(&events->arena, text, (size_t)(file - text));
+        code = before ? hwt_event_list_parse(events, before, MAX_EVENTS, err)
+                      : hwt_fail_no_memory(err);
+    }
+    return code ? code : event_file_read(events, strchr(file, '@') + 1, MAX_EVENTS, err);
+}
+
+static int add_metrics(request *r, const hwt_strings *lists, hwtally_error *err)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < lists->count; i++)
+        size += strlen(lists->items[i]) + 1;
+    char *joined = hwt_arena_array(&r->events.arena, size, 1);
+    if (!joined)
+        return hwt_fail_no_memory(err);
+    for (size_t i = 0; i < lists->count; i++)
+        hwt_append(joined, size, "%s%s", i ? "," : "", lists->items[i]);
+    int code = hwtally_metrics_open(&r->metrics, joined, &r->options, err);
+    for (size_t i = 0; !code && i < r->metrics->events.count; i++) {
+        const char *name = r->metrics->events.items[i].name;
+        if (find_event(&r->events, name) == r->events.count)
+            code = hwt_event_list_parse(&r->events, name, MAX_EVENTS, err);
+    }
+    return code;
+}
+
+int request_read(request *r, const settings *given, const char *default_events, hwtally_error *err)
+{
+    *r = (request){.options = HWTALLY_OPTIONS_INIT};
+    r->options.flags = HWTALLY_ALLOW_MISSING;
+    r->options.database_path = given->database_path;
+    int code = invoker_check_readable(given->database_path, err);
+    if (!code && given->events.count == 0 && given->metrics.count == 0)
+        code = hwt_event_list_parse(&r->events, default_events, MAX_EVENTS, err);
+    invoker_become();
+    for (size_t i = 0; i < given->events.count && !code; i++)
+        code = add_events(&r->events, given->events.items[i], err);
+    invoker_leave();
+    r->named_count = r->events.count;
+    return code || given->metrics.count == 0 ? code : add_metrics(r, &given->metrics, err);
+}
+
+void request_free(request *r)
+{
+    hwt_event_list_free(&r->events);
+    hwtally_metrics_close(r->metrics);
+    *r = (request){0};
+}
+
+static bool bundle_family(const request *r, size_t family, hwt_pass_plan *plan)
+{
+    const hwt_event_list *inputs = &r->metrics->events;
+    bool *is_used = calloc(inputs->count, sizeof *is_used);
+    hwt_bundle *bundle = is_used ? hwt_plan_add_bundle(plan, inputs->count) : NULL;
+    if (bundle) {
+        hwt_metrics_mark_inputs(r->metrics, family, is_used);
+        bundle->count = 0;
+        bundle->may_break = true;
+        for (size_t i = 0; i < inputs->count; i++)
+            if (is_used[i])
+                bundle->events[bundle->count++] = find_event(&r->events, inputs->items[i].name);
+    }
+    free(is_used);
+    return bundle != NULL;
+}
+
+int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err)
+{
+    *plan = (hwt_pass_plan){.events = &r->events};
+    for (size_t family = 0; r->metrics && family < r->metrics->family_count; family++)
+        if (!bundle_family(r, family, plan))
+            return hwt_fail_no_memory(err);
+    hwt_chip chip;
+    int code = hwt_chip_open(&chip, &r->options, err);
+    chip.for_machine = for_machine;
+    if (!code)
+        code = chip.plan(&chip, plan, err);
+    hwt_chip_close(&chip);
+    return code;
+}
+
+void request_explain(const request *r, hwtally_error *err)
+{
+    for (size_t i = r->named_count; i < r->events.count; i++) {
+        const char *name = r->events.items[i].base;
+        if (err->code == HWTALLY_ERR_UNKNOWN_EVENT && strchr(name, '-') &&
+            strstr(err->cause, name) && !strstr(err->remedy, "did you mean"))
+            hwt_set_remedy(err,
+                           "in a formula, put spaces around a minus sign; `hwtally list` shows "
+                           "the events");
+    }
+}

@@ -1,0 +1,40 @@
+/*
+ * Measuring a command or a running process on macOS. The kernel's own accounting needs no root but
+ * covers one process and few events; with root, the trace gives any event over all descendants.
+ */
+#ifndef CLI_RUN_DARWIN_PROCESS_METER_H
+#define CLI_RUN_DARWIN_PROCESS_METER_H
+
+#include "run/darwin/counters.h"
+#include "run/darwin/threads.h"
+#include "run/meter.h"
+
+/* What is known of the run in hand. */
+typedef struct darwin_run {
+    const hwt_event_list *events;
+    pid_t pid;
+    int fork_watch; /* or -1 */
+    readings whole;
+    thread_table threads;
+    hwt_ledger ledger;
+    hwt_ledger_gaps gaps;
+    hwtally_error trace_failure, disturbance;
+    bool has_ended, has_forked;
+    bool is_zombie, is_lost; /* lost: reaped by its parent before we could read it */
+} darwin_run;
+
+typedef struct process_meter {
+    meter base;
+    subject subject;
+    schedule *schedule;
+    hwt_recount recount;
+    kpc_passes kpc;
+    darwin_run run;
+    hwt_arena *reasons; /* for texts that must outlive their run */
+} process_meter;
+
+/* The meter's values operation, which is where each value gets its status. */
+void process_meter_values(const meter *base, span since, size_t part, hwtally_value *values,
+                          meter_part *description);
+
+#endif

@@ -1,0 +1,184 @@
+/* From readings to values, each with the status that its source deserves. */
+#include "base/number.h"
+#include "run/darwin/process_meter.h"
+
+#define USE_SUDO "with sudo, hwtally follows every descendant"
+#define RUN_IT "have hwtally run the command, with sudo"
+
+static void degrade_backend(const darwin_run *run, uint32_t backend, hwtally_value *values,
+                            uint32_t status, const char *reason, const char *remedy)
+{
+    for (size_t i = 0; i < run->events->count; i++)
+        if (run->events->items[i].backend == backend &&
+            run->events->items[i].portable != HWT_WALL_TIME)
+            hwt_value_degrade(&values[i], status, reason, remedy);
+}
+
+static void qualify_recount(const process_meter *m, const watched_thread *thread,
+                            hwtally_value *values)
+{
+    const darwin_run *run = &m->run;
+    const uint32_t backend = HWTALLY_BACKEND_RECOUNT;
+    bool is_command = m->subject.kind == SUBJECT_COMMAND;
+    if (thread && !thread->was_polled)
+        degrade_backend(run, backend, values, HWTALLY_UNAVAILABLE, NOT_KEPT_BY_PART,
+                        "see the total");
+    else if (thread && !thread->is_alive)
+        degrade_backend(run, backend, values, HWTALLY_PARTIAL,
+                        "a thread can be read only while it lives, so its last moments are missing",
+                        RUN_IT);
+    else if (run->is_lost && is_command)
+        degrade_backend(run, backend, values, HWTALLY_UNAVAILABLE,
+                        "the command changed its user, and could not be read", "run with sudo");
+    else if (run->is_lost)
+        degrade_backend(run, backend, values, HWTALLY_PARTIAL,
+                        "the process was gone before its last moments could be read",
+                        "have hwtally run the command");
+    else if (run->has_forked && !thread)
+        degrade_backend(run, backend, values, HWTALLY_PARTIAL,
+                        "it started other processes, which macOS leaves out of this count",
+                        m->kpc.running || !is_command ? "measure the inner program itself"
+                                                      : USE_SUDO);
+}
+
+/* Only the trace can tell whether any descendant went unwaited for, and so uncounted. */
+static void qualify_wait4(const process_meter *m, hwtally_value *values)
+{
+    const darwin_run *run = &m->run;
+    bool is_traced = m->kpc.running && !run->trace_failure.code && !run->ledger.lost_records;
+    if (run->has_forked && !is_traced)
+        degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL,
+                        "it started other processes, which count only if they were waited for",
+                        m->kpc.running ? "measure again" : USE_SUDO);
+    else if (run->has_forked && run->gaps.running)
+        degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON,
+                        LEFT_PROCESSES_REMEDY);
+}
+
+/* The samples also cover freeing the address space, so they may be larger but hardly smaller. */
+static bool disagrees_with_kernel(const darwin_run *run)
+{
+    const uint64_t *own = run->whole.polled.total;
+    uint64_t expected = own[HWT_RECOUNT_CYCLES] + own[HWT_RECOUNT_INSTRUCTIONS];
+    return run->is_zombie && run->ledger.first_process_fixed < expected - expected / 10;
+}
+
+static void check_whole_trace(const process_meter *m, hwtally_value *values)
+{
+    const darwin_run *run = &m->run;
+    const char *reason = NULL, *remedy = HWT_REPORT_BUG;
+    if (run->gaps.running) {
+        reason = LEFT_PROCESSES_REASON;
+        remedy = LEFT_PROCESSES_REMEDY;
+    } else if (run->gaps.unsampled) {
+        reason = "a thread ended without logging its counts";
+    } else if (disagrees_with_kernel(run)) {
+        reason = "the trace adds up to less than the kernel's own total for the command";
+    }
+    if (reason)
+        kpc_passes_degrade(&m->kpc, values, HWTALLY_PARTIAL, reason, remedy);
+}
+
+static void degrade_by_error(const process_meter *m, hwtally_value *values, uint32_t status,
+                             const hwtally_error *why)
+{
+    const char *reason = hwt_arena_copy(m->reasons, why->cause);
+    const char *remedy = hwt_arena_copy(m->reasons, why->remedy);
+    kpc_passes_degrade(&m->kpc, values, status, reason ? reason : why->cause,
+                       remedy ? remedy : why->remedy);
+}
+
+static void qualify_trace(const process_meter *m, span since, const watched_thread *thread,
+                          hwtally_value *values)
+{
+    const darwin_run *run = &m->run;
+    const kpc_passes *kpc = &m->kpc;
+    bool is_attached = m->subject.kind == SUBJECT_PROCESS;
+    bool has_counts = thread ? thread->was_traced : run->ledger.has_counts;
+    uint32_t shortfall = has_counts ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE;
+    if (run->disturbance.code)
+        degrade_by_error(m, values, HWTALLY_UNAVAILABLE, &run->disturbance);
+    if (run->trace_failure.code)
+        degrade_by_error(m, values, shortfall, &run->trace_failure);
+    if (run->ledger.lost_records && !(thread && thread->is_whole_life))
+        kpc_passes_degrade(kpc, values, shortfall,
+                           "the kernel's trace overflowed, and lost records",
+                           "measure when the machine starts fewer threads");
+    if (run->ledger.has_bad_sample)
+        kpc_passes_degrade(kpc, values, shortfall, "a thread's counts went backwards",
+                           "quit Instruments or the other profiler, and measure again");
+    if (!has_counts)
+        kpc_passes_degrade(kpc, values, HWTALLY_UNAVAILABLE, "no thread was caught running",
+                           is_attached || !run->has_ended ? "measure for longer" : HWT_REPORT_BUG);
+
+    if (since == SINCE_LAST_TAKE)
+        kpc_passes_degrade(kpc, values, HWTALLY_ESTIMATED,
+                           "threads are sampled every 5 ms, so counts can land in a later interval",
+                           "see the total, or use longer intervals");
+    else if (thread ? !thread->is_whole_life : is_attached)
+        kpc_passes_degrade(kpc, values, HWTALLY_PARTIAL,
+                           "a running thread is counted only from its first sample to its last",
+                           is_attached ? RUN_IT : LEFT_PROCESSES_REMEDY);
+    else if (!thread)
+        check_whole_trace(m, values);
+}
+
+/* The trace sums both kinds of core, but the kernel keeps the same two counters apart itself. */
+static void borrow_core_split(const process_meter *m, const hwt_recount_reading *before,
+                              const hwt_recount_reading *after, hwtally_value *values)
+{
+    const darwin_run *run = &m->run;
+    if (!m->recount.has_split || !m->recount.has_counts || run->has_forked || run->is_lost)
+        return;
+    for (size_t i = 0; i < run->events->count; i++) {
+        const hwt_event *event = &run->events->items[i];
+        if (event->backend != HWTALLY_BACKEND_KPC || !hwt_recount_could_count(event))
+            continue;
+        size_t field =
+            event->portable == HWT_CYCLES ? HWT_RECOUNT_CYCLES : HWT_RECOUNT_INSTRUCTIONS;
+        uint64_t share = after->efficiency[field] - before->efficiency[field];
+        values[i].has_core_split = 1;
+        values[i].efficiency_count = share < values[i].count ? share : values[i].count;
+    }
+}
+
+static uint64_t time_on_cpu(const hwt_recount *recount, const hwt_recount_reading *before,
+                            const hwt_recount_reading *after)
+{
+    uint64_t ticks = after->total[HWT_RECOUNT_USER_TIME] - before->total[HWT_RECOUNT_USER_TIME] +
+                     after->total[HWT_RECOUNT_SYSTEM_TIME] - before->total[HWT_RECOUNT_SYSTEM_TIME];
+    return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);
+}
+
+void process_meter_values(const meter *base, span since, size_t part, hwtally_value *values,
+                          meter_part *description)
+{
+    const process_meter *m = (const process_meter *)base;
+    const darwin_run *run = &m->run;
+    const watched_thread *thread = part == WHOLE_SUBJECT ? NULL : &run->threads.items[part];
+    const readings *r = thread ? &thread->counts : &run->whole;
+    size_t from = since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE;
+    const hwt_recount_reading *before = &r->recount[from], *after = &r->recount[AT_TAKE];
+    bool is_whole_command = m->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN && !thread;
+
+    hwt_recount_values(&m->recount, run->events, before, after, is_whole_command, values);
+    qualify_recount(m, thread, values);
+    if (!is_whole_command) {
+        degrade_backend(run, HWTALLY_BACKEND_RECOUNT, values, HWTALLY_ESTIMATED,
+                        "macOS updates a running thread's totals only when it enters the kernel",
+                        "the total of a command that hwtally runs is exact");
+        description->active_ns = time_on_cpu(&m->recount, before, after);
+    }
+    qualify_wait4(m, values);
+    if (m->kpc.running) {
+        hwt_kpc_values(m->kpc.running, m->kpc.share.slots, r->traced[from], r->traced[AT_TAKE],
+                       values);
+        if (!thread)
+            borrow_core_split(m, before, after, values);
+        qualify_trace(m, since, thread, values);
+    }
+    if (thread) {
+        description->id = thread->id;
+        hwt_format(description->name, sizeof description->name, "pid%d", (int)thread->pid);
+    }
+}

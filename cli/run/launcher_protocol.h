@@ -1,0 +1,36 @@
+/*
+ * What hwtally and its launcher say to each other, over a socket:
+ *
+ *     launch_order, then its strings  ->
+ *                                     <-  launch_report: started
+ *     if held, 1 to run or 0 not to   ->
+ *                                     <-  if held, launch_report: ended
+ *     if held, any byte               ->
+ *                                     <-  launch_report: reaped
+ */
+#ifndef CLI_RUN_LAUNCHER_PROTOCOL_H
+#define CLI_RUN_LAUNCHER_PROTOCOL_H
+
+#include "run/invoker.h"
+#include "run/launcher.h"
+
+/* An identity follows if has_identity; then the path, the input, the arguments and the variables.
+ */
+typedef struct launch_order {
+    size_t argument_count, variable_count, strings_size;
+    bool is_held, has_identity, replaces_environment, discards_output;
+} launch_order;
+
+typedef struct launch_report {
+    pid_t child; /* or -1, with end.setup_error */
+    pid_t launcher;
+    run_end end;
+} launch_report;
+
+/* These return false once the other side has gone. */
+bool launcher_send(int fd, const void *data, size_t size);
+bool launcher_receive(int fd, void *data, size_t size);
+
+_Noreturn void launcher_serve(int fd);
+
+#endif

@@ -1,0 +1,166 @@
+#include "run/linux/exits.h"
+
+#include "linux/diagnose.h"
+#include "os/linux_ring.h"
+#include "run/linux/anchors.h"
+
+#include <string.h>
+
+enum { RING_SIZE = 32768 };
+
+/*
+ * A ring is safe for one writer at a time. The kernel reports exits under a lock for each event, so
+ * each event has a ring, which an anchor holds because an inherited event cannot be mapped. Names
+ * are reported under no lock, so they have a ring for each CPU.
+ */
+typedef struct exit_feed {
+    exit_log *log;
+    int fd;
+    hwt_ring ring;
+    const hwt_perf_group *group; /* NULL for names */
+    size_t pmu;
+} exit_feed;
+
+static int add_feed(exit_log *log, exit_feed feed, hwtally_error *err)
+{
+    if (feed.fd < 0)
+        return hwt_perf_explain_open(-feed.fd, HWT_ACCESS_OTHER_PROCESS, err);
+    exit_feed *feeds = hwt_arena_grow(&log->arena, log->feeds, log->feed_count, sizeof feed);
+    if (!feeds) {
+        hwt_os_perf_close(feed.fd);
+        return hwt_fail_no_memory(err);
+    }
+    log->feeds = feeds;
+    feeds[log->feed_count] = feed;
+    return hwt_ring_map(&feeds[log->feed_count++].ring, feed.fd, RING_SIZE, err);
+}
+
+static int add_count_feed(exit_log *log, const hwt_perf_set *set, pid_t launcher,
+                          const hwt_perf_group *group, size_t pmu, hwtally_error *err)
+{
+    int fd = anchor_open_twin(launcher, set->plan, group->members, pmu);
+    int code = add_feed(log, (exit_feed){.log = log, .fd = fd, .group = group, .pmu = pmu}, err);
+    int error = code ? 0 : -hwt_os_ring_share(hwt_perf_set_fd(set, 0, group->members, pmu), fd);
+    log->count_feed_count++;
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_UNSUPPORTED, error, "use -p with --per-thread",
+                              "this kernel will not report each thread of a command");
+    return code;
+}
+
+static int add_name_feed(exit_log *log, pid_t launcher, int cpu, hwtally_error *err)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .size = sizeof attr,
+                                   .config = PERF_COUNT_SW_DUMMY,
+                                   .inherit = 1,
+                                   .comm = 1,
+                                   .task = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1};
+    return add_feed(log, (exit_feed){.log = log, .fd = hwt_os_perf_open(&attr, launcher, cpu, -1)},
+                    err);
+}
+
+int exit_log_open(exit_log *log, const hwt_perf_set *set, pid_t launcher, hwtally_error *err)
+{
+    *log = (exit_log){.plan = set->plan};
+    int code = HWTALLY_OK;
+    for (size_t g = 0; g < set->plan->group_count; g++) {
+        const hwt_perf_group *group = &set->plan->groups[g];
+        for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !code; pmu++)
+            if (group->members[0].native.pmus >> pmu & 1)
+                code = add_count_feed(log, set, launcher, group, pmu, err);
+    }
+    char online[HWT_CPU_LIST_SIZE];
+    hwt_online_cpus(online);
+    for (int cpu = -1; !code && (cpu = hwt_cpu_list_next(online, cpu + 1)) >= 0;)
+        code = add_name_feed(log, launcher, cpu, err);
+    return code;
+}
+
+static exited_thread *thread_of(exit_log *log, uint32_t id)
+{
+    size_t index = hwt_map_get(&log->by_id, id);
+    if (index != HWT_ABSENT)
+        return &log->threads[index];
+    exited_thread *threads =
+        hwt_arena_grow(&log->arena, log->threads, log->thread_count, sizeof *threads);
+    if (!threads || !hwt_map_put(&log->by_id, id, log->thread_count)) {
+        log->lost_records = true;
+        return NULL;
+    }
+    log->threads = threads;
+    threads[log->thread_count] = (exited_thread){.id = (pid_t)id};
+    return &threads[log->thread_count++];
+}
+
+static void note_counts(const exit_feed *feed, exited_thread *thread, const uint64_t *words)
+{
+    exit_log *log = feed->log;
+    if (!thread->words)
+        thread->words = hwt_arena_array(&log->arena, log->plan->words, sizeof *thread->words);
+    log->lost_records |= !thread->words;
+    if (!thread->words)
+        return;
+    hwt_perf_add_reading(log->plan, feed->group, feed->pmu, words,
+                         thread->words + feed->group->offset);
+    thread->reports++;
+}
+
+static void note_record(const struct perf_event_header *record, void *context)
+{
+    const exit_feed *feed = context;
+    const uint32_t *ids = (const void *)(record + 1);
+    exited_thread *thread;
+    if (record->type == PERF_RECORD_LOST && feed->group) {
+        feed->log->lost_records = true;
+    } else if (record->type == PERF_RECORD_READ && feed->group && record->size >= 48) {
+        if ((thread = thread_of(feed->log, ids[1])))
+            note_counts(feed, thread, (const void *)(ids + 2));
+    } else if (record->type == PERF_RECORD_COMM && record->size >= 24) {
+        const char *name = (const char *)(ids + 2);
+        if ((thread = thread_of(feed->log, ids[1])))
+            hwt_copy_part(thread->name, sizeof thread->name, name,
+                          strnlen(name, record->size - 16U));
+    } else if (record->type == PERF_RECORD_FORK && record->size >= 24) {
+        if ((thread = thread_of(feed->log, ids[2])))
+            thread->creator = (pid_t)ids[3];
+    }
+}
+
+void exit_log_drain(exit_log *log)
+{
+    for (size_t i = 0; i < log->feed_count; i++)
+        if (log->feeds[i].ring.control &&
+            !hwt_ring_drain(&log->feeds[i].ring, note_record, &log->feeds[i]))
+            log->lost_records = true;
+}
+
+void exit_log_close(exit_log *log)
+{
+    for (size_t i = 0; i < log->feed_count; i++) {
+        hwt_ring_unmap(&log->feeds[i].ring);
+        hwt_os_perf_close(log->feeds[i].fd);
+    }
+    hwt_map_free(&log->by_id);
+    hwt_arena_free(&log->arena);
+    *log = (exit_log){0};
+}
+
+bool exit_log_is_complete(const exit_log *log, const exited_thread *thread)
+{
+    return thread->words && thread->reports % log->count_feed_count == 0;
+}
+
+const char *exit_log_name(const exit_log *log, const exited_thread *thread)
+{
+    enum { MOST_GENERATIONS = 1000 };
+    for (int i = 0; i < MOST_GENERATIONS && !*thread->name; i++) {
+        size_t creator = hwt_map_get(&log->by_id, (uint64_t)thread->creator);
+        if (creator == HWT_ABSENT)
+            break;
+        thread = &log->threads[creator];
+    }
+    return thread->name;
+}

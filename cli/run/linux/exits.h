@@ -1,0 +1,39 @@
+/* Each thread of a command, from the counts that the kernel reports as the thread exits. */
+#ifndef CLI_RUN_LINUX_EXITS_H
+#define CLI_RUN_LINUX_EXITS_H
+
+#include "base/map.h"
+#include "linux/ring.h"
+#include "linux/set.h"
+
+typedef struct exited_thread {
+    pid_t id;
+    pid_t creator; /* whose name it bears until it takes one; or 0 */
+    char name[16];
+    uint64_t *words; /* as hwt_perf_set_sum gives them; NULL until it has exited */
+    size_t reports;
+} exited_thread;
+
+/* A zeroed one is closed. */
+typedef struct exit_log {
+    const hwt_perf_plan *plan;
+    struct exit_feed *feeds;
+    size_t feed_count, count_feed_count;
+    exited_thread *threads;
+    size_t thread_count;
+    hwt_map by_id;
+    bool lost_records;
+    hwt_arena arena;
+} exit_log;
+
+/* The set is on the launcher alone, and its style has reports_exits. */
+int exit_log_open(exit_log *log, const hwt_perf_set *set, pid_t launcher, hwtally_error *err);
+void exit_log_drain(exit_log *log);
+void exit_log_close(exit_log *log);
+
+/* Whether every event's report of the thread has come. */
+bool exit_log_is_complete(const exit_log *log, const exited_thread *thread);
+
+const char *exit_log_name(const exit_log *log, const exited_thread *thread);
+
+#endif

@@ -1,0 +1,207 @@
+#include "apple/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { VALUES_PER_RECORD = 4 };
+
+typedef struct hwt_ledger_samples {
+    hwt_kpc_counts arriving, latest, counted;
+    uint32_t arrived; /* values of the sample under way */
+    bool is_arriving, has_latest, has_counted;
+} samples;
+
+static hwt_ledger_thread *find(const hwt_ledger *ledger, uint64_t id)
+{
+    size_t index = hwt_map_get(&ledger->by_id, id);
+    return index == HWT_ABSENT ? NULL : &ledger->threads[index];
+}
+
+static hwt_ledger_thread *admit(hwt_ledger *ledger, hwt_ledger_thread thread)
+{
+    if (ledger->thread_count == ledger->thread_capacity) {
+        size_t capacity = ledger->thread_capacity ? 2 * ledger->thread_capacity : 16;
+        hwt_ledger_thread *threads = realloc(ledger->threads, capacity * sizeof *threads);
+        ledger->is_out_of_memory |= !threads;
+        if (!threads)
+            return NULL;
+        ledger->threads = threads;
+        ledger->thread_capacity = capacity;
+    }
+    if (!hwt_map_put(&ledger->by_id, thread.id, ledger->thread_count)) {
+        ledger->is_out_of_memory = true;
+        return NULL;
+    }
+    ledger->threads[ledger->thread_count] = thread;
+    return &ledger->threads[ledger->thread_count++];
+}
+
+/*
+ * A process is ours if one of our threads made its first thread. Later threads belong to the
+ * process that they name, whoever made them. A system call can make kernel threads, which have pid
+ * 0.
+ */
+static bool is_ours(hwt_ledger *ledger, pid_t pid, uint64_t process, bool has_our_creator)
+{
+    if (ledger->is_attached || pid == 0)
+        return pid == ledger->pid;
+    size_t known = hwt_map_get(&ledger->processes, process);
+    if (known != HWT_ABSENT)
+        return known;
+    bool is_first = !ledger->first_process && pid == ledger->pid;
+    if (is_first)
+        ledger->first_process = process;
+    if (!ledger->first_process || process < ledger->first_process)
+        return false;
+    ledger->is_out_of_memory |=
+        !hwt_map_put(&ledger->processes, process, is_first || has_our_creator);
+    return is_first || has_our_creator;
+}
+
+static void note_birth(hwt_ledger *ledger, const hwt_kdebug_record *record)
+{
+    hwt_ledger_thread thread = {.id = record->arguments[0],
+                                .pid = (pid_t)record->arguments[1],
+                                .is_for_exec = record->arguments[2] != 0};
+    thread.is_launchers = !ledger->is_attached && !ledger->first_process && !ledger->lost_records;
+    if (is_ours(ledger, thread.pid, record->arguments[3], find(ledger, record->thread)) &&
+        !find(ledger, thread.id))
+        admit(ledger, thread);
+}
+
+static void note_exit(hwt_ledger *ledger, const hwt_kdebug_record *record)
+{
+    hwt_ledger_thread *thread = find(ledger, record->thread);
+    pid_t pid = (pid_t)record->arguments[0];
+    /* Its birth was before the trace, or among the records that were lost. */
+    if (!thread && (ledger->is_attached || ledger->lost_records) &&
+        is_ours(ledger, pid, record->arguments[1], false))
+        thread = admit(
+            ledger,
+            (hwt_ledger_thread){.id = record->thread, .pid = pid, .is_older = ledger->is_attached});
+    if (thread)
+        thread->has_exited = true;
+}
+
+static void book_sample(hwt_ledger *ledger, hwt_ledger_thread *thread)
+{
+    samples *s = thread->samples;
+    /* No thread gets to run for 0 cycles: these are what one with no buffer logs. */
+    bool is_blank = s->arriving[0] == 0 && s->arriving[1] == 0;
+    if (is_blank && !thread->is_older)
+        return;
+    bool is_zero_point = thread->is_older && !s->has_latest;
+    for (uint32_t i = 0; i < ledger->counter_count && !is_zero_point; i++) {
+        if ((int64_t)(s->arriving[i] - s->latest[i]) < 0) {
+            ledger->has_bad_sample = true;
+            return;
+        }
+    }
+    for (uint32_t i = 0; i < ledger->counter_count && !is_zero_point; i++) {
+        uint64_t gain = s->arriving[i] - s->latest[i];
+        s->counted[i] += gain;
+        ledger->total[i] += thread->is_launchers ? 0 : gain;
+        ledger->first_process_fixed += i < 2 && thread->pid == ledger->pid ? gain : 0;
+    }
+    memcpy(s->latest, s->arriving, sizeof s->latest);
+    s->has_latest = true;
+    s->has_counted |= !is_zero_point && !is_blank;
+    ledger->has_counts |= s->has_counted && !thread->is_launchers;
+    thread->has_final_sample = thread->has_exited;
+    if (thread->has_final_sample && !ledger->keeps_threads) {
+        free(s);
+        thread->samples = NULL;
+    }
+}
+
+/* A sample is spread over several records, and other CPUs' records come between them. */
+static void note_counters(hwt_ledger *ledger, const hwt_kdebug_record *record)
+{
+    hwt_ledger_thread *thread = find(ledger, record->thread);
+    /* When attached, the kernel samples no other process. */
+    if (!thread && ledger->is_attached)
+        thread =
+            admit(ledger,
+                  (hwt_ledger_thread){.id = record->thread, .pid = ledger->pid, .is_older = true});
+    if (!thread || thread->has_final_sample)
+        return;
+    if (!thread->samples)
+        thread->samples = calloc(1, sizeof *thread->samples);
+    samples *s = thread->samples;
+    ledger->is_out_of_memory |= !s;
+    if (s && (record->id & HWT_KDEBUG_START)) {
+        s->is_arriving = true;
+        s->arrived = 0;
+    }
+    if (!s || !s->is_arriving)
+        return;
+    memcpy(s->arriving + s->arrived, record->arguments, sizeof record->arguments);
+    s->arrived += VALUES_PER_RECORD;
+    s->is_arriving = s->arrived < ledger->counter_count && !(record->id & HWT_KDEBUG_END);
+    if (s->arrived >= ledger->counter_count)
+        book_sample(ledger, thread);
+}
+
+/* The rest of a sample that was under way would be another sample's. */
+static void note_loss(hwt_ledger *ledger)
+{
+    ledger->lost_records = true;
+    for (size_t i = 0; i < ledger->thread_count; i++)
+        if (ledger->threads[i].samples)
+            ledger->threads[i].samples->is_arriving = false;
+}
+
+void hwt_ledger_add(const hwt_kdebug_record *records, size_t count, void *ledger)
+{
+    for (const hwt_kdebug_record *record = records; record < records + count; record++) {
+        uint32_t id = record->id & ~(uint32_t)HWT_KDEBUG_FUNCTION_BITS;
+        hwt_ledger_thread *thread;
+        if (id == HWT_KDEBUG_NEW_THREAD)
+            note_birth(ledger, record);
+        else if (id == HWT_KDEBUG_THREAD_EXIT)
+            note_exit(ledger, record);
+        else if (id == HWT_KDEBUG_THREAD_COUNTERS)
+            note_counters(ledger, record);
+        else if (id == HWT_KDEBUG_LOST || id == HWT_KDEBUG_OUT_OF_ORDER)
+            note_loss(ledger);
+        else if (id == HWT_KDEBUG_EXEC && (thread = find(ledger, record->thread)))
+            thread->has_exec = true;
+    }
+}
+
+hwt_ledger_gaps hwt_ledger_find_gaps(const hwt_ledger *ledger)
+{
+    hwt_ledger_gaps gaps = {0};
+    for (size_t i = 0; i < ledger->thread_count; i++) {
+        const hwt_ledger_thread *thread = &ledger->threads[i];
+        /* Each exec that fails leaves a thread that never ran and logs no exit. */
+        if (thread->has_final_sample || thread->is_launchers ||
+            (thread->is_for_exec && !thread->has_exec))
+            continue;
+        bool is_gone = thread->has_exited || thread->pid == ledger->pid;
+        gaps.unsampled += is_gone;
+        gaps.running += !is_gone;
+    }
+    return gaps;
+}
+
+bool hwt_ledger_thread_counts(const hwt_ledger *ledger, uint64_t id, hwt_kpc_counts counts,
+                              bool *is_whole_life)
+{
+    const hwt_ledger_thread *thread = find(ledger, id);
+    if (!thread || !thread->samples || !thread->samples->has_counted)
+        return false;
+    memcpy(counts, thread->samples->counted, sizeof(hwt_kpc_counts));
+    *is_whole_life = thread->has_final_sample && !thread->is_older;
+    return true;
+}
+
+void hwt_ledger_free(hwt_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->thread_count; i++)
+        free(ledger->threads[i].samples);
+    free(ledger->threads);
+    hwt_map_free(&ledger->by_id);
+    hwt_map_free(&ledger->processes);
+    *ledger = (hwt_ledger){0};
+}

@@ -1,0 +1,168 @@
+#include "apple/trace.h"
+
+#include "apple/machine.h"
+#include "base/number.h"
+#include "os/darwin.h"
+
+#include <hwtally/apple.h>
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { ENABLE = 3, SET_SIZE = 4, SET_UP = 6, REMOVE = 7, SELECT = 8, READ = 10 };
+enum { SELECT_FOUR_IDS = 0x200000, MATCH_EVENT_ID = 4 };
+
+/* The count of actions can never shrink, so anything less could be refused. */
+enum { ACTION_COUNT = 32, TIMER_COUNT = 8, ACTION = 1, TIMER = 0 };
+
+/* 32 MiB of wired memory, and 1 MiB for reading it. */
+enum { BUFFER_RECORDS = 1 << 19, SMALLEST_BUFFER_RECORDS = 1 << 16, READ_RECORDS = 1 << 14 };
+
+static _Atomic pid_t opened_by;
+
+/* Each is written with no output buffer, which is what makes kperf take it as a write. */
+static int write_number(const char *name, uint32_t value)
+{
+    return hwt_os_sysctl(name, NULL, NULL, &value, sizeof value);
+}
+
+static int write_pair(const char *name, uint64_t id, uint64_t value)
+{
+    const uint64_t pair[] = {id, value};
+    return hwt_os_sysctl(name, NULL, NULL, pair, sizeof pair);
+}
+
+static int explain(int error, const char *what, hwtally_error *err)
+{
+    char tool[64];
+    if (!error)
+        return HWTALLY_OK;
+    if (error == EPERM)
+        return hwt_fail(err, HWTALLY_ERR_PERMISSION, "run with sudo",
+                        "macOS lets only root trace other processes");
+    if (error != EBUSY)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
+                              "the kernel's trace could not be %s", what);
+    if (hwt_sysctl_text("ktrace.configured_by", tool, sizeof tool) || !*tool)
+        hwt_copy(tool, sizeof tool, "another tool");
+    return hwt_fail(err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, and try again",
+                    "%s holds the kernel's trace", tool);
+}
+
+/* The kernel forgets its owner only when both halves have been reset. */
+static int reset(void)
+{
+    int kperf_error = write_number("kperf.reset", 1);
+    int kdebug_error = hwt_os_kdebug(REMOVE, 0, NULL, NULL);
+    return kperf_error ? kperf_error : kdebug_error;
+}
+
+static int sample_at_exit(pid_t only_pid)
+{
+    const struct {
+        uint8_t match_types[16];
+        uint32_t id;
+    } filter = {{MATCH_EVENT_ID}, HWT_KDEBUG_THREAD_EXIT};
+    int error = write_number("kperf.action.count", ACTION_COUNT);
+    if (!error)
+        error = write_pair("kperf.action.samplers", ACTION, HWTALLY_SAMPLER_THREAD_COUNTERS);
+    if (!error)
+        error = write_pair("kperf.action.filter_by_pid", ACTION,
+                           only_pid ? (uint64_t)only_pid : UINT64_MAX);
+    if (!error)
+        error = hwt_os_sysctl("kperf.kdebug.filter", NULL, NULL, &filter, sizeof filter);
+    return error ? error : write_number("kperf.kdebug.action", ACTION);
+}
+
+static int sample_on_timer(uint64_t period_ns)
+{
+    uint32_t numerator, denominator;
+    hwt_os_timebase(&numerator, &denominator);
+    int error = write_number("kperf.timer.count", TIMER_COUNT);
+    if (!error)
+        error =
+            write_pair("kperf.timer.period", TIMER, hwt_scale(period_ns, denominator, numerator));
+    if (!error)
+        error = write_pair("kperf.timer.action", TIMER, ACTION);
+    return error ? error : write_number("kperf.sampling", 1);
+}
+
+static int set_up_buffer(void)
+{
+    int error = ENOSPC;
+    for (int size = BUFFER_RECORDS; error == ENOSPC && size >= SMALLEST_BUFFER_RECORDS; size /= 2) {
+        error = hwt_os_kdebug(SET_SIZE, size, NULL, NULL);
+        error = error ? error : hwt_os_kdebug(SET_UP, 0, NULL, NULL);
+    }
+    /* A trigger fires only for records that pass this filter. */
+    uint32_t selection[] = {SELECT_FOUR_IDS, HWT_KDEBUG_NEW_THREAD, HWT_KDEBUG_EXEC,
+                            HWT_KDEBUG_THREAD_EXIT, HWT_KDEBUG_THREAD_COUNTERS};
+    size_t size = sizeof selection;
+    return error ? error : hwt_os_kdebug(SELECT, 0, selection, &size);
+}
+
+int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
+{
+    /* Cleaning up is safe from here on: the kernel refuses it while another process owns the trace.
+     */
+    opened_by = getpid();
+    int error = reset();
+    if (!error)
+        error = sample_at_exit(setup.only_pid);
+    if (!error)
+        error = set_up_buffer();
+    if (!error && setup.timer_ns)
+        error = sample_on_timer(setup.timer_ns);
+    int code = explain(error, "set up", err);
+    if (code)
+        hwt_trace_close();
+    return code;
+}
+
+int hwt_trace_switch(bool on, hwtally_error *err)
+{
+    return explain(hwt_os_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped", err);
+}
+
+int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
+{
+    /* On a busy machine there is always one more record, so the reading has to end somewhere. */
+    enum { MOST_READS = 1 << 16 };
+    hwt_kdebug_record *records = malloc(READ_RECORDS * sizeof *records);
+    if (!records)
+        return hwt_fail_no_memory(err);
+    int error = 0;
+    for (size_t reads = 0, count = 1; reads < MOST_READS && count > 0 && !error; reads++) {
+        /* The length goes in as bytes, and comes back as records. */
+        count = READ_RECORDS * sizeof *records;
+        error = hwt_os_kdebug(READ, 0, records, &count);
+        if (!error)
+            visit(records, count < READ_RECORDS ? count : READ_RECORDS, context);
+    }
+    free(records);
+    return explain(error, "read", err);
+}
+
+int hwt_trace_close(void)
+{
+    if (opened_by != getpid())
+        return 0;
+    int error = reset();
+    error = error && error != EBUSY ? reset() : error;
+    opened_by = 0;
+    return error;
+}
+
+int hwt_trace_reset(hwtally_error *err)
+{
+    /* Until a blessing is withdrawn, even a dead process's, no reset frees the trace. */
+    uint32_t owner = 0;
+    char name[64];
+    int error = hwt_sysctl_u32("ktrace.owning_pid", &owner);
+    bool has_live_owner = !error && owner && !hwt_os_process_name((pid_t)owner, name, sizeof name);
+    if (!has_live_owner)
+        write_number("kperf.blessed_pid", UINT32_MAX);
+    return explain(reset(), "reset", err);
+}

@@ -1,0 +1,35 @@
+/*
+ * kperf and kdebug, set up so that each thread logs its counters as it exits. Like kpc's, this
+ * state is machine-wide and outlives the process; one process at a time owns it.
+ */
+#ifndef HWT_APPLE_TRACE_H
+#define HWT_APPLE_TRACE_H
+
+#include "apple/kdebug.h"
+#include "base/error.h"
+
+#include <sys/types.h>
+
+typedef struct hwt_trace_setup {
+    pid_t only_pid;    /* whose threads are sampled; 0 for everyone's */
+    uint64_t timer_ns; /* running threads are also sampled this often; 0 for never */
+} hwt_trace_setup;
+
+/* Takes a fifth of a second. Tracing is left off. A failure leaves nothing behind. */
+int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err);
+
+/* Switching on discards unread records. */
+int hwt_trace_switch(bool on, hwtally_error *err);
+
+typedef void hwt_trace_visitor(const hwt_kdebug_record *records, size_t count, void *context);
+
+/* Reads what has been logged so far. */
+int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err);
+
+/* Does nothing unless this process opened the trace. Returns 0 or an errno. Async-signal-safe. */
+int hwt_trace_close(void);
+
+/* Clears what anyone left behind; HWTALLY_ERR_BUSY if its owner is alive. */
+int hwt_trace_reset(hwtally_error *err);
+
+#endif

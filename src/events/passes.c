@@ -1,0 +1,245 @@
+#include "events/passes.h"
+
+#include "events/seating.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Asking a kernel is slow, so a pass that has turned this many parties away is taken to be full. */
+enum { MAX_REFUSALS = 16 };
+
+typedef struct open_pass {
+    size_t items[HWT_MAX_COUNTERS];
+    size_t count, refusals;
+} open_pass;
+
+typedef struct planner {
+    hwt_pass_plan *plan;
+    const hwt_pass_items *items;
+    hwt_arena scratch;
+    hwt_party *parties;
+    size_t party_count;
+    open_pass *passes;
+    size_t pass_count;
+} planner;
+
+hwt_bundle *hwt_plan_add_bundle(hwt_pass_plan *plan, size_t count)
+{
+    hwt_arena *arena = &plan->events->arena;
+    size_t *events = hwt_arena_array(arena, count, sizeof *events);
+    hwt_bundle *bundles = hwt_arena_grow(arena, plan->bundles, plan->bundle_count, sizeof *bundles);
+    if (!events || !bundles)
+        return NULL;
+    plan->bundles = bundles;
+    bundles[plan->bundle_count] = (hwt_bundle){.events = events, .count = count};
+    return &bundles[plan->bundle_count++];
+}
+
+static bool bundle_braces(hwt_pass_plan *plan)
+{
+    const hwt_event_list *events = plan->events;
+    for (size_t first = 0, end; first < events->count; first = end) {
+        uint32_t group = events->items[first].group;
+        for (end = first + 1; group && end < events->count && events->items[end].group == group;)
+            end++;
+        if (!group)
+            continue;
+        hwt_bundle *bundle = hwt_plan_add_bundle(plan, end - first);
+        if (!bundle)
+            return false;
+        for (size_t i = first; i < end; i++)
+            bundle->events[i - first] = i;
+    }
+    return true;
+}
+
+/* Returns false if the pass is past what any chip could hold. */
+static bool add_item(open_pass *pass, size_t item)
+{
+    for (size_t i = 0; i < pass->count; i++)
+        if (pass->items[i] == item)
+            return true;
+    if (pass->count == HWT_MAX_COUNTERS)
+        return false;
+    pass->items[pass->count++] = item;
+    return true;
+}
+
+static int add_party(planner *p, const size_t *items, size_t count, size_t bundle,
+                     hwtally_error *err)
+{
+    hwt_party *party = &p->parties[p->party_count++];
+    *party = (hwt_party){hwt_arena_array(&p->scratch, count, sizeof *items), count, 0, bundle};
+    if (!party->items)
+        return hwt_fail_no_memory(err);
+    memcpy(party->items, items, count * sizeof *items);
+    return HWTALLY_OK;
+}
+
+static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
+{
+    hwt_bundle *bundle = &p->plan->bundles[index];
+    open_pass alone = {0};
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < bundle->count; i++) {
+        size_t item = p->items->item_of[bundle->events[i]];
+        if (item != HWT_NO_ITEM && !add_item(&alone, item))
+            code = HWTALLY_ERR_TOO_MANY;
+    }
+    bundle->pass = 0;
+    if (alone.count == 0)
+        return HWTALLY_OK;
+    if (!code)
+        code = p->items->fit(p->items->context, alone.items, alone.count, err);
+    if (code != HWTALLY_ERR_TOO_MANY)
+        return code ? code : add_party(p, alone.items, alone.count, index, err);
+    bundle->pass = HWT_NO_PASS;
+    if (bundle->may_break)
+        return HWTALLY_OK;
+    return hwt_fail(err, code, "make the group smaller, or drop its braces",
+                    "the group of %zu events that starts with %s can never fit the counters",
+                    bundle->count, p->plan->events->items[bundle->events[0]].name);
+}
+
+static int add_parties_of_one(planner *p, hwtally_error *err)
+{
+    bool *has_party = hwt_arena_array(&p->scratch, p->items->count, sizeof *has_party);
+    if (!has_party)
+        return hwt_fail_no_memory(err);
+    for (size_t i = 0; i < p->party_count; i++)
+        for (size_t j = 0; j < p->parties[i].count; j++)
+            has_party[p->parties[i].items[j]] = true;
+    int code = HWTALLY_OK;
+    for (size_t item = 0; item < p->items->count && !code; item++)
+        if (!has_party[item])
+            code = add_party(p, &item, 1, SIZE_MAX, err);
+    return code;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const hwt_party *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    if (a->items[0] != b->items[0])
+        return a->items[0] < b->items[0] ? -1 : 1;
+    return (a->bundle > b->bundle) - (a->bundle < b->bundle);
+}
+
+static int put_in_first_fit(planner *p, hwt_party *party, hwtally_error *err)
+{
+    for (party->pass = 0;; party->pass++) {
+        open_pass *pass = &p->passes[party->pass];
+        if (pass->refusals >= MAX_REFUSALS)
+            continue;
+        open_pass joined = *pass;
+        int code = HWTALLY_OK;
+        for (size_t i = 0; i < party->count && !code; i++)
+            code = add_item(&joined, party->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
+        if (!code && pass->count > 0 && joined.count > pass->count)
+            code = p->items->fit(p->items->context, joined.items, joined.count, err);
+        if (code == HWTALLY_ERR_TOO_MANY) {
+            pass->refusals++;
+            continue;
+        }
+        *pass = joined;
+        p->pass_count += party->pass == p->pass_count;
+        return code;
+    }
+}
+
+/* The first fit is only a start here. Afterwards a pass lists its items by counter. */
+static int search_for_fewest(planner *p, hwtally_error *err)
+{
+    hwt_seating seating;
+    if (!hwt_seat_items(&seating, p->items->demands, p->items->count, p->parties, p->party_count))
+        return hwt_fail_no_memory(err);
+    p->plan->is_proven_fewest = seating.is_proven_fewest;
+    p->pass_count = seating.pass_count;
+    for (size_t i = 0; i < seating.pass_count; i++) {
+        p->passes[i].count = HWT_MAX_COUNTERS;
+        memcpy(p->passes[i].items, seating.items + i * HWT_MAX_COUNTERS, sizeof p->passes[i].items);
+    }
+    free(seating.items);
+    return HWTALLY_OK;
+}
+
+/* An event that competes with none is in the first pass, and wherever a bundle needs it. */
+static void mark_free_events(const planner *p, size_t pass, bool *is_wanted)
+{
+    const hwt_pass_plan *plan = p->plan;
+    memset(is_wanted, pass == 0, plan->events->count * sizeof *is_wanted);
+    for (size_t b = 0; b < plan->bundle_count; b++)
+        for (size_t i = 0; plan->bundles[b].pass == pass && i < plan->bundles[b].count; i++)
+            is_wanted[plan->bundles[b].events[i]] = true;
+}
+
+static bool fill_pass(const planner *p, size_t index, bool *is_wanted)
+{
+    hwt_event_list *events = p->plan->events;
+    hwt_pass *pass = &p->plan->passes[index];
+    const open_pass *source = &p->passes[index];
+    mark_free_events(p, index, is_wanted);
+    for (size_t event = 0; event < events->count; event++) {
+        size_t item = p->items->item_of[event], place = 0;
+        while (item != HWT_NO_ITEM && place < source->count && source->items[place] != item)
+            place++;
+        if (item == HWT_NO_ITEM ? !is_wanted[event] : place == source->count)
+            continue;
+        pass->seats = hwt_arena_grow(&events->arena, pass->seats, pass->count, sizeof *pass->seats);
+        if (!pass->seats)
+            return false;
+        bool is_placed = item != HWT_NO_ITEM && p->items->demands;
+        pass->seats[pass->count++] =
+            (hwt_seat){event, is_placed ? (int)place : events->items[event].counter};
+    }
+    return true;
+}
+
+static int write_plan(planner *p, hwtally_error *err)
+{
+    hwt_pass_plan *plan = p->plan;
+    for (size_t i = 0; i < p->party_count; i++)
+        if (p->parties[i].bundle != SIZE_MAX)
+            plan->bundles[p->parties[i].bundle].pass = p->parties[i].pass;
+    plan->pass_count = p->pass_count ? p->pass_count : 1;
+    plan->is_proven_fewest |= plan->pass_count == 1;
+    plan->passes = hwt_arena_array(&plan->events->arena, plan->pass_count, sizeof *plan->passes);
+    bool *is_wanted = hwt_arena_array(&p->scratch, plan->events->count, sizeof *is_wanted);
+    bool has_memory = plan->passes && is_wanted;
+    for (size_t i = 0; i < plan->pass_count && has_memory; i++)
+        has_memory = fill_pass(p, i, is_wanted);
+    return has_memory ? HWTALLY_OK : hwt_fail_no_memory(err);
+}
+
+static int plan_with(planner *p, hwtally_error *err)
+{
+    if (!bundle_braces(p->plan))
+        return hwt_fail_no_memory(err);
+    size_t most_parties = p->plan->bundle_count + p->items->count + 1;
+    p->parties = hwt_arena_array(&p->scratch, most_parties, sizeof *p->parties);
+    p->passes = hwt_arena_array(&p->scratch, most_parties, sizeof *p->passes);
+    if (!p->parties || !p->passes)
+        return hwt_fail_no_memory(err);
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < p->plan->bundle_count && !code; i++)
+        code = add_party_of_bundle(p, i, err);
+    if (!code && !p->items->demands)
+        code = add_parties_of_one(p, err);
+    if (code)
+        return code;
+    qsort(p->parties, p->party_count, sizeof *p->parties, largest_first);
+    for (size_t i = 0; i < p->party_count && !code; i++)
+        code = put_in_first_fit(p, &p->parties[i], err);
+    if (!code && p->items->demands)
+        code = search_for_fewest(p, err);
+    return code ? code : write_plan(p, err);
+}
+
+int hwt_plan_passes(hwt_pass_plan *plan, const hwt_pass_items *items, hwtally_error *err)
+{
+    planner p = {.plan = plan, .items = items};
+    int code = plan_with(&p, err);
+    hwt_arena_free(&p.scratch);
+    return code;
+}

@@ -1,0 +1,162 @@
+#include "linux/chip.h"
+
+#include "base/number.h"
+#include "linux/plan.h"
+
+#include <stdlib.h>
+
+typedef struct trial {
+    hwt_perf_plan plan;
+    const hwt_perf_member **members; /* by item */
+    hwt_perf_member *scratch;
+} trial;
+
+static int plan_loosely(const hwt_chip *chip, hwt_perf_plan *plan, hwt_event_list *events,
+                        hwtally_error *err)
+{
+    hwt_perf_style style = {.reach = chip->for_machine ? HWT_REACH_MACHINE : HWT_REACH_THREAD,
+                            .allow_multiplex = true,
+                            .allow_missing = true,
+                            .skips_grouping = true};
+    return hwt_perf_plan_make(plan, events, style, err);
+}
+
+static bool has_event(const hwt_chip *chip, const hwt_event *event)
+{
+    if (hwt_portable_is_system(event->portable))
+        return true;
+    hwt_core_pmus cores;
+    hwt_perf_native native;
+    hwt_find_core_pmus(&cores);
+    if (hwt_perf_resolve(event, &cores, &native, NULL))
+        return false;
+    /* Every kernel has the generic names, so only opening one tells. */
+    hwt_event copy = *event;
+    hwt_event_list alone = {.items = &copy, .count = 1};
+    hwt_perf_plan plan;
+    plan_loosely(chip, &plan, &alone, NULL);
+    hwt_perf_plan_free(&plan);
+    return copy.backend || copy.why_not.code == HWTALLY_ERR_PERMISSION;
+}
+
+/* Each kind of core has counters of its own, for the members that it can count. */
+static int fit(const void *context, const size_t *items, size_t count, hwtally_error *err)
+{
+    const trial *t = context;
+    int code = HWTALLY_OK;
+    for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !code; pmu++) {
+        size_t present = 0;
+        for (size_t i = 0; i < count; i++) {
+            hwt_perf_member member = *t->members[items[i]];
+            if (!(member.native.pmus >> pmu & 1))
+                continue;
+            member.native.pmus = UINT32_C(1) << pmu;
+            size_t place = hwt_perf_is_slots(&member.native) ? 0 : present;
+            t->scratch[present++] = t->scratch[place];
+            t->scratch[place] = member;
+        }
+        if (present)
+            code = hwt_perf_try_together(&t->plan, t->scratch, present, err);
+    }
+    return code;
+}
+
+static bool is_topdown(const hwt_perf_member *member)
+{
+    return hwt_perf_is_slots(&member->native) || hwt_perf_needs_slots(&member->native);
+}
+
+static bool bundle_topdown(hwt_pass_plan *plan, const hwt_perf_plan *perf)
+{
+    hwt_bundle *bundle = hwt_plan_add_bundle(plan, perf->member_count);
+    if (!bundle)
+        return false;
+    bundle->count = 0;
+    bundle->may_break = true;
+    for (size_t i = 0; i < perf->member_count; i++)
+        if (is_topdown(&perf->members[i]))
+            bundle->events[bundle->count++] = perf->members[i].index;
+    return true;
+}
+
+static void find_room_for_instructions(const hwt_chip *chip, hwt_pass_plan *plan, trial *t,
+                                       const hwt_pass_items *items)
+{
+    hwt_event event = {.name = "instructions", .base = "instructions"};
+    event.portable = HWT_INSTRUCTIONS;
+    hwt_event_list alone = {.items = &event, .count = 1};
+    hwt_perf_plan extra;
+    bool is_countable = plan_loosely(chip, &extra, &alone, NULL) == HWTALLY_OK && event.backend;
+    t->members[items->count] = extra.members;
+    for (size_t p = 0; p < plan->pass_count && is_countable; p++) {
+        hwt_pass *pass = &plan->passes[p];
+        size_t together[HWT_MAX_COUNTERS + 1] = {items->count}, count = 1;
+        for (size_t i = 0; i < pass->count; i++)
+            if (items->item_of[pass->seats[i].event] != HWT_NO_ITEM)
+                together[count++] = items->item_of[pass->seats[i].event];
+        pass->can_add_instructions = fit(t, together, count, NULL) == HWTALLY_OK;
+    }
+    hwt_perf_plan_free(&extra);
+}
+
+static int plan_members(const hwt_chip *chip, hwt_pass_plan *plan, trial *t, hwtally_error *err)
+{
+    hwt_arena *arena = &plan->events->arena;
+    size_t event_count = plan->events->count;
+    hwt_pass_items items = {.fit = fit, .context = t};
+    items.item_of = hwt_arena_array(arena, event_count, sizeof *items.item_of);
+    t->members = hwt_arena_array(arena, event_count + 1, sizeof(const hwt_perf_member *));
+    t->scratch = hwt_arena_array(arena, HWT_MAX_COUNTERS + 1, sizeof *t->scratch);
+    if (!items.item_of || !t->members || !t->scratch || !bundle_topdown(plan, &t->plan))
+        return hwt_fail_no_memory(err);
+    for (size_t i = 0; i < event_count; i++)
+        items.item_of[i] = HWT_NO_ITEM;
+    for (size_t i = 0; i < t->plan.member_count; i++) {
+        const hwt_perf_member *member = &t->plan.members[i];
+        if (member->native.kind != HWT_PERF_CORE)
+            continue;
+        t->members[items.count] = member;
+        items.item_of[member->index] = items.count++;
+    }
+    int code = hwt_plan_passes(plan, &items, err);
+    if (!code && plan->pass_count > 1)
+        find_room_for_instructions(chip, plan, t, &items);
+    return code;
+}
+
+static int plan_passes(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err)
+{
+    trial t = {0};
+    int code = plan_loosely(chip, &t.plan, plan->events, err);
+    if (!code)
+        code = plan_members(chip, plan, &t, err);
+    hwt_perf_plan_free(&t.plan);
+    return code;
+}
+
+/* Arm's driver publishes this. */
+static unsigned width_of(const hwt_pmu *pmu)
+{
+    char text[32];
+    uint64_t slots;
+    bool is_known = hwt_pmu_read_exact(pmu->name, "caps", "slots", text, sizeof text) &&
+                    hwt_is_u64(text, 0, &slots) && slots < 256;
+    return is_known ? (unsigned)slots : 0;
+}
+
+void hwt_linux_describe_chip(hwt_chip *chip)
+{
+    *chip = (hwt_chip){.has_event = has_event, .plan = plan_passes};
+    hwt_core_pmus cores;
+    hwt_find_core_pmus(&cores);
+    for (size_t i = 0; i < cores.count; i++) {
+        unsigned width = width_of(&cores.items[i]);
+        unsigned *known = cores.items[i].is_efficiency ? &chip->efficiency_width : &chip->width;
+        /* Counts are split in two at most, so a third width cannot be used. */
+        if (!width || (*known && *known != width)) {
+            chip->width = chip->efficiency_width = 0;
+            return;
+        }
+        *known = width;
+    }
+}

@@ -1,0 +1,183 @@
+/* Working metrics out, and deciding how far each can be trusted. */
+#include "base/sized.h"
+#include "events/names.h"
+#include "metrics/metrics.h"
+
+#include <math.h>
+
+static bool depends_on_mode(const hwt_tally *tally)
+{
+    hwt_portable_id id = hwt_portable_of_name(tally->name);
+    return !hwt_portable_is_system(id) || id == HWT_TASK_CLOCK || id == HWT_ENERGY;
+}
+
+/* One event in two modes, as in cycles:k/cycles, is mixed on purpose. */
+static bool are_mixed(const hwt_tally *a, const hwt_tally *b)
+{
+    hwt_portable_id id = hwt_portable_of_name(a->name);
+    return a->modes != b->modes && (!id || id != hwt_portable_of_name(b->name));
+}
+
+void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally)
+{
+    hwtally_value *verdict = &doubts->verdict;
+    if (!doubts->has_input)
+        verdict->status = HWTALLY_EXACT;
+    doubts->has_input = true;
+    if (!tally) {
+        hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, "one of its events was not counted",
+                          "count every event that hwtally_metrics_events names");
+        return;
+    }
+    hwt_value_degrade(verdict, tally->status, tally->reason, tally->remedy);
+    if (doubts->pass && tally->pass && tally->pass != doubts->pass)
+        hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events were counted in different passes",
+                          "put them in {braces}, or ask for the metric with -M");
+    doubts->pass = tally->pass ? tally->pass : doubts->pass;
+    if (tally->status == HWTALLY_UNAVAILABLE || !depends_on_mode(tally))
+        return;
+    if (!doubts->first_with_modes)
+        doubts->first_with_modes = tally;
+    if (are_mixed(doubts->first_with_modes, tally))
+        hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events cover different processor modes",
+                          "give them the same modifier, as in instructions:u");
+}
+
+void hwt_settle_metric(hwtally_metric *metric, hwt_doubts *doubts, double value)
+{
+    hwtally_value *verdict = &doubts->verdict;
+    if (!doubts->has_input)
+        verdict->status = HWTALLY_EXACT;
+    if (isnan(value))
+        hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, HWT_DIVIDES_BY_ZERO,
+                          "measure more work, or check the formula");
+    metric->status = verdict->status;
+    metric->value = verdict->status == HWTALLY_UNAVAILABLE ? NAN : value;
+    metric->reason = verdict->reason;
+    metric->remedy = verdict->remedy;
+}
+
+/* A metric can use only earlier ones, so one sweep backwards finds all that it rests on. */
+static void mark_needed(const hwtally_metrics *metrics, bool is_needed[HWT_MAX_METRICS])
+{
+    for (size_t m = metrics->count; m-- > 0;) {
+        const hwt_formula *formula = &metrics->items[m].formula;
+        for (size_t i = 0; is_needed[m] && i < formula->count; i++)
+            if (formula->steps[i].operation == HWT_PUSH_METRIC)
+                is_needed[formula->steps[i].index] = true;
+    }
+}
+
+void hwt_metrics_mark_inputs(const hwtally_metrics *metrics, size_t family, bool *is_used)
+{
+    bool is_needed[HWT_MAX_METRICS] = {0};
+    for (size_t m = 0; m < metrics->count; m++)
+        is_needed[m] = metrics->items[m].family == family;
+    mark_needed(metrics, is_needed);
+    for (size_t m = 0; m < metrics->count; m++) {
+        const hwt_formula *formula = &metrics->items[m].formula;
+        for (size_t i = 0; is_needed[m] && i < formula->count; i++) {
+            hwt_operation operation = formula->steps[i].operation;
+            if (operation == HWT_PUSH_EVENT || operation == HWT_PUSH_EFFICIENCY)
+                is_used[formula->steps[i].index] = true;
+        }
+    }
+}
+
+typedef struct evaluation {
+    const hwtally_metrics *metrics;
+    const hwt_measurement *measurement;
+    hwt_doubts doubts;
+    double values[HWT_MAX_METRICS];
+} evaluation;
+
+static double read_step(void *context, const hwt_step *step)
+{
+    evaluation *e = context;
+    if (step->operation == HWT_PUSH_METRIC)
+        return e->values[step->index];
+    const hwt_tally *tally =
+        hwt_find_tally(e->measurement, e->metrics->events.items[step->index].name);
+    hwt_doubt_input(&e->doubts, tally);
+    if (!tally || !tally->divisor)
+        return NAN;
+    if (step->operation == HWT_PUSH_EVENT)
+        return hwt_tally_value(tally);
+    if (tally->has_core_split)
+        return (double)tally->efficiency_sum / (double)tally->divisor;
+    hwt_value_degrade(&e->doubts.verdict, HWTALLY_ESTIMATED,
+                      "the kinds of core were not told apart, so performance cores are assumed",
+                      "on a Mac, use `hwtally stat` on a command that starts no others");
+    return 0;
+}
+
+hwtally_metric hwt_metric_of(const hwtally_metrics *metrics, size_t index,
+                             const hwt_measurement *measurement)
+{
+    evaluation e = {.metrics = metrics, .measurement = measurement};
+    bool is_needed[HWT_MAX_METRICS] = {0};
+    is_needed[index] = true;
+    mark_needed(metrics, is_needed);
+    for (size_t m = 0; m <= index; m++) {
+        const hwt_metric *metric = &metrics->items[m];
+        if (is_needed[m] && metric->shown.reason) {
+            hwt_doubt_input(&e.doubts, hwt_find_tally(measurement, "cycles"));
+            hwt_value_degrade(&e.doubts.verdict, HWTALLY_UNAVAILABLE, metric->shown.reason,
+                              metric->shown.remedy);
+        } else if (is_needed[m]) {
+            e.values[m] = hwt_formula_value(&metric->formula, read_step, &e);
+        }
+    }
+    hwtally_metric result = metrics->items[index].shown;
+    hwt_settle_metric(&result, &e.doubts, e.values[index]);
+    return result;
+}
+
+void hwt_add_metric(hwt_arena *arena, hwt_measurement *measurement, const hwtally_metric *metric)
+{
+    for (size_t i = 0; i < measurement->metric_count; i++)
+        if (hwt_equal_fold(measurement->metrics[i].name, metric->name))
+            return;
+    hwtally_metric *all =
+        hwt_arena_grow(arena, measurement->metrics, measurement->metric_count, sizeof *all);
+    if (!all)
+        return;
+    measurement->metrics = all;
+    hwtally_metric copy = *metric;
+    const char **texts[] = {&copy.name, &copy.formula, &copy.reason, &copy.remedy};
+    for (size_t i = 0; i < HWT_LENGTH(texts); i++)
+        *texts[i] = hwt_arena_copy(arena, *texts[i]);
+    if (!arena->failed)
+        all[measurement->metric_count++] = copy;
+}
+
+int hwtally_metrics_compute(const hwtally_metrics *metrics, size_t index,
+                            const hwtally_counters *counters, const hwtally_value *values,
+                            hwtally_metric *metric, hwtally_error *err)
+{
+    if (!counters || !values || index >= hwtally_metrics_count(metrics))
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
+                        "pass a handle, its values, and an index below hwtally_metrics_count",
+                        "hwtally_metrics_compute was given NULL, or there is no metric %zu", index);
+    hwt_tally tallies[HWTALLY_MAX_EVENTS];
+    hwt_measurement measurement = {.events = tallies, .event_count = hwtally_event_count(counters)};
+    for (size_t i = 0; i < measurement.event_count; i++) {
+        hwtally_event_info info = {.size = sizeof info};
+        hwtally_describe(counters, i, &info, NULL);
+        const hwtally_value *value = &values[i];
+        tallies[i] = (hwt_tally){.name = info.name,
+                                 .sum = value->count,
+                                 .efficiency_sum = value->efficiency_count,
+                                 .divisor = value->status != HWTALLY_UNAVAILABLE,
+                                 .status = value->status <= HWTALLY_PARTIAL ? value->status : 0,
+                                 .modes = value->modes,
+                                 .has_core_split = value->has_core_split,
+                                 .reason = value->reason,
+                                 .remedy = value->remedy};
+    }
+    size_t item = 0;
+    while (metrics->items[item].is_hidden || index-- > 0)
+        item++;
+    hwtally_metric result = hwt_metric_of(metrics, item, &measurement);
+    return hwt_sized_export(metric, &result, sizeof result, "hwtally_metric", err);
+}

@@ -1,0 +1,311 @@
+/* From a list of groups, names and formulas to a set of metrics. */
+#include "counters/platform.h"
+#include "events/names.h"
+#include "metrics/metrics.h"
+#include "metrics/recipes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NAME = 64, MAX_INPUTS = 4096 };
+
+typedef struct builder {
+    hwtally_metrics *metrics;
+    const hwtally_options *options;
+    hwt_chip chip;
+    bool has_asked_for_chip;
+    hwtally_error no_chip;
+    const hwt_recipe *recipe; /* being added; NULL for the user's own */
+    bool insists;             /* events that the chip lacks are an error */
+    const char *added[HWT_MAX_METRICS];
+    size_t added_count;
+} builder;
+
+static bool chip_has(builder *b, const hwt_event *event)
+{
+    return b->chip.has_event && b->chip.has_event(&b->chip, event);
+}
+
+static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_error *err)
+{
+    hwt_event_list *events = &b->metrics->events;
+    step->operation = HWT_PUSH_EVENT;
+    for (step->index = 0; step->index < events->count; step->index++)
+        if (hwt_same_event_name(events->items[step->index].name, name))
+            break;
+    int code = step->index < events->count ? HWTALLY_OK
+                                           : hwt_event_list_parse(events, name, MAX_INPUTS, err);
+    if (code)
+        return code;
+    if (events->count > step->index + 1 || events->items[step->index].group)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "put each event in brackets of its own",
+                        "'%s' is not one event", name);
+    return !b->insists || chip_has(b, &events->items[step->index]) ? HWTALLY_OK
+                                                                   : HWTALLY_ERR_UNSUPPORTED;
+}
+
+static int resolve(void *context, const char *name, hwt_step *step, hwtally_error *err)
+{
+    builder *b = context;
+    if (b->recipe && *name == '#') {
+        unsigned width = strcmp(name, "#width") == 0 ? b->chip.width : b->chip.efficiency_width;
+        *step = (hwt_step){.operation = HWT_PUSH_NUMBER, .number = width};
+        return width ? HWTALLY_OK : HWTALLY_ERR_UNSUPPORTED;
+    }
+    for (size_t i = b->metrics->count; i-- > 0;) {
+        if (hwt_equal_fold(b->metrics->items[i].shown.name, name)) {
+            *step = (hwt_step){.operation = HWT_PUSH_METRIC, .index = i};
+            return HWTALLY_OK;
+        }
+    }
+    return resolve_event(b, name, step, err);
+}
+
+static int check_name(const builder *b, const char *name, hwtally_error *err)
+{
+    bool is_well_formed = (hwt_is_letter(*name) || *name == '_') && strlen(name) <= MAX_NAME;
+    for (const char *c = name; *c; c++)
+        is_well_formed &= hwt_is_letter(*c) || hwt_is_digit(*c) || strchr("_-.", *c);
+    if (!is_well_formed)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX,
+                        "use up to 64 letters, digits, '_', '-' and '.', starting with a letter",
+                        "'%.80s' cannot be the name of a metric", name);
+    bool is_taken = hwt_portable_find(name);
+    for (size_t i = 0; i < b->metrics->count; i++)
+        is_taken |= !b->metrics->items[i].is_hidden &&
+                    hwt_equal_fold(b->metrics->items[i].shown.name, name);
+    if (is_taken)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "give your formula another name",
+                        "'%s' is already the name of an event or a metric", name);
+    if (b->metrics->count == HWT_MAX_METRICS)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "split the list", "there are more than %d metrics",
+                        HWT_MAX_METRICS);
+    return HWTALLY_OK;
+}
+
+static int add_metric(builder *b, const char *name, hwt_metric metric, hwtally_error *err)
+{
+    hwtally_metrics *metrics = b->metrics;
+    const hwt_metric_label *label = b->recipe ? hwt_metric_label_of(name) : NULL;
+    metric.shown.name = name;
+    metric.shown.unit = label ? label->unit : "";
+    metric.shown.description = label ? label->description : NULL;
+    metric.family = metrics->family_count;
+    metric.is_hidden = *name == '_';
+    hwt_metric *items =
+        hwt_arena_grow(&metrics->events.arena, metrics->items, metrics->count, sizeof metric);
+    if (!items)
+        return hwt_fail_no_memory(err);
+    metrics->items = items;
+    items[metrics->count++] = metric;
+    return HWTALLY_OK;
+}
+
+static char *copy_trimmed(builder *b, const char *text, size_t length)
+{
+    for (; length > 0 && hwt_is_space(*text); length--)
+        text++;
+    while (length > 0 && hwt_is_space(text[length - 1]))
+        length--;
+    return hwt_arena_copy_part(&b->metrics->events.arena, text, length);
+}
+
+static int add_formula(builder *b, const char *item, size_t length, hwtally_error *err)
+{
+    size_t name_length = strcspn(item, "=");
+    const char *name = copy_trimmed(b, item, name_length);
+    const char *text = copy_trimmed(b, item + name_length + 1, length - name_length - 1);
+    if (!name || !text)
+        return hwt_fail_no_memory(err);
+    int code = check_name(b, name, err);
+    if (code)
+        return code;
+    hwt_metric metric = {
+        .shown = {.formula = text, .caveat = b->recipe ? b->recipe->caveat : NULL}};
+    code = hwt_formula_compile(&metric.formula, text, &b->metrics->events.arena, resolve, b, err);
+    if (code && !b->insists)
+        hwt_prefix_cause(err, name);
+    return code ? code : add_metric(b, name, metric, err);
+}
+
+/* Up to the first comma outside parentheses and brackets. */
+static size_t item_length(const char *text)
+{
+    size_t length = 0, depth = 0;
+    for (; text[length] && (depth > 0 || text[length] != ','); length++) {
+        depth += text[length] == '(' || text[length] == '[';
+        depth -= depth > 0 && (text[length] == ')' || text[length] == ']');
+    }
+    return length;
+}
+
+/* HWTALLY_ERR_UNSUPPORTED means that the recipe does not suit the chip, and nothing was added. */
+static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtally_error *err)
+{
+    hwtally_metrics *metrics = b->metrics;
+    size_t old_count = metrics->count, old_event_count = metrics->events.count;
+    if (recipe->needs && !chip_has(b, &(hwt_event){.name = recipe->needs, .base = recipe->needs}))
+        return HWTALLY_ERR_UNSUPPORTED;
+    b->recipe = recipe;
+    b->insists = insists;
+    int code = HWTALLY_OK;
+    for (const char *item = recipe->formulas; *item && !code; item += *item == ',') {
+        code = add_formula(b, item, item_length(item), err);
+        item += item_length(item);
+    }
+    if (code) {
+        metrics->count = old_count;
+        metrics->events.count = old_event_count;
+    }
+    return code;
+}
+
+static int add_absent_topdown(builder *b, hwtally_error *err)
+{
+    static const char *const names[] = {"useful", "delivery", "processing", "discarded"};
+    hwt_metric absent = {.shown = {.reason = "this CPU shows no slot events that hwtally knows",
+                                   .remedy = "use -M cache,branch to look for the causes singly"}};
+    if (b->no_chip.code) {
+        absent.shown.reason = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.cause);
+        absent.shown.remedy = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.remedy);
+    }
+    /* Every breakdown is of cycles, and on a machine with no counters they will say so. */
+    b->insists = false;
+    int code = resolve_event(b, "cycles", &(hwt_step){0}, err);
+    for (size_t i = 0; i < HWT_LENGTH(names) && !code; i++) {
+        code = check_name(b, names[i], err);
+        code = code ? code : add_metric(b, names[i], absent, err);
+    }
+    return code;
+}
+
+/* If nothing suits, the plainest recipe is used all the same, so that its events explain why. */
+static int add_best_recipe(builder *b, size_t first, hwtally_error *err)
+{
+    const char *name = hwt_recipe_at(first)->name;
+    for (size_t i = 0; i < b->added_count; i++)
+        if (strcmp(b->added[i], name) == 0)
+            return HWTALLY_OK;
+    b->added[b->added_count++] = name;
+    if (!b->has_asked_for_chip && hwt_chip_open(&b->chip, b->options, &b->no_chip) &&
+        (b->options->database_path || b->no_chip.code == HWTALLY_ERR_NO_MEMORY))
+        return hwt_pass_error(err, &b->no_chip);
+    b->has_asked_for_chip = true;
+
+    const hwt_recipe *last = hwt_recipe_at(first);
+    int code = HWTALLY_ERR_UNSUPPORTED;
+    for (size_t i = first; code == HWTALLY_ERR_UNSUPPORTED && hwt_recipe_at(i) &&
+                           strcmp(hwt_recipe_at(i)->name, name) == 0;
+         i++) {
+        last = hwt_recipe_at(i);
+        code = add_recipe(b, last, true, err);
+    }
+    if (code == HWTALLY_ERR_UNSUPPORTED)
+        code = strcmp(name, "topdown") == 0 ? add_absent_topdown(b, err)
+                                            : add_recipe(b, last, false, err);
+    b->metrics->family_count++;
+    return code;
+}
+
+static int add_named(builder *b, const char *name, hwtally_error *err)
+{
+    hwt_suggestions suggestions = {.wanted = name};
+    bool is_known = false;
+    const hwt_recipe *recipe;
+    for (size_t i = 0; (recipe = hwt_recipe_at(i)); i++) {
+        hwt_suggest(&suggestions, recipe->name);
+        hwt_suggest(&suggestions, recipe->group ? recipe->group : recipe->name);
+        if (!hwt_equal_fold(recipe->name, name) &&
+            !(recipe->group && hwt_equal_fold(recipe->group, name)))
+            continue;
+        is_known = true;
+        int code = add_best_recipe(b, i, err);
+        if (code)
+            return code;
+    }
+    if (is_known)
+        return HWTALLY_OK;
+    char remedy[sizeof err->remedy];
+    if (strpbrk(name, "/*+(") || !hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
+        hwt_copy(remedy, sizeof remedy, "use cache, branch, tlb, topdown, or NAME=FORMULA");
+    return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "unknown metric '%.100s'", name);
+}
+
+static int add_item(builder *b, const char *item, size_t length, hwtally_error *err)
+{
+    if (strcspn(item, "=") >= length) {
+        const char *name = copy_trimmed(b, item, length);
+        return name ? add_named(b, name, err) : hwt_fail_no_memory(err);
+    }
+    b->recipe = NULL;
+    b->insists = false;
+    int code = add_formula(b, item, length, err);
+    b->metrics->family_count++;
+    return code;
+}
+
+static int join_event_names(hwtally_metrics *metrics, hwtally_error *err)
+{
+    hwt_event_list *events = &metrics->events;
+    if (events->count == 0)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "name one, as in twice=2*cycles",
+                        "no formula uses an event");
+    char *text = hwt_arena_array(&events->arena, events->count, HWT_MAX_EVENT_NAME + 2);
+    if (!text || events->arena.failed)
+        return hwt_fail_no_memory(err);
+    metrics->events_text = text;
+    for (size_t i = 0; i < events->count; i++)
+        text = stpcpy(stpcpy(text, i ? "," : ""), events->items[i].name);
+    return HWTALLY_OK;
+}
+
+int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
+                         const hwtally_options *options, hwtally_error *err)
+{
+    if (metrics)
+        *metrics = NULL;
+    if (!metrics || !list)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
+                        "call it as hwtally_metrics_open(&metrics, \"cache\", NULL, &err)",
+                        "hwtally_metrics_open was given NULL");
+    hwtally_options checked;
+    int code = hwt_options_import(&checked, options, err);
+    if (code)
+        return code;
+    builder b = {.metrics = calloc(1, sizeof *b.metrics), .options = &checked};
+    if (!b.metrics)
+        return hwt_fail_no_memory(err);
+    do {
+        size_t length = item_length(list);
+        code = add_item(&b, list, length, err);
+        list += length;
+    } while (!code && *list++);
+    hwt_chip_close(&b.chip);
+    if (!code)
+        code = join_event_names(b.metrics, err);
+    if (code)
+        hwtally_metrics_close(b.metrics);
+    else
+        *metrics = b.metrics;
+    return code;
+}
+
+void hwtally_metrics_close(hwtally_metrics *metrics)
+{
+    if (metrics)
+        hwt_event_list_free(&metrics->events);
+    free(metrics);
+}
+
+size_t hwtally_metrics_count(const hwtally_metrics *metrics)
+{
+    size_t count = 0;
+    for (size_t i = 0; metrics && i < metrics->count; i++)
+        count += !metrics->items[i].is_hidden;
+    return count;
+}
+
+const char *hwtally_metrics_events(const hwtally_metrics *metrics)
+{
+    return metrics ? metrics->events_text : NULL;
+}

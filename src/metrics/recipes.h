@@ -1,0 +1,28 @@
+/* The built-in metrics, as data. Of the recipes under one name, the first that suits a chip wins.
+ */
+#ifndef HWT_METRICS_RECIPES_H
+#define HWT_METRICS_RECIPES_H
+
+#include <stddef.h>
+
+/* A name that starts with an underscore is a step on the way, and is not shown. */
+typedef struct hwt_recipe {
+    const char *name;
+    const char *group; /* or NULL */
+    const char *needs; /* an event that the chip must have although no formula uses it; or NULL */
+    /* NAME=FORMULA items. #width and #efficiency-width are the chip's. */
+    const char *formulas;
+    const char *caveat;
+} hwt_recipe;
+
+/* NULL after the last. Recipes under one name are next to each other. */
+const hwt_recipe *hwt_recipe_at(size_t index);
+
+typedef struct hwt_metric_label {
+    const char *name, *unit, *description;
+} hwt_metric_label;
+
+/* NULL unless the name is that of a built-in metric. */
+const hwt_metric_label *hwt_metric_label_of(const char *name);
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * Writing a file so that the old one is replaced only by a whole new one. "-" is standard output;
+ * devices and pipes are written in place.
+ */
+#ifndef HWT_RESULTS_OUTPUT_H
+#define HWT_RESULTS_OUTPUT_H
+
+#include <hwtally/error.h>
+
+#include <stdio.h>
+
+enum { HWT_PATH_SIZE = 4096 };
+
+typedef enum hwt_output_mode {
+    HWT_REPLACE_WHEN_WHOLE,
+    HWT_OVERWRITE_AT_ONCE, /* for output that is read while it grows */
+    HWT_APPEND
+} hwt_output_mode;
+
+typedef struct hwt_output {
+    FILE *stream;
+    const char *name;
+    char target[HWT_PATH_SIZE];    /* with symbolic links followed */
+    char temporary[HWT_PATH_SIZE]; /* empty when writing in place */
+} hwt_output;
+
+/* Finds out now whether the file could be written later. It leaves nothing behind. */
+int hwt_output_check(const char *path, hwtally_error *err);
+
+/* path must outlive the output. */
+int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
+
+/* Reports any failure since the open, in which case an old file is still whole. */
+int hwt_output_close(hwt_output *output, hwtally_error *err);
+
+#endif

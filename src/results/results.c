@@ -1,0 +1,182 @@
+#include "results/results.h"
+
+#include "events/names.h"
+
+#include <hwtally/events.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void hwt_results_describe_machine(hwt_results *results)
+{
+    hwtally_cpu cpu = {.size = sizeof cpu};
+    char host[256] = "";
+    hwtally_identify_cpu(&cpu, NULL);
+    gethostname(host, sizeof host - 1);
+    hwt_arena *arena = &results->arena;
+    results->machine = (hwt_machine){.cpu = hwt_arena_copy(arena, cpu.name),
+                                     .cpu_id = hwt_arena_copy(arena, cpu.id),
+                                     .architecture = hwt_arena_copy(arena, cpu.architecture),
+                                     .os = hwt_arena_copy(arena, cpu.os),
+                                     .host = hwt_arena_copy(arena, host),
+                                     .cpu_count = cpu.cpu_count,
+                                     .is_virtual = cpu.is_virtual};
+}
+
+hwt_measurement *hwt_measurements_add(hwt_arena *arena, hwt_measurements *list, const char *name)
+{
+    const char *copy = hwt_arena_copy(arena, name);
+    hwt_measurement *items = hwt_arena_grow(arena, list->items, list->count, sizeof *items);
+    if (!items || arena->failed)
+        return NULL;
+    list->items = items;
+    items[list->count] = (hwt_measurement){.name = copy};
+    return &items[list->count++];
+}
+
+bool hwt_measurement_set_events(hwt_arena *arena, hwt_measurement *measurement,
+                                const hwt_event_list *events)
+{
+    measurement->events = hwt_arena_array(arena, events->count, sizeof *measurement->events);
+    if (!measurement->events)
+        return false;
+    measurement->event_count = events->count;
+    for (size_t i = 0; i < events->count; i++) {
+        const hwt_event *event = &events->items[i];
+        measurement->events[i] =
+            (hwt_tally){.name = hwt_arena_copy(arena, event->name),
+                        .native = event->backend ? hwt_arena_copy(arena, event->native) : NULL,
+                        .unit = event->unit};
+    }
+    return !arena->failed;
+}
+
+void hwt_strings_add(hwt_arena *arena, hwt_strings *list, const char *text)
+{
+    const char *copy = hwt_arena_copy(arena, text);
+    const char **items = hwt_arena_grow(arena, list->items, list->count, sizeof *items);
+    if (!items || !copy)
+        return;
+    list->items = items;
+    items[list->count++] = copy;
+}
+
+void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format, ...)
+{
+    char text[2560];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < measurement->warnings.count; i++)
+        if (strcmp(measurement->warnings.items[i], text) == 0)
+            return;
+    hwt_strings_add(arena, &measurement->warnings, text);
+}
+
+static void set_status(hwt_arena *arena, hwt_tally *tally, uint32_t status,
+                       const hwtally_value *source)
+{
+    tally->status = status;
+    tally->reason = hwt_arena_copy(arena, source->reason);
+    tally->remedy = hwt_arena_copy(arena, source->remedy);
+}
+
+/* gap_status is what becomes of a tally that has some values and lacks others. */
+static void add(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value, uint32_t gap_status)
+{
+    bool has_counts = tally->divisor > 0;
+    if (value->status == HWTALLY_UNAVAILABLE) {
+        if (has_counts ? hwt_status_is_worse(gap_status, tally->status) : !tally->reason)
+            set_status(arena, tally, has_counts ? gap_status : HWTALLY_UNAVAILABLE, value);
+        return;
+    }
+    if (!has_counts) {
+        tally->status = tally->reason ? gap_status : HWTALLY_EXACT;
+        tally->modes = value->modes;
+        tally->coverage = 1;
+        tally->has_core_split = true;
+    }
+    if (hwt_status_is_worse(value->status, tally->status))
+        set_status(arena, tally, value->status, value);
+    tally->coverage = value->coverage < tally->coverage ? value->coverage : tally->coverage;
+    tally->has_core_split = tally->has_core_split && value->has_core_split;
+    tally->sum += value->count;
+    tally->efficiency_sum += value->efficiency_count;
+}
+
+void hwt_tally_add_run(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value)
+{
+    uint64_t *runs = hwt_arena_grow(arena, tally->runs, tally->run_count, sizeof *runs);
+    if (!runs)
+        return;
+    bool is_measured = value->status != HWTALLY_UNAVAILABLE;
+    tally->runs = runs;
+    runs[tally->run_count++] = is_measured ? value->count : HWT_NO_COUNT;
+    add(arena, tally, value, HWTALLY_ESTIMATED);
+    tally->divisor += is_measured;
+}
+
+void hwt_tally_add_part(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value)
+{
+    add(arena, tally, value, HWTALLY_PARTIAL);
+    tally->divisor |= value->status != HWTALLY_UNAVAILABLE;
+}
+
+double hwt_tally_value(const hwt_tally *tally)
+{
+    return tally->divisor ? (double)tally->sum / (double)tally->divisor : NAN;
+}
+
+bool hwt_is_user_only_unasked(const hwt_tally *tally)
+{
+    return tally->modes == HWTALLY_MODE_USER && !hwt_ends_with_fold(tally->name, ":u") &&
+           !hwt_ends_with_fold(tally->name, "/u") &&
+           hwt_portable_of_name(tally->name) != HWT_USER_TIME;
+}
+
+void hwt_format_mean(char out[HWT_NUMBER_SIZE], hwt_u128 sum, uint64_t divisor)
+{
+    const uint64_t million = 1000000, ten_to_the_18 = million * million * million;
+    uint64_t millionths = hwt_scale((uint64_t)(sum % divisor), million, divisor);
+    hwt_u128 whole = sum / divisor + millionths / million;
+    if (whole > UINT64_MAX)
+        hwt_format(out, HWT_NUMBER_SIZE, "%" PRIu64 "%018" PRIu64,
+                   (uint64_t)(whole / ten_to_the_18), (uint64_t)(whole % ten_to_the_18));
+    else
+        hwt_format(out, HWT_NUMBER_SIZE, "%" PRIu64, (uint64_t)whole);
+    if (millionths % million == 0)
+        return;
+    hwt_append(out, HWT_NUMBER_SIZE, ".%06" PRIu64, millionths);
+    for (size_t end = strlen(out); out[end - 1] == '0'; end--)
+        out[end - 1] = '\0';
+}
+
+const hwt_tally *hwt_find_tally(const hwt_measurement *measurement, const char *name)
+{
+    for (size_t i = 0; i < measurement->event_count; i++)
+        if (hwt_equal_fold(measurement->events[i].name, name))
+            return &measurement->events[i];
+    for (size_t i = 0; i < measurement->event_count; i++)
+        if (hwt_same_event_name(name, measurement->events[i].name))
+            return &measurement->events[i];
+    return NULL;
+}
+
+long hwt_first_failed_run(const hwt_measurement *measurement)
+{
+    for (size_t run = 0; measurement->exit_codes && run < measurement->run_count; run++)
+        if (measurement->exit_codes[run] != 0)
+            return (long)run;
+    return -1;
+}
+
+const char *hwt_kind_name(hwt_kind kind)
+{
+    static const char *const names[] = {"command", "region", "benchmark", "profile"};
+    return names[kind];
+}

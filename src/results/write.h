@@ -1,0 +1,15 @@
+/* The results file, which docs/results.schema.json describes. */
+#ifndef HWT_RESULTS_WRITE_H
+#define HWT_RESULTS_WRITE_H
+
+#include "results/results.h"
+
+#include <stdio.h>
+
+/* Errors stay on the stream. */
+void hwt_results_write(const hwt_results *results, FILE *out);
+
+/* "user", "kernel" or "user+kernel". */
+const char *hwt_modes_name(uint32_t modes);
+
+#endif

@@ -1,0 +1,38 @@
+add_executable(workload workload.c)
+target_link_libraries(workload PRIVATE Threads::Threads)
+# Sanitizers add faults and memory of their own to what must be a known amount.
+target_compile_options(workload PRIVATE -fno-sanitize=all)
+target_link_options(workload PRIVATE -fno-sanitize=all)
+
+set(environment HWTALLY=$<TARGET_FILE:hwtally_cli> WORKLOAD=$<TARGET_FILE:workload>
+                KPEP_DIR=${HWTALLY_KPEP_DIR} SANITIZE=${HWTALLY_SANITIZE} PYTHONDONTWRITEBYTECODE=1)
+
+# A second build of the command, never installed, runs the macOS code end to end.
+if(TARGET xnu_model)
+  hwtally_add_cli_part(cli_scripted_loops scripted_loops.c)
+  target_link_libraries(cli_scripted_loops PUBLIC xnu_model)
+  hwtally_assemble_cli(hwtally_on_mac hwtally_on_xnu_model cli_darwin cli_scripted_loops)
+  list(APPEND environment HWTALLY_ON_MAC=$<TARGET_FILE:hwtally_on_mac> XNU=$<TARGET_FILE:xnu>)
+endif()
+
+# The first Python on PATH may not be the one that has the packages.
+find_program(first_python python3)
+foreach(python IN ITEMS ${first_python} /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "import jsonschema, pytest" RESULT_VARIABLE lacks_modules
+                  OUTPUT_QUIET ERROR_QUIET)
+  if(NOT lacks_modules AND NOT test_python)
+    set(test_python ${python})
+  endif()
+endforeach()
+if(NOT test_python)
+  message(FATAL_ERROR "The command's tests need Python with pytest and jsonschema; `make test` "
+                      "installs them")
+endif()
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite IN LISTS suites)
+  get_filename_component(name ${suite} NAME_WE)
+  string(REPLACE test_ cli_ name ${name})
+  add_test(NAME ${name} COMMAND ${test_python} -m pytest -q -rs -p no:cacheprovider ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()
