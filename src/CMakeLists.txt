@@ -27,7 +27,7 @@ hwtally_add_part(hwtally_core
   stats/summary.c
   results/output.c results/results.c results/write.c
   metrics/compute.c metrics/formula.c metrics/open.c metrics/ratios.c metrics/recipes.c
-  report/notes.c report/page.c report/quantity.c report/table.c)
+  report/grid.c report/notes.c report/page.c report/quantity.c report/table.c)
 hwtally_add_part(hwtally_apple_paths os/apple_paths.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)

@@ -2,6 +2,7 @@
 
 #include "events/names.h"
 #include "output/topdown.h"
+#include "report/grid.h"
 #include "report/quantity.h"
 #include "report/table.h"
 #include "run/meter.h"
@@ -10,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MARK_SIZE = 96 };
+enum { MARK_SIZE = 96, INTERVAL_VALUE_WIDTH = 15 };
 
 void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu)
 {
@@ -47,7 +48,7 @@ static void add_mark(hwt_table *table, const hwt_tally *tally)
 {
     char mark[MARK_SIZE];
     hwt_tally_mark(mark, sizeof mark, tally);
-    if (tally->divisor && tally->has_core_split && tally->sum)
+    if (tally->divisor && tally->has_core_split && tally->efficiency_sum)
         hwt_append(mark, sizeof mark, "%s%s on E-cores", *mark ? ", " : "",
                    hwt_percentage((double)tally->efficiency_sum / (double)tally->sum, 0).number);
     hwt_table_cell(table, tally->status == HWTALLY_EXACT ? HWT_DIM : HWT_YELLOW, "%s", mark);
@@ -143,7 +144,7 @@ static bool belongs_in_part(const hwt_tally *tally)
 
 /* A block of rows, each under a label that only the first one shows. */
 static void add_block(hwt_table *table, const char *label, const hwt_measurement *m,
-                      int least_width, hwt_notes *notes)
+                      hwt_notes *notes)
 {
     const char *shown = label;
     for (size_t i = 0; i < m->event_count + m->asked_metric_count; i++) {
@@ -153,41 +154,67 @@ static void add_block(hwt_table *table, const char *label, const hwt_measurement
         hwt_table_cell(table, HWT_PLAIN, "%s", shown);
         shown = "";
         if (i >= m->event_count) {
-            add_metric(table, &m->metrics[i - m->event_count], least_width);
+            add_metric(table, &m->metrics[i - m->event_count], INTERVAL_VALUE_WIDTH);
             continue;
         }
         hwt_table_cell(table, HWT_PLAIN, "%s", m->events[i].name);
-        add_value(table, &m->events[i], least_width);
+        add_value(table, &m->events[i], INTERVAL_VALUE_WIDTH);
         add_mark(table, &m->events[i]);
         hwt_notes_add(notes, &m->events[i]);
     }
 }
 
-static void add_parts(hwt_table *table, const char *prefix, const hwt_measurement *whole,
-                      int least_width, hwt_notes *notes)
+static const hwt_measurements *parts_of(const hwt_measurement *whole)
 {
-    bool are_cpus = whole->cpus.count > 0;
-    const hwt_measurements *parts = are_cpus ? &whole->cpus : &whole->threads;
-    for (size_t i = 0; i < parts->count; i++) {
-        char label[192], name[128];
-        part_label(name, sizeof name, &parts->items[i], are_cpus);
-        hwt_format(label, sizeof label, "%s%s", prefix, name);
-        add_block(table, label, &parts->items[i], least_width, notes);
-    }
+    return whole->cpus.count ? &whole->cpus : &whole->threads;
+}
+
+static void label_part(const void *context, size_t row, char *out, size_t size)
+{
+    const hwt_measurement *whole = context;
+    part_label(out, size, &parts_of(whole)->items[row], whole->cpus.count > 0);
+}
+
+/* The columns are the events, and then the metrics that were asked for. */
+static const char *title_column(const void *context, size_t column)
+{
+    const hwt_measurement *first = parts_of(context)->items;
+    if (column >= first->event_count)
+        return first->metrics[column - first->event_count].name;
+    return belongs_in_part(&first->events[column]) ? first->events[column].name : NULL;
+}
+
+static hwt_grid_cell fill_cell(const void *context, size_t row, size_t column)
+{
+    const hwt_measurement *part = &parts_of(context)->items[row];
+    return column < part->event_count ? hwt_tally_cell(&part->events[column])
+                                      : hwt_metric_cell(&part->metrics[column - part->event_count]);
+}
+
+static void print_parts(const hwt_page *page, const hwt_measurement *whole, hwt_notes *notes)
+{
+    const hwt_measurements *parts = parts_of(whole);
+    if (parts->count == 0)
+        return;
+    hwt_grid grid = {.corner = whole->cpus.count ? "" : "thread",
+                     .row_count = parts->count,
+                     .column_count = parts->items->event_count + parts->items->asked_metric_count,
+                     .label = label_part,
+                     .title = title_column,
+                     .cell = fill_cell,
+                     .context = whole};
+    hwt_grid_print(&grid, page);
+    for (size_t row = 0; row < parts->count; row++)
+        for (size_t i = 0; i < parts->items[row].event_count; i++)
+            if (belongs_in_part(&parts->items[row].events[i]))
+                hwt_notes_add(notes, &parts->items[row].events[i]);
 }
 
 void print_measurement(const hwt_page *page, const hwt_measurement *measurement, hwt_notes *notes)
 {
     print_heading(page, measurement);
     hwt_notes_gather(notes, measurement);
-    hwt_table table = {.layout = "llr-l"};
-    add_parts(&table, "", measurement, 0, notes);
-    if (table.count > 0) {
-        hwt_table_print(&table, page);
-        fputs("\n  ", page->out);
-        hwt_put(page, HWT_BOLD, "Total");
-        fputs("\n\n", page->out);
-    }
+    print_parts(page, measurement, notes);
     print_events(page, measurement);
     print_metrics(page, measurement);
     print_topdown(page, measurement);
@@ -195,15 +222,16 @@ void print_measurement(const hwt_page *page, const hwt_measurement *measurement,
 
 void print_interval(const hwt_page *page, const hwt_measurement *interval, hwt_notes *notes)
 {
-    enum { VALUE_WIDTH = 15 };
-    char time[HWT_NUMBER_SIZE], label[HWT_NUMBER_SIZE + 8];
+    char time[HWT_NUMBER_SIZE];
     hwt_format_fixed(time, (double)interval->end_ns / 1e9, 3);
-    bool has_parts = interval->threads.count + interval->cpus.count > 0;
-    hwt_format(label, sizeof label, "%8s s%s", time, has_parts ? "  " : "");
+    const hwt_measurements *parts = parts_of(interval);
     hwt_table table = {.layout = "llr-l"};
-    if (has_parts)
-        add_parts(&table, label, interval, VALUE_WIDTH, notes);
-    else
-        add_block(&table, label, interval, VALUE_WIDTH, notes);
+    for (size_t i = 0; i == 0 || i < parts->count; i++) {
+        char label[256], part[128] = "";
+        if (parts->count)
+            label_part(interval, i, part, sizeof part);
+        hwt_format(label, sizeof label, "%8s s%s%s", time, *part ? "  " : "", part);
+        add_block(&table, label, parts->count ? &parts->items[i] : interval, notes);
+    }
     hwt_table_print(&table, page);
 }

@@ -41,13 +41,13 @@ typedef struct hwtally_metric {
 /*
  * Opens a comma-separated list of up to 256 metrics. Each item is one of:
  *
- *     cache, branch, tlb, topdown    a group, with formulas chosen by the events that the chip has
+ *     cache, branch, tlb, topdown    a group: those of its metrics that the chip has events for
  *     ipc, l1d-mpki, ...             one of the metrics that `hwtally list` shows
  *     NAME=FORMULA                   your own, of up to 1,024 bytes
  *
  * A formula has numbers, + - * /, parentheses, min(a,b), max(a,b), events, earlier metrics, and
- * efficiency(EVENT) for the part counted on efficiency cores. Names may hold hyphens, so put spaces
- * around a minus sign. An event with other punctuation goes in brackets: [cpu/event=0x3c/].
+ * efficiency(EVENT) for the share counted on efficiency cores. Names may hold hyphens, so put
+ * spaces around a minus sign. An event with other punctuation goes in brackets: [cpu/event=0x3c/].
  *
  * options may be NULL; only its paths are used.
  */
@@ -59,8 +59,7 @@ HWTALLY_API void hwtally_metrics_close(hwtally_metrics *metrics);
 
 HWTALLY_API size_t hwtally_metrics_count(const hwtally_metrics *metrics);
 
-/* The events that they need, as a list for hwtally_open. A group may name events that the chip
- * lacks, so pass HWTALLY_ALLOW_MISSING to get the rest. */
+/* The events that they need, as a list for hwtally_open. */
 HWTALLY_API const char *hwtally_metrics_events(const hwtally_metrics *metrics);
 
 /* Works one metric out from the values that hwtally_delta gave for counters. The handle may have

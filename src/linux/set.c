@@ -267,7 +267,7 @@ static void add_reading(const hwt_perf_plan *plan, const hwt_perf_group *group, 
 void hwt_perf_add_reading(const hwt_perf_plan *plan, const hwt_perf_group *group, size_t pmu,
                           const uint64_t *words, uint64_t *sums)
 {
-    add_reading(plan, group, pmu, group->members[0].native.pmus, words, sums);
+    add_reading(plan, group, pmu, UINT32_C(1) << pmu, words, sums);
 }
 
 static int add_target_counts(const hwt_perf_set *set, size_t target, const hwt_perf_group *group,

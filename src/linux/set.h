@@ -44,7 +44,7 @@ int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
 int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target_count,
                      uint64_t *words);
 
-/* Adds what one thread's group gave on one PMU to that group's words. */
+/* Adds what a group gave on one CPU, of that PMU, to the group's words. */
 void hwt_perf_add_reading(const hwt_perf_plan *plan, const hwt_perf_group *group, size_t pmu,
                           const uint64_t *words, uint64_t *sums);
 

@@ -98,13 +98,19 @@ static double read_step(void *context, const hwt_step *step)
         return e->values[step->index];
     const hwt_tally *tally =
         hwt_find_tally(e->measurement, e->metrics->events.items[step->index].name);
+    const hwt_tally *first_with_modes = e->doubts.first_with_modes;
+    if (step->operation == HWT_PUSH_EVENT) {
+        hwt_doubt_input(&e->doubts, tally);
+        return tally ? hwt_tally_value(tally) : NAN;
+    }
+    /* A share is much the same in any mode, so it is not held to the others'. */
+    e->doubts.first_with_modes = NULL;
     hwt_doubt_input(&e->doubts, tally);
+    e->doubts.first_with_modes = first_with_modes;
     if (!tally || !tally->divisor)
         return NAN;
-    if (step->operation == HWT_PUSH_EVENT)
-        return hwt_tally_value(tally);
     if (tally->has_core_split)
-        return (double)tally->efficiency_sum / (double)tally->divisor;
+        return tally->sum ? (double)tally->efficiency_sum / (double)tally->sum : 0;
     hwt_value_degrade(&e->doubts.verdict, HWTALLY_ESTIMATED,
                       "the kinds of core were not told apart, so performance cores are assumed",
                       "on a Mac, use `hwtally stat` on a command that starts no others");

@@ -10,7 +10,7 @@ enum { HWT_MAX_FORMULA = 1024 };
 typedef enum hwt_operation {
     HWT_PUSH_NUMBER,
     HWT_PUSH_EVENT,
-    HWT_PUSH_EFFICIENCY, /* the part of an event from efficiency cores */
+    HWT_PUSH_EFFICIENCY, /* the share of an event from efficiency cores */
     HWT_PUSH_METRIC,
     HWT_ADD,
     HWT_SUBTRACT,

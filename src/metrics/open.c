@@ -33,11 +33,11 @@ static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_e
     for (step->index = 0; step->index < events->count; step->index++)
         if (hwt_same_event_name(events->items[step->index].name, name))
             break;
-    int code = step->index < events->count ? HWTALLY_OK
-                                           : hwt_event_list_parse(events, name, MAX_INPUTS, err);
+    bool is_new = step->index == events->count;
+    int code = is_new ? hwt_event_list_parse(events, name, MAX_INPUTS, err) : HWTALLY_OK;
     if (code)
         return code;
-    if (events->count > step->index + 1 || events->items[step->index].group)
+    if (is_new && (events->count > step->index + 1 || events->items[step->index].group))
         return hwt_fail(err, HWTALLY_ERR_SYNTAX, "put each event in brackets of its own",
                         "'%s' is not one event", name);
     return !b->insists || chip_has(b, &events->items[step->index]) ? HWTALLY_OK
@@ -160,7 +160,7 @@ static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtall
     return code;
 }
 
-static int add_absent_topdown(builder *b, hwtally_error *err)
+static int add_absent_topdown(builder *b, const hwt_recipe *recipe, hwtally_error *err)
 {
     static const char *const names[] = {"useful", "delivery", "processing", "discarded"};
     hwt_metric absent = {.shown = {.reason = "this CPU shows no slot events that hwtally knows",
@@ -170,6 +170,7 @@ static int add_absent_topdown(builder *b, hwtally_error *err)
         absent.shown.remedy = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.remedy);
     }
     /* Every breakdown is of cycles, and on a machine with no counters they will say so. */
+    b->recipe = recipe;
     b->insists = false;
     int code = resolve_event(b, "cycles", &(hwt_step){0}, err);
     for (size_t i = 0; i < HWT_LENGTH(names) && !code; i++) {
@@ -179,52 +180,66 @@ static int add_absent_topdown(builder *b, hwtally_error *err)
     return code;
 }
 
-/* If nothing suits, the plainest recipe is used all the same, so that its events explain why. */
-static int add_best_recipe(builder *b, size_t first, hwtally_error *err)
+static bool was_added(const builder *b, const char *name)
 {
-    const char *name = hwt_recipe_at(first)->name;
     for (size_t i = 0; i < b->added_count; i++)
         if (strcmp(b->added[i], name) == 0)
-            return HWTALLY_OK;
-    b->added[b->added_count++] = name;
+            return true;
+    return false;
+}
+
+static bool is_last_of_its_name(size_t index)
+{
+    const hwt_recipe *next = hwt_recipe_at(index + 1);
+    return !next || strcmp(next->name, hwt_recipe_at(index)->name) != 0;
+}
+
+/* Unless it insists, it takes the plainest recipe of each metric, whatever the chip lacks. */
+static int add_recipes(builder *b, const char *name, bool insists, bool *has_any,
+                       hwtally_error *err)
+{
+    const hwt_recipe *recipe;
+    for (size_t i = 0; (recipe = hwt_recipe_at(i)); i++) {
+        bool is_meant = hwt_equal_fold(recipe->name, name) ||
+                        (recipe->group && hwt_equal_fold(recipe->group, name));
+        if (!is_meant || (!insists && !is_last_of_its_name(i)))
+            continue;
+        if (!was_added(b, recipe->name)) {
+            int code = !insists && strcmp(recipe->name, "topdown") == 0
+                           ? add_absent_topdown(b, recipe, err)
+                           : add_recipe(b, recipe, insists, err);
+            if (code == HWTALLY_ERR_UNSUPPORTED)
+                continue;
+            if (code)
+                return code;
+            b->added[b->added_count++] = recipe->name;
+            b->metrics->family_count++;
+        }
+        *has_any = true;
+    }
+    return HWTALLY_OK;
+}
+
+/* A group has the metrics that suit the chip. If none does it has all, and their events say why. */
+static int add_named(builder *b, const char *name, hwtally_error *err)
+{
     if (!b->has_asked_for_chip && hwt_chip_open(&b->chip, b->options, &b->no_chip) &&
         (b->options->database_path || b->no_chip.code == HWTALLY_ERR_NO_MEMORY))
         return hwt_pass_error(err, &b->no_chip);
     b->has_asked_for_chip = true;
+    bool has_any = false;
+    int code = add_recipes(b, name, true, &has_any, err);
+    if (!code && !has_any)
+        code = add_recipes(b, name, false, &has_any, err);
+    if (code || has_any)
+        return code;
 
-    const hwt_recipe *last = hwt_recipe_at(first);
-    int code = HWTALLY_ERR_UNSUPPORTED;
-    for (size_t i = first; code == HWTALLY_ERR_UNSUPPORTED && hwt_recipe_at(i) &&
-                           strcmp(hwt_recipe_at(i)->name, name) == 0;
-         i++) {
-        last = hwt_recipe_at(i);
-        code = add_recipe(b, last, true, err);
-    }
-    if (code == HWTALLY_ERR_UNSUPPORTED)
-        code = strcmp(name, "topdown") == 0 ? add_absent_topdown(b, err)
-                                            : add_recipe(b, last, false, err);
-    b->metrics->family_count++;
-    return code;
-}
-
-static int add_named(builder *b, const char *name, hwtally_error *err)
-{
     hwt_suggestions suggestions = {.wanted = name};
-    bool is_known = false;
-    const hwt_recipe *recipe;
-    for (size_t i = 0; (recipe = hwt_recipe_at(i)); i++) {
-        hwt_suggest(&suggestions, recipe->name);
-        hwt_suggest(&suggestions, recipe->group ? recipe->group : recipe->name);
-        if (!hwt_equal_fold(recipe->name, name) &&
-            !(recipe->group && hwt_equal_fold(recipe->group, name)))
-            continue;
-        is_known = true;
-        int code = add_best_recipe(b, i, err);
-        if (code)
-            return code;
+    for (size_t i = 0; hwt_recipe_at(i); i++) {
+        hwt_suggest(&suggestions, hwt_recipe_at(i)->name);
+        if (hwt_recipe_at(i)->group)
+            hwt_suggest(&suggestions, hwt_recipe_at(i)->group);
     }
-    if (is_known)
-        return HWTALLY_OK;
     char remedy[sizeof err->remedy];
     if (strpbrk(name, "/*+(") || !hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
         hwt_copy(remedy, sizeof remedy, "use cache, branch, tlb, topdown, or NAME=FORMULA");

@@ -3,8 +3,8 @@
 #include "base/text.h"
 
 #define APPLE_CAVEAT "these formulas are second-hand, and have not been validated on a Mac"
-#define APPLE_SLOTS                                                           \
-    "_width=#width - (#width - #efficiency-width)*efficiency(cycles)/cycles," \
+#define APPLE_SLOTS                                                    \
+    "_width=#width - (#width - #efficiency-width)*efficiency(cycles)," \
     "_slots=_width*CORE_ACTIVE_CYCLE,"
 #define APPLE_FROM_SLOT_EVENTS                            \
     "useful=RETIRE_UOP/_slots,"                           \
@@ -86,7 +86,7 @@ static const hwt_recipe recipes[] = {
                      "IDQ_UOPS_NOT_DELIVERED.CORE", "4*INT_MISC.RECOVERY_CYCLES"),
      "this assumes a four-wide core whose other hyper-thread is idle"},
     {"topdown", "topdown", NULL,
-     ARM_FROM_SLOTS("#width*cycles - (#width - #efficiency-width)*efficiency(cycles)"), ARM_CAVEAT},
+     ARM_FROM_SLOTS("(#width - (#width - #efficiency-width)*efficiency(cycles))*cycles"), ARM_CAVEAT},
     {"topdown", "topdown", NULL, ARM_FROM_SLOTS("#width*cycles"), ARM_CAVEAT},
 };
 

@@ -2,7 +2,7 @@
 
 #include "linux/diagnose.h"
 
-int anchor_open_twin(pid_t launcher, const hwt_perf_plan *plan, const hwt_perf_member *member,
+static int open_twin(pid_t launcher, const hwt_perf_plan *plan, const hwt_perf_member *member,
                      size_t pmu)
 {
     struct perf_event_attr attr = hwt_perf_attr(plan, member, pmu);
@@ -26,7 +26,7 @@ int anchors_drop_on(anchors *a, pid_t launcher, const hwt_perf_plan *plan, hwtal
     int fd = 0;
     for (size_t i = 0; i < HWT_LENGTH(members) && members[i] && fd >= 0; i++) {
         size_t pmu = (size_t)__builtin_ctz(members[i]->native.pmus);
-        fd = anchor_open_twin(launcher, plan, members[i], pmu);
+        fd = open_twin(launcher, plan, members[i], pmu);
         if (fd >= 0)
             fresh.fds[fresh.count++] = fd;
     }

@@ -19,8 +19,4 @@ typedef struct anchors {
 int anchors_drop_on(anchors *a, pid_t launcher, const hwt_perf_plan *plan, hwtally_error *err);
 void anchors_lift(anchors *a);
 
-/* Opens such a twin of one member. Returns a descriptor or a negative errno. */
-int anchor_open_twin(pid_t launcher, const hwt_perf_plan *plan, const hwt_perf_member *member,
-                     size_t pmu);
-
 #endif

@@ -1,17 +1,15 @@
 #include "run/linux/exits.h"
 
 #include "linux/diagnose.h"
-#include "os/linux_ring.h"
-#include "run/linux/anchors.h"
 
 #include <string.h>
 
-enum { RING_SIZE = 32768 };
+/* An ordinary user may lock about half a megabyte for each CPU. */
+enum { RING_BYTES_PER_CPU = 256 << 10, LARGEST_RING = 32 << 10 };
 
 /*
  * A ring is safe for one writer at a time. The kernel reports exits under a lock for each event, so
- * each event has a ring, which an anchor holds because an inherited event cannot be mapped. Names
- * are reported under no lock, so they have a ring for each CPU.
+ * each event has a ring of its own. Names are reported by the CPU that sees them.
  */
 typedef struct exit_feed {
     exit_log *log;
@@ -23,28 +21,35 @@ typedef struct exit_feed {
 
 static int add_feed(exit_log *log, exit_feed feed, hwtally_error *err)
 {
-    if (feed.fd < 0)
-        return hwt_perf_explain_open(-feed.fd, HWT_ACCESS_OTHER_PROCESS, err);
     exit_feed *feeds = hwt_arena_grow(&log->arena, log->feeds, log->feed_count, sizeof feed);
     if (!feeds) {
-        hwt_os_perf_close(feed.fd);
+        if (!feed.group)
+            hwt_os_perf_close(feed.fd);
         return hwt_fail_no_memory(err);
     }
     log->feeds = feeds;
     feeds[log->feed_count] = feed;
-    return hwt_ring_map(&feeds[log->feed_count++].ring, feed.fd, RING_SIZE, err);
+    size_t share = RING_BYTES_PER_CPU / (log->plan->group_count + 1);
+    return hwt_ring_map(&feeds[log->feed_count++].ring, feed.fd,
+                        share < LARGEST_RING ? share : LARGEST_RING, err);
 }
 
-static int add_count_feed(exit_log *log, const hwt_perf_set *set, pid_t launcher,
-                          const hwt_perf_group *group, size_t pmu, hwtally_error *err)
+static int add_count_feeds(exit_log *log, const hwt_perf_set *set, size_t target,
+                           hwtally_error *err)
 {
-    int fd = anchor_open_twin(launcher, set->plan, group->members, pmu);
-    int code = add_feed(log, (exit_feed){.log = log, .fd = fd, .group = group, .pmu = pmu}, err);
-    int error = code ? 0 : -hwt_os_ring_share(hwt_perf_set_fd(set, 0, group->members, pmu), fd);
-    log->count_feed_count++;
-    if (error)
-        return hwt_fail_errno(err, HWTALLY_ERR_UNSUPPORTED, error, "use -p with --per-thread",
-                              "this kernel will not report each thread of a command");
+    const hwt_perf_plan *plan = set->plan;
+    int code = HWTALLY_OK;
+    for (size_t g = 0; g < plan->group_count; g++) {
+        for (size_t pmu = 0; (pmu == 0 || pmu < plan->cores.count) && !code; pmu++) {
+            exit_feed feed = {.log = log, .group = &plan->groups[g], .pmu = pmu};
+            feed.fd = hwt_perf_set_fd(set, target, feed.group->members, pmu);
+            if (feed.fd < 0)
+                continue;
+            code = add_feed(log, feed, err);
+            log->copies[g]++;
+            log->count_feed_count++;
+        }
+    }
     return code;
 }
 
@@ -58,25 +63,37 @@ static int add_name_feed(exit_log *log, pid_t launcher, int cpu, hwtally_error *
                                    .task = 1,
                                    .exclude_kernel = 1,
                                    .exclude_hv = 1};
-    return add_feed(log, (exit_feed){.log = log, .fd = hwt_os_perf_open(&attr, launcher, cpu, -1)},
-                    err);
+    int fd = hwt_os_perf_open(&attr, launcher, cpu, -1);
+    return fd < 0 ? hwt_perf_explain_open(-fd, HWT_ACCESS_OTHER_PROCESS, err)
+                  : add_feed(log, (exit_feed){.log = log, .fd = fd}, err);
 }
 
-int exit_log_open(exit_log *log, const hwt_perf_set *set, pid_t launcher, hwtally_error *err)
+int exit_log_open(exit_log *log, const hwt_perf_set *set, hwtally_error *err)
 {
     *log = (exit_log){.plan = set->plan};
-    int code = HWTALLY_OK;
-    for (size_t g = 0; g < set->plan->group_count; g++) {
-        const hwt_perf_group *group = &set->plan->groups[g];
-        for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !code; pmu++)
-            if (group->members[0].native.pmus >> pmu & 1)
-                code = add_count_feed(log, set, launcher, group, pmu, err);
+    log->copies = hwt_arena_array(&log->arena, set->plan->group_count, sizeof *log->copies);
+    int code = log->copies ? HWTALLY_OK : hwt_fail_no_memory(err);
+    for (size_t i = 0; i < set->target_count && !code; i++) {
+        code = add_count_feeds(log, set, i, err);
+        code = code ? code : add_name_feed(log, set->targets[i].thread, set->targets[i].cpu, err);
     }
-    char online[HWT_CPU_LIST_SIZE];
-    hwt_online_cpus(online);
-    for (int cpu = -1; !code && (cpu = hwt_cpu_list_next(online, cpu + 1)) >= 0;)
-        code = add_name_feed(log, launcher, cpu, err);
     return code;
+}
+
+/* The copies' clocks are read one after another, so a thousandth of the time is no real loss. */
+void exit_log_merge_cpus(const exit_log *log, uint64_t *words)
+{
+    for (size_t g = 0; log->copies && g < log->plan->group_count; g++) {
+        const hwt_perf_group *group = &log->plan->groups[g];
+        uint64_t *own = words + group->offset;
+        uint64_t enabled = own[HWT_WORD_ENABLED] / (log->copies[g] ? log->copies[g] : 1);
+        bool is_software = group->members[0].native.kind == HWT_PERF_SOFTWARE;
+        if (is_software || own[HWT_WORD_RUNNING] >= enabled - enabled / 1000)
+            enabled = own[HWT_WORD_RUNNING];
+        own[HWT_WORD_ENABLED] = enabled;
+        if (group->is_split)
+            own[HWT_WORD_COUNTS + 2 * group->count] = enabled;
+    }
 }
 
 static exited_thread *thread_of(exit_log *log, uint32_t id)
@@ -141,7 +158,8 @@ void exit_log_close(exit_log *log)
 {
     for (size_t i = 0; i < log->feed_count; i++) {
         hwt_ring_unmap(&log->feeds[i].ring);
-        hwt_os_perf_close(log->feeds[i].fd);
+        if (!log->feeds[i].group)
+            hwt_os_perf_close(log->feeds[i].fd);
     }
     hwt_map_free(&log->by_id);
     hwt_arena_free(&log->arena);

@@ -19,6 +19,7 @@ typedef struct exit_log {
     const hwt_perf_plan *plan;
     struct exit_feed *feeds;
     size_t feed_count, count_feed_count;
+    size_t *copies; /* by group: on how many CPUs it is open */
     exited_thread *threads;
     size_t thread_count;
     hwt_map by_id;
@@ -26,8 +27,13 @@ typedef struct exit_log {
     hwt_arena arena;
 } exit_log;
 
-/* The set is on the launcher alone, and its style has reports_exits. */
-int exit_log_open(exit_log *log, const hwt_perf_set *set, pid_t launcher, hwtally_error *err);
+/* The set has the style reports_exits, and is on the launcher once for each CPU: only then can an
+ * inherited event have a ring. */
+int exit_log_open(exit_log *log, const hwt_perf_set *set, hwtally_error *err);
+
+/* Corrects a sum over those CPUs, each of whose events was enabled for the whole time. */
+void exit_log_merge_cpus(const exit_log *log, uint64_t *words);
+
 void exit_log_drain(exit_log *log);
 void exit_log_close(exit_log *log);
 

@@ -74,6 +74,7 @@ static int read_set(linux_meter *m, size_t reading, hwtally_error *err)
     if (error)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
                               "the counters could not be read");
+    exit_log_merge_cpus(&m->exits, total);
     return HWTALLY_OK;
 }
 
@@ -90,25 +91,26 @@ static void close_set(linux_meter *m)
     m->set.plan = NULL;
 }
 
-static int open_on_launcher(linux_meter *m, hwtally_error *err)
-{
-    m->launcher = launcher_pid();
-    int code = anchors_drop_on(&m->anchors, m->launcher, m->set.plan, err);
-    if (!code)
-        code = hwt_perf_set_add(&m->set, m->launcher, -1, err);
-    return code || !logs_exits(m) ? code : exit_log_open(&m->exits, &m->set, m->launcher, err);
-}
-
-static int open_on_cpus(linux_meter *m, hwtally_error *err)
+static int open_on_cpus(linux_meter *m, pid_t thread, hwtally_error *err)
 {
     char online[HWT_CPU_LIST_SIZE];
     hwt_online_cpus(online);
     int code = HWTALLY_OK;
     for (int cpu = -1; !code && (cpu = hwt_cpu_list_next(online, cpu + 1)) >= 0;)
-        code = hwt_perf_set_add(&m->set, -1, cpu, err);
+        code = hwt_perf_set_add(&m->set, thread, cpu, err);
     if (!code && m->set.target_count == 0)
         return hwt_fail(err, HWTALLY_ERR_SYSTEM, "mount /sys", "the online CPUs cannot be listed");
     return code;
+}
+
+static int open_on_launcher(linux_meter *m, hwtally_error *err)
+{
+    m->launcher = launcher_pid();
+    int code = anchors_drop_on(&m->anchors, m->launcher, m->set.plan, err);
+    if (code || !logs_exits(m))
+        return code ? code : hwt_perf_set_add(&m->set, m->launcher, -1, err);
+    code = open_on_cpus(m, m->launcher, err);
+    return code ? code : exit_log_open(&m->exits, &m->set, err);
 }
 
 static int make_room(linux_meter *m, hwtally_error *err)
@@ -148,7 +150,7 @@ static int open_set(linux_meter *m, const hwt_perf_plan *plan, hwtally_error *er
     else if (m->subject.kind == SUBJECT_PROCESS)
         code = hwt_perf_set_add_process(&m->set, m->subject.pid, err);
     else
-        code = open_on_cpus(m, err);
+        code = open_on_cpus(m, -1, err);
     if (!code)
         code = make_room(m, err);
     return code || m->subject.kind == SUBJECT_COMMAND ? code : hwt_perf_set_enable(&m->set, err);
@@ -235,9 +237,12 @@ static void collect_exits(linux_meter *m)
     exit_log_drain(&m->exits);
     m->base.part_count = m->exits.thread_count;
     uint64_t reported = 0;
-    for (size_t i = 0; i < m->exits.thread_count; i++)
-        if (m->exits.threads[i].words)
-            reported += m->exits.threads[i].words[HWT_WORD_ENABLED];
+    for (size_t i = 0; i < m->exits.thread_count; i++) {
+        uint64_t *words = m->exits.threads[i].words;
+        if (words)
+            exit_log_merge_cpus(&m->exits, words);
+        reported += words ? words[HWT_WORD_ENABLED] : 0;
+    }
     uint64_t all = row_of(m, AT_TAKE, WHOLE_SUBJECT)[HWT_WORD_ENABLED];
     if (m->exits.lost_records || reported < all - all / 100)
         hwt_copy(m->base.warning, sizeof m->base.warning,

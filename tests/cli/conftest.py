@@ -1,0 +1,42 @@
+"""Fixtures for the command's tests. CTest names the programs in the environment."""
+
+import pytest
+
+import support
+
+EVERYTHING_SKIPPED = 77
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("SUDO_UID", "SUDO_GID", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def hwtally():
+    """The command, on the real kernel."""
+    return support.Command([support.HWTALLY])
+
+
+@pytest.fixture
+def mac(tmp_path):
+    """Boots a model Mac from a spec such as "m1,user". No rule of XNU may be broken."""
+    if not support.HWTALLY_ON_MAC:
+        pytest.skip("the XNU model runs only on Linux")
+    booted = []
+
+    def boot(spec):
+        booted.append(support.Mac(tmp_path / f"mac{len(booted)}", spec))
+        return booted[-1]
+
+    yield boot
+    for machine in booted:
+        assert machine.log()["violations"] == []
+
+
+def pytest_sessionfinish(session, exitstatus):
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if exitstatus == 0 and not outcomes.get("passed"):
+        session.exitstatus = EVERYTHING_SKIPPED
