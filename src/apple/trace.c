@@ -128,19 +128,20 @@ int hwt_trace_switch(bool on, hwtally_error *err)
 
 int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
 {
-    /* On a busy machine there is always one more record, so the reading has to end somewhere. */
-    enum { MOST_READS = 1 << 16 };
     hwt_kdebug_record *records = malloc(READ_RECORDS * sizeof *records);
     if (!records)
         return hwt_fail_no_memory(err);
-    int error = 0;
-    for (size_t reads = 0, count = 1; reads < MOST_READS && count > 0 && !error; reads++) {
+    /* On a busy machine there is always one more record, so reading ends at the present. */
+    uint64_t now = hwt_os_ticks();
+    int error;
+    size_t count;
+    do {
         /* The length goes in as bytes, and comes back as records. */
         count = READ_RECORDS * sizeof *records;
         error = hwt_os_kdebug(READ, 0, records, &count);
-        if (!error)
-            visit(records, count < READ_RECORDS ? count : READ_RECORDS, context);
-    }
+        count = error ? 0 : count < READ_RECORDS ? count : READ_RECORDS;
+        visit(records, count, context);
+    } while (count > 0 && records[count - 1].ticks <= now);
     free(records);
     return explain(error, "read", err);
 }

@@ -52,6 +52,11 @@ int hwt_os_process_name(pid_t pid, char *name, size_t size)
     return proc_name(pid, name, (uint32_t)size) > 0 ? 0 : errno;
 }
 
+uint64_t hwt_os_ticks(void)
+{
+    return mach_absolute_time();
+}
+
 void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator)
 {
     mach_timebase_info_data_t timebase = {1, 1};

@@ -27,6 +27,9 @@ int hwt_os_process_rusage(pid_t pid, int flavor, void *out);
 int hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size);
 int hwt_os_process_name(pid_t pid, char *name, size_t size);
 
+/* The clock of trace records. */
+uint64_t hwt_os_ticks(void);
+
 /* Mach ticks times numerator over denominator are nanoseconds. */
 void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator);
 
