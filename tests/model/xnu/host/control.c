@@ -26,6 +26,18 @@ void xnu_do_in_kernel(const char *event, uint64_t count)
     work(event, count, KERNEL_MODE);
 }
 
+void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint)
+{
+    struct entry entry;
+    enter(&entry);
+    struct thread *thread = entry.caller;
+    thread->stack_depth = count < MAX_USER_DEPTH ? (uint32_t)count : MAX_USER_DEPTH;
+    thread->stack_hint = hint;
+    for (size_t i = 0; i < MAX_USER_DEPTH; i++)
+        thread->stack[i] = i < count ? frames[i] : 0;
+    leave(&entry);
+}
+
 void xnu_block(void)
 {
     struct entry entry;

@@ -9,6 +9,7 @@
 #include "../kernel/actors.h"
 #include "../kernel/process.h"
 #include "../kernel/rules.h"
+#include "../kernel/samplers.h"
 #include "../kernel/scheduler.h"
 #include "procfs.h"
 
@@ -152,7 +153,8 @@ void identity_assume(struct identity identity)
 /* After a fork, this is still the thread that forked. */
 static struct thread *remembered_thread(void)
 {
-    bool valid = self.id && self.boot == boot_number && machine->threads[self.slot].id == self.id;
+    bool valid = self.id && self.boot == boot_number && machine->threads[self.slot].id == self.id &&
+                 !machine->threads[self.slot].lingers;
     return valid ? &machine->threads[self.slot] : NULL;
 }
 
@@ -240,8 +242,10 @@ void leave(struct entry *entry)
 {
     int signal = entry->signal ? entry->signal : machine->faults.signal;
     machine->faults.signal = 0;
-    if (entry->caller->id == self.id)
+    if (entry->caller->id == self.id) {
+        samplers_return_to_user(entry->caller);
         watch_for_blocking(entry->caller);
+    }
     unlock();
     pthread_sigmask(SIG_SETMASK, &entry->signal_mask, NULL);
     if (signal)
@@ -251,13 +255,10 @@ void leave(struct entry *entry)
 
 /* ---- Kernel calls ---- */
 
-static void disturb(struct thread *caller, const char *name)
+static void disturb(struct thread *caller)
 {
     const struct faults *faults = &machine->faults;
-    /* Noise between one read of the trace and the next would keep it from ever running dry. */
-    bool draining = machine->kdebug.draining && strcmp(name, "kdebug.readtr") == 0;
-    machine->kdebug.draining = false;
-    if (faults->noise && !draining)
+    if (faults->noise)
         actors_make_noise();
     if (faults->migrate)
         scheduler_move(caller, (caller->cpu + 1) % CPU_COUNT);
@@ -282,7 +283,7 @@ int call_begin(struct entry *entry, const char *name)
     int error = rules_apply(entry->caller, name);
     entry->signal = machine->faults.signal;
     machine->faults.signal = 0;
-    disturb(entry->caller, name);
+    disturb(entry->caller);
     return error;
 }
 

@@ -133,6 +133,51 @@ void xnu_migrate(unsigned level);
 /* The calling thread makes a system call that creates a kernel thread, which works and exits. */
 void xnu_create_kernel_thread(void);
 
+/* ---- Sampling ------------------------------------------------------------------------------ */
+
+/*
+ * Work raises interrupts, and is cut at each, so that a sample shows the counts of its own moment.
+ *
+ * While kperf.sampling is on, a timer fires each time a CPU has done one more period of "time",
+ * whoever did it. A counter with a kpc.period overflows each time it has counted that much on one
+ * CPU, and fires its kpc.actionid; that needs no kperf.sampling. On gen=B a period applies from the
+ * next start. Threads take the CPUs of their level in turn, and stay there unless told to move.
+ *
+ * The interrupted thread writes these records, each subject to kdebug's filters. Only the first
+ * group is written for a process that the action's pid filter leaves out.
+ *
+ *   0x25030000   a timer: its id, 1 if it is the PET timer, its period, its action
+ *   0x25030009     then its handler, with no arguments and no end record
+ *   0x25060001   or an overflow: selector | counter << 32 | flags << 48, the CPU's total, the PC.
+ *                Flags: 1 kernel PC, 2 counts kernel, 4 counts user, 8 exact PC (arm64, 5 to 7)
+ *
+ *   0x25000001   samplers, action, userdata, 0x21 for a timer or 1 for an overflow. This group is
+ *                missing if USTACK is the only sampler
+ *   0x25010004   TH_INFO: pid, thread, 0, 0xfffc0003
+ *   ...          TH_INSCYC, then PMC_THREAD or PMC_CPU
+ *   0x25000002   samplers, 2 if this sample has asked for a stack
+ *
+ *   0x25000001   USTACK, on the way back to user mode: 9, action
+ *   0x25020018   0x45, or 0x55 if truncated; the number of frames, the hint included; 0; 0
+ *   0x25020010   four frames to a record: the leaf first, the hint last, then zeros
+ *   0x25010004   as above, even without TH_INFO
+ *   0x25000002   9
+ *
+ * All the samples within one xnu_do_in_kernel share one stack, which follows the last of them. A
+ * stack is cut to 255 frames and the hint, and one of just 255 is marked truncated too. XNU loses
+ * an action's ucallstack_depth while it defers the stack; see the setting keep-stack-depth.
+ */
+
+/*
+ * Sets the calling thread's user stack, the leaf first; the leaf is also the PC of an overflow.
+ * `hint` is the link register on arm64 and the top of the stack on x86. A new thread, after fork
+ * and exec too, has the one frame 0.
+ */
+void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint);
+
+/* The PC of an overflow in kernel mode. */
+#define XNU_KERNEL_PC UINT64_C(0xfffffe0007004000)
+
 /* ---- Privilege ----------------------------------------------------------------------------- */
 
 /*
@@ -170,6 +215,10 @@ bool xnu_is_root(void);
  *   trace-stop            the buffer fills during the next read, which stops tracing on gen=A
  *   drop-exit-sample=N    the Nth exit sample of a real thread from now is not written
  *   zero-exit-sample=N    or is all zeros
+ *   late-exec-exit=N      a thread that calls exec exits only at the Nth read of the trace after
+ *                         its process has died, or when that is reaped
+ *   keep-stack-depth      switch: stacks are cut to ucallstack_depth, hint included, as XNU intends
+ *   background-ktrace     a daemon like tailspin owns ktrace whenever no root process wants it
  *   reuse-pids            switch: once a process is reaped, an unrelated one runs under its pid
  *
  * Another root process, "Instruments", with pid XNU_OTHER_PID

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scheduler.h"
+#include "interrupts.h"
 
 enum { ARM_USER = 1 << 17, ARM_KERNEL = 1 << 18, ARM_MONITOR = 1 << 19 };
 enum { X86_USER = 1 << 16, X86_KERNEL = 1 << 17 };
@@ -85,6 +85,7 @@ static void remove_set(void)
     if (!machine->kpc.enabled_mask)
         return;
     machine->kpc.enabled_mask = 0;
+    memset(machine->kpc.live_period, 0, sizeof machine->kpc.live_period);
     for (unsigned cpu = 0; cpu < CPU_COUNT; cpu++)
         for (unsigned word = 0; word < platform->config_count; word++)
             machine->cpus[cpu].counter[platform->fixed_count + word] = 0;
@@ -95,6 +96,8 @@ static void apply_set(void)
     struct kpc *kpc = &machine->kpc;
     if (kpc->staged_is_newer)
         remove_set();
+    if (!kpc->enabled_mask)
+        interrupts_load_periods();
     kpc->staged_is_newer = false;
     memcpy(kpc->live, kpc->staged, sizeof kpc->live);
     kpc->enabled_mask = (1U << machine->platform.config_count) - 1;
@@ -244,6 +247,8 @@ int kpc_set_period(uint32_t classes, const uint64_t *periods)
         uint64_t period = *periods++;
         kpc->period[counter] = period == counter_maximum() && !is_gen_b() ? 0 : period;
     }
+    if (!is_gen_b())
+        interrupts_load_periods();
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* The kperf.* nodes. */
 #include <string.h>
 
+#include "interrupts.h"
 #include "kperf.h"
 #include "ktrace.h"
 #include "process.h"
@@ -62,6 +63,8 @@ static int check_lightweight(uint32_t *on)
 static int check_sampling(uint32_t *on)
 {
     *on = *on != 0;
+    if (!machine->kperf.sampling)
+        interrupts_restart_timers();
     return *on && machine->kperf.action_count == 0 ? XNU_ECANCELED : 0;
 }
 

@@ -7,7 +7,7 @@
 #include "process.h"
 #include "request.h"
 
-enum { STATE_OFF, STATE_FOREGROUND };
+enum { STATE_OFF, STATE_FOREGROUND, STATE_BACKGROUND };
 
 static bool owns(const struct thread *caller)
 {
@@ -29,6 +29,25 @@ static void clear_owner(void)
     machine->ktrace.owner_pid = 0;
 }
 
+/* On a Mac it is told when the trace is free, and takes a moment. Here it is back at once. */
+static void resume_background(void)
+{
+    struct ktrace *ktrace = &machine->ktrace;
+    const struct process *process =
+        ktrace->background_id ? process_find_alive(ktrace->background_id) : NULL;
+    if (!process || ktrace->state != STATE_OFF)
+        return;
+    set_owner(process);
+    ktrace->state = STATE_BACKGROUND;
+    ktrace->active_mask = KTRACE_KPERF | KTRACE_KDEBUG;
+}
+
+void ktrace_start_background(const struct process *process)
+{
+    machine->ktrace.background_id = process->unique_id;
+    resume_background();
+}
+
 int ktrace_check_read(const struct thread *caller)
 {
     return owns(caller) || process_is_root(process_of(caller)) ? 0 : XNU_EPERM;
@@ -44,10 +63,13 @@ int ktrace_owner(void)
 int ktrace_configure(const struct thread *caller, uint32_t subsystem)
 {
     if (!owns(caller)) {
-        if (ktrace_owner())
+        bool evicts = machine->ktrace.state == STATE_BACKGROUND;
+        if (ktrace_owner() && !evicts)
             return XNU_EBUSY;
         if (!process_is_root(process_of(caller)))
             return XNU_EPERM;
+        if (evicts)
+            machine->ktrace.active_mask = 0;
         set_owner(process_of(caller));
     }
     machine->ktrace.active_mask |= subsystem;
@@ -66,6 +88,7 @@ void ktrace_reset(uint32_t subsystems)
     if (ktrace->active_mask == 0) {
         clear_owner();
         ktrace->state = STATE_OFF;
+        resume_background();
     }
 }
 

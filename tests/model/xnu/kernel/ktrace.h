@@ -22,4 +22,7 @@ int ktrace_owner(void);
 
 int ktrace_bless(int pid);
 
+/* `process` owns ktrace from now on, whenever nobody else wants it. */
+void ktrace_start_background(const struct process *process);
+
 #endif

@@ -82,6 +82,13 @@ uint64_t ticks_from_ns(uint64_t ns)
     return ns / 125 * 3 + ns % 125 * 3 / 125;
 }
 
+uint64_t ns_from_ticks(uint64_t ticks)
+{
+    if (is_intel() || machine->platform.rosetta)
+        return ticks;
+    return ticks / 3 * 125 + (ticks % 3 * 125 + 2) / 3;
+}
+
 uint64_t ticks_now(void)
 {
     struct timespec now;

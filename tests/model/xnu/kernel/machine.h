@@ -21,6 +21,8 @@ enum {
     MAX_RULES = 32,
     MAX_ACTIONS = 32,
     MAX_TIMERS = 8,
+    MAX_USER_DEPTH = 256,
+    MAX_KERNEL_DEPTH = 128,
     MAX_TRIGGER_IDS = 32,
     MAX_TRACE_RECORDS = 1 << 20,
     CALL_LOG_LENGTH = 1024,
@@ -59,6 +61,8 @@ struct usage {
 struct cpu {
     uint64_t counter[XNU_MAX_COUNTERS]; /* fixed ones first */
     uint64_t snapshot[2][MAX_VALUES];   /* used in turn, so a slot left unwritten is stale */
+    uint64_t since_overflow[XNU_MAX_COUNTERS];
+    uint64_t sampled_ns; /* time worked here since sampling was switched on */
     unsigned latest;
     unsigned level;
     int running; /* a thread slot; NONE is the idle thread */
@@ -71,10 +75,16 @@ struct thread {
     bool has_buffer;
     bool wants_buffer;
     bool has_read_buffer;
+    bool lingers; /* it has called exec, and has yet to exit */
     bool blocks_watched;
     long blocks_seen; /* the real thread's voluntary context switches */
     uint64_t unbilled_energy;
     uint64_t buffer[MAX_VALUES];
+    uint64_t stack[MAX_USER_DEPTH]; /* the leaf first */
+    uint64_t stack_hint;
+    uint32_t stack_depth;
+    uint32_t stack_action; /* the action that waits for the stack, or 0 */
+    uint32_t stack_limit;
     struct usage usage[MAX_LEVELS];
 };
 
@@ -113,6 +123,7 @@ struct kpc {
     uint64_t staged[XNU_MAX_COUNTERS]; /* by config word */
     uint64_t live[XNU_MAX_COUNTERS];
     uint64_t period[XNU_MAX_COUNTERS]; /* by counter, fixed ones first */
+    uint64_t live_period[XNU_MAX_COUNTERS];
     uint32_t actionid[XNU_MAX_COUNTERS];
     uint64_t scratch[1 + CPU_COUNT * MAX_VALUES]; /* shared by all array calls, never cleared */
 };
@@ -121,6 +132,7 @@ struct ktrace {
     uint32_t state;
     uint32_t active_mask;
     uint64_t owner_id;
+    uint64_t background_id; /* of the process that traces whenever nobody else does */
     int owner_pid;
     bool blessed;
     char configured_by[17];
@@ -187,7 +199,7 @@ struct kdebug {
     bool enabled;
     bool stalled; /* stopped by filling during a read, which GETBUF does not show */
     bool wrapped;
-    bool draining; /* the last kernel call was a read that found records */
+    bool in_interrupt; /* where the process filter does not apply */
     uint32_t range[2];
     uint32_t exact_ids[4];
     uint8_t typefilter[8192];
@@ -226,6 +238,7 @@ struct faults {
     bool reuse_pids;
     bool trace_overflow;
     bool trace_stop;
+    bool keep_stack_depth;
     int extra_values;
     uint64_t call_cost;
     uint32_t miscount_percent;
@@ -234,7 +247,8 @@ struct faults {
     uint16_t refused[16];
     uint32_t trace_capacity;
     uint32_t trace_read_limit;
-    uint32_t drop_exit_sample; /* these two count down */
+    uint32_t late_exec_exit; /* these three count down */
+    uint32_t drop_exit_sample;
     uint32_t zero_exit_sample;
     int signal; /* for the caller of the kernel call in progress */
     uint64_t fired;
@@ -311,6 +325,10 @@ void violation(const struct thread *culprit, const char *format, ...)
 void copy_text(char *destination, size_t size, const char *text);
 
 uint64_t ticks_from_ns(uint64_t ns);
+
+/* The first moment at which the clock shows `ticks`. */
+uint64_t ns_from_ticks(uint64_t ticks);
+
 uint64_t ticks_now(void);
 
 #endif

@@ -140,9 +140,26 @@ static void exit_threads_except(const struct process *process, const struct thre
 {
     for (int slot = 0; slot < machine->thread_limit; slot++) {
         struct thread *thread = &machine->threads[slot];
-        if (thread->id && process_of(thread) == process && thread != survivor)
+        if (thread->id && process_of(thread) == process && thread != survivor && !thread->lingers)
             thread_exit(thread);
     }
+}
+
+static void end_lingerers_of(const struct process *process)
+{
+    for (int slot = 0; slot < machine->thread_limit; slot++) {
+        struct thread *thread = &machine->threads[slot];
+        if (thread->id && thread->lingers && process_of(thread) == process)
+            thread_exit(thread);
+    }
+}
+
+void process_end_lingerers(void)
+{
+    uint32_t *reads_left = &machine->faults.late_exec_exit;
+    for (int slot = 0; *reads_left && slot < machine->process_limit; slot++)
+        if (machine->processes[slot].state == PROCESS_ZOMBIE && --*reads_left == 0)
+            end_lingerers_of(&machine->processes[slot]);
 }
 
 /* ---- Processes ---- */
@@ -211,6 +228,7 @@ void process_exec(struct thread *caller, const char *name)
     process->main_thread = thread_slot(successor);
     process->child_user_ns = process->child_system_ns = process->child_elapsed_ticks = 0;
     process_load(process, name);
+    caller->lingers = machine->faults.late_exec_exit > 0;
     exit_threads_except(process, successor);
     end_task(process);
     knote_post(process, NOTE_EXEC);
@@ -235,6 +253,7 @@ void process_reap(struct process *process)
 {
     if (process->state == PROCESS_ALIVE)
         process_exit(process);
+    end_lingerers_of(process);
     struct process *parent = process_find_alive(process->parent_id);
     if (parent) {
         struct usage usage = recount_total(process->usage);

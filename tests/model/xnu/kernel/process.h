@@ -31,6 +31,9 @@ void process_load(struct process *process, const char *name);
 /* Ends every thread of the process, `caller` included, and starts a new one. */
 void process_exec(struct thread *caller, const char *name);
 
+/* Called at each read of the trace, for the fault late-exec-exit. */
+void process_end_lingerers(void);
+
 void process_fail_exec(struct thread *caller);
 void process_exit(struct process *process);
 

@@ -1,5 +1,6 @@
 #include "scheduler.h"
 
+#include "interrupts.h"
 #include "kpc.h"
 #include "recount.h"
 
@@ -70,31 +71,46 @@ static uint64_t miscounted(struct work work, uint64_t count)
     return count / 100 * faults->miscount_percent + count % 100 * faults->miscount_percent / 100;
 }
 
+/* Does `amount` in pieces, so that each interrupt sees the counts of its own moment. */
+static void run_for(struct thread *thread, struct movement moving, struct usage each,
+                    uint64_t amount, enum mode mode)
+{
+    struct cpu *cpu = &machine->cpus[thread->cpu];
+    scheduler_run(thread);
+    while (amount) {
+        uint64_t piece = interrupts_limit(cpu, moving, amount);
+        for (unsigned number = 0; number < XNU_MAX_COUNTERS; number++)
+            cpu->counter[number] += moving.counters >> number & 1 ? piece : 0;
+        charge(thread, (struct usage){each.instructions * piece, each.cycles * piece,
+                                      each.user_ns * piece, each.system_ns * piece, 0});
+        interrupts_advance(thread, moving, piece, mode);
+        amount -= piece;
+    }
+}
+
 void scheduler_work(struct thread *thread, struct work work, uint64_t count, enum mode mode)
 {
     const struct platform *platform = &machine->platform;
-    uint64_t *counter = machine->cpus[thread->cpu].counter;
-    uint64_t seen = miscounted(work, count);
-    scheduler_run(thread);
-
+    struct movement moving = {0};
+    struct usage each = {0};
     switch (work.kind) {
     case WORK_CYCLES:
-        counter[is_intel() ? 1 : 0] += seen;
-        charge(thread, (struct usage){.cycles = seen});
+        moving.counters = is_intel() ? 2 : 1;
+        each.cycles = 1;
         break;
     case WORK_INSTRUCTIONS:
-        counter[is_intel() ? 0 : 1] += seen;
-        charge(thread, (struct usage){.instructions = seen});
+        moving.counters = is_intel() ? 1 : 2;
+        each.instructions = 1;
         break;
     case WORK_REFERENCE_CYCLES:
-        if (is_intel() && platform->fixed_count > 2)
-            counter[2] += seen;
+        moving.counters = is_intel() && platform->fixed_count > 2 ? 4 : 0;
         break;
     case WORK_TIME:
-        charge(thread, mode == USER_MODE ? (struct usage){.user_ns = count}
-                                         : (struct usage){.system_ns = count});
+        moving.time = true;
+        each = (struct usage){.user_ns = mode == USER_MODE, .system_ns = mode == KERNEL_MODE};
         break;
     case WORK_ENERGY:
+        scheduler_run(thread);
         thread->unbilled_energy += is_intel() ? 0 : count;
         break;
     case WORK_EVENT:
@@ -105,19 +121,18 @@ void scheduler_work(struct thread *thread, struct work work, uint64_t count, enu
     for (unsigned word = 0; word < platform->config_count; word++) {
         unsigned number = platform->fixed_count + word;
         if (work.event.mask >> number & 1 && kpc_selected(word, mode) == work.event.selector)
-            counter[number] += seen;
+            moving.counters |= 1U << number;
     }
+    run_for(thread, moving, each, moving.time ? count : miscounted(work, count), mode);
 }
 
 void scheduler_work_everything(struct thread *thread, uint64_t count)
 {
     const struct platform *platform = &machine->platform;
-    uint64_t *counter = machine->cpus[thread->cpu].counter;
-    scheduler_run(thread);
-    charge(thread, (struct usage){.instructions = count, .cycles = count, .user_ns = count});
-    for (unsigned number = 0; number < platform->fixed_count; number++)
-        counter[number] += count;
+    struct movement moving = {(1U << platform->fixed_count) - 1, true};
     for (unsigned word = 0; word < platform->config_count; word++)
         if (kpc_selected(word, USER_MODE) > 0 || kpc_selected(word, KERNEL_MODE) > 0)
-            counter[platform->fixed_count + word] += count;
+            moving.counters |= 1U << (platform->fixed_count + word);
+    run_for(thread, moving, (struct usage){.instructions = 1, .cycles = 1, .user_ns = 1}, count,
+            USER_MODE);
 }

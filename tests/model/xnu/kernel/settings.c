@@ -5,6 +5,7 @@
 
 #include "actors.h"
 #include "kpc.h"
+#include "ktrace.h"
 #include "process.h"
 #include "recount.h"
 #include "rules.h"
@@ -184,6 +185,8 @@ static bool apply_variable(const char *setting)
         {"reuse-pids", .on = &faults->reuse_pids},
         {"trace-overflow", .on = &faults->trace_overflow},
         {"trace-stop", .on = &faults->trace_stop},
+        {"keep-stack-depth", .on = &faults->keep_stack_depth},
+        {"late-exec-exit", .number = &faults->late_exec_exit},
         {"trace-capacity", .number = &faults->trace_capacity},
         {"trace-read-limit", .number = &faults->trace_read_limit},
         {"drop-exit-sample", .number = &faults->drop_exit_sample},
@@ -217,6 +220,8 @@ static bool apply_actor(const char *setting)
         kpc_force(actors_other(), true);
     else if (strcmp(setting, "other-ktrace") == 0)
         actors_other_traces();
+    else if (strcmp(setting, "background-ktrace") == 0)
+        ktrace_start_background(process_of(actors_start_stranger(0)));
     else if (strcmp(setting, "other-exit") == 0)
         actors_other_exits();
     else if (strcmp(setting, "leftovers") == 0)

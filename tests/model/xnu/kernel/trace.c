@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kperf.h"
+#include "process.h"
 #include "scheduler.h"
 
 _Static_assert(sizeof(struct record) == 64, "a record must have the size of kd_buf");
@@ -44,7 +45,7 @@ static bool id_passes(uint32_t debugid)
 static bool process_passes(const struct thread *thread, uint32_t debugid)
 {
     return !(machine->kdebug.flags & TRACE_BY_PROCESS) || process_of(thread)->traced ||
-           debugid >> 24 == TRACE_NEW_THREAD >> 24;
+           machine->kdebug.in_interrupt || debugid >> 24 == TRACE_NEW_THREAD >> 24;
 }
 
 void trace_write(struct thread *thread, uint32_t debugid, uint64_t arg1, uint64_t arg2,
@@ -114,6 +115,7 @@ size_t trace_read(char *destination, size_t room)
     struct kdebug *kdebug = &machine->kdebug;
     struct faults *faults = &machine->faults;
     size_t count = 0;
+    process_end_lingerers();
     if (faults->trace_read_limit && room > faults->trace_read_limit)
         room = faults->trace_read_limit;
     if (faults->trace_overflow && kdebug->unread) {
@@ -137,6 +139,5 @@ size_t trace_read(char *destination, size_t room)
     }
     if (faults->trace_stop && kdebug->enabled)
         fill_during_read();
-    kdebug->draining = count > 0;
     return count;
 }

@@ -9,7 +9,7 @@ target_link_libraries(xnu_test_support PUBLIC xnu_model PkgConfig::XNU_CMOCKA ${
 target_compile_definitions(xnu_test_support PUBLIC "XNU_TOOL=\"$<TARGET_FILE:xnu>\"")
 add_dependencies(xnu_test_support xnu)
 
-foreach(name kpc kpep recount trace)
+foreach(name kpc kpep recount sampling trace)
   add_executable(xnu_${name}_test ${name}_test.c)
   target_link_libraries(xnu_${name}_test PRIVATE xnu_test_support)
   add_test(NAME xnu.${name} COMMAND xnu_${name}_test)

@@ -20,6 +20,7 @@ const char work_usage[] =
     "Steps, one to an argument:\n"
     "  EVENT=N            do N of an event, as xnu_do does: INST_BRANCH=5, cycles=9, time=125\n"
     "  EVENT:k=N          the same in kernel mode\n"
+    "  stack=ADDR:ADDR... set the thread's stack, leaf first; a last /ADDR is the hint\n"
     "  migrate=LEVEL      move to another CPU of that performance level\n"
     "  block              be switched out\n"
     "  sleep=MS\n"
@@ -42,7 +43,7 @@ const char work_usage[] =
     "  spawn              in a child made by posix_spawn, and wait for it\n"
     "  daemon             in a child with its own session and no streams, without waiting\n";
 
-enum { THREADS_AT_ONCE = 16, MAX_STEPS = 1024 };
+enum { THREADS_AT_ONCE = 16, MAX_STEPS = 1024, MAX_FRAMES = 1024 };
 
 struct block {
     char **first;
@@ -313,10 +314,26 @@ static void do_event(const char *step)
         xnu_do(event, number_in(step));
 }
 
+static void set_stack(const char *step)
+{
+    uint64_t frames[MAX_FRAMES];
+    size_t count = 0;
+    char *end = strchr(step, '=');
+    while (end && count < MAX_FRAMES && (count == 0 || *end == ':'))
+        frames[count++] = strtoull(end + 1, &end, 0);
+    uint64_t hint = end && *end == '/' ? strtoull(end + 1, &end, 0) : 0;
+    errno = EINVAL;
+    if (!end || *end)
+        fail(step);
+    xnu_set_stack(frames, count, hint);
+}
+
 static void run_step(const char *step)
 {
     if (value_of(step, "migrate"))
         xnu_migrate((unsigned)number_in(step));
+    else if (value_of(step, "stack"))
+        set_stack(step);
     else if (value_of(step, "block"))
         xnu_block();
     else if (value_of(step, "sleep"))
