@@ -3,7 +3,7 @@
  *
  *     hwtally_metrics *metrics;
  *     hwtally_metrics_open(&metrics, "branch,mpki=1000*l1d-misses/instructions", NULL, &err);
- *     hwtally_open(&counters, hwtally_metrics_events(metrics), &options, &err);
+ *     hwtally_open(&counters, hwtally_metrics_events(metrics), NULL, &err);
  *     ... start, read twice, and hwtally_delta into values ...
  *
  *     for (size_t i = 0; i < hwtally_metrics_count(metrics); i++) {
@@ -33,7 +33,7 @@ typedef struct hwtally_metric {
     const char *remedy;      /* what would make it exact, else NULL */
     double value;            /* NaN if unavailable */
     /* That of its worst input. Mixing processor modes makes it HWTALLY_ESTIMATED at best, and
-     * dividing by 0 makes it HWTALLY_UNAVAILABLE. A partial metric is no bound of any kind. */
+     * dividing by 0 or overflowing HWTALLY_UNAVAILABLE. A partial metric is no bound. */
     uint32_t status;
     uint32_t reserved;
 } hwtally_metric;
@@ -48,6 +48,7 @@ typedef struct hwtally_metric {
  * A formula has numbers, + - * /, parentheses, min(a,b), max(a,b), events, earlier metrics, and
  * efficiency(EVENT) for the share counted on efficiency cores. Names may hold hyphens, so put
  * spaces around a minus sign. An event with other punctuation goes in brackets: [cpu/event=0x3c/].
+ * A metric whose name starts with '_' is a step for later ones, and has no index.
  *
  * options may be NULL; only its paths are used.
  */

@@ -4,6 +4,7 @@
 #include "metrics/metrics.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool depends_on_mode(const hwt_tally *tally)
 {
@@ -11,11 +12,23 @@ static bool depends_on_mode(const hwt_tally *tally)
     return !hwt_portable_is_system(id) || id == HWT_TASK_CLOCK || id == HWT_ENERGY;
 }
 
-/* One event in two modes, as in cycles:k/cycles, is mixed on purpose. */
-static bool are_mixed(const hwt_tally *a, const hwt_tally *b)
+/* The modifier follows a colon or, as in cpu/event=0x3c/u, the last slash. */
+static void copy_base(char base[HWT_MAX_EVENT_NAME + 1], const char *name)
 {
-    hwt_portable_id id = hwt_portable_of_name(a->name);
-    return a->modes != b->modes && (!id || id != hwt_portable_of_name(b->name));
+    size_t length = strlen(name), end = length;
+    while (end > 0 && strchr("ukUK", name[end - 1]))
+        end--;
+    if (end > 0 && (name[end - 1] == ':' || name[end - 1] == '/'))
+        length = end - (name[end - 1] == ':');
+    hwt_copy_part(base, HWT_MAX_EVENT_NAME + 1, name, length);
+}
+
+static bool are_one_event(const hwt_tally *a, const hwt_tally *b)
+{
+    char a_base[HWT_MAX_EVENT_NAME + 1], b_base[HWT_MAX_EVENT_NAME + 1];
+    copy_base(a_base, a->name);
+    copy_base(b_base, b->name);
+    return hwt_same_event_name(a_base, b_base);
 }
 
 void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally)
@@ -24,7 +37,7 @@ void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally)
     if (!doubts->has_input)
         verdict->status = HWTALLY_EXACT;
     doubts->has_input = true;
-    if (!tally) {
+    if (!tally || (tally->status == HWTALLY_UNAVAILABLE && !tally->reason)) {
         hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, "one of its events was not counted",
                           "count every event that hwtally_metrics_events names");
         return;
@@ -38,7 +51,10 @@ void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally)
         return;
     if (!doubts->first_with_modes)
         doubts->first_with_modes = tally;
-    if (are_mixed(doubts->first_with_modes, tally))
+    doubts->has_other_modes |= tally->modes != doubts->first_with_modes->modes;
+    doubts->has_other_event |= !are_one_event(tally, doubts->first_with_modes);
+    /* One event in two modes, as in cycles:k/cycles, is mixed on purpose. */
+    if (doubts->has_other_modes && doubts->has_other_event)
         hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events cover different processor modes",
                           "give them the same modifier, as in instructions:u");
 }
@@ -51,6 +67,9 @@ void hwt_settle_metric(hwtally_metric *metric, hwt_doubts *doubts, double value)
     if (isnan(value))
         hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, HWT_DIVIDES_BY_ZERO,
                           "measure more work, or check the formula");
+    if (isinf(value))
+        hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, "the formula overflows",
+                          "keep every step of it below 1e308");
     metric->status = verdict->status;
     metric->value = verdict->status == HWTALLY_UNAVAILABLE ? NAN : value;
     metric->reason = verdict->reason;

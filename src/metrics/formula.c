@@ -62,10 +62,12 @@ static bool starts_name(char c)
     return hwt_is_letter(c) || c == '_' || c == '#';
 }
 
+/* A modifier holds no hyphen. If it could, the search below would branch at every one. */
 static bool is_portable(const char *text, size_t length)
 {
     char name[48];
-    return hwt_copy_part(name, sizeof name, text, length) && hwt_portable_of_name(name);
+    return hwt_copy_part(name, sizeof name, text, length) && hwt_portable_of_name(name) &&
+           !strchr(name + strcspn(name, ":"), '-');
 }
 
 /* "branches-branch-misses" can only be a subtraction, since both sides are portable names. */
@@ -81,18 +83,30 @@ static size_t length_before_minus(const char *text, size_t length)
     return length;
 }
 
+static size_t word_length(const char *text)
+{
+    if (!starts_name(*text))
+        return 0;
+    for (size_t length = 1;; length++) {
+        char c = text[text[length] == '-' ? length + 1 : length];
+        if (!hwt_is_letter(c) && !hwt_is_digit(c) && c != '_' && c != '.' && c != ':')
+            return length;
+    }
+}
+
+bool hwt_formula_is_one_name(const char *text)
+{
+    size_t length = strlen(text);
+    return length > 0 && word_length(text) == length && length_before_minus(text, length) == length;
+}
+
 static int take_name(parser *p, char name[HWT_MAX_EVENT_NAME + 1])
 {
     bool in_brackets = take(p, '[');
     const char *start = p->at;
-    size_t length = in_brackets ? strcspn(start, "]") : starts_name(*start);
+    size_t length = in_brackets ? strcspn(start, "]") : word_length(start);
     if (length == 0)
         return fail_expected(p, "a number, an event or '('");
-    for (; !in_brackets; length++) {
-        char c = start[start[length] == '-' ? length + 1 : length];
-        if (!hwt_is_letter(c) && !hwt_is_digit(c) && c != '_' && c != '.' && c != ':')
-            break;
-    }
     if (length > HWT_MAX_EVENT_NAME)
         return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "put spaces around a minus sign",
                         "the name '%.32s...' is longer than %d bytes", start, HWT_MAX_EVENT_NAME);
@@ -147,6 +161,9 @@ static int parse_operand(parser *p)
         p->at = end;
         return emit(p, step);
     }
+    if (hwt_is_digit(*p->at))
+        return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "keep numbers below 1e308",
+                        "the number at '%.32s' is too large", p->at);
     char name[HWT_MAX_EVENT_NAME + 1];
     int code = take_name(p, name);
     if (!code && take(p, '('))
@@ -161,7 +178,7 @@ static int parse_factor(parser *p)
     bool is_negated = false;
     while (take(p, '-'))
         is_negated = !is_negated;
-    if (++p->depth > MAX_DEPTH)
+    if (p->depth++ > MAX_DEPTH)
         return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "split it into several metrics",
                         "the formula nests more than %d deep", MAX_DEPTH);
     int code = parse_operand(p);
@@ -210,6 +227,9 @@ static double apply(hwt_operation operation, double a, double b)
 {
     if (isnan(a) || isnan(b))
         return NAN;
+    /* An overflow must reach the result, although 1/x or min(x, 1) would hide it. */
+    if (isinf(a) || isinf(b))
+        return INFINITY;
     switch (operation) {
     case HWT_ADD:
         return a + b;
@@ -241,5 +261,5 @@ double hwt_formula_value(const hwt_formula *formula, hwt_step_reader *read, void
         }
     }
     /* Adding 0 turns -0 into 0. */
-    return isfinite(stack[0]) ? stack[0] + 0.0 : NAN;
+    return stack[0] + 0.0;
 }

@@ -38,10 +38,13 @@ typedef int hwt_name_resolver(void *context, const char *name, hwt_step *step, h
 int hwt_formula_compile(hwt_formula *formula, const char *text, hwt_arena *arena,
                         hwt_name_resolver *resolve, void *context, hwtally_error *err);
 
+/* Whether a formula would read the whole text as one name, and not as a subtraction, say. */
+bool hwt_formula_is_one_name(const char *text);
+
 /* Gives the value of an event or a metric. */
 typedef double hwt_step_reader(void *context, const hwt_step *step);
 
-/* NaN if anything is divided by 0, or any operand is NaN. */
+/* NaN if anything is divided by 0, or any operand is NaN; infinite if anything overflows. */
 double hwt_formula_value(const hwt_formula *formula, hwt_step_reader *read, void *context);
 
 #endif

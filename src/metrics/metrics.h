@@ -14,7 +14,7 @@ typedef struct hwt_metric {
     hwtally_metric shown; /* its texts; a reason here means that the chip has no formula for it */
     hwt_formula formula;
     size_t family; /* metrics of one family belong in one pass */
-    bool is_hidden;
+    bool is_hidden, is_built_in;
 } hwt_metric;
 
 struct hwtally_metrics {
@@ -43,7 +43,7 @@ typedef struct hwt_doubts {
     hwtally_value verdict;
     uint32_t pass;
     const hwt_tally *first_with_modes;
-    bool has_input;
+    bool has_input, has_other_modes, has_other_event;
 } hwt_doubts;
 
 /* A NULL tally was not counted. */

@@ -16,6 +16,7 @@ typedef struct builder {
     bool has_asked_for_chip;
     hwtally_error no_chip;
     const hwt_recipe *recipe; /* being added; NULL for the user's own */
+    size_t recipe_start;      /* the index of its first metric */
     bool insists;             /* events that the chip lacks are an error */
     const char *added[HWT_MAX_METRICS];
     size_t added_count;
@@ -44,6 +45,13 @@ static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_e
                                                                    : HWTALLY_ERR_UNSUPPORTED;
 }
 
+/* Recipes and users keep their steps apart, so neither can change the other's meaning. */
+static bool is_in_scope(const builder *b, size_t index)
+{
+    const hwt_metric *metric = &b->metrics->items[index];
+    return b->recipe ? index >= b->recipe_start : !(metric->is_built_in && metric->is_hidden);
+}
+
 static int resolve(void *context, const char *name, hwt_step *step, hwtally_error *err)
 {
     builder *b = context;
@@ -53,7 +61,7 @@ static int resolve(void *context, const char *name, hwt_step *step, hwtally_erro
         return width ? HWTALLY_OK : HWTALLY_ERR_UNSUPPORTED;
     }
     for (size_t i = b->metrics->count; i-- > 0;) {
-        if (hwt_equal_fold(b->metrics->items[i].shown.name, name)) {
+        if (is_in_scope(b, i) && hwt_equal_fold(b->metrics->items[i].shown.name, name)) {
             *step = (hwt_step){.operation = HWT_PUSH_METRIC, .index = i};
             return HWTALLY_OK;
         }
@@ -70,6 +78,9 @@ static int check_name(const builder *b, const char *name, hwtally_error *err)
         return hwt_fail(err, HWTALLY_ERR_SYNTAX,
                         "use up to 64 letters, digits, '_', '-' and '.', starting with a letter",
                         "'%.80s' cannot be the name of a metric", name);
+    if (!hwt_formula_is_one_name(name))
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "use '_' in place of the hyphen",
+                        "the name '%s' would read as a subtraction", name);
     bool is_taken = hwt_portable_find(name);
     for (size_t i = 0; i < b->metrics->count; i++)
         is_taken |= !b->metrics->items[i].is_hidden &&
@@ -92,6 +103,7 @@ static int add_metric(builder *b, const char *name, hwt_metric metric, hwtally_e
     metric.shown.description = label ? label->description : NULL;
     metric.family = metrics->family_count;
     metric.is_hidden = *name == '_';
+    metric.is_built_in = b->recipe != NULL;
     hwt_metric *items =
         hwt_arena_grow(&metrics->events.arena, metrics->items, metrics->count, sizeof metric);
     if (!items)
@@ -147,6 +159,7 @@ static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtall
     if (recipe->needs && !chip_has(b, &(hwt_event){.name = recipe->needs, .base = recipe->needs}))
         return HWTALLY_ERR_UNSUPPORTED;
     b->recipe = recipe;
+    b->recipe_start = old_count;
     b->insists = insists;
     int code = HWTALLY_OK;
     for (const char *item = recipe->formulas; *item && !code; item += *item == ',') {
@@ -163,8 +176,9 @@ static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtall
 static int add_absent_topdown(builder *b, const hwt_recipe *recipe, hwtally_error *err)
 {
     static const char *const names[] = {"useful", "delivery", "processing", "discarded"};
-    hwt_metric absent = {.shown = {.reason = "this CPU shows no slot events that hwtally knows",
-                                   .remedy = "use -M cache,branch to look for the causes singly"}};
+    hwt_metric absent = {
+        .shown = {.reason = "this CPU lacks the slot events, or its width is not known",
+                  .remedy = "use -M cache,branch to look for the causes singly"}};
     if (b->no_chip.code) {
         absent.shown.reason = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.cause);
         absent.shown.remedy = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.remedy);
@@ -220,6 +234,29 @@ static int add_recipes(builder *b, const char *name, bool insists, bool *has_any
     return HWTALLY_OK;
 }
 
+static int fail_unknown(const char *name, hwtally_error *err)
+{
+    hwt_suggestions suggestions = {.wanted = name};
+    for (size_t i = 0; hwt_recipe_at(i); i++) {
+        hwt_suggest(&suggestions, hwt_recipe_at(i)->name);
+        if (hwt_recipe_at(i)->group)
+            hwt_suggest(&suggestions, hwt_recipe_at(i)->group);
+    }
+    char remedy[sizeof err->remedy];
+    if (strpbrk(name, "/*+(") || !hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
+        hwt_copy(remedy, sizeof remedy, "use cache, branch, tlb, topdown, or NAME=FORMULA");
+    if (!*name)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "the list of metrics has an empty item");
+    if (hwt_portable_of_name(name))
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "count it as an event, or write NAME=FORMULA",
+                        "'%.100s' is an event, not a metric", name);
+    if (hwt_metric_label_of(name))
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX,
+                        "the four shares come with topdown, and other ratios with their events",
+                        "'%s' cannot be asked for by itself", name);
+    return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "unknown metric '%.100s'", name);
+}
+
 /* A group has the metrics that suit the chip. If none does it has all, and their events say why. */
 static int add_named(builder *b, const char *name, hwtally_error *err)
 {
@@ -231,19 +268,7 @@ static int add_named(builder *b, const char *name, hwtally_error *err)
     int code = add_recipes(b, name, true, &has_any, err);
     if (!code && !has_any)
         code = add_recipes(b, name, false, &has_any, err);
-    if (code || has_any)
-        return code;
-
-    hwt_suggestions suggestions = {.wanted = name};
-    for (size_t i = 0; hwt_recipe_at(i); i++) {
-        hwt_suggest(&suggestions, hwt_recipe_at(i)->name);
-        if (hwt_recipe_at(i)->group)
-            hwt_suggest(&suggestions, hwt_recipe_at(i)->group);
-    }
-    char remedy[sizeof err->remedy];
-    if (strpbrk(name, "/*+(") || !hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
-        hwt_copy(remedy, sizeof remedy, "use cache, branch, tlb, topdown, or NAME=FORMULA");
-    return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "unknown metric '%.100s'", name);
+    return code || has_any ? code : fail_unknown(name, err);
 }
 
 static int add_item(builder *b, const char *item, size_t length, hwtally_error *err)
@@ -296,6 +321,9 @@ int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
         list += length;
     } while (!code && *list++);
     hwt_chip_close(&b.chip);
+    if (!code && hwtally_metrics_count(b.metrics) == 0)
+        code = hwt_fail(err, HWTALLY_ERR_SYNTAX, "add one whose name starts with a letter",
+                        "every metric's name starts with '_', so none would be shown");
     if (!code)
         code = join_event_names(b.metrics, err);
     if (code)

@@ -85,6 +85,13 @@ static const hwt_recipe recipes[] = {
      INTEL_FROM_UOPS("(4*cycles)", "UOPS_ISSUED.ANY", "UOPS_RETIRED.RETIRE_SLOTS",
                      "IDQ_UOPS_NOT_DELIVERED.CORE", "4*INT_MISC.RECOVERY_CYCLES"),
      "this assumes a four-wide core whose other hyper-thread is idle"},
+    /* Ice Lake where the kernel offers no top-down events of its own, as on a Mac. */
+    {"topdown", "topdown", NULL,
+     "useful=UOPS_RETIRED.SLOTS/TOPDOWN.SLOTS_P,"
+     "delivery=IDQ_UOPS_NOT_DELIVERED.CORE/TOPDOWN.SLOTS_P,"
+     "processing=TOPDOWN.BACKEND_BOUND_SLOTS/TOPDOWN.SLOTS_P,"
+     "discarded=max(0, 1 - useful - delivery - processing)",
+     "discarded work is what remains, with no correction for recovery from wrong guesses"},
     {"topdown", "topdown", NULL,
      ARM_FROM_SLOTS("(#width - (#width - #efficiency-width)*efficiency(cycles))*cycles"), ARM_CAVEAT},
     {"topdown", "topdown", NULL, ARM_FROM_SLOTS("#width*cycles"), ARM_CAVEAT},

@@ -1,5 +1,4 @@
-/* The built-in metrics, as data. Of the recipes under one name, the first that suits a chip wins.
- */
+/* The built-in metrics, as data. Of recipes with one name, the first that suits a chip wins. */
 #ifndef HWT_METRICS_RECIPES_H
 #define HWT_METRICS_RECIPES_H
 
