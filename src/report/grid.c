@@ -20,7 +20,7 @@ static size_t wider(size_t width, const char *text)
 /* A label that is too wide gets a line of its own, so it does not count. */
 static size_t measure_labels(const hwt_grid *grid)
 {
-    size_t width = hwt_text_width(grid->corner);
+    size_t width = wider(0, grid->corner) <= WIDEST_LABEL ? wider(0, grid->corner) : 0;
     for (size_t row = 0; row < grid->row_count; row++) {
         char label[LABEL_SIZE];
         grid->label(grid->context, row, label, sizeof label);
@@ -29,12 +29,24 @@ static size_t measure_labels(const hwt_grid *grid)
     return width;
 }
 
+/* Cut so that its column fits beside the labels. The result lasts as long as out. */
+static const char *title_of(const hwt_grid *grid, const strip *s, size_t column,
+                            char out[LABEL_SIZE])
+{
+    const char *title = grid->title(grid->context, column);
+    if (!title)
+        return NULL;
+    hwt_shorten(out, LABEL_SIZE, title, HWT_PAGE_WIDTH - MARGIN - s->label_width - GAP);
+    return out;
+}
+
 /* Takes columns from *next for as long as they fit. */
 static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
 {
     size_t used = MARGIN + s->label_width;
     for (s->count = 0; *next < grid->column_count && s->count < MOST_COLUMNS; ++*next) {
-        const char *title = grid->title(grid->context, *next);
+        char text[LABEL_SIZE];
+        const char *title = title_of(grid, s, *next, text);
         if (!title)
             continue;
         size_t width = hwt_text_width(title);
@@ -75,14 +87,14 @@ static void put_cell(const hwt_page *page, size_t *owed, size_t width, hwt_ink i
 
 static void print_strip(const hwt_grid *grid, const strip *s, const hwt_page *page)
 {
+    char text[LABEL_SIZE];
     size_t owed = put_label(page, s, HWT_DIM, grid->corner);
     for (size_t i = 0; i < s->count; i++)
-        put_cell(page, &owed, s->widths[i], HWT_DIM, grid->title(grid->context, s->columns[i]));
+        put_cell(page, &owed, s->widths[i], HWT_DIM, title_of(grid, s, s->columns[i], text));
     putc('\n', page->out);
     for (size_t row = 0; row < grid->row_count; row++) {
-        char label[LABEL_SIZE];
-        grid->label(grid->context, row, label, sizeof label);
-        owed = put_label(page, s, HWT_PLAIN, label);
+        grid->label(grid->context, row, text, sizeof text);
+        owed = put_label(page, s, HWT_PLAIN, text);
         for (size_t i = 0; i < s->count; i++) {
             hwt_grid_cell cell = grid->cell(grid->context, row, s->columns[i]);
             put_cell(page, &owed, s->widths[i], cell.ink, cell.text);

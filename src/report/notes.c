@@ -118,6 +118,15 @@ void hwt_notes_print(hwt_notes *notes, const hwt_page *page)
     *notes = (hwt_notes){0};
 }
 
+/* Rounding must not make it look as if all of the time was covered, or none. */
+static void append_coverage(char *out, size_t size, double coverage)
+{
+    if (coverage < 0.01 || coverage > 0.99)
+        hwt_append(out, size, " from %s", coverage < 0.01 ? "<1%" : ">99%");
+    else
+        hwt_append(out, size, " from %s", hwt_percentage(coverage, 0).number);
+}
+
 void hwt_tally_mark(char *out, size_t size, const hwt_tally *tally)
 {
     out[0] = '\0';
@@ -126,7 +135,7 @@ void hwt_tally_mark(char *out, size_t size, const hwt_tally *tally)
     if (tally->status != HWTALLY_EXACT)
         hwt_copy(out, size, hwtally_status_name(tally->status));
     if (tally->status == HWTALLY_ESTIMATED && tally->coverage < 1)
-        hwt_append(out, size, " from %s", hwt_percentage(tally->coverage, 0).number);
+        append_coverage(out, size, tally->coverage);
     if (hwt_is_user_only_unasked(tally))
         hwt_append(out, size, "%suser only", *out ? ", " : "");
 }

@@ -15,13 +15,25 @@ hwt_page hwt_page_on(FILE *out)
 /* wcwidth depends on the locale, so the main ranges are listed here. */
 static size_t width_of(uint32_t c)
 {
-    static const uint32_t wide[][2] = {{0x1100, 0x115f},  {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},
-                                       {0xf900, 0xfaff},  {0xff00, 0xff60}, {0x1f300, 0x1faff},
-                                       {0x20000, 0x3fffd}};
-    for (size_t i = 0; i < HWT_LENGTH(wide); i++)
-        if (c >= wide[i][0] && c <= wide[i][1])
-            return 2;
-    return c >= 0x300 && c <= 0x36f ? 0 : 1;
+    /* clang-format off */
+    static const struct {
+        uint32_t first, last, width;
+    } ranges[] = {
+        /* Accents, joiners and variation selectors. */
+        {0x300, 0x36f, 0}, {0x200b, 0x200f, 0}, {0x3099, 0x309a, 0}, {0xfe00, 0xfe0f, 0},
+        /* East Asian scripts. */
+        {0x1100, 0x115f, 2}, {0x2e80, 0xa4cf, 2}, {0xa960, 0xa97f, 2}, {0xac00, 0xd7a3, 2},
+        {0xf900, 0xfaff, 2}, {0xfe10, 0xfe19, 2}, {0xfe30, 0xfe6f, 2}, {0xff00, 0xff60, 2},
+        {0xffe0, 0xffe6, 2}, {0x16fe0, 0x1b2ff, 2}, {0x20000, 0x3fffd, 2},
+        /* Emoji. */
+        {0x231a, 0x231b, 2}, {0x23e9, 0x23ec, 2}, {0x26a1, 0x26a1, 2}, {0x2705, 0x2705, 2},
+        {0x2728, 0x2728, 2}, {0x274c, 0x274c, 2}, {0x2753, 0x2755, 2}, {0x2b50, 0x2b50, 2},
+        {0x1f200, 0x1faff, 2}};
+    /* clang-format on */
+    for (size_t i = 0; i < HWT_LENGTH(ranges); i++)
+        if (c >= ranges[i].first && c <= ranges[i].last)
+            return ranges[i].width;
+    return 1;
 }
 
 typedef struct glyph {
@@ -44,13 +56,13 @@ static glyph glyph_at(const char *text)
     return g;
 }
 
-/* The number of bytes of text that fit in the columns. */
-static size_t fitting_length(const char *text, size_t columns, size_t *width)
+/* The length of the whole characters of text that fit in the columns and the bytes. */
+static size_t fitting_length(const char *text, size_t columns, size_t bytes, size_t *width)
 {
     size_t length = 0;
     for (*width = 0; text[length];) {
         glyph g = glyph_at(text + length);
-        if (g.width > columns - *width)
+        if (g.width > columns - *width || g.length > bytes - length)
             break;
         *width += g.width;
         length += g.length;
@@ -61,7 +73,7 @@ static size_t fitting_length(const char *text, size_t columns, size_t *width)
 size_t hwt_text_width(const char *text)
 {
     size_t width;
-    fitting_length(text, SIZE_MAX, &width);
+    fitting_length(text, SIZE_MAX, SIZE_MAX, &width);
     return width;
 }
 
@@ -88,7 +100,7 @@ void hwt_put(const hwt_page *page, hwt_ink ink, const char *text)
 /* A word longer than a line is left whole, so that a path can still be copied. */
 static size_t line_length(const char *text, size_t columns)
 {
-    size_t width, length = fitting_length(text, columns, &width), end = length;
+    size_t width, length = fitting_length(text, columns, SIZE_MAX, &width), end = length;
     while (end > 0 && text[end] && text[end] != ' ')
         end--;
     return end > 0 ? end : length + strcspn(text + length, " ");
@@ -119,10 +131,12 @@ void hwt_paragraph(const hwt_page *page, hwt_ink label_ink, const char *label, c
 
 void hwt_shorten(char *out, size_t size, const char *text, size_t width)
 {
-    size_t used, length = fitting_length(text, width, &used);
-    bool is_cut = text[length] != '\0';
-    if (is_cut)
-        length = fitting_length(text, width > 3 ? width - 3 : 0, &used);
+    size_t used, dots = 0, length = fitting_length(text, width, size - 1, &used);
+    if (text[length]) {
+        dots = width < size - 1 ? width : size - 1;
+        dots = dots < 3 ? dots : 3;
+        length = fitting_length(text, width - dots, size - 1 - dots, &used);
+    }
     hwt_copy_part(out, size, text, length);
-    hwt_append(out, size, "%s", is_cut ? "..." : "");
+    hwt_append(out, size, "%.*s", (int)dots, "...");
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MOST_DECIMALS = 9 };
+
 static void group_digits(char number[HWT_NUMBER_SIZE])
 {
     char *digits = number + (*number == '-');
@@ -15,12 +17,23 @@ static void group_digits(char number[HWT_NUMBER_SIZE])
     }
 }
 
+/* The locale may make the decimal point several bytes long, so only its neighbours are kept. */
+static void format_with_exponent(char number[HWT_NUMBER_SIZE], double value)
+{
+    char text[HWT_NUMBER_SIZE];
+    hwt_format(text, sizeof text, "%.2e", value);
+    hwt_format(number, HWT_NUMBER_SIZE, "%.*s.%s", value < 0 ? 2 : 1, text, strrchr(text, 'e') - 2);
+}
+
 static hwt_quantity fixed(double value, int decimals, const char *unit)
 {
     hwt_quantity quantity = {.number = "n/a", .unit = ""};
     if (!isfinite(value))
         return quantity;
-    hwt_format_fixed(quantity.number, value, decimals);
+    if (fabs(value) >= 0x1p64 || decimals > MOST_DECIMALS)
+        format_with_exponent(quantity.number, value);
+    else
+        hwt_format_fixed(quantity.number, value, decimals);
     group_digits(quantity.number);
     quantity.unit = unit;
     return quantity;
@@ -39,7 +52,7 @@ static int decimals_for(double value)
 {
     int decimals = 2;
     double scaled = fabs(value);
-    while (scaled > 0 && scaled < 0.1 && decimals < 9) {
+    while (scaled > 0 && scaled < 0.1 && decimals <= MOST_DECIMALS) {
         scaled *= 10;
         decimals++;
     }
@@ -58,11 +71,13 @@ hwt_quantity hwt_quantity_like(double value, const char *unit, double like)
         if (strcmp(ladders[i].names[0], unit) != 0)
             continue;
         size_t rung = 0;
-        for (; rung < 3 && fabs(like) >= ladders[i].step; rung++) {
+        /* What would be rounded up to a whole step takes the next unit. */
+        for (; rung < 3 && fabs(like) >= ladders[i].step - 0.005; rung++) {
             like /= ladders[i].step;
             value /= ladders[i].step;
         }
-        return fixed(value, rung == 0 && value == floor(value) ? 0 : 2, ladders[i].names[rung]);
+        bool is_whole = rung == 0 && value == floor(value);
+        return fixed(value, is_whole ? 0 : decimals_for(value), ladders[i].names[rung]);
     }
     if (value == floor(value) || fabs(value) >= 1000)
         return fixed(value, 0, "");
@@ -95,7 +110,8 @@ hwt_quantity hwt_tally_quantity(const hwt_tally *tally)
 {
     double value = hwt_tally_value(tally);
     /* A double would lose the last digits of a very large count. */
-    if (value >= 0x1p53 && value < 0x1p64 && strcmp(tally->unit, "count") == 0)
+    if (value >= 0x1p53 && tally->sum / tally->divisor <= UINT64_MAX &&
+        strcmp(tally->unit, "count") == 0)
         return hwt_whole_quantity((uint64_t)(tally->sum / tally->divisor));
     return hwt_quantity_of(value, tally->unit);
 }

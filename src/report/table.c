@@ -77,6 +77,25 @@ static geometry measure(const hwt_table *table)
     return g;
 }
 
+/* What does not fit goes below the row, from this column on. */
+static void print_rest(const hwt_table *table, const row *r, size_t column, const hwt_page *page)
+{
+    char text[4096] = "";
+    for (size_t c = column; c < r->count; c++)
+        if (r->cells[c].width > 0)
+            hwt_append(text, sizeof text, "%*s%s", *text ? (int)gap_before(table, c) : 0, "",
+                       r->cells[c].text);
+    hwt_paragraph(page, HWT_PLAIN, "      ", "%s", text);
+}
+
+/* A number is never parted from its unit. */
+static bool fits(const hwt_table *table, const row *r, size_t column, size_t end)
+{
+    if (column + 1 < r->count && table->layout[column + 1] == '-' && r->cells[column + 1].width)
+        end += gap_before(table, column + 1) + r->cells[column + 1].width;
+    return end <= HWT_PAGE_WIDTH;
+}
+
 static void print_row(const hwt_table *table, const row *r, const geometry *g, const hwt_page *page)
 {
     size_t cursor = 0, edge = 0;
@@ -86,22 +105,27 @@ static void print_row(const hwt_table *table, const row *r, const geometry *g, c
         edge = g->widths[c] ? start + g->widths[c] : edge;
         if (cell->width == 0)
             continue;
-        if (table->layout[c] == 'r')
+        if (c == 0 && MARGIN + cell->width > HWT_PAGE_WIDTH) {
+            hwt_paragraph(page, HWT_PLAIN, "  ", "%s", cell->text);
+            continue;
+        }
+        if (table->layout[c] == 'r' && cell->width <= g->widths[c])
             start = edge - cell->width;
         if (cursor >= start) {
             putc('\n', page->out);
             cursor = 0;
         }
-        if (c > 0 && table->layout[c] == 'l' && start + cell->width > HWT_PAGE_WIDTH) {
+        if (c > 0 && !fits(table, r, c, start + cell->width)) {
             fputs(cursor ? "\n" : "", page->out);
-            hwt_paragraph(page, HWT_PLAIN, "      ", "%s", cell->text);
+            print_rest(table, r, c, page);
             return;
         }
         fprintf(page->out, "%*s", (int)(start - cursor), "");
         hwt_put(page, cell->ink, cell->text);
         cursor = start + cell->width;
     }
-    putc('\n', page->out);
+    if (cursor > 0 || r->count == 0 || r->cells[0].width == 0)
+        putc('\n', page->out);
 }
 
 void hwt_table_print(hwt_table *table, const hwt_page *page)

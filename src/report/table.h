@@ -10,7 +10,7 @@ enum { HWT_TABLE_COLUMNS = 16 };
 /*
  * Start from {.layout = "lr-l"}, with one letter for each column: l or r for its alignment, or "-"
  * for a unit, which sits close to the column before it. Columns with no text take no room. When the
- * page is too narrow, long first cells get a line of their own, and then a last "l" column does.
+ * page is too narrow, long first cells get a line of their own, and then the end of a row does.
  */
 typedef struct hwt_table {
     const char *layout;
