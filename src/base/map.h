@@ -13,9 +13,10 @@ typedef struct hwt_map {
     size_t capacity, count;
 } hwt_map;
 
+/* HWT_ABSENT for a key that was never put. */
 size_t hwt_map_get(const hwt_map *map, uint64_t key);
 
-/* Adds or replaces. Returns false if memory ran out. */
+/* Adds or replaces; the value must not be HWT_ABSENT. Returns false if memory ran out. */
 bool hwt_map_put(hwt_map *map, uint64_t key, size_t value);
 
 void hwt_map_free(hwt_map *map);

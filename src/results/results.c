@@ -82,8 +82,9 @@ static void set_status(hwt_arena *arena, hwt_tally *tally, uint32_t status,
                        const hwtally_value *source)
 {
     tally->status = status;
-    tally->reason = hwt_arena_copy(arena, source->reason);
-    tally->remedy = hwt_arena_copy(arena, source->remedy);
+    /* A zeroed value has no reason, and it is by the reason that a gap is remembered. */
+    tally->reason = source->reason ? hwt_arena_copy(arena, source->reason) : "it was not measured";
+    tally->remedy = source->reason ? hwt_arena_copy(arena, source->remedy) : HWT_REPORT_BUG;
 }
 
 /* gap_status is what becomes of a tally that has some values and lacks others. */

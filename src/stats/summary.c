@@ -1,14 +1,18 @@
 #include "stats/summary.h"
 
+#include "base/number.h"
+
 #include <math.h>
 
 hwt_summary hwt_summarise(const uint64_t *runs, size_t count)
 {
     hwt_summary summary = {.minimum = UINT64_MAX};
+    hwt_u128 sum = 0;
     for (size_t i = 0; i < count; i++) {
         if (runs[i] == UINT64_MAX)
             continue;
         summary.count++;
+        sum += runs[i];
         summary.minimum = runs[i] < summary.minimum ? runs[i] : summary.minimum;
         summary.maximum = runs[i] > summary.maximum ? runs[i] : summary.maximum;
     }
@@ -16,10 +20,8 @@ hwt_summary hwt_summarise(const uint64_t *runs, size_t count)
         return (hwt_summary){0};
 
     /* Offsets from the minimum keep small differences between large counts. */
-    double mean_offset = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        if (runs[i] != UINT64_MAX)
-            mean_offset += (double)(runs[i] - summary.minimum) / (double)summary.count;
+    hwt_u128 offsets = sum - (hwt_u128)summary.minimum * summary.count;
+    double mean_offset = (double)offsets / (double)summary.count, squares = 0;
     for (size_t i = 0; i < count; i++) {
         double distance =
             runs[i] == UINT64_MAX ? 0 : (double)(runs[i] - summary.minimum) - mean_offset;
