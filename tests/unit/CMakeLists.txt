@@ -1,5 +1,6 @@
 # The library's parts, each on its own.
-foreach(topic arena error file grammar json locale number placement sized suggest terms text)
+foreach(topic arena error file formula grammar json locale map metrics number placement quantity
+              report results sized suggest summary terms text)
   hwtally_add_test(unit_${topic} SOURCES test_${topic}.c LIBRARIES hwtally)
   target_include_directories(unit_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endforeach()

@@ -54,6 +54,15 @@ static const pm_source intel_core_sources[] = {
     {NULL, NULL, NULL, 0x02a3, 0, 0, ON(5)}, /* cycles with a miss pending: the same one */
     {0}};
 
+/* Slots has a fixed counter. The four shares of it take none, so each has a pretended one. */
+static const pm_source intel_topdown_sources[] = {
+    {NULL, "slots",            "event=0x00,umask=0x4",  PM_SLOTS,             0, 0, ON(3)},
+    {NULL, "topdown-retiring", "event=0x00,umask=0x80", PM_SHARE_OF_SLOTS(0), 0, 0, ON(4)},
+    {NULL, "topdown-bad-spec", "event=0x00,umask=0x81", PM_SHARE_OF_SLOTS(1), 0, 0, ON(5)},
+    {NULL, "topdown-fe-bound", "event=0x00,umask=0x82", PM_SHARE_OF_SLOTS(2), 0, 0, ON(6)},
+    {NULL, "topdown-be-bound", "event=0x00,umask=0x83", PM_SHARE_OF_SLOTS(3), 0, 0, ON(7)},
+    {0}};
+
 static const pm_source intel_atom_sources[] = {
     {NULL, "topdown-retiring", "event=0xc2,umask=0x0", 0xc2, 0, 0, ANY},
     {0}};
@@ -97,6 +106,10 @@ static const pm_source arm_sources[] = {
     {"itlb-misses",     "l1i_tlb_refill",      NULL, 0x02, 0, CACHE(ITLB, READ, MISS), ANY},
     {"itlb-misses",     "itlb_walk",           NULL, 0x35, 0, 0, ANY},
     {NULL,              "stall_backend",       NULL, 0x24, 0, HARDWARE(STALLED_CYCLES_BACKEND), ANY},
+    {NULL,              "op_retired",          NULL, 0x3a, 0, 0, ANY},
+    {NULL,              "op_spec",             NULL, 0x3b, 0, 0, ANY},
+    {NULL,              "stall_slot_backend",  NULL, 0x3d, 0, 0, ANY},
+    {NULL,              "stall_slot_frontend", NULL, 0x3e, 0, 0, ANY},
     {0}};
 
 static const pm_source arm_big_sources[] = {
@@ -153,6 +166,19 @@ static const pm_machine machines[] = {
      .has_extended_type = true,
      .pmu_count = 2,
      .pmus = {{"cpu_core", "0-3", PERF_TYPE_RAW, 3, 8, INTEL_PMU, intel_core_sources},
+              {"cpu_atom", "4-7", 10, 3, 6, INTEL_PMU, intel_atom_sources}}},
+    {.name = "intel-topdown",
+     .cpuinfo = X86_CPUINFO("GenuineIntel", "Scripted Xeon", "arch_perfmon"),
+     .driver = PM_X86,
+     .has_extended_type = true,
+     .pmu_count = 1,
+     .pmus = {{"cpu", NULL, PERF_TYPE_RAW, 8, 4, INTEL_PMU, intel_topdown_sources}}},
+    {.name = "intel-hybrid-topdown",
+     .cpuinfo = X86_CPUINFO("GenuineIntel", "Scripted Core", "arch_perfmon"),
+     .driver = PM_X86,
+     .has_extended_type = true,
+     .pmu_count = 2,
+     .pmus = {{"cpu_core", "0-3", PERF_TYPE_RAW, 8, 8, INTEL_PMU, intel_topdown_sources},
               {"cpu_atom", "4-7", 10, 3, 6, INTEL_PMU, intel_atom_sources}}},
     {.name = "asahi-m1",
      .cpuinfo = ARM_CPUINFO("0x61", "0x022"),

@@ -19,6 +19,10 @@ typedef struct pm_source {
 #define PM_GENERIC(type, config) (((uint64_t)(type) + 1) << 32 | (config))
 #define PM_ANY_GENERAL (UINT32_C(1) << 31) /* in counters: every general counter */
 
+/* The codes of Intel's top-down events. */
+#define PM_SLOTS 0x0400
+#define PM_SHARE_OF_SLOTS(index) (0x8000 + 0x100 * (index))
+
 typedef struct pm_format {
     const char *term;
     const char *bits;

@@ -221,6 +221,14 @@ static int join_group(pm_event *event, pm_event *leader)
     return event->pmu ? check_group_fits(event) : 0;
 }
 
+/* Intel's driver takes a share of the slots only in a group that slots leads. */
+static int check_topdown(const pm_event *event)
+{
+    bool is_share = pm.machine->driver == PM_X86 && event->pmu &&
+                    (event->code & ~UINT64_C(0x300)) == PM_SHARE_OF_SLOTS(0);
+    return is_share && event->leader->code != PM_SLOTS ? -EINVAL : 0;
+}
+
 /* Only threads that are first seen after this can inherit the event. */
 static void note_existing_threads(void)
 {
@@ -252,7 +260,7 @@ static int prepare(pm_event *event, struct perf_event_attr *attr, pid_t pid, int
         error = bind_to_pmu(event);
     if (!error && leader)
         error = join_group(event, leader);
-    return error;
+    return error ? error : check_topdown(event);
 }
 
 static int install(pm_event *event)

@@ -36,6 +36,10 @@
  *                     armv8_cortex_a55
  *   "vm"              none
  *
+ * "intel-topdown" and "intel-hybrid-topdown" are like the first and third, with slots and the four
+ * topdown-* events that need it as their leader. Arm PMUs show no width until a test writes
+ * caps/slots.
+ *
  * On Arm and Apple PMUs a disabled leader accepts one member too many, and the group never runs.
  */
 void perf_model_boot(const char *machine);
