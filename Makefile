@@ -7,6 +7,7 @@
 #   make cross      compile and link for macOS
 #   make lint       check style and run the static analysers; make format mends the layout
 #   make clean      remove everything that was built
+#   make help       show this list
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
@@ -17,11 +18,11 @@ unexport CMD
 MAKEOVERRIDES =
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run test guest cross lint format clean
+.PHONY: all run test guest cross lint format clean help
 .NOTPARALLEL:
 
 all:
-	cmake -S . -B build $(CMAKE_FLAGS)
+	cmake -S . -B build -DCMAKE_RULE_MESSAGES=OFF $(CMAKE_FLAGS)
 	cmake --build build --parallel $(JOBS)
 
 run: packages-build all
@@ -47,6 +48,9 @@ format: packages-lint
 
 clean:
 	rm -rf build build-*/
+
+help:
+	@sed -n 's/^#   make/make/p' Makefile
 
 packages-%:
 	@scripts/install-packages.sh $*

@@ -55,7 +55,7 @@ int main(void)
         hwtally_event_info info = {.size = sizeof info};
         hwtally_describe(counters, i, &info, NULL);
         if (values[i].status == HWTALLY_UNAVAILABLE)
-            printf("  %-14s %s\n", info.name, values[i].reason);
+            printf("  %-14s %12s\n    %s\n", info.name, "n/a", values[i].reason);
         else
             printf("  %-14s %12" PRIu64 " %-5s  %s\n", info.name, values[i].count, info.unit,
                    hwtally_status_name(values[i].status));
