@@ -198,6 +198,7 @@ bool xnu_is_root(void);
  *   noise                 switch: before each kernel call, an unrelated process is born, works on
  *                         every CPU and exits; others' trace records interleave with each sample
  *   call-cost=N           each kernel call costs its caller N kernel-mode cycles and instructions
+ *   launch-cost=N         each exec costs the thread that calls it N kernel-mode cycles
  *   near=BITS             counters, and the caller's totals, now stand 1000 short of 2^BITS. To
  *                         see a wrap, set it after counting has started and before the first read
  *

@@ -241,6 +241,7 @@ struct faults {
     bool keep_stack_depth;
     int extra_values;
     uint64_t call_cost;
+    uint32_t launch_cost;
     uint32_t miscount_percent;
     int32_t miscount_selector; /* NONE for every event */
     uint32_t refused_count;

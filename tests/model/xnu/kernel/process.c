@@ -222,6 +222,7 @@ void process_exec(struct thread *caller, const char *name)
 {
     struct process *process = process_of(caller);
     struct thread *successor = new_thread(caller, process, true);
+    scheduler_work(caller, events_resolve("cycles"), machine->faults.launch_cost, KERNEL_MODE);
     scheduler_block(caller);
     for (unsigned level = 0; level < MAX_LEVELS; level++)
         successor->usage[level] = caller->usage[level];

@@ -187,6 +187,7 @@ static bool apply_variable(const char *setting)
         {"trace-stop", .on = &faults->trace_stop},
         {"keep-stack-depth", .on = &faults->keep_stack_depth},
         {"late-exec-exit", .number = &faults->late_exec_exit},
+        {"launch-cost", .number = &faults->launch_cost},
         {"trace-capacity", .number = &faults->trace_capacity},
         {"trace-read-limit", .number = &faults->trace_read_limit},
         {"drop-exit-sample", .number = &faults->drop_exit_sample},
