@@ -8,8 +8,6 @@
 #include "apple/trace.h"
 #include "doctor/findings.h"
 
-#include <errno.h>
-
 #define RESET "run `sudo hwtally doctor --reset`"
 
 static void note_raw_settings(findings *raw)
@@ -98,23 +96,21 @@ static int fail_held_by(pid_t holder, hwtally_error *err)
 /* Returns whether the trace is in use. */
 static bool examine_trace(findings *checks)
 {
-    uint32_t active = 0, owner = 0;
-    char name[64] = "";
-    hwt_sysctl_u32("ktrace.active_mask", &active);
-    hwt_sysctl_u32("ktrace.owning_pid", &owner);
-    bool is_held = owner && hwt_os_process_name((pid_t)owner, name, sizeof name) != ESRCH;
-    if (is_held && !*name)
-        hwt_sysctl_text("ktrace.configured_by", name, sizeof name);
-    if (is_held)
+    uint32_t state = HWT_KTRACE_OFF;
+    char name[64];
+    hwt_sysctl_u32("ktrace.state", &state);
+    pid_t holder = hwt_trace_holder(name, sizeof name);
+    if (holder)
         find(checks, VERDICT_PROBLEM, "trace",
              "quit it; until then stat has only what needs no root",
-             "process %u (%s) holds the kernel's trace", owner, name);
-    else if (active)
+             "process %d (%s) holds the kernel's trace", (int)holder, name);
+    else if (state == HWT_KTRACE_FOREGROUND)
         find(checks, VERDICT_PROBLEM, "trace", RESET,
              "a process that has gone left it switched on");
     else
-        find(checks, VERDICT_OK, "trace", NULL, "free");
-    return is_held;
+        find(checks, VERDICT_OK, "trace", NULL, "%s",
+             state == HWT_KTRACE_OFF ? "free" : "a background tool has it, and gives way");
+    return holder != 0;
 }
 
 /* kperf is NULL without root, and then only hwtally's own users can be seen. */
@@ -166,6 +162,12 @@ static int reset_with(const hwtally_kperf *kperf, hwtally_error *err)
 {
     bool is_arm = false;
     hwt_kpc kpc;
+    char name[64];
+    /* A profiler need not force the counters to use them, and forcing would shift its slots. */
+    pid_t tracer = hwt_trace_holder(name, sizeof name);
+    if (tracer)
+        return hwt_fail(err, HWTALLY_ERR_BUSY, "quit it, and try again",
+                        "process %d (%s) holds the kernel's trace", (int)tracer, name);
     hwt_apple_is_arm(&is_arm);
     int code = hwt_kpc_take(&kpc, kperf, !is_arm, err);
     if (code)

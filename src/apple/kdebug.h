@@ -26,4 +26,7 @@ enum {
     HWT_KDEBUG_THREAD_COUNTERS = 0x25060020
 };
 
+/* ktrace.state. A background owner, such as tailspin, gives way to any root process. */
+enum { HWT_KTRACE_OFF, HWT_KTRACE_FOREGROUND, HWT_KTRACE_BACKGROUND };
+
 #endif

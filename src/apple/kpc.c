@@ -1,6 +1,7 @@
 #include "apple/kpc.h"
 
 #include "apple/machine.h"
+#include "apple/trace.h"
 #include "os/darwin.h"
 
 #include <errno.h>
@@ -33,9 +34,7 @@ static int force(const hwtally_kperf *calls, bool on)
 static int fail_busy(hwtally_error *err)
 {
     char tool[64];
-    uint32_t state = 0;
-    bool is_named = hwt_sysctl_u32("ktrace.state", &state) == 0 && state != 0 &&
-                    hwt_sysctl_text("ktrace.configured_by", tool, sizeof tool) == 0 && *tool;
+    bool is_named = hwt_trace_holder(tool, sizeof tool) != 0;
     return hwt_fail(err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, and try again",
                     "another process holds the counters%s%s", is_named ? ", probably " : "",
                     is_named ? tool : "");

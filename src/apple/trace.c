@@ -105,8 +105,7 @@ static int set_up_buffer(void)
 
 int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
 {
-    /* Cleaning up is safe from here on: the kernel refuses it while another process owns the trace.
-     */
+    /* Cleaning up is safe from here on: the kernel refuses it while another owns the trace. */
     opened_by = getpid();
     int error = reset();
     if (!error)
@@ -151,19 +150,30 @@ int hwt_trace_close(void)
     if (opened_by != getpid())
         return 0;
     int error = reset();
-    error = error && error != EBUSY ? reset() : error;
+    error = error ? reset() : 0;
     opened_by = 0;
     return error;
+}
+
+pid_t hwt_trace_holder(char *name, size_t size)
+{
+    uint32_t state = 0, owner = 0;
+    hwt_sysctl_u32("ktrace.state", &state);
+    if (state != HWT_KTRACE_FOREGROUND || hwt_sysctl_u32("ktrace.owning_pid", &owner) || !owner ||
+        (pid_t)owner == getpid())
+        return 0;
+    /* The kernel goes on naming a dead owner until somebody else wants the trace. */
+    int error = hwt_os_process_name((pid_t)owner, name, size);
+    if (error && hwt_sysctl_text("ktrace.configured_by", name, size))
+        hwt_copy(name, size, "another tool");
+    return error == ESRCH ? 0 : (pid_t)owner;
 }
 
 int hwt_trace_reset(hwtally_error *err)
 {
     /* Until a blessing is withdrawn, even a dead process's, no reset frees the trace. */
-    uint32_t owner = 0;
     char name[64];
-    int error = hwt_sysctl_u32("ktrace.owning_pid", &owner);
-    bool has_live_owner = !error && owner && !hwt_os_process_name((pid_t)owner, name, sizeof name);
-    if (!has_live_owner)
+    if (!hwt_trace_holder(name, sizeof name))
         write_number("kperf.blessed_pid", UINT32_MAX);
     return explain(reset(), "reset", err);
 }

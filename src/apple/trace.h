@@ -29,6 +29,9 @@ int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
 /* Does nothing unless this process opened the trace. Returns 0 or an errno. Async-signal-safe. */
 int hwt_trace_close(void);
 
+/* The live process, other than this one, that keeps everyone else from the trace; or 0. */
+pid_t hwt_trace_holder(char *name, size_t size);
+
 /* Clears what anyone left behind; HWTALLY_ERR_BUSY if its owner is alive. */
 int hwt_trace_reset(hwtally_error *err);
 
