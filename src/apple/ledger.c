@@ -38,8 +38,7 @@ static hwt_ledger_thread *admit(hwt_ledger *ledger, hwt_ledger_thread thread)
 
 /*
  * A process is ours if one of our threads made its first thread. Later threads belong to the
- * process that they name, whoever made them. A system call can make kernel threads, which have pid
- * 0.
+ * process that they name, whoever made them. A system call can make kernel threads: pid 0.
  */
 static bool is_ours(hwt_ledger *ledger, pid_t pid, uint64_t process, bool has_our_creator)
 {
@@ -58,15 +57,30 @@ static bool is_ours(hwt_ledger *ledger, pid_t pid, uint64_t process, bool has_ou
     return is_first || has_our_creator;
 }
 
+/* If its birth was lost, the launcher's thread is still known by making the first exec. */
+static void note_launcher(hwt_ledger *ledger, uint64_t id)
+{
+    hwt_ledger_thread *thread = find(ledger, id);
+    if (!thread)
+        thread = admit(ledger, (hwt_ledger_thread){.id = id, .pid = ledger->pid});
+    if (thread)
+        thread->is_launchers = ledger->has_launcher = true;
+}
+
 static void note_birth(hwt_ledger *ledger, const hwt_kdebug_record *record)
 {
     hwt_ledger_thread thread = {.id = record->arguments[0],
                                 .pid = (pid_t)record->arguments[1],
                                 .is_for_exec = record->arguments[2] != 0};
     thread.is_launchers = !ledger->is_attached && !ledger->first_process && !ledger->lost_records;
-    if (is_ours(ledger, thread.pid, record->arguments[3], find(ledger, record->thread)) &&
-        !find(ledger, thread.id))
-        admit(ledger, thread);
+    if (!is_ours(ledger, thread.pid, record->arguments[3], find(ledger, record->thread)) ||
+        find(ledger, thread.id))
+        return;
+    admit(ledger, thread);
+    ledger->has_launcher |= thread.is_launchers;
+    if (thread.is_for_exec && thread.pid == ledger->pid && !ledger->is_attached &&
+        !ledger->has_launcher)
+        note_launcher(ledger, record->thread);
 }
 
 static void note_exit(hwt_ledger *ledger, const hwt_kdebug_record *record)
@@ -175,9 +189,12 @@ hwt_ledger_gaps hwt_ledger_find_gaps(const hwt_ledger *ledger)
     for (size_t i = 0; i < ledger->thread_count; i++) {
         const hwt_ledger_thread *thread = &ledger->threads[i];
         /* Each exec that fails leaves a thread that never ran and logs no exit. */
-        if (thread->has_final_sample || thread->is_launchers ||
-            (thread->is_for_exec && !thread->has_exec))
+        if (thread->has_final_sample || (thread->is_for_exec && !thread->has_exec))
             continue;
+        if (thread->is_launchers) {
+            gaps.lacks_launcher = true;
+            continue;
+        }
         bool is_gone = thread->has_exited || thread->pid == ledger->pid;
         gaps.unsampled += is_gone;
         gaps.running += !is_gone;

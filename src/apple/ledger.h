@@ -36,17 +36,17 @@ typedef struct hwt_ledger {
     hwt_map processes; /* by unique id, which exec keeps and which only rises: 1 if it is ours */
     uint64_t first_process;
     hwt_kpc_counts total;
-    uint64_t
-        first_process_fixed; /* its first two counters, launcher and all: cycles and instructions */
-    bool has_counts, lost_records, has_bad_sample, is_out_of_memory;
+    uint64_t first_process_fixed; /* its cycles plus its instructions, the launcher's included */
+    bool has_launcher, has_counts, lost_records, has_bad_sample, is_out_of_memory;
 } hwt_ledger;
 
 /* A hwt_trace_visitor. */
 void hwt_ledger_add(const hwt_kdebug_record *records, size_t count, void *ledger);
 
 typedef struct hwt_ledger_gaps {
-    size_t unsampled; /* threads that have gone with no sample at exit */
-    size_t running;   /* threads of other processes that have not exited */
+    size_t unsampled;    /* threads that have gone with no sample at exit */
+    size_t running;      /* threads of other processes that have not exited */
+    bool lacks_launcher; /* its sample matters only to first_process_fixed */
 } hwt_ledger_gaps;
 
 /* For when the command has ended. */

@@ -62,8 +62,10 @@ static void fill_values(const meter *base, span since, size_t part, hwtally_valu
     uint64_t gains[HWTALLY_KPC_MAX_COUNTERS] = {0}, any_bits = 0;
     for (size_t i = 0; i < m->cpu_count * width; i++) {
         any_bits |= m->readings[AT_TAKE][i];
-        if (part == WHOLE_SUBJECT || part == i / width)
-            gains[i % width] += m->readings[AT_TAKE][i] - before[i];
+        uint64_t gain = m->readings[AT_TAKE][i] - before[i], *sum = &gains[i % width];
+        /* A CPU that went backwards leaves the sum negative, so that no other can hide it. */
+        if ((part == WHOLE_SUBJECT || part == i / width) && (int64_t)*sum >= 0)
+            *sum = (int64_t)gain < 0 ? gain : *sum + gain;
     }
     hwt_kpc_values(m->kpc.running, m->kpc.share.slots, NULL, gains, values);
     if (!any_bits)

@@ -123,7 +123,8 @@ static void finish_trace(process_meter *m)
     darwin_run *run = &m->run;
     for (int naps = 0; naps < TRAILING_NAPS && m->subject.kind == SUBJECT_COMMAND; naps++) {
         run->gaps = hwt_ledger_find_gaps(&run->ledger);
-        if (run->gaps.unsampled + run->gaps.running == 0 || run->ledger.lost_records)
+        bool is_whole = !run->gaps.unsampled && !run->gaps.running && !run->gaps.lacks_launcher;
+        if (is_whole || run->ledger.lost_records)
             break;
         hwt_os_sleep(TRAILING_NAP_NS);
         drain(m);

@@ -2,7 +2,8 @@
 #include "base/number.h"
 #include "run/darwin/process_meter.h"
 
-#define USE_SUDO "with sudo, hwtally follows every descendant"
+#define USE_SUDO "with sudo, and no other profiler running, hwtally follows every descendant"
+#define GO_INSIDE "measure the inner program itself"
 #define RUN_IT "have hwtally run the command, with sudo"
 
 static void degrade_backend(const darwin_run *run, uint32_t backend, hwtally_value *values,
@@ -12,6 +13,19 @@ static void degrade_backend(const darwin_run *run, uint32_t backend, hwtally_val
         if (run->events->items[i].backend == backend &&
             run->events->items[i].portable != HWT_WALL_TIME)
             hwt_value_degrade(&values[i], status, reason, remedy);
+}
+
+/* The trace follows descendants, but knows nothing of their time or energy. */
+static void note_missing_children(const process_meter *m, hwtally_value *values)
+{
+    for (size_t i = 0; i < m->run.events->count; i++) {
+        const hwt_event *event = &m->run.events->items[i];
+        bool is_traceable = m->subject.kind == SUBJECT_COMMAND && hwt_recount_could_count(event);
+        if (event->backend == HWTALLY_BACKEND_RECOUNT)
+            hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
+                              "it started other processes, which macOS leaves out of this count",
+                              is_traceable ? USE_SUDO : GO_INSIDE);
+    }
 }
 
 static void qualify_recount(const process_meter *m, const watched_thread *thread,
@@ -35,24 +49,23 @@ static void qualify_recount(const process_meter *m, const watched_thread *thread
                         "the process was gone before its last moments could be read",
                         "have hwtally run the command");
     else if (run->has_forked && !thread)
-        degrade_backend(run, backend, values, HWTALLY_PARTIAL,
-                        "it started other processes, which macOS leaves out of this count",
-                        m->kpc.running || !is_command ? "measure the inner program itself"
-                                                      : USE_SUDO);
+        note_missing_children(m, values);
 }
 
-/* Only the trace can tell whether any descendant went unwaited for, and so uncounted. */
-static void qualify_wait4(const process_meter *m, hwtally_value *values)
+/*
+ * wait4 covers only the children that were waited for, and exec makes XNU forget even those. Not
+ * even the trace shows who waited for whom.
+ */
+static void qualify_wait4(const darwin_run *run, hwtally_value *values)
 {
-    const darwin_run *run = &m->run;
-    bool is_traced = m->kpc.running && !run->trace_failure.code && !run->ledger.lost_records;
-    if (run->has_forked && !is_traced)
-        degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL,
-                        "it started other processes, which count only if they were waited for",
-                        m->kpc.running ? "measure again" : USE_SUDO);
-    else if (run->has_forked && run->gaps.running)
+    if (run->has_forked && run->gaps.running && !run->ledger.lost_records)
         degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON,
                         LEFT_PROCESSES_REMEDY);
+    else if (run->has_forked)
+        degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL,
+                        "it started other processes, which count only if they were waited for "
+                        "and no exec followed",
+                        GO_INSIDE);
 }
 
 /* The samples also cover freeing the address space, so they may be larger but hardly smaller. */
@@ -169,7 +182,7 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
                         "the total of a command that hwtally runs is exact");
         description->active_ns = time_on_cpu(&m->recount, before, after);
     }
-    qualify_wait4(m, values);
+    qualify_wait4(run, values);
     if (m->kpc.running) {
         hwt_kpc_values(m->kpc.running, m->kpc.share.slots, r->traced[from], r->traced[AT_TAKE],
                        values);

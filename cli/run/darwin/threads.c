@@ -38,17 +38,23 @@ void thread_table_poll(thread_table *table, const hwt_recount *recount, pid_t pi
     table->arena.failed |= !ids;
     if (!ids || hwt_os_process_info(pid, LIST_THREAD_IDS, 0, ids, &size))
         size = 0;
+    is_baseline |= table->needs_baseline;
+    table->needs_baseline = is_baseline && size == 0;
     for (size_t i = 0; i < table->count; i++)
         table->items[i].is_alive = false;
     for (size_t i = 0; i < size / sizeof *ids; i++) {
         hwt_recount_reading reading;
         watched_thread *thread = thread_of(table, ids[i], pid);
-        if (!thread || hwt_recount_read_thread(recount, pid, ids[i], &reading))
+        if (!thread)
+            continue;
+        thread->needs_baseline |= is_baseline;
+        if (hwt_recount_read_thread(recount, pid, ids[i], &reading))
             continue;
         thread->was_polled = thread->is_alive = true;
         thread->counts.polled = reading;
-        if (is_baseline)
+        if (thread->needs_baseline)
             thread->counts.recount[AT_BEGIN] = thread->counts.recount[AT_TAKE] = reading;
+        thread->needs_baseline = false;
     }
     free(ids);
 }

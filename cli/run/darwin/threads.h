@@ -22,7 +22,7 @@ void readings_take(readings *r, const hwt_kpc_counts traced);
 typedef struct watched_thread {
     uint64_t id;
     pid_t pid;
-    bool was_polled, is_alive, was_traced, is_whole_life;
+    bool needs_baseline, was_polled, is_alive, was_traced, is_whole_life;
     readings counts;
 } watched_thread;
 
@@ -30,6 +30,7 @@ typedef struct watched_thread {
 typedef struct thread_table {
     watched_thread *items;
     size_t count;
+    bool needs_baseline; /* it was asked for, but the threads could not be listed */
     hwt_map by_id;
     hwt_arena arena; /* it has failed if any memory was lacking */
 } thread_table;
