@@ -1,5 +1,4 @@
-/* The self-test's loops, as work for the XNU model, on which real instructions count for nothing.
- */
+/* The self-test's loops as scripted work: on the XNU model, real instructions do not count. */
 #include "doctor/loops.h"
 #include "xnu_model.h"
 
