@@ -77,9 +77,9 @@ static const option_spec *spec_of(const command *cmd, int id)
 static int fail_unknown(const command *cmd, const char *word, hwtally_error *err)
 {
     const option_spec *spec = spec_of(cmd, optopt);
-    if (spec)
+    if (spec || optopt == HELP)
         return fail_usage(err, "leave out the = and what follows it", "--%s takes no value",
-                          spec->name);
+                          spec ? spec->name : "help");
     char name[64] = {'-', (char)optopt}, remedy[sizeof err->remedy];
     if (!optopt)
         hwt_copy_part(name, sizeof name, word, strcspn(word, "="));

@@ -4,22 +4,39 @@
 #include "results/write.h"
 #include "run/invoker.h"
 
-#include <string.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-int files_check(const char *const *paths, size_t count, hwtally_error *err)
+/* A descriptor that closes on exec was not handed to us, so it is one of our own. */
+static int check_file(const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    int fd = hwt_output_descriptor(path);
+    if (fd >= 0 && fcntl(fd, F_GETFD) != 0)
+        return fail_usage(err, "open that descriptor for writing, or name a file",
+                          "cannot write %.400s: descriptor %d is not open", path, fd);
+    return hwt_output_check_for(path, mode, err);
+}
+
+int files_check_for(const char *const *paths, size_t count, hwt_output_mode first_mode,
+                    hwtally_error *err)
 {
     int code = HWTALLY_OK;
     invoker_become();
     for (size_t i = 0; i < count && !code; i++) {
+        if (paths[i])
+            code = check_file(paths[i], i == 0 ? first_mode : HWT_REPLACE_WHEN_WHOLE, err);
         for (size_t j = 0; paths[i] && j < i && !code; j++)
-            if (paths[j] && strcmp(paths[i], paths[j]) == 0 && strcmp(paths[i], "/dev/null") != 0)
+            if (paths[j] && hwt_outputs_collide(paths[i], paths[j]))
                 code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
                                   paths[i]);
-        if (paths[i] && !code)
-            code = hwt_output_check(paths[i], err);
     }
     invoker_leave();
     return code;
+}
+
+int files_check(const char *const *paths, size_t count, hwtally_error *err)
+{
+    return files_check_for(paths, count, HWT_REPLACE_WHEN_WHOLE, err);
 }
 
 int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
@@ -64,5 +81,5 @@ int file_save_results(const char *path, const hwt_results *results, hwtally_erro
 
 bool is_standard_output(const char *path)
 {
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+    return path && hwt_output_descriptor(path) == STDOUT_FILENO;
 }

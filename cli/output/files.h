@@ -5,9 +5,12 @@
 #include "results/output.h"
 #include "results/results.h"
 
-/* Checks, before anything runs, that each path could be written and is given once. NULLs are
- * skipped. */
+/* Checks that each path could be written, and that no two lead to one file. NULLs are skipped. */
 int files_check(const char *const *paths, size_t count, hwtally_error *err);
+
+/* The same, where the first will be opened in this mode. */
+int files_check_for(const char *const *paths, size_t count, hwt_output_mode first_mode,
+                    hwtally_error *err);
 
 int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
 int file_close(hwt_output *output, hwtally_error *err);

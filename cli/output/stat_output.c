@@ -3,6 +3,7 @@
 #include "output/perf_layout.h"
 #include "output/stat_table.h"
 
+#include <errno.h>
 #include <string.h>
 
 static bool is_as_perf(const stat_output *output)
@@ -10,13 +11,20 @@ static bool is_as_perf(const stat_output *output)
     return output->separator || output->given->json_lines;
 }
 
+static hwt_output_mode mode_of(const settings *given)
+{
+    return given->append        ? HWT_APPEND
+           : given->interval_ns ? HWT_OVERWRITE_AT_ONCE
+                                : HWT_REPLACE_WHEN_WHOLE;
+}
+
 int stat_output_check(stat_output *output, const settings *given, hwtally_error *err)
 {
     output->given = given;
     bool means_tab = given->separator && strcmp(given->separator, "\\t") == 0;
     output->separator = means_tab ? "\t" : given->separator;
-    const char *const paths[] = {given->json_path, given->output_path};
-    return files_check(paths, HWT_LENGTH(paths), err);
+    const char *const paths[] = {given->output_path, given->json_path};
+    return files_check_for(paths, HWT_LENGTH(paths), mode_of(given), err);
 }
 
 static int open_stream(stat_output *output, hwtally_error *err)
@@ -26,10 +34,7 @@ static int open_stream(stat_output *output, hwtally_error *err)
         output->stream = stderr;
         return HWTALLY_OK;
     }
-    hwt_output_mode mode = given->append        ? HWT_APPEND
-                           : given->interval_ns ? HWT_OVERWRITE_AT_ONCE
-                                                : HWT_REPLACE_WHEN_WHOLE;
-    int code = file_open(&output->file, given->output_path, mode, err);
+    int code = file_open(&output->file, given->output_path, mode_of(given), err);
     output->stream = code ? NULL : output->file.stream;
     if (!code && is_as_perf(output) && !is_standard_output(given->output_path))
         print_perf_preamble(output->stream);
@@ -41,6 +46,13 @@ int stat_output_begin(stat_output *output, hwtally_error *err)
     return output->given->interval_ns ? open_stream(output, err) : HWTALLY_OK;
 }
 
+/* Whoever closed standard error did not want what goes there. */
+static bool was_written(FILE *stream)
+{
+    bool is_unwanted = stream == stderr && hwt_output_check("/dev/stderr", NULL);
+    return (fflush(stream) == 0 && !ferror(stream)) || is_unwanted;
+}
+
 bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
 {
     hwt_page page = hwt_page_on(output->stream);
@@ -48,7 +60,7 @@ bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
         print_as_perf(output->stream, output->separator, interval);
     else
         print_interval(&page, interval, &output->notes);
-    return fflush(output->stream) == 0;
+    return was_written(output->stream);
 }
 
 static void print_results(stat_output *output, const hwt_results *results)
@@ -78,7 +90,9 @@ int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_
     if (code)
         output->stream = stderr;
     print_results(output, results);
-    fflush(stderr);
+    if (!was_written(stderr) && !output->given->output_path)
+        code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno, "check where it leads, or use -o",
+                              "cannot write to standard error");
     if (output->file.stream)
         code = file_close(&output->file, err);
     int save_code = file_save_results(output->given->json_path, results, code ? NULL : err);

@@ -1,6 +1,7 @@
 #include "results/output.h"
 
 #include "base/error.h"
+#include "base/number.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,8 @@ static int fail_to_write(const char *path, int error, hwtally_error *err)
         remedy = "free some space, or choose another path";
     else if (error == EACCES || error == EPERM)
         remedy = "choose a path where you may write both the file and its folder";
+    else if (error == EBADF)
+        remedy = "open that descriptor for writing, or name a file";
     else if (error == EPIPE)
         remedy = "let the reader take all of it, or write to a file";
     return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, remedy, "cannot write %.400s",
@@ -32,11 +35,40 @@ static size_t folder_length(const char *path)
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
-/* These name an open descriptor, and the file behind it must not be swapped for another. */
+/* The file behind a descriptor must not be swapped for another. Returns -1 for any other path. */
+static int descriptor_named(const char *path)
+{
+    static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < HWT_LENGTH(streams); i++)
+        if (strcmp(path, streams[i]) == 0)
+            return (int)i;
+    for (size_t i = 0; i < HWT_LENGTH(folders); i++) {
+        const char *number = hwt_skip_prefix_fold(path, folders[i]);
+        uint64_t fd;
+        if (number && hwt_is_u64(number, 10, &fd) && fd <= INT32_MAX)
+            return (int)fd;
+    }
+    return -1;
+}
+
 static bool names_descriptor(const char *path)
 {
-    return hwt_skip_prefix_fold(path, "/dev/std") || hwt_skip_prefix_fold(path, "/dev/fd/") ||
-           hwt_skip_prefix_fold(path, "/proc/self/fd/");
+    return descriptor_named(path) >= 0;
+}
+
+/* Returns 0 or an errno. */
+static int check_descriptor(int fd)
+{
+    int flags = fcntl(fd, F_GETFL);
+    return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
+}
+
+static int stat_folder_of(const char *path, struct stat *folder)
+{
+    char name[HWT_PATH_SIZE + 1];
+    hwt_format(name, sizeof name, "%.*s.", (int)folder_length(path), path);
+    return stat(name, folder);
 }
 
 /* Unlike realpath, this also follows a link to a file that does not exist yet. */
@@ -58,25 +90,83 @@ static int follow_links(const char *path, char target[HWT_PATH_SIZE])
     return ELOOP;
 }
 
+int hwt_output_descriptor(const char *path)
+{
+    char target[HWT_PATH_SIZE];
+    if (strcmp(path, "-") == 0)
+        return STDOUT_FILENO;
+    return follow_links(path, target) ? -1 : descriptor_named(target);
+}
+
+/* A file that does not exist yet is known by its folder and its name there. */
+typedef struct place {
+    struct stat status;
+    char name[HWT_PATH_SIZE];
+} place;
+
+static bool find_place(const char *path, place *found)
+{
+    char target[HWT_PATH_SIZE];
+    int fd = hwt_output_descriptor(path);
+    found->name[0] = '\0';
+    if (fd >= 0)
+        return fstat(fd, &found->status) == 0;
+    if (stat(path, &found->status) == 0)
+        return true;
+    return follow_links(path, target) == 0 && stat_folder_of(target, &found->status) == 0 &&
+           hwt_copy(found->name, sizeof found->name, target + folder_length(target));
+}
+
+/* Two descriptors lead to one place only if the user has joined them, as with 2>&1. */
+bool hwt_outputs_collide(const char *a, const char *b)
+{
+    int a_fd = hwt_output_descriptor(a), b_fd = hwt_output_descriptor(b);
+    if (a_fd >= 0 && b_fd >= 0)
+        return a_fd == b_fd;
+    place first, second;
+    return find_place(a, &first) && find_place(b, &second) && !S_ISCHR(first.status.st_mode) &&
+           first.status.st_dev == second.status.st_dev &&
+           first.status.st_ino == second.status.st_ino && strcmp(first.name, second.name) == 0;
+}
+
 /* Sets old->st_mode to 0 if there is no such file yet. Returns 0 or an errno. */
 static int examine(const char *path, hwt_output *output, struct stat *old)
 {
     output->temporary[0] = '\0';
+    old->st_mode = 0;
+    int error = follow_links(path, output->target);
+    if (error || names_descriptor(output->target))
+        return error ? error : check_descriptor(descriptor_named(output->target));
+    /* Going by the path as given leaves it to the kernel which links may be followed. */
     if (stat(path, old) < 0) {
         old->st_mode = 0;
-        if (errno != ENOENT || !*path)
-            return errno;
-    } else if (S_ISDIR(old->st_mode)) {
-        return EISDIR;
-    } else if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0 && !names_descriptor(path)) {
-        return errno;
+        return errno != ENOENT || !*path ? errno : 0;
     }
-    return follow_links(path, output->target);
+    if (S_ISDIR(old->st_mode) || S_ISSOCK(old->st_mode))
+        return S_ISDIR(old->st_mode) ? EISDIR : ENXIO;
+    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0 ? errno : 0;
 }
 
 static bool can_be_replaced(const hwt_output *output, const struct stat *old)
 {
     return (!old->st_mode || S_ISREG(old->st_mode)) && !names_descriptor(output->target);
+}
+
+/* In a folder such as /tmp, only its owner may replace a file. */
+static bool is_held_by_sticky_bit(const char *target, const struct stat *old)
+{
+    struct stat folder;
+    uid_t user = geteuid();
+    return old->st_mode && user != 0 && old->st_uid != user &&
+           stat_folder_of(target, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
+           folder.st_uid != user;
+}
+
+/* Only root can give a file away; anyone may keep its group, if they are in it. */
+static bool take_after(int fd, const struct stat *old)
+{
+    bool has_owner = fchown(fd, geteuid() == 0 ? old->st_uid : geteuid(), old->st_gid) == 0;
+    return fchmod(fd, old->st_mode & 0777) == 0 && has_owner;
 }
 
 /* Unlike mkstemp, this leaves a new file's mode to the umask. Returns -1 and sets errno. */
@@ -89,51 +179,65 @@ static int create_temporary(hwt_output *output, const struct stat *old)
         if (hwt_format(output->temporary, sizeof output->temporary, "%.*s.hwtally-%ld-%u",
                        (int)folder_length(output->target), output->target, (long)getpid(),
                        atomic_fetch_add(&serial, 1)))
-            fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+            fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                      old->st_mode ? 0600 : 0666);
         if (fd < 0 && errno != EEXIST)
             break;
     }
     if (fd < 0)
         output->temporary[0] = '\0';
     else if (old->st_mode)
-        fchmod(fd, old->st_mode & 0777);
+        take_after(fd, old);
     return fd;
+}
+
+/* Returns 0 or an errno. */
+static int rehearse(const char *path, hwt_output_mode mode)
+{
+    if (strcmp(path, "-") == 0)
+        return check_descriptor(STDOUT_FILENO);
+    hwt_output output;
+    struct stat old;
+    int error = examine(path, &output, &old);
+    bool needs_folder = mode == HWT_REPLACE_WHEN_WHOLE || !old.st_mode;
+    if (error || !needs_folder || !can_be_replaced(&output, &old))
+        return error;
+    if (is_held_by_sticky_bit(output.target, &old))
+        return EPERM;
+    int fd = create_temporary(&output, &old);
+    if (fd < 0)
+        return errno;
+    close(fd);
+    unlink(output.temporary);
+    return 0;
+}
+
+int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    int error = rehearse(path, mode);
+    return error ? fail_to_write(path, error, err) : HWTALLY_OK;
 }
 
 int hwt_output_check(const char *path, hwtally_error *err)
 {
-    if (strcmp(path, "-") == 0)
-        return HWTALLY_OK;
-    hwt_output output;
-    struct stat old;
-    int error = examine(path, &output, &old);
-    if (error || !can_be_replaced(&output, &old))
-        return error ? fail_to_write(path, error, err) : HWTALLY_OK;
-    int fd = create_temporary(&output, &old);
-    if (fd < 0)
-        return fail_to_write(path, errno, err);
-    close(fd);
-    unlink(output.temporary);
-    return HWTALLY_OK;
+    return hwt_output_check_for(path, HWT_REPLACE_WHEN_WHOLE, err);
 }
 
-/* Opening /dev/stdout again would need permission, and on Linux would lose the offset. */
+/* Opening a descriptor's file again would need permission, and on Linux would lose the offset. */
 static int open_in_place(const hwt_output *output, hwt_output_mode mode)
 {
-    bool is_stdout = strcmp(output->target, "/dev/stdout") == 0;
-    if (is_stdout || strcmp(output->target, "/dev/stderr") == 0)
-        return fcntl(is_stdout ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
-    bool appends = mode == HWT_APPEND || names_descriptor(output->target);
-    return open(output->name, O_WRONLY | O_CREAT | O_CLOEXEC | (appends ? O_APPEND : O_TRUNC),
-                0666);
+    if (names_descriptor(output->target))
+        return fcntl(descriptor_named(output->target), F_DUPFD_CLOEXEC, 3);
+    return open(output->name,
+                O_WRONLY | O_CREAT | O_CLOEXEC | (mode == HWT_APPEND ? O_APPEND : O_TRUNC), 0666);
 }
 
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
 {
     output->name = path;
-    output->stream = stdout;
+    output->stream = strcmp(path, "-") == 0 ? stdout : NULL;
     output->temporary[0] = '\0';
-    if (strcmp(path, "-") == 0)
+    if (output->stream)
         return HWTALLY_OK;
     struct stat old;
     int error = examine(path, output, &old);

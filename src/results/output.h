@@ -7,6 +7,7 @@
 
 #include <hwtally/error.h>
 
+#include <stdbool.h>
 #include <stdio.h>
 
 enum { HWT_PATH_SIZE = 4096 };
@@ -27,7 +28,16 @@ typedef struct hwt_output {
 /* Finds out now whether the file could be written later. It leaves nothing behind. */
 int hwt_output_check(const char *path, hwtally_error *err);
 
-/* path must outlive the output. */
+/* The same, for a file that will be opened in another mode than HWT_REPLACE_WHEN_WHOLE. */
+int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *err);
+
+/* The descriptor that a path such as "-" or /dev/fd/3 leads to, or -1. */
+int hwt_output_descriptor(const char *path);
+
+/* Whether what is written to one path would replace, or be mixed with, what goes to the other. */
+bool hwt_outputs_collide(const char *a, const char *b);
+
+/* path must outlive the output. After a failure its stream is NULL. */
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
 
 /* Reports any failure since the open, in which case an old file is still whole. */
