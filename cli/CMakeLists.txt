@@ -32,7 +32,7 @@ if(APPLE)
   hwtally_assemble_cli(hwtally_cli hwtally cli_darwin cli_loops)
 else()
   hwtally_add_cli_part(cli_linux
-    doctor/linux.c run/linux/anchors.c run/linux/exits.c run/linux/meter.c)
+    doctor/linux.c run/linux/anchors.c run/linux/exit_probe.c run/linux/exits.c run/linux/meter.c)
   hwtally_assemble_cli(hwtally_cli hwtally cli_linux cli_loops)
   # Bound at load, the launcher's children resolve no symbols of their own.
   target_link_options(hwtally_cli PRIVATE LINKER:-z,now LINKER:--gc-sections)

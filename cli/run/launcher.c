@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ static struct {
     int fd;
     pid_t first_pid, pid;
     bool is_busy;
+    _Atomic uint64_t *deadline;
 } launcher = {.fd = -1};
 
 bool launcher_send(int fd, const void *data, size_t size)
@@ -57,14 +59,17 @@ static void raise_descriptor_limit(void)
 int launcher_start(hwtally_error *err)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
+    launcher.deadline =
+        mmap(NULL, sizeof *launcher.deadline, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (launcher.deadline == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
         return fail_to_start(errno, err);
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     pid_t pid = fork();
     int error = errno;
     close(ends[pid == 0 ? 0 : 1]);
     if (pid == 0)
-        launcher_serve(ends[1]);
+        launcher_serve(ends[1], launcher.deadline);
     if (pid < 0) {
         close(ends[0]);
         return fail_to_start(error, err);
@@ -146,6 +151,7 @@ static bool send_order(const program *p, bool is_held)
 
 int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *err)
 {
+    launcher_set_deadline(0);
     if (!send_order(p, is_held))
         return hwt_fail_no_memory(err);
     launch_report report;
@@ -160,6 +166,11 @@ int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *er
 void launcher_release(bool may_run)
 {
     launcher_send(launcher.fd, &may_run, sizeof may_run);
+}
+
+void launcher_set_deadline(uint64_t ns)
+{
+    *launcher.deadline = ns;
 }
 
 int launcher_wait(run_end *end, hwtally_error *err)

@@ -35,6 +35,10 @@ int launcher_fd(void);
 int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *err);
 void launcher_release(bool may_run);
 
+/* The run is being stopped: descendants that outlive the program have until then, and are killed.
+ */
+void launcher_set_deadline(uint64_t ns);
+
 /* Waits for the end. For a held child, that leaves usage out. */
 int launcher_wait(run_end *end, hwtally_error *err);
 int launcher_reap(run_end *end, hwtally_error *err);

@@ -31,6 +31,7 @@ typedef struct launch {
 
 static int socket_fd;
 static handover *shared;
+static const _Atomic uint64_t *deadline;
 static sigset_t inherited_mask;
 static bool inherited_ignored_children;
 
@@ -115,6 +116,30 @@ static int set_up_child(const launch *l)
     return error;
 }
 
+static bool is_text_file(const char *path)
+{
+    char start[128];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, start, sizeof start);
+    if (fd >= 0)
+        close(fd);
+    if (length < 0)
+        return false;
+    const char *line_end = memchr(start, '\n', (size_t)length);
+    return !memchr(start, '\0', (size_t)(line_end ? line_end - start : length));
+}
+
+/* As in a shell, sh runs a script that has no #! line, but not another machine's program. */
+static int execute(const launch *l)
+{
+    execv(l->path, l->arguments);
+    int error = errno;
+    if (error != ENOEXEC || !is_text_file(l->path))
+        return error;
+    execvp(l->path, l->arguments);
+    return errno;
+}
+
 static _Noreturn void become_program(const launch *l)
 {
     bool may_run = true;
@@ -126,14 +151,11 @@ static _Noreturn void become_program(const launch *l)
     hwt_os_own_usage(true, &shared->usage);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     shared->start_ns = hwt_os_now();
-    /* The path has a slash, so there is no search; but a script with no #! line still runs. */
-    execvp(l->path, l->arguments);
-    shared->exec_error = errno;
+    shared->exec_error = execute(l);
     _exit(EXIT_CANNOT_RUN);
 }
 
-/* vfork saves most of the cost of a run, but only a child with its own memory can wait or setuid.
- */
+/* vfork saves most of a run's cost, but only a child with its own memory can wait or setuid. */
 static pid_t start_child(const launch *l)
 {
     char **own_environment = environ;
@@ -199,10 +221,23 @@ static void subtract(uint64_t *total, uint64_t part)
     *total -= part < *total ? part : *total;
 }
 
+/* Returns false if they are not to be waited for, or have proved to be beyond our signals. */
+static bool wait_for_stragglers(void)
+{
+    enum { NAP_NS = 2000000, PATIENCE_NS = 1000000000 };
+    uint64_t now = hwt_os_now();
+    if (!*deadline || now > *deadline + PATIENCE_NS)
+        return false;
+    if (now >= *deadline)
+        process_tree_signal(getpid(), SIGKILL);
+    hwt_os_sleep(NAP_NS);
+    return true;
+}
+
 static void reap_all(pid_t child, run_end *end)
 {
     pid_t last = reap(child, &end->usage);
-    while (last > 0)
+    while (last > 0 || (last == 0 && wait_for_stragglers()))
         last = reap(-1, &end->usage);
     end->left_processes = last == 0;
     subtract(&end->usage.user_ns, shared->usage.user_ns);
@@ -240,7 +275,7 @@ static bool carry_out(const launch *l)
     return launcher_send(socket_fd, &report, sizeof report);
 }
 
-_Noreturn void launcher_serve(int fd)
+_Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
 {
     sigset_t all;
     sigfillset(&all);
@@ -248,6 +283,7 @@ _Noreturn void launcher_serve(int fd)
     inherited_ignored_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
     process_tree_adopt_orphans();
     socket_fd = fd;
+    deadline = shared_deadline;
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
     for (bool goes_on = shared != MAP_FAILED; goes_on;) {
         launch l = {0};

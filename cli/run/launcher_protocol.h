@@ -31,6 +31,7 @@ typedef struct launch_report {
 bool launcher_send(int fd, const void *data, size_t size);
 bool launcher_receive(int fd, void *data, size_t size);
 
-_Noreturn void launcher_serve(int fd);
+/* The deadline is in shared memory, since the launcher does not listen during a run. 0 is none. */
+_Noreturn void launcher_serve(int fd, const _Atomic uint64_t *deadline);
 
 #endif

@@ -11,6 +11,46 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __linux__
+
+#include <sys/prctl.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+
+/* Scripts, some mounts and some sandboxes ignore a file's privileges. */
+static bool takes_privileges_from_file(const char *path)
+{
+    char start[2] = "";
+    struct statvfs mount;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_script = fd >= 0 && read(fd, start, 2) == 2 && memcmp(start, "#!", 2) == 0;
+    if (fd >= 0)
+        close(fd);
+    return !is_script && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+           !(statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID));
+}
+
+static bool changes_identity(const char *path, const struct stat *status)
+{
+    const mode_t set_gid = S_ISGID | S_IXGRP;
+    bool has_privileges = ((status->st_mode & S_ISUID) && status->st_uid != geteuid()) ||
+                          ((status->st_mode & set_gid) == set_gid && status->st_gid != getegid()) ||
+                          (geteuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+    return (has_privileges && takes_privileges_from_file(path)) ||
+           faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) < 0;
+}
+
+#else
+
+static bool changes_identity(const char *path, const struct stat *status)
+{
+    (void)path;
+    (void)status;
+    return false;
+}
+
+#endif
+
 /* Returns 0 or an errno. */
 static int check_runnable(program *p, const char *path)
 {
@@ -21,9 +61,7 @@ static int check_runnable(program *p, const char *path)
         return EISDIR;
     if (faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) < 0)
         return errno;
-    p->changes_identity = ((status.st_mode & S_ISUID) && status.st_uid != geteuid()) ||
-                          ((status.st_mode & S_ISGID) && status.st_gid != getegid()) ||
-                          faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) < 0;
+    p->changes_identity = changes_identity(path, &status);
     return 0;
 }
 

@@ -47,7 +47,7 @@ static int take(runner *r, const program *p, hwtally_error *err)
     int code =
         r->meter->ops->take(r->meter, is_subject ? p : NULL, r->has_ended ? &r->end : NULL, err);
     r->previous_take_ns = r->take_ns;
-    r->take_ns = r->has_ended && is_subject ? r->end.end_ns : hwt_os_now();
+    r->take_ns = hwt_os_now();
     return code;
 }
 
@@ -75,6 +75,7 @@ static uint64_t sooner(uint64_t a, uint64_t b)
 static void end_child(watch *w, uint64_t now)
 {
     int number = w->is_ending ? SIGKILL : SIGTERM;
+    launcher_set_deadline(w->is_ending ? now : now + GRACE_NS);
     process_tree_signal(launcher_pid(), number);
     kill(w->child, number);
     w->deadline = w->is_ending ? NEVER : now + GRACE_NS;
@@ -86,8 +87,10 @@ static bool keep_appointments(runner *r, watch *w, uint64_t now)
 {
     bool goes_on = true;
     if (now >= w->next_poll) {
-        goes_on = r->meter->ops->poll(r->meter);
-        w->next_poll = after(now, r->meter->poll_ns);
+        /* A command that sets how long to count is not ours to kill when the process ends. */
+        bool is_alive = r->meter->ops->poll(r->meter);
+        goes_on = is_alive || w->child;
+        w->next_poll = is_alive ? after(now, r->meter->poll_ns) : NEVER;
     }
     if (now >= w->deadline) {
         r->timed_out |= !w->is_ending;
@@ -162,8 +165,6 @@ static int run_program(runner *r, watch *w, hwtally_error *err)
         w->code = take(r, w->program, err);
     if (m->holds_child)
         code = launcher_reap(&r->end, w->code ? NULL : err);
-    if (r->subject.kind == SUBJECT_COMMAND)
-        r->begun_ns = r->end.start_ns;
     return w->code ? w->code : code ? code : check_that_it_ran(r, w->program, err);
 }
 
@@ -172,6 +173,8 @@ int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
     r->pass = pass;
     r->end = (run_end){0};
     r->has_ended = r->timed_out = false;
+    if (!p)
+        signals_heed_interrupt();
     int code = r->meter->ops->begin(r->meter, pass, err);
     if (code)
         return code;
@@ -200,8 +203,10 @@ void runner_values(const runner *r, span since, size_t part, hwtally_value *valu
     const hwt_event_list *events = &r->schedule->passes[r->pass].events;
     const hwt_os_usage *usage = &r->end.usage;
     uint64_t start = since == SINCE_BEGIN ? r->begun_ns : r->previous_take_ns;
-    hwt_system_reading before = {.wall_ns = sooner(start, r->take_ns)};
-    hwt_system_reading now = {r->take_ns, usage->user_ns + usage->system_ns, *usage};
+    bool is_whole_command = r->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN;
+    hwt_system_reading before = {.wall_ns = is_whole_command ? r->end.start_ns : start};
+    hwt_system_reading now = {is_whole_command ? r->end.end_ns : r->take_ns,
+                              usage->user_ns + usage->system_ns, *usage};
     for (size_t i = 0; i < events->count; i++)
         values[i] = hwt_event_value(&events->items[i], 0);
     hwt_system_values(events, &before, &now, values);
@@ -210,8 +215,7 @@ void runner_values(const runner *r, span since, size_t part, hwtally_value *valu
             qualify_usage(r, since, part, &values[i]);
     *description = (meter_part){.elapsed_ns = now.wall_ns - before.wall_ns};
     r->meter->ops->values(r->meter, since, part, values, description);
-    if (!description->active_ns && r->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN &&
-        part == WHOLE_SUBJECT)
+    if (!description->active_ns && is_whole_command && part == WHOLE_SUBJECT)
         description->active_ns = now.cpu_ns;
 }
 

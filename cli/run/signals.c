@@ -39,6 +39,13 @@ static void note_signal(int number, siginfo_t *info, void *context)
         errno = saved_errno;
 }
 
+static struct sigaction polite_action(void)
+{
+    struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigfillset(&action.sa_mask);
+    return action;
+}
+
 static void tidy_up_and_die(int number)
 {
     /* The signal may have come while a file was being written as the invoker. */
@@ -76,11 +83,18 @@ int signals_take_over(bool is_measuring, hwtally_error *err)
     if (pipe(wake_pipe) < 0)
         return hwt_fail_errno(err, HWTALLY_ERR_LIMIT, errno, "raise the limit with `ulimit -n`",
                               "cannot make a pipe");
-    for (size_t i = 0; i < HWT_LENGTH(wake_pipe); i++)
+    for (size_t i = 0; i < HWT_LENGTH(wake_pipe); i++) {
         fcntl(wake_pipe[i], F_SETFL, O_NONBLOCK);
-    handle(polite, HWT_LENGTH(polite),
-           (struct sigaction){.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART});
+        fcntl(wake_pipe[i], F_SETFD, FD_CLOEXEC);
+    }
+    handle(polite, HWT_LENGTH(polite), polite_action());
     return HWTALLY_OK;
+}
+
+void signals_heed_interrupt(void)
+{
+    struct sigaction action = polite_action();
+    sigaction(SIGINT, &action, NULL);
 }
 
 int signals_stop_request(void)

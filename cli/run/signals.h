@@ -10,6 +10,9 @@
 /* With is_measuring, INT, TERM, HUP and QUIT ask for a stop; otherwise they end the process. */
 int signals_take_over(bool is_measuring, hwtally_error *err);
 
+/* Has INT ask for a stop even if it was ignored, as it is in a script's background jobs. */
+void signals_heed_interrupt(void);
+
 /* The signal that asked for a stop, or 0. */
 int signals_stop_request(void);
 

@@ -53,7 +53,16 @@ static int add_count_feeds(exit_log *log, const hwt_perf_set *set, size_t target
     return code;
 }
 
-static int add_name_feed(exit_log *log, pid_t launcher, int cpu, hwtally_error *err)
+static int add_all_count_feeds(exit_log *log, const hwt_perf_set *set, hwtally_error *err)
+{
+    log->copies = hwt_arena_array(&log->arena, set->plan->group_count, sizeof *log->copies);
+    int code = log->copies ? HWTALLY_OK : hwt_fail_no_memory(err);
+    for (size_t i = 0; i < set->target_count && !code; i++)
+        code = add_count_feeds(log, set, i, err);
+    return code;
+}
+
+static int add_name_feed(exit_log *log, int cpu, hwtally_error *err)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
                                    .size = sizeof attr,
@@ -63,20 +72,21 @@ static int add_name_feed(exit_log *log, pid_t launcher, int cpu, hwtally_error *
                                    .task = 1,
                                    .exclude_kernel = 1,
                                    .exclude_hv = 1};
-    int fd = hwt_os_perf_open(&attr, launcher, cpu, -1);
+    int fd = hwt_os_perf_open(&attr, log->launcher, cpu, -1);
     return fd < 0 ? hwt_perf_explain_open(-fd, HWT_ACCESS_OTHER_PROCESS, err)
                   : add_feed(log, (exit_feed){.log = log, .fd = fd}, err);
 }
 
 int exit_log_open(exit_log *log, const hwt_perf_set *set, hwtally_error *err)
 {
-    *log = (exit_log){.plan = set->plan};
-    log->copies = hwt_arena_array(&log->arena, set->plan->group_count, sizeof *log->copies);
-    int code = log->copies ? HWTALLY_OK : hwt_fail_no_memory(err);
-    for (size_t i = 0; i < set->target_count && !code; i++) {
-        code = add_count_feeds(log, set, i, err);
-        code = code ? code : add_name_feed(log, set->targets[i].thread, set->targets[i].cpu, err);
-    }
+    *log = (exit_log){
+        .plan = set->plan, .follower_plan = *set->plan, .launcher = set->targets[0].thread};
+    log->follower_plan.style = (hwt_perf_style){.reach = HWT_REACH_THREAD};
+    int code = set->plan->style.reports_exits ? add_all_count_feeds(log, set, err) : HWTALLY_OK;
+    char online[HWT_CPU_LIST_SIZE];
+    hwt_online_cpus(online);
+    for (int cpu = -1; !code && (cpu = hwt_cpu_list_next(online, cpu + 1)) >= 0;)
+        code = add_name_feed(log, cpu, err);
     return code;
 }
 
@@ -130,8 +140,8 @@ static void note_record(const struct perf_event_header *record, void *context)
     const exit_feed *feed = context;
     const uint32_t *ids = (const void *)(record + 1);
     exited_thread *thread;
-    if (record->type == PERF_RECORD_LOST && feed->group) {
-        feed->log->lost_records = true;
+    if (record->type == PERF_RECORD_LOST) {
+        feed->log->lost_records |= feed->group || !feed->log->plan->style.reports_exits;
     } else if (record->type == PERF_RECORD_READ && feed->group && record->size >= 48) {
         if ((thread = thread_of(feed->log, ids[1])))
             note_counts(feed, thread, (const void *)(ids + 2));
@@ -143,6 +153,43 @@ static void note_record(const struct perf_event_header *record, void *context)
     } else if (record->type == PERF_RECORD_FORK && record->size >= 24) {
         if ((thread = thread_of(feed->log, ids[2])))
             thread->creator = (pid_t)ids[3];
+    } else if (record->type == PERF_RECORD_EXIT && record->size >= 24) {
+        /* A launcher that hands over to another reports its own exit. */
+        if ((pid_t)ids[2] != feed->log->launcher && (thread = thread_of(feed->log, ids[2])))
+            thread->has_exited = true;
+    }
+}
+
+/* A thread that has gone, or for which there are no descriptors, is left with no counts. */
+static void start_following(exit_log *log, exited_thread *thread)
+{
+    thread->was_tried = true;
+    thread->follower.plan = &log->follower_plan;
+    if (hwt_perf_set_add(&thread->follower, thread->id, -1, NULL) ||
+        hwt_perf_set_enable(&thread->follower, NULL))
+        hwt_perf_set_close(&thread->follower);
+}
+
+static void stop_following(exit_log *log, exited_thread *thread)
+{
+    if (thread->follower.target_count == 0)
+        return;
+    uint64_t *words = hwt_arena_array(&log->arena, log->plan->words, sizeof *words);
+    if (words && hwt_perf_set_sum(&thread->follower, 0, 1, words) == 0)
+        thread->words = words;
+    hwt_perf_set_close(&thread->follower);
+}
+
+static void follow_threads(exit_log *log)
+{
+    for (size_t i = 0; i < log->thread_count; i++) {
+        exited_thread *thread = &log->threads[i];
+        /* The launcher's child is doing our work until its exec, which names it. */
+        bool is_the_commands = thread->creator != log->launcher || *thread->name;
+        if (thread->has_exited)
+            stop_following(log, thread);
+        else if (!thread->was_tried && is_the_commands)
+            start_following(log, thread);
     }
 }
 
@@ -152,10 +199,26 @@ void exit_log_drain(exit_log *log)
         if (log->feeds[i].ring.control &&
             !hwt_ring_drain(&log->feeds[i].ring, note_record, &log->feeds[i]))
             log->lost_records = true;
+    if (log->plan && !log->plan->style.reports_exits)
+        follow_threads(log);
+}
+
+void exit_log_finish(exit_log *log, pid_t launcher_now)
+{
+    exit_log_drain(log);
+    for (size_t i = 0; i < log->thread_count; i++)
+        stop_following(log, &log->threads[i]);
+    size_t successor = hwt_map_get(&log->by_id, (uint64_t)launcher_now);
+    if (successor == HWT_ABSENT)
+        return;
+    log->threads[successor] = log->threads[--log->thread_count];
+    hwt_map_put(&log->by_id, (uint64_t)log->threads[successor].id, successor);
 }
 
 void exit_log_close(exit_log *log)
 {
+    for (size_t i = 0; i < log->thread_count; i++)
+        hwt_perf_set_close(&log->threads[i].follower);
     for (size_t i = 0; i < log->feed_count; i++) {
         hwt_ring_unmap(&log->feeds[i].ring);
         if (!log->feeds[i].group)
@@ -168,7 +231,8 @@ void exit_log_close(exit_log *log)
 
 bool exit_log_is_complete(const exit_log *log, const exited_thread *thread)
 {
-    return thread->words && thread->reports % log->count_feed_count == 0;
+    return thread->words &&
+           (!log->count_feed_count || thread->reports % log->count_feed_count == 0);
 }
 
 const char *exit_log_name(const exit_log *log, const exited_thread *thread)

@@ -1,4 +1,7 @@
-/* Each thread of a command, from the counts that the kernel reports as the thread exits. */
+/*
+ * Each thread of a command, from the counts that the kernel reports as the thread exits. Where it
+ * reports none, each thread is followed instead: it gets events of its own once it has been seen.
+ */
 #ifndef CLI_RUN_LINUX_EXITS_H
 #define CLI_RUN_LINUX_EXITS_H
 
@@ -12,11 +15,15 @@ typedef struct exited_thread {
     char name[16];
     uint64_t *words; /* as hwt_perf_set_sum gives them; NULL until it has exited */
     size_t reports;
+    hwt_perf_set follower;
+    bool was_tried, has_exited;
 } exited_thread;
 
 /* A zeroed one is closed. */
 typedef struct exit_log {
     const hwt_perf_plan *plan;
+    hwt_perf_plan follower_plan; /* the same, for one thread; it owns no memory */
+    pid_t launcher;
     struct exit_feed *feeds;
     size_t feed_count, count_feed_count;
     size_t *copies; /* by group: on how many CPUs it is open */
@@ -27,14 +34,23 @@ typedef struct exit_log {
     hwt_arena arena;
 } exit_log;
 
-/* The set has the style reports_exits, and is on the launcher once for each CPU: only then can an
- * inherited event have a ring. */
+/*
+ * The set is on the launcher. With the style reports_exits it is there once for each CPU: only then
+ * can an inherited event have a ring. Without it, threads are followed.
+ */
 int exit_log_open(exit_log *log, const hwt_perf_set *set, hwtally_error *err);
 
 /* Corrects a sum over those CPUs, each of whose events was enabled for the whole time. */
 void exit_log_merge_cpus(const exit_log *log, uint64_t *words);
 
 void exit_log_drain(exit_log *log);
+
+/*
+ * At the end of a run: drains, and reads the threads that are still being followed. A launcher that
+ * has taken over is the old one's child, but no part of the command, and is dropped.
+ */
+void exit_log_finish(exit_log *log, pid_t launcher_now);
+
 void exit_log_close(exit_log *log);
 
 /* Whether every event's report of the thread has come. */

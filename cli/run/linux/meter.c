@@ -2,12 +2,16 @@
 #include "run/meter.h"
 
 #include "run/linux/anchors.h"
+#include "run/linux/exit_probe.h"
 #include "run/linux/exits.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { POLL_NS = 10000000, EXIT_POLL_NS = 2000000, SLACK_NS = 20000000 };
+
+/* Events that are taken off at the exec still run for a few microseconds. */
+enum { SHORTEST_RUN_NS = 20000 };
 
 /* Each is by target, then by word; the sum over all targets comes last. */
 enum { AT_BEGIN, AT_PREVIOUS_TAKE, AT_TAKE, READING_COUNT };
@@ -26,7 +30,7 @@ typedef struct linux_meter {
     uint64_t *readings[READING_COUNT];
     meter_part *targets;
 
-    uint32_t worst_status; /* of this run, with its reason and remedy */
+    uint32_t worst_status; /* as of the last take, with its reason and remedy */
     const char *reason, *remedy;
 } linux_meter;
 
@@ -107,10 +111,10 @@ static int open_on_launcher(linux_meter *m, hwtally_error *err)
 {
     m->launcher = launcher_pid();
     int code = anchors_drop_on(&m->anchors, m->launcher, m->set.plan, err);
-    if (code || !logs_exits(m))
-        return code ? code : hwt_perf_set_add(&m->set, m->launcher, -1, err);
-    code = open_on_cpus(m, m->launcher, err);
-    return code ? code : exit_log_open(&m->exits, &m->set, err);
+    if (!code)
+        code = m->set.plan->style.reports_exits ? open_on_cpus(m, m->launcher, err)
+                                                : hwt_perf_set_add(&m->set, m->launcher, -1, err);
+    return code || !logs_exits(m) ? code : exit_log_open(&m->exits, &m->set, err);
 }
 
 static int make_room(linux_meter *m, hwtally_error *err)
@@ -162,11 +166,25 @@ static void copy_reading(linux_meter *m, size_t to, size_t from)
            m->row_count * m->set.plan->words * sizeof(uint64_t));
 }
 
+static bool is_running(pid_t pid)
+{
+    char path[64], status[16384];
+    hwt_format(path, sizeof path, "/proc/%d/status", (int)pid);
+    if (hwt_os_read_text(path, status, sizeof status) < 0)
+        return false;
+    /* A main thread that has exited shows as a zombie while the others go on. */
+    return !strstr(status, "\nState:\tZ") || !strstr(status, "\nThreads:\t1\n");
+}
+
 /* The events stay open from run to run, and a run is the difference between two readings. */
 static int begin(meter *base, size_t pass, hwtally_error *err)
 {
     linux_meter *m = (linux_meter *)base;
     bool is_command = m->subject.kind == SUBJECT_COMMAND;
+    if (m->subject.kind == SUBJECT_PROCESS && !is_running(m->subject.pid))
+        return fail_usage(err, "ask for fewer or shorter runs",
+                          "process %d has ended, so there is nothing more to count",
+                          (int)m->subject.pid);
     bool is_open = m->set.plan == &m->plans[pass] && !logs_exits(m) &&
                    (!is_command || m->launcher == launcher_pid());
     int code = is_open ? HWTALLY_OK : open_set(m, &m->plans[pass], err);
@@ -176,18 +194,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     if (code)
         return code;
     copy_reading(m, AT_BEGIN, AT_TAKE);
-    m->worst_status = HWTALLY_EXACT;
     return HWTALLY_OK;
-}
-
-static bool is_running(pid_t pid)
-{
-    char path[64], status[2048];
-    hwt_format(path, sizeof path, "/proc/%d/status", (int)pid);
-    if (hwt_os_read_text(path, status, sizeof status) < 0)
-        return false;
-    /* A main thread that has exited shows as a zombie while the others go on. */
-    return !strstr(status, "\nState:\tZ") || !strstr(status, "\nThreads:\t1\n");
 }
 
 static bool poll_subject(meter *base)
@@ -215,17 +222,32 @@ static void doubt(linux_meter *m, uint32_t status, const char *reason, const cha
     m->remedy = remedy;
 }
 
-/* The kernel takes our events off a process that gains privileges, and does not say so. */
+/* The kernel's work at an exec and an exit is not all watched, so its time gets more allowance. */
+static bool used_more_than(uint64_t watched, const hwt_os_usage *usage)
+{
+    return usage->user_ns > watched + watched / 2 + SLACK_NS ||
+           usage->user_ns + usage->system_ns > 3 * watched + SLACK_NS;
+}
+
+/*
+ * The kernel takes our events off a process that gains privileges, and does not say so. end is NULL
+ * in the middle of a run.
+ */
 static void check_coverage(linux_meter *m, const program *p, const run_end *end)
 {
     static const char remedy[] = "run hwtally with sudo and --keep-root";
     uint64_t watched = enabled_between(m->set.plan, row_of(m, AT_BEGIN, WHOLE_SUBJECT),
                                        row_of(m, AT_TAKE, WHOLE_SUBJECT));
-    uint64_t used = end->usage.user_ns + end->usage.system_ns;
-    if (watched == 0 || (p->changes_identity && watched < used / 4))
-        doubt(m, HWTALLY_UNAVAILABLE, "Linux does not count a set-uid or unreadable program",
+    if (p->changes_identity || watched < SHORTEST_RUN_NS)
+        doubt(m, HWTALLY_UNAVAILABLE,
+              p->changes_identity || end
+                  ? "Linux does not count a program that is set-uid, has capabilities or cannot be "
+                    "read"
+                  : "the command had not started, or had gained privileges",
               remedy);
-    else if (end->usage.user_ns > watched + watched / 2 + SLACK_NS)
+    else if (!end)
+        return;
+    else if (used_more_than(watched, &end->usage))
         doubt(m, HWTALLY_PARTIAL, "much of the command went uncounted, as a set-uid program does",
               remedy);
     else if (end->left_processes)
@@ -234,7 +256,7 @@ static void check_coverage(linux_meter *m, const program *p, const run_end *end)
 
 static void collect_exits(linux_meter *m)
 {
-    exit_log_drain(&m->exits);
+    exit_log_finish(&m->exits, launcher_pid());
     m->base.part_count = m->exits.thread_count;
     uint64_t reported = 0;
     for (size_t i = 0; i < m->exits.thread_count; i++) {
@@ -244,7 +266,7 @@ static void collect_exits(linux_meter *m)
         reported += words ? words[HWT_WORD_ENABLED] : 0;
     }
     uint64_t all = row_of(m, AT_TAKE, WHOLE_SUBJECT)[HWT_WORD_ENABLED];
-    if (m->exits.lost_records || reported < all - all / 100)
+    if (m->exits.lost_records || (m->set.plan->style.reports_exits && reported < all - all / 100))
         hwt_copy(m->base.warning, sizeof m->base.warning,
                  "some threads had not exited, or their reports were lost, so the rows do not add "
                  "up to the total");
@@ -253,11 +275,17 @@ static void collect_exits(linux_meter *m)
 static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)
 {
     linux_meter *m = (linux_meter *)base;
-    if (m->set.plan->member_count == 0)
+    if (m->set.plan->member_count == 0) {
+        if (m->subject.in_parts)
+            hwt_format(base->warning, sizeof base->warning,
+                       "none of these events could be counted for each %s",
+                       m->subject.kind == SUBJECT_MACHINE ? "CPU" : "thread");
         return HWTALLY_OK;
+    }
     copy_reading(m, AT_PREVIOUS_TAKE, AT_TAKE);
+    m->worst_status = HWTALLY_EXACT;
     int code = read_set(m, AT_TAKE, err);
-    if (!code && p && end)
+    if (!code && p)
         check_coverage(m, p, end);
     if (!code && end && logs_exits(m))
         collect_exits(m);
@@ -280,10 +308,18 @@ static void values_at_exit(const linux_meter *m, const exited_thread *thread, hw
     hwt_copy(description->name, sizeof description->name, exit_log_name(&m->exits, thread));
     if (!exit_log_is_complete(&m->exits, thread)) {
         degrade_all(plan, values, HWTALLY_UNAVAILABLE,
-                    "a thread had not exited, or its report was lost", "see the total");
+                    plan->style.reports_exits
+                        ? "a thread had not exited, or its report was lost"
+                        : "a thread ended before its counters were open, or descriptors ran out",
+                    "see the total");
         return;
     }
     hwt_perf_values(plan, zeros, thread->words, values);
+    if (!plan->style.reports_exits)
+        degrade_all(plan, values, HWTALLY_PARTIAL,
+                    "this kernel does not report a thread's counts as it exits, so each thread "
+                    "was counted from when it was seen",
+                    "use a newer kernel, or -p once the threads have started");
     description->active_ns = enabled_between(plan, zeros, thread->words);
     if (m->worst_status == HWTALLY_UNAVAILABLE)
         degrade_all(plan, values, m->worst_status, m->reason, m->remedy);
@@ -364,7 +400,7 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
     hwt_perf_style style = {.reach = what->kind == SUBJECT_MACHINE ? HWT_REACH_MACHINE
                                                                    : HWT_REACH_CHILDREN,
                             .from_exec = what->kind == SUBJECT_COMMAND,
-                            .reports_exits = logs_exits(m),
+                            .reports_exits = logs_exits(m) && kernel_reports_exits(),
                             .allow_multiplex = true,
                             .allow_missing = true};
     for (; m->plan_count < s->pass_count && !code; m->plan_count++)
