@@ -160,7 +160,7 @@ static void note_counters(hwt_ledger *ledger, const hwt_kdebug_record *record)
 static void note_loss(hwt_ledger *ledger)
 {
     ledger->lost_records = true;
-    for (size_t i = 0; i < ledger->thread_count; i++)
+    for (size_t i = 0; ledger->threads && i < ledger->thread_count; i++)
         if (ledger->threads[i].samples)
             ledger->threads[i].samples->is_arriving = false;
 }
