@@ -35,6 +35,7 @@ typedef enum option_type {
     OPTION_DURATION /* uint64_t, in ns; a bare number is in ms, as in perf */
 } option_type;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables read best */
 typedef struct option_spec {
     char letter; /* or 0 */
     const char *name;

@@ -69,7 +69,7 @@ static void add_spread(hwt_table *table, const hwt_tally *tally)
         return;
     }
     hwt_table_cell(table, HWT_PLAIN, "\u00b1%s",
-                   hwt_percentage(runs.mean ? runs.deviation / runs.mean : 0, 1).number);
+                   hwt_percentage(runs.mean > 0 ? runs.deviation / runs.mean : 0, 1).number);
     const double ends[] = {(double)runs.minimum, (double)runs.maximum};
     for (size_t i = 0; i < HWT_LENGTH(ends); i++)
         hwt_table_cell(table, HWT_PLAIN, "%s",

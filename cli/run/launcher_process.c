@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has none */
 
 /* What the child leaves for the launcher, in memory that they share until the exec. */
 typedef struct handover {
@@ -167,9 +167,11 @@ static pid_t start_child(const launch *l)
 #else
     pid_t child = fork();
 #endif
+    /* NOLINTBEGIN(clang-analyzer-unix.Vfork) */
     if (child == 0)
-        become_program(l); /* NOLINT(clang-analyzer-unix.Vfork) */
+        become_program(l);
     environ = own_environment;
+    /* NOLINTEND(clang-analyzer-unix.Vfork) */
     return child;
 }
 

@@ -67,7 +67,8 @@ static int check_runnable(program *p, const char *path)
 
 static int search(program *p, const char *name, char path[HWT_PATH_SIZE])
 {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin";
+    const char *folders = getenv("PATH");
+    folders = folders ? folders : "/usr/bin:/bin";
     int error = ENOENT;
     do {
         int length = (int)strcspn(folders, ":");
