@@ -1,7 +1,13 @@
 """Fixtures for the command's tests. CTest names the programs in the environment."""
 
+import os
+import pathlib
+import shutil
+import tempfile
+
 import pytest
 
+import host
 import support
 
 EVERYTHING_SKIPPED = 77
@@ -12,12 +18,32 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("SUDO_UID", "SUDO_GID", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+    yield
+    # Frees any workload that a test left waiting.
+    (tmp_path / "release").touch()
 
 
 @pytest.fixture
 def hwtally():
     """The command, on the real kernel."""
     return support.Command([support.HWTALLY])
+
+
+@pytest.fixture
+def public_folder(monkeypatch):
+    """Moves to a folder that any user may write, with copies of the programs in it."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        os.chmod(name, 0o777)
+        for program in (support.HWTALLY, support.WORKLOAD):
+            os.chmod(shutil.copy(program, name), 0o755)
+        monkeypatch.chdir(name)
+        yield pathlib.Path(name)
+
+
+@pytest.fixture
+def unprivileged(public_folder):
+    """The command as an ordinary user, in the public folder."""
+    return host.Unprivileged([str(public_folder / "hwtally")])
 
 
 @pytest.fixture

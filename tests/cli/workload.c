@@ -4,6 +4,7 @@
  *   touch=PAGES   sleeps=N   burn=MS   name=TEXT   signal=N   exit=CODE
  *   create=FILE   await=FILE
  *   threads=N     the steps that remain, in each of N threads at once
+ *   describe=FILE write the arguments that remain, and all else that a process inherits
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -12,8 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has none */
 
 static void touch(size_t pages)
 {
@@ -54,6 +59,39 @@ static void name_thread(const char *name)
 #endif
 }
 
+static void describe(const char *path, char **arguments)
+{
+    int descriptors[256];
+    for (int fd = 0; fd < 256; fd++)
+        descriptors[fd] = fcntl(fd, F_GETFL);
+    FILE *out = fopen(path, "w");
+    if (!out)
+        exit(70);
+    for (; *arguments; arguments++)
+        fprintf(out, "argument %s\n", *arguments);
+    for (char **variable = environ; *variable; variable++)
+        fprintf(out, "variable %s\n", *variable);
+    for (int fd = 0; fd < 256; fd++)
+        if (descriptors[fd] >= 0)
+            fprintf(out, "descriptor %d %x\n", fd, (unsigned)descriptors[fd]);
+    struct rlimit limit;
+    /* A byte converts to the int that macOS takes, and to glibc's unsigned enum. */
+    for (unsigned char resource = 0; getrlimit(resource, &limit) == 0; resource++)
+        fprintf(out, "limit %d %llu %llu\n", resource, (unsigned long long)limit.rlim_cur,
+                (unsigned long long)limit.rlim_max);
+    sigset_t blocked;
+    struct sigaction action;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number < NSIG; number++) {
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            fprintf(out, "ignored %d\n", number);
+        if (sigismember(&blocked, number) == 1)
+            fprintf(out, "blocked %d\n", number);
+    }
+    fprintf(out, "umask %o\ngroup %ld\n", (unsigned)umask(0), (long)getpgrp());
+    fclose(out);
+}
+
 static void *run_steps(void *steps);
 
 static void run_in_threads(long count, char **steps)
@@ -78,6 +116,10 @@ static void *run_steps(void *steps)
 #define IS(name) (strncmp(*step, name "=", sizeof(name)) == 0)
         if (IS("threads")) {
             run_in_threads(number, step + 1);
+            break;
+        }
+        if (IS("describe")) {
+            describe(value, step + 1);
             break;
         }
         for (long i = 0; IS("sleeps") && i < number; i++)

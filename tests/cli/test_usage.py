@@ -1,0 +1,94 @@
+"""Help, and command lines that make no sense."""
+
+import os
+import re
+import shlex
+
+import pytest
+
+import host
+import support
+
+
+def commands():
+    overview = support.Command([support.HWTALLY])("--help").stdout
+    return re.findall(r"^  (\w+) ", overview.split("Commands\n")[1].split("\n\n")[0], re.M)
+
+
+def test_the_overview_names_the_commands(hwtally):
+    assert {"stat", "list", "plan", "doctor"} <= set(commands())
+    assert hwtally(status=125).stderr == hwtally("help").stdout == hwtally("-h").stdout
+
+
+def test_the_version(hwtally):
+    assert re.fullmatch(r"hwtally \d+\.\d+\.\d+\n", hwtally("--version").stdout)
+
+
+@pytest.mark.parametrize("command", commands())
+def test_help_has_its_sections_and_fits_80_columns(hwtally, command):
+    run = hwtally(command, "--help")
+    assert run.stdout == hwtally(command, "-h").stdout == hwtally("help", command).stdout
+    assert run.stderr == ""
+    assert {"Usage", "Options", "Examples", "Exit status"} <= set(run.stdout.splitlines())
+    assert max(map(len, run.stdout.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("command", commands())
+def test_the_examples_use_options_that_exist(hwtally, command):
+    options, examples = hwtally(command, "--help").stdout.split("\nExamples\n")
+    lines = re.findall(rf"^  (?:sudo )?hwtally {command}(.*)", examples, re.M)
+    used = {word for line in lines for word in shlex.split(line) if re.match(r"--\w", word)}
+    assert lines and used <= set(re.findall(r"--[\w-]+", options))
+
+
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("stta RUN", "did you mean stat"),
+        ("./program", "put `stat` before it"),
+        ("help stta", "did you mean stat"),
+        ("stat", "nothing to measure"),
+        ("stat --", "nothing to measure"),
+        ("stat --stirct RUN", "did you mean --strict"),
+        ("stat --stri RUN", "no option '--stri'"),
+        ("stat -Z RUN", "no option '-Z'"),
+        ("stat --strict=1 RUN", "--strict takes no value"),
+        ("stat --help=1", "--help takes no value"),
+        ("stat -e", "must be followed by"),
+        ("stat -e '' RUN", "event"),
+        ("stat --json -e faults RUN", "looks like an option"),
+        ("stat -r 0 RUN", "from 1 to"),
+        ("stat -r -1 RUN", "from 1 to"),
+        ("stat -r 2x RUN", "from 1 to"),
+        ("stat -r 18446744073709551617 RUN", "from 1 to"),
+        ("stat -p 0 RUN", "--pid"),
+        ("stat --timeout 0 RUN", "from 1ms"),
+        ("stat --timeout nan RUN", "from 1ms"),
+        ("stat -I 1,5s RUN", "from 1ms"),
+        ("stat -p 1 -a RUN", "choose one"),
+        ("stat -a --per-thread RUN", "does not go with"),
+        ("stat -a -r 2", "runs that end"),
+        ("stat --per-thread -r 2 RUN", "does not go with"),
+        ("stat -A --passes RUN", "does not go with"),
+        ("stat -I 10 -r 2 RUN", "does not go with"),
+        ("stat -I 10 --per-thread RUN", "needs -p"),
+        ("stat -x, -j RUN", "choose one"),
+        ("stat -x '' RUN", "empty"),
+        ("stat --append RUN", "-o FILE"),
+        ("list a b", "one pattern"),
+        ("list --db absent", "absent"),
+        ("plan", "-e or -M"),
+        ("plan -e faults RUN", "runs no command"),
+        ("doctor now", "no use for 'now'"),
+    ],
+)
+def test_bad_usage_exits_125_with_a_cause_and_a_remedy(hwtally, line, words):
+    assert words in hwtally.refuses(*shlex.split(line.replace("RUN", "touch ran")))
+    assert os.listdir() == []
+
+
+@host.needs(os.path.exists("/dev/full"), "/dev/full")
+@pytest.mark.parametrize("arguments", [["--help"], ["list"], ["doctor", "--json", "-"]])
+def test_output_that_is_lost_is_a_failure(hwtally, arguments):
+    with open("/dev/full", "w") as full:
+        assert "standard output" in hwtally.refuses(*arguments, stdout=full)
