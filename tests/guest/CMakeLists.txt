@@ -10,6 +10,7 @@ set(programs hwtally_cli spin contract_native)
 # Static, so that no dynamic loader adds to its count.
 add_executable(spin spin.c)
 target_link_options(spin PRIVATE -static)
+target_link_libraries(spin PRIVATE Threads::Threads)
 
 add_library(guest_measure OBJECT measure.c)
 target_include_directories(guest_measure PUBLIC "${PROJECT_SOURCE_DIR}/include")

@@ -22,10 +22,14 @@ copies() {
     yes "$2" | head -n "$1" | xargs | tr ' ' ,
 }
 
-# expect FILE CONDITION: checks a jq condition on the array of events in a results file.
+# expect_at FILE PATH CONDITION: checks a jq condition on a part of a JSON file.
+expect_at() {
+    [ "$(jq "$2 | $3" "$1")" = true ] || fail "$3 is not true of $(jq -c "$2" "$1")"
+}
+
+# expect FILE CONDITION: the same, on the array of events in a results file.
 expect() {
-    [ "$(jq ".measurements[0].events | $2" "$1")" = true ] ||
-        fail "$2 is not true of $(jq -c '.measurements[0].events' "$1")"
+    expect_at "$1" '.measurements[0].events' "$2"
 }
 
 # value_of FILE EVENT

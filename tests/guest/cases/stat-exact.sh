@@ -20,6 +20,6 @@ expect_added 2000000
 # The start-up of a static program is small; hwtally's own work before the exec would not be.
 expect short.json '.[0].value | . >= 2000000 and . < 2020000'
 
-hwtally stat -e instructions:u,cycles:u --json short.json spin 1000000 2 2>/dev/null
-hwtally stat -e instructions:u,cycles:u --json long.json spin 2000000 2 2>/dev/null
+hwtally stat -e instructions:u,cycles:u --json short.json spin 1000000 children 2 2>/dev/null
+hwtally stat -e instructions:u,cycles:u --json long.json spin 2000000 children 2 2>/dev/null
 expect_added 4000000
