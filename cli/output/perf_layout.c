@@ -97,7 +97,8 @@ static void format_value(char text[HWT_NUMBER_SIZE], const hwt_tally *tally, boo
     } else {
         hwt_format_mean(text, tally->sum, tally->divisor);
         const char *point = strchr(text, '.');
-        hwt_append(text, HWT_NUMBER_SIZE, "%s", point ? &"000000"[strlen(point + 1)] : ".000000");
+        int missing = 6 - (point ? (int)strlen(point + 1) : 0);
+        hwt_append(text, HWT_NUMBER_SIZE, "%s%.*s", point ? "" : ".", missing, "000000");
     }
 }
 

@@ -147,8 +147,12 @@ static void add_block(hwt_table *table, const char *label, const hwt_measurement
                       hwt_notes *notes)
 {
     const char *shown = label;
+    /* With nothing else to show, the rest are better than silence. */
+    bool has_any = false;
+    for (size_t i = 0; i < m->event_count; i++)
+        has_any |= belongs_in_part(&m->events[i]);
     for (size_t i = 0; i < m->event_count + m->asked_metric_count; i++) {
-        if (i < m->event_count && !belongs_in_part(&m->events[i]))
+        if (i < m->event_count && has_any && !belongs_in_part(&m->events[i]))
             continue;
         hwt_table_row(table);
         hwt_table_cell(table, HWT_PLAIN, "%s", shown);

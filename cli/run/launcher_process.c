@@ -161,17 +161,16 @@ static pid_t start_child(const launch *l)
     char **own_environment = environ;
     environ = l->environment;
     *shared = (handover){.start_ns = hwt_os_now()};
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 #ifdef __linux__
-    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork) */
     pid_t child = l->order.is_held || l->who ? fork() : vfork();
 #else
     pid_t child = fork();
 #endif
-    /* NOLINTBEGIN(clang-analyzer-unix.Vfork) */
     if (child == 0)
         become_program(l);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     environ = own_environment;
-    /* NOLINTEND(clang-analyzer-unix.Vfork) */
     return child;
 }
 

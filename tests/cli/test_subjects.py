@@ -191,6 +191,11 @@ def test_intervals_come_during_the_run_and_add_up(hwtally):
     assert sum(counts) == measurement["events"][0]["value"] >= 3000
 
 
+def test_intervals_say_why_they_have_nothing_to_show(hwtally):
+    text = hwtally("stat", "-I", 1, "-e", "peak-rss", *workload()).stderr
+    assert " s  peak-rss" in text and "only when the command ends" in text
+
+
 def test_intervals_follow_one_another_with_no_gap(hwtally):
     intervals = hwtally.stat("-I", 1, "-e", "wall-time", *workload("sleeps=5"))["intervals"]
     ends = [interval["end_ns"] for interval in intervals]
