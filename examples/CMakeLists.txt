@@ -1,4 +1,4 @@
-foreach(example count metrics)
+foreach(example count metrics matrix branches hash_join)
   add_executable(example_${example} ${example}.c)
   target_link_libraries(example_${example} PRIVATE hwtally::hwtally)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})

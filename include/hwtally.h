@@ -3,9 +3,11 @@
 #define HWTALLY_H
 
 #include <hwtally/apple.h>
+#include <hwtally/bench.h>
 #include <hwtally/counters.h>
 #include <hwtally/error.h>
 #include <hwtally/events.h>
 #include <hwtally/metrics.h>
+#include <hwtally/regions.h>
 
 #endif

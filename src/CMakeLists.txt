@@ -24,16 +24,21 @@ hwtally_add_part(hwtally_core
   apple/ledger.c apple/plist.c apple/plist_binary.c apple/plist_xml.c
   counters/apple_access.c counters/chip.c counters/delta.c counters/describe.c counters/handle.c
   counters/platform.c counters/read.c counters/system.c
-  stats/summary.c
-  results/output.c results/results.c results/write.c
-  metrics/compute.c metrics/formula.c metrics/open.c metrics/ratios.c metrics/recipes.c
-  report/grid.c report/notes.c report/page.c report/quantity.c report/table.c)
+  stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
+  results/compare.c results/file_name.c results/merge.c results/output.c results/results.c
+  results/write.c
+  metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c metrics/recipes.c
+  report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c
+  report/quantity.c report/region_tree.c report/table.c
+  regions/at_exit.c regions/collect.c regions/marks.c regions/names.c regions/process.c
+  regions/report.c regions/simulated.c regions/thread.c regions/tree.c
+  bench/arguments.c bench/main.c bench/measure.c bench/registry.c)
 hwtally_add_part(hwtally_apple_paths os/apple_paths.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)
   hwtally_add_part(hwtally_darwin
     os/darwin.c
-    apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/machine.c apple/owner_lock.c
+    apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/loan.c apple/machine.c apple/owner_lock.c
     apple/platform.c apple/recount.c apple/recount_source.c apple/trace.c)
 endif()
 

@@ -1,8 +1,10 @@
 #include "apple/kpc.h"
 
+#include "apple/loan.h"
 #include "apple/machine.h"
 #include "apple/trace.h"
 #include "os/darwin.h"
+#include "os/posix.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,6 +46,11 @@ int hwt_kpc_explain(int error, const char *what, hwtally_error *err)
 {
     switch (error) {
     case EPERM:
+        if (hwt_os_trusted_variable(HWT_LOAN_VARIABLE))
+            return hwt_fail(
+                err, HWTALLY_ERR_PERMISSION,
+                "add --keep-root, or have the command exec the program",
+                "macOS lends the counters to the command itself, but not to its children");
         return hwt_fail(err, HWTALLY_ERR_PERMISSION,
                         "run with sudo; cycles and instructions alone need no root",
                         "macOS lets only root program the counters");

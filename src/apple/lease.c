@@ -13,7 +13,8 @@
 static struct {
     uint64_t mark; /* of the process that all this is about; a forked child holds nothing */
     size_t holders;
-    bool is_owed; /* the last give-back failed, say for want of root, and must be tried again */
+    bool is_owed;     /* the last give-back failed, say for want of root, and must be tried again */
+    bool is_borrowed; /* an ancestor holds the counters, and will put them back */
     hwt_kpc kpc;
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS]; /* by configurable counter */
     uint64_t refused_words[HWTALLY_KPC_MAX_COUNTERS];
@@ -51,8 +52,10 @@ static void unlock(const sigset_t *old_mask)
 static int end_lease(bool in_signal)
 {
     atomic_fetch_add(&current_term, 1);
-    int error = hwt_kpc_give_back(&lease.kpc, in_signal);
     lease.holders = 0;
+    if (lease.is_borrowed)
+        return 0;
+    int error = hwt_kpc_give_back(&lease.kpc, in_signal);
     lease.is_owed = hwt_kpc_is_forced();
     if (!lease.is_owed)
         hwt_owner_lock_drop(&lease.owner_lock);
@@ -112,11 +115,42 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
     return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
 }
 
+static bool borrow(const hwt_lease_request *request)
+{
+    hwt_loan loan;
+    if (!hwt_loan_find(&loan))
+        return false;
+    lease.kpc = (hwt_kpc){.calls = *request->kperf,
+                          .fixed_count = loan.fixed_count,
+                          .configurable_count = loan.configurable_count};
+    memcpy(lease.words, loan.words, sizeof lease.words);
+    memcpy(lease.refused_words, loan.refused_words, sizeof lease.refused_words);
+    memcpy(lease.kpc.programmed.config, loan.read_back, sizeof loan.read_back);
+    for (uint32_t i = 0; i < loan.configurable_count; i++)
+        lease.kpc.words_in_use |= (uint32_t)(loan.words[i] != 0) << i;
+    return true;
+}
+
+void hwt_lease_describe(hwt_loan *loan)
+{
+    sigset_t old_mask;
+    lock(hwt_process_mark_peek(), &old_mask);
+    *loan = (hwt_loan){.fixed_count = lease.kpc.fixed_count,
+                       .configurable_count = lease.kpc.configurable_count};
+    memcpy(loan->words, lease.words, sizeof lease.words);
+    memcpy(loan->refused_words, lease.refused_words, sizeof lease.refused_words);
+    memcpy(loan->read_back, lease.kpc.programmed.config, sizeof loan->read_back);
+    unlock(&old_mask);
+}
+
 static int begin_lease(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)
 {
     int error = lease.is_owed ? end_lease(false) : 0;
     if (lease.is_owed)
         return hwt_kpc_explain(error, "put back what an earlier start had changed", err);
+    lease.is_borrowed = borrow(request);
+    if (lease.is_borrowed)
+        return hwt_kpc_check_undisturbed(&lease.kpc, err);
     int code = take_owner_lock(err);
     if (code)
         return code;
@@ -153,6 +187,11 @@ static int find_slots(const hwt_lease_request *request, hwt_lease_share *share, 
             share->slots[n] = (uint8_t)(lease.kpc.fixed_count + (uint32_t)word);
         else if (!is_fixed && index_of(lease.refused_words, request->words[n]) >= 0)
             share->refused |= UINT32_C(1) << n;
+        else if (lease.is_borrowed)
+            return hwt_fail(err, HWTALLY_ERR_CONFLICT,
+                            "give these events to `hwtally stat` too, with -e",
+                            "`hwtally stat --regions` is counting other events, and macOS has one "
+                            "set for everyone");
         else
             return hwt_fail(
                 err, HWTALLY_ERR_CONFLICT,

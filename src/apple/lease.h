@@ -5,7 +5,7 @@
 #ifndef HWT_APPLE_LEASE_H
 #define HWT_APPLE_LEASE_H
 
-#include "apple/kpc.h"
+#include "apple/loan.h"
 
 /* Counters are numbered as in the database, fixed ones first. */
 typedef struct hwt_lease_request {
@@ -27,6 +27,9 @@ typedef struct hwt_lease_share {
 int hwt_lease_join(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err);
 int hwt_lease_check(const hwt_lease_share *share, hwtally_error *err);
 int hwt_lease_leave(const hwt_lease_share *share, hwtally_error *err);
+
+/* What lets a descendant join the lease that this process holds. */
+void hwt_lease_describe(hwt_loan *loan);
 
 /* Ends the lease for everyone. Async-signal-safe; it also runs at exit. */
 void hwt_lease_revoke(void);

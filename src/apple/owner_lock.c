@@ -27,6 +27,8 @@ pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
         lock->fd = open(lock->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
         if (lock->fd < 0)
             return 0;
+        /* Whatever the umask, a borrower must be able to ask who holds it. */
+        fchmod(lock->fd, 0644);
         struct flock claim = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
         if (fcntl(lock->fd, F_SETLK, &claim) == 0 && is_still_named(lock))
             return 0;

@@ -4,6 +4,7 @@
 #include "apple/lease.h"
 #include "apple/machine.h"
 #include "apple/recount_source.h"
+#include "os/darwin.h"
 
 const hwt_platform_description hwt_platform = {
     .name = "macOS",
@@ -12,5 +13,6 @@ const hwt_platform_description hwt_platform = {
     .has_thread_usage = false,
     .identify_cpu = hwt_apple_identify_cpu,
     .open_catalog = hwt_apple_open_catalog,
+    .prefer_performance_cores = hwt_os_prefer_performance_cores,
     .restore = hwt_lease_revoke,
 };

@@ -109,22 +109,39 @@ static bool steers_terminal(uint32_t c)
     return c < 0x20 || (c >= 0x7f && c <= 0x9f) || reorders_text;
 }
 
+size_t hwt_printable_character(char out[HWT_PRINTABLE_SIZE], const char *text)
+{
+    uint32_t code_point;
+    size_t length = hwt_utf8_decode(text, &code_point);
+    if (length == 0 || steers_terminal(code_point)) {
+        snprintf(out, HWT_PRINTABLE_SIZE, "\\x%02x", (unsigned char)*text);
+        return 1;
+    }
+    memcpy(out, text, length);
+    out[length] = '\0';
+    return length;
+}
+
 void hwt_printable(char *out, size_t size, const char *text)
 {
     size_t used = 0;
     while (*text) {
-        uint32_t code_point;
-        size_t length = hwt_utf8_decode(text, &code_point);
-        bool escaped = length == 0 || steers_terminal(code_point);
-        size_t needed = escaped ? 4 : length;
+        char shown[HWT_PRINTABLE_SIZE];
+        text += hwt_printable_character(shown, text);
+        size_t needed = strlen(shown);
         if (used + needed >= size)
             break;
-        if (escaped)
-            snprintf(out + used, 5, "\\x%02x", (unsigned char)*text);
-        else
-            memcpy(out + used, text, length);
+        memcpy(out + used, shown, needed);
         used += needed;
-        text += escaped ? 1 : length;
     }
     out[used] = '\0';
+}
+
+/* FNV-1a, with its high bits folded in at the end. */
+uint64_t hwt_hash_text(uint64_t seed, const char *text)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ seed * UINT64_C(0x9e3779b97f4a7c15);
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return hash ^ hash >> 32;
 }

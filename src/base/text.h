@@ -44,6 +44,9 @@ bool hwt_append(char *out, size_t size, const char *format, ...) HWT_PRINTF(3, 4
 bool hwt_copy(char *out, size_t size, const char *text);
 bool hwt_copy_part(char *out, size_t size, const char *text, size_t length);
 
+/* For hash tables; the seed is whatever else belongs to the key. */
+uint64_t hwt_hash_text(uint64_t seed, const char *text);
+
 /* Decodes one character and returns its length, or 0 if the bytes are not valid UTF-8. */
 size_t hwt_utf8_decode(const char *text, uint32_t *code_point);
 /* Writes up to four bytes and returns how many. */
@@ -51,5 +54,9 @@ size_t hwt_utf8_encode(char *out, uint32_t code_point);
 
 /* Copies text for a terminal: control characters and invalid UTF-8 become \xNN. */
 void hwt_printable(char *out, size_t size, const char *text);
+
+/* The same for the first character. Returns how many bytes of the text that was. */
+enum { HWT_PRINTABLE_SIZE = 5 };
+size_t hwt_printable_character(char out[HWT_PRINTABLE_SIZE], const char *text);
 
 #endif

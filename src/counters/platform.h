@@ -20,8 +20,9 @@ typedef struct hwt_platform_description {
     void (*identify_cpu)(hwtally_cpu *cpu);
     int (*open_catalog)(hwtally_catalog **catalog, const hwtally_options *options,
                         hwtally_error *err);
-    void (*describe_chip)(hwt_chip *chip); /* NULL if the catalogue does */
-    void (*restore)(void);                 /* or NULL */
+    void (*describe_chip)(hwt_chip *chip);  /* NULL if the catalogue does */
+    void (*prefer_performance_cores)(void); /* or NULL */
+    void (*restore)(void);                  /* or NULL */
 } hwt_platform_description;
 
 extern const hwt_platform_description hwt_platform;

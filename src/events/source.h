@@ -46,6 +46,7 @@ struct hwt_source {
     hwt_source_reader *read; /* start may change it */
     size_t offset;           /* of its stretch, in words; the handle sets it */
     size_t words;
+    size_t idle_words; /* at the start of those, which delta never looks at; start may change it */
     const hwt_source_ops *ops;
     uint32_t backend;
 };

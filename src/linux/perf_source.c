@@ -167,6 +167,7 @@ static void choose_how_to_read(perf_source *source)
     const hwt_perf_group *first = &plan->groups[0];
     if (plan->group_count > 1 || first->is_split || plan->style.reach != HWT_REACH_THREAD)
         return;
+    source->base.idle_words = first->is_pinned ? HWT_WORD_COUNTS : 0;
     source->first_count = first->count;
     source->first_fd = hwt_perf_set_fd(&source->set, 0, first->members, 0);
     source->base.read = !direct            ? read_one_group

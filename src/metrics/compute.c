@@ -160,9 +160,8 @@ hwtally_metric hwt_metric_of(const hwtally_metrics *metrics, size_t index,
 
 void hwt_add_metric(hwt_arena *arena, hwt_measurement *measurement, const hwtally_metric *metric)
 {
-    for (size_t i = 0; i < measurement->metric_count; i++)
-        if (hwt_equal_fold(measurement->metrics[i].name, metric->name))
-            return;
+    if (hwt_find_metric(measurement, metric->name))
+        return;
     hwtally_metric *all =
         hwt_arena_grow(arena, measurement->metrics, measurement->metric_count, sizeof *all);
     if (!all)

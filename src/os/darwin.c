@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libproc.h>
 #include <mach/mach_time.h>
+#include <pthread/qos.h>
 #include <sys/event.h>
 #include <sys/sysctl.h>
 #include <unistd.h>
@@ -63,6 +64,11 @@ void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator)
     mach_timebase_info(&timebase);
     *numerator = timebase.numer;
     *denominator = timebase.denom;
+}
+
+void hwt_os_prefer_performance_cores(void)
+{
+    pthread_set_qos_class_self_np(QOS_CLASS_USER_INTERACTIVE, 0);
 }
 
 int hwt_os_watch_forks(pid_t pid, int *watch_fd)

@@ -33,6 +33,9 @@ uint64_t hwt_os_ticks(void);
 /* Mach ticks times numerator over denominator are nanoseconds. */
 void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator);
 
+/* A hint for the calling thread: macOS cannot pin one. */
+void hwt_os_prefer_performance_cores(void);
+
 /* Watches a process for fork and posix_spawn. Close the descriptor afterwards. */
 int hwt_os_watch_forks(pid_t pid, int *watch_fd);
 int hwt_os_has_forked(int watch_fd, bool *forked);

@@ -1,6 +1,8 @@
 #include "os/posix.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,6 +11,8 @@
 #define STEADY_CLOCK CLOCK_UPTIME_RAW /* CLOCK_MONOTONIC is rounded to microseconds there */
 #define MAXRSS_UNIT 1
 #else
+#include <sys/auxv.h>
+#include <sys/syscall.h>
 #define STEADY_CLOCK CLOCK_MONOTONIC
 #define MAXRSS_UNIT 1024
 #endif
@@ -67,6 +71,26 @@ int hwt_os_own_usage(bool whole_process, hwt_os_usage *usage)
 #endif
     *usage = hwt_os_usage_from(&raw);
     return 0;
+}
+
+uint64_t hwt_os_thread_id(void)
+{
+#ifdef __APPLE__
+    uint64_t id = 0;
+    pthread_threadid_np(NULL, &id);
+    return id;
+#else
+    return (uint64_t)syscall(SYS_gettid);
+#endif
+}
+
+const char *hwt_os_trusted_variable(const char *name)
+{
+#ifdef __APPLE__
+    return issetugid() ? NULL : getenv(name);
+#else
+    return getauxval(AT_SECURE) ? NULL : getenv(name);
+#endif
 }
 
 void hwt_os_sleep(uint64_t ns)

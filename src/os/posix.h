@@ -29,6 +29,12 @@ int hwt_os_own_usage(bool whole_process, hwt_os_usage *usage);
 
 hwt_os_usage hwt_os_usage_from(const struct rusage *usage);
 
+/* The number by which the system's own tools know the calling thread. */
+uint64_t hwt_os_thread_id(void);
+
+/* Like getenv, but NULL in a set-uid program, whose caller must not be able to steer it. */
+const char *hwt_os_trusted_variable(const char *name);
+
 /* Async-signal-safe. A signal may cut it short. */
 void hwt_os_sleep(uint64_t ns);
 

@@ -2,12 +2,13 @@
 
 #include "report/quantity.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { NAMES_SHOWN = 8 };
+enum { NAMES_SHOWN = 8, NAMES_SIZE = 2400 };
 
-/* Beside the statuses, for doubts about a formula. */
-enum { CAVEAT = HWTALLY_PARTIAL + 1 };
+/* Beside the statuses, for doubts about a formula and comparisons that cannot be made. */
+enum { CAVEAT = HWTALLY_PARTIAL + 1, NO_VERDICT };
 
 typedef struct hwt_note {
     uint32_t status;
@@ -18,14 +19,6 @@ typedef struct hwt_note {
 static bool same_text(const char *a, const char *b)
 {
     return a == b || (a && b && strcmp(a, b) == 0);
-}
-
-static void add_once(hwt_arena *arena, hwt_strings *list, const char *text)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (same_text(list->items[i], text))
-            return;
-    hwt_strings_add(arena, list, text);
 }
 
 static void add(hwt_notes *notes, note wanted, const char *name)
@@ -48,7 +41,7 @@ static void add(hwt_notes *notes, note wanted, const char *name)
             return;
         items[notes->count++] = wanted;
     }
-    add_once(&notes->arena, &notes->items[i].names, name);
+    hwt_strings_add_once(&notes->arena, &notes->items[i].names, name);
 }
 
 static bool repeats_an_event(const hwt_measurement *measurement, const hwtally_metric *metric)
@@ -80,24 +73,62 @@ void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement)
         if (metric->status != HWTALLY_UNAVAILABLE)
             add(notes, (note){CAVEAT, metric->caveat, NULL, {0}}, metric->name);
     }
-    for (size_t i = 0; i < measurement->warnings.count; i++)
-        add_once(&notes->arena, &notes->warnings, measurement->warnings.items[i]);
+    hwt_notes_gather_warnings(notes, &measurement->warnings);
+}
+
+void hwt_notes_gather_warnings(hwt_notes *notes, const hwt_strings *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        hwt_add_warning_from(&notes->arena, &notes->warnings, NULL, warnings->items[i]);
+}
+
+/* A value's own reason is given, with its remedy, by the measurement that it belongs to. */
+void hwt_notes_add_comparison(hwt_notes *notes, const hwt_comparison *comparison)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        if (notes->items[i].status != NO_VERDICT &&
+            same_text(notes->items[i].reason, comparison->reason))
+            return;
+    bool has_interval = !isnan(comparison->change.low);
+    add(notes,
+        (note){has_interval ? comparison->status : NO_VERDICT, comparison->reason, NULL, {0}},
+        comparison->event);
+}
+
+static const char *const labels[] = {[HWTALLY_UNAVAILABLE] = "Unavailable:",
+                                     [HWTALLY_ESTIMATED] = "Estimated:",
+                                     [HWTALLY_SIMULATED] = "Simulated:",
+                                     [HWTALLY_PARTIAL] = "Partial:",
+                                     [CAVEAT] = "Note on:",
+                                     [NO_VERDICT] = "No verdict on:"};
+
+static void list_names(const note *n, char names[NAMES_SIZE])
+{
+    size_t shown = n->names.count > NAMES_SHOWN + 1 ? NAMES_SHOWN : n->names.count;
+    names[0] = '\0';
+    for (size_t i = 0; i < shown; i++)
+        hwt_append(names, NAMES_SIZE, "%s%s", i ? ", " : "", n->names.items[i]);
+    if (shown < n->names.count)
+        hwt_append(names, NAMES_SIZE, " and %zu more", n->names.count - shown);
+}
+
+void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *context)
+{
+    for (size_t i = 0; i < notes->count; i++) {
+        char names[NAMES_SIZE];
+        list_names(&notes->items[i], names);
+        visit(context, labels[notes->items[i].status], names, notes->items[i].reason);
+    }
+    for (size_t i = 0; i < notes->warnings.count; i++)
+        visit(context, "Warning:", notes->warnings.items[i], NULL);
 }
 
 static void print_note(const note *n, const hwt_page *page)
 {
-    static const char *const labels[] = {[HWTALLY_UNAVAILABLE] = "  Unavailable: ",
-                                         [HWTALLY_ESTIMATED] = "  Estimated: ",
-                                         [HWTALLY_SIMULATED] = "  Simulated: ",
-                                         [HWTALLY_PARTIAL] = "  Partial: ",
-                                         [CAVEAT] = "  Note on: "};
-    char names[2400] = "";
-    size_t shown = n->names.count > NAMES_SHOWN + 1 ? NAMES_SHOWN : n->names.count;
-    for (size_t i = 0; i < shown; i++)
-        hwt_append(names, sizeof names, "%s%s", i ? ", " : "", n->names.items[i]);
-    if (shown < n->names.count)
-        hwt_append(names, sizeof names, " and %zu more", n->names.count - shown);
-    hwt_paragraph(page, HWT_YELLOW, labels[n->status], "%s", names);
+    char label[32], names[NAMES_SIZE];
+    hwt_format(label, sizeof label, "  %s ", labels[n->status]);
+    list_names(n, names);
+    hwt_paragraph(page, HWT_YELLOW, label, "%s", names);
     hwt_paragraph(page, HWT_DIM, "    why: ", "%s", n->reason);
     if (n->remedy)
         hwt_paragraph(page, HWT_DIM, "    fix: ", "%s", n->remedy);

@@ -18,6 +18,14 @@ void hwt_notes_add(hwt_notes *notes, const hwt_tally *tally);
 /* Gathers from a measurement's events, metrics and warnings. */
 void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement);
 
+void hwt_notes_gather_warnings(hwt_notes *notes, const hwt_strings *warnings);
+void hwt_notes_add_comparison(hwt_notes *notes, const hwt_comparison *comparison);
+
+/* Gives each note and warning in turn. A warning has no reason. */
+typedef void hwt_note_visitor(void *context, const char *label, const char *text,
+                              const char *reason);
+void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *context);
+
 /* Prints the notes and empties them. */
 void hwt_notes_print(hwt_notes *notes, const hwt_page *page);
 

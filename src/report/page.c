@@ -140,3 +140,11 @@ void hwt_shorten(char *out, size_t size, const char *text, size_t width)
     hwt_copy_part(out, size, text, length);
     hwt_append(out, size, "%.*s", (int)dots, "...");
 }
+
+void hwt_print_error(const hwtally_error *err)
+{
+    hwt_page page = hwt_page_on(stderr);
+    hwt_paragraph(&page, HWT_RED, "hwtally: ", "%s", err->cause);
+    hwt_paragraph(&page, HWT_DIM, "    fix: ", "%s", err->remedy);
+    fflush(stderr);
+}

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include <hwtally/error.h>
+
 #include <stdio.h>
 
 enum { HWT_PAGE_WIDTH = 80 };
@@ -35,6 +37,9 @@ size_t hwt_text_width(const char *text);
 /* Writes a label and then text, wrapped at spaces. Later lines start where the text did. */
 void hwt_paragraph(const hwt_page *page, hwt_ink label_ink, const char *label, const char *format,
                    ...) HWT_PRINTF(4, 5);
+
+/* Prints the cause and the remedy on standard error. */
+void hwt_print_error(const hwtally_error *err);
 
 /* Copies text, cut with "..." if it is wider than width. */
 void hwt_shorten(char *out, size_t size, const char *text, size_t width);

@@ -234,6 +234,7 @@ static int open_in_place(const hwt_output *output, hwt_output_mode mode)
 
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
 {
+    output->is_spoilt = false;
     output->name = path;
     output->stream = strcmp(path, "-") == 0 ? stdout : NULL;
     output->temporary[0] = '\0';
@@ -261,6 +262,8 @@ int hwt_output_close(hwt_output *output, hwtally_error *err)
 {
     /* If an earlier write failed and this flush has nothing to do, errno is all that is left. */
     int error = fflush(output->stream) != 0 || ferror(output->stream) ? (errno ? errno : EIO) : 0;
+    if (output->is_spoilt)
+        error = ENOMEM;
     if (output->stream != stdout && fclose(output->stream) != 0 && !error)
         error = errno;
     output->stream = NULL;

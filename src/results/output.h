@@ -21,6 +21,7 @@ typedef enum hwt_output_mode {
 typedef struct hwt_output {
     FILE *stream;
     const char *name;
+    bool is_spoilt;                /* the writer ran out of memory, so what it wrote is not whole */
     char target[HWT_PATH_SIZE];    /* with symbolic links followed */
     char temporary[HWT_PATH_SIZE]; /* empty when writing in place */
 } hwt_output;

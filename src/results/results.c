@@ -1,6 +1,7 @@
 #include "results/results.h"
 
 #include "events/names.h"
+#include "results/file_name.h"
 
 #include <hwtally/events.h>
 
@@ -8,6 +9,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,7 +26,9 @@ void hwt_results_describe_machine(hwt_results *results)
                                      .os = hwt_arena_copy(arena, cpu.os),
                                      .host = hwt_arena_copy(arena, host),
                                      .cpu_count = cpu.cpu_count,
+                                     .simulator = results->machine.simulator,
                                      .is_virtual = cpu.is_virtual};
+    results->machine.has_rank = hwt_find_rank(&results->machine.rank);
 }
 
 hwt_measurement *hwt_measurements_add(hwt_arena *arena, hwt_measurements *list, const char *name)
@@ -65,6 +69,24 @@ void hwt_strings_add(hwt_arena *arena, hwt_strings *list, const char *text)
     items[list->count++] = copy;
 }
 
+void hwt_strings_add_once(hwt_arena *arena, hwt_strings *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0)
+            return;
+    hwt_strings_add(arena, list, text);
+}
+
+void hwt_add_warning_from(hwt_arena *arena, hwt_strings *list, const char *source, const char *text)
+{
+    enum { MOST = 48 };
+    char warning[4096];
+    hwt_format(warning, sizeof warning, "%s%s%s", source ? source : "", source ? ": " : "", text);
+    hwt_strings_add_once(arena, list,
+                         list->count < MOST ? warning
+                                            : "there were more warnings, which are not listed");
+}
+
 void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format, ...)
 {
     char text[2560];
@@ -72,10 +94,7 @@ void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (size_t i = 0; i < measurement->warnings.count; i++)
-        if (strcmp(measurement->warnings.items[i], text) == 0)
-            return;
-    hwt_strings_add(arena, &measurement->warnings, text);
+    hwt_strings_add_once(arena, &measurement->warnings, text);
 }
 
 static void set_status(hwt_arena *arena, hwt_tally *tally, uint32_t status,
@@ -128,6 +147,37 @@ void hwt_tally_add_part(hwt_arena *arena, hwt_tally *tally, const hwtally_value 
     tally->divisor |= value->status != HWTALLY_UNAVAILABLE;
 }
 
+void hwt_tally_set(hwt_tally *tally, const hwtally_value *value)
+{
+    tally->sum = value->count;
+    tally->efficiency_sum = value->efficiency_count;
+    tally->status = value->status <= HWTALLY_PARTIAL ? value->status : HWTALLY_UNAVAILABLE;
+    tally->divisor = tally->status != HWTALLY_UNAVAILABLE;
+    tally->modes = value->modes;
+    tally->has_core_split = value->has_core_split;
+    tally->coverage = value->coverage;
+    tally->reason = value->reason;
+    tally->remedy = value->remedy;
+}
+
+static uint64_t rounded_mean(hwt_u128 sum, uint64_t divisor)
+{
+    hwt_u128 mean = divisor ? (sum + divisor / 2) / divisor : 0;
+    return mean > UINT64_MAX ? UINT64_MAX : (uint64_t)mean;
+}
+
+hwtally_value hwt_tally_get(const hwt_tally *tally)
+{
+    return (hwtally_value){.count = rounded_mean(tally->sum, tally->divisor),
+                           .efficiency_count = rounded_mean(tally->efficiency_sum, tally->divisor),
+                           .coverage = tally->coverage,
+                           .status = tally->status,
+                           .modes = (uint16_t)tally->modes,
+                           .has_core_split = tally->has_core_split,
+                           .reason = tally->reason,
+                           .remedy = tally->remedy};
+}
+
 double hwt_tally_value(const hwt_tally *tally)
 {
     return tally->divisor ? (double)tally->sum / (double)tally->divisor : NAN;
@@ -168,10 +218,46 @@ const hwt_tally *hwt_find_tally(const hwt_measurement *measurement, const char *
     return NULL;
 }
 
+const hwtally_metric *hwt_find_metric(const hwt_measurement *measurement, const char *name)
+{
+    for (size_t i = 0; i < measurement->metric_count; i++)
+        if (hwt_equal_fold(measurement->metrics[i].name, name))
+            return &measurement->metrics[i];
+    return NULL;
+}
+
+const char *hwt_full_name(hwt_arena *arena, const hwt_measurement *measurement)
+{
+    const hwt_strings *path = &measurement->path;
+    if (path->count < 2)
+        return measurement->name;
+    size_t size = 0;
+    for (size_t i = 0; i < path->count; i++)
+        size += strlen(path->items[i]) + strlen(" > ");
+    char *name = hwt_arena_array(arena, size, 1), *end = name;
+    for (size_t i = 0; name && i < path->count; i++)
+        end = stpcpy(stpcpy(end, i ? " > " : ""), path->items[i]);
+    return name;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const hwt_measurement *a = left, *b = right;
+    return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid)
+                            : (a->id > b->id) - (a->id < b->id);
+}
+
+void hwt_sort_rows(hwt_measurements *rows)
+{
+    if (rows->count > 1)
+        qsort(rows->items, rows->count, sizeof *rows->items, compare_rows);
+}
+
 long hwt_first_failed_run(const hwt_measurement *measurement)
 {
     for (size_t run = 0; measurement->exit_codes && run < measurement->run_count; run++)
-        if (measurement->exit_codes[run] != 0)
+        if (measurement->exit_codes[run] != 0 &&
+            measurement->exit_codes[run] != measurement->ok_status)
             return (long)run;
     return -1;
 }

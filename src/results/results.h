@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "events/event.h"
+#include "stats/median.h"
 
 #include <hwtally/metrics.h>
 
@@ -15,7 +16,8 @@ enum { HWT_FORMAT_VERSION = 1 };
 /* One event's results. Its value is sum / divisor: the mean of the runs, or else a total. */
 typedef struct hwt_tally {
     hwt_u128 sum, efficiency_sum;
-    uint64_t divisor; /* 0 while nothing has been measured */
+    hwt_u128 self_sum; /* regions: the part outside inner regions */
+    uint64_t divisor;  /* 0 while nothing has been measured */
     const char *name, *native, *unit;
     const char *reason, *remedy;
     uint32_t status, modes; /* the status is the worst of any run */
@@ -24,7 +26,7 @@ typedef struct hwt_tally {
     double coverage; /* the lowest of any run */
     uint64_t *runs;
     size_t run_count;
-    uint64_t self; /* regions: the part of the total outside inner regions */
+    uint64_t empty_cost; /* regions: what one with nothing in it counts */
 } hwt_tally;
 
 typedef enum hwt_kind { HWT_COMMAND, HWT_REGION, HWT_BENCHMARK, HWT_PROFILE } hwt_kind;
@@ -58,21 +60,53 @@ typedef struct hwt_measurement {
     /* Commands. */
     hwt_strings command;
     int *exit_codes; /* by run */
+    int ok_status;   /* besides 0 */
     size_t run_count;
     uint32_t pass_count;
     bool timed_out, interrupted;
+    hwt_strings parameters; /* of a scan: a name, its value, and so on */
+
+    /* Regions, and each run of a benchmark. */
+    hwt_strings path; /* from the outermost region to this one */
+    uint64_t calls, items, bytes, thread_count;
+    uint64_t pid, start_ns; /* of a region's thread, and when it first came in */
+    bool is_too_short, is_removed;
+
+    hwt_measurements sources; /* once merged: each file's own totals */
+    bool is_old;              /* the earlier side of a diff */
+    struct hwt_profile *profile;
 } hwt_measurement;
+
+typedef enum hwt_verdict { HWT_INCONCLUSIVE, HWT_SAME, HWT_BETTER, HWT_WORSE } hwt_verdict;
+
+typedef struct hwt_comparison {
+    const char *baseline, *candidate, *event, *unit;
+    double baseline_value, candidate_value; /* medians; NaN if unavailable */
+    hwt_estimate change;                    /* fractions; NaN where there is none */
+    hwt_verdict verdict;
+    uint32_t status;    /* the worse of the two */
+    const char *reason; /* why it is not exact, or has no interval */
+    uint64_t pairs;
+} hwt_comparison;
 
 typedef struct hwt_machine {
     const char *cpu, *cpu_id, *architecture, *os, *host;
+    const char *simulator; /* its name and settings, if the counts are simulated */
     uint32_t cpu_count;
-    bool is_virtual;
+    bool is_virtual, has_rank;
+    uint64_t rank;
 } hwt_machine;
 
 /* A zeroed one is empty. Everything in it belongs to the arena, or is a string literal. */
 typedef struct hwt_results {
     hwt_machine machine;
     hwt_measurements measurements;
+    hwt_comparison *comparisons;
+    size_t comparison_count;
+    hwt_strings added, gone; /* in a diff */
+    hwt_strings warnings;
+    uint64_t seed; /* of the order of runs */
+    bool has_seed;
     hwt_arena arena;
 } hwt_results;
 
@@ -89,6 +123,12 @@ bool hwt_measurement_set_events(hwt_arena *arena, hwt_measurement *measurement,
 
 void hwt_strings_add(hwt_arena *arena, hwt_strings *list, const char *text);
 
+void hwt_strings_add_once(hwt_arena *arena, hwt_strings *list, const char *text);
+
+/* Puts "source: " before it, unless source is NULL. A list keeps only its first few dozen. */
+void hwt_add_warning_from(hwt_arena *arena, hwt_strings *list, const char *source,
+                          const char *text);
+
 /* The same warning is kept once. */
 void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format, ...)
     HWT_PRINTF(3, 4);
@@ -96,6 +136,10 @@ void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format
 /* Adds one more run to the mean, or one more part to the total. */
 void hwt_tally_add_run(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value);
 void hwt_tally_add_part(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value);
+
+/* Between a tally and one value, which is the mean. Neither copies the texts. */
+void hwt_tally_set(hwt_tally *tally, const hwtally_value *value);
+hwtally_value hwt_tally_get(const hwt_tally *tally);
 
 /* NaN if it is unavailable. */
 double hwt_tally_value(const hwt_tally *tally);
@@ -109,7 +153,15 @@ void hwt_format_mean(char out[HWT_NUMBER_SIZE], hwt_u128 sum, uint64_t divisor);
 /* The event of this name, in any letter case and under any of its portable spellings; or NULL. */
 const hwt_tally *hwt_find_tally(const hwt_measurement *measurement, const char *name);
 
-/* The first run that did not exit with 0, or -1. */
+const hwtally_metric *hwt_find_metric(const hwt_measurement *measurement, const char *name);
+
+/* A region's whole path, as in "probe > hash"; otherwise the name. NULL if memory ran out. */
+const char *hwt_full_name(hwt_arena *arena, const hwt_measurement *measurement);
+
+/* By process, then by id. */
+void hwt_sort_rows(hwt_measurements *rows);
+
+/* The first run that did not exit with 0 or the accepted status, or -1. */
 long hwt_first_failed_run(const hwt_measurement *measurement);
 
 const char *hwt_kind_name(hwt_kind kind);

@@ -1,6 +1,10 @@
 #include "results/write.h"
 
 #include "base/json.h"
+#include "results/compare.h"
+#include "results/output.h"
+
+#include <math.h>
 
 const char *hwt_modes_name(uint32_t modes)
 {
@@ -26,7 +30,22 @@ static void write_strings(hwt_json *json, const char *key, const hwt_strings *st
     hwt_json_close(json, ']');
 }
 
-static void write_tally(hwt_json *json, const hwt_tally *tally)
+static void write_median(hwt_json *json, const hwt_measurement *benchmark, const hwt_tally *tally)
+{
+    const char *unit;
+    hwt_work_of(benchmark, &unit);
+    hwt_estimate median = hwt_typical_value(benchmark, tally);
+    hwt_json_open(json, "median", '{');
+    hwt_json_string(json, "per", unit);
+    hwt_json_double(json, "value", median.value);
+    hwt_json_double(json, "low", median.low);
+    hwt_json_double(json, "high", median.high);
+    hwt_json_close(json, '}');
+}
+
+/* A row has the kind of the measurement that it is part of. */
+static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind kind,
+                        const hwt_tally *tally)
 {
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "name", tally->name);
@@ -40,6 +59,12 @@ static void write_tally(hwt_json *json, const hwt_tally *tally)
             hwt_json_double(json, "coverage", tally->coverage);
         if (tally->has_core_split)
             write_mean(json, "efficiency_value", tally->efficiency_sum, tally->divisor);
+        if (kind == HWT_REGION)
+            write_mean(json, "self", tally->self_sum, tally->divisor);
+        if (owner->path.count)
+            hwt_json_u64(json, "empty_cost", tally->empty_cost);
+        if (owner->kind == HWT_BENCHMARK)
+            write_median(json, owner, tally);
     }
     if (tally->pass)
         hwt_json_u64(json, "pass", tally->pass);
@@ -54,13 +79,15 @@ static void write_tally(hwt_json *json, const hwt_tally *tally)
     hwt_json_close(json, '}');
 }
 
-static void write_metric(hwt_json *json, const hwtally_metric *metric)
+static void write_metric(hwt_json *json, const hwtally_metric *metric, bool was_asked_for)
 {
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "name", metric->name);
     hwt_json_double(json, "value", metric->value);
     hwt_json_string(json, "status", hwtally_status_name(metric->status));
     hwt_json_optional(json, "unit", *metric->unit ? metric->unit : NULL);
+    if (was_asked_for)
+        hwt_json_bool(json, "requested", true);
     hwt_json_optional(json, "formula", metric->formula);
     hwt_json_optional(json, "description", metric->description);
     hwt_json_optional(json, "caveat", metric->caveat);
@@ -69,19 +96,40 @@ static void write_metric(hwt_json *json, const hwtally_metric *metric)
     hwt_json_close(json, '}');
 }
 
-static void write_values(hwt_json *json, const hwt_measurement *measurement)
+static void write_values(hwt_json *json, const hwt_measurement *measurement, hwt_kind kind)
 {
     hwt_json_open(json, "events", '[');
     for (size_t i = 0; i < measurement->event_count; i++)
-        write_tally(json, &measurement->events[i]);
+        write_tally(json, measurement, kind, &measurement->events[i]);
     hwt_json_close(json, ']');
     hwt_json_open(json, "metrics", '[');
     for (size_t i = 0; i < measurement->metric_count; i++)
-        write_metric(json, &measurement->metrics[i]);
+        write_metric(json, &measurement->metrics[i], i < measurement->asked_metric_count);
     hwt_json_close(json, ']');
 }
 
-static void write_parts(hwt_json *json, const char *key, const hwt_measurements *parts)
+static void write_unless_zero(hwt_json *json, const char *key, uint64_t value)
+{
+    if (value)
+        hwt_json_u64(json, key, value);
+}
+
+static void write_if_set(hwt_json *json, const char *key, bool is_set)
+{
+    if (is_set)
+        hwt_json_bool(json, key, true);
+}
+
+static void write_work(hwt_json *json, const hwt_measurement *measurement, hwt_kind kind)
+{
+    if (kind == HWT_REGION || kind == HWT_BENCHMARK)
+        hwt_json_u64(json, "calls", measurement->calls);
+    write_unless_zero(json, "items", measurement->items);
+    write_unless_zero(json, "bytes", measurement->bytes);
+}
+
+static void write_parts(hwt_json *json, const char *key, const hwt_measurements *parts,
+                        hwt_kind kind)
 {
     if (parts->count == 0)
         return;
@@ -94,9 +142,12 @@ static void write_parts(hwt_json *json, const char *key, const hwt_measurements 
         else
             hwt_json_u64(json, "id", part->id);
         hwt_json_optional(json, "name", part->name);
-        write_values(json, part);
-        write_parts(json, "threads", &part->threads);
-        write_parts(json, "cpus", &part->cpus);
+        write_unless_zero(json, "pid", part->pid);
+        write_unless_zero(json, "start_ns", part->start_ns);
+        write_work(json, part, kind);
+        write_values(json, part, kind);
+        write_parts(json, "threads", &part->threads, kind);
+        write_parts(json, "cpus", &part->cpus, kind);
         hwt_json_close(json, '}');
     }
     hwt_json_close(json, ']');
@@ -111,25 +162,61 @@ static void write_command_facts(hwt_json *json, const hwt_measurement *measureme
             hwt_json_u64(json, NULL, (uint64_t)measurement->exit_codes[run]);
         hwt_json_close(json, ']');
     }
+    write_unless_zero(json, "ok_status", (uint64_t)measurement->ok_status);
     if (measurement->pass_count > 1)
         hwt_json_u64(json, "passes", measurement->pass_count);
-    if (measurement->timed_out)
-        hwt_json_bool(json, "timed_out", true);
-    if (measurement->interrupted)
-        hwt_json_bool(json, "interrupted", true);
+    write_unless_zero(json, "elapsed_ns", measurement->elapsed_ns);
+    write_if_set(json, "timed_out", measurement->timed_out);
+    write_if_set(json, "interrupted", measurement->interrupted);
+    const hwt_strings *parameters = &measurement->parameters;
+    if (parameters->count == 0)
+        return;
+    hwt_json_open_one_line(json, "parameters", '{');
+    for (size_t i = 0; i + 1 < parameters->count; i += 2)
+        hwt_json_string(json, parameters->items[i], parameters->items[i + 1]);
+    hwt_json_close(json, '}');
 }
 
 static void write_measurement(hwt_json *json, const hwt_measurement *measurement)
 {
+    hwt_kind kind = measurement->kind;
     hwt_json_open(json, NULL, '{');
     hwt_json_string(json, "name", measurement->name);
-    hwt_json_string(json, "kind", hwt_kind_name(measurement->kind));
+    hwt_json_string(json, "kind", hwt_kind_name(kind));
+    write_if_set(json, "old", measurement->is_old);
+    write_strings(json, "path", &measurement->path);
+    write_unless_zero(json, "id", measurement->id);
     write_command_facts(json, measurement);
-    write_values(json, measurement);
+    write_work(json, measurement, kind);
+    write_unless_zero(json, "thread_count", measurement->thread_count);
+    write_if_set(json, "too_short", measurement->is_too_short);
+    write_if_set(json, "removed", measurement->is_removed);
+    write_values(json, measurement, kind);
     write_strings(json, "warnings", &measurement->warnings);
-    write_parts(json, "threads", &measurement->threads);
-    write_parts(json, "cpus", &measurement->cpus);
-    write_parts(json, "intervals", &measurement->intervals);
+    write_parts(json, "threads", &measurement->threads, kind);
+    write_parts(json, "cpus", &measurement->cpus, kind);
+    write_parts(json, "intervals", &measurement->intervals, kind);
+    write_parts(json, "sources", &measurement->sources, kind);
+    hwt_json_close(json, '}');
+}
+
+static void write_comparison(hwt_json *json, const hwt_comparison *c)
+{
+    hwt_json_open_one_line(json, NULL, '{');
+    hwt_json_string(json, "baseline", c->baseline);
+    hwt_json_string(json, "candidate", c->candidate);
+    hwt_json_string(json, "event", c->event);
+    hwt_json_double(json, "change", c->change.value);
+    hwt_json_double(json, "low", c->change.low);
+    hwt_json_double(json, "high", c->change.high);
+    write_if_set(json, "from_zero", isinf(c->change.value));
+    hwt_json_string(json, "verdict", hwt_verdict_name(c->verdict));
+    hwt_json_string(json, "status", hwtally_status_name(c->status));
+    hwt_json_string(json, "unit", c->unit);
+    hwt_json_double(json, "baseline_value", c->baseline_value);
+    hwt_json_double(json, "candidate_value", c->candidate_value);
+    write_unless_zero(json, "pairs", c->pairs);
+    hwt_json_optional(json, "reason", c->reason);
     hwt_json_close(json, '}');
 }
 
@@ -141,6 +228,9 @@ static void write_machine(hwt_json *json, const hwt_machine *machine)
     hwt_json_optional(json, "cpu_id", machine->cpu_id);
     hwt_json_optional(json, "architecture", machine->architecture);
     hwt_json_optional(json, "host", machine->host);
+    hwt_json_optional(json, "simulator", machine->simulator);
+    if (machine->has_rank)
+        hwt_json_u64(json, "rank", machine->rank);
     hwt_json_u64(json, "cpu_count", machine->cpu_count);
     hwt_json_bool(json, "virtual", machine->is_virtual);
     hwt_json_close(json, '}');
@@ -158,5 +248,27 @@ void hwt_results_write(const hwt_results *results, FILE *out)
     for (size_t i = 0; i < results->measurements.count; i++)
         write_measurement(&json, &results->measurements.items[i]);
     hwt_json_close(&json, ']');
+    if (results->comparison_count) {
+        hwt_json_open(&json, "comparisons", '[');
+        for (size_t i = 0; i < results->comparison_count; i++)
+            write_comparison(&json, &results->comparisons[i]);
+        hwt_json_close(&json, ']');
+    }
+    if (results->has_seed)
+        hwt_json_u64(&json, "seed", results->seed);
+    write_strings(&json, "added", &results->added);
+    write_strings(&json, "gone", &results->gone);
+    write_strings(&json, "warnings", &results->warnings);
     hwt_json_close(&json, '}');
+}
+
+int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err)
+{
+    hwt_output output;
+    int code = results->arena.failed ? hwt_fail_no_memory(err)
+                                     : hwt_output_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    if (code)
+        return code;
+    hwt_results_write(results, output.stream);
+    return hwt_output_close(&output, err);
 }

@@ -9,6 +9,8 @@
 /* Errors stay on the stream. */
 void hwt_results_write(const hwt_results *results, FILE *out);
 
+int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err);
+
 /* "user", "kernel" or "user+kernel". */
 const char *hwt_modes_name(uint32_t modes);
 

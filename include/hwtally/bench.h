@@ -1,0 +1,98 @@
+/*
+ * Microbenchmarks: register functions, and get a main.
+ *
+ *     static void sum(hwtally_bench *bench)
+ *     {
+ *         size_t count = (size_t)hwtally_bench_parameter(bench);
+ *         int *numbers = make_numbers(count);         // only the loop is measured
+ *         hwtally_bench_items(bench, count);
+ *         HWTALLY_BENCH_LOOP(bench) {
+ *             long total = add_up(numbers, count);
+ *             HWTALLY_KEEP(total);
+ *         }
+ *         free(numbers);
+ *     }
+ *     HWTALLY_BENCHMARK(sum, .parameters = "1000,1000000");
+ *     HWTALLY_BENCH_MAIN()
+ *
+ * The harness finds how many turns make a run long enough, warms up, and gives the median of the
+ * runs with its 95% interval. Run the program with --help for its options.
+ */
+#ifndef HWTALLY_BENCH_H
+#define HWTALLY_BENCH_H
+
+#include <hwtally/error.h>
+
+typedef struct hwtally_bench hwtally_bench;
+
+/* It is called once for each run, and runs HWTALLY_BENCH_LOOP once, on the calling thread. */
+typedef void hwtally_bench_function(hwtally_bench *bench);
+
+/* The strings must last as long as the program. All but the first three members may be zero. */
+typedef struct hwtally_benchmark {
+    size_t size; /* sizeof(hwtally_benchmark) */
+    const char *name;
+    hwtally_bench_function *function;
+    /* Whole numbers with commas between. Each makes a benchmark of its own, named "sum/1000". */
+    const char *parameters;
+    /* The name of another benchmark, of which this is a variant. They take turns to run, and are
+     * compared pair by pair at each parameter that they share. */
+    const char *baseline;
+    /* For set-up too slow to repeat in each run: these are called once for each parameter. */
+    void *(*set_up)(int64_t parameter);
+    void (*tear_down)(void *context);
+} hwtally_benchmark;
+
+/* A mistake here is reported by hwtally_bench_main. Call it from one thread. */
+HWTALLY_API void hwtally_bench_register(const hwtally_benchmark *benchmark);
+
+/* Runs what has been registered. Returns 0, or 125 after printing what went wrong. */
+HWTALLY_API int hwtally_bench_main(int argc, char **argv);
+
+/* For benchmark functions. The parameter is 0 if there are none; the context is set_up's result. */
+HWTALLY_API int64_t hwtally_bench_parameter(const hwtally_bench *bench);
+HWTALLY_API void *hwtally_bench_context(const hwtally_bench *bench);
+
+/* How much one turn of the loop deals with, for counts per item or per byte. */
+HWTALLY_API void hwtally_bench_items(hwtally_bench *bench, uint64_t items);
+HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
+
+/* The ends of the loop, for other languages: do as many turns as start returns. stop returns 0. */
+HWTALLY_API uint64_t hwtally_bench_start(hwtally_bench *bench);
+HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
+
+/* The loop's own countdown, about two instructions a turn, is counted too. Do not break out of it.
+ */
+#define HWTALLY_BENCH_LOOP(bench)                              \
+    for (uint64_t hwtally_turns_ = hwtally_bench_start(bench); \
+         hwtally_turns_ > 0 || hwtally_bench_stop(bench); hwtally_turns_--)
+
+/* Makes the compiler work out a number or a pointer, and assume that all memory is read and
+ * changed. */
+#define HWTALLY_KEEP(value) __asm__ volatile("" : : "g"(value) : "memory")
+
+/* Makes the compiler forget what an integer or pointer variable holds, so that it cannot fold it.
+ */
+#define HWTALLY_HIDE(variable) __asm__ volatile("" : "+r"(variable))
+
+/* Registers a function under its own name, before main. Further members follow as designated
+ * initialisers, which in C++ need C++20 and the order above. */
+#define HWTALLY_BENCHMARK(...) HWTALLY_BENCHMARK_(__VA_ARGS__, )
+/* clang-format off */
+#define HWTALLY_BENCHMARK_(f, ...)                                                        \
+    __attribute__((constructor)) static void hwtally_register_##f(void)                   \
+    {                                                                                     \
+        _Pragma("GCC diagnostic push")                                                    \
+        _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                \
+        static const hwtally_benchmark benchmark = {                                      \
+            .size = sizeof benchmark, .name = #f, .function = f, __VA_ARGS__};            \
+        _Pragma("GCC diagnostic pop")                                                     \
+        hwtally_bench_register(&benchmark);                                               \
+    }                                                                                     \
+    struct hwtally_benchmark
+
+#define HWTALLY_BENCH_MAIN() \
+    int main(int argc, char **argv) { return hwtally_bench_main(argc, argv); }
+/* clang-format on */
+
+#endif

@@ -1,0 +1,25 @@
+/* A lease that `hwtally stat --regions` holds for its command, as the environment describes it. */
+#ifndef HWT_APPLE_LOAN_H
+#define HWT_APPLE_LOAN_H
+
+#include "apple/kpc.h"
+
+#define HWT_LOAN_VARIABLE "HWTALLY_LEASE"
+
+enum { HWT_LOAN_TEXT_SIZE = 64 + 3 * 17 * HWTALLY_KPC_MAX_COUNTERS };
+
+/* The arrays are by configurable counter. */
+typedef struct hwt_loan {
+    uint32_t fixed_count, configurable_count;
+    uint64_t words[HWTALLY_KPC_MAX_COUNTERS];
+    uint64_t refused_words[HWTALLY_KPC_MAX_COUNTERS];
+    uint64_t read_back[HWTALLY_KPC_MAX_COUNTERS];
+} hwt_loan;
+
+/* Writes NAME=VALUE, with this process as the lender. */
+void hwt_loan_format(const hwt_loan *loan, char text[HWT_LOAN_TEXT_SIZE]);
+
+/* Returns false unless the environment describes a loan whose lender still holds the counters. */
+bool hwt_loan_find(hwt_loan *loan);
+
+#endif

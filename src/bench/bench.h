@@ -1,0 +1,61 @@
+/* The inside of the benchmark harness. */
+#ifndef HWT_BENCH_BENCH_H
+#define HWT_BENCH_BENCH_H
+
+#include "events/passes.h"
+#include "results/results.h"
+
+#include <hwtally/bench.h>
+
+/* One benchmark at one parameter. */
+struct hwtally_bench {
+    const hwtally_benchmark *definition;
+    const char *name;
+    int64_t parameter;
+    struct hwtally_bench *baseline; /* or NULL */
+    bool is_selected;
+
+    void *context;
+    uint64_t turns, items, bytes; /* the last two for each turn */
+    hwtally_counters *counters;
+    unsigned starts, stops; /* in the run under way */
+    bool is_removed;
+    hwt_measurement result;
+    hwtally_snapshot *before, *after;
+};
+
+typedef struct hwt_bench_settings {
+    const char *events, *filter, *json_path;
+    uint64_t runs, run_ns, seed;
+    bool lists, wants_help;
+} hwt_bench_settings;
+
+typedef struct hwt_bench_session {
+    hwt_bench_settings settings;
+    hwtally_bench *cases;
+    size_t case_count;
+    hwt_event_list events;
+    hwt_pass_plan plan;
+    hwtally_counters *clock;   /* for calibrating */
+    hwtally_counters **passes; /* a stopped handle for each; NULL if it has nothing countable */
+    hwtally_error *refusals;   /* by pass: why its handle is NULL */
+    hwtally_snapshot before, after;
+    hwt_results results; /* its arena holds the rest too */
+} hwt_bench_session;
+
+/* arguments.c */
+int hwt_bench_parse(hwt_bench_settings *settings, int argc, char **argv, hwtally_error *err);
+void hwt_bench_print_help(const char *program);
+
+/* registry.c: expands parameters, links variants to their baselines, and applies the filter. */
+int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err);
+
+/* measure.c */
+int hwt_bench_open_counters(hwt_bench_session *session, hwtally_error *err);
+void hwt_bench_close_counters(hwt_bench_session *session);
+
+/* Measures a baseline and its variants, interleaved, into their results. */
+int hwt_bench_measure(hwt_bench_session *session, hwtally_bench **family, size_t count,
+                      hwtally_error *err);
+
+#endif

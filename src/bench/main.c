@@ -1,0 +1,165 @@
+/* A benchmark program from start to finish. */
+#include "bench/bench.h"
+
+#include "counters/platform.h"
+#include "metrics/derived.h"
+#include "os/posix.h"
+#include "report/benchmarks.h"
+#include "report/comparisons.h"
+#include "results/compare.h"
+#include "results/file_name.h"
+#include "results/write.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_OWN_FAILURE = 125 };
+
+static void describe_result(hwt_bench_session *s, hwtally_bench *bench, hwt_measurement *m)
+{
+    hwt_arena *arena = &s->results.arena;
+    *m = bench->result;
+    m->name = bench->name;
+    m->kind = HWT_BENCHMARK;
+    m->run_count = s->settings.runs;
+    m->pass_count = (uint32_t)s->plan.pass_count;
+    m->calls = bench->turns;
+    m->items = hwt_scale(bench->turns, bench->items, 1);
+    m->bytes = hwt_scale(bench->turns, bench->bytes, 1);
+
+    /* An empty loop that was kept does far less than an instruction, or a cycle, for each item. */
+    const hwt_tally *wall = hwt_find_tally(m, "wall-time");
+    double ns_each = wall ? hwt_tally_value(wall) / hwt_work_of(m, NULL) : 1;
+    m->is_removed = bench->is_removed || (m->items && ns_each < 0.001);
+    if (m->is_removed)
+        hwt_warn(
+            arena, m,
+            "it takes next to no time, so the compiler has probably removed the work; pass its "
+            "result to HWTALLY_KEEP");
+}
+
+static void warn_of_efficiency_cores(hwt_arena *arena, hwt_measurement *m)
+{
+    const hwtally_metric *share = hwt_find_metric(m, "e-cores");
+    if (share && share->value > 0.05)
+        hwt_warn(arena, m, "%s of it ran on efficiency cores",
+                 hwt_percentage(share->value, 0).number);
+}
+
+static void compare_family(hwt_results *results, const hwt_measurement *family, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const char *unit, *baseline_unit;
+        hwt_work_of(&family[0], &baseline_unit);
+        hwt_work_of(&family[i], &unit);
+        hwt_comparing how = {family[0].name, family[i].name, true, HWT_DEFAULT_THRESHOLD, NULL};
+        if (family[0].is_removed || family[i].is_removed)
+            how.fault = "the compiler has probably removed the work of one of them";
+        else if (strcmp(unit, baseline_unit) != 0)
+            how.fault = "they measure their work in different units";
+        hwt_compare(results, &family[0], &family[i], &how);
+    }
+}
+
+/* Each family is printed as it finishes. */
+static int run_family(hwt_bench_session *s, hwtally_bench *baseline, const hwt_page *page,
+                      hwt_notes *notes, hwtally_error *err)
+{
+    hwt_results *results = &s->results;
+    hwtally_bench **family =
+        hwt_arena_array(&results->arena, s->case_count, sizeof(hwtally_bench *));
+    if (!family)
+        return hwt_fail_no_memory(err);
+    size_t count = 0, first = results->measurements.count,
+           first_comparison = results->comparison_count;
+    family[count++] = baseline;
+    for (size_t i = 0; i < s->case_count; i++)
+        if (s->cases[i].baseline == baseline && s->cases[i].is_selected)
+            family[count++] = &s->cases[i];
+    int code = hwt_bench_measure(s, family, count, err);
+    for (size_t i = 0; i < count && !code; i++) {
+        hwt_measurement *m = hwt_measurements_add(&results->arena, &results->measurements, NULL);
+        if (!m)
+            return hwt_fail_no_memory(err);
+        describe_result(s, family[i], m);
+    }
+    if (code)
+        return code;
+    hwt_measurements own = {results->measurements.items + first, count};
+    hwt_derive_metrics(results);
+    for (size_t i = 0; i < count; i++)
+        warn_of_efficiency_cores(&results->arena, &own.items[i]);
+    compare_family(results, own.items, count);
+    if (results->arena.failed)
+        return hwt_fail_no_memory(err);
+
+    hwt_results news = {.measurements = own,
+                        .comparison_count = results->comparison_count - first_comparison};
+    news.comparisons = news.comparison_count ? results->comparisons + first_comparison : NULL;
+    hwt_print_benchmarks(page, &news, notes);
+    hwt_print_comparisons(page, &news, notes);
+    fflush(page->out);
+    return HWTALLY_OK;
+}
+
+/* What has finished is saved even if a later benchmark fails. */
+static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *err)
+{
+    hwt_page page = hwt_page_on(strcmp(json_path, "-") == 0 ? stderr : stdout);
+    hwt_notes notes = {0};
+    if (hwt_platform.prefer_performance_cores)
+        hwt_platform.prefer_performance_cores();
+    putc('\n', page.out);
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < s->case_count && !code; i++)
+        if (s->cases[i].is_selected && !s->cases[i].baseline)
+            code = run_family(s, &s->cases[i], &page, &notes, err);
+    hwt_notes_print(&notes, &page);
+    fflush(page.out);
+    if (!*json_path || s->results.measurements.count == 0)
+        return code;
+    s->results.seed = s->settings.seed;
+    s->results.has_seed = true;
+    hwt_results_describe_machine(&s->results);
+    int save_code = hwt_results_save(&s->results, json_path, code ? NULL : err);
+    return code ? code : save_code;
+}
+
+static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_error *err)
+{
+    char json_path[HWT_PATH_SIZE] = "";
+    s->settings.seed = hwt_os_now() % UINT32_MAX;
+    int code = hwt_bench_parse(&s->settings, argc, argv, err);
+    if (!code && s->settings.wants_help) {
+        hwt_bench_print_help(argv[0]);
+        return HWTALLY_OK;
+    }
+    if (!code)
+        code = hwt_bench_list_cases(s, err);
+    for (size_t i = 0; !code && s->settings.lists && i < s->case_count; i++)
+        if (s->cases[i].is_selected)
+            hwt_paragraph(&(hwt_page){.out = stdout}, HWT_PLAIN, s->cases[i].name, "%s", "");
+    if (code || s->settings.lists)
+        return code;
+    if (s->settings.json_path &&
+        !(code = hwt_expand_file_name(json_path, s->settings.json_path, err)))
+        code = hwt_output_check(json_path, err);
+    if (!code)
+        code = hwt_bench_open_counters(s, err);
+    return code ? code : run_all(s, json_path, err);
+}
+
+int hwtally_bench_main(int argc, char **argv)
+{
+    hwtally_error err;
+    hwt_bench_session *session = calloc(1, sizeof *session);
+    int code = session ? run_program(session, argc, argv, &err) : hwt_fail_no_memory(&err);
+    if (session) {
+        hwt_bench_close_counters(session);
+        hwt_arena_free(&session->results.arena);
+    }
+    free(session);
+    if (code)
+        hwt_print_error(&err);
+    return code ? EXIT_OWN_FAILURE : 0;
+}

@@ -1,0 +1,216 @@
+/* Calibrating and running benchmarks. */
+#include "bench/bench.h"
+
+#include "counters/handle.h"
+#include "stats/shuffle.h"
+
+#include <string.h>
+
+enum { MAX_EVENTS = 4096, WARMUP_RUNS = 3 };
+
+/* A turn that really runs takes a cycle or so, and no CPU does twenty cycles in a nanosecond. */
+#define SHORTEST_TURN_NS 0.05
+#define MOST_TURNS (UINT64_C(1) << 34)
+
+int64_t hwtally_bench_parameter(const hwtally_bench *bench)
+{
+    return bench->parameter;
+}
+
+void *hwtally_bench_context(const hwtally_bench *bench)
+{
+    return bench->context;
+}
+
+void hwtally_bench_items(hwtally_bench *bench, uint64_t items)
+{
+    bench->items = items;
+}
+
+void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes)
+{
+    bench->bytes = bytes;
+}
+
+uint64_t hwtally_bench_start(hwtally_bench *bench)
+{
+    bench->starts++;
+    hwtally_read(bench->counters, bench->before);
+    return bench->turns;
+}
+
+int hwtally_bench_stop(hwtally_bench *bench)
+{
+    hwtally_read(bench->counters, bench->after);
+    bench->stops++;
+    return 0;
+}
+
+static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
+{
+    const hwt_pass *pass = &s->plan.passes[index];
+    char *list = hwt_arena_array(&s->results.arena, pass->count + 1, HWT_MAX_EVENT_NAME + 8),
+         *end = list;
+    if (!list)
+        return hwt_fail_no_memory(err);
+    for (size_t i = 0; i < pass->count; i++)
+        end = stpcpy(stpcpy(end, i ? "," : ""), s->events.items[pass->seats[i].event].name);
+    hwtally_options options = HWTALLY_OPTIONS_INIT;
+    options.flags = HWTALLY_ALLOW_MISSING;
+    hwtally_error *why = &s->refusals[index];
+    int code = hwtally_open(&s->passes[index], list, &options, why);
+    bool is_about_the_machine = code >= HWTALLY_ERR_UNSUPPORTED && code <= HWTALLY_ERR_DATABASE;
+    return !code || (is_about_the_machine && index > 0) ? HWTALLY_OK : hwt_pass_error(err, why);
+}
+
+/* With no database there is nothing to plan, and each event will give that as its reason. */
+static int plan_passes(hwt_bench_session *s, hwtally_error *err)
+{
+    const hwtally_options options = HWTALLY_OPTIONS_INIT;
+    hwt_chip chip;
+    s->plan = (hwt_pass_plan){.events = &s->events};
+    if (hwt_chip_open(&chip, &options, NULL) == HWTALLY_OK) {
+        int code = chip.plan(&chip, &s->plan, err);
+        hwt_chip_close(&chip);
+        return code;
+    }
+    hwt_pass_items none = {.item_of =
+                               hwt_arena_array(&s->events.arena, s->events.count, sizeof(size_t))};
+    if (!none.item_of)
+        return hwt_fail_no_memory(err);
+    memset(none.item_of, 0xff, s->events.count * sizeof(size_t));
+    return hwt_plan_passes(&s->plan, &none, err);
+}
+
+int hwt_bench_open_counters(hwt_bench_session *s, hwtally_error *err)
+{
+    int code = hwt_event_list_parse(&s->events, s->settings.events, MAX_EVENTS, err);
+    if (!code)
+        code = plan_passes(s, err);
+    if (code)
+        return code;
+    s->passes = hwt_arena_array(&s->results.arena, s->plan.pass_count, sizeof(hwtally_counters *));
+    s->refusals = hwt_arena_array(&s->results.arena, s->plan.pass_count, sizeof *s->refusals);
+    code = s->passes && s->refusals ? hwtally_open(&s->clock, "wall-time", NULL, err)
+                                    : hwt_fail_no_memory(err);
+    for (size_t pass = 0; pass < s->plan.pass_count && !code; pass++)
+        code = open_pass(s, pass, err);
+    return code ? code : hwtally_start(s->clock, err);
+}
+
+void hwt_bench_close_counters(hwt_bench_session *s)
+{
+    hwtally_close(s->clock);
+    for (size_t pass = 0; s->passes && pass < s->plan.pass_count; pass++)
+        hwtally_close(s->passes[pass]);
+    hwt_event_list_free(&s->events);
+}
+
+static int run_once(hwt_bench_session *s, hwtally_bench *bench, hwtally_counters *counters,
+                    hwtally_value values[HWTALLY_MAX_EVENTS], hwtally_error *err)
+{
+    bench->counters = counters;
+    bench->before = &s->before;
+    bench->after = &s->after;
+    bench->starts = bench->stops = 0;
+    bench->definition->function(bench);
+    if (bench->starts != 1 || bench->stops != 1)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "run HWTALLY_BENCH_LOOP once, and to its end",
+                        "%.300s started its loop %u times and finished it %u times", bench->name,
+                        bench->starts, bench->stops);
+    return hwtally_delta(counters, &s->before, &s->after, values, HWTALLY_MAX_EVENTS, err);
+}
+
+/* A length is accepted only once it has held for a few runs, which are also the warm-up. */
+static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *err)
+{
+    const double wanted = (double)s->settings.run_ns;
+    bench->turns = 1;
+    for (int long_enough = 0; long_enough < WARMUP_RUNS;) {
+        hwtally_value values[HWTALLY_MAX_EVENTS];
+        int code = run_once(s, bench, s->clock, values, err);
+        if (code)
+            return code;
+        double took = (double)values[0].count + 1;
+        bench->is_removed = took < SHORTEST_TURN_NS * (double)bench->turns;
+        if (took >= 0.8 * wanted || bench->turns >= MOST_TURNS) {
+            long_enough += took > 10 * wanted ? 2 : 1;
+            continue;
+        }
+        double growth = wanted / took < 10 ? wanted / took : 10;
+        bench->turns = (uint64_t)((double)bench->turns * growth) + 1;
+        long_enough = 0;
+    }
+    return HWTALLY_OK;
+}
+
+/* An event that two passes have is taken from the first. */
+static void add_run(hwt_bench_session *s, hwtally_bench *bench, size_t index,
+                    const hwtally_value *values)
+{
+    const hwt_pass *pass = &s->plan.passes[index];
+    for (size_t i = 0; i < pass->count; i++) {
+        hwt_tally *tally = &bench->result.events[pass->seats[i].event];
+        hwtally_value refused = {.reason = s->refusals[index].cause,
+                                 .remedy = s->refusals[index].remedy};
+        hwtally_event_info info = {.size = sizeof info};
+        if (tally->run_count >= s->settings.runs)
+            continue;
+        if (tally->run_count == 0 && values &&
+            hwtally_describe(s->passes[index], i, &info, NULL) == HWTALLY_OK) {
+            tally->native = hwt_arena_copy(&s->results.arena, info.native);
+            tally->unit = info.unit;
+        }
+        tally->pass = s->plan.pass_count > 1 ? (uint32_t)index + 1 : 0;
+        hwt_tally_add_run(&s->results.arena, tally, values ? &values[i] : &refused);
+    }
+}
+
+static int run_pass(hwt_bench_session *s, hwtally_bench **family, size_t count, size_t pass,
+                    size_t *order, hwtally_error *err)
+{
+    hwtally_counters *counters = s->passes[pass];
+    int code = counters ? hwtally_start(counters, err) : HWTALLY_OK;
+    uint64_t random_state = s->settings.seed + pass;
+    for (uint64_t round = 0; round < s->settings.runs && !code; round++) {
+        hwt_balanced_order(order, count, round, &random_state);
+        for (size_t i = 0; i < count && !code; i++) {
+            hwtally_value values[HWTALLY_MAX_EVENTS];
+            code = counters ? run_once(s, family[order[i]], counters, values, err) : HWTALLY_OK;
+            if (!code)
+                add_run(s, family[order[i]], pass, counters ? values : NULL);
+        }
+    }
+    int stop_code = counters ? hwtally_stop(counters, code ? NULL : err) : HWTALLY_OK;
+    return code ? code : stop_code;
+}
+
+static int measure_prepared(hwt_bench_session *s, hwtally_bench **family, size_t count,
+                            hwtally_error *err)
+{
+    size_t *order = hwt_arena_array(&s->results.arena, count, sizeof *order);
+    int code = order ? HWTALLY_OK : hwt_fail_no_memory(err);
+    for (size_t i = 0; i < count && !code; i++) {
+        if (!hwt_measurement_set_events(&s->results.arena, &family[i]->result, &s->events))
+            return hwt_fail_no_memory(err);
+        for (size_t event = 0; event < s->events.count; event++)
+            family[i]->result.events[event].native = NULL;
+        code = calibrate(s, family[i], err);
+    }
+    for (size_t pass = 0; pass < s->plan.pass_count && !code; pass++)
+        code = run_pass(s, family, count, pass, order, err);
+    return code;
+}
+
+int hwt_bench_measure(hwt_bench_session *session, hwtally_bench **family, size_t count,
+                      hwtally_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (family[i]->definition->set_up)
+            family[i]->context = family[i]->definition->set_up(family[i]->parameter);
+    int code = measure_prepared(session, family, count, err);
+    for (size_t i = count; i-- > 0;)
+        if (family[i]->definition->tear_down)
+            family[i]->definition->tear_down(family[i]->context);
+    return code;
+}

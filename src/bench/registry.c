@@ -1,0 +1,126 @@
+/* The registered benchmarks, and the cases that they make. */
+#include "bench/bench.h"
+
+#include "base/sized.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+static struct {
+    hwtally_benchmark *items;
+    size_t count;
+    hwtally_error mistake;
+    hwt_arena arena;
+} registry;
+
+void hwtally_bench_register(const hwtally_benchmark *benchmark)
+{
+    hwtally_benchmark own;
+    hwtally_error *err = &registry.mistake;
+    if (err->code || hwt_sized_import(&own, sizeof own, benchmark, "hwtally_benchmark", err))
+        return;
+    hwtally_benchmark *items =
+        hwt_arena_grow(&registry.arena, registry.items, registry.count, sizeof own);
+    if (!own.name || !own.function) {
+        hwt_fail(err, HWTALLY_ERR_ARGUMENT, "set both", "a benchmark has no name or no function");
+    } else if (!items) {
+        hwt_fail_no_memory(err);
+    } else {
+        registry.items = items;
+        items[registry.count++] = own;
+    }
+}
+
+static int add_case(hwt_bench_session *s, const hwtally_benchmark *definition, int64_t parameter,
+                    hwtally_error *err)
+{
+    char name[1024];
+    hwt_copy(name, sizeof name - 32, definition->name);
+    if (definition->parameters)
+        hwt_append(name, sizeof name, "/%" PRId64, parameter);
+    for (size_t i = 0; i < s->case_count; i++)
+        if (strcmp(s->cases[i].name, name) == 0)
+            return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "give each a name of its own",
+                            "two benchmarks are named '%.300s'", name);
+    hwt_arena *arena = &s->results.arena;
+    hwtally_bench added = {
+        .definition = definition, .name = hwt_arena_copy(arena, name), .parameter = parameter};
+    hwtally_bench *cases = hwt_arena_grow(arena, s->cases, s->case_count, sizeof added);
+    if (arena->failed)
+        return hwt_fail_no_memory(err);
+    s->cases = cases;
+    cases[s->case_count++] = added;
+    return HWTALLY_OK;
+}
+
+static int add_cases(hwt_bench_session *s, const hwtally_benchmark *definition, hwtally_error *err)
+{
+    const char *at = definition->parameters ? definition->parameters : "0";
+    int code;
+    do {
+        uint64_t size = 0;
+        at += strspn(at, " ");
+        bool is_negative = *at == '-';
+        at = hwt_parse_u64(at + is_negative, 0, &size);
+        if (at)
+            at += strspn(at, " ");
+        if (!at || size > INT64_MAX || (*at && *at != ','))
+            return hwt_fail(err, HWTALLY_ERR_SYNTAX, "write whole numbers, as in \"10,1000\"",
+                            "%.200s has the parameters '%.200s'", definition->name,
+                            definition->parameters);
+        code = add_case(s, definition, is_negative ? -(int64_t)size : (int64_t)size, err);
+    } while (!code && *at++);
+    return code;
+}
+
+static int link_baseline(hwt_bench_session *s, hwtally_bench *variant, hwtally_error *err)
+{
+    const char *wanted = variant->definition->baseline;
+    const hwtally_benchmark *found = NULL;
+    for (size_t i = 0; wanted && i < s->case_count; i++) {
+        if (strcmp(s->cases[i].definition->name, wanted) != 0)
+            continue;
+        found = s->cases[i].definition;
+        if (s->cases[i].parameter == variant->parameter)
+            variant->baseline = &s->cases[i];
+    }
+    if (!wanted || (found && !found->baseline))
+        return HWTALLY_OK;
+    return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "name a benchmark that has no baseline of its own",
+                    "the baseline of %.200s, '%.200s', is %s", variant->name, wanted,
+                    found ? "itself a variant" : "not registered");
+}
+
+static bool passes_filter(const char *name, const char *filter)
+{
+    if (!filter)
+        return true;
+    return strpbrk(filter, "*?[") ? fnmatch(filter, name, 0) == 0 : strstr(name, filter) != NULL;
+}
+
+int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err)
+{
+    if (registry.mistake.code)
+        return hwt_pass_error(err, &registry.mistake);
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < registry.count && !code; i++)
+        code = add_cases(session, &registry.items[i], err);
+    bool has_any = false;
+    for (size_t i = 0; i < session->case_count && !code; i++) {
+        hwtally_bench *bench = &session->cases[i];
+        code = link_baseline(session, bench, err);
+        if (!passes_filter(bench->name, session->settings.filter))
+            continue;
+        has_any = bench->is_selected = true;
+        if (bench->baseline)
+            bench->baseline->is_selected = true;
+    }
+    if (code || has_any)
+        return code;
+    if (registry.count == 0)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "add HWTALLY_BENCHMARK(function);",
+                        "no benchmark is registered");
+    return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "--list names them", "no benchmark matches '%.200s'",
+                    session->settings.filter);
+}

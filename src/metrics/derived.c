@@ -1,0 +1,179 @@
+#include "metrics/derived.h"
+
+#include "events/names.h"
+#include "metrics/metrics.h"
+#include "metrics/recipes.h"
+
+#include <hwtally/regions.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+const hwt_tally *hwt_leading_tally(const hwt_measurement *measurement)
+{
+    static const hwt_portable_id preferred[] = {HWT_WALL_TIME, HWT_TASK_CLOCK, HWT_CYCLES,
+                                                HWT_INSTRUCTIONS};
+    for (size_t p = 0; p <= HWT_LENGTH(preferred); p++) {
+        for (size_t i = 0; i < measurement->event_count; i++) {
+            const hwt_tally *tally = &measurement->events[i];
+            if (tally->divisor &&
+                (p == HWT_LENGTH(preferred) || hwt_portable_of_name(tally->name) == preferred[p]))
+                return tally;
+        }
+    }
+    return NULL;
+}
+
+static void add(hwt_arena *arena, hwt_measurement *m, const char *name, const hwt_tally *input,
+                const char *formula, double value)
+{
+    const hwt_metric_label *label = hwt_metric_label_of(name);
+    hwtally_metric metric = {
+        .name = name, .formula = formula, .unit = label->unit, .description = label->description};
+    hwt_doubts doubts = {0};
+    hwt_doubt_input(&doubts, input);
+    hwt_settle_metric(&metric, &doubts, isfinite(value) ? value : NAN);
+    hwt_add_metric(arena, m, &metric);
+}
+
+static double value_in(const hwt_measurement *row, const hwt_tally *like)
+{
+    const hwt_tally *tally = hwt_find_tally(row, like->name);
+    return tally && tally->divisor ? hwt_tally_value(tally) : 0;
+}
+
+static void add_imbalance(hwt_arena *arena, hwt_measurement *m, const char *name,
+                          const hwt_measurements *rows)
+{
+    const hwt_tally *leading = hwt_leading_tally(m);
+    if (!leading || rows->count < 2)
+        return;
+    double sum = 0, largest = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        double value = value_in(&rows->items[i], leading);
+        sum += value;
+        largest = fmax(largest, value);
+    }
+    char formula[2 * HWT_MAX_EVENT_NAME + 32];
+    hwt_format(formula, sizeof formula, "largest %s/mean %s - 1", leading->name, leading->name);
+    add(arena, m, name, leading, formula, largest * (double)rows->count / sum - 1);
+}
+
+typedef struct stretch {
+    double start, length;
+} stretch;
+
+static int earliest_first(const void *left, const void *right)
+{
+    const stretch *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+/*
+ * For how long any thread was in the region, taking each one's time there to be one stretch from
+ * its first call. Hosts have clocks of their own, so merged sources are taken to have run together.
+ */
+static double time_in_region(hwt_arena *arena, const hwt_measurement *m, const hwt_tally *wall)
+{
+    const hwt_measurements *rows = &m->threads;
+    if (rows->count == 0 || rows->count != m->thread_count)
+        return NAN;
+    stretch *stretches = calloc(rows->count, sizeof *stretches);
+    arena->failed |= !stretches;
+    if (!stretches)
+        return NAN;
+    for (size_t i = 0; i < rows->count; i++)
+        stretches[i] = (stretch){m->sources.count ? 0 : (double)rows->items[i].start_ns,
+                                 value_in(&rows->items[i], wall)};
+    qsort(stretches, rows->count, sizeof *stretches, earliest_first);
+    double total = 0, covered_to = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        double end = stretches[i].start + stretches[i].length;
+        total += fmax(0, end - fmax(covered_to, stretches[i].start));
+        covered_to = fmax(covered_to, end);
+    }
+    free(stretches);
+    return total;
+}
+
+static void add_rates(hwt_arena *arena, hwt_measurement *m)
+{
+    const hwt_tally *wall = hwt_find_tally(m, "wall-time");
+    if (!wall || !wall->divisor)
+        return;
+    double seconds = hwt_tally_value(wall) / 1e9;
+    double together = m->thread_count > 1 ? time_in_region(arena, m, wall) / 1e9 : seconds;
+    if (m->items && !isnan(together))
+        add(arena, m, "items/s", wall, NULL, (double)m->items / together);
+    if (m->items && m->thread_count > 1)
+        add(arena, m, "items/s/thread", wall, NULL, (double)m->items / seconds);
+    if (m->bytes)
+        add(arena, m, "bytes/s", wall, NULL, (double)m->bytes / seconds);
+}
+
+static void add_efficiency_share(hwt_arena *arena, hwt_measurement *m)
+{
+    const hwt_tally *best = NULL;
+    for (size_t i = 0; i < m->event_count; i++) {
+        const hwt_tally *tally = &m->events[i];
+        if (tally->divisor && tally->has_core_split && tally->sum &&
+            (!best || hwt_portable_of_name(tally->name) == HWT_CYCLES))
+            best = tally;
+    }
+    if (!best)
+        return;
+    char formula[HWT_MAX_EVENT_NAME + 32];
+    hwt_format(formula, sizeof formula, "efficiency(%s)", best->name);
+    add(arena, m, "e-cores", best, formula, (double)best->efficiency_sum / (double)best->sum);
+}
+
+/* A region counts about half of its own two marks, and all of those inside it. */
+static bool is_too_short(const hwt_measurement *region, uint64_t inner_calls)
+{
+    double half_pairs = (double)region->calls + 2 * (double)inner_calls;
+    for (size_t i = 0; i < region->event_count; i++) {
+        const hwt_tally *tally = &region->events[i];
+        if (tally->divisor &&
+            half_pairs * (double)tally->empty_cost > hwt_tally_value(tally) / 10 &&
+            (hwt_portable_of_name(tally->name) == HWT_INSTRUCTIONS ||
+             tally == hwt_leading_tally(region)))
+            return true;
+    }
+    return false;
+}
+
+static void flag_short_regions(hwt_measurements *all)
+{
+    /* By depth: the calls of the regions, at that depth and below, since the last one above it. */
+    uint64_t calls_below[HWTALLY_MAX_REGION_DEPTH + 2] = {0};
+    for (size_t i = all->count; i-- > 0;) {
+        hwt_measurement *region = &all->items[i];
+        size_t depth = region->path.count;
+        if (region->kind != HWT_REGION || depth > HWTALLY_MAX_REGION_DEPTH)
+            continue;
+        region->is_too_short = is_too_short(region, calls_below[depth + 1]);
+        calls_below[depth] += region->calls + calls_below[depth + 1];
+        calls_below[depth + 1] = 0;
+    }
+}
+
+void hwt_derive_metrics(hwt_results *results)
+{
+    hwt_arena *arena = &results->arena;
+    for (size_t i = 0; i < results->measurements.count && !arena->failed; i++) {
+        hwt_measurement *m = &results->measurements.items[i];
+        if (m->kind == HWT_PROFILE || (m->kind == HWT_COMMAND && m->sources.count == 0))
+            continue;
+        hwt_add_ratios(arena, m);
+        add_rates(arena, m);
+        add_imbalance(arena, m, "imbalance", &m->threads);
+        add_imbalance(arena, m, "rank-imbalance", &m->sources);
+        add_efficiency_share(arena, m);
+        if (m->thread_count > m->threads.count && m->threads.count > 0)
+            hwt_strings_add_once(
+                arena, &results->warnings,
+                "a region lists only its first 1,024 threads, and its imbalance is "
+                "between those; its totals cover them all");
+    }
+    flag_short_regions(&results->measurements);
+}

@@ -1,0 +1,145 @@
+/* The report that the environment asks for. */
+#include "regions/regions.h"
+
+#include "report/region_tree.h"
+#include "results/file_name.h"
+#include "results/write.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/*
+ * Children inherit the environment, and would all write the one file. So a process locks a byte of
+ * the folder, chosen by the file's name, for as long as it lives. That leaves nothing behind.
+ */
+static bool claim_name(const char *path)
+{
+#ifdef F_OFD_SETLK
+    enum { SET_LOCK = F_OFD_SETLK, GET_LOCK = F_OFD_GETLK };
+#else
+    enum { SET_LOCK = F_SETLK, GET_LOCK = F_GETLK };
+#endif
+    char folder[HWT_PATH_SIZE];
+    const char *name = strrchr(path, '/') + 1;
+    hwt_copy_part(folder, sizeof folder, path, (size_t)(name - path));
+    int fd = open(folder, O_RDONLY | O_CLOEXEC);
+    struct flock mine = {
+        .l_type = F_RDLCK, .l_start = (off_t)(hwt_hash_text(0, name) >> 34), .l_len = 1};
+    struct flock other = mine;
+    other.l_type = F_WRLCK;
+    bool is_taken = fd >= 0 && fcntl(fd, SET_LOCK, &mine) == 0 &&
+                    fcntl(fd, GET_LOCK, &other) == 0 && other.l_type != F_UNLCK;
+    if (is_taken)
+        close(fd);
+    return !is_taken;
+}
+
+/* out.json becomes out.1234.json. */
+static void add_pid(char path[HWT_PATH_SIZE])
+{
+    size_t stem = strlen(path) - (hwt_ends_with_fold(path, ".json") ? strlen(".json") : 0);
+    char ending[8];
+    hwt_copy(ending, sizeof ending, path + stem);
+    hwt_format(path + stem, HWT_PATH_SIZE - stem, ".%ld%s", (long)getpid(), ending);
+}
+
+/* The path is made absolute now, since the program may change its folder before it exits. */
+static int choose_own_file(hwt_region_process *process, hwtally_error *err)
+{
+    char name[HWT_PATH_SIZE], folder[HWT_PATH_SIZE], *path = process->output_path;
+    int code = hwt_expand_file_name(name, process->setup->json_path, err);
+    if (code)
+        return code;
+    if (*name == '/' || strcmp(name, "-") == 0)
+        hwt_copy(path, HWT_PATH_SIZE, name);
+    else
+        hwt_format(path, HWT_PATH_SIZE, "%s/%s", getcwd(folder, sizeof folder) ? folder : ".",
+                   name);
+    bool is_file = strchr(path, '/') && !hwt_skip_prefix_fold(path, "/dev/std") &&
+                   strcmp(path, "/dev/null") != 0;
+    bool is_own = !process->forked_from || strstr(process->setup->json_path, "%p");
+    if (is_file && !(is_own && claim_name(path)))
+        add_pid(path);
+    return hwt_output_check(path, err);
+}
+
+/* The file stays empty if the process is killed, which is how the collector finds that out. */
+static int choose_collector_file(hwt_region_process *process, hwtally_error *err)
+{
+    hwt_format(process->output_path, HWT_PATH_SIZE, "%s/%ld-XXXXXX", process->setup->collector,
+               (long)getpid());
+    int fd = mkstemp(process->output_path);
+    if (fd < 0)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno,
+                              "keep the user and the temporary folder that hwtally gave",
+                              "process %ld cannot hand its regions to hwtally stat",
+                              (long)getpid());
+    close(fd);
+    return HWTALLY_OK;
+}
+
+/* With no file that it can write, the process prints its report instead. */
+void hwt_choose_output(hwt_region_process *process)
+{
+    hwtally_error err;
+    const hwt_region_setup *setup = process->setup;
+    int code = setup->collector   ? choose_collector_file(process, &err)
+               : setup->json_path ? choose_own_file(process, &err)
+                                  : HWTALLY_OK;
+    if (code) {
+        hwt_print_error(&err);
+        process->output_path[0] = '\0';
+    }
+}
+
+int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error *err)
+{
+    /* Standard error has no buffer, and other processes may be printing too. */
+    char *text = NULL;
+    size_t size = 0;
+    hwt_page page = hwt_page_on(out);
+    page.out = open_memstream(&text, &size);
+    if (!page.out)
+        return hwt_fail_no_memory(err);
+    hwt_notes notes = {0};
+    putc('\n', page.out);
+    hwt_print_regions(&page, results, &notes);
+    hwt_notes_gather_warnings(&notes, &results->warnings);
+    hwt_notes_print(&notes, &page);
+    bool is_whole = fclose(page.out) == 0;
+    int error = !is_whole ? ENOMEM : fwrite(text, 1, size, out) < size || fflush(out) ? errno : 0;
+    free(text);
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check where the stream leads",
+                              "the regions could not be printed");
+    return HWTALLY_OK;
+}
+
+static int report(const hwt_region_process *process, const hwt_results *results, hwtally_error *err)
+{
+    int code =
+        *process->output_path ? hwt_results_save(results, process->output_path, err) : HWTALLY_OK;
+    if ((code || !*process->output_path) && !process->setup->refusal.code)
+        hwt_print_region_report(results, stderr, NULL);
+    return code;
+}
+
+void hwt_report_at_exit(hwt_region_process *process)
+{
+    hwt_region_thread *thread = hwt_suspend_regions();
+    if (thread && thread->process == process)
+        hwt_close_open_regions(thread, "the program ended");
+    hwt_results results = {0};
+    hwtally_error err;
+    int code = hwt_collect_regions(process, true, &results, &err);
+    bool has_news = !code && results.measurements.count + results.warnings.count > 0;
+    if (has_news || (!code && (!process->forked_from || process->setup->collector)))
+        code = report(process, &results, &err);
+    if (code)
+        hwt_print_error(&err);
+    hwt_arena_free(&results.arena);
+    hwt_resume_regions(thread);
+}

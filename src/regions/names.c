@@ -1,0 +1,61 @@
+/* Region names, in a table that only grows and takes no lock, so that a fork cannot catch it out.
+ */
+#include "regions/regions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKET_COUNT = 1 << 14 };
+
+static _Atomic(const hwtally_region *) buckets[BUCKET_COUNT];
+static _Atomic size_t name_count;
+
+static const hwtally_region *find_in(const hwtally_region *chain, const char *text, uint64_t hash)
+{
+    while (chain && (chain->hash != hash || strcmp(chain->text, text) != 0))
+        chain = chain->next;
+    return chain;
+}
+
+const hwtally_region *hwtally_region_named(const char *name)
+{
+    static const hwtally_region missing = {.text = "", .problem = "a region's name was NULL"},
+                                too_long = {.text = "",
+                                            .problem =
+                                                "a region's name was longer than 1,024 bytes"},
+                                too_many = {.text = "",
+                                            .problem = "there were more than 65,536 regions"},
+                                no_memory = {.text = "", .problem = "memory ran out"};
+    if (!name)
+        return &missing;
+    size_t length = strnlen(name, HWTALLY_MAX_REGION_NAME + 1);
+    if (length > HWTALLY_MAX_REGION_NAME)
+        return &too_long;
+    uint64_t hash = hwt_hash_text(0, name);
+    _Atomic(const hwtally_region *) *bucket = &buckets[hash % BUCKET_COUNT];
+    const hwtally_region *first = atomic_load(bucket), *found = find_in(first, name, hash);
+    if (found)
+        return found;
+    /* Twice the limit leaves a forked child, which inherits the names, room for its own. */
+    if (atomic_load(&name_count) >= 2 * (size_t)HWTALLY_MAX_REGIONS)
+        return &too_many;
+
+    hwt_region_thread *thread = hwt_suspend_regions();
+    hwtally_region *added = malloc(sizeof *added + length + 1);
+    if (added) {
+        *added = (hwtally_region){first, memcpy(added + 1, name, length + 1), NULL, hash};
+        while (!found && !atomic_compare_exchange_weak(bucket, &added->next, added))
+            found = find_in(added->next, name, hash);
+        atomic_fetch_add(&name_count, !found);
+    }
+    if (found)
+        free(added);
+    hwt_resume_regions(thread);
+    return found ? found : added ? added : &no_memory;
+}
+
+const hwtally_region *hwt_find_region_name(const char *text)
+{
+    uint64_t hash = hwt_hash_text(0, text);
+    return find_in(atomic_load(&buckets[hash % BUCKET_COUNT]), text, hash);
+}

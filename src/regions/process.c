@@ -1,0 +1,215 @@
+/* Switching regions on, from the environment or by a call, and starting clean after a fork. */
+#include "regions/regions.h"
+
+#include "os/process_mark.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WARNINGS = 32 };
+
+static _Atomic(hwt_region_setup *) chosen_setup;
+static _Atomic(hwt_region_process *) latest_process;
+
+static void free_setup(hwt_region_setup *setup)
+{
+    if (setup)
+        hwt_event_list_free(&setup->event_list);
+    free(setup);
+}
+
+static hwt_region_setup *make_setup(const char *events, const hwtally_options *options)
+{
+    hwt_region_setup *setup = calloc(1, sizeof *setup);
+    if (!setup)
+        return NULL;
+    hwt_arena *arena = &setup->event_list.arena;
+    setup->events = hwt_arena_copy(arena, events ? events : HWT_DEFAULT_REGION_EVENTS);
+    setup->options = *options;
+    const char **paths[] = {&setup->options.kperf_path, &setup->options.kperfdata_path,
+                            &setup->options.database_path};
+    for (size_t i = 0; i < HWT_LENGTH(paths); i++)
+        *paths[i] = hwt_arena_copy(arena, *paths[i]);
+    if (!arena->failed)
+        return setup;
+    free_setup(setup);
+    return NULL;
+}
+
+/* Opening programs nothing, and finds every mistake in the list. */
+static int check_events(hwt_region_setup *setup, hwtally_error *err)
+{
+    hwtally_counters *counters = NULL;
+    int code = hwt_event_list_parse(&setup->event_list, setup->events, HWTALLY_MAX_EVENTS, err);
+    if (!code)
+        code = hwtally_open(&counters, setup->events, &setup->options, err);
+    hwtally_close(counters);
+    return code;
+}
+
+static void report_at_exit(void)
+{
+    hwt_region_process *process = atomic_load(&latest_process);
+    if (process && process->mark == hwt_process_mark_peek())
+        hwt_report_at_exit(process);
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = hwt_os_trusted_variable(name);
+    return value && *value ? value : NULL;
+}
+
+static const hwtally_options lenient = {.size = sizeof lenient,
+                                        .flags = HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX};
+
+/* A list that is sound but cannot be counted here still gives calls, and a reason for each event.
+ */
+static hwt_region_setup *setup_from_environment(void)
+{
+    const char *events = variable(HWT_EVENTS_VARIABLE), *json_path = variable(HWT_JSON_VARIABLE);
+    const char *collector = variable(HWT_COLLECTOR_VARIABLE);
+    hwt_region_setup *setup =
+        events || json_path || collector ? make_setup(events, &lenient) : NULL;
+    if (!setup)
+        return NULL;
+    setup->json_path = hwt_arena_copy(&setup->event_list.arena, json_path);
+    setup->collector = hwt_arena_copy(&setup->event_list.arena, collector);
+    setup->is_simulated = collector && variable(HWT_SIMULATED_VARIABLE);
+    int code = setup->is_simulated ? hwt_event_list_parse(&setup->event_list, setup->events,
+                                                          HWTALLY_MAX_EVENTS, &setup->refusal)
+                                   : check_events(setup, &setup->refusal);
+    bool is_mistake = code == HWTALLY_ERR_SYNTAX || code == HWTALLY_ERR_UNKNOWN_EVENT ||
+                      code == HWTALLY_ERR_NO_MEMORY ||
+                      (code == HWTALLY_ERR_LIMIT && !setup->refusal.system_error);
+    if (!is_mistake)
+        setup->refusal.code = HWTALLY_OK;
+    return setup;
+}
+
+static void read_environment(void)
+{
+    hwt_region_setup *setup = setup_from_environment();
+    if (setup)
+        atexit(report_at_exit);
+    atomic_store(&chosen_setup, setup);
+    atomic_store(&hwt_regions_state, setup ? HWT_REGIONS_ON : HWT_REGIONS_OFF);
+}
+
+static hwt_region_setup *get_setup(void)
+{
+    static pthread_once_t read = PTHREAD_ONCE_INIT;
+    pthread_once(&read, read_environment);
+    return atomic_load(&chosen_setup);
+}
+
+static void begin_process(hwt_region_process *process)
+{
+    const hwt_region_setup *setup = process->setup;
+    hwt_measurement_set_events(&process->regions.results.arena, &process->blank,
+                               &setup->event_list);
+    hwt_choose_output(process);
+    if (!setup->refusal.code)
+        return;
+    char text[sizeof setup->refusal + 64];
+    hwt_format(text, sizeof text, "no region was counted: HWTALLY_EVENTS: %s; %s",
+               setup->refusal.cause, setup->refusal.remedy);
+    hwt_strings_add(&process->regions.results.arena, &process->regions.results.warnings, text);
+    if (!setup->collector)
+        fprintf(stderr, "hwtally: %s\n", text);
+    atomic_store(&hwt_regions_state, HWT_REGIONS_OFF);
+}
+
+/* A child leaves its parent's state alone, since a thread that did not survive may hold the lock.
+ */
+hwt_region_process *hwt_region_process_get(void)
+{
+    const hwt_region_setup *setup = get_setup();
+    const _Atomic uint64_t *mark_word = setup ? hwt_process_mark() : NULL;
+    hwt_region_process *known = atomic_load(&latest_process);
+    if (!mark_word || (known && known->mark == atomic_load(mark_word)))
+        return mark_word ? known : NULL;
+
+    hwt_region_process *process = calloc(1, sizeof *process);
+    if (!process)
+        return NULL;
+    process->mark = atomic_load(mark_word);
+    process->setup = setup;
+    process->forked_from = known;
+    pthread_mutex_init(&process->lock, NULL);
+    pthread_mutex_lock(&process->lock);
+    bool is_first = atomic_compare_exchange_strong(&latest_process, &known, process);
+    if (is_first)
+        begin_process(process);
+    pthread_mutex_unlock(&process->lock);
+    if (is_first)
+        return process;
+    pthread_mutex_destroy(&process->lock);
+    free(process);
+    return known;
+}
+
+void hwt_region_warn(hwt_region_process *process, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    hwt_results *results = &process->regions.results;
+    pthread_mutex_lock(&process->lock);
+    hwt_strings_add_once(&results->arena, &results->warnings,
+                         results->warnings.count < MOST_WARNINGS
+                             ? text
+                             : "there were more mistakes in the marks, which are not listed");
+    pthread_mutex_unlock(&process->lock);
+}
+
+static int agree_with(const hwt_region_setup *chosen, const char *events, hwtally_error *err)
+{
+    if (chosen->refusal.code)
+        return hwt_pass_error(err, &chosen->refusal);
+    if (!events || hwt_equal_fold(events, chosen->events))
+        return HWTALLY_OK;
+    return hwt_fail(err, HWTALLY_ERR_CONFLICT, "pass NULL for the events, to accept those",
+                    "regions are on already, and count %.300s", chosen->events);
+}
+
+static int enable(const char *events, const hwtally_options *options, hwtally_error *err)
+{
+    hwt_region_setup *chosen = get_setup();
+    if (chosen)
+        return agree_with(chosen, events, err);
+    hwt_region_setup *setup = make_setup(events, options);
+    int code = setup ? check_events(setup, err) : hwt_fail_no_memory(err);
+    if (code || !atomic_compare_exchange_strong(&chosen_setup, &chosen, setup)) {
+        free_setup(setup);
+        return code ? code : agree_with(chosen, events, err);
+    }
+    atomic_store(&hwt_regions_state, HWT_REGIONS_ON);
+    return HWTALLY_OK;
+}
+
+int hwtally_regions_enable(const char *events, const hwtally_options *options, hwtally_error *err)
+{
+    hwtally_options checked;
+    int code = hwt_options_import(&checked, options ? options : &lenient, err);
+    if (code)
+        return code;
+    if (checked.scope != HWTALLY_SCOPE_THREAD)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "leave the scope at its default",
+                        "regions count each thread by itself");
+    hwt_region_thread *thread = hwt_suspend_regions();
+    code = enable(events, &checked, err);
+    hwt_resume_regions(thread);
+    return code;
+}
+
+int hwtally_regions_enabled(void)
+{
+    hwt_region_thread *thread = hwt_suspend_regions();
+    const hwt_region_setup *setup = get_setup();
+    hwt_resume_regions(thread);
+    return setup && !setup->refusal.code;
+}

@@ -1,0 +1,248 @@
+/* A thread's first mark, and its exit. */
+#include "regions/regions.h"
+
+#include "os/process_mark.h"
+#include "regions/simulated.h"
+#include "stats/median.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CALIBRATION_CALLS = 25 };
+
+static HWT_THREAD_LOCAL unsigned suspensions;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+hwt_region_thread *hwt_suspend_regions(void)
+{
+    hwt_region_thread *thread = hwt_own_regions;
+    hwt_own_regions = NULL;
+    suspensions++;
+    return thread;
+}
+
+void hwt_resume_regions(hwt_region_thread *thread)
+{
+    hwt_own_regions = thread;
+    suspensions--;
+}
+
+static int read_nothing(hwt_source *source, hwtally_snapshot *snapshot)
+{
+    (void)source, (void)snapshot;
+    return HWTALLY_OK;
+}
+
+/* Events that take turns cannot be pinned and are slower to read, so that is the second choice. */
+static void open_counters(hwt_region_thread *thread, const hwt_region_setup *setup)
+{
+    hwtally_options options = setup->options;
+    options.flags &= ~(uint32_t)HWTALLY_ALLOW_MULTIPLEX;
+    hwtally_error *err = &thread->no_counters;
+    int code = hwtally_open(&thread->counters, setup->events, &options, err);
+    if (code == HWTALLY_ERR_TOO_MANY && options.flags != setup->options.flags)
+        code = hwtally_open(&thread->counters, setup->events, &setup->options, err);
+    if (!code)
+        code = hwtally_start(thread->counters, err);
+    if (code) {
+        hwtally_close(thread->counters);
+        thread->counters = NULL;
+    }
+}
+
+static void choose_words(hwt_region_thread *thread)
+{
+    const hwtally_counters *counters = thread->counters;
+    thread->read = counters ? counters->read : read_nothing;
+    thread->first_word = HWT_SNAPSHOT_HEADER;
+    thread->word_count = HWT_SNAPSHOT_HEADER + 1;
+    if (!counters)
+        return;
+    const hwt_source *last = counters->sources[counters->source_count - 1];
+    thread->source = counters->read_source;
+    thread->first_word += counters->sources[0]->idle_words;
+    thread->word_count = last->offset + last->words;
+}
+
+void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values)
+{
+    const hwt_event_list *events = &thread->process->setup->event_list;
+    const hwtally_counters *counters = thread->counters;
+    for (size_t i = 0; i < events->count; i++)
+        values[i] = counters ? hwt_event_value(&counters->events.items[i], 0)
+                             : (hwtally_value){.reason = thread->no_counters.cause,
+                                               .remedy = thread->no_counters.remedy};
+    if (!counters)
+        return;
+    /* Every word is a running total, so the calls add up to one stretch from the baseline. */
+    const uint64_t *before = counters->baseline.opaque;
+    hwtally_snapshot after;
+    for (size_t word = 0; word < thread->word_count; word++)
+        after.opaque[word] = before[word] + sums[word];
+    for (size_t i = 0; i < counters->source_count; i++) {
+        const hwt_source *source = counters->sources[i];
+        source->ops->delta(source, before + source->offset, after.opaque + source->offset, values);
+    }
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].portable == HWT_PEAK_RSS)
+            hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE,
+                              "peak memory belongs to a process, not to a region",
+                              "count page-faults, which show growth");
+}
+
+/* Runs real marks on a node that no report lists. That also brings all their code into memory. */
+static void measure_empty_region(hwt_region_thread *thread, hwt_measurement *blank)
+{
+    static const hwtally_region name = {.text = "empty"};
+    hwt_node *node = hwt_new_node(thread);
+    double *costs = calloc(blank->event_count, CALIBRATION_CALLS * sizeof *costs);
+    for (size_t call = 0; node && costs && call < CALIBRATION_CALLS; call++) {
+        uint64_t sums[HWT_LENGTH(thread->now.opaque)];
+        hwtally_value values[HWTALLY_MAX_EVENTS];
+        node->name = &name;
+        node->region = HWT_SIMULATED_EMPTY_REGION;
+        node->parent = thread->latest = thread->root;
+        thread->root->successor = node;
+        hwt_own_regions = thread;
+        hwtally_begin(name.text);
+        hwtally_end(name.text);
+        hwt_own_regions = NULL;
+        for (size_t word = 0; word < thread->word_count; word++)
+            sums[word] = atomic_exchange(&hwt_node_sums(thread, node)[word], 0);
+        hwt_node_values(thread, sums, values);
+        for (size_t i = 0; i < blank->event_count; i++)
+            costs[i * CALIBRATION_CALLS + call] = (double)values[i].count;
+    }
+    for (size_t i = 0; costs && i < blank->event_count; i++)
+        blank->events[i].empty_cost =
+            (uint64_t)hwt_median_of(&costs[i * CALIBRATION_CALLS], CALIBRATION_CALLS).value;
+    thread->latest = thread->root->successor = thread->root;
+    free(costs);
+}
+
+static void join_process(hwt_region_thread *thread)
+{
+    hwt_region_process *process = thread->process;
+    pthread_mutex_lock(&process->lock);
+    const hwt_event_list *events =
+        thread->counters ? &thread->counters->events : &process->setup->event_list;
+    if ((thread->counters || process->setup->is_simulated) && !process->is_calibrated &&
+        hwt_measurement_set_events(&process->regions.results.arena, &process->blank, events)) {
+        measure_empty_region(thread, &process->blank);
+        process->is_calibrated = true;
+    }
+    thread->next = process->threads;
+    thread->link = &process->threads;
+    if (thread->next)
+        thread->next->link = &thread->next;
+    process->threads = thread;
+    pthread_mutex_unlock(&process->lock);
+}
+
+static void free_thread(hwt_region_thread *thread)
+{
+    hwtally_close(thread->counters);
+    hwt_map_free(&thread->by_parent_and_name);
+    hwt_arena_free(&thread->arena);
+    free(thread);
+}
+
+static bool is_parents(const hwt_region_thread *thread)
+{
+    return atomic_load(thread->mark_word) != thread->mark;
+}
+
+void hwt_detach_thread(void)
+{
+    hwt_region_thread *thread = hwt_suspend_regions();
+    if (thread && !is_parents(thread)) {
+        hwt_region_process *process = thread->process;
+        hwt_close_open_regions(thread, "its thread ended");
+        pthread_mutex_lock(&process->lock);
+        hwt_collect_thread(thread, &process->regions, false);
+        *thread->link = thread->next;
+        if (thread->next)
+            thread->next->link = thread->link;
+        pthread_mutex_unlock(&process->lock);
+        free_thread(thread);
+    }
+    hwt_resume_regions(NULL);
+}
+
+/* macOS may have freed the thread's variables by now, so they are set again from the key. */
+static void on_thread_exit(void *thread)
+{
+    hwt_own_regions = thread;
+    hwt_detach_thread();
+}
+
+static void make_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+}
+
+static hwt_region_thread *create_thread(hwt_region_process *process)
+{
+    static pthread_once_t made = PTHREAD_ONCE_INIT;
+    pthread_once(&made, make_exit_key);
+    hwt_region_thread *thread = has_exit_key ? calloc(1, sizeof *thread) : NULL;
+    if (!thread)
+        return NULL;
+    thread->mark_word = hwt_process_mark();
+    thread->mark = process->mark;
+    thread->process = process;
+    thread->id = hwt_os_thread_id();
+    pthread_getname_np(pthread_self(), thread->name, sizeof thread->name);
+    if (!process->setup->is_simulated)
+        open_counters(thread, process->setup);
+    choose_words(thread);
+    if (process->setup->is_simulated)
+        hwt_simulate_thread(thread);
+    thread->root = hwt_new_node(thread);
+    thread->skipping = hwt_new_node(thread);
+    if (!thread->root || !thread->skipping || pthread_setspecific(exit_key, thread)) {
+        free_thread(thread);
+        return NULL;
+    }
+    thread->root->region = HWT_ABSENT;
+    thread->current = thread->latest = thread->root;
+    thread->read(thread->source, &thread->now);
+    thread->read(thread->source, &thread->spare);
+    join_process(thread);
+    return thread;
+}
+
+/* The parent's thread is left in memory: its other threads may have been changing the lists. */
+static size_t abandon(hwt_region_thread *parents)
+{
+    const hwt_node *current = hwt_current_node(parents);
+    if (current == parents->skipping)
+        current = current->successor;
+    hwtally_close(parents->counters);
+    parents->counters = NULL;
+    pthread_setspecific(exit_key, NULL);
+    return current->depth + parents->skipped_depth + parents->inherited_depth;
+}
+
+hwt_region_thread *hwt_attach_thread(void)
+{
+    if (suspensions || (hwt_own_regions && !is_parents(hwt_own_regions)))
+        return hwt_own_regions;
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    hwt_region_thread *parents = hwt_suspend_regions();
+    size_t inherited_depth = parents ? abandon(parents) : 0;
+    hwt_region_process *process = hwt_region_process_get();
+    hwt_region_thread *thread =
+        process && !process->setup->refusal.code ? create_thread(process) : NULL;
+    if (thread)
+        thread->inherited_depth = inherited_depth;
+    else if (process && !process->setup->refusal.code)
+        hwt_region_warn(process, "memory ran out, so some of a thread's regions are missing");
+    hwt_resume_regions(thread);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return thread;
+}

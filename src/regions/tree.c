@@ -1,0 +1,209 @@
+/* Growing a thread's tree, and coping with marks that are out of order or past a limit. */
+#include "regions/regions.h"
+
+#include <errno.h>
+#include <string.h>
+
+hwt_node *hwt_new_node(hwt_region_thread *thread)
+{
+    /* Nothing that a user holds has this name, so no guess and no end can match it. */
+    static const hwtally_region nameless = {.text = ""};
+    size_t words = 2 * thread->word_count;
+    hwt_node *node = hwt_arena_array(&thread->arena, 1, sizeof *node + words * sizeof(uint64_t));
+    if (!node)
+        return NULL;
+    /* Fresh pages fault now, rather than in the region. */
+    for (size_t word = 0; word < words; word++)
+        ((volatile uint64_t *)node->words)[word] = 0;
+    node->name = &nameless;
+    node->successor = thread->root ? thread->root : node;
+    return node;
+}
+
+static uint64_t key_of(const hwt_node *parent, const hwtally_region *name)
+{
+    return name->hash ^ (uint64_t)(uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* Leaves *key at the place where the child is, or would go. */
+static hwt_node *find_child(const hwt_region_thread *thread, const hwt_node *parent,
+                            const hwtally_region *name, uint64_t *key)
+{
+    for (*key = key_of(parent, name);; ++*key) {
+        size_t index = hwt_map_get(&thread->by_parent_and_name, *key);
+        if (index == HWT_ABSENT)
+            return NULL;
+        if (thread->nodes[index]->parent == parent && thread->nodes[index]->name == name)
+            return thread->nodes[index];
+    }
+}
+
+/* Returns why it cannot, or NULL. Needs the process's lock. */
+static const char *add_child(hwt_region_thread *thread, hwt_node *parent,
+                             const hwtally_region *name, hwt_node **child)
+{
+    hwt_merger *regions = &thread->process->regions;
+    size_t region = hwt_merger_find(regions, HWT_REGION, parent->region, name->text);
+    if (region == HWT_ABSENT && regions->results.measurements.count == HWTALLY_MAX_REGIONS)
+        return "there were more than 65,536 regions";
+    if (region == HWT_ABSENT)
+        region = hwt_merger_place(regions, HWT_REGION, parent->region, name->text);
+    uint64_t key;
+    find_child(thread, parent, name, &key);
+    hwt_node *node = hwt_new_node(thread);
+    hwt_node **nodes =
+        hwt_arena_grow(&thread->arena, thread->nodes, thread->node_count, sizeof(hwt_node *));
+    if (region == HWT_ABSENT || !node || !nodes ||
+        !hwt_map_put(&thread->by_parent_and_name, key, thread->node_count))
+        return "memory ran out";
+    node->name = name;
+    node->parent = parent;
+    node->region = region;
+    node->position = thread->node_count;
+    node->depth = parent->depth + 1;
+    node->first_ns = hwt_os_now();
+    thread->nodes = nodes;
+    nodes[thread->node_count++] = *child = node;
+    return NULL;
+}
+
+static hwt_node *create_child(hwt_region_thread *thread, hwt_node *parent,
+                              const hwtally_region *name)
+{
+    const char *problem = name->problem;
+    hwt_node *child = NULL;
+    if (!problem && parent->depth == HWTALLY_MAX_REGION_DEPTH)
+        problem = "regions were nested more than 256 deep";
+    if (!problem) {
+        pthread_mutex_lock(&thread->process->lock);
+        problem = add_child(thread, parent, name, &child);
+        pthread_mutex_unlock(&thread->process->lock);
+    }
+    if (problem)
+        hwt_region_warn(thread->process,
+                        "%s; such a region, and those in it, count towards the one around it",
+                        problem);
+    return child;
+}
+
+/* Moves the start of every open region on by what has been counted since thread->now. */
+static void leave_out_own_work(hwt_region_thread *thread, hwt_node *innermost)
+{
+    const uint64_t *from = thread->now.opaque, *to = thread->spare.opaque;
+    if (thread->read(thread->source, &thread->spare) || from[HWT_SNAPSHOT_FAILURE])
+        return;
+    for (hwt_node *node = innermost; node->parent; node = node->parent)
+        for (size_t word = thread->first_word; word < thread->word_count; word++)
+            node->words[word] += to[word] - from[word];
+}
+
+/* Allocating would otherwise show as faults and time in the regions around a new one. */
+static hwt_node *create_unseen(hwt_region_thread *thread, hwt_node *parent, const char *text,
+                               const hwtally_region *region)
+{
+    int saved_errno = errno;
+    thread->now.opaque[HWT_SNAPSHOT_FAILURE] = 0;
+    if (parent->parent)
+        thread->read(thread->source, &thread->now);
+    hwt_suspend_regions();
+    hwt_node *node = create_child(thread, parent, region ? region : hwtally_region_named(text));
+    hwt_resume_regions(thread);
+    if (parent->parent)
+        leave_out_own_work(thread, parent);
+    errno = saved_errno;
+    return node;
+}
+
+void hwt_begin_slowly(const char *text, const hwtally_region *region)
+{
+    hwt_region_thread *thread = hwt_attach_thread();
+    if (!thread)
+        return;
+    if (thread->skipped_depth) {
+        thread->skipped_depth++;
+        return;
+    }
+    hwt_node *parent = hwt_current_node(thread);
+    uint64_t key;
+    if (text)
+        region = hwt_find_region_name(text);
+    hwt_node *node = region ? find_child(thread, parent, region, &key) : NULL;
+    if (!node)
+        node = create_unseen(thread, parent, text, region);
+    if (!node) {
+        thread->skipped_depth = 1;
+        thread->skipping->successor = parent;
+        thread->current = thread->skipping;
+        return;
+    }
+    thread->latest->successor = node;
+    thread->latest = node;
+    thread->current = node;
+    thread->read(thread->source, (hwtally_snapshot *)node->words);
+}
+
+static void stop_skipping(hwt_region_thread *thread)
+{
+    if (hwt_current_node(thread) == thread->skipping)
+        thread->current = thread->skipping->successor;
+    thread->skipped_depth = 0;
+}
+
+/* thread->now must have been read. */
+static void close_regions_inside(hwt_region_thread *thread, const hwt_node *outer, const char *when)
+{
+    hwt_node *node = hwt_current_node(thread);
+    if (node != outer)
+        hwt_region_warn(thread->process, "'%.200s' was still open when %s", node->name->text, when);
+    for (; node != outer; node = node->parent) {
+        node->was_left_open = true;
+        hwt_finish_node(thread, node, 0);
+    }
+}
+
+void hwt_close_open_regions(hwt_region_thread *thread, const char *when)
+{
+    stop_skipping(thread);
+    thread->now.opaque[HWT_SNAPSHOT_FAILURE] = 0;
+    if (hwt_current_node(thread) != thread->root)
+        thread->read(thread->source, &thread->now);
+    close_regions_inside(thread, thread->root, when);
+}
+
+void hwt_end_slowly(hwt_region_thread *thread, const char *text, uint64_t items)
+{
+    if (thread->skipped_depth) {
+        if (--thread->skipped_depth == 0)
+            stop_skipping(thread);
+        return;
+    }
+    hwt_node *innermost = hwt_current_node(thread), *node = innermost;
+    while (node->parent && !(text && strcmp(node->name->text, text) == 0))
+        node = node->parent;
+    if (!innermost->parent && thread->inherited_depth) {
+        thread->inherited_depth--;
+        return;
+    }
+    int saved_errno = errno;
+    hwt_suspend_regions();
+    if (node->parent) {
+        char when[256];
+        hwt_format(when, sizeof when, "'%.200s' ended", text);
+        close_regions_inside(thread, node, when);
+        hwt_finish_node(thread, node, items);
+    } else {
+        hwt_region_warn(thread->process,
+                        "the end of '%.200s' matched no begin on its thread%s%.200s%s",
+                        text ? text : "(no name)", innermost->parent ? ", where '" : "",
+                        innermost->name->text, innermost->parent ? "' was open" : "");
+    }
+    hwt_resume_regions(thread);
+    errno = saved_errno;
+}
+
+void hwt_end_unattached(const char *text)
+{
+    hwt_region_thread *thread = hwt_attach_thread();
+    if (thread)
+        hwt_end_slowly(thread, text, 0);
+}

@@ -1,0 +1,222 @@
+#include "results/merge.h"
+
+#include "events/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t find_at(const hwt_merger *merger, hwt_kind kind, size_t parent, const char *name,
+                      uint64_t *key)
+{
+    for (*key = hwt_hash_text((uint64_t)parent * 4 + kind, name);; ++*key) {
+        size_t index = hwt_map_get(&merger->by_key, *key);
+        if (index == HWT_ABSENT)
+            return index;
+        const hwt_measurement *known = &merger->results.measurements.items[index];
+        if (known->kind == kind && merger->parents[index] == parent &&
+            strcmp(known->name, name) == 0)
+            return index;
+    }
+}
+
+size_t hwt_merger_find(const hwt_merger *merger, hwt_kind kind, size_t parent, const char *name)
+{
+    uint64_t key;
+    return find_at(merger, kind, parent, name, &key);
+}
+
+size_t hwt_merger_place(hwt_merger *merger, hwt_kind kind, size_t parent, const char *name)
+{
+    uint64_t key;
+    size_t index = find_at(merger, kind, parent, name, &key);
+    if (index != HWT_ABSENT)
+        return index;
+    hwt_arena *arena = &merger->results.arena;
+    hwt_measurements *all = &merger->results.measurements;
+    index = all->count;
+    size_t depth = parent == HWT_ABSENT ? 0 : all->items[parent].path.count;
+    const char **path = hwt_arena_array(arena, depth + 1, sizeof *path);
+    size_t *parents = hwt_arena_grow(arena, merger->parents, index, sizeof *parents);
+    hwt_measurement *added = arena->failed ? NULL : hwt_measurements_add(arena, all, name);
+    if (!added || !hwt_map_put(&merger->by_key, key, index)) {
+        all->count = index;
+        arena->failed = true;
+        return HWT_ABSENT;
+    }
+    merger->parents = parents;
+    parents[index] = parent;
+    added->kind = kind;
+    for (size_t i = 0; i <= depth; i++)
+        path[i] = i < depth ? all->items[parent].path.items[i] : added->name;
+    if (kind == HWT_REGION)
+        added->path = (hwt_strings){path, depth + 1};
+    return index;
+}
+
+size_t hwt_merger_place_like(hwt_merger *merger, const hwt_measurement *measurement)
+{
+    size_t parent = HWT_ABSENT;
+    for (size_t i = 0; i + 1 < measurement->path.count; i++)
+        parent = hwt_merger_place(merger, HWT_REGION, parent, measurement->path.items[i]);
+    return hwt_merger_place(merger, measurement->kind, parent, measurement->name);
+}
+
+static const hwtally_value not_everywhere = {.reason = "only some of the merged results counted it",
+                                             .remedy = "count the same events everywhere"};
+
+static hwt_tally blank_like(hwt_arena *arena, const hwt_tally *tally)
+{
+    return (hwt_tally){.name = hwt_arena_copy(arena, tally->name), .unit = tally->unit};
+}
+
+static void add_tally(hwt_arena *arena, hwt_tally *sum, const hwt_tally *part)
+{
+    hwtally_value value = hwt_tally_get(part);
+    bool is_mixed = sum->divisor && part->divisor && sum->modes != part->modes;
+    if (is_mixed)
+        hwt_value_degrade(&value, HWTALLY_PARTIAL, "its parts cover different processor modes",
+                          "give the event a modifier, such as :u");
+    hwt_tally_add_part(arena, sum, &value);
+    sum->self_sum += part->divisor ? part->self_sum / part->divisor : 0;
+    if (part->empty_cost > sum->empty_cost)
+        sum->empty_cost = part->empty_cost;
+    if (!sum->native)
+        sum->native = hwt_arena_copy(arena, part->native);
+}
+
+/* Events are nearly always in the same order, and a name may be there twice. */
+static const hwt_tally *counterpart(const hwt_measurement *in, const hwt_tally *tally, size_t index)
+{
+    bool is_in_place = index < in->event_count && strcmp(in->events[index].name, tally->name) == 0;
+    const hwt_tally *found = is_in_place ? &in->events[index] : hwt_find_tally(in, tally->name);
+    return found && strcmp(found->unit, tally->unit) == 0 ? found : NULL;
+}
+
+static void add_events(hwt_arena *arena, hwt_measurement *sum, const hwt_measurement *part)
+{
+    size_t known = sum->event_count;
+    for (size_t i = 0; i < part->event_count; i++) {
+        if (known && counterpart(sum, &part->events[i], i))
+            continue;
+        hwt_tally *events = hwt_arena_grow(arena, sum->events, sum->event_count, sizeof *events);
+        hwt_tally blank = blank_like(arena, &part->events[i]);
+        if (arena->failed)
+            return;
+        sum->events = events;
+        events[sum->event_count] = blank;
+        if (known)
+            hwt_tally_add_part(arena, &events[sum->event_count], &not_everywhere);
+        sum->event_count++;
+    }
+    for (size_t i = 0; i < sum->event_count; i++) {
+        const hwt_tally *tally = counterpart(part, &sum->events[i], i);
+        if (tally)
+            add_tally(arena, &sum->events[i], tally);
+        else
+            hwt_tally_add_part(arena, &sum->events[i], &not_everywhere);
+    }
+}
+
+void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measurement *row)
+{
+    hwt_tally *events = hwt_arena_array(arena, row->event_count, sizeof *events);
+    hwt_measurement *copy = events ? hwt_measurements_add(arena, rows, row->name) : NULL;
+    if (!copy)
+        return;
+    *copy = (hwt_measurement){.name = copy->name,
+                              .events = events,
+                              .event_count = row->event_count,
+                              .id = row->id,
+                              .pid = row->pid,
+                              .calls = row->calls,
+                              .items = row->items,
+                              .start_ns = row->start_ns};
+    for (size_t i = 0; i < row->event_count; i++) {
+        const hwt_tally *earlier =
+            rows->count > 1 && i < copy[-1].event_count ? &copy[-1].events[i] : NULL;
+        bool can_share =
+            earlier && earlier->name && strcmp(earlier->name, row->events[i].name) == 0;
+        hwtally_value value = hwt_tally_get(&row->events[i]);
+        events[i] = can_share ? (hwt_tally){.name = earlier->name, .unit = row->events[i].unit}
+                              : blank_like(arena, &row->events[i]);
+        hwt_tally_add_part(arena, &events[i], &value);
+        events[i].self_sum =
+            row->events[i].divisor ? row->events[i].self_sum / row->events[i].divisor : 0;
+    }
+}
+
+void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *part,
+                    const char *source)
+{
+    if (index == HWT_ABSENT || part->event_count == 0)
+        return;
+    hwt_arena *arena = &merger->results.arena;
+    hwt_measurement *sum = &merger->results.measurements.items[index];
+    add_events(arena, sum, part);
+    sum->calls += part->calls;
+    sum->items += part->items;
+    sum->bytes += part->bytes;
+    sum->thread_count += part->thread_count;
+    sum->is_removed |= part->is_removed;
+    sum->timed_out |= part->timed_out;
+    sum->interrupted |= part->interrupted;
+    for (size_t i = 0; i < part->threads.count && sum->threads.count < HWT_MOST_THREADS_LISTED; i++)
+        hwt_copy_row(arena, &sum->threads, &part->threads.items[i]);
+    for (size_t i = 0; i < part->sources.count; i++)
+        hwt_copy_row(arena, &sum->sources, &part->sources.items[i]);
+    if (source && part->sources.count == 0) {
+        hwt_measurement row = *part;
+        row.name = source;
+        row.id = sum->sources.count;
+        hwt_copy_row(arena, &sum->sources, &row);
+    }
+    for (size_t i = 0; i < part->warnings.count; i++)
+        hwt_add_warning_from(arena, &sum->warnings, source, part->warnings.items[i]);
+}
+
+void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, const char *source)
+{
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *part = &results->measurements.items[i];
+        hwt_merger_add(merger, hwt_merger_place_like(merger, part), part, source);
+    }
+    for (size_t i = 0; i < results->warnings.count; i++)
+        hwt_add_warning_from(&merger->results.arena, &merger->results.warnings, source,
+                             results->warnings.items[i]);
+}
+
+/* A parent always comes before its children, so sizes go backwards and places forwards. */
+static bool order_as_tree(hwt_merger *merger)
+{
+    hwt_measurements *all = &merger->results.measurements;
+    size_t *sizes = calloc(all->count + 1, 2 * sizeof *sizes), next_top = 0;
+    hwt_measurement *unordered = calloc(all->count + 1, sizeof *unordered);
+    bool has_memory = sizes && unordered;
+    for (size_t i = all->count; has_memory && i-- > 0;) {
+        unordered[i] = all->items[i];
+        sizes[i]++;
+        if (merger->parents[i] != HWT_ABSENT)
+            sizes[merger->parents[i]] += sizes[i];
+    }
+    for (size_t i = 0; has_memory && i < all->count; i++) {
+        size_t *next_inside = sizes + all->count, parent = merger->parents[i];
+        size_t *next = parent == HWT_ABSENT ? &next_top : &next_inside[parent];
+        all->items[*next] = unordered[i];
+        next_inside[i] = *next + 1;
+        *next += sizes[i];
+    }
+    free(sizes);
+    free(unordered);
+    return has_memory;
+}
+
+hwt_results hwt_merger_finish(hwt_merger *merger)
+{
+    merger->results.arena.failed |= !order_as_tree(merger);
+    hwt_results results = merger->results;
+    for (size_t i = 0; i < results.measurements.count; i++)
+        hwt_sort_rows(&results.measurements.items[i].threads);
+    hwt_map_free(&merger->by_key);
+    *merger = (hwt_merger){0};
+    return results;
+}
