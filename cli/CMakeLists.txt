@@ -11,20 +11,49 @@ function(hwtally_assemble_cli name library)
   target_link_libraries(${name} PRIVATE cli_common ${ARGN} ${library})
 endfunction()
 
+# hwtally_embed(NAME FILE...) makes NAME.c from files in page/.
+function(hwtally_embed name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)
+  list(JOIN ARGN , files)
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${ARGN} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c -DFILES=${files}
+                             -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+endfunction()
+
+hwtally_embed(page_style style.css)
+hwtally_embed(page_script main.js)
+
 hwtally_add_cli_part(cli_common
-  event_file.c help.c main.c options.c request.c survey.c
-  doctor.c list.c plan.c stat.c
+  page_script.c page_style.c
+  event_file.c gate.c help.c json_reader.c main.c options.c request.c results_file.c survey.c
+  words.c
+  compare.c diff.c doctor.c list.c plan.c report.c stat.c
+  compare/contenders.c compare/rounds.c compare/warnings.c
+  output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c
+  output/trackers.c
+  run/collector.c
+  run/simulate/simulator.c
   doctor/findings.c doctor/selftest.c
   output/csv.c output/files.c output/perf_layout.c output/progress.c output/stat_output.c
   output/stat_table.c output/topdown.c
   run/invoker.c run/launcher.c run/launcher_process.c run/process_tree.c run/program.c run/runner.c
   run/schedule.c run/series.c run/signals.c)
+
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY NAMES libjansson.a jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "The command needs Jansson: run `apt install libjansson-dev` or "
+                      "`brew install jansson`. The library alone does not: -DHWTALLY_BUILD_CLI=OFF")
+endif()
+target_include_directories(cli_common SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
+target_link_libraries(cli_common PUBLIC ${JANSSON_LIBRARY})
+
 hwtally_add_cli_part(cli_loops doctor/loops.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)
   hwtally_add_cli_part(cli_darwin
     doctor/darwin.c doctor/darwin_selftest.c
-    run/darwin/counters.c run/darwin/machine_meter.c run/darwin/meter.c run/darwin/process_values.c
+    run/darwin/counters.c run/darwin/lender.c run/darwin/machine_meter.c run/darwin/meter.c run/darwin/process_values.c
     run/darwin/threads.c)
 endif()
 

@@ -13,13 +13,28 @@ enum {
     EXIT_SIGNAL_BASE = 128
 };
 
+enum { MAX_RUNS = 1000000 };
+
 /* What the command line asked for. Zero means that an option was not given. */
 typedef struct settings {
     hwt_strings events, metrics;
-    const char *json_path, *output_path, *database_path, *separator;
+    const char *json_path, *output_path, *database_path, *separator, *name;
     uint64_t runs, warmup_runs, pid, interval_ns, timeout_ns;
     bool passes, strict, all_cpus, per_cpu, per_thread, json_lines, append, keep_root;
-    bool reset, selftest;
+    bool regions, reset, selftest;
+
+    /* Simulation. */
+    hwt_strings variables;
+    bool simulate;
+
+    /* Comparisons. */
+    hwt_strings names, setups, prepares, cleanups, limits;
+    const char *scan, *input_path, *threshold;
+    uint64_t budget_ns, seed, ok_status;
+    bool has_seed, has_warmup, shell, show_output, ignore_failure, force;
+
+    /* Exports. */
+    const char *csv_path, *markdown_path, *html_path, *hyperfine_path, *bencher_path, *github_path;
 
     char **operands; /* ends with NULL */
     size_t operand_count;
@@ -30,6 +45,7 @@ typedef enum option_type {
     OPTION_FLAG,    /* bool */
     OPTION_TEXT,    /* const char * */
     OPTION_FILE,    /* the same, naming a file */
+    OPTION_OUTPUT,  /* the same, with %p, %h and %r filled in */
     OPTION_LIST,    /* hwt_strings; it may be repeated */
     OPTION_NUMBER,  /* uint64_t, from minimum to maximum */
     OPTION_DURATION /* uint64_t, in ns; a bare number is in ms, as in perf */
@@ -44,19 +60,26 @@ typedef struct option_spec {
     size_t offset; /* in settings */
     const char *help;
     uint64_t minimum, maximum;
+    size_t given_offset; /* of a bool that is set too, where 0 is a value like any other; or 0 */
 } option_spec;
 
-#define FLAG_OPTION(letter, name, member, help)                                 \
+#define FLAG_OPTION(letter, name, member, help)                                    \
+    {                                                                              \
+        letter, name, NULL, OPTION_FLAG, offsetof(settings, member), help, 0, 0, 0 \
+    }
+#define VALUE_OPTION(letter, name, argument, type, member, help)                \
     {                                                                           \
-        letter, name, NULL, OPTION_FLAG, offsetof(settings, member), help, 0, 0 \
+        letter, name, argument, type, offsetof(settings, member), help, 0, 0, 0 \
     }
-#define VALUE_OPTION(letter, name, argument, type, member, help)             \
-    {                                                                        \
-        letter, name, argument, type, offsetof(settings, member), help, 0, 0 \
+#define NUMBER_OPTION(letter, name, argument, member, minimum, maximum, help)                      \
+    {                                                                                              \
+        letter, name, argument, OPTION_NUMBER, offsetof(settings, member), help, minimum, maximum, \
+            0                                                                                      \
     }
-#define NUMBER_OPTION(letter, name, argument, member, minimum, maximum, help)                     \
-    {                                                                                             \
-        letter, name, argument, OPTION_NUMBER, offsetof(settings, member), help, minimum, maximum \
+#define NOTED_NUMBER_OPTION(name, argument, member, is_given, maximum, help)            \
+    {                                                                                   \
+        0, name, argument, OPTION_NUMBER, offsetof(settings, member), help, 0, maximum, \
+            offsetof(settings, is_given)                                                \
     }
 
 #define EVENTS_OPTION                                         \
@@ -65,12 +88,18 @@ typedef struct option_spec {
 #define METRICS_OPTION                                            \
     VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, metrics, \
                  "cache, branch, tlb, topdown, or NAME=FORMULA")
-#define JSON_OPTION                                         \
-    VALUE_OPTION(0, "json", "FILE", OPTION_FILE, json_path, \
+#define JSON_OPTION                                           \
+    VALUE_OPTION(0, "json", "FILE", OPTION_OUTPUT, json_path, \
                  "save the results as JSON; - is standard output")
 #define DATABASE_OPTION                                       \
     VALUE_OPTION(0, "db", "FILE", OPTION_FILE, database_path, \
                  "use this Apple event database instead of the machine's")
+#define PASSES_OPTION \
+    FLAG_OPTION(0, "passes", passes, "rerun the command for events that do not fit at once")
+#define SIMULATE_OPTIONS                                                                  \
+    FLAG_OPTION(0, "simulate", simulate, "count with Valgrind, which needs no counters"), \
+        VALUE_OPTION(0, "env", "NAME[=VALUE]", OPTION_LIST, variables,                    \
+                     "with --simulate, add this to the fixed environment")
 #define KEEP_ROOT_OPTION \
     FLAG_OPTION(0, "keep-root", keep_root, "under sudo, run the command and write files as root")
 
@@ -91,7 +120,8 @@ typedef struct command {
     int (*run)(settings *given); /* returns the exit status */
 } command;
 
-extern const command stat_command, list_command, plan_command, doctor_command;
+extern const command stat_command, compare_command, diff_command, report_command;
+extern const command list_command, plan_command, doctor_command;
 
 /* NULL after the last. */
 const command *command_at(size_t index);

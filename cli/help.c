@@ -64,9 +64,6 @@ void print_help(const command *cmd, FILE *out)
 
 int complain(const hwtally_error *err)
 {
-    hwt_page page = hwt_page_on(stderr);
-    hwt_paragraph(&page, HWT_RED, "hwtally: ", "%s", err->cause);
-    hwt_paragraph(&page, HWT_DIM, "    fix: ", "%s", err->remedy);
-    fflush(stderr);
+    hwt_print_error(err);
     return EXIT_OWN_FAILURE;
 }

@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "results/file_name.h"
+
 #include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
@@ -39,9 +41,27 @@ static int parse_duration(const option_spec *spec, const char *text, uint64_t *n
                       "'%.60s' will not do for --%s", text, spec->name);
 }
 
+static int parse_path(const option_spec *spec, const char *text, hwt_arena *arena,
+                      const char **path, hwtally_error *err)
+{
+    /* Otherwise `--json -e cycles` would write a file named -e. */
+    if (text[0] == '-' && text[1])
+        return fail_usage(err, "put a file name after it; write ./-name if you mean that one",
+                          "--%s needs a file, but '%.60s' looks like an option", spec->name, text);
+    *path = text;
+    if (spec->type != OPTION_OUTPUT || !strchr(text, '%'))
+        return HWTALLY_OK;
+    char name[HWT_PATH_SIZE];
+    int code = hwt_expand_file_name(name, text, err);
+    *path = code ? text : hwt_arena_copy(arena, name);
+    return *path ? code : hwt_fail_no_memory(err);
+}
+
 static int store(const option_spec *spec, const char *text, settings *given, hwtally_error *err)
 {
     void *member = (char *)given + spec->offset;
+    if (spec->given_offset)
+        *((bool *)given + spec->given_offset) = true;
     switch (spec->type) {
     case OPTION_FLAG:
         *(bool *)member = true;
@@ -53,14 +73,11 @@ static int store(const option_spec *spec, const char *text, settings *given, hwt
         return parse_number(spec, text, member, err);
     case OPTION_DURATION:
         return parse_duration(spec, text, member, err);
-    default:
-        /* Otherwise `--json -e cycles` would write a file named -e. */
-        if (spec->type == OPTION_FILE && text[0] == '-' && text[1])
-            return fail_usage(err, "put a file name after it; write ./-name if you mean that one",
-                              "--%s needs a file, but '%.60s' looks like an option", spec->name,
-                              text);
+    case OPTION_TEXT:
         *(const char **)member = text;
         return HWTALLY_OK;
+    default:
+        return parse_path(spec, text, &given->arena, member, err);
     }
 }
 

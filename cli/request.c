@@ -15,6 +15,12 @@ static size_t find_event(const hwt_event_list *events, const char *name)
     return index;
 }
 
+int request_also(request *r, const char *name, hwtally_error *err)
+{
+    bool is_there = find_event(&r->events, name) < r->events.count;
+    return is_there ? HWTALLY_OK : hwt_event_list_parse(&r->events, name, MAX_EVENTS, err);
+}
+
 /* An item that starts with @ runs to the end, since a file's name may hold commas. */
 static int add_events(hwt_event_list *events, const char *text, hwtally_error *err)
 {
@@ -41,11 +47,8 @@ static int add_metrics(request *r, const hwt_strings *lists, hwtally_error *err)
     for (size_t i = 0; i < lists->count; i++)
         hwt_append(joined, size, "%s%s", i ? "," : "", lists->items[i]);
     int code = hwtally_metrics_open(&r->metrics, joined, &r->options, err);
-    for (size_t i = 0; !code && i < r->metrics->events.count; i++) {
-        const char *name = r->metrics->events.items[i].name;
-        if (find_event(&r->events, name) == r->events.count)
-            code = hwt_event_list_parse(&r->events, name, MAX_EVENTS, err);
-    }
+    for (size_t i = 0; !code && i < r->metrics->events.count; i++)
+        code = request_also(r, r->metrics->events.items[i].name, err);
     return code;
 }
 

@@ -16,6 +16,10 @@ typedef struct request {
 
 /* The defaults serve when there is neither -e nor -M. Free the request even after a failure. */
 int request_read(request *r, const settings *given, const char *default_events, hwtally_error *err);
+
+/* Adds one event, unless it is there already. */
+int request_also(request *r, const char *name, hwtally_error *err);
+
 void request_free(request *r);
 
 /* Plans passes that keep each family of metrics together. The bundles are in the families' order.

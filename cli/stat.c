@@ -3,13 +3,15 @@
 #include "output/progress.h"
 #include "output/stat_output.h"
 #include "report/quantity.h"
+#include "run/collector.h"
 #include "run/series.h"
 #include "run/signals.h"
+#include "run/simulate/simulator.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_RUNS = 1000000, FAILURES_NAMED = 3 };
+enum { FAILURES_NAMED = 3 };
 
 typedef struct stat_job {
     const settings *given;
@@ -20,6 +22,7 @@ typedef struct stat_job {
     hwt_results results;
     hwt_measurement *measurement;
     series series;
+    collector regions;
     stat_output output;
     progress bar;
     uint64_t passes_done, failed_runs;
@@ -51,6 +54,16 @@ static int check_combination(const settings *given, hwtally_error *err)
         {given->interval_ns && given->per_thread && !given->pid,
          "a command's threads are known only as they exit, so -I with --per-thread needs -p",
          "start the program, and give its process id to -p"},
+        {(given->regions || given->simulate) && (given->pid || is_machine),
+         "--regions and --simulate need a command that hwtally starts", "leave out -p and -a"},
+        {given->regions && given->passes, "--regions does not go with --passes",
+         "count fewer events, and run again for the rest"},
+        {given->regions && (given->separator || given->json_lines),
+         "perf's layouts have no place for regions",
+         "use --json FILE, and then `hwtally report --csv - FILE`"},
+        {given->simulate && (given->interval_ns || given->per_thread || given->passes),
+         "--simulate gives every event at once, for the whole command",
+         "leave out -I, --per-thread and --passes"},
         {given->separator && given->json_lines, "-x and -j are two layouts", "choose one"},
         {given->separator && !*given->separator, "the separator after -x is empty", "write -x,"},
         {given->append && !given->output_path, "--append needs a file", "add -o FILE"},
@@ -63,7 +76,11 @@ static int check_combination(const settings *given, hwtally_error *err)
 
 static subject subject_of(const settings *given)
 {
-    subject what = {.pid = (pid_t)given->pid, .in_parts = given->per_thread || given->per_cpu};
+    subject what = {.pid = (pid_t)given->pid,
+                    .in_parts = given->per_thread || given->per_cpu,
+                    .has_regions = given->regions,
+                    .is_simulated = given->simulate,
+                    .variables = given->variables};
     what.kind = given->pid                          ? SUBJECT_PROCESS
                 : given->all_cpus || given->per_cpu ? SUBJECT_MACHINE
                                                     : SUBJECT_COMMAND;
@@ -80,7 +97,8 @@ static int name_measurement(stat_job *job, hwtally_error *err)
                        : what->kind == SUBJECT_MACHINE
                            ? "all CPUs"
                            : quote_words(arena, &job->program.arguments);
-    job->measurement = hwt_measurements_add(arena, &job->results.measurements, name);
+    job->measurement = hwt_measurements_add(arena, &job->results.measurements,
+                                            job->given->name ? job->given->name : name);
     if (!job->measurement || !series_begin(&job->series, &job->runner, arena, job->measurement))
         return hwt_fail_no_memory(err);
     job->measurement->command = job->program.arguments;
@@ -115,7 +133,10 @@ static int prepare(stat_job *job, hwtally_error *err)
                            .failure_status = EXIT_OWN_FAILURE};
     job->program.arguments = (hwt_strings){(const char **)given->operands, given->operand_count};
     subject_kind kind = job->runner.subject.kind;
-    const char *defaults = meter_default_events(kind, given->separator || given->json_lines);
+    const char *defaults = given->simulate ? SIMULATED_EVENTS
+                           : given->regions
+                               ? HWT_DEFAULT_REGION_EVENTS
+                               : meter_default_events(kind, given->separator || given->json_lines);
     int code = check_combination(given, err);
     if (!code)
         code = request_read(&job->request, given, defaults, err);
@@ -123,11 +144,16 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = stat_output_check(&job->output, given, err);
     if (!code && given->operand_count)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
+    if (!code && given->regions)
+        code = collector_open(&job->regions, &job->request, &job->program, err);
+    /* The whole command needs something to count, if the regions take every counter. */
+    if (!code && given->regions && !given->simulate)
+        code = request_also(&job->request, "wall-time", err);
     if (!code)
         code = schedule_make(&job->schedule, &job->request, given->passes, kind == SUBJECT_MACHINE,
                              err);
     if (!code)
-        code = runner_open(&job->runner, given->strict, err);
+        code = runner_open(&job->runner, given->strict && !given->regions, err);
     if (code)
         request_explain(&job->request, err);
     return code ? code : name_measurement(job, err);
@@ -184,6 +210,8 @@ static int run_all_passes(stat_job *job, uint64_t index, hwtally_error *err)
             return HWTALLY_OK;
         series_note_pass(&job->series);
     }
+    if (job->given->regions)
+        collector_take_run(&job->regions, job->runner.meter);
     if (job->runner.interval_ns)
         report_interval(&job->runner, job);
     series_commit_run(&job->series, status ? status : job->runner.end.exit_status);
@@ -197,6 +225,7 @@ static int run_series(stat_job *job, hwtally_error *err)
     job->bar = progress_begin();
     for (uint64_t i = 0; i < given->warmup_runs && !code && !signals_stop_request(); i++)
         code = run_pass(job, true, i, 0, &ignored, err);
+    collector_discard_run(&job->regions);
     for (uint64_t i = 0; (i == 0 || i < given->runs) && !code && !signals_stop_request(); i++)
         code = run_all_passes(job, i, err);
     progress_end(&job->bar);
@@ -227,17 +256,24 @@ static void sum_up(stat_job *job)
                                : EXIT_SIGNAL_BASE + number;
     if (m->run_count > 0)
         series_finish(&job->series);
+    if (m->run_count > 0 && job->given->regions)
+        collector_finish(&job->regions, &job->results);
+    job->measurement = job->results.measurements.items;
+    job->results.machine.simulator = hwt_arena_copy(arena, job->runner.meter->simulator);
     if (job->given->json_path)
         hwt_results_describe_machine(&job->results);
 }
 
-static int check_strict(const hwt_measurement *m, hwtally_error *err)
+/* Simulated counts are the best that --simulate can give, so they pass. */
+static int check_strict(const hwt_measurements *all, hwtally_error *err)
 {
-    for (size_t i = 0; i < m->event_count; i++) {
-        const hwt_tally *tally = &m->events[i];
-        if (tally->status != HWTALLY_EXACT)
-            return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, tally->remedy, "--strict: %s is %s: %s",
-                            tally->name, hwtally_status_name(tally->status), tally->reason);
+    for (const hwt_measurement *m = all->items; m < all->items + all->count; m++) {
+        for (const hwt_tally *tally = m->events; m->events && tally < m->events + m->event_count;
+             tally++)
+            if (tally->status != HWTALLY_EXACT && tally->status != HWTALLY_SIMULATED)
+                return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, tally->remedy,
+                                "--strict: %s is %s: %s", tally->name,
+                                hwtally_status_name(tally->status), tally->reason);
     }
     return HWTALLY_OK;
 }
@@ -256,7 +292,8 @@ static int measure_and_report(stat_job *job)
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",
                 signal_name(signals_stop_request()));
-    if (job->given->strict && check_strict(m, &err) && complain(&err) && !status)
+    if (job->given->strict && check_strict(&job->results.measurements, &err) && complain(&err) &&
+        !status)
         status = EXIT_OWN_FAILURE;
     return run_code && complain(&run_error) ? job->runner.failure_status : status;
 }
@@ -273,6 +310,7 @@ static int run_stat(settings *given)
         status = measure_and_report(&job);
     }
     runner_close(&job.runner);
+    collector_close(&job.regions);
     stat_output_free(&job.output);
     schedule_free(&job.schedule);
     request_free(&job.request);
@@ -286,7 +324,9 @@ static const option_spec options[] = {
     NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS,
                   "run N times, and give the mean, spread and range"),
     NUMBER_OPTION(0, "warmup", "N", warmup_runs, 0, MAX_RUNS, "first run N times without counting"),
-    FLAG_OPTION(0, "passes", passes, "rerun the command for events that do not fit at once"),
+    FLAG_OPTION(0, "regions", regions, "switch on the program's named regions, and report them"),
+    PASSES_OPTION,
+    SIMULATE_OPTIONS,
     FLAG_OPTION(0, "strict", strict, "fail unless every event is exact"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "count a running process"),
     FLAG_OPTION('a', "all-cpus", all_cpus, "count the whole machine"),
@@ -297,10 +337,12 @@ static const option_spec options[] = {
     VALUE_OPTION(0, "timeout", "MS", OPTION_DURATION, timeout_ns,
                  "stop each run after this long; 2s and 1m work too"),
     JSON_OPTION,
+    VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name,
+                 "call the measurement this; diff matches by name"),
     VALUE_OPTION('x', "field-separator", "SEP", OPTION_TEXT, separator,
                  "print as perf stat -x does"),
     FLAG_OPTION('j', "json-output", json_lines, "print as perf stat -j does"),
-    VALUE_OPTION('o', "output", "FILE", OPTION_FILE, output_path,
+    VALUE_OPTION('o', "output", "FILE", OPTION_OUTPUT, output_path,
                  "print to this file instead of standard error"),
     FLAG_OPTION(0, "append", append, "add to the end of that file"),
     DATABASE_OPTION,
@@ -327,6 +369,8 @@ const command stat_command = {
                  {"More events than counters", "hwtally stat --passes -M cache,branch,tlb ./prog"},
                  {"A formula of your own",
                   "hwtally stat -M 'mpki=1000*l1d-misses/instructions' ./prog"},
+                 {"The regions of each rank of a job",
+                  "mpirun hwtally stat --regions --json out.%r.json ./prog"},
                  {"Watch a server, thread by thread", "hwtally stat -p 4242 --per-thread -I 1s"}},
     .runs_programs = true,
     .options_end_at_word = true,

@@ -3,8 +3,8 @@
 
 # Libraries that the product links with on every system: Debian's -dev packages, which serve the
 # host, the guest and the cross-build, and Homebrew's names for the same.
-apt_libraries=""
-brew_libraries=""
+apt_libraries="libjansson-dev"
+brew_libraries="jansson"
 
 # Debian and Ubuntu.
 apt_build="gcc libc6-dev make cmake pkg-config $apt_libraries"

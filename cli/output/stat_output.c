@@ -1,6 +1,7 @@
 #include "output/stat_output.h"
 
 #include "output/perf_layout.h"
+#include "output/results_text.h"
 #include "output/stat_table.h"
 
 #include <errno.h>
@@ -63,12 +64,12 @@ bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
     return was_written(output->stream);
 }
 
-static void print_results(stat_output *output, const hwt_results *results)
+static void print_in_layout(stat_output *output, const hwt_results *results)
 {
     const hwt_measurement *whole = &results->measurements.items[0];
     hwt_page page = hwt_page_on(output->stream);
     if (!is_as_perf(output)) {
-        print_measurement(&page, whole, &output->notes);
+        print_results(&page, results, &output->notes);
         hwt_notes_print(&output->notes, &page);
         return;
     }
@@ -89,7 +90,7 @@ int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_
     int code = output->stream ? HWTALLY_OK : open_stream(output, err);
     if (code)
         output->stream = stderr;
-    print_results(output, results);
+    print_in_layout(output, results);
     if (!was_written(stderr) && !output->given->output_path)
         code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno, "check where it leads, or use -o",
                               "cannot write to standard error");

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MARK_SIZE = 96, INTERVAL_VALUE_WIDTH = 15 };
+enum { MARK_SIZE = 96, INTERVAL_VALUE_WIDTH = 15, MOST_SOURCES_SHOWN = 32 };
 
 void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu)
 {
@@ -170,13 +170,19 @@ static void add_block(hwt_table *table, const char *label, const hwt_measurement
 
 static const hwt_measurements *parts_of(const hwt_measurement *whole)
 {
-    return whole->cpus.count ? &whole->cpus : &whole->threads;
+    return whole->sources.count ? &whole->sources
+           : whole->cpus.count  ? &whole->cpus
+                                : &whole->threads;
 }
 
 static void label_part(const void *context, size_t row, char *out, size_t size)
 {
     const hwt_measurement *whole = context;
-    part_label(out, size, &parts_of(whole)->items[row], whole->cpus.count > 0);
+    const hwt_measurement *part = &parts_of(whole)->items[row];
+    if (whole->sources.count)
+        hwt_copy(out, size, part->name ? part->name : "");
+    else
+        part_label(out, size, part, whole->cpus.count > 0);
 }
 
 /* The columns are the events, and then the metrics that were asked for. */
@@ -185,22 +191,33 @@ static const char *title_column(const void *context, size_t column)
     const hwt_measurement *first = parts_of(context)->items;
     if (column >= first->event_count)
         return first->metrics[column - first->event_count].name;
-    return belongs_in_part(&first->events[column]) ? first->events[column].name : NULL;
+    const hwt_measurement *whole = context;
+    bool is_shown = whole->sources.count ? first->events[column].divisor > 0
+                                         : belongs_in_part(&first->events[column]);
+    return is_shown ? first->events[column].name : NULL;
 }
 
 static hwt_grid_cell fill_cell(const void *context, size_t row, size_t column)
 {
     const hwt_measurement *part = &parts_of(context)->items[row];
-    return column < part->event_count ? hwt_tally_cell(&part->events[column])
-                                      : hwt_metric_cell(&part->metrics[column - part->event_count]);
+    const hwt_measurement *first = parts_of(context)->items;
+    /* Rows from different files need not have the same events. */
+    const char *title = title_column(context, column);
+    if (column >= first->event_count) {
+        const hwtally_metric *metric = hwt_find_metric(part, title);
+        return metric ? hwt_metric_cell(metric) : hwt_marked_cell("", "", HWTALLY_EXACT);
+    }
+    bool is_in_place = column < part->event_count && strcmp(part->events[column].name, title) == 0;
+    const hwt_tally *tally = is_in_place ? &part->events[column] : hwt_find_tally(part, title);
+    return tally ? hwt_tally_cell(tally) : hwt_marked_cell("", "", HWTALLY_EXACT);
 }
 
 static void print_parts(const hwt_page *page, const hwt_measurement *whole, hwt_notes *notes)
 {
     const hwt_measurements *parts = parts_of(whole);
-    if (parts->count == 0)
+    if (parts->count == 0 || whole->sources.count > MOST_SOURCES_SHOWN)
         return;
-    hwt_grid grid = {.corner = whole->cpus.count ? "" : "thread",
+    hwt_grid grid = {.corner = parts != &whole->threads ? "" : "thread",
                      .row_count = parts->count,
                      .column_count = parts->items->event_count + parts->items->asked_metric_count,
                      .label = label_part,

@@ -15,6 +15,9 @@ typedef struct subject {
     pid_t pid;     /* of a process */
     bool in_parts; /* by thread; for the machine, by CPU */
     bool in_intervals;
+    bool has_regions; /* the command counts for itself too, and needs the counters more */
+    bool is_simulated;
+    hwt_strings variables; /* of --env */
 } subject;
 
 typedef enum span { SINCE_BEGIN, SINCE_LAST_TAKE } span;
@@ -34,6 +37,8 @@ typedef struct meter meter;
 typedef struct meter_ops {
     /* Gets ready for a run of one pass. */
     int (*begin)(meter *m, size_t pass, hwtally_error *err);
+    /* Gives the program to start in place of p, valid until the next begin. It may be NULL. */
+    int (*wrap)(meter *m, const program *p, const program **wrapped, hwtally_error *err);
     /* The child exists, and has not run yet; only if holds_child. */
     int (*attach)(meter *m, pid_t child, hwtally_error *err);
     /* Called every poll_ns. Returns false once the process of SUBJECT_PROCESS has gone. */
@@ -44,15 +49,18 @@ typedef struct meter_ops {
     /* Sets the values of its own events, and may lower the status of those from wait4. */
     void (*values)(const meter *m, span since, size_t part, hwtally_value *values,
                    meter_part *description);
+    /* Completes the regions that one process reported in the latest run. It may be NULL. */
+    void (*amend_regions)(const meter *m, pid_t pid, hwt_results *regions);
     void (*close)(meter *m);
 } meter_ops;
 
 struct meter {
     const meter_ops *ops;
     bool holds_child;
-    uint64_t poll_ns;  /* 0 for never */
-    size_t part_count; /* as of the last take */
-    char warning[800]; /* for the user, or empty */
+    uint64_t poll_ns;      /* 0 for never */
+    size_t part_count;     /* as of the last take */
+    const char *simulator; /* its name and settings, or NULL */
+    char warning[800];     /* for the user, or empty */
 };
 
 /* Takes what it can of every pass's events. The schedule outlives the meter. */
@@ -66,6 +74,15 @@ void meter_restore_machine(void);
 static inline bool comes_from_wait4(const hwt_event *event)
 {
     return event->backend == HWTALLY_BACKEND_SYSTEM && event->portable != HWT_WALL_TIME;
+}
+
+#define LEFT_TO_REGIONS "the regions have the counters"
+
+/* The whole command's table then leaves the event out. */
+static inline void leave_to_regions(hwt_event *event)
+{
+    event->why_not.code = HWTALLY_OK;
+    hwt_event_leave_unsupported(event, LEFT_TO_REGIONS, "leave out --regions");
 }
 
 #define NOT_KEPT_BY_PART "this is not kept for each thread or CPU"

@@ -10,6 +10,7 @@ typedef struct program {
     hwt_strings variables;  /* NAME=VALUE, added to the environment */
     const char *input_path; /* or NULL to share our standard input */
     bool replaces_environment, discards_output;
+    bool is_unmeasured;    /* it runs between the measured runs, and the meter never hears of it */
     bool changes_identity; /* it is set-uid or the like, and Linux will not let us count it */
 } program;
 

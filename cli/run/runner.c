@@ -3,6 +3,7 @@
 #include "counters/system.h"
 #include "run/process_tree.h"
 #include "run/signals.h"
+#include "run/simulate/simulator.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -26,10 +27,15 @@ int runner_open(runner *r, bool is_strict, hwtally_error *err)
 {
     r->failure_status = EXIT_OWN_FAILURE;
     r->subject.in_intervals = r->interval_ns > 0;
-    int code = meter_open(&r->meter, r->schedule, &r->subject, err);
+    if (r->subject.variables.count && !r->subject.is_simulated)
+        return fail_usage(err, "put `env NAME=VALUE` before the command instead",
+                          "--env goes with --simulate");
+    int code = r->subject.is_simulated ? simulator_open(&r->meter, r->schedule, &r->subject, err)
+                                       : meter_open(&r->meter, r->schedule, &r->subject, err);
     if (code)
         return code;
-    for (size_t i = 0; i < r->schedule->pass_count; i++)
+    /* Times and faults would be Valgrind's own. */
+    for (size_t i = 0; i < r->schedule->pass_count && !r->subject.is_simulated; i++)
         take_system_events(&r->schedule->passes[i].events, r->subject.kind == SUBJECT_COMMAND);
     return schedule_verify(r->schedule, is_strict, err);
 }
@@ -56,6 +62,7 @@ typedef struct watch {
     const program *program;
     pid_t child; /* or 0 */
     uint64_t next_poll, next_interval, deadline;
+    bool is_measured;
     bool is_ending; /* the child has been told to stop */
     int code;
     hwtally_error *err;
@@ -109,7 +116,7 @@ static bool keep_appointments(runner *r, watch *w, uint64_t now)
 
 static void watch_until_end(runner *r, watch *w)
 {
-    w->next_poll = after(r->begun_ns, r->meter->poll_ns);
+    w->next_poll = after(r->begun_ns, w->is_measured ? r->meter->poll_ns : 0);
     w->next_interval = after(r->begun_ns, r->interval_ns);
     w->deadline = after(r->begun_ns, r->timeout_ns);
     while (w->child || !signals_stop_request()) {
@@ -144,10 +151,14 @@ static int check_that_it_ran(runner *r, const program *p, hwtally_error *err)
 static int run_program(runner *r, watch *w, hwtally_error *err)
 {
     meter *m = r->meter;
-    int code = launcher_run(w->program, m->holds_child, &w->child, err);
+    bool is_held = w->is_measured && m->holds_child;
+    int code =
+        w->is_measured && m->ops->wrap ? m->ops->wrap(m, w->program, &w->program, err) : HWTALLY_OK;
+    if (!code)
+        code = launcher_run(w->program, is_held, &w->child, err);
     if (code)
         return code;
-    if (m->holds_child) {
+    if (is_held) {
         w->code = m->ops->attach(m, w->child, err);
         launcher_release(!w->code);
     }
@@ -161,9 +172,9 @@ static int run_program(runner *r, watch *w, hwtally_error *err)
     if (code)
         return w->code ? w->code : code;
     r->has_ended = true;
-    if (!w->code)
+    if (!w->code && w->is_measured)
         w->code = take(r, w->program, err);
-    if (m->holds_child)
+    if (is_held)
         code = launcher_reap(&r->end, w->code ? NULL : err);
     return w->code ? w->code : code ? code : check_that_it_ran(r, w->program, err);
 }
@@ -175,11 +186,11 @@ int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
     r->has_ended = r->timed_out = false;
     if (!p)
         signals_heed_interrupt();
-    int code = r->meter->ops->begin(r->meter, pass, err);
+    watch w = {.program = p, .is_measured = !p || !p->is_unmeasured, .err = err};
+    int code = w.is_measured ? r->meter->ops->begin(r->meter, pass, err) : HWTALLY_OK;
     if (code)
         return code;
     r->begun_ns = r->take_ns = hwt_os_now();
-    watch w = {.program = p, .err = err};
     if (p)
         return run_program(r, &w, err);
     watch_until_end(r, &w);

@@ -26,6 +26,7 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
 void meter_restore_machine(void)
 {
     hwt_trace_close();
+    lender_end_blessing();
     hwtally_restore();
 }
 
@@ -80,7 +81,12 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
     run->whole.recount[AT_BEGIN] = run->whole.recount[AT_TAKE] = run->whole.polled;
     if (polls_threads(m) && m->subject.kind == SUBJECT_PROCESS)
         thread_table_poll(&run->threads, &m->recount, pid, true);
-    return error ? fail_to_read(m, error, err) : HWTALLY_OK;
+    return error ? fail_to_read(m, error, err) : lender_bless(&m->lender, pid, err);
+}
+
+static int wrap(meter *base, const program *p, const program **wrapped, hwtally_error *err)
+{
+    return lender_wrap(&((process_meter *)base)->lender, p, wrapped, err);
 }
 
 static int begin(meter *base, size_t pass, hwtally_error *err)
@@ -88,7 +94,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     process_meter *m = (process_meter *)base;
     forget_run(&m->run);
     m->run.events = &m->schedule->passes[pass].events;
-    int code = kpc_passes_select(&m->kpc, pass, err);
+    int code = m->subject.has_regions ? HWTALLY_OK : kpc_passes_select(&m->kpc, pass, err);
     if (!code && m->kpc.running)
         code = hwt_trace_switch(true, err);
     return code || m->subject.kind == SUBJECT_COMMAND ? code : attach(base, m->subject.pid, err);
@@ -147,6 +153,8 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
         return fail_to_read(m, error, err);
     bool has_forked;
     run->has_forked |= hwt_os_has_forked(run->fork_watch, &has_forked) || has_forked;
+    if (end)
+        lender_end_blessing();
     if (m->kpc.running && end)
         finish_trace(m);
     if (m->kpc.running && !run->disturbance.code)
@@ -173,6 +181,7 @@ static void close_meter(meter *base)
         complain(&err);
     }
     kpc_passes_close(&m->kpc);
+    lender_close(&m->lender);
     free(m);
 }
 
@@ -207,6 +216,7 @@ static void take_recount_events(process_meter *m)
 int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err)
 {
     static const meter_ops ops = {.begin = begin,
+                                  .wrap = wrap,
                                   .attach = attach,
                                   .poll = poll_subject,
                                   .take = take,
@@ -229,9 +239,13 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
     if (!code && what->kind == SUBJECT_PROCESS)
         take_recount_events(m);
     if (!code)
-        code = open_trace(m, err);
+        code = what->has_regions
+                   ? lender_open(&m->lender, s, m->base.warning, sizeof m->base.warning, err)
+                   : open_trace(m, err);
     if (!code)
         take_recount_events(m);
+    if (!code && what->has_regions)
+        lender_explain(&m->lender, &s->passes[0].events);
     if (what->kind == SUBJECT_PROCESS || what->in_parts || kpc_passes_have_events(&m->kpc))
         m->base.poll_ns = POLL_NS;
     return code;

@@ -6,6 +6,7 @@
 #define CLI_RUN_DARWIN_PROCESS_METER_H
 
 #include "run/darwin/counters.h"
+#include "run/darwin/lender.h"
 #include "run/darwin/threads.h"
 #include "run/meter.h"
 
@@ -29,6 +30,7 @@ typedef struct process_meter {
     schedule *schedule;
     hwt_recount recount;
     kpc_passes kpc;
+    lender lender; /* with regions, it has the counters instead */
     darwin_run run;
     hwt_arena *reasons; /* for texts that must outlive their run */
 } process_meter;

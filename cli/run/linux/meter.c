@@ -381,6 +381,30 @@ static int check_subject(const subject *what, const request *r, hwtally_error *e
     return HWTALLY_OK;
 }
 
+/*
+ * The command's regions count the same events on the same counters. Nearly every PMU has room for
+ * five, so the whole command keeps only what leaves the regions exact.
+ */
+static int make_room_for_regions(hwt_perf_plan *plan, hwtally_error *err)
+{
+    size_t spare = 5, kept = 0;
+    for (size_t i = 0; i < plan->member_count; i++)
+        spare -= spare > 0 && plan->members[i].native.kind == HWT_PERF_CORE;
+    for (size_t i = 0; i < plan->member_count; i++) {
+        const hwt_perf_member *member = &plan->members[i];
+        hwt_event *event = &plan->events->items[member->index];
+        bool needs_counter = member->native.kind == HWT_PERF_CORE;
+        if (needs_counter && (spare == 0 || event->group)) {
+            leave_to_regions(event);
+            continue;
+        }
+        spare -= needs_counter;
+        plan->members[kept++] = *member;
+    }
+    plan->member_count = kept;
+    return hwt_perf_plan_group(plan, err);
+}
+
 int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err)
 {
     static const meter_ops ops = {.begin = begin,
@@ -401,10 +425,11 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
                                                                    : HWT_REACH_CHILDREN,
                             .from_exec = what->kind == SUBJECT_COMMAND,
                             .reports_exits = logs_exits(m) && kernel_reports_exits(),
+                            .skips_grouping = what->has_regions,
                             .allow_multiplex = true,
                             .allow_missing = true};
     for (; m->plan_count < s->pass_count && !code; m->plan_count++)
         code = hwt_perf_plan_make(&m->plans[m->plan_count], &s->passes[m->plan_count].events, style,
                                   err);
-    return code;
+    return code || !what->has_regions ? code : make_room_for_regions(m->plans, err);
 }

@@ -1,0 +1,204 @@
+/* hwtally compare: run commands in turn, and say which is better. */
+#include "results/compare.h"
+#include "command.h"
+#include "compare/rounds.h"
+#include "compare/warnings.h"
+#include "gate.h"
+#include "output/exports.h"
+#include "output/results_text.h"
+#include "run/signals.h"
+#include "run/simulate/simulator.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+/* What a limit or an export needs is counted whether it was named or not. */
+static int read_request(contest *c, const gate *g, hwtally_error *err)
+{
+    const settings *given = c->given;
+    const char *defaults =
+        given->simulate ? SIMULATED_EVENTS : meter_default_events(SUBJECT_COMMAND, false);
+    int code = request_read(&c->request, given, defaults, err);
+    for (size_t i = 0; i < g->count && !code; i++)
+        code = request_also(&c->request, g->limits[i].event, err);
+    static const char *const times[] = {"wall-time", "user-time", "system-time"};
+    for (size_t i = 0; given->hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
+        code = request_also(&c->request, times[i], err);
+    return code;
+}
+
+static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
+{
+    hwt_arena *arena = &c->results.arena;
+    c->runner =
+        (runner){.schedule = &c->schedule,
+                 .subject = {.is_simulated = given->simulate, .variables = given->variables},
+                 .timeout_ns = given->timeout_ns};
+    c->results.has_seed = true;
+    c->results.seed =
+        given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
+    int code = gate_read(g, given, err);
+    if (!code)
+        code = contenders_make(&c->contenders, given, arena, err);
+    if (!code)
+        code = read_request(c, g, err);
+    if (!code)
+        code = exports_check(given, err);
+    if (!code)
+        code =
+            schedule_make(&c->schedule, &c->request, given->passes && !given->simulate, false, err);
+    if (!code)
+        code = runner_open(&c->runner, false, err);
+    if (code)
+        request_explain(&c->request, err);
+    for (size_t i = 0; i < c->contenders.count && !code; i++) {
+        contender *one = &c->contenders.items[i];
+        one->result = (hwt_measurement){.name = one->name,
+                                        .command = one->program.arguments,
+                                        .parameters = one->parameters,
+                                        .ok_status = (int)given->ok_status};
+        if (!series_begin(&one->series, &c->runner, arena, &one->result))
+            code = hwt_fail_no_memory(err);
+    }
+    return code;
+}
+
+static void finish_contender(contest *c, contender *one)
+{
+    hwt_arena *arena = &c->results.arena;
+    one->result.interrupted = signals_stop_request();
+    if (one->fault)
+        hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->fault);
+    if (one->result.run_count == 0) {
+        if (one->fault)
+            hwt_strings_add_once(arena, &c->results.warnings, one->result.warnings.items[0]);
+        return;
+    }
+    series_finish(&one->series);
+    if (!one->fault)
+        warn_of_unsteady_runs(arena, &one->result);
+    hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
+    if (saved)
+        *saved = one->result;
+}
+
+static void sum_up(contest *c, double threshold)
+{
+    hwt_results *results = &c->results;
+    for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++)
+        finish_contender(c, &c->contenders.items[i]);
+    for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++) {
+        const contender *b = &c->contenders.items[i], *a = &c->contenders.items[b->baseline];
+        hwt_comparing how = {a->name, b->name, true, threshold, a->fault ? a->fault : b->fault};
+        if (a != b && a->result.run_count && b->result.run_count)
+            hwt_compare(results, &a->result, &b->result, &how);
+    }
+    char stopped[128];
+    hwt_format(stopped, sizeof stopped, "stopped by %s after %" PRIu64 " of %" PRIu64 " rounds",
+               signal_name(signals_stop_request()), c->finished_rounds, c->planned_rounds);
+    if (signals_stop_request())
+        hwt_strings_add(&results->arena, &results->warnings, stopped);
+    results->machine.simulator = hwt_arena_copy(&results->arena, c->runner.meter->simulator);
+    hwt_results_describe_machine(results);
+}
+
+static int fail_for_command(const contest *c)
+{
+    const contender *one = c->contenders.items;
+    while (!one->fault)
+        one++;
+    hwtally_error err;
+    hwt_fail(&err, HWTALLY_ERR_SYSTEM,
+             "--show-output shows what it prints; --ok-status N accepts a status, and "
+             "--ignore-failure carries on",
+             "%s", one->fault);
+    return complain(&err);
+}
+
+static int measure_and_report(contest *c, const gate *g)
+{
+    hwtally_error run_error, err;
+    int run_code = contest_run(c, &run_error), status = 0;
+    sum_up(c, g->threshold);
+    runner_close(&c->runner);
+    FILE *out = exports_text_stream(c->given);
+    if (c->results.measurements.count > 0 && !c->results.arena.failed) {
+        fprintf(out, "\n  Medians of %" PRIu64 " round%s, in the order of seed %" PRIu64 "\n",
+                c->finished_rounds, c->finished_rounds == 1 ? "" : "s", c->results.seed);
+        print_results_to(out, &c->results);
+        status = gate_judge(g, &c->results, out);
+    }
+    if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
+        exports_save(c->given, &c->results, &err))
+        status = complain(&err);
+    if (run_code)
+        return complain(&run_error);
+    if (signals_stop_request())
+        return EXIT_SIGNAL_BASE + signals_stop_request();
+    return c->has_failure ? fail_for_command(c) : status;
+}
+
+static int run_compare(settings *given)
+{
+    contest c = {.given = given};
+    gate g;
+    hwtally_error err;
+    int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, &g);
+    runner_close(&c.runner);
+    schedule_free(&c.schedule);
+    request_free(&c.request);
+    hwt_arena_free(&c.results.arena);
+    return status;
+}
+
+static const option_spec options[] = {
+    EVENTS_OPTION,
+    METRICS_OPTION,
+    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS, "run each command N times"),
+    VALUE_OPTION(0, "budget", "MS", OPTION_DURATION, budget_ns,
+                 "or as often as fits in this long (5s; up to 1m to get 6 runs)"),
+    NOTED_NUMBER_OPTION("warmup", "N", warmup_runs, has_warmup, MAX_RUNS,
+                        "first run each N times without counting (1)"),
+    NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX, "repeat an earlier order of runs"),
+    GATE_OPTIONS,
+    SIMULATE_OPTIONS,
+    VALUE_OPTION('n', "name", "NAME", OPTION_LIST, names, "call the commands this, in order"),
+    VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_TEXT, scan,
+                 "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME}"),
+    FLAG_OPTION(0, "shell", shell, "run the commands with sh, which is then counted too"),
+    VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, setups,
+                 "run this with sh before a command's first run; give one, or one for each"),
+    VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, prepares, "likewise, before every run"),
+    VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, cleanups, "likewise, at the end"),
+    VALUE_OPTION(0, "input", "FILE", OPTION_FILE, input_path,
+                 "give this to each run as standard input"),
+    FLAG_OPTION(0, "show-output", show_output, "do not discard what the commands print"),
+    VALUE_OPTION(0, "timeout", "MS", OPTION_DURATION, timeout_ns,
+                 "fail a run that takes longer; 2s and 1m work too"),
+    FLAG_OPTION('i', "ignore-failure", ignore_failure,
+                "keep running a command that fails; it gets no ratio"),
+    NUMBER_OPTION(0, "ok-status", "N", ok_status, 1, 255,
+                  "take this exit status for success, as well as 0"),
+    PASSES_OPTION,
+    EXPORT_OPTIONS,
+    KEEP_ROOT_OPTION,
+};
+
+const command compare_command = {
+    .name = "compare",
+    .summary = "Run commands in turn, and say which is better",
+    .usages = {"[options] 'COMMAND A' 'COMMAND B'..."},
+    .about =
+        "Runs the commands in pairs, in balanced random order, and compares each with the first. "
+        "Every event gets a change, a 95% interval and a verdict: better, worse, same or "
+        "inconclusive. Commands are split into words and run with no shell.",
+    .exit_status = GATE_EXIT_STATUS " or a command does.",
+    .options = options,
+    .option_count = HWT_LENGTH(options),
+    .examples = {{"Is the new build faster?", "hwtally compare './old input' './new input'"},
+                 {"Gate CI on a machine with no counters",
+                  "hwtally compare --simulate --fail-if 'instructions>1%' ./old ./new"},
+                 {"Try each level", "hwtally compare --scan n=1..9 'gzip -{n} -c big'"}},
+    .runs_programs = true,
+    .run = run_compare,
+};

@@ -1,0 +1,94 @@
+#include "compare/warnings.h"
+
+#include "metrics/derived.h"
+#include "report/quantity.h"
+#include "stats/shift.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define NOTABLE_DRIFT 0.1
+#define NOTABLE_EFFICIENCY_SHARE 0.05
+
+static void warn_of_outliers(hwt_arena *arena, hwt_measurement *m, const hwt_tally *tally,
+                             double *runs, size_t count)
+{
+    size_t low, high;
+    double first = runs[0], median = hwt_median_of(runs, count).value;
+    hwt_count_outliers(runs, count, &low, &high);
+    if (low)
+        hwt_warn(
+            arena, m,
+            "'%.200s': %zu of %zu runs %s far below the rest in %s, down to %s against a median "
+            "of %s. Check that every run does the same work",
+            m->name, low, count, low == 1 ? "is an outlier," : "are outliers,", tally->name,
+            hwt_brief_quantity(runs[0], tally->unit).number,
+            hwt_brief_quantity(median, tally->unit).number);
+    /* A few slow runs in hundreds are any machine's lot, and the rank test shrugs them off. */
+    if (high && 20 * high >= count)
+        hwt_warn(
+            arena, m,
+            "'%.200s': %zu of %zu runs %s far above the rest in %s, up to %s against a median of "
+            "%s. %s",
+            m->name, high, count, high == 1 ? "is an outlier," : "are outliers,", tally->name,
+            hwt_brief_quantity(runs[count - 1], tally->unit).number,
+            hwt_brief_quantity(median, tally->unit).number,
+            first == runs[count - 1] ? "The first was the worst, so try more --warmup"
+                                     : "Something else may have been running");
+}
+
+static void warn_of_drift(hwt_arena *arena, hwt_measurement *m, const hwt_tally *tally,
+                          double *logs, size_t count)
+{
+    size_t third = count / 3;
+    hwt_estimate shift;
+    if (!hwt_unpaired_shift(logs, third, logs + count - third, third, &shift))
+        return;
+    if ((shift.low > 0 || shift.high < 0) && fabs(expm1(shift.value)) > NOTABLE_DRIFT)
+        hwt_warn(
+            arena, m,
+            "'%.200s': %s drifted %s by %s from the first third of the runs to the last. Pairing "
+            "cancels the machine's drift, but not state that the command leaves; see --prepare",
+            m->name, tally->name, shift.value > 0 ? "up" : "down",
+            hwt_percentage(fabs(expm1(shift.value)), 0).number);
+}
+
+static void warn_of_efficiency_cores(hwt_arena *arena, hwt_measurement *m)
+{
+    for (size_t i = 0; i < m->event_count; i++) {
+        const hwt_tally *tally = &m->events[i];
+        double share = tally->has_core_split && tally->sum
+                           ? (double)tally->efficiency_sum / (double)tally->sum
+                           : 0;
+        if (share > NOTABLE_EFFICIENCY_SHARE) {
+            hwt_warn(arena, m,
+                     "'%.200s': %s of its %s came from efficiency cores, which are slower. Close "
+                     "other programs, and on a laptop plug it in",
+                     m->name, hwt_percentage(share, 0).number, tally->name);
+            return;
+        }
+    }
+}
+
+void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement)
+{
+    warn_of_efficiency_cores(arena, measurement);
+    const hwt_tally *tally = hwt_leading_tally(measurement);
+    double *runs = tally ? calloc(tally->run_count + 1, 2 * sizeof *runs) : NULL;
+    if (!runs)
+        return;
+    double *logs = runs + tally->run_count;
+    size_t count = 0;
+    for (size_t run = 0; run < tally->run_count; run++) {
+        if (tally->runs[run] == HWT_NO_COUNT)
+            continue;
+        runs[count] = (double)tally->runs[run];
+        logs[count] = log1p(runs[count]);
+        count++;
+    }
+    if (count > 0) {
+        warn_of_outliers(arena, measurement, tally, runs, count);
+        warn_of_drift(arena, measurement, tally, logs, count);
+    }
+    free(runs);
+}

@@ -1,0 +1,10 @@
+/* What in a command's runs should make one doubt them. */
+#ifndef CLI_COMPARE_WARNINGS_H
+#define CLI_COMPARE_WARNINGS_H
+
+#include "results/results.h"
+
+/* Warns of outliers, drift and efficiency cores. Nothing is dropped from the runs. */
+void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement);
+
+#endif

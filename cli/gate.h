@@ -1,0 +1,38 @@
+/* --fail-if: limits on changes, for CI. */
+#ifndef CLI_GATE_H
+#define CLI_GATE_H
+
+#include "command.h"
+
+enum { EXIT_LIMIT_EXCEEDED = 1, EXIT_INCONCLUSIVE = 2 };
+
+#define GATE_OPTIONS                                                                           \
+    VALUE_OPTION(0, "fail-if", "LIMIT", OPTION_LIST, limits,                                   \
+                 "fail if a change is past this, such as 'instructions>1%'; may be repeated"), \
+        VALUE_OPTION(0, "threshold", "PERCENT", OPTION_TEXT, threshold,                        \
+                     "changes within this are noise (1%)")
+
+#define GATE_EXIT_STATUS                                                                    \
+    "0; or with --fail-if, 1 if a limit is exceeded and 2 if that is inconclusive. 125 if " \
+    "hwtally "                                                                              \
+    "fails"
+
+typedef struct limit {
+    const char *text, *event;
+    bool is_upper;
+    double change; /* a fraction */
+} limit;
+
+typedef struct gate {
+    limit *limits;
+    size_t count;
+    double threshold;
+} gate;
+
+/* The memory belongs to the settings. */
+int gate_read(gate *g, settings *given, hwtally_error *err);
+
+/* Prints how each limit fared, and returns the exit status. */
+int gate_judge(const gate *g, const hwt_results *results, FILE *out);
+
+#endif

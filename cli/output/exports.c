@@ -1,0 +1,84 @@
+#include "output/exports.h"
+
+#include "output/files.h"
+#include "results/write.h"
+
+static void write_json(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    (void)scratch;
+    hwt_results_write(results, out);
+}
+
+static bool has_wall_time(const hwt_results *results)
+{
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_tally *wall = hwt_find_tally(&results->measurements.items[i], "wall-time");
+        if (wall && wall->divisor)
+            return true;
+    }
+    return false;
+}
+
+static const struct format {
+    size_t offset;
+    export_writer *write;
+    bool (*suits)(const hwt_results *results); /* or NULL */
+    const char *cause, *remedy;
+} formats[] = {
+    {.offset = offsetof(settings, json_path), .write = write_json},
+    {.offset = offsetof(settings, csv_path), .write = write_csv},
+    {.offset = offsetof(settings, markdown_path), .write = write_markdown},
+    {.offset = offsetof(settings, html_path), .write = write_html},
+    {offsetof(settings, hyperfine_path), write_hyperfine, has_wall_time,
+     "hyperfine's format holds wall times, and these results have none", "count wall-time too"},
+    {.offset = offsetof(settings, bencher_path), .write = write_bencher},
+    {.offset = offsetof(settings, github_path), .write = write_github_benchmark},
+};
+
+static const char *path_of(const settings *given, const struct format *f)
+{
+    return *(const char *const *)(const void *)((const char *)given + f->offset);
+}
+
+int exports_check(const settings *given, hwtally_error *err)
+{
+    const char *paths[HWT_LENGTH(formats)];
+    for (size_t i = 0; i < HWT_LENGTH(formats); i++)
+        paths[i] = path_of(given, &formats[i]);
+    return files_check(paths, HWT_LENGTH(paths), err);
+}
+
+FILE *exports_text_stream(const settings *given)
+{
+    for (size_t i = 0; i < HWT_LENGTH(formats); i++)
+        if (is_standard_output(path_of(given, &formats[i])))
+            return stderr;
+    return stdout;
+}
+
+static int save(const struct format *f, const char *path, const hwt_results *results,
+                hwtally_error *err)
+{
+    if (f->suits && !f->suits(results))
+        return fail_usage(err, f->remedy, "%s", f->cause);
+    hwt_output output;
+    int code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    if (code)
+        return code;
+    hwt_arena scratch = {0};
+    f->write(output.stream, results, &scratch);
+    output.is_spoilt = scratch.failed;
+    hwt_arena_free(&scratch);
+    return file_close(&output, err);
+}
+
+int exports_save(const settings *given, const hwt_results *results, hwtally_error *err)
+{
+    int first_code = results->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    for (size_t i = 0; i < HWT_LENGTH(formats) && !results->arena.failed; i++) {
+        const char *path = path_of(given, &formats[i]);
+        int code = path ? save(&formats[i], path, results, first_code ? NULL : err) : HWTALLY_OK;
+        first_code = first_code ? first_code : code;
+    }
+    return first_code;
+}

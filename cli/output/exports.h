@@ -1,0 +1,30 @@
+/* The files that compare, diff and report can write besides their text. */
+#ifndef CLI_OUTPUT_EXPORTS_H
+#define CLI_OUTPUT_EXPORTS_H
+
+#include "command.h"
+
+#define EXPORT_OPTION(name, member, help) VALUE_OPTION(0, name, "FILE", OPTION_OUTPUT, member, help)
+#define EXPORT_OPTIONS                                                               \
+    JSON_OPTION, EXPORT_OPTION("csv", csv_path, "save them as CSV"),                 \
+        EXPORT_OPTION("markdown", markdown_path, "as Markdown, for a pull request"), \
+        EXPORT_OPTION("html", html_path, "as one page that works offline"),          \
+        EXPORT_OPTION("hyperfine", hyperfine_path, "as hyperfine's JSON"),           \
+        EXPORT_OPTION("bencher", bencher_path, "in Bencher's metric format"),        \
+        EXPORT_OPTION("github-benchmark", github_path, "for github-action-benchmark")
+
+/* Finds, before any work is done, a file that cannot be written. */
+int exports_check(const settings *given, hwtally_error *err);
+
+/* Standard error if an export has taken standard output. */
+FILE *exports_text_stream(const settings *given);
+
+/* Tries every one, and reports the first failure. */
+int exports_save(const settings *given, const hwt_results *results, hwtally_error *err);
+
+/* The writers. Their scratch memory comes from the arena, which also reports any lack of it. */
+typedef void export_writer(FILE *out, const hwt_results *results, hwt_arena *scratch);
+export_writer write_csv, write_markdown, write_html, write_hyperfine, write_bencher,
+    write_github_benchmark;
+
+#endif

@@ -1,0 +1,219 @@
+/* Results as Markdown, for a pull request or a job's summary. */
+#include "output/exports.h"
+#include "report/comparisons.h"
+#include "report/grid.h"
+#include "results/compare.h"
+#include "stats/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Anything that Markdown, HTML or a forge could act on is escaped. */
+static void put_text(FILE *out, const char *text)
+{
+    for (const char *start = text; *text;) {
+        char shown[HWT_PRINTABLE_SIZE];
+        bool may_start_list = text == start || hwt_is_digit(*start);
+        text += hwt_printable_character(shown, text);
+        for (const char *c = shown; *c; c++) {
+            if (strchr("<>&", *c))
+                fputs(*c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;", out);
+            else if (strchr("\\`*_{}[]|~#!$@:", *c) || (may_start_list && strchr("-+=.)", *c)))
+                fprintf(out, "\\%c", *c);
+            else
+                putc(*c, out);
+        }
+    }
+}
+
+static void put_cell(FILE *out, const char *text)
+{
+    fputs("| ", out);
+    put_text(out, text);
+    putc(' ', out);
+}
+
+/* Text of our own, such as numbers, needs no escaping but for the marks before it. */
+static void put_plain_cell(FILE *out, const char *text)
+{
+    fprintf(out, "| %s%s ", *text == '~' || *text == '>' ? "\\" : "", text);
+}
+
+static void put_rule(FILE *out, size_t right_aligned, size_t left_aligned_after)
+{
+    fputs("|\n|:--", out);
+    for (size_t i = 0; i < right_aligned + left_aligned_after; i++)
+        fputs(i < right_aligned ? "|--:" : "|:--", out);
+    fputs("|\n", out);
+}
+
+static void put_heading(FILE *out, const char *first, const char *joint, const char *second)
+{
+    fputs("### ", out);
+    put_text(out, first);
+    fputs(joint, out);
+    put_text(out, second);
+    fputs("\n\n", out);
+}
+
+static void write_pair(FILE *out, const hwt_comparison *first, const hwt_comparison *end)
+{
+    bool is_diff = strcmp(first->baseline, first->candidate) == 0;
+    put_heading(out, first->candidate, is_diff ? "" : " against ", is_diff ? "" : first->baseline);
+    fprintf(out, "| Event | %s | %s | Change | 95%% interval | Verdict ",
+            is_diff ? "Old" : "Baseline", is_diff ? "New" : "Candidate");
+    put_rule(out, 4, 1);
+    for (const hwt_comparison *c = first; c < end; c++) {
+        const char *emphasis = c->verdict == HWT_BETTER || c->verdict == HWT_WORSE ? "**" : "";
+        const double values[] = {c->baseline_value, c->candidate_value};
+        if (hwt_comparison_is_blank(c))
+            continue;
+        put_cell(out, c->event);
+        for (size_t i = 0; i < HWT_LENGTH(values); i++) {
+            hwt_quantity value = hwt_quantity_of(values[i], c->unit);
+            put_plain_cell(out, hwt_marked_cell(value.number, value.unit, HWTALLY_EXACT).text);
+        }
+        fprintf(out, "| %s%s%s | %s | %s%s%s%s%s |\n", emphasis,
+                hwt_change_text(c->change.value).number, emphasis,
+                hwt_interval_text(c->change).number, emphasis,
+                isnan(c->change.value) ? "no ratio" : hwt_verdict_name(c->verdict), emphasis,
+                c->status == HWTALLY_EXACT ? "" : ", ",
+                c->status == HWTALLY_EXACT ? "" : hwtally_status_name(c->status));
+    }
+    putc('\n', out);
+}
+
+static void write_event_row(FILE *out, const hwt_measurement *m, const hwt_tally *tally)
+{
+    char mark[96];
+    hwt_tally_mark(mark, sizeof mark, tally);
+    put_cell(out, tally->name);
+    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    if (m->kind == HWT_BENCHMARK) {
+        hwt_estimate median = hwt_typical_value(m, tally);
+        hwt_quantity value = hwt_quantity_of(median.value, tally->unit);
+        put_plain_cell(out, hwt_marked_cell(value.number, value.unit, HWTALLY_EXACT).text);
+        if (isnan(median.low))
+            put_plain_cell(out, "");
+        else
+            fprintf(out, "| %s to %s ",
+                    hwt_quantity_like(median.low, tally->unit, median.value).number,
+                    hwt_quantity_like(median.high, tally->unit, median.value).number);
+    } else {
+        hwt_quantity value = hwt_tally_quantity(tally);
+        put_plain_cell(out, hwt_marked_cell(value.number, value.unit, HWTALLY_EXACT).text);
+        fprintf(out, "| %s%s ", runs.count > 1 ? "\u00b1" : "",
+                runs.count > 1
+                    ? hwt_percentage(runs.mean > 0 ? runs.deviation / runs.mean : 0, 1).number
+                    : "");
+    }
+    put_cell(out, mark);
+    fputs("|\n", out);
+}
+
+static void write_single(FILE *out, const hwt_measurement *m)
+{
+    const char *unit;
+    hwt_work_of(m, &unit);
+    put_heading(out, m->name, "", "");
+    if (m->kind == HWT_BENCHMARK)
+        fprintf(out, "| Event | Median per %s | 95%% interval | Status ", unit);
+    else
+        fprintf(out, "| Event | %s | Spread | Status ", m->run_count > 1 ? "Mean" : "Value");
+    put_rule(out, 2, 1);
+    for (size_t i = 0; i < m->event_count; i++)
+        write_event_row(out, m, &m->events[i]);
+    for (size_t i = 0; i < m->metric_count; i++) {
+        const hwtally_metric *metric = &m->metrics[i];
+        if (i >= m->asked_metric_count && hwt_metric_lacks_input(m, metric))
+            continue;
+        put_cell(out, metric->name);
+        hwt_quantity value = hwt_metric_quantity(metric);
+        fprintf(out, "| %s%s | | %s |\n", value.number, value.unit,
+                metric->status == HWTALLY_EXACT ? "" : hwtally_status_name(metric->status));
+    }
+    putc('\n', out);
+}
+
+static void write_regions(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    const hwt_measurement *all = results->measurements.items, *fullest = NULL;
+    for (size_t i = 0; i < results->measurements.count; i++)
+        if (all[i].kind == HWT_REGION && (!fullest || all[i].event_count > fullest->event_count))
+            fullest = &all[i];
+    if (!fullest)
+        return;
+    fprintf(out, "### Regions%s\n\n| Region | Calls | Threads ",
+            results->machine.simulator ? ", simulated" : "");
+    for (size_t e = 0; e < fullest->event_count; e++)
+        put_cell(out, fullest->events[e].name);
+    fputs("| Imbalance ", out);
+    put_rule(out, fullest->event_count + 3, 0);
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const char *name = all[i].kind == HWT_REGION ? hwt_full_name(scratch, &all[i]) : NULL;
+        if (!name)
+            continue;
+        put_cell(out, name);
+        fprintf(out, "%s| %s | %s ", all[i].is_too_short ? "(too short to trust) " : "",
+                hwt_whole_quantity(all[i].calls).number,
+                hwt_whole_quantity(all[i].thread_count).number);
+        for (size_t e = 0; e < fullest->event_count; e++) {
+            const hwt_tally *tally = hwt_find_tally(&all[i], fullest->events[e].name);
+            put_plain_cell(out, tally ? hwt_tally_cell(tally).text : "");
+        }
+        const hwtally_metric *imbalance = hwt_find_metric(&all[i], "imbalance");
+        put_plain_cell(out, imbalance ? hwt_metric_cell(imbalance).text : "");
+        fputs("|\n", out);
+    }
+    putc('\n', out);
+}
+
+static void put_item(FILE *out, const char *label, const char *text, const char *more)
+{
+    fprintf(out, "- %s ", label);
+    put_text(out, text);
+    fputs(more ? ": " : "", out);
+    put_text(out, more ? more : "");
+    putc('\n', out);
+}
+
+static void write_note(void *out, const char *label, const char *names, const char *reason)
+{
+    put_item(out, label, names, reason);
+}
+
+static void write_notes(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    hwt_notes notes = {0};
+    for (size_t i = 0; i < results->measurements.count; i++)
+        hwt_notes_gather(&notes, &results->measurements.items[i]);
+    for (size_t i = 0; i < results->comparison_count; i++)
+        hwt_notes_add_comparison(&notes, &results->comparisons[i]);
+    hwt_notes_gather_warnings(&notes, &results->warnings);
+    for (size_t i = 0; i < results->added.count; i++)
+        put_item(out, "Added:", results->added.items[i], NULL);
+    for (size_t i = 0; i < results->gone.count; i++)
+        put_item(out, "Gone:", results->gone.items[i], NULL);
+    hwt_notes_visit(&notes, write_note, out);
+    put_item(out, "Measured by hwtally on", results->machine.cpu, results->machine.os);
+    scratch->failed |= notes.arena.failed;
+    hwt_arena_free(&notes.arena);
+}
+
+/* Comparisons of commands, and diffs, already show each measurement. */
+void write_markdown(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    bool is_compared = results->comparison_count > 0;
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        if (m->kind != HWT_REGION && !hwt_is_shown_by_comparisons(results, m))
+            write_single(out, m);
+    }
+    if (!is_compared)
+        write_regions(out, results, scratch);
+    for (size_t first = 0, end; first < results->comparison_count; first = end) {
+        end = hwt_end_of_pair(results, first);
+        write_pair(out, &results->comparisons[first], &results->comparisons[end]);
+    }
+    write_notes(out, results, scratch);
+}

@@ -1,0 +1,116 @@
+#include "output/results_text.h"
+
+#include "events/names.h"
+#include "output/stat_table.h"
+#include "report/benchmarks.h"
+#include "report/comparisons.h"
+#include "report/region_tree.h"
+#include "results/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+static void print_names(const hwt_page *page, const char *label, const hwt_strings *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        hwt_paragraph(page, HWT_YELLOW, label, "%s", names->items[i]);
+    fputs(names->count ? "\n" : "", page->out);
+}
+
+static const hwt_comparison *find_event(const hwt_comparison *first, const hwt_comparison *end,
+                                        const char *event)
+{
+    for (; first < end; first++)
+        if (hwt_same_event_name(event, first->event) && !isnan(first->change.value))
+            return first;
+    return NULL;
+}
+
+static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
+{
+    bool is_time = hwt_same_event_name("wall-time", c->event), is_worse = c->verdict == HWT_WORSE;
+    const char *what = is_time                                       ? "time"
+                       : hwt_same_event_name("task-clock", c->event) ? "CPU time"
+                                                                     : c->event;
+    hwt_quantity change = hwt_change_text(c->change.value);
+    const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
+    if (c->verdict == HWT_SAME)
+        hwt_format(out, size, "takes the same %s", what);
+    else if (c->verdict == HWT_INCONCLUSIVE)
+        hwt_format(out, size, "cannot be told apart in %s", what);
+    else
+        hwt_format(out, size, "takes %s %s %s", size_text,
+                   is_worse                        ? "more"
+                   : strcmp(c->unit, "count") == 0 ? "fewer"
+                                                   : "less",
+                   what);
+}
+
+/* The answer in a sentence: by elapsed time and, where that does not settle it, by the next best.
+ */
+static void print_answer(const hwt_page *page, const hwt_comparison *first,
+                         const hwt_comparison *end)
+{
+    static const char *const events[] = {"wall-time", "task-clock", "cycles", "instructions"};
+    char answer[1024] = "";
+    hwt_ink ink = HWT_BOLD;
+    for (size_t i = 0; i < HWT_LENGTH(events); i++) {
+        const hwt_comparison *c = find_event(first, end, events[i]);
+        char verdict[512];
+        if (!c || (*answer && c->verdict == HWT_INCONCLUSIVE))
+            continue;
+        describe_verdict(verdict, sizeof verdict, c);
+        hwt_append(answer, sizeof answer, "%s%s", *answer ? ", but " : "", verdict);
+        ink = c->verdict == HWT_WORSE ? HWT_RED : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_BOLD;
+        if (c->verdict != HWT_INCONCLUSIVE)
+            break;
+    }
+    if (*answer)
+        hwt_paragraph(page, ink, "  Answer: ", "against A, B %s.", answer);
+    fputs(*answer ? "\n" : "", page->out);
+}
+
+static void print_pairs(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+{
+    for (size_t first = 0, end; first < results->comparison_count; first = end) {
+        end = hwt_end_of_pair(results, first);
+        hwt_results pair = {.comparisons = results->comparisons + first,
+                            .comparison_count = end - first};
+        hwt_print_comparisons(page, &pair, notes);
+        if (pair.comparisons->pairs ||
+            strcmp(pair.comparisons->baseline, pair.comparisons->candidate) != 0)
+            print_answer(page, pair.comparisons, results->comparisons + end);
+    }
+}
+
+void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+{
+    bool is_diff = hwt_is_diff(results), has_printed = false;
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        if (hwt_is_shown_by_comparisons(results, m)) {
+            hwt_notes_gather(notes, m);
+        } else if (m->kind == HWT_COMMAND) {
+            print_measurement(page, m, notes);
+            has_printed = true;
+        }
+    }
+    fputs(has_printed ? "" : "\n", page->out);
+    if (!is_diff) {
+        hwt_print_regions(page, results, notes);
+        hwt_print_benchmarks(page, results, notes);
+    }
+    print_pairs(page, results, notes);
+    print_names(page, "  Added: ", &results->added);
+    print_names(page, "  Gone: ", &results->gone);
+    hwt_notes_gather_warnings(notes, &results->warnings);
+}
+
+void print_results_to(FILE *out, const hwt_results *results)
+{
+    hwt_page page = hwt_page_on(out);
+    hwt_notes notes = {0};
+    print_results(&page, results, &notes);
+    hwt_notes_print(&notes, &page);
+    fflush(out);
+}

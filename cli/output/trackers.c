@@ -1,0 +1,181 @@
+/*
+ * Results in the formats of other tools. None has a place for a status, so a value that is a lower
+ * bound or unavailable is left out, and one that is estimated or simulated says so in its name.
+ */
+#include "base/json.h"
+#include "output/exports.h"
+#include "report/quantity.h"
+#include "results/compare.h"
+#include "stats/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_trackable(const hwt_measurement *m, const hwt_tally *tally)
+{
+    return tally && tally->divisor && tally->status != HWTALLY_PARTIAL && !m->is_old &&
+           hwt_find_tally(m, tally->name) == tally;
+}
+
+static void name_measure(char *out, size_t size, const hwt_tally *tally)
+{
+    hwt_format(out, size, tally->status == HWTALLY_EXACT ? "%s" : "%s-%s", tally->name,
+               hwtally_status_name(tally->status));
+}
+
+/* A count that is not divided keeps every digit. */
+static void write_value(hwt_json *json, const char *key, const hwt_measurement *m,
+                        const hwt_tally *tally)
+{
+    char text[HWT_NUMBER_SIZE];
+    hwt_format_mean(text, tally->sum, tally->divisor);
+    if (m->kind == HWT_BENCHMARK)
+        hwt_json_double(json, key, hwt_typical_value(m, tally).value);
+    else
+        hwt_json_literal(json, key, text);
+}
+
+static double mean_seconds(const hwt_measurement *m, const char *event)
+{
+    const hwt_tally *tally = hwt_find_tally(m, event);
+    return is_trackable(m, tally) ? hwt_tally_value(tally) / 1e9 / hwt_work_of(m, NULL) : NAN;
+}
+
+static void write_hyperfine_result(hwt_json *json, const hwt_measurement *m, const hwt_tally *wall,
+                                   const char *name)
+{
+    const double scale = 1e9 * hwt_work_of(m, NULL);
+    uint64_t only = hwt_tally_get(wall).count;
+    const uint64_t *runs = wall->runs ? wall->runs : &only;
+    size_t count = wall->runs ? wall->run_count : 1;
+    hwt_summary summary = hwt_summarise(runs, count);
+    hwt_json_open(json, NULL, '{');
+    hwt_json_string(json, "command", name);
+    hwt_json_double(json, "mean", summary.mean / scale);
+    hwt_json_double(json, "stddev", summary.count > 1 ? summary.deviation / scale : NAN);
+    hwt_json_double(json, "median", hwt_typical_value(m, wall).value / 1e9);
+    hwt_json_double(json, "user", mean_seconds(m, "user-time"));
+    hwt_json_double(json, "system", mean_seconds(m, "system-time"));
+    hwt_json_double(json, "min", (double)summary.minimum / scale);
+    hwt_json_double(json, "max", (double)summary.maximum / scale);
+    hwt_json_open_one_line(json, "times", '[');
+    for (size_t run = 0; run < count; run++)
+        hwt_json_double(json, NULL, runs[run] == HWT_NO_COUNT ? NAN : (double)runs[run] / scale);
+    hwt_json_close(json, ']');
+    hwt_json_open_one_line(json, "exit_codes", '[');
+    for (size_t run = 0; run < count; run++)
+        hwt_json_u64(json, NULL,
+                     m->exit_codes && run < m->run_count ? (uint64_t)m->exit_codes[run] : 0);
+    hwt_json_close(json, ']');
+    if (m->parameters.count) {
+        hwt_json_open_one_line(json, "parameters", '{');
+        for (size_t i = 0; i + 1 < m->parameters.count; i += 2)
+            hwt_json_string(json, m->parameters.items[i], m->parameters.items[i + 1]);
+        hwt_json_close(json, '}');
+    }
+    hwt_json_close(json, '}');
+}
+
+void write_hyperfine(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    hwt_json json = {.out = out};
+    hwt_json_open(&json, NULL, '{');
+    hwt_json_open(&json, "results", '[');
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        const hwt_tally *wall = hwt_find_tally(m, "wall-time");
+        if (is_trackable(m, wall))
+            write_hyperfine_result(&json, m, wall, hwt_full_name(scratch, m));
+    }
+    hwt_json_close(&json, ']');
+    hwt_json_close(&json, '}');
+}
+
+/* A run that failed would enter the history as a fast one. */
+static bool belongs_in_history(const hwt_measurement *m)
+{
+    return !m->is_old && !m->is_removed && !m->timed_out && hwt_first_failed_run(m) < 0;
+}
+
+static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, const hwt_tally *tally)
+{
+    enum { LONGEST_MEASURE = 64 };
+    char full[HWT_MAX_EVENT_NAME + 32], name[LONGEST_MEASURE + 1];
+    name_measure(full, sizeof full, tally);
+    hwt_copy(name, sizeof name, strcmp(full, "wall-time") == 0 ? "latency" : full);
+    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    hwt_estimate median = hwt_typical_value(m, tally);
+    hwt_json_open_one_line(json, name, '{');
+    write_value(json, "value", m, tally);
+    if (m->kind == HWT_BENCHMARK && !isnan(median.low)) {
+        hwt_json_double(json, "lower_value", median.low);
+        hwt_json_double(json, "upper_value", median.high);
+    } else if (m->kind != HWT_BENCHMARK && runs.count > 1) {
+        hwt_json_u64(json, "lower_value", runs.minimum);
+        hwt_json_u64(json, "upper_value", runs.maximum);
+    }
+    hwt_json_close(json, '}');
+}
+
+void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    enum { LONGEST_BENCHMARK = 1024 };
+    hwt_json json = {.out = out};
+    hwt_json_open(&json, NULL, '{');
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        const char *full = belongs_in_history(m) ? hwt_full_name(scratch, m) : NULL;
+        if (!full)
+            continue;
+        /* A name that is cut keeps its place in the file, so that two never become one. */
+        char name[LONGEST_BENCHMARK + 1];
+        if (!hwt_copy(name, sizeof name, full))
+            hwt_format(name, sizeof name, "%.990s... #%zu", full, i + 1);
+        hwt_json_open(&json, name, '{');
+        for (size_t e = 0; e < m->event_count; e++)
+            if (is_trackable(m, &m->events[e]))
+                write_bencher_measure(&json, m, &m->events[e]);
+        hwt_json_close(&json, '}');
+    }
+    hwt_json_close(&json, '}');
+}
+
+static void write_github_entry(hwt_json *json, const hwt_measurement *m, const hwt_tally *tally,
+                               const char *full_name, hwt_arena *scratch)
+{
+    char measure[HWT_MAX_EVENT_NAME + 32], unit[32], range[2 * HWT_NUMBER_SIZE];
+    const char *work;
+    size_t size = strlen(full_name) + sizeof measure + 2;
+    char *name = hwt_arena_array(scratch, size, 1);
+    if (!name)
+        return;
+    double divisor = hwt_work_of(m, &work);
+    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    name_measure(measure, sizeof measure, tally);
+    hwt_format(name, size, "%s %s", full_name, measure);
+    hwt_format(unit, sizeof unit, m->kind == HWT_BENCHMARK ? "%s/%s" : "%s", tally->unit, work);
+    hwt_format(range, sizeof range, "\u00b1 %s",
+               hwt_quantity_of(runs.deviation / divisor, "count").number);
+    hwt_json_open_one_line(json, NULL, '{');
+    hwt_json_string(json, "name", name);
+    hwt_json_string(json, "unit", unit);
+    write_value(json, "value", m, tally);
+    hwt_json_optional(json, "range", runs.count > 1 ? range : NULL);
+    hwt_json_optional(json, "extra", tally->reason);
+    hwt_json_close(json, '}');
+}
+
+/* The whole file is "smaller is better", so it has events and no metrics. */
+void write_github_benchmark(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    hwt_json json = {.out = out};
+    hwt_json_open(&json, NULL, '[');
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        const char *name = belongs_in_history(m) ? hwt_full_name(scratch, m) : NULL;
+        for (size_t e = 0; name && e < m->event_count; e++)
+            if (is_trackable(m, &m->events[e]))
+                write_github_entry(&json, m, &m->events[e], name, scratch);
+    }
+    hwt_json_close(&json, ']');
+}

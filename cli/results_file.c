@@ -1,0 +1,359 @@
+#include "results_file.h"
+
+#include "base/file.h"
+#include "json_reader.h"
+#include "run/invoker.h"
+
+#include <hwtally/regions.h>
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILE_SIZE = 512 << 20, MILLION = 1000000 };
+
+#define REQUIRED SIZE_MAX
+#define READ_WORD(r, object, key, words, fallback) \
+    read_word(r, object, key, words, HWT_LENGTH(words), fallback)
+
+static const char *const statuses[] = {"unavailable", "exact", "estimated", "simulated", "partial"};
+static const char *const units[] = {"count", "ns", "bytes", "nJ"};
+
+/* A mean is written with six decimals, so that times the divisor gives back the sum. */
+static hwt_u128 read_sum(json_reader *r, const json_t *event, const char *key, uint64_t divisor)
+{
+    const json_t *value = json_object_get(event, key);
+    double number = read_number(r, event, key);
+    if (number < 0 || number >= 0x1p64)
+        reader_complain(r, key, "is negative, or too large");
+    if (!(number >= 0 && number < 0x1p64))
+        return 0;
+    if (json_is_integer(value))
+        return (hwt_u128)(uint64_t)json_integer_value(value) * divisor;
+    return (hwt_u128)(uint64_t)number * divisor +
+           (uint64_t)round((number - floor(number)) * (double)divisor);
+}
+
+static void read_runs(json_reader *r, const json_t *event, hwt_tally *tally)
+{
+    const json_t *runs = read_array(r, event, "runs");
+    size_t count = json_array_size(runs);
+    tally->runs = count ? hwt_arena_array(r->arena, count, sizeof *tally->runs) : NULL;
+    for (; tally->runs && tally->run_count < count; tally->run_count++) {
+        const json_t *run = json_array_get(runs, tally->run_count);
+        uint64_t value = json_is_null(run) ? HWT_NO_COUNT : count_from(r, run, "runs");
+        tally->runs[tally->run_count] = value;
+        tally->sum += value == HWT_NO_COUNT ? 0 : value;
+        tally->divisor += value != HWT_NO_COUNT;
+    }
+}
+
+static void read_values(json_reader *r, const json_t *event, hwt_tally *tally)
+{
+    static const char *const modes[] = {NULL, "user", "kernel", "user+kernel"};
+    double value = read_number(r, event, "value"), coverage = read_number(r, event, "coverage");
+    read_runs(r, event, tally);
+    if (isnan(value) || (tally->runs && !tally->divisor))
+        reader_complain(r, "value", "is missing from an event that is not unavailable");
+    else if (tally->runs && fabs(hwt_tally_value(tally) - value) > 1 + value * 1e-9)
+        reader_complain(r, "value", "is not the mean of its \"runs\"");
+    if (!tally->runs) {
+        tally->divisor = value == floor(value) ? 1 : MILLION;
+        tally->sum = read_sum(r, event, "value", tally->divisor);
+    }
+    tally->self_sum =
+        read_sum(r, event, json_object_get(event, "self") ? "self" : "value", tally->divisor);
+    tally->has_core_split = json_is_number(json_object_get(event, "efficiency_value"));
+    tally->efficiency_sum = read_sum(r, event, "efficiency_value", tally->divisor);
+    tally->modes = (uint32_t)READ_WORD(r, event, "modes", modes, 0);
+    tally->coverage = coverage >= 0 && coverage < 1 ? coverage : 1;
+    tally->empty_cost = read_count(r, event, "empty_cost");
+}
+
+/* Every value that is not exact has a reason, whatever wrote the file. */
+static void read_reason(json_reader *r, const json_t *object, uint32_t status, const char **reason,
+                        const char **remedy)
+{
+    *reason = read_text(r, object, "reason");
+    *remedy = read_text(r, object, "remedy");
+    if (status != HWTALLY_EXACT && !*reason)
+        *reason = "the file does not say why";
+    if (status != HWTALLY_EXACT && !*remedy)
+        *remedy = "measure again";
+}
+
+static hwt_tally read_tally(json_reader *r, const json_t *event)
+{
+    hwt_tally tally = {.name = read_required_text(r, event, "name"),
+                       .native = read_text(r, event, "native"),
+                       .unit = units[READ_WORD(r, event, "unit", units, 0)],
+                       .status = (uint32_t)READ_WORD(r, event, "status", statuses, REQUIRED),
+                       .pass = (uint32_t)read_count(r, event, "pass")};
+    read_reason(r, event, tally.status, &tally.reason, &tally.remedy);
+    if (tally.status != HWTALLY_UNAVAILABLE)
+        read_values(r, event, &tally);
+    return tally;
+}
+
+static hwtally_metric read_metric(json_reader *r, const json_t *object)
+{
+    static const char *const metric_units[] = {"", "fraction"};
+    hwtally_metric metric = {.name = read_required_text(r, object, "name"),
+                             .formula = read_text(r, object, "formula"),
+                             .unit = metric_units[READ_WORD(r, object, "unit", metric_units, 0)],
+                             .description = read_text(r, object, "description"),
+                             .caveat = read_text(r, object, "caveat"),
+                             .value = read_number(r, object, "value")};
+    metric.status = (uint32_t)READ_WORD(r, object, "status", statuses, HWTALLY_EXACT);
+    if (isnan(metric.value) || metric.status == HWTALLY_UNAVAILABLE) {
+        metric.status = HWTALLY_UNAVAILABLE;
+        metric.value = NAN;
+    }
+    read_reason(r, object, metric.status, &metric.reason, &metric.remedy);
+    return metric;
+}
+
+static void read_counts(json_reader *r, const json_t *object, hwt_measurement *m)
+{
+    const json_t *events = read_objects(r, object, "events"),
+                 *metrics = read_objects(r, object, "metrics");
+    if (!events)
+        reader_complain(r, "events", "is missing");
+    m->events = hwt_arena_array(r->arena, json_array_size(events), sizeof *m->events);
+    m->metrics = hwt_arena_array(r->arena, json_array_size(metrics), sizeof *m->metrics);
+    for (size_t i = 0; i < json_array_size(events) && reader_is_sound(r); i++) {
+        m->events[m->event_count++] = read_tally(r, json_array_get(events, i));
+        m->run_count =
+            m->events[i].run_count > m->run_count ? m->events[i].run_count : m->run_count;
+    }
+    for (size_t i = 0; i < json_array_size(metrics) && reader_is_sound(r); i++) {
+        m->metrics[m->metric_count++] = read_metric(r, json_array_get(metrics, i));
+        m->asked_metric_count +=
+            m->asked_metric_count == i && read_flag(r, json_array_get(metrics, i), "requested");
+    }
+    m->id = read_count(r, object, "id");
+    m->calls = read_count(r, object, "calls");
+    m->items = read_count(r, object, "items");
+    m->bytes = read_count(r, object, "bytes");
+}
+
+static void read_parts(json_reader *r, const json_t *object, const char *key,
+                       hwt_measurements *parts, bool are_nested)
+{
+    const json_t *array = read_objects(r, object, key);
+    parts->items = hwt_arena_array(r->arena, json_array_size(array), sizeof *parts->items);
+    for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
+        const json_t *item = json_array_get(array, i);
+        hwt_measurement *part = &parts->items[parts->count++];
+        part->name = read_text(r, item, "name");
+        part->end_ns = read_count(r, item, "end_ns");
+        part->pid = read_count(r, item, "pid");
+        part->start_ns = read_count(r, item, "start_ns");
+        read_counts(r, item, part);
+        if (are_nested)
+            continue;
+        read_parts(r, item, "threads", &part->threads, true);
+        read_parts(r, item, "cpus", &part->cpus, true);
+    }
+}
+
+static void read_command_facts(json_reader *r, const json_t *object, hwt_measurement *m)
+{
+    const json_t *codes = read_array(r, object, "exit_codes");
+    size_t count = json_array_size(codes);
+    if (count && m->run_count && count != m->run_count)
+        reader_complain(r, "exit_codes", "does not have one for each run");
+    m->exit_codes = count ? hwt_arena_array(r->arena, count, sizeof *m->exit_codes) : NULL;
+    for (size_t run = 0; m->exit_codes && run < count; run++)
+        m->exit_codes[run] =
+            (int)(count_from(r, json_array_get(codes, run), "exit_codes") & 0xffff);
+    m->run_count = count ? count : m->run_count;
+    m->command = read_strings(r, object, "command");
+    m->ok_status = (int)(read_count(r, object, "ok_status") & 0xff);
+    m->pass_count = (uint32_t)read_count(r, object, "passes");
+    m->elapsed_ns = read_count(r, object, "elapsed_ns");
+    m->timed_out = read_flag(r, object, "timed_out");
+    m->interrupted = read_flag(r, object, "interrupted");
+    json_t *parameters = json_object_get(object, "parameters");
+    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
+        hwt_strings_add(r->arena, &m->parameters, json_object_iter_key(at));
+        hwt_strings_add(r->arena, &m->parameters,
+                        read_required_text(r, parameters, json_object_iter_key(at)));
+    }
+}
+
+static void read_path(json_reader *r, const json_t *object, hwt_measurement *region)
+{
+    region->path = read_strings(r, object, "path");
+    if (region->path.count == 0)
+        hwt_strings_add(r->arena, &region->path, region->name);
+    else if (region->path.count > HWTALLY_MAX_REGION_DEPTH)
+        reader_complain(r, "path", "is more than 256 deep");
+    else if (strcmp(region->path.items[region->path.count - 1], region->name) != 0)
+        reader_complain(r, "path", "does not end with the region's name");
+}
+
+static void read_measurement(json_reader *r, const json_t *object, hwt_measurement *m)
+{
+    static const char *const kinds[] = {"command", "region", "benchmark", "profile"};
+    r->within = m->name = read_required_text(r, object, "name");
+    m->kind = (hwt_kind)READ_WORD(r, object, "kind", kinds, REQUIRED);
+    read_counts(r, object, m);
+    read_command_facts(r, object, m);
+    if (m->kind == HWT_REGION)
+        read_path(r, object, m);
+    read_parts(r, object, "threads", &m->threads, false);
+    read_parts(r, object, "cpus", &m->cpus, false);
+    read_parts(r, object, "intervals", &m->intervals, false);
+    read_parts(r, object, "sources", &m->sources, false);
+    m->thread_count = read_count(r, object, "thread_count");
+    if (m->kind == HWT_REGION && m->thread_count < m->threads.count)
+        m->thread_count = m->threads.count;
+    m->warnings = read_strings(r, object, "warnings");
+    m->is_too_short = read_flag(r, object, "too_short");
+    m->is_removed = read_flag(r, object, "removed");
+    m->is_old = read_flag(r, object, "old");
+    r->within = NULL;
+}
+
+static hwt_comparison read_comparison(json_reader *r, const json_t *object)
+{
+    static const char *const verdicts[] = {"inconclusive", "same", "better", "worse"};
+    hwt_comparison c = {.baseline = read_required_text(r, object, "baseline"),
+                        .candidate = read_required_text(r, object, "candidate"),
+                        .event = read_required_text(r, object, "event"),
+                        .unit = units[READ_WORD(r, object, "unit", units, 0)],
+                        .baseline_value = read_number(r, object, "baseline_value"),
+                        .candidate_value = read_number(r, object, "candidate_value"),
+                        .change = {read_number(r, object, "change"), read_number(r, object, "low"),
+                                   read_number(r, object, "high")},
+                        .verdict = (hwt_verdict)READ_WORD(r, object, "verdict", verdicts, REQUIRED),
+                        .status = (uint32_t)READ_WORD(r, object, "status", statuses, HWTALLY_EXACT),
+                        .reason = read_text(r, object, "reason"),
+                        .pairs = read_count(r, object, "pairs")};
+    /* JSON has no infinity, which is what a rise from 0 is. */
+    if (read_flag(r, object, "from_zero"))
+        c.change.value = INFINITY;
+    if (isinf(c.change.value) && c.verdict == HWT_WORSE && isnan(c.change.low))
+        c.change.low = INFINITY;
+    if (!isnan(c.change.low) && isnan(c.change.high))
+        c.change.high = INFINITY;
+    return c;
+}
+
+static hwt_machine read_machine(json_reader *r, const json_t *root)
+{
+    const json_t *machine = json_object_get(root, "machine");
+    if (!json_is_object(machine))
+        reader_complain(r, "machine", "is missing");
+    return (hwt_machine){.cpu = read_required_text(r, machine, "cpu"),
+                         .os = read_required_text(r, machine, "os"),
+                         .cpu_id = read_text(r, machine, "cpu_id"),
+                         .architecture = read_text(r, machine, "architecture"),
+                         .host = read_text(r, machine, "host"),
+                         .simulator = read_text(r, machine, "simulator"),
+                         .cpu_count = (uint32_t)read_count(r, machine, "cpu_count"),
+                         .is_virtual = read_flag(r, machine, "virtual"),
+                         .has_rank = json_is_number(json_object_get(machine, "rank")),
+                         .rank = read_count(r, machine, "rank")};
+}
+
+static void read_results(json_reader *r, const json_t *root, hwt_results *results)
+{
+    const json_t *measurements = read_objects(r, root, "measurements");
+    const json_t *comparisons = read_objects(r, root, "comparisons");
+    if (!measurements)
+        reader_complain(r, "measurements", "is missing");
+    results->machine = read_machine(r, root);
+    for (size_t i = 0; i < json_array_size(measurements) && reader_is_sound(r); i++) {
+        hwt_measurement *m = hwt_measurements_add(r->arena, &results->measurements, NULL);
+        if (m)
+            read_measurement(r, json_array_get(measurements, i), m);
+    }
+    results->comparisons =
+        hwt_arena_array(r->arena, json_array_size(comparisons), sizeof(hwt_comparison));
+    for (size_t i = 0; i < json_array_size(comparisons) && reader_is_sound(r); i++)
+        results->comparisons[results->comparison_count++] =
+            read_comparison(r, json_array_get(comparisons, i));
+    results->has_seed = json_is_number(json_object_get(root, "seed"));
+    results->seed = read_count(r, root, "seed");
+    results->added = read_strings(r, root, "added");
+    results->gone = read_strings(r, root, "gone");
+    results->warnings = read_strings(r, root, "warnings");
+}
+
+static int read_root(const json_t *root, const char *origin, hwt_results *results,
+                     hwtally_error *err)
+{
+    json_reader r = {.arena = &results->arena};
+    const char *format = json_string_value(json_object_get(root, "format"));
+    if (!format || strcmp(format, "hwtally") != 0)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "give a file that --json or HWTALLY_JSON saved",
+                        "%.300s is JSON, but not a hwtally results file", origin);
+    uint64_t version = read_count(&r, root, "version");
+    if (version > HWT_FORMAT_VERSION)
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "upgrade hwtally",
+                        "%.300s has format version %" PRIu64 ", and this hwtally reads up to %d",
+                        origin, version, HWT_FORMAT_VERSION);
+    if (version == 0)
+        reader_complain(&r, "version", "is missing");
+    read_results(&r, root, results);
+    if (results->arena.failed)
+        return hwt_fail_no_memory(err);
+    if (*r.problem)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX,
+                        "use the file as hwtally saved it, or measure again",
+                        "%.170s is damaged: %s", origin, r.problem);
+    return HWTALLY_OK;
+}
+
+int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
+                  hwtally_error *err)
+{
+    *results = (hwt_results){0};
+    if (size == 0)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "measure again", "%.300s is empty", origin);
+    json_error_t why;
+    json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
+    if (!root && (json_error_code(&why) == json_error_out_of_memory || !*why.text))
+        return hwt_fail_no_memory(err);
+    if (!root)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX,
+                        "give a file that --json saved, whole, and in UTF-8 if it was saved again",
+                        "%.250s %s, at line %d: %s", origin,
+                        json_error_code(&why) == json_error_premature_end_of_input
+                            ? "is cut short"
+                            : "is not valid JSON",
+                        why.line, why.text);
+    int code = read_root(root, origin, results, err);
+    json_decref(root);
+    return code;
+}
+
+int results_file_read(const char *path, hwt_results *results, hwtally_error *err)
+{
+    *results = (hwt_results){0};
+    hwt_bytes text;
+    invoker_become();
+    int error = hwt_read_file(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_FILE_SIZE, &text);
+    invoker_leave();
+    if (!error)
+        error = hwt_decode_text(&text);
+    int code;
+    if (error == EFBIG)
+        code = hwt_fail(err, HWTALLY_ERR_LIMIT, "measure fewer regions, threads or intervals",
+                        "%.400s is larger than 512 MiB, the most that a results file may be", path);
+    else if (error == EILSEQ)
+        code = hwt_fail(err, HWTALLY_ERR_SYNTAX,
+                        "give a file that --json saved; unpack a compressed one",
+                        "%.400s is not text", path);
+    else if (error)
+        code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check the path",
+                              "cannot read %.400s", path);
+    else
+        code = results_parse(text.data, text.size, path, results, err);
+    free(text.data);
+    return code;
+}

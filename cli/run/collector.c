@@ -1,0 +1,272 @@
+#include "run/collector.h"
+
+#include "metrics/derived.h"
+#include "results_file.h"
+#include "run/invoker.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *events_variable(const hwt_event_list *events, hwt_arena *arena)
+{
+    size_t size = sizeof HWT_EVENTS_VARIABLE + 1 + events->count * (HWT_MAX_EVENT_NAME + 3);
+    char *text = hwt_arena_array(arena, size, 1);
+    for (size_t i = 0; text && i < events->count; i++) {
+        const hwt_event *event = &events->items[i];
+        bool opens = event->group && (i == 0 || event[-1].group != event->group);
+        bool closes = event->group && (i + 1 == events->count || event[1].group != event->group);
+        hwt_append(text, size, "%s%s%s%s", i ? "," : HWT_EVENTS_VARIABLE "=", opens ? "{" : "",
+                   event->name, closes ? "}" : "");
+    }
+    return text;
+}
+
+int collector_open(collector *c, request *r, program *p, hwtally_error *err)
+{
+    *c = (collector){.request = r};
+    if (r->events.count > HWTALLY_MAX_EVENTS)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "count fewer, and run again for the rest",
+                        "regions count at most %d events, and this is %zu", HWTALLY_MAX_EVENTS,
+                        r->events.count);
+    /* Not TMPDIR: the length of the path would move simulated counts. */
+    char folder[] = "/tmp/hwtally-XXXXXX", variable[sizeof folder + sizeof HWT_COLLECTOR_VARIABLE];
+    invoker_become();
+    bool is_made = mkdtemp(folder);
+    invoker_leave();
+    if (!is_made)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno,
+                              "make /tmp writable, or run the program alone with " HWT_JSON_VARIABLE
+                              "=FILE",
+                              "cannot make a folder in /tmp for the regions");
+    hwt_copy(c->folder, sizeof c->folder, folder);
+    hwt_format(variable, sizeof variable, HWT_COLLECTOR_VARIABLE "=%s", folder);
+    hwt_arena *arena = &r->events.arena;
+    const char *events = events_variable(&r->events, arena);
+    hwt_strings_add(arena, &p->variables, variable);
+    hwt_strings_add(arena, &p->variables, events ? events : "");
+    return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+}
+
+/* What one run's processes reported. */
+typedef struct harvest {
+    const meter *meter;
+    hwt_merger sum;
+    bool has_gap;
+} harvest;
+
+static void read_report(harvest *h, const char *path, pid_t pid)
+{
+    hwt_results *sum = &h->sum.results, one = {0};
+    hwtally_error err;
+    struct stat status;
+    bool is_written = lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    if (!is_written)
+        hwt_fail(&err, HWTALLY_ERR_SYSTEM, "",
+                 "it was killed, called _exit or exec, or is still running");
+    if (is_written && results_file_read(path, &one, &err) == HWTALLY_OK) {
+        if (h->meter->ops->amend_regions)
+            h->meter->ops->amend_regions(h->meter, pid, &one);
+        hwt_merger_add_results(&h->sum, &one, NULL);
+        sum->arena.failed |= one.arena.failed;
+    } else {
+        char text[sizeof err.cause + 64];
+        hwt_format(text, sizeof text, "the regions of process %d are lost: %s", (int)pid,
+                   err.cause);
+        hwt_add_warning_from(&sum->arena, &sum->warnings, NULL, text);
+        h->has_gap = true;
+    }
+    hwt_arena_free(&one.arena);
+}
+
+static int is_report(const struct dirent *entry)
+{
+    return hwt_is_digit(*entry->d_name);
+}
+
+/* The order in which processes were born is the nearest thing to the program's order. */
+static int by_pid(const struct dirent **a, const struct dirent **b)
+{
+    long left = strtol((*a)->d_name, NULL, 10), right = strtol((*b)->d_name, NULL, 10);
+    return (left > right) - (left < right);
+}
+
+/* The files are read first unless h is NULL. */
+static void empty_folder(const collector *c, harvest *h)
+{
+    struct dirent **entries = NULL;
+    invoker_become();
+    int count = *c->folder ? scandir(c->folder, &entries, is_report, by_pid) : 0;
+    if (h && count < 0)
+        hwt_strings_add_once(
+            &h->sum.results.arena, &h->sum.results.warnings,
+            "the regions of a run are lost: their folder in /tmp could not be read");
+    if (h && count < 0)
+        h->has_gap = true;
+    for (int i = 0; i < count; i++) {
+        char path[sizeof c->folder + 256];
+        hwt_format(path, sizeof path, "%s/%s", c->folder, entries[i]->d_name);
+        if (h)
+            read_report(h, path, (pid_t)strtol(entries[i]->d_name, NULL, 10));
+        unlink(path);
+        free(entries[i]);
+    }
+    invoker_leave();
+    free(entries);
+}
+
+void collector_discard_run(const collector *c)
+{
+    empty_folder(c, NULL);
+}
+
+void collector_close(collector *c)
+{
+    empty_folder(c, NULL);
+    if (*c->folder)
+        rmdir(c->folder);
+    hwt_map_free(&c->runs.by_key);
+    hwt_arena_free(&c->runs.results.arena);
+    *c = (collector){0};
+}
+
+/* A region that a run never entered counted 0 in it. */
+static void pad_runs(hwt_arena *arena, hwt_tally *tally, hwtally_value like, size_t run_count)
+{
+    like.count = like.efficiency_count = 0;
+    while (tally->run_count < run_count && !arena->failed)
+        hwt_tally_add_run(arena, tally, &like);
+}
+
+static void add_run(collector *c, const hwt_measurement *region)
+{
+    hwt_arena *arena = &c->runs.results.arena;
+    size_t index = hwt_merger_place_like(&c->runs, region);
+    if (index == HWT_ABSENT)
+        return;
+    hwt_measurement *all = &c->runs.results.measurements.items[index];
+    if (!all->events) {
+        all->events = hwt_arena_array(arena, region->event_count, sizeof *all->events);
+        all->event_count = all->events ? region->event_count : 0;
+    }
+    for (size_t i = 0; i < all->event_count && i < region->event_count; i++) {
+        hwt_tally *tally = &all->events[i];
+        const hwt_tally *part = &region->events[i];
+        if (!tally->name)
+            *tally = (hwt_tally){.name = hwt_arena_copy(arena, part->name),
+                                 .native = hwt_arena_copy(arena, part->native),
+                                 .unit = part->unit,
+                                 .empty_cost = part->empty_cost};
+        hwtally_value value = hwt_tally_get(part);
+        pad_runs(arena, tally, value, c->run_count);
+        hwt_tally_add_run(arena, tally, &value);
+        tally->self_sum += part->self_sum;
+    }
+    all->calls += region->calls;
+    all->items += region->items;
+    if (region->thread_count > all->thread_count)
+        all->thread_count = region->thread_count;
+    for (size_t i = 0; c->run_count == 0 && i < region->threads.count; i++)
+        hwt_copy_row(arena, &all->threads, &region->threads.items[i]);
+}
+
+static void mark_incomplete(hwt_measurement *region)
+{
+    for (size_t i = 0; i < region->event_count; i++) {
+        hwtally_value value = hwt_tally_get(&region->events[i]);
+        hwt_value_degrade(
+            &value, HWTALLY_PARTIAL, "a process of the command never reported its regions",
+            "have each process that marks regions end by exit(), before the command ends");
+        region->events[i].status = value.status;
+        region->events[i].reason = value.reason;
+        region->events[i].remedy = value.remedy;
+    }
+}
+
+void collector_take_run(collector *c, const meter *m)
+{
+    harvest h = {.meter = m};
+    empty_folder(c, &h);
+    hwt_results run = hwt_merger_finish(&h.sum), *all = &c->runs.results;
+    for (size_t i = 0; i < run.measurements.count && !run.arena.failed; i++)
+        add_run(c, &run.measurements.items[i]);
+    c->run_count++;
+    c->has_gap |= h.has_gap;
+    for (size_t i = 0; i < run.warnings.count; i++)
+        hwt_add_warning_from(&all->arena, &all->warnings, NULL, run.warnings.items[i]);
+    all->arena.failed |= run.arena.failed;
+    hwt_arena_free(&run.arena);
+}
+
+static void finish_region(const collector *c, hwt_arena *arena, hwt_measurement *region)
+{
+    for (size_t i = 0; i < region->event_count; i++)
+        pad_runs(arena, &region->events[i], hwt_tally_get(&region->events[i]), c->run_count);
+    if (c->has_gap)
+        mark_incomplete(region);
+    region->run_count = c->run_count;
+    region->calls = (region->calls + c->run_count - 1) / c->run_count;
+    region->items = (region->items + c->run_count - 1) / c->run_count;
+    /* Each run had threads of its own. */
+    if (c->run_count > 1)
+        region->threads.count = 0;
+    const hwtally_metrics *metrics = c->request->metrics;
+    for (size_t i = 0; metrics && i < metrics->count; i++) {
+        hwtally_metric metric = hwt_metric_of(metrics, i, region);
+        if (!metrics->items[i].is_hidden)
+            hwt_add_metric(arena, region, &metric);
+    }
+    region->asked_metric_count = region->metric_count;
+}
+
+static bool is_left_to_regions(const char *reason)
+{
+    return reason && strcmp(reason, LEFT_TO_REGIONS) == 0;
+}
+
+static void drop_what_regions_have(hwt_measurement *whole)
+{
+    size_t events = 0, metrics = 0, asked = 0;
+    for (size_t i = 0; i < whole->event_count; i++)
+        if (!is_left_to_regions(whole->events[i].reason))
+            whole->events[events++] = whole->events[i];
+    for (size_t i = 0; i < whole->metric_count; i++) {
+        if (is_left_to_regions(whole->metrics[i].reason))
+            continue;
+        whole->metrics[metrics++] = whole->metrics[i];
+        asked += i < whole->asked_metric_count;
+    }
+    whole->event_count = events;
+    whole->metric_count = metrics;
+    whole->asked_metric_count = asked;
+}
+
+void collector_finish(collector *c, hwt_results *results)
+{
+    /* The results point into this arena, so the collector keeps it until it is closed. */
+    hwt_results regions = hwt_merger_finish(&c->runs);
+    for (size_t i = 0; i < regions.measurements.count && !regions.arena.failed; i++)
+        finish_region(c, &regions.arena, &regions.measurements.items[i]);
+    if (!regions.arena.failed)
+        hwt_derive_metrics(&regions);
+    c->runs.results.arena = regions.arena;
+    results->arena.failed |= regions.arena.failed;
+
+    drop_what_regions_have(results->measurements.items);
+    for (size_t i = 0; i < regions.measurements.count; i++) {
+        hwt_measurement *place =
+            hwt_measurements_add(&results->arena, &results->measurements, NULL);
+        if (place)
+            *place = regions.measurements.items[i];
+    }
+    for (size_t i = 0; i < regions.warnings.count; i++)
+        hwt_strings_add(&results->arena, &results->warnings, regions.warnings.items[i]);
+    if (regions.measurements.count + regions.warnings.count == 0)
+        hwt_strings_add(
+            &results->arena, &results->warnings,
+            "the command marked no regions. Call hwtally_begin and hwtally_end in it, and "
+            "check that it is not set-uid and does not clear its environment");
+}

@@ -1,0 +1,29 @@
+/* --regions: each process of the command leaves its regions in a folder, and they are added up. */
+#ifndef CLI_RUN_COLLECTOR_H
+#define CLI_RUN_COLLECTOR_H
+
+#include "regions/environment.h"
+#include "results/merge.h"
+#include "run/meter.h"
+
+/* A zeroed one may be discarded and closed. */
+typedef struct collector {
+    char folder[64]; /* or empty */
+    const request *request;
+    hwt_merger runs; /* each tally has a value for every run */
+    size_t run_count;
+    bool has_gap; /* some process never reported */
+} collector;
+
+/* Makes the folder, and tells the program of it and of the events. */
+int collector_open(collector *c, request *r, program *p, hwtally_error *err);
+void collector_close(collector *c);
+
+/* These empty the folder. */
+void collector_take_run(collector *c, const meter *m);
+void collector_discard_run(const collector *c);
+
+/* Appends the regions to results whose first measurement is the whole command. */
+void collector_finish(collector *c, hwt_results *results);
+
+#endif

@@ -1,0 +1,106 @@
+#include "run/darwin/lender.h"
+
+#include "os/darwin.h"
+#include "run/invoker.h"
+#include "run/meter.h"
+
+#include <errno.h>
+#include <string.h>
+
+static _Atomic bool has_blessed;
+
+int lender_open(lender *l, const schedule *s, char *warning, size_t warning_size,
+                hwtally_error *err)
+{
+    const hwt_event_list *events = &s->passes[0].events;
+    for (size_t i = 0; i < events->count; i++)
+        if (!hwt_event_list_add(&l->pass.events, &events->items[i]))
+            return hwt_fail_no_memory(err);
+    schedule lent = {.request = s->request, .passes = &l->pass, .pass_count = 1};
+    int code = kpc_passes_plan(&l->kpc, &lent, false, err);
+    if (code == HWTALLY_ERR_TOO_MANY)
+        hwt_set_remedy(err,
+                       "count fewer, and run again for the rest; `hwtally plan` shows what fits");
+    hwtally_error why;
+    if (!code && kpc_passes_have_events(&l->kpc) && kpc_passes_try(&l->kpc, &why)) {
+        kpc_passes_give_up(&l->kpc, &why);
+        hwt_format(warning, warning_size, "%s, so only what needs no root was measured", why.cause);
+    }
+    return code;
+}
+
+void lender_close(lender *l)
+{
+    lender_end_blessing();
+    kpc_passes_close(&l->kpc);
+    hwt_event_list_free(&l->pass.events);
+}
+
+void lender_explain(const lender *l, hwt_event_list *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        const hwt_event *lent = &l->pass.events.items[i];
+        if (events->items[i].backend)
+            continue;
+        if (lent->backend)
+            leave_to_regions(&events->items[i]);
+        else if (lent->why_not.code)
+            hwt_event_leave(&events->items[i], &lent->why_not);
+    }
+}
+
+int lender_wrap(lender *l, const program *p, const program **wrapped, hwtally_error *err)
+{
+    *wrapped = p;
+    if (!kpc_passes_have_events(&l->kpc))
+        return HWTALLY_OK;
+    int code = kpc_passes_select(&l->kpc, 0, err);
+    if (code)
+        return code;
+    hwt_loan loan;
+    char variable[HWT_LOAN_TEXT_SIZE];
+    hwt_lease_describe(&loan);
+    hwt_loan_format(&loan, variable);
+    hwt_arena *arena = &l->pass.events.arena;
+    l->wrapped = *p;
+    l->wrapped.variables = (hwt_strings){0};
+    for (size_t i = 0; i < p->variables.count; i++)
+        hwt_strings_add(arena, &l->wrapped.variables, p->variables.items[i]);
+    hwt_strings_add(arena, &l->wrapped.variables, variable);
+    *wrapped = &l->wrapped;
+    return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+}
+
+static int write_number(const char *node, int number)
+{
+    return hwt_os_sysctl(node, NULL, NULL, &number, sizeof number);
+}
+
+/* A command that stays root needs no blessing. */
+int lender_bless(const lender *l, pid_t child, hwtally_error *err)
+{
+    if (!l->kpc.running || !invoker_get())
+        return HWTALLY_OK;
+    has_blessed = true;
+    int error = write_number("kperf.blessed_pid", (int)child);
+    if (error == EBUSY) {
+        has_blessed = false;
+        return hwt_fail(
+            err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, or add --keep-root",
+            "another process holds the kernel's trace, so the command cannot be lent the counters");
+    }
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "add --keep-root",
+                              "the command cannot be lent the counters");
+    return HWTALLY_OK;
+}
+
+/* Writing -1 can leave this process owning the trace, which the reset gives up. */
+void lender_end_blessing(void)
+{
+    if (!has_blessed)
+        return;
+    has_blessed = false;
+    write_number("kperf.blessed_pid", -1);
+    write_number("kperf.reset", 1);
+}

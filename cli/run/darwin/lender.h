@@ -1,0 +1,35 @@
+/*
+ * With --regions, hwtally programs the counters as root and the command reads them as an ordinary
+ * user. The kernel allows that to one blessed process, and nobody can trace while it lives.
+ */
+#ifndef CLI_RUN_DARWIN_LENDER_H
+#define CLI_RUN_DARWIN_LENDER_H
+
+#include "run/darwin/counters.h"
+#include "run/program.h"
+
+#include <sys/types.h>
+
+/* A zeroed one lends nothing. */
+typedef struct lender {
+    scheduled_pass pass; /* a copy of the events, for the command to count */
+    kpc_passes kpc;
+    program wrapped;
+} lender;
+
+/* If the counters are busy, it lends nothing and says so in the warning. */
+int lender_open(lender *l, const schedule *s, char *warning, size_t warning_size,
+                hwtally_error *err);
+void lender_close(lender *l);
+
+/* Gives each of the whole command's events that is not counted its reason. */
+void lender_explain(const lender *l, hwt_event_list *events);
+
+/* Before each run: tells the program of the loan, and then lets its process use it. */
+int lender_wrap(lender *l, const program *p, const program **wrapped, hwtally_error *err);
+int lender_bless(const lender *l, pid_t child, hwtally_error *err);
+
+/* A blessing outlasts its process, and would keep Instruments out. Async-signal-safe. */
+void lender_end_blessing(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* Splitting a command line into words as a shell would, but with no shell. */
+#ifndef CLI_WORDS_H
+#define CLI_WORDS_H
+
+#include "results/results.h"
+
+/* Quotes and backslashes work. Anything else that a shell would act on is an error. */
+int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_error *err);
+
+/* A copy of text with each {name} replaced. NULL if memory ran out. */
+const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value);
+
+#endif
