@@ -157,7 +157,7 @@ static bool print_metrics(const listing *l, const hwt_page *page)
         hwt_table_row(&table);
         hwt_table_cell(&table, HWT_PLAIN, "%s", recipe->name);
         hwt_table_cell(&table, HWT_PLAIN, "%s", recipe->group ? recipe->group : "");
-        hwt_table_cell(&table, HWT_DIM, "%s%s", label && *label->unit ? "share " : "",
+        hwt_table_cell(&table, HWT_DIM, "%s%s", label && *label->unit ? "% " : "",
                        label ? label->description : "useful, delivery, processing and discarded");
     }
     return print_section(page, "Metrics for -M, and their groups", &table);
@@ -167,7 +167,8 @@ static void print_event(const hwt_page *page, const hwtally_event *event, usabil
 {
     char facts[256] = "", counters[96];
     hwt_format_counters(counters, sizeof counters, event->counters);
-    if (event->has_number && event->origin != HWTALLY_ORIGIN_KERNEL)
+    /* Another PMU's number is no raw code of the core. */
+    if (event->has_number && event->origin != HWTALLY_ORIGIN_KERNEL && !strchr(event->name, '/'))
         hwt_append(facts, sizeof facts, "  r%llx",
                    (unsigned long long)(event->number | event->umask << 8));
     if (event->counters)

@@ -126,7 +126,7 @@ static void print_pass(const hwt_page *page, const hwt_pass_plan *plan, size_t i
             hwt_table_cell(&table, HWT_PLAIN, "counter %d", seat->counter);
         else
             hwt_table_cell(&table, HWT_DIM, "%s",
-                           hwt_portable_is_system(event->portable) ? "no counter"
+                           hwt_portable_is_system(event->portable) ? "needs no counter"
                                                                    : "kernel's choice");
         bool adds_news = event->backend && !hwt_equal_fold(event->native, event->base);
         hwt_table_cell(&table, HWT_DIM, "%s", adds_news ? event->native : "");
@@ -164,11 +164,12 @@ static void print_plan(const hwt_pass_plan *plan)
                                                .reason = event->why_not.cause,
                                                .remedy = event->why_not.remedy});
     }
+    const char *subject = notes.count ? "The others" : "These events";
     hwt_notes_print(&notes, &page);
     for (uint32_t counters = 0; (counters = next_collision(plan, counters));)
         print_collision(&page, plan, counters);
     if (plan->pass_count == 1)
-        puts("These events fit the counters together.");
+        printf("%s fit the counters together.\n", subject);
     else
         hwt_paragraph(&page, HWT_PLAIN, "", "`hwtally stat --passes` runs the command %zu times%s.",
                       plan->pass_count,

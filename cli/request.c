@@ -2,6 +2,7 @@
 
 #include "event_file.h"
 #include "events/names.h"
+#include "metrics/recipes.h"
 #include "run/invoker.h"
 
 #include <stdlib.h>
@@ -107,8 +108,25 @@ int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtal
     return code;
 }
 
+static bool is_metric_name(const char *name)
+{
+    const hwt_recipe *recipe;
+    for (size_t i = 0; (recipe = hwt_recipe_at(i)); i++)
+        if (hwt_equal_fold(name, recipe->name) ||
+            (recipe->group && hwt_equal_fold(name, recipe->group)))
+            return true;
+    return false;
+}
+
 void request_explain(const request *r, hwtally_error *err)
 {
+    for (size_t i = 0; i < r->named_count && err->code == HWTALLY_ERR_UNKNOWN_EVENT; i++) {
+        const char *name = r->events.items[i].base;
+        char quoted[HWT_MAX_EVENT_NAME + 3];
+        hwt_format(quoted, sizeof quoted, "'%s'", name);
+        if (is_metric_name(name) && strstr(err->cause, quoted))
+            hwt_set_remedy(err, "that is a metric, so write -M %s", name);
+    }
     for (size_t i = r->named_count; i < r->events.count; i++) {
         const char *name = r->events.items[i].base;
         if (err->code == HWTALLY_ERR_UNKNOWN_EVENT && strchr(name, '-') &&

@@ -26,7 +26,7 @@ void request_free(request *r);
  */
 int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err);
 
-/* Adds to an error about an unknown event what may have gone wrong in a formula. */
+/* Adds to an error about an unknown event what may have gone wrong with a metric. */
 void request_explain(const request *r, hwtally_error *err);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct launch {
     identity *who;
     const char *path, *input_path;
     char **arguments, **environment;
+    int ready_pipe[2]; /* a held child closes it once it has nothing left to do but the exec */
     hwt_arena arena;
 } launch;
 
@@ -144,6 +145,8 @@ static _Noreturn void become_program(const launch *l)
 {
     bool may_run = true;
     shared->setup_error = set_up_child(l);
+    if (l->order.is_held)
+        close(l->ready_pipe[1]);
     if (l->order.is_held && !launcher_receive(socket_fd, &may_run, sizeof may_run))
         may_run = false;
     if (!may_run || shared->setup_error)
@@ -257,9 +260,26 @@ static void start_afresh(void)
     process_tree_adopt_orphans();
 }
 
-static bool carry_out(const launch *l)
+/* A meter takes its zero point on hearing of the child, so the set-up must be over by then. */
+static pid_t start_held_child(launch *l)
 {
-    launch_report report = {.child = start_child(l), .launcher = getpid()};
+    if (pipe(l->ready_pipe) < 0)
+        return -1;
+    fcntl(l->ready_pipe[0], F_SETFD, FD_CLOEXEC);
+    pid_t child = start_child(l);
+    int error = errno;
+    char nothing;
+    close(l->ready_pipe[1]);
+    launcher_receive(l->ready_pipe[0], &nothing, 1);
+    close(l->ready_pipe[0]);
+    errno = error;
+    return child;
+}
+
+static bool carry_out(launch *l)
+{
+    launch_report report = {.child = l->order.is_held ? start_held_child(l) : start_child(l),
+                            .launcher = getpid()};
     report.end.setup_error = report.child < 0 ? errno : 0;
     bool is_heard = launcher_send(socket_fd, &report, sizeof report);
     if (report.child < 0)

@@ -37,7 +37,8 @@ int runner_open(runner *r, bool is_strict, hwtally_error *err)
     /* Times and faults would be Valgrind's own. */
     for (size_t i = 0; i < r->schedule->pass_count && !r->subject.is_simulated; i++)
         take_system_events(&r->schedule->passes[i].events, r->subject.kind == SUBJECT_COMMAND);
-    return schedule_verify(r->schedule, is_strict, err);
+    /* How long hwtally watched says nothing of a process or the machine. */
+    return schedule_verify(r->schedule, is_strict, r->subject.kind == SUBJECT_COMMAND, err);
 }
 
 void runner_close(runner *r)

@@ -95,13 +95,13 @@ const hwt_event *schedule_event(const schedule *s, size_t requested)
     return &s->passes[s->homes[requested].pass].events.items[s->homes[requested].index];
 }
 
-int schedule_verify(const schedule *s, bool is_strict, hwtally_error *err)
+int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwtally_error *err)
 {
     const hwt_event *first_left = NULL;
     bool any_taken = false;
     for (size_t i = 0; i < s->request->events.count; i++) {
         const hwt_event *event = schedule_event(s, i);
-        any_taken |= event->backend != 0;
+        any_taken |= event->backend && (is_clock_enough || event->portable != HWT_WALL_TIME);
         if (!event->backend && !first_left)
             first_left = event;
     }

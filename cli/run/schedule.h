@@ -31,6 +31,6 @@ const hwt_event *schedule_event(const schedule *s, size_t requested);
 
 /* Once a meter has had its pick: fails if nothing is counted or, when strict, if anything is not.
  */
-int schedule_verify(const schedule *s, bool is_strict, hwtally_error *err);
+int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwtally_error *err);
 
 #endif

@@ -51,6 +51,8 @@ static void tidy_up_and_die(int number)
     /* The signal may have come while a file was being written as the invoker. */
     if (getuid() != 0 || seteuid(0) == 0)
         meter_restore_machine();
+    /* XNU ignores SA_RESETHAND for SIGILL and SIGTRAP. */
+    signal(number, SIG_DFL);
     raise(number);
 }
 

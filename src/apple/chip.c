@@ -4,11 +4,13 @@
 
 #include <string.h>
 
-static bool has_event(const hwt_chip *chip, const hwt_event *event)
+static int has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error *err)
 {
+    (void)err;
     hwt_kpc_event encoded;
-    return hwt_portable_is_system(event->portable) ||
-           hwt_kpc_encode(chip->catalog, event, &encoded, NULL) == HWTALLY_OK;
+    bool is_known = hwt_portable_is_system(event->portable) ||
+                    hwt_kpc_encode(chip->catalog, event, &encoded, NULL) == HWTALLY_OK;
+    return is_known ? HWTALLY_OK : HWTALLY_ERR_UNSUPPORTED;
 }
 
 static int fit(const void *all_demands, const size_t *items, size_t count, hwtally_error *err)

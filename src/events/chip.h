@@ -9,8 +9,9 @@
 typedef struct hwt_chip hwt_chip;
 
 struct hwt_chip {
-    /* Whether the name means something here, privileges aside. */
-    bool (*has_event)(const hwt_chip *chip, const hwt_event *event);
+    /* Whether the name means something here, privileges aside: HWTALLY_OK, or else
+     * HWTALLY_ERR_UNSUPPORTED with no message, or a lack of memory. */
+    int (*has_event)(const hwt_chip *chip, const hwt_event *event, hwtally_error *err);
     /* Takes or leaves each event that needs a counter, and says in which passes they run. */
     int (*plan)(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err);
     /* Operations that a core can start each cycle; 0 if unknown. */

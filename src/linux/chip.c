@@ -21,22 +21,26 @@ static int plan_loosely(const hwt_chip *chip, hwt_perf_plan *plan, hwt_event_lis
     return hwt_perf_plan_make(plan, events, style, err);
 }
 
-static bool has_event(const hwt_chip *chip, const hwt_event *event)
+static int has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error *err)
 {
     if (hwt_portable_is_system(event->portable))
-        return true;
+        return HWTALLY_OK;
     hwt_core_pmus cores;
     hwt_perf_native native;
     hwt_find_core_pmus(&cores);
-    if (hwt_perf_resolve(event, &cores, &native, NULL))
-        return false;
+    int code = hwt_perf_resolve(event, &cores, &native, NULL);
     /* Every kernel has the generic names, so only opening one tells. */
     hwt_event copy = *event;
-    hwt_event_list alone = {.items = &copy, .count = 1};
-    hwt_perf_plan plan;
-    plan_loosely(chip, &plan, &alone, NULL);
-    hwt_perf_plan_free(&plan);
-    return copy.backend || copy.why_not.code == HWTALLY_ERR_PERMISSION;
+    if (!code) {
+        hwt_event_list alone = {.items = &copy, .count = 1};
+        hwt_perf_plan plan;
+        code = plan_loosely(chip, &plan, &alone, NULL);
+        hwt_perf_plan_free(&plan);
+    }
+    if (code == HWTALLY_ERR_NO_MEMORY)
+        return hwt_fail_no_memory(err);
+    bool is_known = !code && (copy.backend || copy.why_not.code == HWTALLY_ERR_PERMISSION);
+    return is_known ? HWTALLY_OK : HWTALLY_ERR_UNSUPPORTED;
 }
 
 /* Each kind of core has counters of its own, for the members that it can count. */

@@ -22,9 +22,9 @@ typedef struct builder {
     size_t added_count;
 } builder;
 
-static bool chip_has(builder *b, const hwt_event *event)
+static int check_chip_has(builder *b, const hwt_event *event, hwtally_error *err)
 {
-    return b->chip.has_event && b->chip.has_event(&b->chip, event);
+    return b->chip.has_event ? b->chip.has_event(&b->chip, event, err) : HWTALLY_ERR_UNSUPPORTED;
 }
 
 static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_error *err)
@@ -41,8 +41,7 @@ static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_e
     if (is_new && (events->count > step->index + 1 || events->items[step->index].group))
         return hwt_fail(err, HWTALLY_ERR_SYNTAX, "put each event in brackets of its own",
                         "'%s' is not one event", name);
-    return !b->insists || chip_has(b, &events->items[step->index]) ? HWTALLY_OK
-                                                                   : HWTALLY_ERR_UNSUPPORTED;
+    return b->insists ? check_chip_has(b, &events->items[step->index], err) : HWTALLY_OK;
 }
 
 /* Recipes and users keep their steps apart, so neither can change the other's meaning. */
@@ -156,12 +155,13 @@ static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtall
 {
     hwtally_metrics *metrics = b->metrics;
     size_t old_count = metrics->count, old_event_count = metrics->events.count;
-    if (recipe->needs && !chip_has(b, &(hwt_event){.name = recipe->needs, .base = recipe->needs}))
-        return HWTALLY_ERR_UNSUPPORTED;
+    const hwt_event needed = {.name = recipe->needs, .base = recipe->needs};
+    int code = recipe->needs ? check_chip_has(b, &needed, err) : HWTALLY_OK;
+    if (code)
+        return code;
     b->recipe = recipe;
     b->recipe_start = old_count;
     b->insists = insists;
-    int code = HWTALLY_OK;
     for (const char *item = recipe->formulas; *item && !code; item += *item == ',') {
         code = add_formula(b, item, item_length(item), err);
         item += item_length(item);

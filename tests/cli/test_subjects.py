@@ -71,10 +71,11 @@ def test_a_process_that_has_ended_adds_no_runs_of_zero(hwtally):
 
 def test_a_timeout_ends_counting_and_spares_the_process(hwtally):
     with host.waiting_threads(1) as subject:
-        measurement = hwtally.stat("-p", subject.pid, "--timeout", 20, "-e", "wall-time,peak-rss")
+        options = ["-p", subject.pid, "--timeout", 20, "-e"]
+        assert "nothing can be measured" in hwtally.refuses("stat", *options, "wall-time,peak-rss")
+        measurement = hwtally.stat(*options, "wall-time")
         assert subject.poll() is None
     assert value_of(measurement, "wall-time") >= 20e6
-    assert value_of(measurement, "peak-rss") is None
 
 
 def test_a_process_that_does_not_exist_is_named(hwtally):

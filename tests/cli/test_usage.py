@@ -92,3 +92,8 @@ def test_bad_usage_exits_125_with_a_cause_and_a_remedy(hwtally, line, words):
 def test_output_that_is_lost_is_a_failure(hwtally, arguments):
     with open("/dev/full", "w") as full:
         assert "standard output" in hwtally.refuses(*arguments, stdout=full)
+
+
+@pytest.mark.parametrize("name", ["ipc", "topdown", "cache"])
+def test_a_metric_given_as_an_event_is_sent_to_its_option(hwtally, name):
+    assert f"-M {name}" in hwtally.refuses("stat", "-e", name, "true")

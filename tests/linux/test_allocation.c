@@ -32,7 +32,7 @@ static int open_metrics(const char *list, char *events, size_t size)
 
 static bool attempt_metrics(unsigned nth)
 {
-    char list[8192] = "ipc", expected[4096], events[4096];
+    char list[8192] = "ipc,topdown,cache,branch", expected[4096], events[4096];
     for (int i = 0; i < 200; i++)
         hwt_append(list, sizeof list, ",m%d=max(r%x, 2)/cycles", i, 0x1000 + i);
     assert_ok(open_metrics(list, expected, sizeof expected));
