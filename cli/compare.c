@@ -27,6 +27,20 @@ static int read_request(contest *c, const gate *g, hwtally_error *err)
     return code;
 }
 
+static int check_options(const settings *given, hwtally_error *err)
+{
+    if (given->runs && given->budget_ns)
+        return fail_usage(err, "give one or the other",
+                          "-r and --budget both set the number of runs");
+    if (given->simulate && given->budget_ns)
+        return fail_usage(err, "simulated counts repeat, so one run will do; -r gives more",
+                          "--budget does not go with --simulate");
+    if (given->simulate && given->hyperfine_path)
+        return fail_usage(err, "use --bencher or --github-benchmark, which hold counts",
+                          "hyperfine's format holds wall times, and --simulate has none");
+    return HWTALLY_OK;
+}
+
 static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
 {
     hwt_arena *arena = &c->results.arena;
@@ -38,6 +52,8 @@ static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
     c->results.seed =
         given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
     int code = gate_read(g, given, err);
+    if (!code)
+        code = check_options(given, err);
     if (!code)
         code = contenders_make(&c->contenders, given, arena, err);
     if (!code)
@@ -70,7 +86,7 @@ static void finish_contender(contest *c, contender *one)
     if (one->fault)
         hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->fault);
     if (one->result.run_count == 0) {
-        if (one->fault)
+        if (one->result.warnings.count)
             hwt_strings_add_once(arena, &c->results.warnings, one->result.warnings.items[0]);
         return;
     }
@@ -167,7 +183,7 @@ static const option_spec options[] = {
                  "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME}"),
     FLAG_OPTION(0, "shell", shell, "run the commands with sh, which is then counted too"),
     VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, setups,
-                 "run this with sh before a command's first run; give one, or one for each"),
+                 "run this with sh before any run; give one, or one for each command"),
     VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, prepares, "likewise, before every run"),
     VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, cleanups, "likewise, at the end"),
     VALUE_OPTION(0, "input", "FILE", OPTION_FILE, input_path,

@@ -104,17 +104,6 @@ static void keep(diffing *d, const hwt_measurement *m, bool is_old)
     }
 }
 
-static void note_unmatched_events(diffing *d, const hwt_measurement *in,
-                                  const hwt_measurement *other, const char *side)
-{
-    for (size_t i = 0; i < in->event_count; i++) {
-        char text[320];
-        hwt_format(text, sizeof text, "%.255s is only in the %s results", in->events[i].name, side);
-        if (!hwt_find_tally(other, in->events[i].name))
-            hwt_add_warning_from(&d->result.arena, &d->result.warnings, NULL, text);
-    }
-}
-
 static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measurement *new,
                         hwtally_error *err)
 {
@@ -126,10 +115,9 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
         return code;
     how.fault = hwt_fault_of(old) ? hwt_fault_of(old) : hwt_fault_of(new);
     hwt_compare(&d->result, old, new, &how);
+    hwt_compare_unmatched(&d->result, old, new, &how);
     keep(d, old, true);
     keep(d, new, false);
-    note_unmatched_events(d, old, new, "old");
-    note_unmatched_events(d, new, old, "new");
     return HWTALLY_OK;
 }
 
@@ -190,12 +178,13 @@ static int match(diffing *d, hwtally_error *err)
     hwt_map_free(&old_by_place);
     hwt_map_free(&names.by_key);
     hwt_arena_free(&names.results.arena);
-    const hwt_measurement *old = only_one_of(&d->old, HWT_COMMAND),
-                          *new = only_one_of(&d->new, HWT_COMMAND);
-    if (!code && d->result.comparison_count == 0 && old && new &&differ(old->name, new->name))
+    const hwt_measurement *before = only_one_of(&d->old, HWT_COMMAND);
+    const hwt_measurement *after = only_one_of(&d->new, HWT_COMMAND);
+    if (!code && d->result.comparison_count == 0 && before && after &&
+        differ(before->name, after->name))
         return fail_usage(err, "save both with one --name, or pass --force to compare them anyway",
-                          "the old command is '%.200s', and the new one is '%.200s'", old->name,
-                          new->name);
+                          "the old command is '%.200s', and the new one is '%.200s'", before->name,
+                          after->name);
     return code;
 }
 

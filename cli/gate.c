@@ -63,20 +63,35 @@ static int status_of(const limit *l, const hwt_comparison *c)
     return least > rounding ? EXIT_LIMIT_EXCEEDED : most <= rounding ? 0 : EXIT_INCONCLUSIVE;
 }
 
-static void print_outcome(const hwt_page *page, const limit *l, const hwt_comparison *c, int status)
+enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
+
+/* What the limit has to say, on the page and, unless it passed, in the exports' warnings too. */
+static void announce(const hwt_page *page, hwt_results *results, int status, const char *text)
 {
     static const char *const labels[] = {"  Passed: ", "  FAILED: ", "  Inconclusive: "};
     static const hwt_ink inks[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
-    char detail[1024];
-    if (isnan(c->change.low))
-        hwt_copy(detail, sizeof detail, c->reason ? c->reason : "there is no interval");
-    else
-        hwt_format(detail, sizeof detail, "%s %s%s%s%s", hwt_change_text(c->change.value).number,
-                   hwt_interval_text(c->change).number, c->status == HWTALLY_EXACT ? "" : ", ",
-                   c->status == HWTALLY_EXACT ? "" : hwtally_status_name(c->status),
-                   status == EXIT_INCONCLUSIVE ? "; more runs would narrow it" : "");
-    hwt_paragraph(page, inks[status], labels[status], "%s, for %.400s: %s", l->text, c->candidate,
-                  detail);
+    hwt_paragraph(page, inks[status], labels[status], "%s", text);
+    if (status)
+        hwt_add_warning_from(
+            &results->arena, &results->warnings,
+            status == EXIT_LIMIT_EXCEEDED ? "limit exceeded" : "limit inconclusive", text);
+}
+
+static void describe_outcome(char *out, size_t size, const limit *l, const hwt_comparison *c,
+                             int status)
+{
+    hwt_format(out, size, "%.300s, for %.400s: ", l->text, c->candidate);
+    if (isnan(c->change.low)) {
+        hwt_append(out, size, "%s", c->reason ? c->reason : "there is no interval");
+        return;
+    }
+    hwt_quantity interval = hwt_interval_text(c->change);
+    hwt_append(out, size, "%s%s%s", hwt_change_text(c->change.value).number,
+               *interval.number ? " " : "", interval.number);
+    if (c->status != HWTALLY_EXACT)
+        hwt_append(out, size, ", %s", hwtally_status_name(c->status));
+    if (status == EXIT_INCONCLUSIVE)
+        hwt_append(out, size, "; more runs would narrow it");
 }
 
 static int worse_of(int a, int b)
@@ -84,33 +99,45 @@ static int worse_of(int a, int b)
     return a == EXIT_LIMIT_EXCEEDED || !b ? a : b;
 }
 
-/* Of many passes, only a count is printed, and those that rest on estimates. */
-static int judge_limit(const limit *l, const hwt_results *results, const hwt_page *page)
+/* Announces the first few with this outcome and counts the rest. Returns how many there are. */
+static size_t announce_all(const limit *l, hwt_results *results, const hwt_page *page, int status)
 {
-    enum { PASSES_SHOWN = 3 };
-    int worst = 0;
-    size_t matches = 0, passes = 0, unshown = 0;
+    char text[1536];
+    size_t count = 0, shown = status ? OTHERS_SHOWN : PASSES_SHOWN, unshown_estimates = 0;
     for (size_t i = 0; i < results->comparison_count; i++) {
         const hwt_comparison *c = &results->comparisons[i];
-        if (!hwt_same_event_name(l->event, c->event))
+        if (!hwt_same_event_name(l->event, c->event) || status_of(l, c) != status)
             continue;
-        int status = status_of(l, c);
-        matches++;
-        if (status || c->status == HWTALLY_ESTIMATED || ++passes <= PASSES_SHOWN)
-            print_outcome(page, l, c, status);
-        else
-            unshown++;
-        worst = worse_of(worst, status);
+        if (++count > shown) {
+            unshown_estimates += c->status == HWTALLY_ESTIMATED;
+            continue;
+        }
+        describe_outcome(text, sizeof text, l, c, status);
+        announce(page, results, status, text);
     }
-    if (unshown)
-        hwt_paragraph(page, HWT_GREEN, "  Passed: ", "%s, for %zu more", l->text, unshown);
-    if (matches == 0)
-        hwt_paragraph(page, HWT_YELLOW, "  Inconclusive: ", "%s: nothing was compared on %s",
-                      l->text, l->event);
-    return matches ? worst : EXIT_INCONCLUSIVE;
+    if (count > shown) {
+        hwt_format(text, sizeof text, "%.300s, for %zu more", l->text, count - shown);
+        if (unshown_estimates)
+            hwt_append(text, sizeof text, ", %zu of them estimated", unshown_estimates);
+        announce(page, results, status, text);
+    }
+    return count;
 }
 
-int gate_judge(const gate *g, const hwt_results *results, FILE *out)
+static int judge_limit(const limit *l, hwt_results *results, const hwt_page *page)
+{
+    size_t passed = announce_all(l, results, page, 0);
+    size_t inconclusive = announce_all(l, results, page, EXIT_INCONCLUSIVE);
+    size_t exceeded = announce_all(l, results, page, EXIT_LIMIT_EXCEEDED);
+    if (passed + inconclusive + exceeded == 0) {
+        char text[640];
+        hwt_format(text, sizeof text, "%.300s: nothing was compared on %.300s", l->text, l->event);
+        announce(page, results, EXIT_INCONCLUSIVE, text);
+    }
+    return exceeded ? EXIT_LIMIT_EXCEEDED : inconclusive || !passed ? EXIT_INCONCLUSIVE : 0;
+}
+
+int gate_judge(const gate *g, hwt_results *results, FILE *out)
 {
     hwt_page page = hwt_page_on(out);
     int worst = 0;

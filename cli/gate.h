@@ -12,10 +12,9 @@ enum { EXIT_LIMIT_EXCEEDED = 1, EXIT_INCONCLUSIVE = 2 };
         VALUE_OPTION(0, "threshold", "PERCENT", OPTION_TEXT, threshold,                        \
                      "changes within this are noise (1%)")
 
-#define GATE_EXIT_STATUS                                                                    \
-    "0; or with --fail-if, 1 if a limit is exceeded and 2 if that is inconclusive. 125 if " \
-    "hwtally "                                                                              \
-    "fails"
+#define GATE_EXIT_STATUS                                                             \
+    "0; or with --fail-if, 1 if a limit is exceeded and 2 if that is inconclusive. " \
+    "125 if hwtally fails"
 
 typedef struct limit {
     const char *text, *event;
@@ -32,7 +31,8 @@ typedef struct gate {
 /* The memory belongs to the settings. */
 int gate_read(gate *g, settings *given, hwtally_error *err);
 
-/* Prints how each limit fared, and returns the exit status. */
-int gate_judge(const gate *g, const hwt_results *results, FILE *out);
+/* Prints how each limit fared, warns in the results of any not passed, and returns the exit status.
+ */
+int gate_judge(const gate *g, hwt_results *results, FILE *out);
 
 #endif

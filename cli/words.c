@@ -113,20 +113,55 @@ int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_
     return HWTALLY_OK;
 }
 
-const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value)
+/* Closes the quote that is open, if any, around a value in quotes of its own. */
+static char *put_quoted(char *end, const char *value, char open_quote)
+{
+    const char around[] = {open_quote, '\0'};
+    end = stpcpy(stpcpy(end, around), "'");
+    for (; *value; value++) {
+        if (*value == '\'')
+            end = stpcpy(end, "'\\'");
+        *end++ = *value;
+    }
+    return stpcpy(stpcpy(end, "'"), around);
+}
+
+static const char *fill(hwt_arena *arena, const char *text, const char *name, const char *value,
+                        bool quotes_value)
 {
     size_t name_length = strlen(name), size = strlen(text) + 1;
     for (const char *brace = text; (brace = strchr(brace, '{')); brace++)
-        size += strlen(value);
-    char *filled = hwt_arena_array(arena, size, 1), *end = filled;
+        size += 4 * strlen(value) + 4;
+    char *filled = hwt_arena_array(arena, size, 1), *end = filled, open_quote = '\0';
     while (filled && *text) {
         if (*text == '{' && strncmp(text + 1, name, name_length) == 0 &&
             text[name_length + 1] == '}') {
-            end = stpcpy(end, value);
+            end = quotes_value ? put_quoted(end, value, open_quote) : stpcpy(end, value);
             text += name_length + 2;
-        } else {
-            *end++ = *text++;
+            continue;
         }
+        if (*text == '\\' && open_quote != '\'' && text[1] && text[1] != '{')
+            *end++ = *text++;
+        else if (*text == open_quote)
+            open_quote = '\0';
+        else if (!open_quote && (*text == '\'' || *text == '"'))
+            open_quote = *text;
+        *end++ = *text++;
     }
     return filled;
+}
+
+const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value)
+{
+    return fill(arena, text, name, value, false);
+}
+
+/* Plain values go in bare, since quotes would spoil $(({n} * 2)). */
+const char *fill_in_script(hwt_arena *arena, const char *script, const char *name,
+                           const char *value)
+{
+    const char *at = value;
+    while (*at && (hwt_is_letter(*at) || hwt_is_digit(*at) || strchr("_-+./=:%@", *at)))
+        at++;
+    return fill(arena, script, name, value, *at || !*value);
 }

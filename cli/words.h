@@ -10,4 +10,8 @@ int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_
 /* A copy of text with each {name} replaced. NULL if memory ran out. */
 const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value);
 
+/* The same for sh, which takes the value as text whether or not {name} stands in quotes. */
+const char *fill_in_script(hwt_arena *arena, const char *script, const char *name,
+                           const char *value);
+
 #endif

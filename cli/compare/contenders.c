@@ -42,6 +42,9 @@ static int parse_scan(scan *s, const char *text, hwt_arena *arena, hwtally_error
     const char *at = text + length + 1;
     uint64_t range[3];
     if (!parse_range(at, range)) {
+        if (strstr(at, "..") && !at[strspn(at, "-.0123456789")] && strpbrk(at, "0123456789"))
+            return fail_usage(err, SCAN_EXAMPLE,
+                              "'%.200s' is not a range of whole numbers from 0 up", at);
         do {
             length = strcspn(at, ",");
             hwt_strings_add(arena, &s->values, hwt_arena_copy_part(arena, at, length));
@@ -71,11 +74,10 @@ typedef struct maker {
 
 static const char *filled(const maker *m, const char *text, bool is_for_shell)
 {
-    const char *value = m->value;
-    if (m->scan.name && is_for_shell)
-        value = quote_words(m->arena, &(hwt_strings){&value, 1});
+    if (!m->scan.name)
+        return text;
     const char *result =
-        m->scan.name && value ? fill_in(m->arena, text, m->scan.name, value) : text;
+        (is_for_shell ? fill_in_script : fill_in)(m->arena, text, m->scan.name, m->value);
     return result ? result : text;
 }
 
@@ -104,6 +106,14 @@ static const char *pick(const hwt_strings *list, size_t command_index)
     return list->count == 0 ? NULL : list->items[list->count == 1 ? 0 : command_index];
 }
 
+static bool is_taken(const contenders *all, const char *name)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (strcmp(all->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 static const char *unique_name(const maker *m, const contenders *all, const char *name)
 {
     size_t size = strlen(name) + 16, copies = 1;
@@ -111,9 +121,8 @@ static const char *unique_name(const maker *m, const contenders *all, const char
     if (!unique)
         return name;
     hwt_copy(unique, size, name);
-    for (size_t i = 0; i < all->count; i++)
-        if (strcmp(all->items[i].name, unique) == 0)
-            hwt_format(unique, size, "%s (%zu)", name, ++copies);
+    while (is_taken(all, unique))
+        hwt_format(unique, size, "%s (%zu)", name, ++copies);
     return unique;
 }
 

@@ -15,6 +15,7 @@ typedef struct contender {
 
     series series;
     hwt_measurement result;
+    bool is_in_round;
     int round_status;  /* of the round under way */
     const char *fault; /* why it gets no ratio, or NULL */
 } contender;

@@ -7,6 +7,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
@@ -32,20 +34,50 @@ static int run_helper(contest *c, program *helper, const char *option, hwtally_e
                     "the %s command '%.300s' %s", option, helper->arguments.items[2], how);
 }
 
+static bool same_helper(const program *a, const program *b)
+{
+    return a->arguments.count && b->arguments.count &&
+           strcmp(a->arguments.items[2], b->arguments.items[2]) == 0;
+}
+
+/* Every set-up comes before any clean-up, so a shared `mkdir` or `rmdir` would fail if repeated. */
+static void drop_repeated_helpers(const contenders *all)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        contender *one = &all->items[i];
+        for (const contender *earlier = all->items; earlier < one; earlier++) {
+            if (same_helper(&earlier->setup, &one->setup))
+                one->setup.arguments.count = 0;
+            if (same_helper(&earlier->cleanup, &one->cleanup))
+                one->cleanup.arguments.count = 0;
+        }
+    }
+}
+
+static int check_input(const char *path, hwtally_error *err)
+{
+    struct stat about = {0};
+    invoker_become();
+    bool is_readable = faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0 && stat(path, &about) == 0;
+    int error = !is_readable ? errno : S_ISDIR(about.st_mode) ? EISDIR : 0;
+    invoker_leave();
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check the path after --input",
+                              "cannot read %.400s", path);
+    if (S_ISFIFO(about.st_mode))
+        return fail_usage(err, "save the input to a file first",
+                          "%.400s is a pipe, so only the first run would get the input", path);
+    return HWTALLY_OK;
+}
+
 static int set_up(contest *c, contender *one, hwtally_error *err)
 {
     one->is_set_up = true;
     int code = run_helper(c, &one->setup, "--setup", err), unused_status;
-    if (!code)
-        code = program_find(&one->program, &c->results.arena, &unused_status, err);
-    invoker_become();
-    int error =
-        code || faccessat(AT_FDCWD, one->program.input_path, R_OK, AT_EACCESS) == 0 ? 0 : errno;
-    invoker_leave();
-    if (error)
-        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check the path after --input",
-                              "cannot read %.400s", one->program.input_path);
-    return code;
+    if (code || signals_stop_request())
+        return code;
+    code = program_find(&one->program, &c->results.arena, &unused_status, err);
+    return code ? code : check_input(one->program.input_path, err);
 }
 
 static void note_failure(contest *c, contender *one)
@@ -71,7 +103,9 @@ static int run_contender(contest *c, contender *one, size_t pass_count, hwtally_
 {
     int code = HWTALLY_OK;
     one->round_status = 0;
-    for (size_t pass = 0; pass < pass_count && !code && !is_dropped(c, one); pass++) {
+    /* The run that fails is finished and kept, so that the saved results show the failure. */
+    one->is_in_round = !is_dropped(c, one);
+    for (size_t pass = 0; pass < pass_count && !code && one->is_in_round; pass++) {
         code = run_helper(c, &one->prepare, "--prepare", err);
         if (!code && !signals_stop_request())
             code = runner_run(&c->runner, &one->program, pass, err);
@@ -148,7 +182,7 @@ static int run_rounds(contest *c, size_t *order, hwtally_error *err)
         if (code || signals_stop_request())
             break;
         for (size_t i = 0; i < c->contenders.count; i++)
-            if (!is_dropped(c, &c->contenders.items[i]))
+            if (c->contenders.items[i].is_in_round)
                 series_commit_run(&c->contenders.items[i].series,
                                   c->contenders.items[i].round_status);
     }
@@ -160,11 +194,13 @@ int contest_run(contest *c, hwtally_error *err)
 {
     size_t *order = hwt_arena_array(&c->results.arena, c->contenders.count, sizeof *order);
     int code = order ? HWTALLY_OK : hwt_fail_no_memory(err);
+    drop_repeated_helpers(&c->contenders);
     for (size_t i = 0; i < c->contenders.count && !code && !signals_stop_request(); i++)
         code = set_up(c, &c->contenders.items[i], err);
     if (!code && !signals_stop_request())
         code = run_rounds(c, order, err);
     for (size_t i = 0; i < c->contenders.count && c->contenders.items[i].is_set_up; i++) {
+        c->contenders.items[i].cleanup.runs_after_stop = true;
         int cleanup_code =
             run_helper(c, &c->contenders.items[i].cleanup, "--cleanup", code ? NULL : err);
         code = code ? code : cleanup_code;

@@ -56,31 +56,62 @@ static void put_heading(FILE *out, const char *first, const char *joint, const c
     fputs("\n\n", out);
 }
 
-static void write_pair(FILE *out, const hwt_comparison *first, const hwt_comparison *end)
+static void put_change_titles(FILE *out, const char *first, bool is_diff)
 {
-    bool is_diff = strcmp(first->baseline, first->candidate) == 0;
-    put_heading(out, first->candidate, is_diff ? "" : " against ", is_diff ? "" : first->baseline);
-    fprintf(out, "| Event | %s | %s | Change | 95%% interval | Verdict ",
+    fprintf(out, "| %s | %s | %s | Change | 95%% interval | Verdict ", first,
             is_diff ? "Old" : "Baseline", is_diff ? "New" : "Candidate");
     put_rule(out, 4, 1);
-    for (const hwt_comparison *c = first; c < end; c++) {
-        const char *emphasis = c->verdict == HWT_BETTER || c->verdict == HWT_WORSE ? "**" : "";
-        const double values[] = {c->baseline_value, c->candidate_value};
-        if (hwt_comparison_is_blank(c))
-            continue;
-        put_cell(out, c->event);
-        for (size_t i = 0; i < HWT_LENGTH(values); i++) {
-            hwt_quantity value = hwt_quantity_of(values[i], c->unit);
-            put_plain_cell(out, hwt_marked_cell(value.number, value.unit, HWTALLY_EXACT).text);
-        }
-        fprintf(out, "| %s%s%s | %s | %s%s%s%s%s |\n", emphasis,
-                hwt_change_text(c->change.value).number, emphasis,
-                hwt_interval_text(c->change).number, emphasis,
-                isnan(c->change.value) ? "no ratio" : hwt_verdict_name(c->verdict), emphasis,
-                c->status == HWTALLY_EXACT ? "" : ", ",
-                c->status == HWTALLY_EXACT ? "" : hwtally_status_name(c->status));
+}
+
+static void write_change_row(FILE *out, const char *label, const hwt_comparison *c)
+{
+    const char *emphasis = c->verdict == HWT_BETTER || c->verdict == HWT_WORSE ? "**" : "";
+    const double values[] = {c->baseline_value, c->candidate_value};
+    bool has_ratio = !isnan(c->change.value), is_exact = c->status == HWTALLY_EXACT;
+    put_cell(out, label);
+    for (size_t i = 0; i < HWT_LENGTH(values); i++) {
+        hwt_quantity value = hwt_quantity_of(values[i], c->unit);
+        put_plain_cell(out, hwt_marked_cell(value.number, value.unit, HWTALLY_EXACT).text);
+    }
+    fprintf(out, "| %s%s%s | %s | %s%s%s%s%s |\n", emphasis,
+            hwt_change_text(c->change.value).number, emphasis, hwt_interval_text(c->change).number,
+            emphasis, has_ratio ? hwt_verdict_name(c->verdict) : "no ratio", emphasis,
+            is_exact ? "" : ", ", is_exact ? "" : hwtally_status_name(c->status));
+}
+
+static void write_pair(FILE *out, const hwt_results *results, size_t first_index)
+{
+    const hwt_comparison *first = &results->comparisons[first_index];
+    const hwt_comparison *end = &results->comparisons[hwt_end_of_pair(results, first_index)];
+    bool is_diff = strcmp(first->baseline, first->candidate) == 0;
+    put_heading(out, first->candidate, is_diff ? "" : " against ", is_diff ? "" : first->baseline);
+    put_change_titles(out, "Event", is_diff);
+    for (const hwt_comparison *c = first; c < end; c++)
+        if (!hwt_comparison_is_blank(c))
+            write_change_row(out, c->event, c);
+    hwt_metric_pair metric;
+    for (size_t i = 0; hwt_metric_pair_at(results, first, i, &metric); i++) {
+        put_cell(out, metric.candidate->name);
+        put_plain_cell(out, hwt_metric_cell(metric.baseline).text);
+        put_plain_cell(out, hwt_metric_cell(metric.candidate).text);
+        fprintf(out, "| %s | | |\n", hwt_change_text(metric.change).number);
     }
     putc('\n', out);
+}
+
+static void write_digests(FILE *out, const hwt_results *results)
+{
+    hwt_digest digest;
+    for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
+        put_heading(out, digest.event, digest.is_simulated ? ", simulated" : "", "");
+        if (digest.row_count)
+            put_change_titles(out, "Name", true);
+        for (size_t i = 0; i < digest.row_count; i++)
+            write_change_row(out, digest.rows[i]->candidate, digest.rows[i]);
+        fputs(digest.row_count ? "\n" : "", out);
+        if (*digest.rest)
+            fprintf(out, "%s%s.\n\n", digest.row_count ? "Not shown: " : "", digest.rest);
+    }
 }
 
 static void write_event_row(FILE *out, const hwt_measurement *m, const hwt_tally *tally)
@@ -203,17 +234,17 @@ static void write_notes(FILE *out, const hwt_results *results, hwt_arena *scratc
 /* Comparisons of commands, and diffs, already show each measurement. */
 void write_markdown(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
-    bool is_compared = results->comparison_count > 0;
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
         if (m->kind != HWT_REGION && !hwt_is_shown_by_comparisons(results, m))
             write_single(out, m);
     }
-    if (!is_compared)
+    if (!hwt_is_diff(results))
         write_regions(out, results, scratch);
-    for (size_t first = 0, end; first < results->comparison_count; first = end) {
-        end = hwt_end_of_pair(results, first);
-        write_pair(out, &results->comparisons[first], &results->comparisons[end]);
-    }
+    if (hwt_needs_digest(results))
+        write_digests(out, results);
+    else
+        for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
+            write_pair(out, results, i);
     write_notes(out, results, scratch);
 }

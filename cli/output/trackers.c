@@ -94,7 +94,28 @@ void write_hyperfine(FILE *out, const hwt_results *results, hwt_arena *scratch)
 /* A run that failed would enter the history as a fast one. */
 static bool belongs_in_history(const hwt_measurement *m)
 {
-    return !m->is_old && !m->is_removed && !m->timed_out && hwt_first_failed_run(m) < 0;
+    bool has_value = false;
+    for (size_t i = 0; i < m->event_count; i++)
+        has_value |= is_trackable(m, &m->events[i]);
+    return has_value && !hwt_fault_of(m);
+}
+
+/* A region may share its name with the command or the benchmark around it. NULL to leave it out. */
+static const char *history_name(const hwt_results *results, const hwt_measurement *m,
+                                hwt_arena *scratch)
+{
+    const char *name = belongs_in_history(m) ? hwt_full_name(scratch, m) : NULL;
+    for (size_t i = 0; name && m->path.count <= 1 && i < results->measurements.count; i++) {
+        const hwt_measurement *other = &results->measurements.items[i];
+        if (other->kind >= m->kind || other->path.count > 1 || strcmp(other->name, name) != 0)
+            continue;
+        size_t size = strlen(name) + 16;
+        char *longer = hwt_arena_array(scratch, size, 1);
+        if (longer)
+            hwt_format(longer, size, "%s (%s)", name, hwt_kind_name(m->kind));
+        return longer;
+    }
+    return name;
 }
 
 static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, const hwt_tally *tally)
@@ -124,7 +145,7 @@ void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
     hwt_json_open(&json, NULL, '{');
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
-        const char *full = belongs_in_history(m) ? hwt_full_name(scratch, m) : NULL;
+        const char *full = history_name(results, m, scratch);
         if (!full)
             continue;
         /* A name that is cut keeps its place in the file, so that two never become one. */
@@ -172,7 +193,7 @@ void write_github_benchmark(FILE *out, const hwt_results *results, hwt_arena *sc
     hwt_json_open(&json, NULL, '[');
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
-        const char *name = belongs_in_history(m) ? hwt_full_name(scratch, m) : NULL;
+        const char *name = history_name(results, m, scratch);
         for (size_t e = 0; name && e < m->event_count; e++)
             if (is_trackable(m, &m->events[e]))
                 write_github_entry(&json, m, &m->events[e], name, scratch);

@@ -11,6 +11,7 @@ typedef struct program {
     const char *input_path; /* or NULL to share our standard input */
     bool replaces_environment, discards_output;
     bool is_unmeasured;    /* it runs between the measured runs, and the meter never hears of it */
+    bool runs_after_stop;  /* it tidies up, so only a later signal stops it */
     bool changes_identity; /* it is set-uid or the like, and Linux will not let us count it */
 } program;
 

@@ -166,7 +166,8 @@ static int run_program(runner *r, watch *w, hwtally_error *err)
     /* A signal that came just before the fork never reached the child. */
     if (signals_stop_request()) {
         signals_pass_on(0);
-        kill(w->child, signals_stop_request());
+        if (!w->program->runs_after_stop)
+            kill(w->child, signals_stop_request());
     }
     watch_until_end(r, w);
     code = launcher_wait(&r->end, w->code ? NULL : err);

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A count of 0 stands far below every other. Ratios out there are read back as 0 or infinity. */
-#define LOG_OF_ZERO (-1000.0)
-
 const char *hwt_verdict_name(hwt_verdict verdict)
 {
     static const char *const names[] = {"inconclusive", "same", "better", "worse"};
@@ -65,59 +62,90 @@ hwt_estimate hwt_typical_value(const hwt_measurement *measurement, const hwt_tal
 typedef struct side {
     const hwt_measurement *measurement;
     const hwt_tally *tally;
-    double *logs;
+    double *values; /* of the runs that were measured */
     size_t count;
+    double mean;
+    bool has_zero;
 } side;
 
-static double log_at(const side *s, size_t run)
+static bool gather(side *s)
 {
-    double value = sample_at(s->measurement, s->tally, run);
-    return value == 0 ? LOG_OF_ZERO : log(value);
+    s->values = calloc(sample_size(s->tally) + 1, sizeof *s->values);
+    for (size_t run = 0; s->values && run < sample_size(s->tally); run++) {
+        double value = sample_at(s->measurement, s->tally, run);
+        if (isnan(value))
+            continue;
+        s->values[s->count++] = value;
+        s->mean += (value - s->mean) / (double)s->count;
+        s->has_zero |= value == 0;
+    }
+    return s->values;
 }
 
-static bool estimate_shift(side *a, side *b, bool is_paired, hwt_estimate *shift, uint64_t *pairs)
+/* Zero has no logarithm. Where it occurs, shifts are plain differences over the baseline's mean. */
+typedef struct scale {
+    bool is_linear;
+    double mean;
+} scale;
+
+static double onto(scale s, double value)
 {
-    side *sides[] = {a, b};
-    for (size_t i = 0; i < HWT_LENGTH(sides); i++) {
-        side *s = sides[i];
-        s->logs = calloc(sample_size(s->tally) + 1, sizeof *s->logs);
-        for (size_t run = 0; s->logs && run < sample_size(s->tally); run++) {
-            s->logs[s->count] = log_at(s, run);
-            s->count += isnan(s->logs[s->count]) ? 0 : 1;
-        }
-    }
-    if (!a->logs || !b->logs || !hwt_unpaired_shift(a->logs, a->count, b->logs, b->count, shift))
+    return s.is_linear ? value : log(value);
+}
+
+static double change_of(scale s, double shift)
+{
+    if (!s.is_linear)
+        return expm1(shift);
+    if (shift == 0 || isnan(shift))
+        return shift;
+    return s.mean > 0 ? fmax(shift / s.mean, -1) : INFINITY;
+}
+
+static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
+{
+    if (!gather(a) || !gather(b))
+        return false;
+    const scale s = {a->has_zero || b->has_zero, a->mean};
+    for (size_t i = 0; i < a->count; i++)
+        a->values[i] = onto(s, a->values[i]);
+    for (size_t i = 0; i < b->count; i++)
+        b->values[i] = onto(s, b->values[i]);
+    hwt_estimate shift, range = {NAN, NAN, NAN};
+    if (!hwt_unpaired_shift(a->values, a->count, b->values, b->count, &shift))
         return false;
     /* A simulator has no noise of the kind that needs many runs: its range is all there is. */
-    bool is_simulated =
-        a->tally->status == HWTALLY_SIMULATED && b->tally->status == HWTALLY_SIMULATED;
-    hwt_estimate range = {0, b->logs[0] - a->logs[a->count - 1],
-                          b->logs[b->count - 1] - a->logs[0]};
+    if (a->tally->status == HWTALLY_SIMULATED && b->tally->status == HWTALLY_SIMULATED &&
+        a->count && b->count) {
+        range.low = b->values[0] - a->values[a->count - 1];
+        range.high = b->values[b->count - 1] - a->values[0];
+    }
     for (size_t run = 0; is_paired && run < sample_size(a->tally) && run < sample_size(b->tally);
          run++) {
-        a->logs[*pairs] = log_at(b, run) - log_at(a, run);
-        *pairs += isnan(a->logs[*pairs]) ? 0 : 1;
+        a->values[c->pairs] = onto(s, sample_at(b->measurement, b->tally, run)) -
+                              onto(s, sample_at(a->measurement, a->tally, run));
+        c->pairs += isnan(a->values[c->pairs]) ? 0 : 1;
     }
-    if (is_paired && !hwt_paired_shift(a->logs, *pairs, shift))
+    if (is_paired && !hwt_paired_shift(a->values, c->pairs, &shift))
         return false;
-    if (is_simulated && isnan(shift->low))
-        *shift = (hwt_estimate){shift->value, range.low, range.high};
+    if (!isnan(shift.low))
+        range = shift;
+    c->change = (hwt_estimate){change_of(s, shift.value), change_of(s, range.low),
+                               change_of(s, range.high)};
     return true;
-}
-
-static double change_of(double shift)
-{
-    return shift > -LOG_OF_ZERO / 4 ? INFINITY : shift < LOG_OF_ZERO / 4 ? -1 : expm1(shift);
 }
 
 /* These follow the machine's load and clock, which differ from one sitting to the next. */
 static bool drifts(const hwt_tally *tally)
 {
+    static const char *const signs[] = {"cycle", "clk", "clock", "stall", "slot", "bubble"};
+    for (size_t i = 0; i < HWT_LENGTH(signs); i++)
+        if (hwt_contains_fold(tally->name, signs[i]) ||
+            (tally->native && hwt_contains_fold(tally->native, signs[i])))
+            return true;
     hwt_portable_id id = hwt_portable_of_name(tally->name);
     return strcmp(tally->unit, "ns") == 0 || strcmp(tally->unit, "nJ") == 0 ||
-           id == HWT_CONTEXT_SWITCHES || id == HWT_CPU_MIGRATIONS ||
-           hwt_contains_fold(tally->name, "cycle") || hwt_contains_fold(tally->name, "stall") ||
-           hwt_contains_fold(tally->name, "clk") || hwt_contains_fold(tally->name, "slots");
+           id == HWT_CONTEXT_SWITCHES || id == HWT_CPU_MIGRATIONS;
 }
 
 static void judge(hwt_arena *arena, hwt_comparison *c, side *a, side *b, const hwt_comparing *how)
@@ -128,20 +156,28 @@ static void judge(hwt_arena *arena, hwt_comparison *c, side *a, side *b, const h
     c->reason = how->fault ? how->fault : worse->reason;
     if (how->fault || c->status == HWTALLY_UNAVAILABLE || c->status == HWTALLY_PARTIAL)
         return;
-    hwt_estimate shift;
-    if (!estimate_shift(a, b, how->is_paired, &shift, &c->pairs)) {
+    if (!estimate_change(a, b, how->is_paired, c)) {
         arena->failed = true;
         return;
     }
-    c->change = (hwt_estimate){change_of(shift.value), change_of(shift.low), change_of(shift.high)};
     if (!how->is_paired && drifts(a->tally)) {
         c->change.low = c->change.high = NAN;
         c->reason = "the runs were not interleaved, so the machine's drift can pass for a change";
-    } else if (isnan(shift.low)) {
+    } else if (isnan(c->change.low)) {
         c->reason = how->is_paired ? "there were too few runs: an interval takes 6 pairs"
                                    : "there were too few runs: an interval takes 4 on each side";
     }
     c->verdict = hwt_verdict_of(c->change, how->threshold);
+}
+
+static void append(hwt_results *results, const hwt_comparison *c)
+{
+    hwt_comparison *all =
+        hwt_arena_grow(&results->arena, results->comparisons, results->comparison_count, sizeof *c);
+    if (results->arena.failed)
+        return;
+    results->comparisons = all;
+    all[results->comparison_count++] = *c;
 }
 
 void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
@@ -163,15 +199,34 @@ void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
                             .candidate_value = hwt_typical_value(candidate, b.tally).value,
                             .change = {NAN, NAN, NAN}};
         judge(arena, &c, &a, &b, how);
-        free(a.logs);
-        free(b.logs);
+        free(a.values);
+        free(b.values);
         c.reason = hwt_arena_copy(arena, c.reason);
-        hwt_comparison *all =
-            hwt_arena_grow(arena, results->comparisons, results->comparison_count, sizeof c);
-        if (arena->failed)
-            return;
-        results->comparisons = all;
-        all[results->comparison_count++] = c;
+        append(results, &c);
+    }
+}
+
+void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline,
+                           const hwt_measurement *candidate, const hwt_comparing *how)
+{
+    const hwt_measurement *sides[] = {baseline, candidate};
+    for (size_t s = 0; s < HWT_LENGTH(sides); s++) {
+        for (size_t i = 0; i < sides[s]->event_count; i++) {
+            const hwt_tally *tally = &sides[s]->events[i];
+            if (hwt_find_tally(sides[!s], tally->name))
+                continue;
+            double value = hwt_typical_value(sides[s], tally).value;
+            append(results, &(hwt_comparison){
+                                .baseline = hwt_arena_copy(&results->arena, how->baseline_name),
+                                .candidate = hwt_arena_copy(&results->arena, how->candidate_name),
+                                .event = hwt_arena_copy(&results->arena, tally->name),
+                                .unit = tally->unit,
+                                .baseline_value = s ? NAN : value,
+                                .candidate_value = s ? value : NAN,
+                                .change = {NAN, NAN, NAN},
+                                .reason = s ? "it is only in the new results"
+                                            : "it is only in the old results"});
+        }
     }
 }
 

@@ -18,6 +18,10 @@ typedef struct hwt_comparing {
 void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
                  const hwt_measurement *candidate, const hwt_comparing *how);
 
+/* Appends one with no ratio for each event that only one has, so that no limit overlooks it. */
+void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline,
+                           const hwt_measurement *candidate, const hwt_comparing *how);
+
 /* Why a saved measurement can have no ratio, or NULL. */
 const char *hwt_fault_of(const hwt_measurement *measurement);
 
