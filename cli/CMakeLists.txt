@@ -32,7 +32,8 @@ hwtally_add_cli_part(cli_common
   output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c
   output/trackers.c
   run/collector.c
-  run/simulate/simulator.c
+  run/simulate/account.c run/simulate/callgrind.c run/simulate/events.c run/simulate/pipes.c
+  run/simulate/regions.c run/simulate/simulator.c run/simulate/valgrind.c
   doctor/findings.c doctor/selftest.c
   output/csv.c output/files.c output/perf_layout.c output/progress.c output/stat_output.c
   output/stat_table.c output/topdown.c

@@ -2,6 +2,7 @@
 #include "regions/regions.h"
 
 #include "metrics/derived.h"
+#include "regions/simulated.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -66,6 +67,8 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
     if (node->was_left_open)
         degrade_all(c, copy->values, HWTALLY_PARTIAL, "a call of the region was left open",
                     "end every region, or use HWTALLY_SCOPE");
+    if (node->was_left_open && c->thread->process->setup->is_simulated)
+        copy->values[0].reason = HWT_SIMULATED_LEFT_OPEN;
     for (size_t i = 0; node->parent->parent && i < c->event_count; i++)
         c->copies[node->parent->position].inner[i] += copy->values[i].count;
 }

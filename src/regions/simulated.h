@@ -11,6 +11,9 @@
 
 #define HWT_SIMULATED_LABEL "hwtally "
 
+/* The reason that a program gives, in place of the usual one, for a count that is incomplete. */
+#define HWT_SIMULATED_LEFT_OPEN "a call of the region was left open"
+
 enum {
     HWT_SIMULATED_DIGITS = 5,
     HWT_SIMULATED_NO_REGION = 0xfffff,

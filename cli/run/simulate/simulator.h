@@ -7,6 +7,6 @@
 #define SIMULATED_EVENTS "instructions,branches,branch-misses,l1d-misses,l1i-misses,llc-misses"
 
 /* As meter_open. It leaves, with a reason, every event that it does not simulate. */
-int simulator_open(meter **result, schedule *s, const subject *what, hwtally_error *err);
+int simulator_open(meter **result, schedule *plan, const subject *what, hwtally_error *err);
 
 #endif
