@@ -14,7 +14,11 @@
 
 typedef struct merging {
     hwt_merger merger;
-    hwt_strings formulas; /* NAME=FORMULA, of the metrics that the first file asked for */
+    hwt_strings formulas;   /* NAME=FORMULA, of the metrics that the files asked for */
+    hwt_map sources, ranks; /* those seen so far */
+    uint64_t highest_rank;
+    size_t rank_count, failed_count;
+    const char *first_failed, *first_repeated;
 } merging;
 
 static bool same_text(const char *a, const char *b)
@@ -68,6 +72,75 @@ static void note_formulas(merging *m, const hwt_results *one)
     }
 }
 
+/* Returns whether the key is new. */
+static bool remember(merging *m, hwt_map *seen, uint64_t key)
+{
+    if (hwt_map_get(seen, key) != HWT_ABSENT)
+        return false;
+    m->merger.results.arena.failed |= !hwt_map_put(seen, key, 0);
+    return true;
+}
+
+static void note_source(merging *m, const char *name)
+{
+    if (name && !remember(m, &m->sources, hwt_hash_text(0, name)) && !m->first_repeated)
+        m->first_repeated = hwt_arena_copy(&m->merger.results.arena, name);
+}
+
+/* A pattern such as out.*.json easily takes in an earlier merge, or misses a rank that died. */
+static void note_origin(merging *m, const hwt_results *one, const char *source)
+{
+    const hwt_measurements *all = &one->measurements;
+    note_source(m, source);
+    for (size_t i = 0; all->count && i < all->items->sources.count; i++)
+        note_source(m, all->items->sources.items[i].name);
+    if (one->machine.has_rank && remember(m, &m->ranks, one->machine.rank)) {
+        m->rank_count++;
+        m->highest_rank = one->machine.rank > m->highest_rank ? one->machine.rank : m->highest_rank;
+    }
+    bool has_failed = false;
+    for (size_t i = 0; i < all->count; i++)
+        has_failed |= hwt_first_failed_run(&all->items[i]) >= 0;
+    if (has_failed && m->failed_count++ == 0)
+        m->first_failed = hwt_arena_copy(&m->merger.results.arena, source);
+}
+
+/* Only the first few dozen warnings are shown, and these matter most. */
+static void warn_first(hwt_results *results, const char *text)
+{
+    hwt_strings *all = &results->warnings;
+    hwt_strings_add(&results->arena, all, text);
+    for (size_t i = all->count; i > 1; i--) {
+        const char *added = all->items[i - 1];
+        all->items[i - 1] = all->items[i - 2];
+        all->items[i - 2] = added;
+    }
+}
+
+static void warn_of_origins(const merging *m, size_t file_count, hwt_results *results)
+{
+    char text[512];
+    if (m->first_failed) {
+        hwt_format(text, sizeof text, "a command failed in %zu of the %zu files, first in %.300s",
+                   m->failed_count, file_count, m->first_failed);
+        warn_first(results, text);
+    }
+    if (m->first_repeated) {
+        hwt_format(text, sizeof text, "%.300s is there more than once, and is added each time",
+                   m->first_repeated);
+        warn_first(results, text);
+    }
+    if (m->rank_count == 0 || m->rank_count > m->highest_rank)
+        return;
+    uint64_t missing = 0;
+    while (hwt_map_get(&m->ranks, missing) != HWT_ABSENT)
+        missing++;
+    hwt_format(text, sizeof text,
+               "rank %" PRIu64 " is missing: the totals cover %zu of the ranks from 0 to %" PRIu64,
+               missing, m->rank_count, m->highest_rank);
+    warn_first(results, text);
+}
+
 static int merge_file(merging *m, const char *path, hwtally_error *err)
 {
     hwt_results one;
@@ -80,6 +153,7 @@ static int merge_file(merging *m, const char *path, hwtally_error *err)
             hwt_format(source, sizeof source, "rank %" PRIu64 " on %s", one.machine.rank,
                        one.machine.host ? one.machine.host : "?");
         hwt_merger_add_results(&m->merger, &one, one.machine.has_rank ? source : path);
+        note_origin(m, &one, one.machine.has_rank ? source : path);
         note_formulas(m, &one);
     }
     hwt_arena_free(&one.arena);
@@ -124,6 +198,9 @@ static int merge_files(const settings *given, hwt_results *results, hwtally_erro
     for (size_t i = 0; i < given->operand_count && !code; i++)
         code = merge_file(&m, given->operands[i], err);
     *results = hwt_merger_finish(&m.merger);
+    warn_of_origins(&m, given->operand_count, results);
+    hwt_map_free(&m.sources);
+    hwt_map_free(&m.ranks);
     size_t size = (m.formulas.count + 1) * (HWT_MAX_FORMULA + 130);
     char *list = hwt_arena_array(&results->arena, size, 1);
     for (size_t i = 0; list && !code && i < m.formulas.count; i++)

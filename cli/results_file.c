@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_SIZE = 512 << 20, MILLION = 1000000 };
+enum { MAX_FILE_SIZE = 512 << 20, LARGE_FILE_SIZE = 1 << 20, MILLION = 1000000 };
 
 #define REQUIRED SIZE_MAX
 #define READ_WORD(r, object, key, words, fallback) \
@@ -279,6 +279,7 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
             read_comparison(r, json_array_get(comparisons, i));
     results->has_seed = json_is_number(json_object_get(root, "seed"));
     results->seed = read_count(r, root, "seed");
+    results->has_lost_regions = read_flag(r, root, "lost_regions");
     results->added = read_strings(r, root, "added");
     results->gone = read_strings(r, root, "gone");
     results->warnings = read_strings(r, root, "warnings");
@@ -309,12 +310,23 @@ static int read_root(const json_t *root, const char *origin, hwt_results *result
     return HWTALLY_OK;
 }
 
+/* Parsing hundreds of megabytes to find that out would take a long time, and much memory. */
+static bool is_cut_short(const char *text, size_t size)
+{
+    while (size > 0 && strchr(" \t\r\n", text[size - 1]))
+        size--;
+    return size > LARGE_FILE_SIZE && *text == '{' && text[size - 1] != '}';
+}
+
 int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
                   hwtally_error *err)
 {
     *results = (hwt_results){0};
     if (size == 0)
         return hwt_fail(err, HWTALLY_ERR_SYNTAX, "measure again", "%.300s is empty", origin);
+    if (is_cut_short(text, size))
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "give a file that --json saved, whole",
+                        "%.300s is cut short, or has something after its end", origin);
     json_error_t why;
     json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
     if (!root && (json_error_code(&why) == json_error_out_of_memory || !*why.text))

@@ -154,6 +154,8 @@ static int prepare(stat_job *job, hwtally_error *err)
                              err);
     if (!code)
         code = runner_open(&job->runner, given->strict && !given->regions, err);
+    if (!code && given->strict && given->regions)
+        code = collector_check_strict(&job->schedule, err);
     if (code)
         request_explain(&job->request, err);
     return code ? code : name_measurement(job, err);
@@ -265,16 +267,24 @@ static void sum_up(stat_job *job)
 }
 
 /* Simulated counts are the best that --simulate can give, so they pass. */
-static int check_strict(const hwt_measurements *all, hwtally_error *err)
+static int check_strict(const hwt_results *results, hwtally_error *err)
 {
+    const hwt_measurements *all = &results->measurements;
     for (const hwt_measurement *m = all->items; m < all->items + all->count; m++) {
+        char place[128] = "";
+        if (m->kind == HWT_REGION)
+            hwt_format(place, sizeof place, " in '%.100s'", m->name);
         for (const hwt_tally *tally = m->events; m->events && tally < m->events + m->event_count;
              tally++)
             if (tally->status != HWTALLY_EXACT && tally->status != HWTALLY_SIMULATED)
                 return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, tally->remedy,
-                                "--strict: %s is %s: %s", tally->name,
+                                "--strict: %s%s is %s: %s", tally->name, place,
                                 hwtally_status_name(tally->status), tally->reason);
     }
+    if (results->has_lost_regions)
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED,
+                        "have each process that marks regions end by exit()",
+                        "--strict: a process of the command never reported its regions");
     return HWTALLY_OK;
 }
 
@@ -292,8 +302,7 @@ static int measure_and_report(stat_job *job)
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",
                 signal_name(signals_stop_request()));
-    if (job->given->strict && check_strict(&job->results.measurements, &err) && complain(&err) &&
-        !status)
+    if (job->given->strict && check_strict(&job->results, &err) && complain(&err) && !status)
         status = EXIT_OWN_FAILURE;
     return run_code && complain(&run_error) ? job->runner.failure_status : status;
 }

@@ -111,6 +111,7 @@ static void print_pairs(const hwt_page *page, const hwt_results *results, hwt_no
 void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
 {
     bool is_diff = hwt_is_diff(results), has_printed = false;
+    hwt_notes_gather_warnings(notes, &results->warnings);
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
         if (hwt_is_shown_by_comparisons(results, m)) {
@@ -131,7 +132,6 @@ void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *
         print_pairs(page, results, notes);
     print_names(page, "  Added: ", &results->added);
     print_names(page, "  Gone: ", &results->gone);
-    hwt_notes_gather_warnings(notes, &results->warnings);
 }
 
 void print_results_to(FILE *out, const hwt_results *results)

@@ -6,9 +6,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *events_variable(const hwt_event_list *events, hwt_arena *arena)
@@ -23,6 +26,45 @@ static const char *events_variable(const hwt_event_list *events, hwt_arena *aren
                    event->name, closes ? "}" : "");
     }
     return text;
+}
+
+/* A process that is still running may add a file between the two steps. */
+static void remove_folder(collector *c)
+{
+    for (int attempt = 0; attempt < 8; attempt++) {
+        collector_discard_run(c);
+        if (rmdir(c->folder) == 0 || errno == ENOENT)
+            return;
+    }
+}
+
+/* A signal handler cannot list a folder, so a process waits for hwtally to end, however it does. */
+static void start_sweeper(collector *c)
+{
+    int ends[2];
+    if (pipe(ends) < 0)
+        return;
+    sigset_t all, old_mask;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &old_mask);
+    pid_t pid = fork();
+    if (pid == 0) {
+        char byte;
+        setsid();
+        close(ends[1]);
+        if (read(ends[0], &byte, 1) == 0)
+            remove_folder(c);
+        _exit(0);
+    }
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    close(ends[0]);
+    if (pid < 0) {
+        close(ends[1]);
+        return;
+    }
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    c->sweeper = pid;
+    c->lifeline = ends[1];
 }
 
 int collector_open(collector *c, request *r, program *p, hwtally_error *err)
@@ -43,6 +85,7 @@ int collector_open(collector *c, request *r, program *p, hwtally_error *err)
                               "=FILE",
                               "cannot make a folder in /tmp for the regions");
     hwt_copy(c->folder, sizeof c->folder, folder);
+    start_sweeper(c);
     hwt_format(variable, sizeof variable, HWT_COLLECTOR_VARIABLE "=%s", folder);
     hwt_arena *arena = &r->events.arena;
     const char *events = events_variable(&r->events, arena);
@@ -82,9 +125,10 @@ static void read_report(harvest *h, const char *path, pid_t pid)
     hwt_arena_free(&one.arena);
 }
 
-static int is_report(const struct dirent *entry)
+/* A process that is killed while it saves leaves a file of another name. */
+static bool is_report(const char *name)
 {
-    return hwt_is_digit(*entry->d_name);
+    return hwt_is_digit(*name) && !strchr(name, '.');
 }
 
 /* The order in which processes were born is the nearest thing to the program's order. */
@@ -94,40 +138,57 @@ static int by_pid(const struct dirent **a, const struct dirent **b)
     return (left > right) - (left < right);
 }
 
+/* A process that outlives its run fills its file later, when it would pass for another run's. */
+static bool is_of_earlier_run(collector *c, const char *name)
+{
+    uint64_t key = hwt_hash_text(0, name);
+    if (hwt_map_get(&c->seen, key) != HWT_ABSENT)
+        return true;
+    c->runs.results.arena.failed |= !hwt_map_put(&c->seen, key, 0);
+    return false;
+}
+
 /* The files are read first unless h is NULL. */
-static void empty_folder(const collector *c, harvest *h)
+static void empty_folder(collector *c, harvest *h)
 {
     struct dirent **entries = NULL;
     invoker_become();
-    int count = *c->folder ? scandir(c->folder, &entries, is_report, by_pid) : 0;
-    if (h && count < 0)
+    int count = *c->folder ? scandir(c->folder, &entries, NULL, by_pid) : 0;
+    if (h && count < 0) {
         hwt_strings_add_once(
             &h->sum.results.arena, &h->sum.results.warnings,
             "the regions of a run are lost: their folder in /tmp could not be read");
-    if (h && count < 0)
         h->has_gap = true;
+    }
     for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
         char path[sizeof c->folder + 256];
-        hwt_format(path, sizeof path, "%s/%s", c->folder, entries[i]->d_name);
-        if (h)
-            read_report(h, path, (pid_t)strtol(entries[i]->d_name, NULL, 10));
-        unlink(path);
+        hwt_format(path, sizeof path, "%s/%s", c->folder, name);
+        if (is_report(name) && !is_of_earlier_run(c, name) && h)
+            read_report(h, path, (pid_t)strtol(name, NULL, 10));
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            unlink(path);
         free(entries[i]);
     }
     invoker_leave();
     free(entries);
 }
 
-void collector_discard_run(const collector *c)
+void collector_discard_run(collector *c)
 {
     empty_folder(c, NULL);
 }
 
 void collector_close(collector *c)
 {
-    empty_folder(c, NULL);
     if (*c->folder)
-        rmdir(c->folder);
+        remove_folder(c);
+    if (c->sweeper) {
+        kill(c->sweeper, SIGKILL);
+        waitpid(c->sweeper, NULL, 0);
+        close(c->lifeline);
+    }
+    hwt_map_free(&c->seen);
     hwt_map_free(&c->runs.by_key);
     hwt_arena_free(&c->runs.results.arena);
     *c = (collector){0};
@@ -161,9 +222,12 @@ static void add_run(collector *c, const hwt_measurement *region)
                                  .unit = part->unit,
                                  .empty_cost = part->empty_cost};
         hwtally_value value = hwt_tally_get(part);
+        if (tally->name && strcmp(tally->name, part->name) != 0)
+            value = (hwtally_value){.reason = "a run counted other events",
+                                    .remedy = "do not set " HWT_EVENTS_VARIABLE " in the command"};
         pad_runs(arena, tally, value, c->run_count);
         hwt_tally_add_run(arena, tally, &value);
-        tally->self_sum += part->self_sum;
+        tally->self_sum += value.status == HWTALLY_UNAVAILABLE ? 0 : part->self_sum;
     }
     all->calls += region->calls;
     all->items += region->items;
@@ -171,19 +235,6 @@ static void add_run(collector *c, const hwt_measurement *region)
         all->thread_count = region->thread_count;
     for (size_t i = 0; c->run_count == 0 && i < region->threads.count; i++)
         hwt_copy_row(arena, &all->threads, &region->threads.items[i]);
-}
-
-static void mark_incomplete(hwt_measurement *region)
-{
-    for (size_t i = 0; i < region->event_count; i++) {
-        hwtally_value value = hwt_tally_get(&region->events[i]);
-        hwt_value_degrade(
-            &value, HWTALLY_PARTIAL, "a process of the command never reported its regions",
-            "have each process that marks regions end by exit(), before the command ends");
-        region->events[i].status = value.status;
-        region->events[i].reason = value.reason;
-        region->events[i].remedy = value.remedy;
-    }
 }
 
 void collector_take_run(collector *c, const meter *m)
@@ -201,15 +252,31 @@ void collector_take_run(collector *c, const meter *m)
     hwt_arena_free(&run.arena);
 }
 
+/* Rounds up, so that a region that was entered has a call. Past 1% that is worth a word. */
+static void take_mean(const collector *c, hwt_arena *arena, hwt_measurement *region,
+                      uint64_t *total, const char *what)
+{
+    uint64_t sum = *total;
+    *total = (sum + c->run_count - 1) / c->run_count;
+    if (*total * c->run_count - sum <= sum / 100)
+        return;
+    char mean[HWT_NUMBER_SIZE];
+    hwt_format_mean(mean, sum, c->run_count);
+    hwt_warn(arena, region,
+             "'%.200s' has %s %ss a run on average; that is rounded up, so its counts per %s are "
+             "too low",
+             region->name, mean, what, what);
+}
+
 static void finish_region(const collector *c, hwt_arena *arena, hwt_measurement *region)
 {
     for (size_t i = 0; i < region->event_count; i++)
         pad_runs(arena, &region->events[i], hwt_tally_get(&region->events[i]), c->run_count);
     if (c->has_gap)
-        mark_incomplete(region);
+        hwt_mark_incomplete(region);
     region->run_count = c->run_count;
-    region->calls = (region->calls + c->run_count - 1) / c->run_count;
-    region->items = (region->items + c->run_count - 1) / c->run_count;
+    take_mean(c, arena, region, &region->calls, "call");
+    take_mean(c, arena, region, &region->items, "item");
     /* Each run had threads of its own. */
     if (c->run_count > 1)
         region->threads.count = 0;
@@ -225,6 +292,20 @@ static void finish_region(const collector *c, hwt_arena *arena, hwt_measurement 
 static bool is_left_to_regions(const char *reason)
 {
     return reason && strcmp(reason, LEFT_TO_REGIONS) == 0;
+}
+
+int collector_check_strict(const schedule *s, hwtally_error *err)
+{
+    for (size_t i = 0; i < s->request->events.count; i++) {
+        const hwt_event *event = schedule_event(s, i);
+        if (event->backend || is_left_to_regions(event->why_not.cause))
+            continue;
+        int code = hwt_pass_error(err, &event->why_not);
+        hwt_prefix_cause(err, event->name);
+        hwt_prefix_cause(err, "--strict");
+        return code;
+    }
+    return HWTALLY_OK;
 }
 
 static void drop_what_regions_have(hwt_measurement *whole)
@@ -254,8 +335,11 @@ void collector_finish(collector *c, hwt_results *results)
         hwt_derive_metrics(&regions);
     c->runs.results.arena = regions.arena;
     results->arena.failed |= regions.arena.failed;
+    results->has_lost_regions = c->has_gap;
 
-    drop_what_regions_have(results->measurements.items);
+    /* With no region to show them, the events stay, and say why they were not counted. */
+    if (regions.measurements.count > 0)
+        drop_what_regions_have(results->measurements.items);
     for (size_t i = 0; i < regions.measurements.count; i++) {
         hwt_measurement *place =
             hwt_measurements_add(&results->arena, &results->measurements, NULL);

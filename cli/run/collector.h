@@ -9,8 +9,11 @@
 /* A zeroed one may be discarded and closed. */
 typedef struct collector {
     char folder[64]; /* or empty */
+    pid_t sweeper;   /* or 0; it removes the folder if hwtally dies */
+    int lifeline;
     const request *request;
     hwt_merger runs; /* each tally has a value for every run */
+    hwt_map seen;    /* the names of the files of every run so far */
     size_t run_count;
     bool has_gap; /* some process never reported */
 } collector;
@@ -19,9 +22,12 @@ typedef struct collector {
 int collector_open(collector *c, request *r, program *p, hwtally_error *err);
 void collector_close(collector *c);
 
+/* Fails, before any run, if neither the command nor its regions can count some event. */
+int collector_check_strict(const schedule *s, hwtally_error *err);
+
 /* These empty the folder. */
 void collector_take_run(collector *c, const meter *m);
-void collector_discard_run(const collector *c);
+void collector_discard_run(collector *c);
 
 /* Appends the regions to results whose first measurement is the whole command. */
 void collector_finish(collector *c, hwt_results *results);

@@ -69,6 +69,12 @@ static hwt_tally blank_like(hwt_arena *arena, const hwt_tally *tally)
     return (hwt_tally){.name = hwt_arena_copy(arena, tally->name), .unit = tally->unit};
 }
 
+/* Rounded as the total is, so that a region with nothing inside keeps the two equal. */
+static hwt_u128 mean_self(const hwt_tally *tally)
+{
+    return tally->divisor ? (tally->self_sum + tally->divisor / 2) / tally->divisor : 0;
+}
+
 static void add_tally(hwt_arena *arena, hwt_tally *sum, const hwt_tally *part)
 {
     hwtally_value value = hwt_tally_get(part);
@@ -77,7 +83,7 @@ static void add_tally(hwt_arena *arena, hwt_tally *sum, const hwt_tally *part)
         hwt_value_degrade(&value, HWTALLY_PARTIAL, "its parts cover different processor modes",
                           "give the event a modifier, such as :u");
     hwt_tally_add_part(arena, sum, &value);
-    sum->self_sum += part->divisor ? part->self_sum / part->divisor : 0;
+    sum->self_sum += mean_self(part);
     if (part->empty_cost > sum->empty_cost)
         sum->empty_cost = part->empty_cost;
     if (!sum->native)
@@ -130,6 +136,7 @@ void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measuremen
                               .pid = row->pid,
                               .calls = row->calls,
                               .items = row->items,
+                              .bytes = row->bytes,
                               .start_ns = row->start_ns};
     for (size_t i = 0; i < row->event_count; i++) {
         const hwt_tally *earlier =
@@ -140,9 +147,20 @@ void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measuremen
         events[i] = can_share ? (hwt_tally){.name = earlier->name, .unit = row->events[i].unit}
                               : blank_like(arena, &row->events[i]);
         hwt_tally_add_part(arena, &events[i], &value);
-        events[i].self_sum =
-            row->events[i].divisor ? row->events[i].self_sum / row->events[i].divisor : 0;
+        events[i].self_sum = mean_self(&row->events[i]);
     }
+}
+
+/* The sum counts as one run, with the status of the first part that failed. */
+static void add_exit_code(hwt_arena *arena, hwt_measurement *sum, const hwt_measurement *part)
+{
+    if (part->exit_codes && !sum->exit_codes) {
+        sum->exit_codes = hwt_arena_array(arena, 1, sizeof *sum->exit_codes);
+        sum->run_count = sum->exit_codes != NULL;
+    }
+    long failed = hwt_first_failed_run(part);
+    if (failed >= 0 && sum->exit_codes && *sum->exit_codes == 0)
+        *sum->exit_codes = part->exit_codes[failed];
 }
 
 void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *part,
@@ -153,6 +171,7 @@ void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *par
     hwt_arena *arena = &merger->results.arena;
     hwt_measurement *sum = &merger->results.measurements.items[index];
     add_events(arena, sum, part);
+    add_exit_code(arena, sum, part);
     sum->calls += part->calls;
     sum->items += part->items;
     sum->bytes += part->bytes;
@@ -180,6 +199,7 @@ void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, cons
         const hwt_measurement *part = &results->measurements.items[i];
         hwt_merger_add(merger, hwt_merger_place_like(merger, part), part, source);
     }
+    merger->results.has_lost_regions |= results->has_lost_regions;
     for (size_t i = 0; i < results->warnings.count; i++)
         hwt_add_warning_from(&merger->results.arena, &merger->results.warnings, source,
                              results->warnings.items[i]);
@@ -210,12 +230,29 @@ static bool order_as_tree(hwt_merger *merger)
     return has_memory;
 }
 
+void hwt_mark_incomplete(hwt_measurement *region)
+{
+    for (size_t i = 0; i < region->event_count; i++) {
+        hwtally_value value = hwt_tally_get(&region->events[i]);
+        hwt_value_degrade(
+            &value, HWTALLY_PARTIAL, "a process of the command never reported its regions",
+            "have each process that marks regions end by exit(), before the command ends");
+        region->events[i].status = value.status;
+        region->events[i].reason = value.reason;
+        region->events[i].remedy = value.remedy;
+    }
+}
+
 hwt_results hwt_merger_finish(hwt_merger *merger)
 {
     merger->results.arena.failed |= !order_as_tree(merger);
     hwt_results results = merger->results;
-    for (size_t i = 0; i < results.measurements.count; i++)
-        hwt_sort_rows(&results.measurements.items[i].threads);
+    for (size_t i = 0; i < results.measurements.count; i++) {
+        hwt_measurement *m = &results.measurements.items[i];
+        hwt_sort_rows(&m->threads);
+        if (results.has_lost_regions && m->kind == HWT_REGION)
+            hwt_mark_incomplete(m);
+    }
     hwt_map_free(&merger->by_key);
     *merger = (hwt_merger){0};
     return results;

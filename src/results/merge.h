@@ -30,6 +30,9 @@ void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, cons
  */
 hwt_results hwt_merger_finish(hwt_merger *merger);
 
+/* For when some process never reported: any region may lack its share. */
+void hwt_mark_incomplete(hwt_measurement *region);
+
 /* Copies a thread's or a source's row. */
 void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measurement *row);
 

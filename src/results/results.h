@@ -107,6 +107,7 @@ typedef struct hwt_results {
     hwt_strings warnings;
     uint64_t seed; /* of the order of runs */
     bool has_seed;
+    bool has_lost_regions; /* some process never reported its own */
     hwt_arena arena;
 } hwt_results;
 

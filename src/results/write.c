@@ -256,6 +256,7 @@ void hwt_results_write(const hwt_results *results, FILE *out)
     }
     if (results->has_seed)
         hwt_json_u64(&json, "seed", results->seed);
+    write_if_set(&json, "lost_regions", results->has_lost_regions);
     write_strings(&json, "added", &results->added);
     write_strings(&json, "gone", &results->gone);
     write_strings(&json, "warnings", &results->warnings);

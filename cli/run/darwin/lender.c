@@ -1,5 +1,6 @@
 #include "run/darwin/lender.h"
 
+#include "apple/trace.h"
 #include "os/darwin.h"
 #include "run/invoker.h"
 #include "run/meter.h"
@@ -8,6 +9,20 @@
 #include <string.h>
 
 static _Atomic bool has_blessed;
+
+static int fail_trace_held(hwtally_error *err)
+{
+    return hwt_fail(
+        err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, or add --keep-root",
+        "another process holds the kernel's trace, through which the counters are lent");
+}
+
+/* The kernel would let root take over another tool's blessing, and so end that tool's trace. */
+static int check_can_bless(hwtally_error *err)
+{
+    char name[64];
+    return invoker_get() && hwt_trace_holder(name, sizeof name) ? fail_trace_held(err) : HWTALLY_OK;
+}
 
 int lender_open(lender *l, const schedule *s, char *warning, size_t warning_size,
                 hwtally_error *err)
@@ -21,10 +36,12 @@ int lender_open(lender *l, const schedule *s, char *warning, size_t warning_size
     if (code == HWTALLY_ERR_TOO_MANY)
         hwt_set_remedy(err,
                        "count fewer, and run again for the rest; `hwtally plan` shows what fits");
-    hwtally_error why;
-    if (!code && kpc_passes_have_events(&l->kpc) && kpc_passes_try(&l->kpc, &why)) {
-        kpc_passes_give_up(&l->kpc, &why);
-        hwt_format(warning, warning_size, "%s, so only what needs no root was measured", why.cause);
+    hwtally_error *why = &l->refusal;
+    if (!code && kpc_passes_have_events(&l->kpc) &&
+        (check_can_bless(why) || kpc_passes_try(&l->kpc, why))) {
+        kpc_passes_give_up(&l->kpc, why);
+        hwt_format(warning, warning_size, "%s, so only what needs no root was measured",
+                   why->cause);
     }
     return code;
 }
@@ -46,6 +63,25 @@ void lender_explain(const lender *l, hwt_event_list *events)
             leave_to_regions(&events->items[i]);
         else if (lent->why_not.code)
             hwt_event_leave(&events->items[i], &lent->why_not);
+    }
+}
+
+/* The command cannot tell why it was lent nothing, and would ask for the sudo that it was run with.
+ */
+void lender_amend(const lender *l, hwt_measurements *regions)
+{
+    const hwt_event_list *lent = &l->pass.events;
+    for (size_t r = 0; l->refusal.code && r < regions->count; r++) {
+        hwt_measurement *region = &regions->items[r];
+        for (size_t i = 0; i < region->event_count && i < lent->count; i++) {
+            hwt_tally *tally = &region->events[i];
+            if (tally->divisor || lent->items[i].why_not.code != l->refusal.code ||
+                strcmp(tally->name, lent->items[i].name) != 0)
+                continue;
+            tally->reason = l->refusal.cause;
+            tally->remedy = l->refusal.remedy;
+        }
+        lender_amend(l, &region->threads);
     }
 }
 
@@ -81,13 +117,14 @@ int lender_bless(const lender *l, pid_t child, hwtally_error *err)
 {
     if (!l->kpc.running || !invoker_get())
         return HWTALLY_OK;
+    int code = check_can_bless(err);
+    if (code)
+        return code;
     has_blessed = true;
     int error = write_number("kperf.blessed_pid", (int)child);
     if (error == EBUSY) {
         has_blessed = false;
-        return hwt_fail(
-            err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, or add --keep-root",
-            "another process holds the kernel's trace, so the command cannot be lent the counters");
+        return fail_trace_held(err);
     }
     if (error)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "add --keep-root",
@@ -100,7 +137,8 @@ void lender_end_blessing(void)
 {
     if (!has_blessed)
         return;
-    has_blessed = false;
     write_number("kperf.blessed_pid", -1);
     write_number("kperf.reset", 1);
+    /* Last, so that a fatal signal on the way here does it all again. */
+    has_blessed = false;
 }

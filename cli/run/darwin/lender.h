@@ -15,6 +15,7 @@ typedef struct lender {
     scheduled_pass pass; /* a copy of the events, for the command to count */
     kpc_passes kpc;
     program wrapped;
+    hwtally_error refusal; /* why it lends nothing although it is root */
 } lender;
 
 /* If the counters are busy, it lends nothing and says so in the warning. */
@@ -24,6 +25,9 @@ void lender_close(lender *l);
 
 /* Gives each of the whole command's events that is not counted its reason. */
 void lender_explain(const lender *l, hwt_event_list *events);
+
+/* Gives that reason to the events that the command's regions could not count. */
+void lender_amend(const lender *l, hwt_measurements *regions);
 
 /* Before each run: tells the program of the loan, and then lets its process use it. */
 int lender_wrap(lender *l, const program *p, const program **wrapped, hwtally_error *err);

@@ -89,6 +89,12 @@ static int wrap(meter *base, const program *p, const program **wrapped, hwtally_
     return lender_wrap(&((process_meter *)base)->lender, p, wrapped, err);
 }
 
+static void amend_regions(const meter *base, pid_t pid, hwt_results *regions)
+{
+    (void)pid;
+    lender_amend(&((const process_meter *)base)->lender, &regions->measurements);
+}
+
 static int begin(meter *base, size_t pass, hwtally_error *err)
 {
     process_meter *m = (process_meter *)base;
@@ -221,6 +227,7 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
                                   .poll = poll_subject,
                                   .take = take,
                                   .values = process_meter_values,
+                                  .amend_regions = amend_regions,
                                   .close = close_meter};
     if (what->kind == SUBJECT_MACHINE)
         return machine_meter_open(result, s, what, err);

@@ -20,7 +20,8 @@ static void note_missing_children(const process_meter *m, hwtally_value *values)
 {
     for (size_t i = 0; i < m->run.events->count; i++) {
         const hwt_event *event = &m->run.events->items[i];
-        bool is_traceable = m->subject.kind == SUBJECT_COMMAND && hwt_recount_could_count(event);
+        bool is_traceable = m->subject.kind == SUBJECT_COMMAND && !m->subject.has_regions &&
+                            hwt_recount_could_count(event);
         if (event->backend == HWTALLY_BACKEND_RECOUNT)
             hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
                               "it started other processes, which macOS leaves out of this count",
