@@ -15,6 +15,17 @@ if(TARGET xnu_model)
   list(APPEND environment HWTALLY_ON_MAC=$<TARGET_FILE:hwtally_on_mac> XNU=$<TARGET_FILE:xnu>)
 endif()
 
+add_executable(marker marker.c)
+target_link_libraries(marker PRIVATE hwtally Threads::Threads)
+target_compile_options(marker PRIVATE -fno-sanitize=all)
+list(APPEND environment MARKER=$<TARGET_FILE:marker>)
+if(TARGET xnu_model)
+  add_executable(marker_on_mac marker.c)
+  target_compile_definitions(marker_on_mac PRIVATE ON_XNU_MODEL)
+  target_link_libraries(marker_on_mac PRIVATE hwtally_on_xnu_model)
+  list(APPEND environment MARKER_ON_MAC=$<TARGET_FILE:marker_on_mac>)
+endif()
+
 # The first Python on PATH may not be the one that has the packages.
 find_program(first_python python3)
 foreach(python IN ITEMS ${first_python} /usr/bin/python3)

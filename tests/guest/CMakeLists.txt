@@ -12,6 +12,10 @@ add_executable(spin spin.c)
 target_link_options(spin PRIVATE -static)
 target_link_libraries(spin PRIVATE Threads::Threads)
 
+add_executable(spin_marked spin_marked.c)
+target_link_libraries(spin_marked PRIVATE hwtally)
+list(APPEND programs spin_marked)
+
 add_library(guest_measure OBJECT measure.c)
 target_include_directories(guest_measure PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(guest_measure PUBLIC PkgConfig::CMOCKA)
