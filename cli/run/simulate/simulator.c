@@ -61,13 +61,13 @@ static void explain_gap(simulator *s, const run_end *end)
     if (s->reader.is_damaged)
         hwt_fail(&s->damage, code, "run it again, with fewer processes at once",
                  "one of Valgrind's reports was cut short, or mixed up with another");
-    if (*s->reader.complaint)
+    if (end->left_processes)
+        hwt_fail(&s->gap, code, LEFT_PROCESSES_REMEDY, LEFT_PROCESSES_REASON);
+    else if (*s->reader.complaint)
         hwt_fail(&s->gap, code, "use a newer Valgrind, or build without -march=native and -g",
                  "Valgrind could not run all of the command: %s", s->reader.complaint);
     else if (s->damage.code)
         s->gap = s->damage;
-    else if (end->left_processes)
-        hwt_fail(&s->gap, code, LEFT_PROCESSES_REMEDY, LEFT_PROCESSES_REASON);
     else if (!s->account.dump_count && !end->signal)
         hwt_fail(&s->gap, code, "see what `valgrind --tool=callgrind` says about it",
                  "Valgrind did not run the command");
