@@ -25,7 +25,7 @@ all:
 	cmake -S . -B build -DCMAKE_RULE_MESSAGES=OFF $(CMAKE_FLAGS)
 	cmake --build build --parallel $(JOBS)
 
-run: packages-build all
+run: packages-run all
 	@scripts/demo.sh
 
 # On a Mac the tests' Python modules are in build/venv.

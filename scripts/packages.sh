@@ -8,7 +8,8 @@ brew_libraries="jansson"
 
 # Debian and Ubuntu.
 apt_build="gcc libc6-dev make cmake pkg-config $apt_libraries"
-apt_test="$apt_build libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
+apt_run="$apt_build valgrind"
+apt_test="$apt_run libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
 apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_cross="$apt_build ninja-build llvm"
@@ -16,6 +17,7 @@ apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi
 
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
 brew_build="cmake pkgconf $brew_libraries"
+brew_run="$brew_build"
 brew_test="$brew_build cmocka libplist"
 pip_test="pytest jsonschema"
 

@@ -15,8 +15,9 @@ typedef enum hwt_perf_access {
 /* error is a positive errno. Returns the code, which is never HWTALLY_OK. */
 int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err);
 
-#define hwt_fail_no_pmu(err)                                                             \
-    hwt_fail(err, HWTALLY_ERR_NO_PMU, "run on bare metal, or give the VM a virtual PMU", \
+#define hwt_fail_no_pmu(err)                                                          \
+    hwt_fail(err, HWTALLY_ERR_NO_PMU,                                                 \
+             "use `hwtally stat --simulate`, bare metal, or a VM with a virtual PMU", \
              "this machine has no hardware counters, like most virtual machines")
 
 /* These return false if the setting does not exist. */
