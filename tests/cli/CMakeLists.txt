@@ -7,6 +7,10 @@ target_link_options(workload PRIVATE -fno-sanitize=all)
 set(environment HWTALLY=$<TARGET_FILE:hwtally_cli> WORKLOAD=$<TARGET_FILE:workload>
                 KPEP_DIR=${HWTALLY_KPEP_DIR} SANITIZE=${HWTALLY_SANITIZE} PYTHONDONTWRITEBYTECODE=1)
 
+add_executable(simulated_workload simulated_workload.c)
+target_link_libraries(simulated_workload PRIVATE hwtally::hwtally Threads::Threads)
+list(APPEND environment SIMULATED_WORKLOAD=$<TARGET_FILE:simulated_workload>)
+
 # A second build of the command, never installed, runs the macOS code end to end.
 if(TARGET xnu_model)
   hwtally_add_cli_part(cli_scripted_loops scripted_loops.c)
