@@ -17,7 +17,7 @@ endfunction()
 hwtally_add_part(hwtally_core
   base/arena.c base/error.c base/file.c base/json.c base/map.c base/number.c base/sized.c
   base/suggest.c base/text.c
-  os/posix.c os/process_mark.c os/system_library.c
+  os/exit_hook.c os/posix.c os/process_mark.c os/system_library.c
   events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
   events/portable.c events/seating.c events/terms.c
   apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c

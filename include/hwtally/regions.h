@@ -95,8 +95,12 @@ HWTALLY_API int hwtally_report_value(const hwtally_report *report, size_t index,
 /* NULL after the last. */
 HWTALLY_API const char *hwtally_report_warning(const hwtally_report *report, size_t index);
 
-/* HWTALLY_SCOPE("name"); marks a region that ends with the enclosing block, in C or C++. The name
- * must stay as it is until then. */
+/* For HWTALLY_SCOPE. The first gives the library's own copy of the name, or NULL if nothing began.
+ */
+HWTALLY_API const char *hwtally_scope_begin(const char *name);
+HWTALLY_API void hwtally_scope_end(const char *const *name);
+
+/* HWTALLY_SCOPE("name"); marks a region that ends with the enclosing block, in C or C++. */
 #define HWTALLY_JOIN_(a, b) a##b
 #define HWTALLY_JOIN(a, b) HWTALLY_JOIN_(a, b)
 
@@ -118,13 +122,12 @@ namespace hwtally
 class scope
 {
   public:
-    explicit scope(const char *name) : name_(name)
+    explicit scope(const char *name) : name_(hwtally_scope_begin(name))
     {
-        hwtally_begin(name);
     }
     ~scope()
     {
-        hwtally_end(name_);
+        hwtally_scope_end(&name_);
     }
     scope(const scope &) = delete;
     scope &operator=(const scope &) = delete;
@@ -142,9 +145,5 @@ class scope
         __attribute__((cleanup(hwtally_scope_end), unused)) = hwtally_scope_begin(name)
 
 #endif
-
-/* For HWTALLY_SCOPE. */
-HWTALLY_API const char *hwtally_scope_begin(const char *name);
-HWTALLY_API void hwtally_scope_end(const char *const *name);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "apple/owner_lock.h"
 #include "os/darwin.h"
+#include "os/exit_hook.h"
 #include "os/posix.h"
 #include "os/process_mark.h"
 
@@ -253,7 +254,7 @@ int hwt_lease_leave(const hwt_lease_share *share, hwtally_error *err)
         "the counters could not be put back as they were");
 }
 
-__attribute__((destructor)) void hwt_lease_revoke(void)
+void hwt_lease_revoke(void)
 {
     uint64_t mark = hwt_process_mark_peek();
     if (!mark)
@@ -265,4 +266,10 @@ __attribute__((destructor)) void hwt_lease_revoke(void)
         end_lease(true);
     unlock(&old_mask);
     errno = saved_errno;
+}
+
+__attribute__((destructor)) static void revoke_at_exit(void)
+{
+    hwt_run_exit_hook();
+    hwt_lease_revoke();
 }

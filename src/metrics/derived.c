@@ -83,7 +83,7 @@ static double time_in_region(hwt_arena *arena, const hwt_measurement *m, const h
     if (!stretches)
         return NAN;
     for (size_t i = 0; i < rows->count; i++)
-        stretches[i] = (stretch){m->sources.count ? 0 : (double)rows->items[i].start_ns,
+        stretches[i] = (stretch){m->sources.count > 1 ? 0 : (double)rows->items[i].start_ns,
                                  value_in(&rows->items[i], wall)};
     qsort(stretches, rows->count, sizeof *stretches, earliest_first);
     double total = 0, covered_to = 0;
@@ -96,17 +96,41 @@ static double time_in_region(hwt_arena *arena, const hwt_measurement *m, const h
     return total;
 }
 
+/* Only then is each thread's time one stretch, on one clock. */
+static bool has_known_overlap(const hwt_measurement *m)
+{
+    for (size_t i = 0; i < m->threads.count; i++)
+        if (m->threads.items[i].calls != 1)
+            return false;
+    return m->sources.count <= 1;
+}
+
+static void add_joint_rate(hwt_arena *arena, hwt_measurement *m, const hwt_tally *wall)
+{
+    double ns = time_in_region(arena, m, wall);
+    if (isnan(ns))
+        return;
+    hwtally_value verdict = hwt_tally_get(wall);
+    if (!has_known_overlap(m))
+        hwt_value_degrade(&verdict, HWTALLY_ESTIMATED,
+                          "how far the threads' calls overlapped is not known",
+                          "use items/s/thread, or mark one region around all the threads");
+    hwt_tally input = *wall;
+    hwt_tally_set(&input, &verdict);
+    add(arena, m, "items/s", &input, NULL, (double)m->items / (ns / 1e9));
+}
+
 static void add_rates(hwt_arena *arena, hwt_measurement *m)
 {
     const hwt_tally *wall = hwt_find_tally(m, "wall-time");
     if (!wall || !wall->divisor)
         return;
     double seconds = hwt_tally_value(wall) / 1e9;
-    double together = m->thread_count > 1 ? time_in_region(arena, m, wall) / 1e9 : seconds;
-    if (m->items && !isnan(together))
-        add(arena, m, "items/s", wall, NULL, (double)m->items / together);
     if (m->items && m->thread_count > 1)
-        add(arena, m, "items/s/thread", wall, NULL, (double)m->items / seconds);
+        add_joint_rate(arena, m, wall);
+    if (m->items)
+        add(arena, m, m->thread_count > 1 ? "items/s/thread" : "items/s", wall, NULL,
+            (double)m->items / seconds);
     if (m->bytes)
         add(arena, m, "bytes/s", wall, NULL, (double)m->bytes / seconds);
 }

@@ -58,6 +58,9 @@ static int choose_own_file(hwt_region_process *process, hwtally_error *err)
     else
         hwt_format(path, HWT_PATH_SIZE, "%s/%s", getcwd(folder, sizeof folder) ? folder : ".",
                    name);
+    if (strlen(path) + sizeof ".4294967295" > HWT_PATH_SIZE)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "choose a shorter one",
+                        "the path '%.60s...' is too long", path);
     bool is_file = strchr(path, '/') && !hwt_skip_prefix_fold(path, "/dev/std") &&
                    strcmp(path, "/dev/null") != 0;
     bool is_own = !process->forked_from || strstr(process->setup->json_path, "%p");
@@ -108,10 +111,13 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
     putc('\n', page.out);
     hwt_print_regions(&page, results, &notes);
     hwt_notes_gather_warnings(&notes, &results->warnings);
+    bool is_whole = !notes.arena.failed;
     hwt_notes_print(&notes, &page);
-    bool is_whole = fclose(page.out) == 0;
-    int error = !is_whole ? ENOMEM : fwrite(text, 1, size, out) < size || fflush(out) ? errno : 0;
+    is_whole &= fclose(page.out) == 0;
+    int error = is_whole && (fwrite(text, 1, size, out) < size || fflush(out)) ? errno : 0;
     free(text);
+    if (!is_whole)
+        return hwt_fail_no_memory(err);
     if (error)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check where the stream leads",
                               "the regions could not be printed");
@@ -122,8 +128,10 @@ static int report(const hwt_region_process *process, const hwt_results *results,
 {
     int code =
         *process->output_path ? hwt_results_save(results, process->output_path, err) : HWTALLY_OK;
-    if ((code || !*process->output_path) && !process->setup->refusal.code)
-        hwt_print_region_report(results, stderr, NULL);
+    if ((code || !*process->output_path) && !process->setup->refusal.code) {
+        int printed = hwt_print_region_report(results, stderr, code ? NULL : err);
+        code = code ? code : printed;
+    }
     return code;
 }
 

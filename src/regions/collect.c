@@ -13,6 +13,7 @@ typedef struct node_copy {
     uint64_t calls, items;
     hwtally_value *values;
     uint64_t *inner; /* by event: the total of the regions directly inside */
+    bool has_inner;
 } node_copy;
 
 /* A thread that was stopped for good in the middle of an end must not hang the report. */
@@ -69,8 +70,12 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
                     "end every region, or use HWTALLY_SCOPE");
     if (node->was_left_open && c->thread->process->setup->is_simulated)
         copy->values[0].reason = HWT_SIMULATED_LEFT_OPEN;
-    for (size_t i = 0; node->parent->parent && i < c->event_count; i++)
-        c->copies[node->parent->position].inner[i] += copy->values[i].count;
+    if (!node->parent->parent)
+        return;
+    node_copy *outer = &c->copies[node->parent->position];
+    outer->has_inner |= copy->calls > 0;
+    for (size_t i = 0; i < c->event_count; i++)
+        outer->inner[i] += copy->values[i].count;
 }
 
 static void add_node(collection *c, const hwt_node *node, hwt_merger *into)
@@ -113,6 +118,21 @@ static void note_open_regions(hwt_region_thread *thread, hwt_results *results)
         node->was_left_open = true;
 }
 
+/* The totals leave out a call that is still open, but not the calls that have ended inside it. */
+static void note_low_self_counts(const collection *c, hwt_results *results)
+{
+    for (const hwt_node *node = hwt_current_node(c->thread); node->parent; node = node->parent) {
+        const node_copy *copy = &c->copies[node->position];
+        if (copy->calls == 0 || !copy->has_inner)
+            continue;
+        char text[320];
+        hwt_format(text, sizeof text,
+                   "'%.200s' was open during the report, so its self counts may be too low",
+                   node->name->text);
+        hwt_add_warning_from(&results->arena, &results->warnings, NULL, text);
+    }
+}
+
 void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_final)
 {
     collection c = {.thread = thread, .event_count = thread->process->blank.event_count};
@@ -131,6 +151,8 @@ void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_fin
         copy_node(&c, thread->nodes[n], &c.copies[n]);
     for (size_t n = 0; has_memory && n < thread->node_count; n++)
         add_node(&c, thread->nodes[n], into);
+    if (has_memory)
+        note_low_self_counts(&c, &into->results);
     into->results.arena.failed |= !has_memory;
     hwt_arena_free(&c.scratch);
 }

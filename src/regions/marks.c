@@ -6,19 +6,12 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-_Atomic int hwt_regions_state;
+_Atomic int hwt_regions_are_off;
 HWT_THREAD_LOCAL hwt_region_thread *hwt_own_regions;
 
-/* In a forked child the thread's pages and counters are its parent's. */
-ALWAYS_INLINE bool is_usable(const hwt_region_thread *thread)
+ALWAYS_INLINE bool are_off(void)
 {
-    return LIKELY(thread) &&
-           LIKELY(atomic_load_explicit(thread->mark_word, memory_order_relaxed) == thread->mark);
-}
-
-ALWAYS_INLINE bool may_be_on(void)
-{
-    return atomic_load_explicit(&hwt_regions_state, memory_order_relaxed) != HWT_REGIONS_OFF;
+    return atomic_load_explicit(&hwt_regions_are_off, memory_order_relaxed);
 }
 
 ALWAYS_INLINE void enter(hwt_region_thread *thread, hwt_node *node)
@@ -30,23 +23,24 @@ ALWAYS_INLINE void enter(hwt_region_thread *thread, hwt_node *node)
 
 void hwtally_region_begin(const hwtally_region *region)
 {
+    if (are_off())
+        return;
     hwt_region_thread *thread = hwt_own_regions;
-    if (is_usable(thread)) {
+    if (hwt_is_usable(thread)) {
         hwt_node *guess = thread->latest->successor;
         if (LIKELY(guess->name == region && guess->parent == hwt_current_node(thread))) {
             enter(thread, guess);
             return;
         }
     }
-    if (may_be_on())
-        hwt_begin_slowly(NULL, region);
+    hwt_begin_slowly(NULL, region);
 }
 
-__attribute__((noinline)) static void begin_by_name(hwt_region_thread *thread, const char *name)
+/* Kept apart, so that short names need no stack frame. */
+__attribute__((noinline)) static void begin_by_long_name(const char *name,
+                                                         hwt_region_thread *thread, hwt_node *guess)
 {
-    hwt_node *guess = thread->latest->successor;
-    if (LIKELY(name && guess->parent == hwt_current_node(thread) &&
-               strcmp(guess->name->text, name) == 0))
+    if (LIKELY(strcmp(guess->name->text, name) == 0))
         enter(thread, guess);
     else
         hwt_begin_slowly(name, NULL);
@@ -54,10 +48,16 @@ __attribute__((noinline)) static void begin_by_name(hwt_region_thread *thread, c
 
 void hwtally_begin(const char *name)
 {
+    if (are_off())
+        return;
     hwt_region_thread *thread = hwt_own_regions;
-    if (is_usable(thread))
-        begin_by_name(thread, name);
-    else if (may_be_on())
+    hwt_node *guess = hwt_is_usable(thread) && name ? thread->latest->successor : NULL;
+    bool is_in_place = guess && guess->parent == hwt_current_node(thread);
+    if (is_in_place && !guess->name->packed)
+        begin_by_long_name(name, thread, guess);
+    else if (LIKELY(is_in_place && guess->name->packed == hwt_pack_name(name)))
+        enter(thread, guess);
+    else
         hwt_begin_slowly(name, NULL);
 }
 
@@ -121,12 +121,19 @@ ALWAYS_INLINE void end_by_handle(hwt_region_thread *thread, const hwtally_region
         hwt_end_slowly(thread, region && !region->problem ? region->text : NULL, items);
 }
 
-__attribute__((noinline)) static void end_by_name(hwt_region_thread *thread, const char *name,
-                                                  uint64_t items)
+ALWAYS_INLINE bool has_name(const hwt_node *node, const char *name)
+{
+    uint64_t packed = node->name->packed;
+    return packed ? packed == hwt_pack_name(name)
+                  : node->parent && strcmp(node->name->text, name) == 0;
+}
+
+__attribute__((noinline)) static void end_by_name(const char *name, uint64_t items,
+                                                  hwt_region_thread *thread)
 {
     read_now(thread);
     hwt_node *node = hwt_current_node(thread);
-    if (LIKELY(name && node->parent && strcmp(node->name->text, name) == 0))
+    if (LIKELY(name && has_name(node, name)))
         finish(thread, node, items);
     else
         hwt_end_slowly(thread, name, items);
@@ -146,28 +153,34 @@ __attribute__((noinline)) static void end_plainly(hwt_region_thread *thread,
 
 void hwtally_region_end(const hwtally_region *region)
 {
+    if (are_off())
+        return;
     hwt_region_thread *thread = hwt_own_regions;
-    if (is_usable(thread))
+    if (hwt_is_usable(thread))
         end_plainly(thread, region);
-    else if (may_be_on())
+    else
         hwt_end_unattached(region ? region->text : NULL);
 }
 
 void hwtally_region_end_items(const hwtally_region *region, uint64_t items)
 {
+    if (are_off())
+        return;
     hwt_region_thread *thread = hwt_own_regions;
-    if (is_usable(thread))
+    if (hwt_is_usable(thread))
         end_with_items(thread, region, items);
-    else if (may_be_on())
+    else
         hwt_end_unattached(region ? region->text : NULL);
 }
 
 ALWAYS_INLINE void end(const char *name, uint64_t items)
 {
+    if (are_off())
+        return;
     hwt_region_thread *thread = hwt_own_regions;
-    if (is_usable(thread))
-        end_by_name(thread, name, items);
-    else if (may_be_on())
+    if (hwt_is_usable(thread))
+        end_by_name(name, items, thread);
+    else
         hwt_end_unattached(name);
 }
 
@@ -184,10 +197,12 @@ void hwtally_end_items(const char *name, uint64_t items)
 const char *hwtally_scope_begin(const char *name)
 {
     hwtally_begin(name);
-    return name;
+    const hwt_region_thread *thread = hwt_own_regions;
+    return hwt_is_usable(thread) ? hwt_current_node(thread)->name->text : NULL;
 }
 
 void hwtally_scope_end(const char *const *name)
 {
-    end(*name, 0);
+    if (*name)
+        end(*name, 0);
 }

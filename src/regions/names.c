@@ -1,5 +1,4 @@
-/* Region names, in a table that only grows and takes no lock, so that a fork cannot catch it out.
- */
+/* Region names. The table only grows and takes no lock, so a fork cannot catch it out. */
 #include "regions/regions.h"
 
 #include <stdlib.h>
@@ -43,7 +42,8 @@ const hwtally_region *hwtally_region_named(const char *name)
     hwt_region_thread *thread = hwt_suspend_regions();
     hwtally_region *added = malloc(sizeof *added + length + 1);
     if (added) {
-        *added = (hwtally_region){first, memcpy(added + 1, name, length + 1), NULL, hash};
+        *added = (hwtally_region){first, memcpy(added + 1, name, length + 1), NULL, hash,
+                                  hwt_pack_name(name)};
         while (!found && !atomic_compare_exchange_weak(bucket, &added->next, added))
             found = find_in(added->next, name, hash);
         atomic_fetch_add(&name_count, !found);
@@ -58,4 +58,17 @@ const hwtally_region *hwt_find_region_name(const char *text)
 {
     uint64_t hash = hwt_hash_text(0, text);
     return find_in(atomic_load(&buckets[hash % BUCKET_COUNT]), text, hash);
+}
+
+static void touch(volatile _Atomic(const hwtally_region *) *bucket)
+{
+    (void)atomic_load_explicit(bucket, memory_order_relaxed);
+}
+
+void hwt_touch_region_names(void)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    for (size_t i = 0; i < BUCKET_COUNT; i += SMALLEST_PAGE / sizeof buckets[0])
+        touch(&buckets[i]);
+    touch(&buckets[BUCKET_COUNT - 1]);
 }

@@ -1,6 +1,7 @@
 /* Switching regions on, from the environment or by a call, and starting clean after a fork. */
 #include "regions/regions.h"
 
+#include "os/exit_hook.h"
 #include "os/process_mark.h"
 
 #include <stdarg.h>
@@ -64,18 +65,23 @@ static const char *variable(const char *name)
 static const hwtally_options lenient = {.size = sizeof lenient,
                                         .flags = HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX};
 
-/* A list that is sound but cannot be counted here still gives calls, and a reason for each event.
- */
+/* A sound list that cannot be counted here still gives calls, and a reason for each event. */
 static hwt_region_setup *setup_from_environment(void)
 {
     const char *events = variable(HWT_EVENTS_VARIABLE), *json_path = variable(HWT_JSON_VARIABLE);
     const char *collector = variable(HWT_COLLECTOR_VARIABLE);
-    hwt_region_setup *setup =
-        events || json_path || collector ? make_setup(events, &lenient) : NULL;
-    if (!setup)
+    if (!events && !json_path && !collector)
         return NULL;
-    setup->json_path = hwt_arena_copy(&setup->event_list.arena, json_path);
-    setup->collector = hwt_arena_copy(&setup->event_list.arena, collector);
+    hwt_region_setup *setup = make_setup(events, &lenient);
+    if (setup) {
+        setup->json_path = hwt_arena_copy(&setup->event_list.arena, json_path);
+        setup->collector = hwt_arena_copy(&setup->event_list.arena, collector);
+    }
+    if (!setup || setup->event_list.arena.failed) {
+        fputs("hwtally: no region was counted: memory ran out\n", stderr);
+        free_setup(setup);
+        return NULL;
+    }
     setup->is_simulated = collector && variable(HWT_SIMULATED_VARIABLE);
     int code = setup->is_simulated ? hwt_event_list_parse(&setup->event_list, setup->events,
                                                           HWTALLY_MAX_EVENTS, &setup->refusal)
@@ -92,9 +98,9 @@ static void read_environment(void)
 {
     hwt_region_setup *setup = setup_from_environment();
     if (setup)
-        atexit(report_at_exit);
+        hwt_set_exit_hook(report_at_exit);
     atomic_store(&chosen_setup, setup);
-    atomic_store(&hwt_regions_state, setup ? HWT_REGIONS_ON : HWT_REGIONS_OFF);
+    atomic_store(&hwt_regions_are_off, !setup);
 }
 
 static hwt_region_setup *get_setup(void)
@@ -104,12 +110,18 @@ static hwt_region_setup *get_setup(void)
     return atomic_load(&chosen_setup);
 }
 
+bool hwt_regions_have_setup(void)
+{
+    return get_setup() != NULL;
+}
+
 static void begin_process(hwt_region_process *process)
 {
     const hwt_region_setup *setup = process->setup;
     hwt_measurement_set_events(&process->regions.results.arena, &process->blank,
                                &setup->event_list);
     hwt_choose_output(process);
+    hwt_touch_region_names();
     if (!setup->refusal.code)
         return;
     char text[sizeof setup->refusal + 64];
@@ -118,7 +130,7 @@ static void begin_process(hwt_region_process *process)
     hwt_strings_add(&process->regions.results.arena, &process->regions.results.warnings, text);
     if (!setup->collector)
         fprintf(stderr, "hwtally: %s\n", text);
-    atomic_store(&hwt_regions_state, HWT_REGIONS_OFF);
+    atomic_store(&hwt_regions_are_off, true);
 }
 
 /* A child leaves its parent's state alone, since a thread that did not survive may hold the lock.
@@ -187,7 +199,7 @@ static int enable(const char *events, const hwtally_options *options, hwtally_er
         free_setup(setup);
         return code ? code : agree_with(chosen, events, err);
     }
-    atomic_store(&hwt_regions_state, HWT_REGIONS_ON);
+    atomic_store(&hwt_regions_are_off, false);
     return HWTALLY_OK;
 }
 
@@ -210,6 +222,8 @@ int hwtally_regions_enabled(void)
 {
     hwt_region_thread *thread = hwt_suspend_regions();
     const hwt_region_setup *setup = get_setup();
+    /* A program that asks first may make no mark, and a bad event name must still be reported. */
+    hwt_region_process_get();
     hwt_resume_regions(thread);
     return setup && !setup->refusal.code;
 }

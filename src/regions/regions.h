@@ -20,8 +20,21 @@ struct hwtally_region {
     const struct hwtally_region *next;
     const char *text;
     const char *problem; /* why it cannot be a region's name, or NULL */
-    uint64_t hash;
+    uint64_t hash, packed;
 };
+
+/* A name of 1 to 8 bytes as one word, which is quicker to compare; otherwise 0. */
+static inline uint64_t hwt_pack_name(const char *text)
+{
+    uint64_t packed = 0;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < sizeof packed; i++) {
+        if (!text[i])
+            return packed;
+        packed |= (uint64_t)(unsigned char)text[i] << 8 * i;
+    }
+    return text[sizeof packed] ? 0 : packed;
+}
 
 typedef struct hwt_node {
     const hwtally_region *name;
@@ -90,8 +103,7 @@ typedef struct hwt_region_process {
     char output_path[HWT_PATH_SIZE]; /* or empty */
 } hwt_region_process;
 
-enum { HWT_REGIONS_UNDECIDED, HWT_REGIONS_OFF, HWT_REGIONS_ON };
-extern _Atomic int hwt_regions_state;
+extern _Atomic int hwt_regions_are_off; /* 0 until the environment has been read, too */
 extern HWT_THREAD_LOCAL hwt_region_thread *hwt_own_regions;
 
 static inline _Atomic uint64_t *hwt_node_sums(const hwt_region_thread *thread, hwt_node *node)
@@ -104,8 +116,18 @@ static inline hwt_node *hwt_current_node(const hwt_region_thread *thread)
     return atomic_load_explicit(&thread->current, memory_order_relaxed);
 }
 
+/* In a forked child the thread's pages and counters are its parent's. */
+static inline bool hwt_is_usable(const hwt_region_thread *thread)
+{
+    return __builtin_expect(
+        thread && atomic_load_explicit(thread->mark_word, memory_order_relaxed) == thread->mark, 1);
+}
+
 /* names.c. Returns NULL if no region has been given this name. */
 const hwtally_region *hwt_find_region_name(const char *text);
+
+/* Maps the table's pages, so that no look-up faults inside a region. */
+void hwt_touch_region_names(void);
 
 /* marks.c. Adds the stretch from the node's begin to thread->now, and leaves the node. */
 void hwt_finish_node(hwt_region_thread *thread, hwt_node *node, uint64_t items);
@@ -126,8 +148,9 @@ void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwta
 hwt_region_thread *hwt_suspend_regions(void);
 void hwt_resume_regions(hwt_region_thread *thread);
 
-/* process.c. Gives NULL while regions are off. */
+/* process.c. Gives NULL while regions are off, or if they have a setup but memory ran out. */
 hwt_region_process *hwt_region_process_get(void);
+bool hwt_regions_have_setup(void);
 void hwt_region_warn(hwt_region_process *process, const char *format, ...) HWT_PRINTF(2, 3);
 
 /* collect.c. The first needs the process's lock; the second takes it. */

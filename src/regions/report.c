@@ -15,6 +15,8 @@ struct hwtally_report {
 static int open_report(hwtally_report **report, hwtally_error *err)
 {
     hwt_region_process *process = hwt_region_process_get();
+    if (!process && hwt_regions_have_setup())
+        return hwt_fail_no_memory(err);
     if (!process)
         return hwt_fail(err, HWTALLY_ERR_NOT_RUNNING, "call hwtally_regions_enable first",
                         "regions are switched off");
@@ -116,6 +118,8 @@ int hwtally_report_value(const hwtally_report *report, size_t index, const char 
 {
     if (total)
         *total = (hwtally_value){0};
+    if (self)
+        *self = 0;
     if (index >= hwtally_report_count(report))
         return fail_index(index, err);
     const hwt_tally *tally =

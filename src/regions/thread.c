@@ -93,12 +93,17 @@ void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwta
 }
 
 /* Runs real marks on a node that no report lists. That also brings all their code into memory. */
-static void measure_empty_region(hwt_region_thread *thread, hwt_measurement *blank)
+static bool measure_empty_region(hwt_region_thread *thread, hwt_measurement *blank)
 {
-    static const hwtally_region name = {.text = "empty"};
+    static hwtally_region name = {.text = "empty"};
+    name.packed = hwt_pack_name(name.text);
     hwt_node *node = hwt_new_node(thread);
     double *costs = calloc(blank->event_count, CALIBRATION_CALLS * sizeof *costs);
-    for (size_t call = 0; node && costs && call < CALIBRATION_CALLS; call++) {
+    if (!node || !costs) {
+        free(costs);
+        return false;
+    }
+    for (size_t call = 0; call < CALIBRATION_CALLS; call++) {
         uint64_t sums[HWT_LENGTH(thread->now.opaque)];
         hwtally_value values[HWTALLY_MAX_EVENTS];
         node->name = &name;
@@ -115,11 +120,12 @@ static void measure_empty_region(hwt_region_thread *thread, hwt_measurement *bla
         for (size_t i = 0; i < blank->event_count; i++)
             costs[i * CALIBRATION_CALLS + call] = (double)values[i].count;
     }
-    for (size_t i = 0; costs && i < blank->event_count; i++)
+    for (size_t i = 0; i < blank->event_count; i++)
         blank->events[i].empty_cost =
             (uint64_t)hwt_median_of(&costs[i * CALIBRATION_CALLS], CALIBRATION_CALLS).value;
     thread->latest = thread->root->successor = thread->root;
     free(costs);
+    return true;
 }
 
 static void join_process(hwt_region_thread *thread)
@@ -130,8 +136,11 @@ static void join_process(hwt_region_thread *thread)
         thread->counters ? &thread->counters->events : &process->setup->event_list;
     if ((thread->counters || process->setup->is_simulated) && !process->is_calibrated &&
         hwt_measurement_set_events(&process->regions.results.arena, &process->blank, events)) {
-        measure_empty_region(thread, &process->blank);
-        process->is_calibrated = true;
+        process->is_calibrated = measure_empty_region(thread, &process->blank);
+        if (!process->is_calibrated)
+            hwt_strings_add_once(
+                &process->regions.results.arena, &process->regions.results.warnings,
+                "memory ran out, so regions that are too short may not be flagged");
     }
     thread->next = process->threads;
     thread->link = &process->threads;
@@ -149,15 +158,10 @@ static void free_thread(hwt_region_thread *thread)
     free(thread);
 }
 
-static bool is_parents(const hwt_region_thread *thread)
-{
-    return atomic_load(thread->mark_word) != thread->mark;
-}
-
 void hwt_detach_thread(void)
 {
     hwt_region_thread *thread = hwt_suspend_regions();
-    if (thread && !is_parents(thread)) {
+    if (hwt_is_usable(thread)) {
         hwt_region_process *process = thread->process;
         hwt_close_open_regions(thread, "its thread ended");
         pthread_mutex_lock(&process->lock);
@@ -228,7 +232,7 @@ static size_t abandon(hwt_region_thread *parents)
 
 hwt_region_thread *hwt_attach_thread(void)
 {
-    if (suspensions || (hwt_own_regions && !is_parents(hwt_own_regions)))
+    if (suspensions || hwt_is_usable(hwt_own_regions))
         return hwt_own_regions;
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

@@ -116,7 +116,8 @@ static hwt_node *create_unseen(hwt_region_thread *thread, hwt_node *parent, cons
 
 void hwt_begin_slowly(const char *text, const hwtally_region *region)
 {
-    hwt_region_thread *thread = hwt_attach_thread();
+    hwt_region_thread *thread =
+        hwt_is_usable(hwt_own_regions) ? hwt_own_regions : hwt_attach_thread();
     if (!thread)
         return;
     if (thread->skipped_depth) {

@@ -85,6 +85,15 @@ static void put_cell(const hwt_page *page, size_t *owed, size_t width, hwt_ink i
     *owed = 0;
 }
 
+/* Spaces after a value are owed like the rest, so that no line ends in one. */
+static size_t cut_padding(char *text)
+{
+    size_t full = strlen(text), length = full;
+    while (length > 0 && text[length - 1] == ' ')
+        text[--length] = '\0';
+    return full - length;
+}
+
 static void print_strip(const hwt_grid *grid, const strip *s, const hwt_page *page)
 {
     char text[LABEL_SIZE];
@@ -97,7 +106,9 @@ static void print_strip(const hwt_grid *grid, const strip *s, const hwt_page *pa
         owed = put_label(page, s, HWT_PLAIN, text);
         for (size_t i = 0; i < s->count; i++) {
             hwt_grid_cell cell = grid->cell(grid->context, row, s->columns[i]);
-            put_cell(page, &owed, s->widths[i], cell.ink, cell.text);
+            size_t padding = cut_padding(cell.text);
+            put_cell(page, &owed, s->widths[i] - padding, cell.ink, cell.text);
+            owed += padding;
         }
         putc('\n', page->out);
     }

@@ -21,6 +21,7 @@ typedef struct tree {
     size_t metric_count;
     bool has_nesting, has_repeats, has_items, has_short;
     view view;
+    size_t *tails; /* by event: the most that follows the whole part of a number in this view */
 } tree;
 
 static void label_row(const void *context, size_t row, char *out, size_t size)
@@ -76,6 +77,34 @@ static hwt_grid_cell event_cell(const tree *t, const hwt_measurement *region,
     return hwt_marked_cell(each.number, each.unit, tally->status);
 }
 
+static size_t tail_of(const hwt_grid_cell *cell)
+{
+    size_t whole = strspn(cell->text, "~>0123456789,");
+    return whole ? strlen(cell->text + whole) : 0;
+}
+
+/* Averages differ in their decimals, so they are padded to line up at the point. */
+static void measure_tails(tree *t)
+{
+    bool has_averages = t->view == PER_CALL || t->view == PER_ITEM;
+    for (size_t event = 0; event < t->fullest->event_count; event++) {
+        t->tails[event] = 0;
+        for (size_t row = 0; has_averages && row < t->count; row++) {
+            hwt_grid_cell cell = event_cell(t, t->regions[row], tally_at(t, row, event));
+            if (tail_of(&cell) > t->tails[event])
+                t->tails[event] = tail_of(&cell);
+        }
+    }
+}
+
+static hwt_grid_cell padded_cell(const tree *t, size_t row, size_t event)
+{
+    hwt_grid_cell cell = event_cell(t, t->regions[row], tally_at(t, row, event));
+    if (*cell.text && tail_of(&cell) < t->tails[event])
+        hwt_append(cell.text, sizeof cell.text, "%*s", (int)(t->tails[event] - tail_of(&cell)), "");
+    return cell;
+}
+
 static hwt_grid_cell fill_cell(const void *context, size_t row, size_t column)
 {
     const tree *t = context;
@@ -85,7 +114,7 @@ static hwt_grid_cell fill_cell(const void *context, size_t row, size_t column)
         return metric ? hwt_metric_cell(metric) : (hwt_grid_cell){0};
     }
     if (column >= FACT_COUNT)
-        return event_cell(t, region, tally_at(t, row, column - FACT_COUNT));
+        return padded_cell(t, row, column - FACT_COUNT);
     const uint64_t facts[FACT_COUNT] = {region->calls, region->thread_count, region->items};
     bool is_blank = column == ITEMS && !region->items;
     return hwt_marked_cell(is_blank ? "" : hwt_whole_quantity(facts[column]).number, "",
@@ -150,6 +179,10 @@ void hwt_print_regions(const hwt_page *page, const hwt_results *results, hwt_not
     if (t.regions)
         survey(&t, results, notes);
     if (t.count > 0) {
+        t.tails = calloc(t.fullest->event_count + 1, sizeof *t.tails);
+        notes->arena.failed |= !t.tails;
+    }
+    if (t.tails) {
         const bool is_shown[] = {true, t.has_nesting, t.has_repeats, t.has_items, true};
         fputs("  ", page->out);
         hwt_put(page, HWT_BOLD, "Regions");
@@ -159,10 +192,13 @@ void hwt_print_regions(const hwt_page *page, const hwt_results *results, hwt_not
                 t.view == METRICS ? t.metric_count : FACT_COUNT + t.fullest->event_count;
             hwt_grid grid = {corners[t.view], t.count,   columns, label_row,
                              title_column,    fill_cell, &t};
-            if (is_shown[t.view])
-                hwt_grid_print(&grid, page);
+            if (!is_shown[t.view])
+                continue;
+            measure_tails(&t);
+            hwt_grid_print(&grid, page);
         }
         print_overhead(&t, page);
     }
+    free(t.tails);
     free(t.regions);
 }
