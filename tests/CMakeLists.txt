@@ -27,6 +27,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 
   add_subdirectory(linux)
   add_subdirectory(apple)
+  add_subdirectory(regions)
 endif()
 
 add_subdirectory(unit)

@@ -1,0 +1,204 @@
+/* Regions switched on by the environment, and reported at exit. */
+#include "case.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void mark(const char *name)
+{
+    hwtally_begin(name);
+    hwtally_end(name);
+}
+
+static void parse(void)
+{
+    mark("parse");
+}
+
+/* The text of the one file that matches. */
+static const char *only_file(const char *pattern)
+{
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 1);
+    const char *text = text_of(found.gl_pathv[0]);
+    globfree(&found);
+    return text;
+}
+
+CASE(nothing_is_printed_unasked)
+{
+    setenv("HWTALLY_EVENTS", "", 1);
+    assert_string_equal(run_program(parse), "");
+}
+
+CASE(events_alone_give_a_table)
+{
+    setenv("HWTALLY_EVENTS", "page-faults", 1);
+    assert_contains(run_program(parse), "total  calls  threads  page-faults\n  parse      1 ");
+}
+
+static void parse_elsewhere(void)
+{
+    char expected[512], host[256] = "";
+    gethostname(host, sizeof host - 1);
+    snprintf(expected, sizeof expected, "%ld.%s.7.json", (long)getpid(), host);
+    assert_int_equal(symlink(expected, "expected"), 0);
+    parse();
+    assert_int_equal(mkdir("elsewhere", 0700) || chdir("elsewhere"), 0);
+}
+
+CASE(a_file_alone_gets_the_default_events)
+{
+    setenv("HWTALLY_JSON", "%p.%h.%r.json", 1);
+    setenv("OMPI_COMM_WORLD_RANK", "7", 1);
+    assert_string_equal(run_program(parse_elsewhere), "");
+    assert_contains(text_of("expected"), "\"path\": [\"parse\"]");
+    assert_contains(text_of("expected"), "{\"name\": \"task-clock\"");
+}
+
+CASE(a_file_that_cannot_be_written_gives_way_to_the_table)
+{
+    setenv("HWTALLY_JSON", "no/folder.json", 1);
+    const char *printed = run_program(parse);
+    assert_contains(printed, "no/folder.json");
+    assert_contains(printed, "  parse ");
+}
+
+static void only_ask(void)
+{
+    assert_false(hwtally_regions_enabled());
+}
+
+CASE(a_bad_event_is_reported_and_not_replaced)
+{
+    setenv("HWTALLY_EVENTS", "page-faults,cylces", 1);
+    assert_contains(run_program(only_ask), "unknown event 'cylces'");
+    setenv("HWTALLY_JSON", "out.json", 1);
+    assert_contains(run_program(parse), "unknown event 'cylces'");
+    assert_contains(text_of("out.json"), "unknown event 'cylces'");
+    assert_null(strstr(text_of("out.json"), "parse"));
+}
+
+static pthread_barrier_t barrier;
+
+static void *stay_in_a_region(void *unused)
+{
+    hwtally_begin("worker");
+    pthread_barrier_wait(&barrier);
+    pause();
+    return unused;
+}
+
+static void leave_regions_open(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, 2);
+    assert_int_equal(pthread_create(&thread, NULL, stay_in_a_region, NULL), 0);
+    pthread_detach(thread);
+    pthread_barrier_wait(&barrier);
+    hwtally_begin("main");
+}
+
+CASE(regions_left_open_at_exit_are_reported)
+{
+    setenv("HWTALLY_EVENTS", "wall-time", 1);
+    const char *printed = run_program(leave_regions_open);
+    assert_contains(printed, "'main' was still open when the program ended");
+    assert_contains(printed, "'worker' was still open, on another thread");
+}
+
+static void clean_up(void)
+{
+    mark("clean-up");
+}
+
+static void parse_and_clean_up(void)
+{
+    atexit(clean_up);
+    parse();
+}
+
+CASE(regions_in_exit_handlers_are_in_the_report)
+{
+    setenv("HWTALLY_EVENTS", "wall-time", 1);
+    assert_contains(run_program(parse_and_clean_up), "  clean-up ");
+}
+
+static int mark_and_exit(void *name)
+{
+    if (name)
+        mark(name);
+    exit(0);
+}
+
+static void fork_twice(void)
+{
+    parse();
+    assert_int_equal(in_child(mark_and_exit, NULL), 0);
+    assert_int_equal(in_child(mark_and_exit, "child"), 0);
+}
+
+CASE(a_child_writes_a_file_of_its_own)
+{
+    setenv("HWTALLY_JSON", "out.json", 1);
+    run_program(fork_twice);
+    assert_contains(text_of("out.json"), "\"parse\"");
+    assert_null(strstr(text_of("out.json"), "\"child\""));
+    assert_contains(only_file("out.*.json"), "\"child\"");
+    assert_null(strstr(only_file("out.*.json"), "\"parse\""));
+}
+
+enum { IS_OFF = 10, IS_ON, IS_ON_DESPITE_SET_UID };
+
+static int run_copy(void *unused)
+{
+    (void)unused;
+    execl("./copy", "copy", "are regions on?", (char *)NULL);
+    return 77;
+}
+
+CASE(a_set_uid_program_ignores_the_environment)
+{
+    enum { NOBODY = 65534 };
+    int from = open("/proc/self/exe", O_RDONLY), to = open("copy", O_WRONLY | O_CREAT, 0755);
+    while (sendfile(to, from, NULL, 1 << 30) > 0)
+        continue;
+    close(to);
+    setenv("HWTALLY_EVENTS", "wall-time", 1);
+    int plain = in_child(run_copy, NULL);
+    if (plain == 77 || IS_SANITIZED || chown("copy", NOBODY, NOBODY) || chmod("copy", 04755))
+        _exit(77);
+    assert_int_equal(plain, IS_ON);
+    int status = in_child(run_copy, NULL);
+    if (status == IS_ON) /* The file system is mounted nosuid. */
+        _exit(77);
+    assert_int_equal(status, IS_OFF);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc > 1)
+        _exit(!hwtally_regions_enabled() ? IS_OFF
+              : getuid() == geteuid()    ? IS_ON
+                                         : IS_ON_DESPITE_SET_UID);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nothing_is_printed_unasked),
+        cmocka_unit_test(events_alone_give_a_table),
+        cmocka_unit_test(a_file_alone_gets_the_default_events),
+        cmocka_unit_test(a_file_that_cannot_be_written_gives_way_to_the_table),
+        cmocka_unit_test(a_bad_event_is_reported_and_not_replaced),
+        cmocka_unit_test(regions_left_open_at_exit_are_reported),
+        cmocka_unit_test(regions_in_exit_handlers_are_in_the_report),
+        cmocka_unit_test(a_child_writes_a_file_of_its_own),
+        cmocka_unit_test(a_set_uid_program_ignores_the_environment),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}
