@@ -188,8 +188,8 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     bool is_open = m->set.plan == &m->plans[pass] && !logs_exits(m) &&
                    (!is_command || m->launcher == launcher_pid());
     int code = is_open ? HWTALLY_OK : open_set(m, &m->plans[pass], err);
-    /* Nothing moves a command's events between its runs. */
-    if (!code && !is_command)
+    /* Between a command's runs, an unmeasured program may have moved its events. */
+    if (!code && (!is_command || is_open))
         code = read_set(m, AT_TAKE, err);
     if (code)
         return code;
