@@ -14,11 +14,13 @@ static void put_text(FILE *out, const char *text)
     for (const char *start = text; *text;) {
         char shown[HWT_PRINTABLE_SIZE];
         bool may_start_list = text == start || hwt_is_digit(*start);
+        bool may_start_link = text - start >= 3 && strncmp(text - 3, "www.", 4) == 0;
         text += hwt_printable_character(shown, text);
         for (const char *c = shown; *c; c++) {
             if (strchr("<>&", *c))
                 fputs(*c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;", out);
-            else if (strchr("\\`*_{}[]|~#!$@:", *c) || (may_start_list && strchr("-+=.)", *c)))
+            else if (strchr("\\`*_{}[]|~#!$@:", *c) || may_start_link ||
+                     (may_start_list && strchr("-+=.)", *c)))
                 fprintf(out, "\\%c", *c);
             else
                 putc(*c, out);
