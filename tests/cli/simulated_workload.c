@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -129,6 +128,8 @@ static void many_marks(void)
 }
 
 #ifdef __linux__
+
+#include <sys/syscall.h>
 
 static pid_t fork_directly(void)
 {
