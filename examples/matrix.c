@@ -19,6 +19,7 @@ static double sum_by_rows(const double *matrix)
     for (size_t row = 0; row < SIDE; row++)
         for (size_t column = 0; column < SIDE; column++)
             sum += matrix[row * SIDE + column];
+    HWTALLY_KEEP(sum); /* or the compiler would be free to do the sum after the region */
     hwtally_end_items("by rows", CELLS);
     return sum;
 }
@@ -30,6 +31,7 @@ static double sum_by_columns(const double *matrix)
     for (size_t column = 0; column < SIDE; column++)
         for (size_t row = 0; row < SIDE; row++)
             sum += matrix[row * SIDE + column];
+    HWTALLY_KEEP(sum);
     hwtally_end_items("by columns", CELLS);
     return sum;
 }

@@ -32,7 +32,7 @@ hwtally_add_part(hwtally_core
   report/quantity.c report/region_tree.c report/table.c
   regions/at_exit.c regions/collect.c regions/marks.c regions/names.c regions/process.c
   regions/report.c regions/simulated.c regions/thread.c regions/tree.c
-  bench/arguments.c bench/main.c bench/measure.c bench/registry.c)
+  bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
 hwtally_add_part(hwtally_apple_paths os/apple_paths.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)

@@ -46,14 +46,18 @@ typedef struct hwtally_benchmark {
 /* A mistake here is reported by hwtally_bench_main. Call it from one thread. */
 HWTALLY_API void hwtally_bench_register(const hwtally_benchmark *benchmark);
 
-/* Runs what has been registered. Returns 0, or 125 after printing what went wrong. */
+/*
+ * Runs what has been registered. Returns 0, or 125 after printing what went wrong. While it holds a
+ * Mac's counters it catches the fatal signals that the program has left alone, to give them back.
+ */
 HWTALLY_API int hwtally_bench_main(int argc, char **argv);
 
 /* For benchmark functions. The parameter is 0 if there are none; the context is set_up's result. */
 HWTALLY_API int64_t hwtally_bench_parameter(const hwtally_bench *bench);
 HWTALLY_API void *hwtally_bench_context(const hwtally_bench *bench);
 
-/* How much one turn of the loop deals with, for counts per item or per byte. */
+/* How much one turn deals with, for counts per item or else per byte. It is the same in each run.
+ */
 HWTALLY_API void hwtally_bench_items(hwtally_bench *bench, uint64_t items);
 HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
 
@@ -61,8 +65,7 @@ HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
 HWTALLY_API uint64_t hwtally_bench_start(hwtally_bench *bench);
 HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
 
-/* The loop's own countdown, about two instructions a turn, is counted too. Do not break out of it.
- */
+/* Its own countdown, about two instructions a turn, is counted too. Do not break out of it. */
 #define HWTALLY_BENCH_LOOP(bench)                              \
     for (uint64_t hwtally_turns_ = hwtally_bench_start(bench); \
          hwtally_turns_ > 0 || hwtally_bench_stop(bench); hwtally_turns_--)
@@ -71,25 +74,32 @@ HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
  * changed. */
 #define HWTALLY_KEEP(value) __asm__ volatile("" : : "g"(value) : "memory")
 
-/* Makes the compiler forget what an integer or pointer variable holds, so that it cannot fold it.
- */
+/* Makes the compiler forget what an integer or pointer variable holds, so it cannot be folded. */
 #define HWTALLY_HIDE(variable) __asm__ volatile("" : "+r"(variable))
 
 /* Registers a function under its own name, before main. Further members follow as designated
- * initialisers, which in C++ need C++20 and the order above. */
+ * initialisers, which C++ wants in the order above. */
 #define HWTALLY_BENCHMARK(...) HWTALLY_BENCHMARK_(__VA_ARGS__, )
 /* clang-format off */
+#if defined(__cplusplus) && defined(__clang__)
+#define HWTALLY_ALLOW_DESIGNATORS_ _Pragma("GCC diagnostic ignored \"-Wc++20-designator\"")
+#elif defined(__cplusplus) && __GNUC__ >= 12
+#define HWTALLY_ALLOW_DESIGNATORS_ _Pragma("GCC diagnostic ignored \"-Wc++20-extensions\"")
+#else
+#define HWTALLY_ALLOW_DESIGNATORS_ _Pragma("GCC diagnostic ignored \"-Wpedantic\"")
+#endif
 #define HWTALLY_BENCHMARK_(f, ...)                                                        \
     __attribute__((constructor)) static void hwtally_register_##f(void)                   \
     {                                                                                     \
         _Pragma("GCC diagnostic push")                                                    \
         _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                \
-        static const hwtally_benchmark benchmark = {                                      \
-            .size = sizeof benchmark, .name = #f, .function = f, __VA_ARGS__};            \
+        HWTALLY_ALLOW_DESIGNATORS_                                                        \
+        const hwtally_benchmark hwtally_own_ = {                                          \
+            .size = sizeof(hwtally_benchmark), .name = #f, .function = f, __VA_ARGS__};   \
         _Pragma("GCC diagnostic pop")                                                     \
-        hwtally_bench_register(&benchmark);                                               \
+        hwtally_bench_register(&hwtally_own_);                                            \
     }                                                                                     \
-    struct hwtally_benchmark
+    struct hwtally_takes_a_semicolon_
 
 #define HWTALLY_BENCH_MAIN() \
     int main(int argc, char **argv) { return hwtally_bench_main(argc, argv); }

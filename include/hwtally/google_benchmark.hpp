@@ -19,6 +19,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <strings.h>
 
 namespace hwtally
 {
@@ -59,7 +60,7 @@ class benchmark_counters
         hwtally_error err;
         if (hwtally_delta(counters_, &before_, &after, values, HWTALLY_MAX_EVENTS, &err))
             explain(err.cause, err.remedy);
-        else
+        else if (state_.iterations() > 0)
             for (size_t i = 0; i < hwtally_event_count(counters_); i++)
                 publish(i, values[i]);
         close();
@@ -76,9 +77,23 @@ class benchmark_counters
             explain(name + ": " + value.reason, value.remedy);
             name += std::string(" (") + hwtally_status_name(value.status) + ")";
         }
-        if (value.status != HWTALLY_UNAVAILABLE)
-            state_.counters[name] = benchmark::Counter(static_cast<double>(value.count),
-                                                       benchmark::Counter::kAvgIterations);
+        if (value.status == HWTALLY_UNAVAILABLE)
+            return;
+        if (value.modes == HWTALLY_MODE_USER && !asks_for_user_mode(info.name))
+            explain(std::string(info.name) + ": only user mode is counted",
+                    "add :u to ask for just that");
+        // The one event in bytes is peak-rss, a high-water mark that iterations do not add to.
+        const bool is_level = std::string(info.unit) == "bytes";
+        state_.counters[name] = benchmark::Counter(static_cast<double>(value.count),
+                                                   is_level ? benchmark::Counter::kAvgThreads
+                                                            : benchmark::Counter::kAvgIterations);
+    }
+
+    static bool asks_for_user_mode(const std::string &name)
+    {
+        const char *end = name.c_str() + (name.size() < 2 ? 0 : name.size() - 2);
+        return strcasecmp(end, ":u") == 0 || strcasecmp(end, "/u") == 0 ||
+               strcasecmp(name.c_str(), "user-time") == 0;
     }
 
     static void explain(const std::string &cause, const char *remedy)

@@ -5,19 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_EVENTS "wall-time,task-clock,cycles,instructions,branch-misses"
-enum { DEFAULT_RUNS = 20, DEFAULT_RUN_MS = 10, NS_PER_MS = 1000000 };
+#define DEFAULT_EVENTS "cycles,instructions,branch-misses"
+enum { MAX_EVENTS = 4096, DEFAULT_RUNS = 20, DEFAULT_RUN_MS = 10, NS_PER_MS = 1000000 };
 
 void hwt_bench_print_help(const char *program)
 {
     printf("Usage: %s [options]\n\n"
-           "  -e, --event EVENTS  what to count; events that do not fit get further passes\n"
+           "  -e, --event EVENTS  what to count besides wall-time and task-clock; events\n"
+           "                      that do not fit get further passes\n"
            "                      (" DEFAULT_EVENTS ")\n"
-           "  --filter PATTERN    run only benchmarks whose name holds this, or matches this\n"
-           "                      glob, and the baselines that they are compared with\n"
+           "  --filter PATTERN    run the benchmark of this name, or else those whose names\n"
+           "                      hold it or match it as a glob; their baselines run too\n"
            "  -r, --repeat N      runs of each benchmark (%d)\n"
            "  --run-time MS       how long each run should last (%d)\n"
-           "  --seed N            repeat an earlier order of variants\n"
+           "  --seed N            repeat the order of variants of a saved result\n"
            "  --json FILE         save the results; - is standard output\n"
            "  --list              name the benchmarks, and run none\n"
            "  -h, --help          show this help\n",
@@ -27,6 +28,7 @@ void hwt_bench_print_help(const char *program)
 typedef struct option {
     const char *letter, *name;
     const char **text;
+    hwt_event_list *events;
     uint64_t *number, minimum, maximum;
     bool *flag;
 } option;
@@ -36,6 +38,8 @@ static int store(const option *o, const char *value, hwtally_error *err)
     if (!value || !*value)
         return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "--help lists the options", "%s needs a value",
                         o->name);
+    if (o->events)
+        return hwt_event_list_parse(o->events, value, MAX_EVENTS, err);
     if (o->text) {
         *o->text = value;
         return HWTALLY_OK;
@@ -47,13 +51,52 @@ static int store(const option *o, const char *value, hwtally_error *err)
     return HWTALLY_ERR_ARGUMENT;
 }
 
-int hwt_bench_parse(hwt_bench_settings *s, int argc, char **argv, hwtally_error *err)
+/* What follows the option's name in the word, or NULL if the word is not this option. */
+static const char *rest_of(const option *o, const char *word)
 {
+    size_t length = strlen(o->name);
+    const char *rest = NULL;
+    if (strncmp(word, o->name, length) == 0 && (!word[length] || word[length] == '='))
+        rest = word + length;
+    else if (*o->letter && strncmp(word, o->letter, 2) == 0)
+        rest = word + 2;
+    return rest && *rest && o->flag ? NULL : rest;
+}
+
+static bool has_event(const hwt_event_list *events, hwt_portable_id id)
+{
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].portable == id && !events->items[i].asked_modes)
+            return true;
+    return false;
+}
+
+/* The two times work everywhere, and task-clock is how a Mac tells which cores did the work. */
+static int complete_events(hwt_event_list *events, hwtally_error *err)
+{
+    if (events->count == 0)
+        return hwt_event_list_parse(events, "wall-time,task-clock," DEFAULT_EVENTS, MAX_EVENTS,
+                                    err);
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].portable == HWT_PEAK_RSS)
+            return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "count page-faults, or use hwtally stat",
+                            "%s is the whole program's high-water mark, not one benchmark's",
+                            events->items[i].name);
+    int code = HWTALLY_OK;
+    if (!has_event(events, HWT_WALL_TIME))
+        code = hwt_event_list_parse(events, "wall-time", MAX_EVENTS, err);
+    if (!code && !has_event(events, HWT_TASK_CLOCK))
+        code = hwt_event_list_parse(events, "task-clock", MAX_EVENTS, err);
+    return code;
+}
+
+int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_error *err)
+{
+    hwt_bench_settings *s = &session->settings;
     uint64_t run_ms = DEFAULT_RUN_MS;
-    s->events = DEFAULT_EVENTS;
     s->runs = DEFAULT_RUNS;
     const option options[] = {
-        {"-e", "--event", .text = &s->events},
+        {"-e", "--event", .events = &session->events},
         {"", "--filter", .text = &s->filter},
         {"", "--json", .text = &s->json_path},
         {"-r", "--repeat", .number = &s->runs, .minimum = 1, .maximum = 1000000},
@@ -64,22 +107,24 @@ int hwt_bench_parse(hwt_bench_settings *s, int argc, char **argv, hwtally_error 
     };
     int code = HWTALLY_OK;
     for (int i = 1; i < argc && !code; i++) {
-        const char *word = argv[i];
-        size_t length = strcspn(word, "=");
-        const option *o = options;
-        while (o < options + HWT_LENGTH(options) && !(*word && strcmp(word, o->letter) == 0) &&
-               !(length == strlen(o->name) && strncmp(word, o->name, length) == 0))
-            o++;
-        if (o == options + HWT_LENGTH(options) || (o->flag && word[length]))
+        const char *word = argv[i], *rest = NULL;
+        const option *o = NULL;
+        for (size_t n = 0; n < HWT_LENGTH(options) && !rest; n++) {
+            o = &options[n];
+            rest = rest_of(o, word);
+        }
+        if (!rest)
             return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
                             *word == '-' ? "--help lists the options"
                                          : "put --filter before a name",
                             "unknown option '%.100s'", word);
         if (o->flag)
             *o->flag = true;
+        else if (*rest)
+            code = store(o, rest + (*rest == '='), err);
         else
-            code = store(o, word[length] ? word + length + 1 : ++i < argc ? argv[i] : NULL, err);
+            code = store(o, ++i < argc ? argv[i] : NULL, err);
     }
     s->run_ns = run_ms * NS_PER_MS;
-    return code;
+    return code ? code : complete_events(&session->events, err);
 }

@@ -7,6 +7,8 @@
 
 #include <hwtally/bench.h>
 
+#define HWT_EFFICIENCY_SHARE_TO_WARN 0.05
+
 /* One benchmark at one parameter. */
 struct hwtally_bench {
     const hwtally_benchmark *definition;
@@ -20,12 +22,13 @@ struct hwtally_bench {
     hwtally_counters *counters;
     unsigned starts, stops; /* in the run under way */
     bool is_removed;
+    uint64_t cpu_ns, efficiency_ns; /* in the pass under way */
     hwt_measurement result;
     hwtally_snapshot *before, *after;
 };
 
 typedef struct hwt_bench_settings {
-    const char *events, *filter, *json_path;
+    const char *filter, *json_path;
     uint64_t runs, run_ns, seed;
     bool lists, wants_help;
 } hwt_bench_settings;
@@ -34,17 +37,18 @@ typedef struct hwt_bench_session {
     hwt_bench_settings settings;
     hwtally_bench *cases;
     size_t case_count;
+    hwtally_bench **family; /* room for a baseline and its variants */
     hwt_event_list events;
     hwt_pass_plan plan;
     hwtally_counters *clock;   /* for calibrating */
-    hwtally_counters **passes; /* a stopped handle for each; NULL if it has nothing countable */
-    hwtally_error *refusals;   /* by pass: why its handle is NULL */
+    hwtally_counters **passes; /* a stopped handle for each */
+    double empty_turn_ns;      /* of a loop with nothing in it */
     hwtally_snapshot before, after;
     hwt_results results; /* its arena holds the rest too */
 } hwt_bench_session;
 
 /* arguments.c */
-int hwt_bench_parse(hwt_bench_settings *settings, int argc, char **argv, hwtally_error *err);
+int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_error *err);
 void hwt_bench_print_help(const char *program);
 
 /* registry.c: expands parameters, links variants to their baselines, and applies the filter. */
@@ -57,5 +61,8 @@ void hwt_bench_close_counters(hwt_bench_session *session);
 /* Measures a baseline and its variants, interleaved, into their results. */
 int hwt_bench_measure(hwt_bench_session *session, hwtally_bench **family, size_t count,
                       hwtally_error *err);
+
+/* signals.c: while it is on, a signal that would end the program gives the counters back first. */
+void hwt_bench_guard_counters(bool is_on);
 
 #endif

@@ -10,14 +10,37 @@
 #include "results/file_name.h"
 #include "results/write.h"
 
+#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_OWN_FAILURE = 125 };
 
+/* A terabyte a second is beyond any core. */
+#define SHORTEST_ITEM_NS 0.001
+
+/* The fastest run is the one that nothing disturbed. */
+static void warn_of_missing_work(hwt_bench_session *s, const hwtally_bench *bench,
+                                 hwt_measurement *m)
+{
+    const hwt_tally *wall = hwt_find_tally(m, "wall-time");
+    double fastest = INFINITY;
+    for (size_t run = 0; wall && run < wall->run_count; run++)
+        fastest = fmin(fastest, (double)wall->runs[run]);
+    m->is_removed = bench->is_removed || fastest < SHORTEST_ITEM_NS * hwt_work_of(m, NULL);
+    if (m->is_removed)
+        hwt_warn(&s->results.arena, m,
+                 "it takes next to no time, so the compiler has probably removed the work; pass "
+                 "its result to HWTALLY_KEEP, and its inputs to HWTALLY_HIDE");
+    else if (fastest < 2 * s->empty_turn_ns * (double)bench->turns)
+        hwt_warn(&s->results.arena, m,
+                 "it takes about as long as an empty loop, so the compiler may have worked out the "
+                 "result in advance; pass its inputs to HWTALLY_HIDE, or do more in each turn");
+}
+
 static void describe_result(hwt_bench_session *s, hwtally_bench *bench, hwt_measurement *m)
 {
-    hwt_arena *arena = &s->results.arena;
     *m = bench->result;
     m->name = bench->name;
     m->kind = HWT_BENCHMARK;
@@ -26,22 +49,13 @@ static void describe_result(hwt_bench_session *s, hwtally_bench *bench, hwt_meas
     m->calls = bench->turns;
     m->items = hwt_scale(bench->turns, bench->items, 1);
     m->bytes = hwt_scale(bench->turns, bench->bytes, 1);
-
-    /* An empty loop that was kept does far less than an instruction, or a cycle, for each item. */
-    const hwt_tally *wall = hwt_find_tally(m, "wall-time");
-    double ns_each = wall ? hwt_tally_value(wall) / hwt_work_of(m, NULL) : 1;
-    m->is_removed = bench->is_removed || (m->items && ns_each < 0.001);
-    if (m->is_removed)
-        hwt_warn(
-            arena, m,
-            "it takes next to no time, so the compiler has probably removed the work; pass its "
-            "result to HWTALLY_KEEP");
+    warn_of_missing_work(s, bench, m);
 }
 
 static void warn_of_efficiency_cores(hwt_arena *arena, hwt_measurement *m)
 {
     const hwtally_metric *share = hwt_find_metric(m, "e-cores");
-    if (share && share->value > 0.05)
+    if (share && share->value > HWT_EFFICIENCY_SHARE_TO_WARN)
         hwt_warn(arena, m, "%s of it ran on efficiency cores",
                  hwt_percentage(share->value, 0).number);
 }
@@ -66,10 +80,7 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, const hwt_p
                       hwt_notes *notes, hwtally_error *err)
 {
     hwt_results *results = &s->results;
-    hwtally_bench **family =
-        hwt_arena_array(&results->arena, s->case_count, sizeof(hwtally_bench *));
-    if (!family)
-        return hwt_fail_no_memory(err);
+    hwtally_bench **family = s->family;
     size_t count = 0, first = results->measurements.count,
            first_comparison = results->comparison_count;
     family[count++] = baseline;
@@ -86,7 +97,10 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, const hwt_p
     if (code)
         return code;
     hwt_measurements own = {results->measurements.items + first, count};
+    hwt_measurements all = results->measurements;
+    results->measurements = own;
     hwt_derive_metrics(results);
+    results->measurements = all;
     for (size_t i = 0; i < count; i++)
         warn_of_efficiency_cores(&results->arena, &own.items[i]);
     compare_family(results, own.items, count);
@@ -107,8 +121,9 @@ static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *e
 {
     hwt_page page = hwt_page_on(strcmp(json_path, "-") == 0 ? stderr : stdout);
     hwt_notes notes = {0};
-    if (hwt_platform.prefer_performance_cores)
-        hwt_platform.prefer_performance_cores();
+    s->family = hwt_arena_array(&s->results.arena, s->case_count, sizeof(hwtally_bench *));
+    if (!s->family)
+        return hwt_fail_no_memory(err);
     putc('\n', page.out);
     int code = HWTALLY_OK;
     for (size_t i = 0; i < s->case_count && !code; i++)
@@ -129,7 +144,7 @@ static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_erro
 {
     char json_path[HWT_PATH_SIZE] = "";
     s->settings.seed = hwt_os_now() % UINT32_MAX;
-    int code = hwt_bench_parse(&s->settings, argc, argv, err);
+    int code = hwt_bench_parse(s, argc, argv, err);
     if (!code && s->settings.wants_help) {
         hwt_bench_print_help(argv[0]);
         return HWTALLY_OK;
@@ -144,6 +159,8 @@ static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_erro
     if (s->settings.json_path &&
         !(code = hwt_expand_file_name(json_path, s->settings.json_path, err)))
         code = hwt_output_check(json_path, err);
+    if (!code && hwt_platform.prefer_performance_cores)
+        hwt_platform.prefer_performance_cores();
     if (!code)
         code = hwt_bench_open_counters(s, err);
     return code ? code : run_all(s, json_path, err);
@@ -154,6 +171,9 @@ int hwtally_bench_main(int argc, char **argv)
     hwtally_error err;
     hwt_bench_session *session = calloc(1, sizeof *session);
     int code = session ? run_program(session, argc, argv, &err) : hwt_fail_no_memory(&err);
+    if (!code && (fflush(stdout) != 0 || ferror(stdout)))
+        code = hwt_fail_errno(&err, HWTALLY_ERR_SYSTEM, errno, "send it somewhere else",
+                              "standard output could not be written");
     if (session) {
         hwt_bench_close_counters(session);
         hwt_arena_free(&session->results.arena);

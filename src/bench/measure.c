@@ -2,11 +2,14 @@
 #include "bench/bench.h"
 
 #include "counters/handle.h"
+#include "os/posix.h"
+#include "report/quantity.h"
 #include "stats/shuffle.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { MAX_EVENTS = 4096, WARMUP_RUNS = 3 };
+enum { WARMUP_RUNS = 3 };
 
 /* A turn that really runs takes a cycle or so, and no CPU does twenty cycles in a nanosecond. */
 #define SHORTEST_TURN_NS 0.05
@@ -46,6 +49,7 @@ int hwtally_bench_stop(hwtally_bench *bench)
     return 0;
 }
 
+/* Later passes get a task-clock too, at the end, to tell on which cores they ran. */
 static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
 {
     const hwt_pass *pass = &s->plan.passes[index];
@@ -55,12 +59,10 @@ static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < pass->count; i++)
         end = stpcpy(stpcpy(end, i ? "," : ""), s->events.items[pass->seats[i].event].name);
+    stpcpy(end, index > 0 ? ",task-clock" : "");
     hwtally_options options = HWTALLY_OPTIONS_INIT;
     options.flags = HWTALLY_ALLOW_MISSING;
-    hwtally_error *why = &s->refusals[index];
-    int code = hwtally_open(&s->passes[index], list, &options, why);
-    bool is_about_the_machine = code >= HWTALLY_ERR_UNSUPPORTED && code <= HWTALLY_ERR_DATABASE;
-    return !code || (is_about_the_machine && index > 0) ? HWTALLY_OK : hwt_pass_error(err, why);
+    return hwtally_open(&s->passes[index], list, &options, err);
 }
 
 /* With no database there is nothing to plan, and each event will give that as its reason. */
@@ -82,17 +84,27 @@ static int plan_passes(hwt_bench_session *s, hwtally_error *err)
     return hwt_plan_passes(&s->plan, &none, err);
 }
 
+static double time_empty_turn(void)
+{
+    enum { TRIES = 5, TURNS = 20000 };
+    double shortest = INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t start = hwt_os_now();
+        for (uint64_t turns = TURNS; turns > 0; turns--)
+            HWTALLY_KEEP(0);
+        shortest = fmin(shortest, (double)(hwt_os_now() - start) / TURNS);
+    }
+    return shortest;
+}
+
 int hwt_bench_open_counters(hwt_bench_session *s, hwtally_error *err)
 {
-    int code = hwt_event_list_parse(&s->events, s->settings.events, MAX_EVENTS, err);
-    if (!code)
-        code = plan_passes(s, err);
+    int code = plan_passes(s, err);
     if (code)
         return code;
+    s->empty_turn_ns = time_empty_turn();
     s->passes = hwt_arena_array(&s->results.arena, s->plan.pass_count, sizeof(hwtally_counters *));
-    s->refusals = hwt_arena_array(&s->results.arena, s->plan.pass_count, sizeof *s->refusals);
-    code = s->passes && s->refusals ? hwtally_open(&s->clock, "wall-time", NULL, err)
-                                    : hwt_fail_no_memory(err);
+    code = s->passes ? hwtally_open(&s->clock, "wall-time", NULL, err) : hwt_fail_no_memory(err);
     for (size_t pass = 0; pass < s->plan.pass_count && !code; pass++)
         code = open_pass(s, pass, err);
     return code ? code : hwtally_start(s->clock, err);
@@ -151,37 +163,66 @@ static void add_run(hwt_bench_session *s, hwtally_bench *bench, size_t index,
     const hwt_pass *pass = &s->plan.passes[index];
     for (size_t i = 0; i < pass->count; i++) {
         hwt_tally *tally = &bench->result.events[pass->seats[i].event];
-        hwtally_value refused = {.reason = s->refusals[index].cause,
-                                 .remedy = s->refusals[index].remedy};
         hwtally_event_info info = {.size = sizeof info};
         if (tally->run_count >= s->settings.runs)
             continue;
-        if (tally->run_count == 0 && values &&
-            hwtally_describe(s->passes[index], i, &info, NULL) == HWTALLY_OK) {
+        if (tally->run_count == 0 &&
+            hwtally_describe(s->passes[index], i, &info, NULL) == HWTALLY_OK)
             tally->native = hwt_arena_copy(&s->results.arena, info.native);
-            tally->unit = info.unit;
-        }
         tally->pass = s->plan.pass_count > 1 ? (uint32_t)index + 1 : 0;
-        hwt_tally_add_run(&s->results.arena, tally, values ? &values[i] : &refused);
+        hwt_tally_add_run(&s->results.arena, tally, &values[i]);
     }
+    if (index > 0 && values[pass->count].has_core_split) {
+        bench->cpu_ns += values[pass->count].count;
+        bench->efficiency_ns += values[pass->count].efficiency_count;
+    }
+}
+
+static int measure_run(hwt_bench_session *s, hwtally_bench *bench, size_t pass, hwtally_error *err)
+{
+    hwtally_value values[HWTALLY_MAX_EVENTS];
+    uint64_t items = bench->items, bytes = bench->bytes;
+    int code = run_once(s, bench, s->passes[pass], values, err);
+    if (code)
+        return code;
+    if (bench->items != items || bench->bytes != bytes)
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
+                        "give the work of one turn, the same in each run",
+                        "%.300s changed its number of %s between runs", bench->name,
+                        bench->items != items ? "items" : "bytes");
+    add_run(s, bench, pass, values);
+    return HWTALLY_OK;
+}
+
+/* The first pass has a metric for this. */
+static void warn_of_later_pass(hwt_arena *arena, hwtally_bench *bench, size_t pass)
+{
+    double share = bench->cpu_ns ? (double)bench->efficiency_ns / (double)bench->cpu_ns : 0;
+    if (share > HWT_EFFICIENCY_SHARE_TO_WARN)
+        hwt_warn(arena, &bench->result, "%s of pass %zu ran on efficiency cores",
+                 hwt_percentage(share, 0).number, pass + 1);
+    bench->cpu_ns = bench->efficiency_ns = 0;
 }
 
 static int run_pass(hwt_bench_session *s, hwtally_bench **family, size_t count, size_t pass,
                     size_t *order, hwtally_error *err)
 {
     hwtally_counters *counters = s->passes[pass];
-    int code = counters ? hwtally_start(counters, err) : HWTALLY_OK;
+    bool holds_counters = hwtally_backend(counters) == HWTALLY_BACKEND_KPC;
+    if (holds_counters)
+        hwt_bench_guard_counters(true);
+    int code = hwtally_start(counters, err);
     uint64_t random_state = s->settings.seed + pass;
     for (uint64_t round = 0; round < s->settings.runs && !code; round++) {
         hwt_balanced_order(order, count, round, &random_state);
-        for (size_t i = 0; i < count && !code; i++) {
-            hwtally_value values[HWTALLY_MAX_EVENTS];
-            code = counters ? run_once(s, family[order[i]], counters, values, err) : HWTALLY_OK;
-            if (!code)
-                add_run(s, family[order[i]], pass, counters ? values : NULL);
-        }
+        for (size_t i = 0; i < count && !code; i++)
+            code = measure_run(s, family[order[i]], pass, err);
     }
-    int stop_code = counters ? hwtally_stop(counters, code ? NULL : err) : HWTALLY_OK;
+    int stop_code = hwtally_stop(counters, code ? NULL : err);
+    if (holds_counters)
+        hwt_bench_guard_counters(false);
+    for (size_t i = 0; i < count; i++)
+        warn_of_later_pass(&s->results.arena, family[i], pass);
     return code ? code : stop_code;
 }
 

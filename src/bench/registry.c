@@ -22,7 +22,7 @@ void hwtally_bench_register(const hwtally_benchmark *benchmark)
         return;
     hwtally_benchmark *items =
         hwt_arena_grow(&registry.arena, registry.items, registry.count, sizeof own);
-    if (!own.name || !own.function) {
+    if (!own.name || !*own.name || !own.function) {
         hwt_fail(err, HWTALLY_ERR_ARGUMENT, "set both", "a benchmark has no name or no function");
     } else if (!items) {
         hwt_fail_no_memory(err);
@@ -92,10 +92,31 @@ static int link_baseline(hwt_bench_session *s, hwtally_bench *variant, hwtally_e
                     found ? "itself a variant" : "not registered");
 }
 
-static bool passes_filter(const char *name, const char *filter)
+/* A definition's cases are next to each other. */
+static int check_comparable(const hwt_bench_session *s, hwtally_error *err)
+{
+    bool has_pair = false;
+    for (size_t i = 0; i < s->case_count; i++) {
+        const hwtally_benchmark *definition = s->cases[i].definition;
+        has_pair |= s->cases[i].baseline != NULL;
+        if (i + 1 < s->case_count && s->cases[i + 1].definition == definition)
+            continue;
+        if (definition->baseline && !has_pair)
+            return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "give both the same parameters",
+                            "%.200s shares no parameter with its baseline, '%.200s'",
+                            definition->name, definition->baseline);
+        has_pair = false;
+    }
+    return HWTALLY_OK;
+}
+
+/* A whole name means that case alone, or "sum/10" would bring in "sum/1000". */
+static bool passes_filter(const char *name, const char *filter, bool is_whole_name)
 {
     if (!filter)
         return true;
+    if (is_whole_name)
+        return strcmp(name, filter) == 0;
     return strpbrk(filter, "*?[") ? fnmatch(filter, name, 0) == 0 : strstr(name, filter) != NULL;
 }
 
@@ -106,21 +127,26 @@ int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err)
     int code = HWTALLY_OK;
     for (size_t i = 0; i < registry.count && !code; i++)
         code = add_cases(session, &registry.items[i], err);
-    bool has_any = false;
+    const char *filter = session->settings.filter;
+    bool has_any = false, is_whole_name = false;
+    for (size_t i = 0; filter && i < session->case_count; i++)
+        is_whole_name |= strcmp(session->cases[i].name, filter) == 0;
     for (size_t i = 0; i < session->case_count && !code; i++) {
         hwtally_bench *bench = &session->cases[i];
         code = link_baseline(session, bench, err);
-        if (!passes_filter(bench->name, session->settings.filter))
+        if (!passes_filter(bench->name, filter, is_whole_name))
             continue;
         has_any = bench->is_selected = true;
         if (bench->baseline)
             bench->baseline->is_selected = true;
     }
+    if (!code)
+        code = check_comparable(session, err);
     if (code || has_any)
         return code;
     if (registry.count == 0)
         return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "add HWTALLY_BENCHMARK(function);",
                         "no benchmark is registered");
     return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "--list names them", "no benchmark matches '%.200s'",
-                    session->settings.filter);
+                    filter);
 }

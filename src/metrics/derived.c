@@ -3,6 +3,7 @@
 #include "events/names.h"
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"
+#include "results/compare.h"
 
 #include <hwtally/regions.h>
 
@@ -181,6 +182,21 @@ static void flag_short_regions(hwt_measurements *all)
     }
 }
 
+/* A benchmark's rates stand beside its medians, so one slow run must not move them either. */
+static hwt_tally *medians_of(hwt_arena *arena, const hwt_measurement *m)
+{
+    hwt_tally *medians = hwt_arena_array(arena, m->event_count, sizeof *medians);
+    for (size_t i = 0; medians && i < m->event_count; i++) {
+        double median = hwt_typical_value(m, &m->events[i]).value * hwt_work_of(m, NULL);
+        medians[i] = m->events[i];
+        if (m->events[i].runs && !isnan(median)) {
+            medians[i].sum = (hwt_u128)round(2 * median);
+            medians[i].divisor = 2;
+        }
+    }
+    return medians ? medians : m->events;
+}
+
 void hwt_derive_metrics(hwt_results *results)
 {
     hwt_arena *arena = &results->arena;
@@ -188,8 +204,12 @@ void hwt_derive_metrics(hwt_results *results)
         hwt_measurement *m = &results->measurements.items[i];
         if (m->kind == HWT_PROFILE || (m->kind == HWT_COMMAND && m->sources.count == 0))
             continue;
+        hwt_tally *means = m->events;
+        if (m->kind == HWT_BENCHMARK)
+            m->events = medians_of(arena, m);
         hwt_add_ratios(arena, m);
         add_rates(arena, m);
+        m->events = means;
         add_imbalance(arena, m, "imbalance", &m->threads);
         add_imbalance(arena, m, "rank-imbalance", &m->sources);
         add_efficiency_share(arena, m);

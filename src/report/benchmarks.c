@@ -59,8 +59,9 @@ static void print_benchmark(const hwt_page *page, const hwt_measurement *m)
     char name[1024], facts[160];
     hwt_work_of(m, &unit);
     hwt_format(facts, sizeof facts, "  (median per %s", unit);
-    if (m->run_count)
-        hwt_append(facts, sizeof facts, " of %zu runs", m->run_count);
+    size_t runs = m->event_count ? m->events[0].run_count : 0;
+    if (runs)
+        hwt_append(facts, sizeof facts, " of %zu run%s", runs, runs == 1 ? "" : "s");
     hwt_append(facts, sizeof facts, ")");
     hwt_shorten(name, sizeof name, m->name, HWT_PAGE_WIDTH - 2 - strlen(facts));
     fputs("  ", page->out);
