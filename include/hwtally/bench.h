@@ -65,10 +65,16 @@ HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
 HWTALLY_API uint64_t hwtally_bench_start(hwtally_bench *bench);
 HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
 
-/* Its own countdown, about two instructions a turn, is counted too. Do not break out of it. */
-#define HWTALLY_BENCH_LOOP(bench)                              \
-    for (uint64_t hwtally_turns_ = hwtally_bench_start(bench); \
-         hwtally_turns_ > 0 || hwtally_bench_stop(bench); hwtally_turns_--)
+/*
+ * Its own countdown, about two instructions a turn, is counted too. Do not break out of it. The
+ * inner loop is plain so that it vanishes with its body, which is how removed work is noticed.
+ */
+/* clang-format off */
+#define HWTALLY_BENCH_LOOP(bench)                                                                \
+    for (uint64_t hwtally_turns_ = hwtally_bench_start(bench), hwtally_once_ = 1; hwtally_once_; \
+         hwtally_once_ = 0, (void)(hwtally_turns_ > 0 || hwtally_bench_stop(bench)))             \
+        for (; hwtally_turns_ > 0; hwtally_turns_--)
+/* clang-format on */
 
 /* Makes the compiler work out a number or a pointer, and assume that all memory is read and
  * changed. */
