@@ -3,7 +3,7 @@
 #
 #   scripts/lint.sh                          all checks
 #   scripts/lint.sh layout|tidy|shell|python some of them
-#   scripts/lint.sh format                   rewrite C and Python in the project's layout
+#   scripts/lint.sh format                   rewrite C, C++ and Python in the project's layout
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 
@@ -16,7 +16,7 @@ files() {
 }
 
 check_layout() {
-    files '*.c' '*.h' | xargs -0r clang-format --dry-run --Werror
+    files '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0r clang-format --dry-run --Werror
 }
 
 check_tidy() {
@@ -26,8 +26,8 @@ check_tidy() {
     jq 'unique_by(.file)' build-lint/compile_commands.json \
         >build-lint/unique/compile_commands.json || return
     # Without carets clang does not count aloud the warnings that it hid in system headers.
-    files '*.c' | xargs -0r -n 1 -P "$(job_count)" clang-tidy --quiet -p build-lint/unique \
-        --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+    files '*.c' '*.cpp' | xargs -0r -n 1 -P "$(job_count)" clang-tidy --quiet \
+        -p build-lint/unique --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 }
 
 check_shell() {
@@ -46,7 +46,7 @@ check_python() {
 git rev-parse --git-dir >/dev/null
 
 if [[ ${1:-} == format ]]; then
-    files '*.c' '*.h' | xargs -0r clang-format -i
+    files '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0r clang-format -i
     files '*.py' | xargs -0r black --quiet
     exit
 fi

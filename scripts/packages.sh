@@ -10,6 +10,7 @@ brew_libraries="jansson"
 apt_build="gcc libc6-dev make cmake pkg-config $apt_libraries"
 apt_run="$apt_build valgrind"
 apt_test="$apt_run libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
+apt_test+=" g++ libbenchmark-dev python3-scipy"
 apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_cross="$apt_build ninja-build llvm"
@@ -19,8 +20,8 @@ apt_ci="$apt_ci cmark-gfm hyperfine"
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
 brew_build="cmake pkgconf $brew_libraries"
 brew_run="$brew_build"
-brew_test="$brew_build cmocka libplist"
-pip_test="pytest jsonschema"
+brew_test="$brew_build cmocka libplist google-benchmark"
+pip_test="pytest jsonschema scipy"
 
 # Debian's arm64 packages for the guest. perf is large, and fetched only for cases that ask for it.
 guest_kernel="linux-image-cloud-arm64"

@@ -16,6 +16,10 @@ add_executable(spin_marked spin_marked.c)
 target_link_libraries(spin_marked PRIVATE hwtally)
 list(APPEND programs spin_marked)
 
+add_executable(loops_bench loops_bench.c)
+target_link_libraries(loops_bench PRIVATE hwtally)
+list(APPEND programs loops_bench)
+
 add_library(guest_measure OBJECT measure.c)
 target_include_directories(guest_measure PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(guest_measure PUBLIC PkgConfig::CMOCKA)

@@ -1,0 +1,51 @@
+// Google Benchmark's own main, with the events that EVENTS names in the environment.
+#include <hwtally/google_benchmark.hpp>
+
+#ifdef ON_XNU_MODEL
+extern "C" {
+#include <xnu_model.h>
+}
+
+static void work(size_t amount)
+{
+    xnu_do("cycles", amount);
+    xnu_do("instructions", 2 * amount);
+    xnu_do("INST_BRANCH", 3 * amount);
+}
+#else
+#include "pages.h"
+
+static void work(size_t amount)
+{
+    refault(amount);
+}
+#endif
+
+#include <cstdlib>
+
+static void scoped(benchmark::State &state)
+{
+    work(50);
+    const hwtally::benchmark_counters counters(state, std::getenv("EVENTS"));
+    for (auto turn : state) {
+        benchmark::DoNotOptimize(turn);
+        work(8);
+    }
+}
+BENCHMARK(scoped)->Iterations(1000);
+#ifdef ON_XNU_MODEL
+BENCHMARK(scoped)->Iterations(1000)->Threads(3);
+#endif
+
+static void stopped(benchmark::State &state)
+{
+    hwtally::benchmark_counters counters(state, std::getenv("EVENTS"));
+    while (state.KeepRunning())
+        work(8);
+    counters.stop();
+    for (int i = 0; i < 100; i++)
+        work(50);
+}
+BENCHMARK(stopped)->Iterations(1000);
+
+BENCHMARK_MAIN();
