@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Checks every source file that git does not ignore.
 #
-#   scripts/lint.sh                          all checks
-#   scripts/lint.sh layout|tidy|shell|python some of them
-#   scripts/lint.sh format                   rewrite C, C++ and Python in the project's layout
+#   scripts/lint.sh                               all checks
+#   scripts/lint.sh layout|tidy|shell|python|page some of them
+#   scripts/lint.sh format                        rewrite the code in the project's layout
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 
@@ -16,7 +16,7 @@ files() {
 }
 
 check_layout() {
-    files '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0r clang-format --dry-run --Werror
+    files '*.c' '*.h' '*.cpp' '*.hpp' '*.js' | xargs -0r clang-format --dry-run --Werror
 }
 
 check_tidy() {
@@ -42,19 +42,27 @@ check_python() {
     return $status
 }
 
+check_page() {
+    local status=0
+    # Debian's modules are not on the path of a Node.js that came from somewhere else.
+    files '*.js' | NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs xargs -0r eslint -f unix || status=1
+    tsc --project cli/page || status=1
+    return $status
+}
+
 # Outside a checkout there would be no files to check, and so nothing to fail.
 git rev-parse --git-dir >/dev/null
 
 if [[ ${1:-} == format ]]; then
-    files '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0r clang-format -i
+    files '*.c' '*.h' '*.cpp' '*.hpp' '*.js' | xargs -0r clang-format -i
     files '*.py' | xargs -0r black --quiet
     exit
 fi
 
-[[ $# -gt 0 ]] || set -- layout shell python tidy
+[[ $# -gt 0 ]] || set -- layout shell python page tidy
 failed=""
 for check; do
-    have "check_$check" || die "there is no check named $check; try layout, tidy, shell or python"
+    have "check_$check" || die "there is no check named $check; try layout, tidy, shell, python, page"
     "check_$check" || failed+=" $check"
 done
 [[ -z $failed ]] || die "failed:$failed"

@@ -12,9 +12,10 @@ apt_run="$apt_build valgrind"
 apt_test="$apt_run libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
 apt_test+=" g++ libbenchmark-dev python3-scipy"
 apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
+apt_lint+=" eslint node-typescript"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_cross="$apt_build ninja-build llvm"
-apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi-bin"
+apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi-bin chromium"
 apt_ci="$apt_ci cmark-gfm hyperfine"
 
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
