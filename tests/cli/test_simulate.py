@@ -78,8 +78,16 @@ def test_a_fork_takes_nothing_from_the_region_around_it(hwtally):
 @needs_valgrind
 def test_threads_copied_by_a_fork_are_not_counted_twice(hwtally):
     whole, regions = with_regions(hwtally, PROGRAM, "threads-then-fork", MILLION)
-    assert whole["status"] == "partial" and loops(whole["value"]) <= 5
+    assert whole["status"] == "partial" and "threads" in whole["reason"]
+    assert loops(whole["value"]) <= 5
     assert regions["work"]["status"] == "simulated" and loops(regions["work"]["value"]) == 2
+
+
+@needs_valgrind
+def test_threads_that_mark_no_region_are_still_in_the_total(hwtally):
+    unmarked = ("env", "-u", "HWTALLY_EVENTS", "-u", "HWTALLY_COLLECTOR")
+    whole, regions = with_regions(hwtally, *unmarked, PROGRAM, "threads", MILLION)
+    assert (whole["status"], loops(whole["value"]), regions) == ("simulated", 2, {})
 
 
 @needs_valgrind
@@ -161,7 +169,7 @@ def test_the_callers_environment_and_folder_change_nothing(hwtally, monkeypatch)
 
 @needs_valgrind
 def test_runs_repeat_to_the_instruction(hwtally):
-    assert len(set(instructions(hwtally, "-r", 6, PROGRAM, "spin", 1)["runs"])) == 1
+    assert len(set(instructions(hwtally, "-r", 8, PROGRAM, "spin", 1)["runs"])) == 1
 
 
 @needs_valgrind

@@ -31,14 +31,19 @@ static lineage *begin_lineage(account *a, const dump *d)
     return &all[a->lineage_count++];
 }
 
+/* A process ends with a dump for each of its threads, all with the same pid and range. */
+static bool is_further_thread(const dump *d)
+{
+    return d->trigger == DUMP_AT_END && d->thread > 1;
+}
+
 /* Processes that have done just the same may be taken for each other, which changes no sum. */
 static lineage *find_lineage(const account *a, const dump *d)
 {
-    bool is_further_thread = d->trigger == DUMP_AT_END && d->thread > 1;
     for (size_t i = a->lineage_count; i-- > 0;) {
         lineage *l = &a->lineages[i];
-        if (is_further_thread ? l->has_ended && l->from == d->from && l->to == d->to
-                              : !l->has_ended && l->to == d->from)
+        if (is_further_thread(d) ? l->has_ended && l->from == d->from && l->to == d->to
+                                 : !l->has_ended && l->to == d->from)
             return l;
     }
     return NULL;
@@ -119,8 +124,9 @@ void account_add(void *context, const dump *d)
 {
     account *a = context;
     a->dump_count++;
-    bool counts = !d->pid || was_announced(a, d);
-    lineage *l = d->pid ? begin_lineage(a, d) : find_lineage(a, d);
+    bool is_first = d->pid && !is_further_thread(d);
+    bool counts = !is_first || was_announced(a, d);
+    lineage *l = is_first ? begin_lineage(a, d) : find_lineage(a, d);
     if (!l || !counts)
         a->gap = GAP_UNSEEN_CALL;
     if (!l)
