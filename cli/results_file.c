@@ -331,6 +331,9 @@ int results_parse(const char *text, size_t size, const char *origin, hwt_results
     json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
     if (!root && (json_error_code(&why) == json_error_out_of_memory || !*why.text))
         return hwt_fail_no_memory(err);
+    if (!root && json_error_code(&why) == json_error_numeric_overflow)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "if it is a merged file, merge fewer at once",
+                        "%.300s has a number of 2^63 or more, at line %d", origin, why.line);
     if (!root)
         return hwt_fail(err, HWTALLY_ERR_SYNTAX,
                         "give a file that --json saved, whole, and in UTF-8 if it was saved again",

@@ -154,7 +154,9 @@ void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measuremen
 /* The sum counts as one run, with the status of the first part that failed. */
 static void add_exit_code(hwt_arena *arena, hwt_measurement *sum, const hwt_measurement *part)
 {
-    if (part->exit_codes && !sum->exit_codes) {
+    if (!part->exit_codes)
+        return;
+    if (!sum->exit_codes) {
         sum->exit_codes = hwt_arena_array(arena, 1, sizeof *sum->exit_codes);
         sum->run_count = sum->exit_codes != NULL;
     }

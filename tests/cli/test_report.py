@@ -235,6 +235,7 @@ def test_a_file_saved_by_other_tools_reads_the_same(hwtally):
         ("]}]}", "]}]}{}", "not valid JSON"),
         ('"calls": 1', '"calls": 1, "calls": 2', "duplicate"),
         ('"calls": 1', '"calls": -1', '"calls" is not a whole number'),
+        ('"calls": 1', f'"calls": {2**63}', "2^63 or more"),
         ('"value": 15', '"value": 99', "not the mean"),
         ('"value": 15', '"value": null', '"value" is missing'),
         ('"value": 15', '"value": "15"', '"value" is not a number'),
