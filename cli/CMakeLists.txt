@@ -29,7 +29,7 @@ hwtally_add_cli_part(cli_common
   event_file.c gate.c help.c json_reader.c main.c options.c request.c results_file.c survey.c
   words.c
   compare.c diff.c doctor.c list.c plan.c report.c stat.c
-  compare/contenders.c compare/rounds.c compare/warnings.c
+  compare/contenders.c compare/regions.c compare/rounds.c compare/warnings.c
   output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c
   output/trackers.c
   run/collector.c

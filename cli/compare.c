@@ -1,6 +1,7 @@
 /* hwtally compare: run commands in turn, and say which is better. */
 #include "results/compare.h"
 #include "command.h"
+#include "compare/regions.h"
 #include "compare/rounds.h"
 #include "compare/warnings.h"
 #include "gate.h"
@@ -16,11 +17,19 @@
 static int read_request(contest *c, const gate *g, hwtally_error *err)
 {
     const settings *given = c->given;
-    const char *defaults =
-        given->simulate ? SIMULATED_EVENTS : meter_default_events(SUBJECT_COMMAND, false);
+    const char *defaults = given->simulate  ? SIMULATED_EVENTS
+                           : given->regions ? HWT_DEFAULT_REGION_EVENTS
+                                            : meter_default_events(SUBJECT_COMMAND, false);
     int code = request_read(&c->request, given, defaults, err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
+    for (size_t i = 0; given->regions && i < c->contenders.count && !code; i++) {
+        contender *one = &c->contenders.items[i];
+        code = collector_open(&one->collector, &c->request, &one->program, err);
+    }
+    /* The whole command needs something to count, if the regions take every counter. */
+    if (!code && given->regions && !given->simulate)
+        code = request_also(&c->request, "wall-time", err);
     static const char *const times[] = {"wall-time", "user-time", "system-time"};
     for (size_t i = 0; given->hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
         code = request_also(&c->request, times[i], err);
@@ -32,6 +41,9 @@ static int check_options(const settings *given, hwtally_error *err)
     if (given->runs && given->budget_ns)
         return fail_usage(err, "give one or the other",
                           "-r and --budget both set the number of runs");
+    if (given->regions && given->passes)
+        return fail_usage(err, "count fewer events, and run again for the rest",
+                          "--regions does not go with --passes");
     if (given->simulate && given->budget_ns)
         return fail_usage(err, "simulated counts repeat, so one run will do; -r gives more",
                           "--budget does not go with --simulate");
@@ -44,10 +56,11 @@ static int check_options(const settings *given, hwtally_error *err)
 static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
 {
     hwt_arena *arena = &c->results.arena;
-    c->runner =
-        (runner){.schedule = &c->schedule,
-                 .subject = {.is_simulated = given->simulate, .variables = given->variables},
-                 .timeout_ns = given->timeout_ns};
+    c->runner = (runner){.schedule = &c->schedule,
+                         .subject = {.has_regions = given->regions,
+                                     .is_simulated = given->simulate,
+                                     .variables = given->variables},
+                         .timeout_ns = given->timeout_ns};
     c->results.has_seed = true;
     c->results.seed =
         given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
@@ -91,11 +104,14 @@ static void finish_contender(contest *c, contender *one)
         return;
     }
     series_finish(&one->series);
+    if (c->given->regions && !arena->failed)
+        regions_gather(one, &c->results);
     if (!one->fault)
         warn_of_unsteady_runs(arena, &one->result);
     hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
     if (saved)
         *saved = one->result;
+    regions_save(one, &c->results);
 }
 
 static void sum_up(contest *c, double threshold)
@@ -106,8 +122,10 @@ static void sum_up(contest *c, double threshold)
     for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++) {
         const contender *b = &c->contenders.items[i], *a = &c->contenders.items[b->baseline];
         hwt_comparing how = {a->name, b->name, true, threshold, a->fault ? a->fault : b->fault};
-        if (a != b && a->result.run_count && b->result.run_count)
-            hwt_compare(results, &a->result, &b->result, &how);
+        if (a == b || !a->result.run_count || !b->result.run_count)
+            continue;
+        hwt_compare(results, &a->result, &b->result, &how);
+        regions_compare(a, b, how, results);
     }
     char stopped[128];
     hwt_format(stopped, sizeof stopped, "stopped by %s after %" PRIu64 " of %" PRIu64 " rounds",
@@ -139,8 +157,9 @@ static int measure_and_report(contest *c, const gate *g)
     runner_close(&c->runner);
     FILE *out = exports_text_stream(c->given);
     if (c->results.measurements.count > 0 && !c->results.arena.failed) {
-        fprintf(out, "\n  Medians of %" PRIu64 " round%s, in the order of seed %" PRIu64 "\n",
-                c->finished_rounds, c->finished_rounds == 1 ? "" : "s", c->results.seed);
+        if (c->finished_rounds > 1)
+            fprintf(out, "\n  Medians of %" PRIu64 " rounds, in the order of seed %" PRIu64 "\n",
+                    c->finished_rounds, c->results.seed);
         print_results_to(out, &c->results);
         status = gate_judge(g, &c->results, out);
     }
@@ -161,6 +180,8 @@ static int run_compare(settings *given)
     hwtally_error err;
     int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, &g);
     runner_close(&c.runner);
+    for (size_t i = 0; i < c.contenders.count; i++)
+        collector_close(&c.contenders.items[i].collector);
     schedule_free(&c.schedule);
     request_free(&c.request);
     hwt_arena_free(&c.results.arena);
@@ -195,6 +216,7 @@ static const option_spec options[] = {
                 "keep running a command that fails; it gets no ratio"),
     NUMBER_OPTION(0, "ok-status", "N", ok_status, 1, 255,
                   "take this exit status for success, as well as 0"),
+    FLAG_OPTION(0, "regions", regions, "compare the programs' named regions too"),
     PASSES_OPTION,
     EXPORT_OPTIONS,
     KEEP_ROOT_OPTION,

@@ -143,6 +143,11 @@ int gate_judge(const gate *g, hwt_results *results, FILE *out)
     int worst = 0;
     for (size_t i = 0; i < g->count; i++)
         worst = worse_of(worst, judge_limit(&g->limits[i], results, &page));
+    if (g->count && results->has_lost_regions) {
+        announce(&page, results, EXIT_INCONCLUSIVE,
+                 "a process never reported its regions, so some may not have been compared");
+        worst = worse_of(worst, EXIT_INCONCLUSIVE);
+    }
     fputs(g->count ? "\n" : "", out);
     fflush(out);
     return worst;

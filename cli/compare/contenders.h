@@ -3,6 +3,7 @@
 #define CLI_COMPARE_CONTENDERS_H
 
 #include "command.h"
+#include "run/collector.h"
 #include "run/series.h"
 
 typedef struct contender {
@@ -15,6 +16,8 @@ typedef struct contender {
 
     series series;
     hwt_measurement result;
+    collector collector;
+    hwt_measurements regions;
     bool is_in_round;
     int round_status;  /* of the round under way */
     const char *fault; /* why it gets no ratio, or NULL */

@@ -117,6 +117,9 @@ static int run_contender(contest *c, contender *one, size_t pass_count, hwtally_
             note_failure(c, one);
         one->round_status = one->round_status && is_fine ? one->round_status : status;
         series_note_pass(&one->series);
+        /* The simulator can complete only the latest run's regions, so these cannot wait. */
+        if (c->given->regions && c->planned_rounds)
+            collector_take_run(&one->collector, c->runner.meter);
     }
     return code;
 }
@@ -165,6 +168,8 @@ static int warm_up(contest *c, uint64_t *round_ns, hwtally_error *err)
         uint64_t took = hwt_os_now() - start;
         *round_ns = took < *round_ns ? took : *round_ns;
     }
+    for (size_t i = 0; i < c->contenders.count; i++)
+        collector_discard_run(&c->contenders.items[i].collector);
     return code;
 }
 

@@ -11,8 +11,9 @@ typedef struct contest {
     schedule schedule;
     runner runner;
     contenders contenders;
-    hwt_results results; /* its arena holds the contenders too */
-    uint64_t planned_rounds, finished_rounds;
+    hwt_results results;     /* its arena holds the contenders too */
+    uint64_t planned_rounds; /* 0 during the warm-up */
+    uint64_t finished_rounds;
     bool has_failure; /* that was not tolerated */
     progress bar;
 } contest;

@@ -107,7 +107,7 @@ static void write_digests(FILE *out, const hwt_results *results)
     for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
         put_heading(out, digest.event, digest.is_simulated ? ", simulated" : "", "");
         if (digest.row_count)
-            put_change_titles(out, "Name", true);
+            put_change_titles(out, "Name", hwt_is_diff(results));
         for (size_t i = 0; i < digest.row_count; i++)
             write_change_row(out, digest.rows[i]->candidate, digest.rows[i]);
         fputs(digest.row_count ? "\n" : "", out);
@@ -241,7 +241,7 @@ void write_markdown(FILE *out, const hwt_results *results, hwt_arena *scratch)
         if (m->kind != HWT_REGION && !hwt_is_shown_by_comparisons(results, m))
             write_single(out, m);
     }
-    if (!hwt_is_diff(results))
+    if (!hwt_is_diff(results) && !hwt_compares_regions(results))
         write_regions(out, results, scratch);
     if (hwt_needs_digest(results))
         write_digests(out, results);

@@ -122,7 +122,7 @@ void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *
         }
     }
     fputs(has_printed ? "" : "\n", page->out);
-    if (!is_diff) {
+    if (!is_diff && !hwt_compares_regions(results)) {
         hwt_print_regions(page, results, notes);
         hwt_print_benchmarks(page, results, notes);
     }

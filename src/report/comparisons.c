@@ -167,7 +167,7 @@ void hwt_print_candidates(const hwt_page *page, const hwt_comparison *const *row
                           const char *title)
 {
     hwt_table table = {.layout = "lrrrrl"};
-    add_titles(&table, title, rows[0]->pairs == 0);
+    add_titles(&table, title, strcmp(rows[0]->baseline, rows[0]->candidate) == 0);
     for (size_t i = 0; i < count; i++)
         add_row(&table, rows[i]->candidate, rows[i]);
     hwt_table_print(&table, page);
@@ -179,7 +179,8 @@ bool hwt_needs_digest(const hwt_results *results)
     size_t next = 0;
     for (size_t i = 0; i < MOST_PAIRS_IN_FULL && next < results->comparison_count; i++)
         next = hwt_end_of_pair(results, next);
-    return next < results->comparison_count && hwt_is_diff(results);
+    return next < results->comparison_count &&
+           (hwt_is_diff(results) || hwt_compares_regions(results));
 }
 
 /* Worse comes before better, so that a regression is never crowded out by improvements. */

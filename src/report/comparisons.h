@@ -37,7 +37,7 @@ typedef struct hwt_digest {
     bool is_simulated;
 } hwt_digest;
 
-/* Whether it is a diff of more pairs than could be read one by one. */
+/* Whether a diff, or a comparison of regions, has more pairs than could be read one by one. */
 bool hwt_needs_digest(const hwt_results *results);
 
 /* Gives each event in turn, from *cursor = 0. Returns false after the last. */

@@ -249,9 +249,17 @@ bool hwt_is_diff(const hwt_results *results)
     return results->added.count + results->gone.count > 0;
 }
 
+bool hwt_compares_regions(const hwt_results *results)
+{
+    bool has_region = false;
+    for (size_t i = 0; i < results->measurements.count && !has_region; i++)
+        has_region = results->measurements.items[i].kind == HWT_REGION;
+    return has_region && results->has_seed && results->comparison_count > 0;
+}
+
 bool hwt_is_shown_by_comparisons(const hwt_results *results, const hwt_measurement *measurement)
 {
-    if (hwt_is_diff(results))
+    if (hwt_is_diff(results) || (measurement->kind == HWT_REGION && hwt_compares_regions(results)))
         return true;
     for (size_t i = 0; measurement->kind == HWT_COMMAND && i < results->comparison_count; i++) {
         const hwt_comparison *c = &results->comparisons[i];

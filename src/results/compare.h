@@ -27,6 +27,9 @@ const char *hwt_fault_of(const hwt_measurement *measurement);
 
 bool hwt_is_diff(const hwt_results *results);
 
+/* Whether it comes from `compare --regions`. */
+bool hwt_compares_regions(const hwt_results *results);
+
 /* Whether a report can leave the measurement out, since comparisons give its values. */
 bool hwt_is_shown_by_comparisons(const hwt_results *results, const hwt_measurement *measurement);
 

@@ -7,6 +7,7 @@ import pytest
 
 import host
 from comparing import compare, line
+from marking import MARKER_ON_MAC
 from support import work
 
 
@@ -57,6 +58,16 @@ def test_prepare_is_not_counted(mac, spec, events):
     found = compare(mac(spec), *options, *[doing("cycles=7 INST_BRANCH=7")] * 2)
     values = {(e["status"], *e["runs"]) for m in found.measurements for e in m["events"]}
     assert values == {("exact", 7, 7)}
+
+
+def test_regions_use_the_counters_that_the_command_holds(mac):
+    machine = mac("m1")
+    before = machine.state()
+    a, b = (line(MARKER_ON_MAC, "begin=r", f"work={count}", "end=r") for count in (100, 110))
+    found = compare(machine, "--regions", "-e", "branches", "-r", 6, a, b)
+    assert found.events["branches"]["candidate"] == f"{b}: r"
+    assert found.events["branches"]["low"] == pytest.approx(0.1)
+    assert machine.state() == before
 
 
 def test_passes_and_metrics_serve_each_command(mac):
