@@ -13,7 +13,7 @@ typedef struct node_copy {
     uint64_t calls, items;
     hwtally_value *values;
     uint64_t *inner; /* by event: the total of the regions directly inside */
-    bool has_inner;
+    bool has_inner, has_uncounted_inner;
 } node_copy;
 
 /* A thread that was stopped for good in the middle of an end must not hang the report. */
@@ -74,8 +74,12 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
         return;
     node_copy *outer = &c->copies[node->parent->position];
     outer->has_inner |= copy->calls > 0;
-    for (size_t i = 0; i < c->event_count; i++)
+    for (size_t i = 0; i < c->event_count; i++) {
         outer->inner[i] += copy->values[i].count;
+        outer->has_uncounted_inner |= copy->calls > 0 &&
+                                      copy->values[i].status == HWTALLY_UNAVAILABLE &&
+                                      outer->values[i].status != HWTALLY_UNAVAILABLE;
+    }
 }
 
 static void add_node(collection *c, const hwt_node *node, hwt_merger *into)
@@ -118,19 +122,23 @@ static void note_open_regions(hwt_region_thread *thread, hwt_results *results)
         node->was_left_open = true;
 }
 
-/* The totals leave out a call that is still open, but not the calls that have ended inside it. */
-static void note_low_self_counts(const collection *c, hwt_results *results)
+static void warn_of(hwt_results *results, const hwt_node *node, const char *doubt)
 {
-    for (const hwt_node *node = hwt_current_node(c->thread); node->parent; node = node->parent) {
-        const node_copy *copy = &c->copies[node->position];
-        if (copy->calls == 0 || !copy->has_inner)
-            continue;
-        char text[320];
-        hwt_format(text, sizeof text,
-                   "'%.200s' was open during the report, so its self counts may be too low",
-                   node->name->text);
-        hwt_add_warning_from(&results->arena, &results->warnings, NULL, text);
-    }
+    char text[320];
+    hwt_format(text, sizeof text, "'%.200s' %s", node->name->text, doubt);
+    hwt_add_warning_from(&results->arena, &results->warnings, NULL, text);
+}
+
+static void note_doubtful_self_counts(const collection *c, hwt_results *results)
+{
+    /* The totals leave out a call that is still open, but not those that have ended inside it. */
+    for (const hwt_node *node = hwt_current_node(c->thread); node->parent; node = node->parent)
+        if (c->copies[node->position].calls > 0 && c->copies[node->position].has_inner)
+            warn_of(results, node, "was open during the report, so its self counts may be too low");
+    for (size_t n = 0; n < c->thread->node_count; n++)
+        if (c->copies[n].has_uncounted_inner)
+            warn_of(results, c->thread->nodes[n],
+                    "holds a region that was not counted, so its self counts may be too high");
 }
 
 void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_final)
@@ -146,13 +154,13 @@ void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_fin
     if (is_final)
         note_open_regions(thread, &into->results);
     bool has_memory =
-        !c.scratch.failed && c.event_count == thread->process->setup->event_list.count;
+        c.copies && !c.scratch.failed && c.event_count == thread->process->setup->event_list.count;
     for (size_t n = 0; has_memory && n < thread->node_count; n++)
         copy_node(&c, thread->nodes[n], &c.copies[n]);
     for (size_t n = 0; has_memory && n < thread->node_count; n++)
         add_node(&c, thread->nodes[n], into);
     if (has_memory)
-        note_low_self_counts(&c, &into->results);
+        note_doubtful_self_counts(&c, &into->results);
     into->results.arena.failed |= !has_memory;
     hwt_arena_free(&c.scratch);
 }

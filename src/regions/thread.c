@@ -1,6 +1,7 @@
 /* A thread's first mark, and its exit. */
 #include "regions/regions.h"
 
+#include "os/exit_hook.h"
 #include "os/process_mark.h"
 #include "regions/simulated.h"
 #include "stats/median.h"
@@ -13,7 +14,7 @@ enum { CALIBRATION_CALLS = 25 };
 
 static HWT_THREAD_LOCAL unsigned suspensions;
 static pthread_key_t exit_key;
-static bool has_exit_key;
+static _Atomic bool has_exit_key;
 
 hwt_region_thread *hwt_suspend_regions(void)
 {
@@ -105,7 +106,7 @@ static bool measure_empty_region(hwt_region_thread *thread, hwt_measurement *bla
     }
     for (size_t call = 0; call < CALIBRATION_CALLS; call++) {
         uint64_t sums[HWT_LENGTH(thread->now.opaque)];
-        hwtally_value values[HWTALLY_MAX_EVENTS];
+        hwtally_value values[HWTALLY_MAX_EVENTS] = {{0}};
         node->name = &name;
         node->region = HWT_SIMULATED_EMPTY_REGION;
         node->parent = thread->latest = thread->root;
@@ -185,6 +186,14 @@ static void on_thread_exit(void *thread)
 static void make_exit_key(void)
 {
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+}
+
+/* A plug-in that holds this code may be unloaded before the threads that used it exit. */
+__attribute__((destructor)) static void delete_exit_key(void)
+{
+    hwt_run_exit_hook();
+    if (atomic_exchange(&has_exit_key, false))
+        pthread_key_delete(exit_key);
 }
 
 static hwt_region_thread *create_thread(hwt_region_process *process)

@@ -14,6 +14,11 @@ endforeach()
 target_sources(regions_marks PRIVATE compiled_out.c)
 target_link_libraries(regions_allocation PRIVATE failing_alloc)
 
+add_library(region_plugin MODULE plugin.c)
+target_link_libraries(region_plugin PRIVATE hwtally)
+add_dependencies(regions_environment region_plugin)
+target_compile_definitions(regions_environment PRIVATE "PLUGIN=\"$<TARGET_FILE:region_plugin>\"")
+
 # The project itself needs no C++ compiler, so a script asks for one and skips if there is none.
 set(flags -std=c++11 -Wall -Wextra -Wpedantic -Werror -I${PROJECT_SOURCE_DIR}/include)
 if(HWTALLY_SANITIZE)

@@ -1,6 +1,7 @@
 /* Regions switched on by the environment, and reported at exit. */
 #include "case.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
@@ -155,6 +156,31 @@ CASE(a_child_writes_a_file_of_its_own)
     assert_null(strstr(only_file("out.*.json"), "\"parse\""));
 }
 
+static void *mark_in_plugin(void *unused)
+{
+    void *plugin = dlopen(PLUGIN, RTLD_NOW);
+    assert_non_null(plugin);
+    void (*run)(void);
+    *(void **)&run = dlsym(plugin, "run_plugin");
+    run();
+    dlclose(plugin);
+    return unused;
+}
+
+static void outlive_a_plugin(void)
+{
+    in_thread(mark_in_plugin, NULL);
+}
+
+CASE(a_thread_may_outlive_a_plugin_that_holds_the_library)
+{
+    /* What the plug-in allocated is never freed, and the leak checker would say so. */
+    if (IS_SANITIZED)
+        _exit(77);
+    setenv("HWTALLY_EVENTS", "wall-time", 1);
+    assert_contains(run_program(outlive_a_plugin), "  plug-in ");
+}
+
 enum { IS_OFF = 10, IS_ON, IS_ON_DESPITE_SET_UID };
 
 static int run_copy(void *unused)
@@ -198,6 +224,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(regions_left_open_at_exit_are_reported),
         cmocka_unit_test(regions_in_exit_handlers_are_in_the_report),
         cmocka_unit_test(a_child_writes_a_file_of_its_own),
+        cmocka_unit_test(a_thread_may_outlive_a_plugin_that_holds_the_library),
         cmocka_unit_test(a_set_uid_program_ignores_the_environment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

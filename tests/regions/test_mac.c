@@ -152,15 +152,18 @@ TEST(regions_near_the_cost_of_their_marks_are_flagged)
 static void fail_one_read(void)
 {
     enable("branches");
+    hwtally_begin("outer");
     marked_work("spoilt", 1);
     xnu_fail_nth(1, XNU_EIO);
     marked_work("spoilt", 1);
+    hwtally_end("outer");
     hwtally_begin("fine");
     branchy_work(2);
     hwtally_end("fine");
     take_report();
-    hwtally_value value = hwt_tally_get(tally_of(region("spoilt"), "branches"));
+    hwtally_value value = hwt_tally_get(tally_of(region("outer > spoilt"), "branches"));
     assert_unavailable(value, "could not be read");
+    assert_true(has_warning("'outer' holds a region that was not counted"));
     assert_tally(region("fine"), "branches", 6, 6);
 }
 
