@@ -139,7 +139,7 @@ HWTALLY_BENCHMARK(killed, .parameters = "1,2,6,15");
 
 static void leave_quietly(int number)
 {
-    hwtally_restore();
+    hwtally_restore(); /* NOLINT(bugprone-signal-handler): it is async-signal-safe */
     _exit(number);
 }
 
