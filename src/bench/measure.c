@@ -92,7 +92,7 @@ static double time_empty_turn(void)
         uint64_t start = hwt_os_now();
         for (uint64_t turns = TURNS; turns > 0; turns--)
             HWTALLY_KEEP(0);
-        shortest = fmin(shortest, (double)(hwt_os_now() - start) / TURNS);
+        shortest = fmin(shortest, (double)(hwt_os_now() - start) / (double)TURNS);
     }
     return shortest;
 }
