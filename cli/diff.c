@@ -203,8 +203,9 @@ static int diff(diffing *d, settings *given, hwtally_error *err)
             code = fail_usage(err, "give the files that it was made from",
                               "%.300s is itself a diff", given->operands[i]);
         for (size_t w = 0; !code && w < sides[i]->warnings.count; w++)
-            hwt_add_warning_from(&d->result.arena, &d->result.warnings, i ? "new" : "old",
-                                 sides[i]->warnings.items[w]);
+            if (!is_gate_warning(sides[i]->warnings.items[w]))
+                hwt_add_warning_from(&d->result.arena, &d->result.warnings, i ? "new" : "old",
+                                     sides[i]->warnings.items[w]);
     }
     d->result.machine = d->new.machine;
     d->result.has_lost_regions = d->old.has_lost_regions || d->new.has_lost_regions;

@@ -63,6 +63,15 @@ static int status_of(const limit *l, const hwt_comparison *c)
     return least > rounding ? EXIT_LIMIT_EXCEEDED : most <= rounding ? 0 : EXIT_INCONCLUSIVE;
 }
 
+#define EXCEEDED "limit exceeded"
+#define UNSETTLED "limit inconclusive"
+
+bool is_gate_warning(const char *warning)
+{
+    return strncmp(warning, EXCEEDED, strlen(EXCEEDED)) == 0 ||
+           strncmp(warning, UNSETTLED, strlen(UNSETTLED)) == 0;
+}
+
 enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
 
 /* What the limit has to say, on the page and, unless it passed, in the exports' warnings too. */
@@ -72,9 +81,8 @@ static void announce(const hwt_page *page, hwt_results *results, int status, con
     static const hwt_ink inks[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
     hwt_paragraph(page, inks[status], labels[status], "%s", text);
     if (status)
-        hwt_add_warning_from(
-            &results->arena, &results->warnings,
-            status == EXIT_LIMIT_EXCEEDED ? "limit exceeded" : "limit inconclusive", text);
+        hwt_add_warning_from(&results->arena, &results->warnings,
+                             status == EXIT_LIMIT_EXCEEDED ? EXCEEDED : UNSETTLED, text);
 }
 
 static void describe_outcome(char *out, size_t size, const limit *l, const hwt_comparison *c,

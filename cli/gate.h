@@ -35,4 +35,7 @@ int gate_read(gate *g, settings *given, hwtally_error *err);
  */
 int gate_judge(const gate *g, hwt_results *results, FILE *out);
 
+/* Whether gate_judge wrote it. It then says nothing about a later comparison. */
+bool is_gate_warning(const char *warning);
+
 #endif

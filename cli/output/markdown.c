@@ -103,6 +103,10 @@ static void write_pair(FILE *out, const hwt_results *results, size_t first_index
 
 static void write_digests(FILE *out, const hwt_results *results)
 {
+    hwt_metric_pair metric;
+    for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
+        if (hwt_metric_pair_at(results, &results->comparisons[i], 0, &metric))
+            write_pair(out, results, i);
     hwt_digest digest;
     for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
         put_heading(out, digest.event, digest.is_simulated ? ", simulated" : "", "");

@@ -240,6 +240,10 @@ bool hwt_next_digest(const hwt_results *results, size_t *cursor, hwt_digest *dig
 
 void hwt_print_digests(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
 {
+    hwt_metric_pair metric;
+    for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
+        if (hwt_metric_pair_at(results, &results->comparisons[i], 0, &metric))
+            hwt_print_pair(page, results, i, notes);
     hwt_digest digest;
     for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
         char title[HWT_MAX_EVENT_NAME + 16];

@@ -43,6 +43,7 @@ bool hwt_needs_digest(const hwt_results *results);
 /* Gives each event in turn, from *cursor = 0. Returns false after the last. */
 bool hwt_next_digest(const hwt_results *results, size_t *cursor, hwt_digest *digest);
 
+/* Commands with metrics come first and in full, since a digest has no place for those. */
 void hwt_print_digests(const hwt_page *page, const hwt_results *results, hwt_notes *notes);
 
 /* A table of these comparisons alone, with a row for each candidate. */

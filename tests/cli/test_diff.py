@@ -137,6 +137,16 @@ def test_many_regions_fit_a_screen_with_the_worst_first(hwtally):
         assert "Not shown: 2 worse, 1 better, 187 same" in text and "200 same" in text
 
 
+def test_a_commands_metrics_are_shown_among_many_regions(hwtally):
+    def side(ipc):
+        command = measurement(steady(1), metrics=[{"name": "ipc", "value": ipc, "requested": True}])
+        return [command, *(region(f"r{i}", steady(1)) for i in range(9))]
+
+    text = diff(hwtally, side(2), side(3), "--markdown", "out.md").text
+    assert re.search(r"ipc 2\.0+ 3\.0+ \+50\.0%", text) and "10 same" in text
+    assert "| ipc |" in pathlib.Path("out.md").read_text()
+
+
 def test_bad_usage(hwtally):
     diff(hwtally, APP, APP)
     assert "takes two files" in hwtally.refuses("diff", "old.json")

@@ -104,6 +104,13 @@ def test_compare_counts_what_a_limit_names(hwtally, pages, status):
     assert WORDS[status] + "faults>10%" in compare(hwtally, *options, *commands, status=status).text
 
 
+def test_a_saved_outcome_does_not_show_in_a_later_diff(hwtally):
+    found = compare(hwtally, "-r", 1, "--fail-if", "faults>1%", "true", "true", status=2)
+    assert found.results["warnings"][0].startswith("limit inconclusive")
+    pathlib.Path("out.json").rename("saved.json")
+    assert "limit" not in diff(hwtally, "saved.json", "saved.json").text
+
+
 def test_a_tolerated_failure_never_passes(hwtally):
     options = ["-r", 6, "-i", "--fail-if", "faults>900%"]
     assert "exited with status 1" in compare(hwtally, *options, "true", "false", status=2).text
