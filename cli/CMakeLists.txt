@@ -28,10 +28,12 @@ hwtally_add_cli_part(cli_common
   page_script.c page_style.c
   event_file.c gate.c help.c json_reader.c main.c options.c request.c results_file.c survey.c
   words.c
-  compare.c diff.c doctor.c list.c plan.c report.c stat.c
+  compare.c diff.c doctor.c list.c plan.c record.c report.c stat.c
   compare/contenders.c compare/regions.c compare/rounds.c compare/warnings.c
   output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c
   output/trackers.c
+  profile/builder.c profile/changes.c profile/edit.c profile/folded.c profile/functions.c profile/intern.c
+  profile/lines.c profile/pprof.c profile/read.c profile/samples.c profile/spaces.c profile/text.c
   run/collector.c
   run/simulate/account.c run/simulate/callgrind.c run/simulate/events.c run/simulate/pipes.c
   run/simulate/regions.c run/simulate/simulator.c run/simulate/valgrind.c
@@ -50,11 +52,22 @@ endif()
 target_include_directories(cli_common SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_link_libraries(cli_common PUBLIC ${JANSSON_LIBRARY})
 
+# Static libraries are preferred, since each shared one slows every start.
+find_path(ZLIB_INCLUDE_DIR zlib.h)
+find_library(ZLIB_LIBRARY NAMES libz.a z)
+if(NOT ZLIB_INCLUDE_DIR OR NOT ZLIB_LIBRARY)
+  message(FATAL_ERROR "The command needs zlib: run `apt install zlib1g-dev`")
+endif()
+target_include_directories(cli_common SYSTEM PUBLIC ${ZLIB_INCLUDE_DIR})
+target_link_libraries(cli_common PUBLIC ${ZLIB_LIBRARY})
+
 hwtally_add_cli_part(cli_loops doctor/loops.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)
   hwtally_add_cli_part(cli_darwin
     doctor/darwin.c doctor/darwin_selftest.c
+    profile/darwin/atos.c profile/darwin/decoder.c profile/darwin/regions.c profile/darwin/sampler.c
+    profile/darwin/symbols.c
     run/darwin/counters.c run/darwin/lender.c run/darwin/machine_meter.c run/darwin/meter.c run/darwin/process_values.c
     run/darwin/threads.c)
 endif()
@@ -63,7 +76,14 @@ if(APPLE)
   hwtally_assemble_cli(hwtally_cli hwtally cli_darwin cli_loops)
 else()
   hwtally_add_cli_part(cli_linux
-    doctor/linux.c run/linux/anchors.c run/linux/exit_probe.c run/linux/exits.c run/linux/meter.c)
+    doctor/linux.c run/linux/anchors.c run/linux/exit_probe.c run/linux/exits.c run/linux/meter.c
+    profile/linux/image.c profile/linux/jit.c profile/linux/libdw.c profile/linux/records.c
+    profile/linux/running.c profile/linux/sampler.c profile/linux/symbols.c profile/linux/unwind.c)
+  find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
+  if(NOT LIBDW_INCLUDE_DIR)
+    message(FATAL_ERROR "The command needs elfutils' headers: run `apt install libdw-dev`")
+  endif()
+  target_include_directories(cli_linux SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
   hwtally_assemble_cli(hwtally_cli hwtally cli_linux cli_loops)
   # Bound at load, the launcher's children resolve no symbols of their own.
   target_link_options(hwtally_cli PRIVATE LINKER:-z,now LINKER:--gc-sections)

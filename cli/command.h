@@ -33,6 +33,11 @@ typedef struct settings {
     uint64_t budget_ns, seed, ok_status;
     bool has_seed, has_warmup, shell, show_output, ignore_failure, force;
 
+    /* Profiles. */
+    const char *unwind, *callers, *thread, *folded_path, *pprof_path;
+    uint64_t frequency, period, top;
+    bool lines;
+
     /* Exports. */
     const char *csv_path, *markdown_path, *html_path, *hyperfine_path, *bencher_path, *github_path;
 
@@ -120,7 +125,7 @@ typedef struct command {
     int (*run)(settings *given); /* returns the exit status */
 } command;
 
-extern const command stat_command, compare_command, diff_command, report_command;
+extern const command stat_command, compare_command, diff_command, record_command, report_command;
 extern const command list_command, plan_command, doctor_command;
 
 /* NULL after the last. */

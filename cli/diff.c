@@ -3,6 +3,7 @@
 #include "gate.h"
 #include "output/exports.h"
 #include "output/results_text.h"
+#include "profile/text.h"
 #include "results/compare.h"
 #include "results/merge.h"
 #include "results/write.h"
@@ -113,9 +114,16 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
     int code = arena->failed ? hwt_fail_no_memory(err) : check_events(d, old, new, err);
     if (code)
         return code;
+    if (old->profile && !hwt_find_tally(new, old->events->name))
+        return fail_usage(err, "record both with one event",
+                          "the old profile is of %.200s, and the new one of %.200s",
+                          old->events->name, new->events->name);
     how.fault = hwt_fault_of(old) ? hwt_fault_of(old) : hwt_fault_of(new);
-    hwt_compare(&d->result, old, new, &how);
-    hwt_compare_unmatched(&d->result, old, new, &how);
+    /* A profile's total is one estimate, which the table of its changes gives with its error. */
+    if (!old->profile) {
+        hwt_compare(&d->result, old, new, &how);
+        hwt_compare_unmatched(&d->result, old, new, &how);
+    }
     keep(d, old, true);
     keep(d, new, false);
     return HWTALLY_OK;
@@ -221,6 +229,9 @@ static int run_diff(settings *given)
     int code = diff(&d, given, &err), status = 0;
     if (!code) {
         print_results_to(exports_text_stream(given), &d.result);
+        code = print_profiles(exports_text_stream(given), &d.result, given, &err);
+    }
+    if (!code) {
         status = gate_judge(&d.gate, &d.result, exports_text_stream(given));
         code = exports_save(given, &d.result, &err);
     }
@@ -233,6 +244,7 @@ static int run_diff(settings *given)
 static const option_spec options[] = {
     GATE_OPTIONS,
     FLAG_OPTION(0, "force", force, "compare results that were not measured alike"),
+    TOP_OPTION,
     EXPORT_OPTIONS,
 };
 
@@ -242,6 +254,7 @@ const command diff_command = {
     .usages = {"[options] OLD.json NEW.json"},
     .about =
         "Compares saved commands, regions and benchmarks by name, and lists those added or gone. "
+        "For two profiles it lists the functions that grew and shrank. "
         "Saved runs were not interleaved, so times and cycles get a change but no verdict; "
         "`hwtally compare` gives those one.",
     .exit_status = GATE_EXIT_STATUS ", or the results were not measured alike.",

@@ -11,8 +11,8 @@
 const command *command_at(size_t index)
 {
     static const command *const commands[] = {&stat_command,   &compare_command, &diff_command,
-                                              &report_command, &list_command,    &plan_command,
-                                              &doctor_command};
+                                              &record_command, &report_command,  &list_command,
+                                              &plan_command,   &doctor_command};
     return index < HWT_LENGTH(commands) ? commands[index] : NULL;
 }
 

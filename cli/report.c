@@ -5,6 +5,8 @@
 #include "metrics/recipes.h"
 #include "output/exports.h"
 #include "output/results_text.h"
+#include "profile/edit.h"
+#include "profile/text.h"
 #include "results/compare.h"
 #include "results/merge.h"
 #include "results_file.h"
@@ -14,6 +16,7 @@
 
 typedef struct merging {
     hwt_merger merger;
+    profile_merger profiles;
     hwt_strings formulas;   /* NAME=FORMULA, of the metrics that the files asked for */
     hwt_map sources, ranks; /* those seen so far */
     uint64_t highest_rank;
@@ -155,6 +158,7 @@ static int merge_file(merging *m, const char *path, hwtally_error *err)
         hwt_merger_add_results(&m->merger, &one, one.machine.has_rank ? source : path);
         note_origin(m, &one, one.machine.has_rank ? source : path);
         note_formulas(m, &one);
+        code = profiles_merge(&m->profiles, &m->merger, &one, path, err);
     }
     hwt_arena_free(&one.arena);
     return code;
@@ -197,6 +201,7 @@ static int merge_files(const settings *given, hwt_results *results, hwtally_erro
     int code = HWTALLY_OK;
     for (size_t i = 0; i < given->operand_count && !code; i++)
         code = merge_file(&m, given->operands[i], err);
+    profiles_finish_merging(&m.profiles, &m.merger);
     *results = hwt_merger_finish(&m.merger);
     warn_of_origins(&m, given->operand_count, results);
     hwt_map_free(&m.sources);
@@ -220,6 +225,12 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
                                          : merge_files(given, results, err);
     if (!code && results->arena.failed)
         code = hwt_fail_no_memory(err);
+    if (!code && (given->lines || given->callers || given->thread) &&
+        (!has_profile(results) || hwt_is_diff(results)))
+        code = fail_usage(err, "give a file that `hwtally record` saved",
+                          "--lines, --callers and --thread need a profile");
+    if (!code && given->thread)
+        code = profiles_keep_thread(results, given->thread, err);
     if (code)
         return code;
     if (exports_text_stream(given) == stdout) {
@@ -230,8 +241,9 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
         if (given->operand_count > 1)
             printf("  The sum of %zu files\n", given->operand_count);
         print_results_to(stdout, results);
+        code = print_profiles(stdout, results, given, err);
     }
-    return exports_save(given, results, err);
+    return code ? code : exports_save(given, results, err);
 }
 
 static int run_report(settings *given)
@@ -243,7 +255,15 @@ static int run_report(settings *given)
     return code ? complain(&err) : 0;
 }
 
-static const option_spec options[] = {EXPORT_OPTIONS};
+static const option_spec options[] = {
+    TOP_OPTION,
+    LINES_OPTION,
+    VALUE_OPTION(0, "callers", "FUNCTION", OPTION_TEXT, callers, "show who calls this function"),
+    VALUE_OPTION(0, "thread", "THREAD", OPTION_TEXT, thread,
+                 "keep only the threads with this id or name"),
+    EXPORT_OPTIONS,
+    PROFILE_EXPORT_OPTIONS,
+};
 
 const command report_command = {
     .name = "report",
@@ -256,6 +276,8 @@ const command report_command = {
     .option_count = HWT_LENGTH(options),
     .examples = {{"Totals and imbalance over the ranks of a job", "hwtally report out.*.json"},
                  {"A table for a spreadsheet", "hwtally report --csv - out.json"},
-                 {"A page to look at", "hwtally report --html out.html out.json"}},
+                 {"The hottest lines of a profile", "hwtally report --lines profile.json"},
+                 {"A page to look at; for a profile, a flame graph",
+                  "hwtally report --html out.html out.json"}},
     .run = run_report,
 };

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "json_reader.h"
+#include "profile/read.h"
 #include "run/invoker.h"
 
 #include <hwtally/regions.h>
@@ -204,6 +205,8 @@ static void read_measurement(json_reader *r, const json_t *object, hwt_measureme
     read_command_facts(r, object, m);
     if (m->kind == HWT_REGION)
         read_path(r, object, m);
+    if (m->kind == HWT_PROFILE && reader_is_sound(r))
+        read_profile(r, object, m);
     read_parts(r, object, "threads", &m->threads, false);
     read_parts(r, object, "cpus", &m->cpus, false);
     read_parts(r, object, "intervals", &m->intervals, false);

@@ -3,11 +3,12 @@
 
 # Libraries that the product links with on every system: Debian's -dev packages, which serve the
 # host, the guest and the cross-build, and Homebrew's names for the same.
-apt_libraries="libjansson-dev"
+apt_libraries="libjansson-dev zlib1g-dev"
 brew_libraries="jansson"
+linux_libraries="libdw-dev $apt_libraries"
 
 # Debian and Ubuntu.
-apt_build="gcc libc6-dev make cmake pkg-config $apt_libraries"
+apt_build="gcc libc6-dev make cmake pkg-config $linux_libraries"
 apt_run="$apt_build valgrind"
 apt_test="$apt_run libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
 apt_test+=" g++ libbenchmark-dev python3-scipy"
@@ -26,7 +27,7 @@ pip_test="pytest jsonschema scipy"
 
 # Debian's arm64 packages for the guest. perf is large, and fetched only for cases that ask for it.
 guest_kernel="linux-image-cloud-arm64"
-guest_base="busybox-static jq libcmocka-dev $apt_libraries"
+guest_base="busybox-static jq libcmocka-dev $linux_libraries"
 guest_perf="linux-perf"
 
 # conda-forge's package for the macOS cross-build, used when there is no zig on PATH.

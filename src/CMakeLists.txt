@@ -26,7 +26,7 @@ hwtally_add_part(hwtally_core
   counters/platform.c counters/read.c counters/system.c
   stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
   results/compare.c results/file_name.c results/merge.c results/output.c results/results.c
-  results/write.c
+  results/profile.c results/write.c
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c metrics/recipes.c
   report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c
   report/quantity.c report/region_tree.c report/table.c

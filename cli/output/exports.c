@@ -19,6 +19,22 @@ static bool has_wall_time(const hwt_results *results)
     return false;
 }
 
+const hwt_measurement *only_profile(const hwt_results *results)
+{
+    const hwt_measurement *found = NULL;
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        if (results->measurements.items[i].profile && found)
+            return NULL;
+        found = results->measurements.items[i].profile ? &results->measurements.items[i] : found;
+    }
+    return found;
+}
+
+static bool has_one_profile(const hwt_results *results)
+{
+    return only_profile(results) != NULL;
+}
+
 static const struct format {
     size_t offset;
     export_writer *write;
@@ -33,6 +49,10 @@ static const struct format {
      "hyperfine's format holds wall times, and these results have none", "count wall-time too"},
     {.offset = offsetof(settings, bencher_path), .write = write_bencher},
     {.offset = offsetof(settings, github_path), .write = write_github_benchmark},
+    {offsetof(settings, folded_path), write_folded, has_one_profile,
+     "--folded takes exactly one profile", "give one file that `hwtally record` saved"},
+    {offsetof(settings, pprof_path), write_pprof, has_one_profile,
+     "--pprof takes exactly one profile", "give one file that `hwtally record` saved"},
 };
 
 static const char *path_of(const settings *given, const struct format *f)

@@ -1,4 +1,4 @@
-/* The files that compare, diff and report can write besides their text. */
+/* The files that the commands can write besides their text. */
 #ifndef CLI_OUTPUT_EXPORTS_H
 #define CLI_OUTPUT_EXPORTS_H
 
@@ -12,6 +12,9 @@
         EXPORT_OPTION("hyperfine", hyperfine_path, "as hyperfine's JSON"),           \
         EXPORT_OPTION("bencher", bencher_path, "in Bencher's metric format"),        \
         EXPORT_OPTION("github-benchmark", github_path, "for github-action-benchmark")
+#define PROFILE_EXPORT_OPTIONS                                                                  \
+    EXPORT_OPTION("folded", folded_path, "a profile as folded stacks, for other flame graphs"), \
+        EXPORT_OPTION("pprof", pprof_path, "a profile for pprof")
 
 /* Finds, before any work is done, a file that cannot be written. */
 int exports_check(const settings *given, hwtally_error *err);
@@ -25,6 +28,9 @@ int exports_save(const settings *given, const hwt_results *results, hwtally_erro
 /* The writers. Their scratch memory comes from the arena, which also reports any lack of it. */
 typedef void export_writer(FILE *out, const hwt_results *results, hwt_arena *scratch);
 export_writer write_csv, write_markdown, write_html, write_hyperfine, write_bencher,
-    write_github_benchmark;
+    write_github_benchmark, write_folded, write_pprof;
+
+/* NULL unless there is exactly one. */
+const hwt_measurement *only_profile(const hwt_results *results);
 
 #endif

@@ -114,6 +114,8 @@ void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *
     hwt_notes_gather_warnings(notes, &results->warnings);
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
+        if (m->profile)
+            continue;
         if (hwt_is_shown_by_comparisons(results, m)) {
             hwt_notes_gather(notes, m);
         } else if (m->kind == HWT_COMMAND) {

@@ -100,9 +100,9 @@ static int encode_configurable(const hwtally_catalog *catalog, const hwtally_eve
 }
 
 static int encode_fixed(const hwtally_catalog *catalog, const hwtally_event *entry,
-                        uint32_t asked_modes, hwt_kpc_event *encoded, hwtally_error *err)
+                        const hwt_event *event, hwt_kpc_event *encoded, hwtally_error *err)
 {
-    uint32_t counter = entry->counters & (0U - entry->counters);
+    uint32_t asked_modes = event->asked_modes, counter = entry->counters & (0U - entry->counters);
     /* Intel's unit mask names the fixed counter, and is right where Apple's mask is wrong. */
     if (hwt_database_is_intel(catalog) && entry->umask >= 1 && entry->umask <= HWT_MAX_COUNTERS)
         counter = UINT32_C(1) << (entry->umask - 1);
@@ -110,7 +110,7 @@ static int encode_fixed(const hwtally_catalog *catalog, const hwtally_event *ent
                      !((uint64_t)entry->other << 16 & INTEL_ANY_THREAD);
     /* The kernel sums Intel's first three fixed counters, and no others. */
     is_usable = is_usable && (!hwt_database_is_intel(catalog) || counter <= 4);
-    if (is_usable && (!asked_modes || asked_modes == HWT_BOTH_MODES)) {
+    if (is_usable && !event->is_sampled && (!asked_modes || asked_modes == HWT_BOTH_MODES)) {
         *encoded = (hwt_kpc_event){.entry = entry, .counters = counter, .modes = HWT_BOTH_MODES};
         hwt_copy(encoded->name, sizeof encoded->name, entry->name);
         return HWTALLY_OK;
@@ -121,6 +121,9 @@ static int encode_fixed(const hwtally_catalog *catalog, const hwtally_event *ent
     const hwtally_event *fallback = stand_in ? hwt_catalog_by_name(catalog, stand_in) : NULL;
     if (fallback && !fallback->is_fixed)
         return encode_configurable(catalog, fallback, asked_modes, encoded, err);
+    if (event->is_sampled)
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "choose another event",
+                        "macOS cannot sample on the fixed counter that this event needs");
     if (!is_usable)
         return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "choose another event",
                         "macOS does not run the fixed counter that this event needs");
@@ -208,6 +211,6 @@ int hwt_kpc_encode(const hwtally_catalog *catalog, const hwt_event *event, hwt_k
                                : hwtally_catalog_find(catalog, event->base, &entry, err);
     if (code)
         return code;
-    return entry->is_fixed ? encode_fixed(catalog, entry, event->asked_modes, encoded, err)
+    return entry->is_fixed ? encode_fixed(catalog, entry, event, encoded, err)
                            : encode_configurable(catalog, entry, event->asked_modes, encoded, err);
 }

@@ -23,6 +23,11 @@ enum {
     HWT_KDEBUG_THREAD_EXIT = 0x07000010, /* from the thread itself: pid, unique id */
     HWT_KDEBUG_LOST = 0x07020008,
     HWT_KDEBUG_OUT_OF_ORDER = 0x07020014, /* replaces a record */
+    HWT_KDEBUG_SAMPLE = 0x25000000,       /* brackets one: samplers, action, user data, flags */
+    HWT_KDEBUG_THREAD_INFO = 0x25010004,  /* pid, thread */
+    HWT_KDEBUG_STACK_FRAMES = 0x25020010, /* four of a user stack */
+    HWT_KDEBUG_STACK_HEADER = 0x25020018,
+    HWT_KDEBUG_OVERFLOW = 0x25060000,
     HWT_KDEBUG_THREAD_COUNTERS = 0x25060020
 };
 

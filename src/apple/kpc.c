@@ -183,6 +183,25 @@ static uint32_t find_refused(const hwt_kpc *kpc, const uint64_t *words)
     return write_config(&kpc->calls, alone) ? 0 : refused;
 }
 
+/* With no overflow wanted, this clears those that others left. */
+static int write_overflows(const hwt_kpc *kpc, const uint64_t *words)
+{
+    hwt_kpc_state wanted = {0};
+    for (uint32_t i = 0; i < kpc->configurable_count; i++) {
+        wanted.periods[i] = words[i] ? kpc->overflow.period : 0;
+        wanted.actions[i] = words[i] ? kpc->overflow.action : 0;
+    }
+    int period_error =
+        kpc->found.has_periods
+            ? CALL(kpc->calls.kpc_set_period(HWTALLY_KPC_CONFIGURABLE, wanted.periods))
+            : ENOSYS;
+    int action_error =
+        kpc->found.has_actions
+            ? CALL(kpc->calls.kpc_set_actionid(HWTALLY_KPC_CONFIGURABLE, wanted.actions))
+            : ENOSYS;
+    return period_error ? period_error : action_error;
+}
+
 static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused,
                           hwtally_error *err)
 {
@@ -197,11 +216,9 @@ static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused
     if (error)
         return hwt_kpc_explain(error, "program the counters", err);
 
-    hwt_kpc_state none = {0};
-    if (kpc->found.has_periods)
-        calls->kpc_set_period(HWTALLY_KPC_CONFIGURABLE, none.periods);
-    if (kpc->found.has_actions)
-        calls->kpc_set_actionid(HWTALLY_KPC_CONFIGURABLE, none.actions);
+    error = write_overflows(kpc, words);
+    if (error && kpc->overflow.period)
+        return hwt_kpc_explain(error, "sample on a counter's overflow", err);
     error = CALL(calls->kpc_set_counting(HWT_KPC_CLASSES));
     if (!error)
         error = CALL(calls->kpc_set_thread_counting(HWT_KPC_CLASSES));

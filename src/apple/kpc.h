@@ -20,13 +20,20 @@ typedef struct hwt_kpc_state {
     bool has_config, has_periods, has_actions; /* whether each could be read */
 } hwt_kpc_state;
 
+/* Every so many events, each programmed counter fires a kperf action. A zeroed one is none. */
+typedef struct hwt_kpc_overflow {
+    uint64_t period;
+    uint32_t action;
+} hwt_kpc_overflow;
+
 /* The counters, while this process holds them. */
 typedef struct hwt_kpc {
     hwtally_kperf calls;
     uint32_t fixed_count, configurable_count;
-    hwt_kpc_state found;      /* to be put back */
-    hwt_kpc_state programmed; /* as read back after starting */
-    uint32_t words_in_use;    /* bit n: word n holds one of our events */
+    hwt_kpc_overflow overflow; /* set it before programming */
+    hwt_kpc_state found;       /* to be put back */
+    hwt_kpc_state programmed;  /* as read back after starting */
+    uint32_t words_in_use;     /* bit n: word n holds one of our events */
 } hwt_kpc;
 
 /* Whether the kernel has counters at all; this needs no root and no framework. */

@@ -100,6 +100,7 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
 {
     uint32_t refused = 0;
     hwtally_error why;
+    lease.kpc.overflow = request->overflow;
     int code = lay_out_words(request, &why);
     if (!code)
         code = hwt_kpc_program(&lease.kpc, lease.words, &refused, &why);

@@ -12,6 +12,7 @@ typedef struct hwt_lease_request {
     const hwtally_kperf *kperf;
     bool is_intel;
     bool allow_refused; /* carry on without the events that the kernel refuses */
+    hwt_kpc_overflow overflow;
     uint32_t fixed_count;
     uint32_t counters; /* bit n: counter n is wanted */
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS];

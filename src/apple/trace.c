@@ -11,11 +11,25 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ENABLE = 3, SET_SIZE = 4, SET_UP = 6, REMOVE = 7, SELECT = 8, READ = 10 };
+enum {
+    ENABLE = 3,
+    SET_SIZE = 4,
+    SET_UP = 6,
+    REMOVE = 7,
+    SELECT = 8,
+    READ = 10,
+    SELECT_SUBCLASSES = 22
+};
 enum { SELECT_FOUR_IDS = 0x200000, MATCH_EVENT_ID = 4 };
 
 /* The count of actions can never shrink, so anything less could be refused. */
-enum { ACTION_COUNT = 32, TIMER_COUNT = 8, ACTION = 1, TIMER = 0 };
+enum {
+    DEEPEST_STACK = 256,
+    ACTION_COUNT = 32,
+    TIMER_COUNT = 8,
+    ACTION = HWT_TRACE_ACTION,
+    TIMER = 0
+};
 
 /* 32 MiB of wired memory, and 1 MiB for reading it. */
 enum { BUFFER_RECORDS = 1 << 19, SMALLEST_BUFFER_RECORDS = 1 << 16, READ_RECORDS = 1 << 14 };
@@ -76,6 +90,30 @@ static int sample_at_exit(pid_t only_pid)
     return error ? error : write_number("kperf.kdebug.action", ACTION);
 }
 
+/* The filter by pid does not follow fork, so everyone is sampled. */
+static int sample_stacks(void)
+{
+    int error = write_number("kperf.action.count", ACTION_COUNT);
+    if (!error)
+        error = write_pair("kperf.action.samplers", ACTION,
+                           HWTALLY_SAMPLER_THREAD_INFO | HWTALLY_SAMPLER_USER_STACK);
+    if (!error)
+        error = write_pair("kperf.action.ucallstack_depth", ACTION, DEEPEST_STACK);
+    return error ? error : write_pair("kperf.action.filter_by_pid", ACTION, UINT64_MAX);
+}
+
+/* Births, execs and exits always pass this kind of filter. */
+static int select_stack_records(void)
+{
+    static const uint32_t ids[] = {HWT_KDEBUG_SAMPLE, HWT_KDEBUG_THREAD_INFO,
+                                   HWT_KDEBUG_STACK_HEADER, HWT_KDEBUG_OVERFLOW};
+    uint8_t subclasses[8192] = {0};
+    for (size_t i = 0; i < HWT_LENGTH(ids); i++)
+        subclasses[(ids[i] >> 16) / 8] |= (uint8_t)(1 << (ids[i] >> 16) % 8);
+    size_t size = sizeof subclasses;
+    return hwt_os_kdebug(SELECT_SUBCLASSES, 0, subclasses, &size);
+}
+
 static int sample_on_timer(uint64_t period_ns)
 {
     uint32_t numerator, denominator;
@@ -96,11 +134,16 @@ static int set_up_buffer(void)
         error = hwt_os_kdebug(SET_SIZE, size, NULL, NULL);
         error = error ? error : hwt_os_kdebug(SET_UP, 0, NULL, NULL);
     }
+    return error;
+}
+
+static int select_counter_records(void)
+{
     /* A trigger fires only for records that pass this filter. */
     uint32_t selection[] = {SELECT_FOUR_IDS, HWT_KDEBUG_NEW_THREAD, HWT_KDEBUG_EXEC,
                             HWT_KDEBUG_THREAD_EXIT, HWT_KDEBUG_THREAD_COUNTERS};
     size_t size = sizeof selection;
-    return error ? error : hwt_os_kdebug(SELECT, 0, selection, &size);
+    return hwt_os_kdebug(SELECT, 0, selection, &size);
 }
 
 int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
@@ -109,9 +152,11 @@ int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
     opened_by = getpid();
     int error = reset();
     if (!error)
-        error = sample_at_exit(setup.only_pid);
+        error = setup.takes_stacks ? sample_stacks() : sample_at_exit(setup.only_pid);
     if (!error)
         error = set_up_buffer();
+    if (!error)
+        error = setup.takes_stacks ? select_stack_records() : select_counter_records();
     if (!error && setup.timer_ns)
         error = sample_on_timer(setup.timer_ns);
     int code = explain(error, "set up", err);

@@ -1,6 +1,7 @@
 /*
- * kperf and kdebug, set up so that each thread logs its counters as it exits. Like kpc's, this
- * state is machine-wide and outlives the process; one process at a time owns it.
+ * kperf and kdebug, set up so that each thread logs its counters as it exits, or its stack when
+ * sampled. Like kpc's, this state is machine-wide and outlives the process; one process at a time
+ * owns it.
  */
 #ifndef HWT_APPLE_TRACE_H
 #define HWT_APPLE_TRACE_H
@@ -13,7 +14,11 @@
 typedef struct hwt_trace_setup {
     pid_t only_pid;    /* whose threads are sampled; 0 for everyone's */
     uint64_t timer_ns; /* running threads are also sampled this often; 0 for never */
+    bool takes_stacks; /* samples are user stacks, and none is taken at an exit */
 } hwt_trace_setup;
+
+/* The action that samples, which a counter's overflow can fire too. */
+enum { HWT_TRACE_ACTION = 1 };
 
 /* Takes a fifth of a second. Tracing is left off. A failure leaves nothing behind. */
 int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err);

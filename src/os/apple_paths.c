@@ -9,6 +9,7 @@ void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
         [HWT_PLACE_KPERFDATA] = "/System/Library/PrivateFrameworks/kperfdata.framework/kperfdata",
         [HWT_PLACE_DATABASES] = "/usr/share/kpep",
         [HWT_PLACE_OWNER_LOCK] = "/var/run/hwtally.lock",
+        [HWT_PLACE_ATOS] = "/usr/bin/atos",
     };
     hwt_copy(path, HWT_APPLE_PATH_SIZE, paths[place]);
 }

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "results/compare.h"
 #include "results/output.h"
+#include "results/profile.h"
 
 #include <math.h>
 
@@ -197,6 +198,8 @@ static void write_measurement(hwt_json *json, const hwt_measurement *measurement
     write_parts(json, "cpus", &measurement->cpus, kind);
     write_parts(json, "intervals", &measurement->intervals, kind);
     write_parts(json, "sources", &measurement->sources, kind);
+    if (measurement->profile)
+        hwt_profile_write(json, measurement->profile);
     hwt_json_close(json, '}');
 }
 

@@ -9,6 +9,7 @@ void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
     static const char *const names[] = {[HWT_PLACE_KPERF] = "kperf",
                                         [HWT_PLACE_KPERFDATA] = "kperfdata",
                                         [HWT_PLACE_DATABASES] = "kpep",
-                                        [HWT_PLACE_OWNER_LOCK] = "run/hwtally.lock"};
+                                        [HWT_PLACE_OWNER_LOCK] = "run/hwtally.lock",
+                                        [HWT_PLACE_ATOS] = "atos"};
     snprintf(path, HWT_APPLE_PATH_SIZE, "%s/%s", xnu_model_root(), names[place]);
 }

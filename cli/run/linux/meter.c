@@ -4,6 +4,7 @@
 #include "run/linux/anchors.h"
 #include "run/linux/exit_probe.h"
 #include "run/linux/exits.h"
+#include "run/linux/liveness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,22 +167,12 @@ static void copy_reading(linux_meter *m, size_t to, size_t from)
            m->row_count * m->set.plan->words * sizeof(uint64_t));
 }
 
-static bool is_running(pid_t pid)
-{
-    char path[64], status[16384];
-    hwt_format(path, sizeof path, "/proc/%d/status", (int)pid);
-    if (hwt_os_read_text(path, status, sizeof status) < 0)
-        return false;
-    /* A main thread that has exited shows as a zombie while the others go on. */
-    return !strstr(status, "\nState:\tZ") || !strstr(status, "\nThreads:\t1\n");
-}
-
 /* The events stay open from run to run, and a run is the difference between two readings. */
 static int begin(meter *base, size_t pass, hwtally_error *err)
 {
     linux_meter *m = (linux_meter *)base;
     bool is_command = m->subject.kind == SUBJECT_COMMAND;
-    if (m->subject.kind == SUBJECT_PROCESS && !is_running(m->subject.pid))
+    if (m->subject.kind == SUBJECT_PROCESS && !process_is_running(m->subject.pid))
         return fail_usage(err, "ask for fewer or shorter runs",
                           "process %d has ended, so there is nothing more to count",
                           (int)m->subject.pid);
@@ -201,7 +192,7 @@ static bool poll_subject(meter *base)
 {
     linux_meter *m = (linux_meter *)base;
     exit_log_drain(&m->exits);
-    return m->subject.kind != SUBJECT_PROCESS || is_running(m->subject.pid);
+    return m->subject.kind != SUBJECT_PROCESS || process_is_running(m->subject.pid);
 }
 
 static uint64_t enabled_between(const hwt_perf_plan *plan, const uint64_t *before,
@@ -375,7 +366,7 @@ static int check_subject(const subject *what, const request *r, hwtally_error *e
     if (r->options.database_path)
         return fail_usage(err, "leave out --db; `list` and `plan` take it on any system",
                           "an Apple event database cannot be counted with on Linux");
-    if (what->kind == SUBJECT_PROCESS && !is_running(what->pid))
+    if (what->kind == SUBJECT_PROCESS && !process_is_running(what->pid))
         return fail_usage(err, "check the process id, with ps", "there is no process %d running",
                           (int)what->pid);
     return HWTALLY_OK;

@@ -1,0 +1,14 @@
+/* What a Mac's process has mapped. The trace does not say, so the kernel is asked while it lives.
+ */
+#ifndef CLI_PROFILE_DARWIN_REGIONS_H
+#define CLI_PROFILE_DARWIN_REGIONS_H
+
+#include "profile/samples.h"
+
+/* The system's libraries, which have no files. Their offsets are whole addresses. */
+#define SHARED_CACHE_MODULE "[shared cache]"
+
+/* Adds the mapping of code that holds the address, if there is one. */
+void regions_look_up(sample_store *store, space *s, uint64_t address);
+
+#endif

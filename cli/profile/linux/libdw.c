@@ -1,0 +1,44 @@
+#include "profile/linux/libdw.h"
+
+#include "os/system_library.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool resolve(void *library, const char *name, void *function_pointer)
+{
+    void *address = library ? dlsym(library, name) : NULL;
+    memcpy(function_pointer, &address, sizeof address);
+    return address != NULL;
+}
+
+const libdw *libdw_load(void)
+{
+    static libdw functions;
+    static bool has_tried, is_whole;
+    if (!has_tried) {
+        /* libdw would otherwise download debug files, which can take minutes. */
+        unsetenv("DEBUGINFOD_URLS");
+        void *library = hwt_os_load_system_library("libdw.so.1");
+        has_tried = is_whole = true;
+#define RESOLVE(name) is_whole &= resolve(library, #name, &functions.name);
+        LIBDW_FUNCTIONS(RESOLVE)
+#undef RESOLVE
+    }
+    return is_whole ? &functions : NULL;
+}
+
+char *demangle(const char *name)
+{
+    static char *(*cxa_demangle)(const char *, char *, size_t *, int *);
+    static bool has_tried;
+    if (strncmp(name, "_Z", 2) != 0)
+        return NULL;
+    if (!has_tried)
+        resolve(hwt_os_load_system_library("libstdc++.so.6"), "__cxa_demangle", &cxa_demangle);
+    has_tried = true;
+    int status;
+    return cxa_demangle ? cxa_demangle(name, NULL, NULL, &status) : NULL;
+}
