@@ -38,18 +38,22 @@ void print_profile_heading(const hwt_page *page, const char *label, const hwt_me
     putc('\n', page->out);
     if (p->frequency)
         hwt_format(rate, sizeof rate, " at %s Hz", hwt_whole_quantity(p->frequency).number);
+    else if (p->period == 1)
+        hwt_copy(rate, sizeof rate, ", every one");
     else if (p->period)
         hwt_format(rate, sizeof rate, ", one in %s",
                    hwt_brief_quantity((double)p->period, event->unit).number);
     char indent[16];
     hwt_format(indent, sizeof indent, "%*s", (int)strlen(label), "");
-    hwt_paragraph(page, HWT_PLAIN, indent,
-                  "%s sample%s of %s%s%s, for %s in all; %s lost, throttled %s time%s",
+    hwt_paragraph(page, HWT_PLAIN, indent, "%s sample%s of %s%s%s, for %s in all",
                   hwt_whole_quantity(samples).number, samples == 1 ? "" : "s", event->name,
                   hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
-                  hwt_brief_quantity((double)value, event->unit).number,
-                  hwt_whole_quantity(p->lost).number, hwt_whole_quantity(p->throttled).number,
-                  p->throttled == 1 ? "" : "s");
+                  hwt_brief_quantity((double)value, event->unit).number);
+    char losses[160];
+    hwt_format(losses, sizeof losses, "%s%s lost, %s throttled", indent,
+               hwt_whole_quantity(p->lost).number, hwt_whole_quantity(p->throttled).number);
+    hwt_put(page, p->lost || p->throttled ? HWT_YELLOW : HWT_DIM, losses);
+    putc('\n', page->out);
 }
 
 static void add_share(hwt_table *table, hwt_ink ink, const profile_table *t, uint64_t value)
