@@ -1,8 +1,12 @@
 /* How tests drive the machine. */
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "../kernel/actors.h"
 #include "../kernel/process.h"
+#include "../kernel/regions.h"
 #include "../kernel/rules.h"
 #include "../kernel/scheduler.h"
 #include "../kernel/settings.h"
@@ -35,6 +39,23 @@ void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint)
     thread->stack_hint = hint;
     for (size_t i = 0; i < MAX_USER_DEPTH; i++)
         thread->stack[i] = i < count ? frames[i] : 0;
+    leave(&entry);
+}
+
+void xnu_map(uint64_t address, uint64_t size, char kind, const char *path, uint64_t offset)
+{
+    struct region region = {.address = address, .size = size, .offset = offset, .kind = kind};
+    struct stat status = {0};
+    char whole_path[PATH_MAX] = "";
+    if (!size || !kind || !strchr("xws", kind))
+        fatal("a region needs a size, and the kind x, w or s");
+    if (path && (!realpath(path, whole_path) || stat(whole_path, &status) != 0))
+        fatal("there is no file %s to map", path);
+    region.inode = status.st_ino;
+    copy_text(region.path, sizeof region.path, whole_path);
+    struct entry entry;
+    enter(&entry);
+    regions_add(process_of(entry.caller), &region);
     leave(&entry);
 }
 

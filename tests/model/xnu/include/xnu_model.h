@@ -175,6 +175,13 @@ void xnu_create_kernel_thread(void);
  */
 void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint);
 
+/*
+ * Gives the calling process a region for proc_pidinfo's flavor 8 to describe; it has no others.
+ * `kind` is 'x' for code, 'w' for data or 's' for a submap, such as the shared cache. `path` is
+ * NULL for anonymous memory. Fork keeps regions, and exec drops them.
+ */
+void xnu_map(uint64_t address, uint64_t size, char kind, const char *path, uint64_t offset);
+
 /* The PC of an overflow in kernel mode. */
 #define XNU_KERNEL_PC UINT64_C(0xfffffe0007004000)
 

@@ -90,6 +90,15 @@ struct thread {
 
 enum process_state { PROCESS_FREE, PROCESS_ALIVE, PROCESS_ZOMBIE };
 
+/* One bit of a word for each. Processes that map the same thing share an entry. */
+enum { MAX_REGIONS = 64 };
+
+struct region {
+    uint64_t address, size, offset, inode;
+    char kind;
+    char path[1024];
+};
+
 struct process {
     enum process_state state;
     int pid;
@@ -102,6 +111,7 @@ struct process {
     uint32_t euid;
     uint64_t host_start_time; /* tells a real process from a later one with its pid */
     uint64_t host_image;      /* inode of the program that the last exec named; 0 if unknown */
+    uint64_t regions;         /* bit n: it has mapped the machine's region n */
     char name[PROCESS_NAME_SIZE];
     uint64_t start_ticks;
     uint64_t exit_ticks;
@@ -279,6 +289,7 @@ struct machine {
     unsigned last_cpu;
     int process_limit; /* no slot from here on was ever used */
     int thread_limit;
+    struct region regions[MAX_REGIONS];
     struct process processes[MAX_PROCESSES];
     struct thread threads[MAX_THREADS];
     struct record records[MAX_TRACE_RECORDS]; /* the file is sparse */

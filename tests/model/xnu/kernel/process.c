@@ -195,6 +195,7 @@ struct process *process_fork(struct thread *creator, int pid, bool real)
             process->root = parent->root;
         process->euid = parent->euid;
         process->host_image = parent->host_image;
+        process->regions = parent->regions;
         copy_text(process->name, sizeof process->name, parent->name);
         knote_post(parent, NOTE_FORK);
     }
@@ -206,6 +207,7 @@ void process_load(struct process *process, const char *name)
 {
     struct thread *thread = process_any_thread(process);
     copy_text(process->name, sizeof process->name, name);
+    process->regions = 0;
     trace_write(thread, TRACE_EXEC, (uint64_t)process->pid, 0, 0, 0);
     trace_write_name(thread, TRACE_EXEC_NAME, process);
 }

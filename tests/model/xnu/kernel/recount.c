@@ -3,11 +3,17 @@
 #include <string.h>
 
 #include "process.h"
+#include "regions.h"
 #include "scheduler.h"
 
 enum { ENTRY_FIELDS = 5 };
 
-enum { PIDINFO_UNIQUE_ID = 17, PIDINFO_THREAD_IDS = 28, PIDINFO_THREAD_COUNTS = 34 };
+enum {
+    PIDINFO_REGION = 8,
+    PIDINFO_UNIQUE_ID = 17,
+    PIDINFO_THREAD_IDS = 28,
+    PIDINFO_THREAD_COUNTS = 34
+};
 
 /* Byte offsets in rusage_info_v6. */
 enum {
@@ -211,7 +217,7 @@ int recount_pidinfo(const struct thread *caller, int pid, int flavor, uint64_t a
                     void *buffer, size_t *size)
 {
     const struct process *process = process_find(pid);
-    if (flavor != PIDINFO_UNIQUE_ID && flavor != PIDINFO_THREAD_IDS &&
+    if (flavor != PIDINFO_REGION && flavor != PIDINFO_UNIQUE_ID && flavor != PIDINFO_THREAD_IDS &&
         (flavor != PIDINFO_THREAD_COUNTS || !has_recount()))
         return XNU_EINVAL;
     if (!process)
@@ -222,6 +228,8 @@ int recount_pidinfo(const struct thread *caller, int pid, int flavor, uint64_t a
         return XNU_ESRCH;
     if (!may_inspect(caller, process))
         return XNU_EPERM;
+    if (flavor == PIDINFO_REGION)
+        return regions_describe(process, argument, buffer, size);
     return flavor == PIDINFO_THREAD_IDS ? thread_ids(process, buffer, size)
                                         : thread_counts(process, argument, buffer, size);
 }

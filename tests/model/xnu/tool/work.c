@@ -21,6 +21,8 @@ const char work_usage[] =
     "  EVENT=N            do N of an event, as xnu_do does: INST_BRANCH=5, cycles=9, time=125\n"
     "  EVENT:k=N          the same in kernel mode\n"
     "  stack=ADDR:ADDR... set the thread's stack, leaf first; a last /ADDR is the hint\n"
+    "  map=KIND:ADDR:SIZE[:OFFSET:FILE]    add a region, as xnu_map does\n"
+    "  await-reader       wait until the trace has been read to its end, and then once more\n"
     "  migrate=LEVEL      move to another CPU of that performance level\n"
     "  block              be switched out\n"
     "  sleep=MS\n"
@@ -328,12 +330,51 @@ static void set_stack(const char *step)
     xnu_set_stack(frames, count, hint);
 }
 
+static void map(const char *step)
+{
+    const char *kind = value_of(step, "map");
+    uint64_t numbers[3] = {0};
+    char *end = strchr(step, ':');
+    for (size_t i = 0; i < 3 && end && *end == ':'; i++)
+        numbers[i] = strtoull(end + 1, &end, 0);
+    errno = EINVAL;
+    if (!end || (*end && *end != ':'))
+        fail(step);
+    xnu_map(numbers[0], numbers[1], *kind, *end ? end + 1 : NULL, numbers[2]);
+}
+
+/* A reader that has come back for more has dealt with what it had. */
+static void await_reader(void)
+{
+    struct xnu_state state = {.trace_unread = 1};
+    uint64_t since = 0;
+    char calls[4096] = "";
+    for (int ms = 0; !strstr(calls, "kdebug.readtr"); ms++) {
+        errno = ETIMEDOUT;
+        if (ms == 20000)
+            fail("await-reader");
+        if (state.trace_unread) {
+            xnu_get_state(&state);
+            since = xnu_calls();
+        } else {
+            uint64_t now = xnu_calls();
+            xnu_call_log(since, calls, sizeof calls);
+            since = now;
+        }
+        sleep_ms(1);
+    }
+}
+
 static void run_step(const char *step)
 {
     if (value_of(step, "migrate"))
         xnu_migrate((unsigned)number_in(step));
     else if (value_of(step, "stack"))
         set_stack(step);
+    else if (value_of(step, "map"))
+        map(step);
+    else if (value_of(step, "await-reader"))
+        await_reader();
     else if (value_of(step, "block"))
         xnu_block();
     else if (value_of(step, "sleep"))
