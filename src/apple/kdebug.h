@@ -19,8 +19,9 @@ enum { HWT_KDEBUG_START = 1, HWT_KDEBUG_END = 2, HWT_KDEBUG_FUNCTION_BITS = 3 };
 enum {
     /* The new thread, its pid, 1 if it was made for an exec, and its process's unique id. */
     HWT_KDEBUG_NEW_THREAD = 0x07000004,
-    HWT_KDEBUG_EXEC = 0x07000008,        /* from the new thread, once the image has loaded */
-    HWT_KDEBUG_THREAD_EXIT = 0x07000010, /* from the thread itself: pid, unique id */
+    HWT_KDEBUG_EXEC = 0x07000008,         /* from the new thread, once the image has loaded */
+    HWT_KDEBUG_THREAD_FREED = 0x0700000c, /* from another thread, later: the thread */
+    HWT_KDEBUG_THREAD_EXIT = 0x07000010,  /* from the thread itself: pid, unique id */
     HWT_KDEBUG_LOST = 0x07020008,
     HWT_KDEBUG_OUT_OF_ORDER = 0x07020014, /* replaces a record */
     HWT_KDEBUG_SAMPLE = 0x25000000,       /* brackets one: samplers, action, user data, flags */

@@ -8,13 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16 };
+enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16, ENTRY_SIZE = 20, WIDE_ENTRY_SIZE = 32 };
 
 /* Any will do: atos is told that the file was loaded here. */
 #define LOAD_ADDRESS UINT64_C(0x100000000)
@@ -22,9 +22,9 @@ enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16 };
 /*
  *     NAME (in MODULE) (FILE:LINE)
  *     NAME (in MODULE) + OFFSET
- *     0xADDRESS, with or without the rest
+ *     0xADDRESS, with or without the rest, or an empty line: these name nothing
  */
-bool atos_parse_line(char *line, hwt_frame *frame)
+static bool parse_line(char *line, hwt_frame *frame)
 {
     char *in = strstr(line, " (in ");
     if (!in || in == line || strncmp(line, "0x", 2) == 0)
@@ -48,33 +48,46 @@ typedef struct slice {
     const char *architecture; /* NULL if the file has only one */
 } slice;
 
-static uint32_t big_endian(const unsigned char *bytes)
+static uint64_t big_endian(const unsigned char *bytes, size_t size)
 {
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+    uint64_t number = 0;
+    for (size_t i = 0; i < size; i++)
+        number = number << 8 | bytes[i];
+    return number;
+}
+
+/* False if the file is not the one that ran, whose names would be wrong. */
+static bool read_header(const module *m, unsigned char *header, size_t size)
+{
+    invoker_become();
+    int fd = open(m->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    invoker_leave();
+    if (fd < 0)
+        return false;
+    struct stat status;
+    bool is_same = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                   (!m->identity || status.st_ino == m->identity) && read(fd, header, size) >= 0;
+    close(fd);
+    return is_same;
 }
 
 /* A universal file starts with a count, and then each part's CPU, subtype, offset, size and
- * alignment. */
-static slice find_slice(const char *path, uint64_t offset)
+ * alignment. In the wide form, the offset and size have 64 bits. */
+static slice find_slice(const unsigned char *header, uint64_t offset)
 {
-    enum { ARM64 = 0x0100000c, ARM64E = 2, X86_64H = 8, ENTRY_SIZE = 20 };
-    unsigned char header[8 + MOST_SLICES * ENTRY_SIZE] = {0};
-    invoker_become();
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    invoker_leave();
-    bool is_universal =
-        fd >= 0 && read(fd, header, sizeof header) > 8 && big_endian(header) == 0xcafebabe;
-    if (fd >= 0)
-        close(fd);
-    for (size_t i = 0; is_universal && i < big_endian(header + 4) && i < MOST_SLICES; i++) {
-        const unsigned char *entry = header + 8 + i * ENTRY_SIZE;
-        uint64_t start = big_endian(entry + 8), size = big_endian(entry + 12);
-        uint32_t subtype = big_endian(entry + 4) & 0xff;
-        if (offset - start < size)
+    enum { ARM64 = 0x0100000c, ARM64E = 2, X86_64H = 8 };
+    bool is_wide = big_endian(header, 4) == 0xcafebabf;
+    size_t count = is_wide || big_endian(header, 4) == 0xcafebabe ? big_endian(header + 4, 4) : 0;
+    size_t width = is_wide ? 8 : 4;
+    for (size_t i = 0; i < count && i < MOST_SLICES; i++) {
+        const unsigned char *entry = header + 8 + i * (is_wide ? WIDE_ENTRY_SIZE : ENTRY_SIZE);
+        uint64_t start = big_endian(entry + 8, width), size = big_endian(entry + 8 + width, width);
+        unsigned subtype = entry[7];
+        if (offset >= start && offset - start < size)
             return (slice){start, start + size,
-                           big_endian(entry) == ARM64 ? (subtype == ARM64E ? "arm64e" : "arm64")
-                           : subtype == X86_64H       ? "x86_64h"
-                                                      : "x86_64"};
+                           big_endian(entry, 4) == ARM64 ? (subtype == ARM64E ? "arm64e" : "arm64")
+                           : subtype == X86_64H          ? "x86_64h"
+                                                         : "x86_64"};
     }
     return (slice){0, UINT64_MAX, NULL};
 }
@@ -106,11 +119,13 @@ typedef struct batch {
     const module *module;
     const size_t *locations;
     size_t count, answered;
+    bool is_garbled;
     naming *answers;
     profile_builder *builder;
 } batch;
 
-/* An address has a line for each frame, the innermost first, and then an empty one. */
+/* An address has a line for each frame, the innermost first, and then an empty one. Its first
+ * line is empty too if atos knows nothing. */
 static void read_answers(batch *q, FILE *output)
 {
     hwt_frame pending[MOST_INLINED];
@@ -119,11 +134,16 @@ static void read_answers(batch *q, FILE *output)
     hwt_arena texts = {0};
     for (bool has_more = true; has_more;) {
         has_more = getline(&line, &room, output) > 0;
-        if (has_more && *line != '\n') {
+        if (has_more && (*line != '\n' || lines == 0)) {
             char *copy = hwt_arena_copy_part(&texts, line, strcspn(line, "\n"));
             hwt_frame frame = {.module = q->module->path, .is_inlined = true};
-            if (copy && depth < MOST_INLINED && atos_parse_line(copy, &frame))
+            if (copy && parse_line(copy, &frame)) {
+                /* The real function comes last, and must not be the one left out. */
+                depth -= depth == MOST_INLINED;
                 pending[depth++] = frame;
+            } else if (*line != '\n' && strncmp(line, "0x", 2) != 0) {
+                q->is_garbled = true;
+            }
             lines++;
             continue;
         }
@@ -178,7 +198,7 @@ static bool ask(const sample_store *store, batch *q, const slice *part, naming *
     int status = 0;
     while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
-    bool is_answered = status == 0 && q->answered == q->count;
+    bool is_answered = status == 0 && !q->is_garbled && q->answered == q->count;
     for (size_t i = 0; is_answered && i < q->count; i++)
         names[q->locations[i]] = q->answers[i];
     q->builder->arena->failed |= scratch.failed;
@@ -189,12 +209,12 @@ static bool ask(const sample_store *store, batch *q, const slice *part, naming *
 bool atos_name(const sample_store *store, const size_t *locations, size_t count, naming *names,
                profile_builder *b)
 {
-    bool is_answered = true;
+    unsigned char header[8 + MOST_SLICES * WIDE_ENTRY_SIZE] = {0};
+    const module *m = &store->modules[store_location(store, locations[0])->module];
+    bool is_answered = read_header(m, header, sizeof header);
     for (size_t first = 0; first < count && is_answered;) {
-        const location *place = store_location(store, locations[first]);
-        batch q = {
-            .module = &store->modules[place->module], .locations = locations + first, .builder = b};
-        slice part = find_slice(q.module->path, place->offset);
+        batch q = {.module = m, .locations = locations + first, .builder = b};
+        slice part = find_slice(header, store_location(store, locations[first])->offset);
         while (first + q.count < count && q.count < BATCH &&
                store_location(store, q.locations[q.count])->offset < part.end)
             q.count++;

@@ -4,10 +4,7 @@
 
 #include "profile/samples.h"
 
-/* Reads one line of its output, and cuts it up for the frame's texts. False if it names nothing. */
-bool atos_parse_line(char *line, hwt_frame *frame);
-
-/* Names these locations, which are all in one file. Returns false if atos failed. */
+/* Names these locations, which are all in one file. False if atos failed or the file has gone. */
 bool atos_name(const sample_store *store, const size_t *locations, size_t count, naming *names,
                profile_builder *b);
 

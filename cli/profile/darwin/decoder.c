@@ -7,19 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1, LIST_THREAD_IDS = 28, MOST_THREADS = 1 << 15 };
+enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1, MOST_THREADS = 1 << 15 };
+enum { UNIQUE_IDS = 17, LIST_THREAD_IDS = 28 };
 
 /* arm64e signs return addresses in the bits above these. */
 #define ADDRESS_BITS ((UINT64_C(1) << 47) - 1)
 
 typedef struct traced_process {
     uint64_t pid, unique_id; /* the latter is 0 until a record gives it */
+    size_t thread_count;
     bool is_member, is_launcher;
     char name[64];
 } traced_process;
 
 typedef struct traced_thread {
-    uint64_t id;
+    uint64_t id; /* 0 once the kernel has freed it */
     size_t process;
     uint64_t waiting, waiting_in_kernel; /* samples that have asked for a stack */
     bool has_overflowed_in_kernel;
@@ -36,32 +38,75 @@ static traced_process *member(const decoder *d, uint64_t pid)
 static traced_thread *thread_of(const decoder *d, uint64_t id)
 {
     size_t index = hwt_map_get(&d->thread_by_id, id);
-    return index == HWT_ABSENT ? NULL : &d->threads[index];
+    return index == HWT_ABSENT || !d->threads[index].id ? NULL : &d->threads[index];
 }
 
+/* Pids come round again, and then so do their places. */
 static traced_process *add_process(decoder *d, uint64_t pid, uint64_t parent_pid)
 {
     hwt_arena *arena = &d->store->arena;
-    traced_process *all = hwt_arena_grow(arena, d->processes, d->process_count, sizeof *all);
-    arena->failed |= all && !hwt_map_put(&d->process_by_pid, pid, d->process_count);
-    if (arena->failed)
-        return NULL;
-    d->processes = all;
-    all[d->process_count] = (traced_process){.pid = pid, .is_member = true};
+    size_t index = hwt_map_get(&d->process_by_pid, pid);
+    if (index == HWT_ABSENT || d->processes[index].thread_count) {
+        index = d->process_count;
+        traced_process *all = hwt_arena_grow(arena, d->processes, index, sizeof *all);
+        arena->failed |= !all || !hwt_map_put(&d->process_by_pid, pid, index);
+        if (!all || arena->failed)
+            return NULL;
+        d->processes = all;
+        d->process_count++;
+    }
+    d->processes[index] = (traced_process){.pid = pid, .is_member = true};
     spaces_add(&d->store->spaces, pid, parent_pid);
-    return &all[d->process_count++];
+    return &d->processes[index];
 }
 
-static traced_thread *add_thread(decoder *d, uint64_t id, const traced_process *process)
+/* Drops the freed threads if they are many, so that a long run takes no more memory. */
+static bool make_room_for_thread(decoder *d)
 {
-    hwt_arena *arena = &d->store->arena;
-    traced_thread *all = hwt_arena_grow(arena, d->threads, d->thread_count, sizeof *all);
-    arena->failed |= all && !hwt_map_put(&d->thread_by_id, id, d->thread_count);
-    if (arena->failed)
+    if (d->thread_count < d->thread_room)
+        return true;
+    if (d->freed_count <= d->thread_count / 2) {
+        size_t room = 2 * d->thread_room + 16;
+        traced_thread *all = realloc(d->threads, room * sizeof *all);
+        if (all) {
+            d->threads = all;
+            d->thread_room = room;
+        }
+        return all != NULL;
+    }
+    hwt_map_free(&d->thread_by_id);
+    d->thread_by_id = (hwt_map){0};
+    size_t kept = 0;
+    bool is_indexed = true;
+    for (size_t i = 0; i < d->thread_count; i++)
+        if (d->threads[i].id) {
+            is_indexed &= hwt_map_put(&d->thread_by_id, d->threads[i].id, kept);
+            d->threads[kept++] = d->threads[i];
+        }
+    d->thread_count = kept;
+    d->freed_count = 0;
+    return is_indexed;
+}
+
+static traced_thread *add_thread(decoder *d, uint64_t id, traced_process *process)
+{
+    if (!make_room_for_thread(d) || !hwt_map_put(&d->thread_by_id, id, d->thread_count)) {
+        d->store->arena.failed = true;
         return NULL;
-    d->threads = all;
-    all[d->thread_count] = (traced_thread){.id = id, .process = (size_t)(process - d->processes)};
-    return &all[d->thread_count++];
+    }
+    /* If its birth was lost, its process may have been taken for dead. */
+    if (process->thread_count++ == 0 && !spaces_find(&d->store->spaces, process->pid))
+        spaces_add(&d->store->spaces, process->pid, 0);
+    d->threads[d->thread_count] =
+        (traced_thread){.id = id, .process = (size_t)(process - d->processes)};
+    return &d->threads[d->thread_count++];
+}
+
+static uint64_t unique_id_of(pid_t pid)
+{
+    uint64_t words[7] = {0}; /* struct proc_uniqidentifierinfo, which starts with a UUID */
+    size_t size = sizeof words;
+    return hwt_os_process_info(pid, UNIQUE_IDS, 0, words, &size) ? 0 : words[2];
 }
 
 void decoder_follow(decoder *d, pid_t pid, bool is_running)
@@ -69,8 +114,10 @@ void decoder_follow(decoder *d, pid_t pid, bool is_running)
     traced_process *root = add_process(d, (uint64_t)pid, 0);
     size_t size = MOST_THREADS * sizeof(uint64_t);
     uint64_t *ids = root ? malloc(size) : NULL;
-    if (root)
+    if (root) {
         root->is_launcher = !is_running;
+        root->unique_id = unique_id_of(pid);
+    }
     /* A child is known by the thread that made it, so those that exist already must be. */
     if (ids && hwt_os_process_info(pid, LIST_THREAD_IDS, 0, ids, &size) == 0)
         for (size_t i = 0; i < size / sizeof *ids; i++)
@@ -102,9 +149,10 @@ static void note_exec(decoder *d, uint64_t pid)
 {
     traced_process *process = member(d, pid);
     space *s = process ? spaces_find(&d->store->spaces, pid) : NULL;
-    if (!s)
+    if (s)
+        space_clear(&d->store->spaces, s);
+    if (!process)
         return;
-    space_clear(&d->store->spaces, s);
     process->is_launcher = false;
     process->name[0] = '\0';
 }
@@ -112,6 +160,8 @@ static void note_exec(decoder *d, uint64_t pid)
 static void book(decoder *d, traced_thread *thread, raw_sample sample)
 {
     traced_process *process = &d->processes[thread->process];
+    if (!thread->waiting)
+        return;
     if (!*process->name &&
         hwt_os_process_name((pid_t)process->pid, process->name, sizeof process->name))
         process->name[0] = '\0';
@@ -137,25 +187,35 @@ static bool has_exec_ahead(const hwt_kdebug_record *r, const hwt_kdebug_record *
     return false;
 }
 
-/* The last frame of a thread's own is a hint. After an exec, the mappings would be another's. */
+/* The kernel describes the present, so after an exec the mappings would be another program's. */
+static bool is_code(decoder *d, space *s, uint64_t address, const hwt_kdebug_record *r,
+                    const hwt_kdebug_record *end)
+{
+    if (s && address && !space_look_up(s, address) && !has_exec_ahead(r, end, s->pid))
+        regions_look_up(d->store, s, address);
+    return space_look_up(s, address) != NULL;
+}
+
+/* The last frame of a thread's own is a hint. */
 static void finish_stack(decoder *d, traced_thread *thread, const hwt_kdebug_record *r,
                          const hwt_kdebug_record *end)
 {
     uint64_t pid = d->processes[thread->process].pid;
     space *s = spaces_find(&d->store->spaces, pid);
-    for (size_t i = 0; i < thread->own_count; i++) {
-        thread->frames[i] &= ADDRESS_BITS;
-        bool is_wanted = i + 1 < thread->own_count || d->has_link_register;
-        if (s && is_wanted && thread->frames[i] && !space_look_up(s, thread->frames[i]) &&
-            !has_exec_ahead(r, end, pid))
-            regions_look_up(d->store, s, thread->frames[i]);
-    }
+    uint64_t *frames = thread->frames;
+    size_t depth = thread->own_count - 1;
+    for (size_t i = 0; i <= depth; i++)
+        frames[i] &= ADDRESS_BITS;
+    /* The store ends a stack at the first caller that is not code, so asking further is waste. */
+    for (size_t i = 0; i < depth; i++)
+        if (!is_code(d, s, frames[i], r, end) && i > 0)
+            break;
+    bool has_link = d->has_link_register && is_code(d, s, frames[depth], r, end);
     book(d, thread,
          (raw_sample){.space = s,
-                      .addresses = thread->frames,
-                      .depth = thread->own_count - 1,
-                      .link_register =
-                          d->has_link_register ? thread->frames[thread->own_count - 1] : 0});
+                      .addresses = frames,
+                      .depth = depth,
+                      .link_register = has_link ? frames[depth] : 0});
     free(thread->frames);
     thread->frames = NULL;
 }
@@ -214,7 +274,21 @@ static void read_own_record(decoder *d, traced_thread *thread, const hwt_kdebug_
     }
 }
 
-/* What is half read may belong with records that are gone. */
+static void note_freed(decoder *d, traced_thread *thread)
+{
+    if (!thread)
+        return;
+    book(d, thread, (raw_sample){0});
+    traced_process *process = &d->processes[thread->process];
+    space *s = spaces_find(&d->store->spaces, process->pid);
+    if (--process->thread_count == 0 && process->is_member && s)
+        spaces_remove(s);
+    free(thread->frames);
+    *thread = (traced_thread){0};
+    d->freed_count++;
+}
+
+/* What is half read may belong with records that are gone, and an exec may be among those. */
 static void note_loss(decoder *d)
 {
     d->store->lost++;
@@ -222,6 +296,15 @@ static void note_loss(decoder *d)
          thread++) {
         free(thread->frames);
         *thread = (traced_thread){.id = thread->id, .process = thread->process};
+    }
+    for (size_t i = 0; i < d->process_count; i++) {
+        traced_process *process = &d->processes[i];
+        char name[sizeof process->name];
+        process->is_launcher = false;
+        /* The dead keep their mappings, which could not be asked for again. */
+        if (process->is_member && process->thread_count &&
+            !hwt_os_process_name((pid_t)process->pid, name, sizeof name))
+            note_exec(d, process->pid);
     }
 }
 
@@ -237,6 +320,8 @@ void decoder_add(const hwt_kdebug_record *records, size_t count, void *context)
             note_birth(d, r);
         else if (r->id == HWT_KDEBUG_EXEC)
             note_exec(d, r->arguments[0]);
+        else if (r->id == HWT_KDEBUG_THREAD_FREED)
+            note_freed(d, thread_of(d, r->arguments[0]));
         else if (thread)
             read_own_record(d, thread, r, records + count);
         else if (r->id == HWT_KDEBUG_THREAD_INFO && member(d, r->arguments[0]) &&
@@ -256,6 +341,7 @@ void decoder_free(decoder *d)
 {
     for (size_t i = 0; i < d->thread_count; i++)
         free(d->threads[i].frames);
+    free(d->threads);
     hwt_map_free(&d->process_by_pid);
     hwt_map_free(&d->thread_by_id);
     *d = (decoder){0};

@@ -15,7 +15,7 @@ typedef struct decoder {
 
     struct traced_process *processes;
     struct traced_thread *threads;
-    size_t process_count, thread_count;
+    size_t process_count, thread_count, thread_room, freed_count;
     hwt_map process_by_pid, thread_by_id;
 } decoder;
 

@@ -123,6 +123,17 @@ static void close_sampler(meter *base)
     free(s);
 }
 
+/* Misses are rare, but the cycles spent waiting for them are not. */
+static bool is_rare(const char *name)
+{
+    static const char *const durations[] = {"CYCLE",    "UNIT_",  "STALL",      "PEND",
+                                            "DURATION", "ACTIVE", "OUTSTANDING"};
+    for (size_t i = 0; i < HWT_LENGTH(durations); i++)
+        if (hwt_contains_fold(name, durations[i]))
+            return false;
+    return hwt_contains_fold(name, "MISS") || hwt_contains_fold(name, "MISP");
+}
+
 /* The kernel has no floor, and interrupts that come too fast hang the machine. These keep a core
  * that does nothing else to some 20,000 a second. */
 static uint64_t shortest_period(const hwt_event *event)
@@ -131,9 +142,7 @@ static uint64_t shortest_period(const hwt_event *event)
         return 100000;
     if (event->portable == HWT_CYCLES)
         return 200000;
-    return hwt_contains_fold(event->native, "MISS") || hwt_contains_fold(event->native, "MISP")
-               ? 20000
-               : 1000000;
+    return is_rare(event->native) ? 20000 : 1000000;
 }
 
 static int choose_period(darwin_sampler *s, sampling *what, hwtally_error *err)

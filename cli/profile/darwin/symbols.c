@@ -31,6 +31,11 @@ void sampler_name(sampler *s, naming *names, profile_builder *b, hwt_strings *wa
         count = store_count_in_module(store, order, first);
         for (size_t i = first; i < first + count && strcmp(path, SHARED_CACHE_MODULE) == 0; i++)
             names[order[i]] = name_system_function(store_location(store, order[i])->offset, b);
+        if (strcmp(path, UNKNOWN_MODULE) == 0)
+            hwt_add_warning_from(
+                b->arena, warnings, NULL,
+                "some samples are " UNKNOWN_MODULE
+                ": macOS tells what a process has mapped only until its exit or exec");
         if (*path != '/' || atos_name(store, order + first, count, names, b))
             continue;
         char text[512];

@@ -1,0 +1,48 @@
+"""Stands for atos on the model. A "binary" holds its symbols as JSON, on its last line."""
+
+import json
+import os
+import sys
+
+
+def answer(symbols, module, address, offset):
+    for start, size, frames in symbols:
+        if not start <= offset < start + size:
+            continue
+        if not frames:
+            return [f"0x{address:016x} (in {module}) + {offset - start}"]
+        return [
+            f"{name} (in {module}) " + (f"({place})" if place else f"+ {offset - start}")
+            for name, place in frames
+        ]
+    return [""]
+
+
+def main(words):
+    switches, options = set(), {}
+    while words[0].startswith("-"):
+        word = words.pop(0)
+        if word in ("-i", "-fullPath"):
+            switches.add(word)
+        elif word in ("-o", "-l", "-arch"):
+            options[word] = words.pop(0)
+        else:
+            sys.exit(f"atos: unknown option {word}")
+    if switches != {"-i", "-fullPath"}:
+        sys.exit("atos: this stand-in prints only inlined frames with full paths")
+    with open(options["-o"], "rb") as file:
+        symbols = json.loads(file.read().split(b"\n")[-1])[options.get("-arch", "thin")]
+    with open("atos.users", "a") as log:
+        print(os.getuid(), os.geteuid(), file=log)
+
+    fault = os.environ.get("ATOS_FAULT")
+    module = os.path.basename(options["-o"])
+    for word in {"short": words[1:], "long": words + words}.get(fault, words):
+        address = int(word, 16)
+        lines = answer(symbols, module, address, address - int(options["-l"], 16))
+        print("no symbols here" if fault == "garbled" else "\n".join(lines), end="\n\n")
+    return int(fault == "status")
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
