@@ -22,7 +22,8 @@ endfunction()
 
 hwtally_embed(page_style style.css)
 hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.js measurement.js
-                          benchmarks.js comparisons.js regions.js notes.js main.js)
+                          benchmarks.js comparisons.js regions.js stacks.js flame.js profiles.js
+                          notes.js main.js)
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c

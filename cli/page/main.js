@@ -43,6 +43,7 @@ function drawPage(json) {
     const sections = [
         drawComparisons(results),
         drawWarnings(results),
+        drawProfiles(results),
         ...own.map(draw => draw(results)),
         drawUnmatched("Added", results.added),
         drawUnmatched("Gone", results.gone),

@@ -11,7 +11,9 @@ function drawWarnings(results) {
     /** @param {[string, Set<string>]} entry */
     const draw = ([text, names]) => {
         const isNamed = [...names].every(name => text.includes(`'${name}'`));
-        return el("p.warning", !isNamed && el("b", someOf(names), ": "), text);
+        const isOfEveryProfile =
+            results.measurements.every(m => m.profile && names.has(fullName(m)));
+        return el("p.warning", !isNamed && !isOfEveryProfile && el("b", someOf(names), ": "), text);
     };
     return subjects.size > 0 && section("Warnings", list("div", [...subjects], draw, 10));
 }

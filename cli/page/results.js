@@ -50,6 +50,23 @@
  * @property {Measurement[]} [cpus]
  * @property {Measurement[]} [intervals]
  * @property {Measurement[]} [sources]
+ * @property {Profile} [profile]
+ */
+
+/**
+ * @typedef {{module: string, function?: string, offset?: number, file?: string, line?: number,
+ *            inlined?: boolean}} Frame
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {Frame[]} frames
+ * @property {{id: number, name: string}[]} threads
+ * @property {{thread: number, samples: number, value: number, frames: number[]}[]} stacks
+ * @property {number} lost
+ * @property {number} throttled
+ * @property {number} [frequency]
+ * @property {number} [period]
  */
 
 /**

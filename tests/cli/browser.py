@@ -105,4 +105,19 @@ class Browser:
     def click(self, selector, text=""):
         """Clicks all that match and have the text, and lets the events that follow run."""
         assert any(self.each(selector, f"e.textContent.includes({json.dumps(text)}) && !e.click()"))
+        self.settle()
+
+    def settle(self):
         self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    def mouse(self, x, y, click=False):
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+        for kind in ("mousePressed", "mouseReleased") * click:
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def press(self, *keys):
+        """Each is a character, or the name of a key."""
+        for key in keys:
+            text = key if len(key) == 1 else ""
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
