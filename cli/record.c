@@ -72,6 +72,9 @@ static int choose_event(recording *r, hwtally_error *err)
     int code = open_sampler(r, "cycles", &why);
     bool lacks_cycles = code == HWTALLY_ERR_NO_PMU || code == HWTALLY_ERR_UNSUPPORTED ||
                         code == HWTALLY_ERR_REFUSED || code == HWTALLY_ERR_DATABASE;
+    if (code == HWTALLY_ERR_NO_PMU)
+        hwt_copy(why.remedy, sizeof why.remedy,
+                 "sample time with -e task-clock, or use bare metal or a VM with a virtual PMU");
     if (!lacks_cycles || r->given->events.count || r->given->period)
         return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
     char text[sizeof why.cause + 64];
@@ -119,9 +122,9 @@ static hwt_profile *make_profile(recording *r)
 /* Threads start in these, and in the C library even if its own functions have no names. */
 static bool is_whole(const hwt_profile *p, const hwt_stack *stack)
 {
-    static const char *const roots[] = {"main",          "_start",       "start",
-                                        "start_thread",  "thread_start", "start_wqthread",
-                                        "runtime.goexit"};
+    static const char *const roots[] = {
+        "main",  "_start",       "__libc_start_main", "_dl_start",      "_dl_init",
+        "start", "start_thread", "thread_start",      "start_wqthread", "runtime.goexit"};
     static const char *const starters[] = {"libc.",      "libc-", "ld-",
                                            "libpthread", "dyld",  "libsystem_pthread"};
     for (size_t i = stack->depth; i-- > 0;)
@@ -162,8 +165,9 @@ static void set_value(recording *r, hwt_measurement *m)
     for (size_t i = 0; i < p->stack_count; i++)
         total += p->stacks[i].value;
     hwtally_value value = hwt_event_value(r->request.events.items, total);
-    hwt_value_degrade(&value, HWTALLY_ESTIMATED, "it is the sum of the samples",
-                      "`hwtally stat` counts exactly");
+    if (p->period != 1)
+        hwt_value_degrade(&value, HWTALLY_ESTIMATED, "it is the sum of the samples",
+                          "`hwtally stat` counts exactly");
     if (r->sampler->gap)
         hwt_value_degrade(&value, HWTALLY_PARTIAL, r->sampler->gap, r->sampler->gap_remedy);
     if (p->lost || p->throttled)

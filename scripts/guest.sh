@@ -11,6 +11,7 @@
 #
 #   # cpu: cortex-a57,pmu=off           QEMU's -cpu; cases that ask for the same one share a boot
 #   # needs: perf                       add Linux's perf, which makes the boot slower
+#   # needs: libdw                      add libdw, which `hwtally record` loads to name functions
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 . scripts/packages.sh
@@ -63,6 +64,11 @@ make_initramfs() {
     add_program "$cache/root/usr/bin/busybox"
     add_program "$cache/root/usr/bin/jq"
     ! need_perf "$@" || add_program "$cache/root/usr/bin/perf"
+    if grep -q '^# needs: libdw' "$@"; then
+        mkdir -p "$image/usr/lib"
+        cp "$cache/root/usr/lib/aarch64-linux-gnu/libdw.so.1" "$image/usr/lib/"
+        add_libraries_of "$image/usr/lib/libdw.so.1"
+    fi
     while read -r program; do
         [[ -z $program ]] || add_program "$program"
     done <"$dir/guest-programs.txt"

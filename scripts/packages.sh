@@ -17,7 +17,7 @@ apt_lint+=" eslint node-typescript"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_cross="$apt_build ninja-build llvm"
 apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi-bin chromium"
-apt_ci="$apt_ci cmark-gfm hyperfine"
+apt_ci="$apt_ci cmark-gfm hyperfine golang-go"
 
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
 brew_build="cmake pkgconf $brew_libraries"

@@ -24,7 +24,7 @@ static int largest_first(const void *left, const void *right)
 static double variance_of(const profile_table *t, double value)
 {
     double each = t->effective_samples > 0 ? (double)t->value / t->effective_samples : 0;
-    return each * (value + each);
+    return t->has_every_event ? 0 : each * (value + each);
 }
 
 static change change_of(const char *label, const profile_table *old, uint64_t old_value,
@@ -94,6 +94,9 @@ int print_profile_diff(const hwt_page *page, const hwt_measurement *old, const h
         change whole = change_of("(everything)", &before, before.value, &after, after.value);
         add_change(&table, &whole, new->events->unit);
         hwt_table_print(&table, page);
+        if (count > most_rows)
+            hwt_paragraph(page, HWT_DIM, "  and ", "%zu more; --top N shows them",
+                          count - most_rows);
         putc('\n', page->out);
         hwt_paragraph(page, HWT_DIM, "  Note: ",
                       "\u00b1 is the sampling error alone. Whole runs vary too; `hwtally compare` "

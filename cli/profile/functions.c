@@ -51,7 +51,8 @@ static void add_rows(profile_table *t, const hwt_profile *profile, bool by_line)
 
 static profile_table make_table(const hwt_profile *profile, bool by_line)
 {
-    profile_table t = {0};
+    profile_table t = {.has_every_event =
+                           profile->period == 1 && !profile->lost && !profile->throttled};
     add_rows(&t, profile, by_line);
     if (t.arena.failed)
         t.count = 0;
@@ -119,6 +120,8 @@ const profile_row *table_find(const profile_table *t, const hwt_frame *frame)
 double share_error(const profile_table *t, uint64_t value)
 {
     const double z = 1.96, n = t->effective_samples;
+    if (t->has_every_event)
+        return 0;
     if (!(n > 0))
         return 1;
     double share = (double)value / (double)t->value, pull = z * z / n;

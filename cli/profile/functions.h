@@ -18,6 +18,7 @@ typedef struct profile_table {
     size_t *row_of_frame; /* until the rows are sorted */
     uint64_t samples, value;
     double effective_samples; /* fewer, when some samples stand for more than others */
+    bool has_every_event;     /* so there is no sampling error */
     interner keys;
     hwt_arena arena;
 } profile_table;

@@ -217,7 +217,7 @@ static int print_profile(const hwt_page *page, const hwt_measurement *m, const s
     return code;
 }
 
-/* Every profile is an estimate, which the errors beside the shares already say. */
+/* Most profiles are estimates, which the errors beside the shares already say. */
 static void gather_notes(hwt_notes *notes, const hwt_measurement *m)
 {
     if (m->events->status != HWTALLY_ESTIMATED)

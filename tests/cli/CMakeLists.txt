@@ -7,6 +7,11 @@ target_link_options(workload PRIVATE -fno-sanitize=all)
 set(environment HWTALLY=$<TARGET_FILE:hwtally_cli> WORKLOAD=$<TARGET_FILE:workload>
                 KPEP_DIR=${HWTALLY_KPEP_DIR} SANITIZE=${HWTALLY_SANITIZE} PYTHONDONTWRITEBYTECODE=1)
 
+# The tests build this one themselves, in many ways. Here it meets the warnings and the linter.
+if(NOT APPLE)
+  add_library(profiled OBJECT profiled.c)
+endif()
+
 add_executable(simulated_workload simulated_workload.c)
 target_link_libraries(simulated_workload PRIVATE hwtally::hwtally Threads::Threads)
 list(APPEND environment SIMULATED_WORKLOAD=$<TARGET_FILE:simulated_workload>)

@@ -12,6 +12,10 @@ add_executable(spin spin.c)
 target_link_options(spin PRIVATE -static)
 target_link_libraries(spin PRIVATE Threads::Threads)
 
+add_executable(split split.c)
+target_compile_options(split PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+list(APPEND programs split)
+
 add_executable(spin_marked spin_marked.c)
 target_link_libraries(spin_marked PRIVATE hwtally)
 list(APPEND programs spin_marked)

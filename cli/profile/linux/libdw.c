@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool resolve(void *library, const char *name, void *function_pointer)
@@ -19,8 +18,6 @@ const libdw *libdw_load(void)
     static libdw functions;
     static bool has_tried, is_whole;
     if (!has_tried) {
-        /* libdw would otherwise download debug files, which can take minutes. */
-        unsetenv("DEBUGINFOD_URLS");
         void *library = hwt_os_load_system_library("libdw.so.1");
         has_tried = is_whole = true;
 #define RESOLVE(name) is_whole &= resolve(library, #name, &functions.name);

@@ -172,6 +172,8 @@ void sampler_name(sampler *s, naming *names, profile_builder *b, hwt_strings *wa
     if (!dw)
         hwt_strings_add(b->arena, warnings,
                         "functions cannot be named without libdw; " LIBDW_REMEDY);
+    /* libdw would download debug files, which can take minutes. The command has had its copy. */
+    unsetenv("DEBUGINFOD_URLS");
     invoker_become();
     for (size_t first = 0, count; order && first < store->locations.count; first += count) {
         const module *m = &store->modules[store_location(store, order[first])->module];

@@ -1,0 +1,200 @@
+"""report and diff on profiles, which are written here so that every figure is known."""
+
+import json
+import pathlib
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import support
+
+# The thread, the frames from the outermost, and the samples.
+STACKS = [
+    ("boss", "main parse hash", 300),
+    ("boss", "main store hash", 100),
+    ("boss", "main walk walk walk", 350),
+    ("helper", "main store", 250),
+]
+PERIOD = 10
+
+
+def make(stacks=STACKS, event="page-faults"):
+    names = sorted({name for _, path, _ in stacks for name in path.split(" ")})
+    threads = sorted({thread for thread, _, _ in stacks})
+    profile = {
+        "period": PERIOD,
+        "unwind": "fp",
+        "lost": 0,
+        "throttled": 0,
+        "frames": [
+            {"function": name, "module": "/bin/prog", "file": "prog.c", "line": i + 1}
+            for i, name in enumerate(names)
+        ],
+        "threads": [{"pid": 7, "id": 7 + i, "name": name} for i, name in enumerate(threads)],
+        "stacks": [
+            {
+                "thread": threads.index(thread),
+                "samples": samples,
+                "value": samples * PERIOD,
+                "frames": [names.index(name) for name in reversed(path.split(" "))],
+            }
+            for thread, path, samples in stacks
+        ],
+    }
+    total = sum(stack["value"] for stack in profile["stacks"])
+    value = {"name": event, "unit": "count", "value": total, "runs": [total]}
+    value.update(status="estimated", reason="sampled", remedy="count")
+    measurement = {"name": "prog", "kind": "profile", "events": [value], "profile": profile}
+    machine = {"cpu": "Some CPU", "os": "Some OS"}
+    return {"format": "hwtally", "version": 1, "machine": machine, "measurements": [measurement]}
+
+
+def save(results, path="a.json"):
+    pathlib.Path(path).write_text(json.dumps(results))
+    return path
+
+
+def rows(run):
+    return [" ".join(line.split()) for line in run.stdout.splitlines()]
+
+
+def folded(hwtally, *arguments):
+    lines = hwtally("report", "--folded", "-", *arguments).stdout.splitlines()
+    return {path: int(value) for path, value in (line.rsplit(" ", 1) for line in lines)}
+
+
+def expected_folded(stacks, times=1):
+    return {";".join([who, *path.split()]): n * PERIOD * times for who, path, n in stacks}
+
+
+def test_self_and_total_with_recursion_counted_once(hwtally):
+    shown = rows(hwtally("report", save(make())))
+    first = shown.index("self total function module") + 1
+    assert shown[first:][:5] == [
+        "40.0% ±3.1 40.0% ±3.1 hash prog",
+        "35.0% ±3.0 35.0% ±3.0 walk prog",
+        "25.0% ±2.8 35.0% ±3.0 store prog",
+        "0.0% ±0.4 100.0% ±0.4 main prog",
+        "0.0% ±0.4 30.0% ±2.9 parse prog",
+    ]
+    assert "25.0% ±2.8 helper 8" in shown
+    assert "and 3 more; --top N shows them" in rows(hwtally("report", "--top", 2, "a.json"))
+
+
+def test_lines_with_and_without_the_source(hwtally):
+    shown = rows(hwtally("report", "--lines", save(make())))
+    assert shown[shown.index("40.0% ±3.1 prog.c:1 in hash") + 1] == "35.0% ±3.0 prog.c:5 in walk"
+    pathlib.Path("prog.c").write_text("\th = h * 31;\n")
+    shown = rows(hwtally("report", "--lines", "a.json"))
+    assert shown[shown.index("40.0% ±3.1 prog.c:1 in hash") + 1] == "h = h * 31;"
+
+
+def test_callers(hwtally):
+    shown = rows(hwtally("report", "--callers", "hash", save(make())))
+    assert {"30.0% ±2.9 parse prog", "10.0% ±2.0 store prog"} <= set(shown)
+    assert "35.0% ±3.0 main prog" in rows(hwtally("report", "--callers", "walk", "a.json"))
+    assert "hash" in hwtally.refuses("report", "--callers", "hahs", "a.json")
+
+
+@pytest.mark.parametrize("thread", ["helper", 8])
+def test_one_thread(hwtally, thread):
+    hwtally("report", "--thread", thread, "--json", "part.json", save(make()))
+    event = support.load_results("part.json")["measurements"][0]["events"][0]
+    assert (event["value"], event.get("runs", [2500])) == (2500, [2500])
+    assert folded(hwtally, "part.json") == expected_folded(STACKS[3:])
+    assert "no sample" in hwtally.refuses("report", "--thread", "nobody", "a.json")
+
+
+def test_round_trip(hwtally):
+    hwtally("report", "--json", "b.json", save(make()))
+    hwtally("report", "--json", "c.json", "b.json")
+    assert support.load_results("b.json") == support.load_results("c.json")
+    assert folded(hwtally, "c.json") == expected_folded(STACKS)
+
+
+def test_merging_adds_stacks(hwtally):
+    hwtally("report", "--json", "sum.json", save(make()), save(make(STACKS[::-1]), "b.json"))
+    assert support.load_results("sum.json")["measurements"][0]["events"][0]["value"] == 20000
+    assert folded(hwtally, "sum.json") == expected_folded(STACKS, times=2)
+
+
+@pytest.mark.parametrize("subcommand", ["report", "diff"])
+def test_different_events_do_not_mix(hwtally, subcommand):
+    files = save(make()), save(make(event="branches"), "b.json")
+    assert re.search("different events|one event", hwtally.refuses(subcommand, *files))
+
+
+def test_diff_names_only_changes_beyond_the_error(hwtally):
+    new = [("boss", "main hash", 800), ("boss", "main walk", 360), ("boss", "main fresh", 90)]
+    run = hwtally("diff", "--json", "d.json", save(make()), save(make(new), "b.json"))
+    last_words = {row.split()[0]: row.split()[-1] for row in rows(run) if row}
+    assert [last_words[name] for name in ("hash", "store", "fresh")] == ["grew", "shrank", "grew"]
+    assert last_words["walk"] not in ("grew", "shrank")
+    assert support.load_results("d.json")["measurements"][0]["old"]
+    changes = [row for row in rows(run) if row.endswith(("grew", "shrank"))]
+    assert set(changes) <= set(rows(hwtally("report", "d.json")))
+
+
+@pytest.mark.parametrize(
+    "part, key, value",
+    [
+        ("stacks", "frames", []),
+        ("stacks", "frames", [5]),
+        ("stacks", "frames", [-1]),
+        ("stacks", "frames", [2**32]),
+        ("stacks", "frames", [0] * 1025),
+        ("stacks", "thread", 2),
+        ("stacks", "value", 1),
+        ("stacks", "value", 2**63 - 1),
+        ("stacks", "samples", "many"),
+        ("frames", "module", None),
+        ("frames", "function", 3),
+        ("threads", "name", None),
+    ],
+)
+def test_damage_is_refused(hwtally, part, key, value):
+    results = make()
+    results["measurements"][0]["profile"][part][0][key] = value
+    assert "a.json" in hwtally.refuses("report", save(results))
+
+
+@pytest.mark.parametrize("key, value", [("profile", None), ("profile", {}), ("events", [])])
+def test_a_missing_part_is_refused(hwtally, key, value):
+    results = make()
+    results["measurements"][0][key] = value
+    assert "a.json" in hwtally.refuses("report", save(results))
+
+
+def test_hostile_names_stay_text(hwtally):
+    name = "a;b\n\x1b[2J%s%n</script>"
+    results = make([(name, f"main {name}", 5), ("boss", "main " + "x" * 20000, 1)])
+    results["measurements"][0]["profile"]["frames"][0].update(module=name, file=name)
+    pathlib.Path("prog.c").write_text("\x1b[2J\n" * 3)
+    save(results)
+    for arguments in ([], ["--lines"], ["--callers", name], ["--thread", name]):
+        text = hwtally("report", *arguments, "a.json").stdout
+        assert "%s%n" in text and "\x1b" not in text and "a;b\n" not in text
+    assert "\x1b" not in hwtally("diff", "a.json", "a.json").stdout
+    assert [path.count(";") for path in folded(hwtally, "a.json")] == [2, 2]
+
+
+@pytest.mark.parametrize("index, each", [("samples", 1), ("page-faults", PERIOD)])
+def test_pprof_shows_the_same_totals(hwtally, index, each):
+    if not shutil.which("pprof") and not shutil.which("go"):
+        pytest.skip("needs pprof, or Go")
+    pprof = ["pprof"] if shutil.which("pprof") else ["go", "tool", "pprof"]
+    hwtally("report", "--pprof", "out.pb.gz", save(make()))
+    text = subprocess.check_output(
+        [*pprof, "-top", f"-sample_index={index}", "out.pb.gz"], text=True
+    )
+    assert f"of {1000 * each} total" in text
+    found = re.findall(r"^ *(\d+) +\S+% +\S+% +(\d+) +\S+% +(\w+)$", text, re.MULTILINE)
+    assert {name: (int(flat) / each, int(total) / each) for flat, total, name in found} == {
+        "hash": (400, 400),
+        "walk": (350, 350),
+        "store": (250, 350),
+        "main": (0, 1000),
+        "parse": (0, 300),
+    }
