@@ -51,6 +51,8 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         m->events->sum = 0;
         for (size_t s = 0; s < m->profile->stack_count; s++)
             m->events->sum += (hwt_u128)m->profile->stacks[s].value * m->events->divisor;
+        m->events->runs = NULL;
+        m->events->run_count = 0;
         m->sources.count = 0;
         hwt_warn(&results->arena, m, "this is only the part from the thread '%.200s'", thread);
     }
