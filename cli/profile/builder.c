@@ -57,7 +57,7 @@ void builder_stack(profile_builder *b, hwt_stack stack)
             (hwt_stack){.frames = (const uint32_t *)b->stacks.items[index].key + 1,
                         .depth = depth,
                         .thread = stack.thread};
-    if (b->arena->failed)
+    if (b->arena->failed || !p->stacks)
         return;
     p->stacks[index].samples += stack.samples;
     p->stacks[index].value += stack.value;
