@@ -12,6 +12,9 @@ import support
 
 EVERYTHING_SKIPPED = 77
 
+# LeakSanitizer misjudges the thread-local data of a library loaded late, as libdw is, and crashes.
+os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":intercept_tls_get_addr=0"
+
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
