@@ -117,7 +117,7 @@ def test_a_period_weighs_each_sample(hwtally, prog):
 
 @pytest.mark.parametrize("unwind", ["fp", "dwarf"])
 def test_threads_children_and_exec(hwtally, prog, unwind):
-    rate = ["-c", 1 if unwind == "fp" else 20]
+    rate = ["-c", 1 if unwind == "fp" else 100]
     p = record(
         hwtally, *FAULTS, *rate, "--unwind", unwind, prog, *"threads fork exec touch".split()
     )
