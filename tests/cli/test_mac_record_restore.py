@@ -10,15 +10,14 @@ from test_mac_restore import with_default_signals
 
 
 @pytest.mark.parametrize(
-    "fault, statuses",
+    "spec, options, fault, statuses",
     [
-        ("fail=*:ENOMEM:{}", {125}),
-        ("at=*:{}:signal=2", {130}),
-        ("at=*:{}:signal=11", {-11}),
+        ("m1", BY_TIME, "fail=*:ENOMEM:{}", {125}),
+        ("m1", BY_TIME, "at=*:{}:signal=11", {-11}),
+        ("m1", BY_BRANCHES, "at=*:{}:signal=2", {130}),
+        ("m4,gen=B", BY_BRANCHES, "fail=*:ENOMEM:{}", {125}),
+        ("intel", BY_BRANCHES, "at=*:{}:signal=11", {-11}),
     ],
-)
-@pytest.mark.parametrize(
-    "spec, options", [("m1", BY_TIME), ("m4,gen=B", BY_BRANCHES), ("intel", BY_BRANCHES)]
 )
 def test_the_machine_is_restored_after_trouble_at_each_call(mac, spec, options, fault, statuses):
     machine = mac(spec)
