@@ -4,6 +4,7 @@
 #   make run        install missing packages, build, and count a workload; CMD='...' for your own
 #   make test       install missing packages, build, and run the tests
 #   make guest      run the tests that need a PMU in an emulated arm64 machine; CASES='...' for some
+#   make bench      measure hwtally beside perf, PAPI and hyperfine; PARTS='...' for some
 #   make cross      compile and link for macOS
 #   make lint       check style and run the static analysers; make format mends the layout
 #   make clean      remove everything that was built
@@ -18,7 +19,7 @@ unexport CMD
 MAKEOVERRIDES =
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run test guest cross lint format clean help
+.PHONY: all run test guest bench cross lint format clean help
 .NOTPARALLEL:
 
 all:
@@ -36,6 +37,9 @@ test: packages-test
 
 guest: packages-guest
 	scripts/guest.sh $(CASES)
+
+bench: packages-bench
+	PATH="$$PWD/build/venv/bin:$$PATH" scripts/bench.sh $(PARTS)
 
 cross: packages-cross
 	scripts/cross-build.sh

@@ -68,7 +68,7 @@ cross_build() {
         stand_in "$package" "$arch" "$PWD/$dir/stand-ins"
     done
     build "$dir" -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/macos-zig.cmake" \
-        -DMACOS_ARCH="$arch" -DMACOS_PREFIX="$PWD/$dir/stand-ins"
+        -DHWTALLY_BUILD_BENCHMARKS=ON -DMACOS_ARCH="$arch" -DMACOS_PREFIX="$PWD/$dir/stand-ins"
 
     expect_macho "$dir/libhwtally.a" "$cpu" OBJECT
     expect_macho "$dir/libhwtally.dylib" "$cpu" DYLIB

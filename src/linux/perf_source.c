@@ -44,6 +44,15 @@ static int read_one_pinned_group_directly(hwt_source *base, hwtally_snapshot *sn
     return read_one_group(base, snapshot);
 }
 
+/* Cycles and instructions are what most programs count, and a loop would add a tenth. */
+static int read_pinned_pair_directly(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    const perf_source *source = (const perf_source *)base;
+    if (hwt_read_pages(source->pages, 2, false, snapshot->opaque + HWT_SNAPSHOT_HEADER))
+        return HWTALLY_OK;
+    return read_one_group(base, snapshot);
+}
+
 static int read_one_flexible_group_directly(hwt_source *base, hwtally_snapshot *snapshot)
 {
     const perf_source *source = (const perf_source *)base;
@@ -170,9 +179,10 @@ static void choose_how_to_read(perf_source *source)
     source->base.idle_words = first->is_pinned ? HWT_WORD_COUNTS : 0;
     source->first_count = first->count;
     source->first_fd = hwt_perf_set_fd(&source->set, 0, first->members, 0);
-    source->base.read = !direct            ? read_one_group
-                        : first->is_pinned ? read_one_pinned_group_directly
-                                           : read_one_flexible_group_directly;
+    source->base.read = !direct             ? read_one_group
+                        : !first->is_pinned ? read_one_flexible_group_directly
+                        : first->count == 2 ? read_pinned_pair_directly
+                                            : read_one_pinned_group_directly;
 }
 
 static int perf_start(hwt_source *base, hwtally_error *err)

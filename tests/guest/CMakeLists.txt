@@ -5,7 +5,7 @@ if(NOT HWTALLY_BUILD_TESTS)
 endif()
 
 # What goes into the guest's /bin.
-set(programs hwtally_cli spin contract_native)
+set(programs bench_reads hwtally_cli spin contract_native)
 
 # Static, so that no dynamic loader adds to its count.
 add_executable(spin spin.c)

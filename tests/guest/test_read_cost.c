@@ -8,10 +8,14 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define BUDGET 180
+#define PAIR_BUDGET (strcmp(LINKAGE, "static") == 0 ? 85 : 100)
+#define FOUR_BUDGET 165
+#define MULTIPLEX_BUDGET 130
+#define PAIR "cycles,instructions"
 #define SAMPLES 101
 
 typedef void reader(hwtally_counters *counters, hwtally_snapshot *snapshot);
@@ -69,8 +73,8 @@ __attribute__((noinline)) static uint64_t median_cost(reader *volatile run,
     }
 
     /* A read that failed would be cheap too. */
-    hwtally_value values[2];
-    assert_int_equal(hwtally_totals(counters, &snapshot, values, 2, NULL), HWTALLY_OK);
+    hwtally_value values[4];
+    assert_int_equal(hwtally_totals(counters, &snapshot, values, 4, NULL), HWTALLY_OK);
     assert_int_equal(values[0].status, HWTALLY_EXACT);
     assert_int_equal(values[1].status, HWTALLY_EXACT);
 
@@ -78,9 +82,10 @@ __attribute__((noinline)) static uint64_t median_cost(reader *volatile run,
     return samples[SAMPLES / 2];
 }
 
-static uint64_t cost_of_one_read(const char *label, uint32_t flags, uint32_t read_method)
+static uint64_t cost_of_one_read(const char *label, const char *events, uint32_t flags,
+                                 uint32_t read_method)
 {
-    hwtally_counters *counters = start("cycles,instructions", flags, read_method);
+    hwtally_counters *counters = start(events, flags, read_method);
     uint64_t cost = median_cost(read_thrice, counters) - median_cost(read_twice, counters);
     hwtally_close(counters);
     print_message("one read, %s library, %s: %" PRIu64 " instructions\n", LINKAGE, label, cost);
@@ -90,22 +95,25 @@ static uint64_t cost_of_one_read(const char *label, uint32_t flags, uint32_t rea
 static void a_read_is_within_budget(void **state)
 {
     (void)state;
-    assert_in_range(cost_of_one_read("default options", 0, HWTALLY_READ_AUTO), 1, BUDGET);
+    assert_in_range(cost_of_one_read("two events", PAIR, 0, HWTALLY_READ_AUTO), 1, PAIR_BUDGET);
+    assert_in_range(
+        cost_of_one_read("four events", PAIR ",cycles:u,instructions:u", 0, HWTALLY_READ_AUTO), 1,
+        FOUR_BUDGET);
 }
 
 static void a_read_that_may_multiplex_is_within_budget(void **state)
 {
     (void)state;
     assert_in_range(
-        cost_of_one_read("multiplexing allowed", HWTALLY_ALLOW_MULTIPLEX, HWTALLY_READ_AUTO), 1,
-        BUDGET);
+        cost_of_one_read("multiplexing allowed", PAIR, HWTALLY_ALLOW_MULTIPLEX, HWTALLY_READ_AUTO),
+        1, MULTIPLEX_BUDGET);
 }
 
 /* The kernel's part of a read() is well over a thousand instructions. */
 static void the_meter_sees_the_kernel(void **state)
 {
     (void)state;
-    assert_in_range(cost_of_one_read("system call", 0, HWTALLY_READ_SYSCALL), 1000, 10000);
+    assert_in_range(cost_of_one_read("system call", PAIR, 0, HWTALLY_READ_SYSCALL), 1000, 10000);
 }
 
 int main(void)

@@ -11,7 +11,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SAMPLES = 101, OFF_BUDGET = 25, NAME_BUDGET = 550, HANDLE_BUDGET = 450, OWN_BUDGET = 110 };
+enum {
+    SAMPLES = 101,
+    OFF_BUDGET = 25,
+    NAME_BUDGET = 320,
+    ANY_NAME_BUDGET = 550,
+    HANDLE_BUDGET = 240,
+    OWN_BUDGET = 100
+};
 
 static int meter;
 static const hwtally_region *handle;
@@ -94,9 +101,9 @@ static void marks_are_within_budget(void **state)
     (void)state;
     assert_int_equal(hwtally_regions_enable("cycles,instructions", NULL, NULL), HWTALLY_OK);
     assert_in_range(by_name("on"), OFF_BUDGET, NAME_BUDGET);
-    assert_in_range(by_long_name("on"), OFF_BUDGET, NAME_BUDGET);
+    assert_in_range(by_long_name("on"), OFF_BUDGET, ANY_NAME_BUDGET);
     assert_in_range(by_handle("on"), OFF_BUDGET, HANDLE_BUDGET);
-    assert_in_range(four_unforeseen("on"), OFF_BUDGET, 4 * NAME_BUDGET);
+    assert_in_range(four_unforeseen("on"), OFF_BUDGET, 4 * ANY_NAME_BUDGET);
 }
 
 static uint64_t instructions_per_call(const char *name, uint32_t too_short)

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Measures hwtally beside its peers; docs/performance.md has the method.
+#
+#   scripts/bench.sh            on this machine, and then on Linux in the arm64 guest
+#   scripts/bench.sh PART...    some parts: guest, or those that benchmarks/run.py --help lists
+# shellcheck source-path=SCRIPTDIR
+. "$(dirname "$0")/common.sh"
+. scripts/packages.sh
+
+# Debian's PAPI counts nothing without a PMU that it knows, and conda-forge's does.
+find_papi() {
+    local prefix
+    prefix=$(cache_dir)/papi
+    if [[ ! -d $prefix ]] && have micromamba; then
+        quietly micromamba create --yes --prefix "$prefix" --override-channels \
+            --channel conda-forge "$bench_papi"
+    fi
+    [[ ! -f $prefix/lib/libpapi.so ]] || export PAPI_LIBRARY=${PAPI_LIBRARY:-$prefix/lib/libpapi.so}
+    export PAPI_OUTPUT_DIRECTORY=$PWD/build-bench
+}
+
+# There an instruction takes 2 ns, so halving a time gives a count.
+in_guest() {
+    # shellcheck disable=SC2016
+    scripts/guest.sh --papi -c 'for race in reads regions; do bench_reads hardware $race 200; done |
+        awk -F "\t" "{ printf \"%-8s%-12s%8.0f instructions\n\", \$1, \$2, \$3 / 2 }"'
+    scripts/guest.sh read-cost region-cost
+}
+
+on_host() {
+    [[ $(uname) != Linux ]] || find_papi
+    quietly cmake -S . -B build-bench -DHWTALLY_BUILD_TESTS=ON -DHWTALLY_BUILD_BENCHMARKS=ON
+    quietly cmake --build build-bench --parallel "$(job_count)" --target benchmarks
+    python3 -B benchmarks/run.py build-bench "$@"
+}
+
+if [[ $* == guest ]]; then
+    in_guest
+else
+    on_host "$@"
+    [[ $# -gt 0 || $(uname) != Linux ]] || in_guest
+fi
