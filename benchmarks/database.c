@@ -16,7 +16,9 @@ static void ours(size_t times)
     while (times--) {
         hwtally_catalog *catalog;
         hwtally_error err;
-        insist(hwtally_catalog_open(&catalog, path, &err), &err);
+        hwtally_options options = HWTALLY_OPTIONS_INIT;
+        options.database_path = path;
+        insist(hwtally_catalog_open(&catalog, &options, &err), &err);
         hwtally_catalog_close(catalog);
     }
 }

@@ -4,7 +4,7 @@
 #
 #   scripts/guest.sh                    every case
 #   scripts/guest.sh CASE...            some, by file name without .sh
-#   scripts/guest.sh [--cpu CPU] [--perf] -c 'SHELL COMMAND'
+#   scripts/guest.sh [--cpu CPU] [--perf] [--papi] -c 'SHELL COMMAND'
 #
 # A case is a busybox shell script that exits 0, or 77 to skip; tests/guest/case.sh is loaded for it.
 # Two kinds of comment line choose its machine:
@@ -72,6 +72,10 @@ make_initramfs() {
     while read -r program; do
         [[ -z $program ]] || add_program "$program"
     done <"$dir/guest-programs.txt"
+    if [[ -n ${needs_papi:-} ]]; then
+        cp "$cache/root/usr/lib/aarch64-linux-gnu/libpapi.so.7.0" "$image/lib/"
+        add_libraries_of "$image/lib/libpapi.so.7.0"
+    fi
     # glibc loads this by name when a thread exits or is cancelled.
     cp "$cache/root/usr/lib/aarch64-linux-gnu/libgcc_s.so.1" "$image/lib/"
 
@@ -128,6 +132,7 @@ header=""
 while [[ $# -gt 0 ]]; do
     case $1 in
     --cpu) header+="# cpu: ${2:?--cpu needs a CPU}"$'\n' && shift ;;
+    --papi) needs_papi=yes ;;
     --perf) header+=$'# needs: perf\n' ;;
     -c) command=${2:?-c needs a command} && shift ;;
     *)
@@ -146,6 +151,7 @@ fi
 [[ ${#cases[@]} -gt 0 ]] || cases=(tests/guest/cases/*.sh)
 
 ! need_perf "${cases[@]}" || guest_base+=" $guest_perf"
+[[ -z ${needs_papi:-} ]] || guest_base+=" $guest_papi"
 read -ra packages <<<"$guest_base"
 scripts/guest-fetch.sh "$cache" "${packages[@]}"
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from one group of the packages in packages.sh.
 #
-#   scripts/install-packages.sh build|run|test|lint|guest|cross|ci
+#   scripts/install-packages.sh build|run|test|lint|guest|bench|cross|ci
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 . scripts/packages.sh
@@ -60,15 +60,15 @@ install_with_pip() {
 }
 
 case ${1:-} in
-build | run | test | lint | guest | cross | ci) group=$1 ;;
-*) die "name one group: build, run, test, lint, guest, cross or ci" ;;
+build | run | test | lint | guest | bench | cross | ci) group=$1 ;;
+*) die "name one group: build, run, test, lint, guest, bench, cross or ci" ;;
 esac
 apt_list=apt_$group
 brew_list=brew_$group
 
 if [[ $(uname -s) == Darwin && -n ${!brew_list:-} ]]; then
     install_with_brew "${!brew_list}"
-    [[ $group != test ]] || install_with_pip "$pip_test"
+    [[ $group != test && $group != bench ]] || install_with_pip "$pip_test"
 elif [[ -f /etc/debian_version ]]; then
     install_with_apt "${!apt_list}"
 else

@@ -15,6 +15,7 @@ apt_test+=" g++ libbenchmark-dev python3-scipy"
 apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
 apt_lint+=" eslint node-typescript"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+apt_bench="$apt_test $apt_guest linux-perf hyperfine"
 apt_cross="$apt_build ninja-build llvm"
 apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi-bin chromium"
 apt_ci="$apt_ci cmark-gfm hyperfine golang-go"
@@ -23,12 +24,17 @@ apt_ci="$apt_ci cmark-gfm hyperfine golang-go"
 brew_build="cmake pkgconf $brew_libraries"
 brew_run="$brew_build"
 brew_test="$brew_build cmocka libplist google-benchmark"
+brew_bench="$brew_test hyperfine"
 pip_test="pytest jsonschema scipy"
 
 # Debian's arm64 packages for the guest. perf is large, and fetched only for cases that ask for it.
 guest_kernel="linux-image-cloud-arm64"
 guest_base="busybox-static jq libcmocka-dev $linux_libraries"
 guest_perf="linux-perf"
+guest_papi="libpapi7.0"
 
 # conda-forge's package for the macOS cross-build, used when there is no zig on PATH.
 cross_compiler="zig=0.15"
+
+# And for the benchmarks on the host.
+bench_papi="papi=7.2"

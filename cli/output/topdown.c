@@ -44,7 +44,7 @@ static void print_bar(const hwt_page *page, const double values[SHARE_COUNT], do
     for (size_t i = 0; i < SHARE_COUNT; i++) {
         char cells[BAR_WIDTH + 1] = "";
         so_far += values[i];
-        size_t end = (size_t)fmin(BAR_WIDTH, round(BAR_WIDTH * so_far / total));
+        size_t end = (size_t)fmin(BAR_WIDTH, round((double)BAR_WIDTH * so_far / total));
         memset(cells, shares[i].fill, end - drawn);
         hwt_put(page, shares[i].ink, cells);
         drawn = end;

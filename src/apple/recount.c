@@ -13,17 +13,17 @@ enum { KIND_COUNTS = 1, KIND_EVERYTHING = 5, KIND_EVERYTHING_BY_LEVEL = 6 };
 enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 };
 enum { PROCESS_INFO_THREAD_COUNTS = 34 };
 
-typedef uint64_t level_counts[HWTALLY_MAX_CORE_TYPES][HWT_RECOUNT_FIELDS];
+typedef uint64_t level_counts[HWTALLY_MAX_CORE_TYPES * HWT_RECOUNT_FIELDS];
 
-static void sum_levels(const hwt_recount *recount, level_counts levels, uint32_t level_count,
-                       hwt_recount_reading *reading)
+void hwt_recount_sum_levels(const hwt_recount *recount, const uint64_t *levels,
+                            uint32_t level_count, hwt_recount_reading *reading)
 {
     *reading = (hwt_recount_reading){0};
     for (uint32_t level = 0; level < level_count; level++) {
         for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
-            reading->total[field] += levels[level][field];
+            reading->total[field] += levels[(size_t)level * HWT_RECOUNT_FIELDS + field];
             if (recount->efficiency_levels >> level & 1)
-                reading->efficiency[field] += levels[level][field];
+                reading->efficiency[field] += levels[(size_t)level * HWT_RECOUNT_FIELDS + field];
         }
     }
 }
@@ -31,10 +31,10 @@ static void sum_levels(const hwt_recount *recount, level_counts levels, uint32_t
 int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *reading)
 {
     level_counts levels;
-    size_t size = recount->level_count * sizeof levels[0];
+    size_t size = (size_t)recount->level_count * HWT_RECOUNT_FIELDS * sizeof *levels;
     memset(levels, 0, size);
     int error = hwt_os_thread_selfcounts((uint32_t)recount->kind, levels, size);
-    sum_levels(recount, levels, recount->level_count, reading);
+    hwt_recount_sum_levels(recount, levels, recount->level_count, reading);
     return error;
 }
 
@@ -47,7 +47,7 @@ int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thre
     } reply = {0};
     size_t size = sizeof reply;
     int error = hwt_os_process_info(pid, PROCESS_INFO_THREAD_COUNTS, thread_id, &reply, &size);
-    sum_levels(recount, reply.levels, HWTALLY_MAX_CORE_TYPES, reading);
+    hwt_recount_sum_levels(recount, reply.levels, HWTALLY_MAX_CORE_TYPES, reading);
     return error;
 }
 

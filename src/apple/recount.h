@@ -44,6 +44,10 @@ bool hwt_recount_could_count(const hwt_event *event);
 /* Takes the events that it can count, times among them if asked. Returns how many. */
 size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool with_times);
 
+/* From the kernel's fields for one kind of core after another. */
+void hwt_recount_sum_levels(const hwt_recount *recount, const uint64_t *levels,
+                            uint32_t level_count, hwt_recount_reading *reading);
+
 /* These return 0 or an errno. A process may be a zombie; its descendants are not included. */
 int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *reading);
 int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_reading *reading);

@@ -2,6 +2,7 @@
 
 #include "apple/machine.h"
 #include "apple/recount.h"
+#include "os/darwin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,32 @@ typedef struct recount_source {
     pid_t pid;
     const hwt_event_list *events;
 } recount_source;
+
+/* A thread's counts on up to two kinds of core, as the kernel gives them. */
+enum { RAW_LEVELS = 2, RAW_SIZE = RAW_LEVELS * HWT_RECOUNT_FIELDS * sizeof(uint64_t) };
+
+_Static_assert(RAW_SIZE <= sizeof(hwt_recount_reading), "either form fits the source's words");
+
+/* The kernel writes into the snapshot, and the adding up is left to delta. */
+static int recount_read_raw(hwt_source *base, hwtally_snapshot *snapshot)
+{
+    const hwt_recount *recount = &((const recount_source *)base)->recount;
+    uint64_t *words = snapshot->opaque + base->offset;
+    memset(words, 0, sizeof(hwt_recount_reading));
+    int error = hwt_os_thread_selfcounts((uint32_t)recount->kind, words,
+                                         (size_t)recount->level_count * (RAW_SIZE / RAW_LEVELS));
+    return error ? hwt_snapshot_fail(snapshot, HWTALLY_ERR_SYSTEM, error) : HWTALLY_OK;
+}
+
+static hwt_recount_reading reading_from(const recount_source *source, const uint64_t *words)
+{
+    hwt_recount_reading reading;
+    if (source->base.read == recount_read_raw)
+        hwt_recount_sum_levels(&source->recount, words, source->recount.level_count, &reading);
+    else
+        memcpy(&reading, words, sizeof reading);
+    return reading;
+}
 
 static int recount_read(hwt_source *base, hwtally_snapshot *snapshot)
 {
@@ -29,9 +56,8 @@ static void recount_delta(const hwt_source *base, const uint64_t *before, const 
                           hwtally_value *values)
 {
     const recount_source *source = (const recount_source *)base;
-    hwt_recount_reading readings[2];
-    memcpy(&readings[0], before, sizeof readings[0]);
-    memcpy(&readings[1], after, sizeof readings[1]);
+    const hwt_recount_reading readings[] = {reading_from(source, before),
+                                            reading_from(source, after)};
     hwt_recount_values(&source->recount, source->events, &readings[0], &readings[1], false, values);
     /* After a read of zeros, the difference would be the subject's whole life. */
     for (size_t i = 0; i < source->events->count && !readings[0].total[HWT_RECOUNT_CYCLES]; i++) {
@@ -71,7 +97,8 @@ int hwt_recount_source_open(hwt_event_list *events, const hwtally_options *optio
     recount_source *source = malloc(sizeof *source);
     if (!source)
         return hwt_fail_no_memory(err);
-    *source = (recount_source){.base = {.read = recount_read,
+    bool is_raw = !recount.for_process && recount.level_count <= RAW_LEVELS;
+    *source = (recount_source){.base = {.read = is_raw ? recount_read_raw : recount_read,
                                         .words = sizeof(hwt_recount_reading) / sizeof(uint64_t),
                                         .ops = &ops,
                                         .backend = HWTALLY_BACKEND_RECOUNT},

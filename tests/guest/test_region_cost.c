@@ -140,6 +140,35 @@ static uint64_t least_count(const char *label, uint64_t turns)
     return least;
 }
 
+/* Each call is a region of its own, so that the report gives every count. */
+static void an_empty_region_nearly_always_counts_the_same(void **state)
+{
+    (void)state;
+    enum { CALLS = 5000 };
+    hwtally_report *report;
+    assert_int_equal(hwtally_report_open(&report, NULL), HWTALLY_OK);
+    size_t first = hwtally_report_count(report), times_seen[OWN_BUDGET + 1] = {0}, most = 0;
+    hwtally_report_close(report);
+    for (int i = 0; i < CALLS; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "empty %d", i);
+        const hwtally_region *empty = hwtally_region_named(name);
+        hwtally_region_begin(empty);
+        hwtally_region_end(empty);
+    }
+    assert_int_equal(hwtally_report_open(&report, NULL), HWTALLY_OK);
+    for (size_t i = first; i < first + CALLS; i++) {
+        hwtally_value total;
+        assert_int_equal(hwtally_report_value(report, i, "instructions", &total, NULL, NULL),
+                         HWTALLY_OK);
+        if (total.count > 0 && total.count <= OWN_BUDGET && ++times_seen[total.count] > most)
+            most = times_seen[total.count];
+    }
+    hwtally_report_close(report);
+    print_message("%s library, empty regions with one count: %zu of %d\n", LINKAGE, most, CALLS);
+    assert_in_range(most, CALLS - CALLS / 1000, CALLS);
+}
+
 static void a_region_counts_its_work_and_little_else(void **state)
 {
     (void)state;
@@ -156,6 +185,7 @@ int main(void)
         cmocka_unit_test(marks_that_are_off_are_within_budget),
         cmocka_unit_test(marks_are_within_budget),
         cmocka_unit_test(a_region_counts_its_work_and_little_else),
+        cmocka_unit_test(an_empty_region_nearly_always_counts_the_same),
     };
     return cmocka_run_group_tests(tests, open_meter, NULL) != 0;
 }

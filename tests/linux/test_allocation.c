@@ -114,12 +114,32 @@ TEST(a_table_that_is_cut_short_says_so)
     fail_each_allocation(attempt_table);
 }
 
+TEST(reads_allocate_nothing)
+{
+    static const uint32_t methods[] = {HWTALLY_READ_SYSCALL, HWTALLY_READ_AUTO};
+    boot("intel-topdown");
+    for (size_t i = 0; i < HWT_LENGTH(methods); i++) {
+        hwtally_options options = HWTALLY_OPTIONS_INIT;
+        hwtally_counters *handle;
+        hwtally_snapshot snapshot;
+        options.read_method = methods[i];
+        assert_ok(
+            hwtally_open(&handle, "cycles,instructions,page-faults,wall-time", &options, &err));
+        assert_ok(hwtally_start(handle, &err));
+        unsigned long calls = failing_alloc_calls();
+        assert_int_equal(hwtally_read(handle, &snapshot), HWTALLY_OK);
+        assert_int_equal(failing_alloc_calls(), calls);
+        hwtally_close(handle);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(metrics_open_whole_or_not_at_all),
         SCRIPTED_TEST(a_map_that_cannot_grow_keeps_what_it_has),
         SCRIPTED_TEST(a_run_that_cannot_be_kept_is_reported_and_stays_out_of_the_mean),
+        SCRIPTED_TEST(reads_allocate_nothing),
         SCRIPTED_TEST(a_table_that_is_cut_short_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
