@@ -12,22 +12,20 @@ typedef struct recount_source {
     hwt_source base;
     hwt_recount recount;
     pid_t pid;
+    size_t raw_size;
     const hwt_event_list *events;
 } recount_source;
 
 /* A thread's counts on up to two kinds of core, as the kernel gives them. */
 enum { RAW_LEVELS = 2, RAW_SIZE = RAW_LEVELS * HWT_RECOUNT_FIELDS * sizeof(uint64_t) };
 
-_Static_assert(RAW_SIZE <= sizeof(hwt_recount_reading), "either form fits the source's words");
-
 /* The kernel writes into the snapshot, and the adding up is left to delta. */
 static int recount_read_raw(hwt_source *base, hwtally_snapshot *snapshot)
 {
-    const hwt_recount *recount = &((const recount_source *)base)->recount;
+    const recount_source *source = (const recount_source *)base;
     uint64_t *words = snapshot->opaque + base->offset;
-    memset(words, 0, sizeof(hwt_recount_reading));
-    int error = hwt_os_thread_selfcounts((uint32_t)recount->kind, words,
-                                         (size_t)recount->level_count * (RAW_SIZE / RAW_LEVELS));
+    memset(words, 0, RAW_SIZE);
+    int error = hwt_os_thread_selfcounts((uint32_t)source->recount.kind, words, source->raw_size);
     return error ? hwt_snapshot_fail(snapshot, HWTALLY_ERR_SYSTEM, error) : HWTALLY_OK;
 }
 
@@ -98,13 +96,15 @@ int hwt_recount_source_open(hwt_event_list *events, const hwtally_options *optio
     if (!source)
         return hwt_fail_no_memory(err);
     bool is_raw = !recount.for_process && recount.level_count <= RAW_LEVELS;
-    *source = (recount_source){.base = {.read = is_raw ? recount_read_raw : recount_read,
-                                        .words = sizeof(hwt_recount_reading) / sizeof(uint64_t),
-                                        .ops = &ops,
-                                        .backend = HWTALLY_BACKEND_RECOUNT},
-                               .recount = recount,
-                               .pid = getpid(),
-                               .events = events};
+    *source = (recount_source){
+        .base = {.read = is_raw ? recount_read_raw : recount_read,
+                 .words = (is_raw ? RAW_SIZE : sizeof(hwt_recount_reading)) / sizeof(uint64_t),
+                 .ops = &ops,
+                 .backend = HWTALLY_BACKEND_RECOUNT},
+        .recount = recount,
+        .pid = getpid(),
+        .raw_size = (size_t)recount.level_count * (RAW_SIZE / RAW_LEVELS),
+        .events = events};
     *result = &source->base;
     return HWTALLY_OK;
 }
