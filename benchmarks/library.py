@@ -43,7 +43,7 @@ def scaling(build: Build) -> None:
 
 
 def database(build: Build) -> None:
-    files = [file for folder in DATABASE_FOLDERS for file in folder.glob("*.plist")]
+    files = [file for folder in DATABASE_FOLDERS for file in folder.rglob("*.plist")]
     if not files:
         print("skipped: there is no Apple event database\n")
         return

@@ -140,8 +140,8 @@ static bool is_whole(const hwt_profile *p, const hwt_stack *stack)
     for (size_t i = 0; i < HWT_LENGTH(starters); i++)
         if (has_left_it && hwt_skip_prefix_fold(base_name(outermost), starters[i]))
             return true;
-    /* A thread that is starting or ending has no stack of its own. */
-    return strcmp(outermost, KERNEL_MODULE) == 0;
+    /* Frame pointers would not help a thread that is starting or ending, or unmapped code. */
+    return strcmp(outermost, KERNEL_MODULE) == 0 || strcmp(outermost, UNKNOWN_MODULE) == 0;
 }
 
 static void warn_of_short_stacks(recording *r, hwt_measurement *m, uint64_t total)
