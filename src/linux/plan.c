@@ -146,11 +146,28 @@ static int check_usage(const hwt_perf_plan *plan, const hwt_event *event,
     return HWTALLY_OK;
 }
 
+static bool is_in_every_kernel(const hwt_perf_member *member)
+{
+    const hwt_perf_code *code = &member->native.codes[0];
+    return member->native.kind == HWT_PERF_SOFTWARE && code->type == PERF_TYPE_SOFTWARE &&
+           code->config[0] <= PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+}
+
+/* Whether those events open depends on the modes alone, so one trial answers for the rest. */
+static bool is_known_to_open(const hwt_perf_plan *plan, const hwt_perf_member *member)
+{
+    const hwt_perf_member *previous = plan->member_count ? member - 1 : NULL;
+    return previous && is_in_every_kernel(member) && is_in_every_kernel(previous) &&
+           previous->modes == member->modes && !previous->takes_no_filters;
+}
+
 /* A kind of core that lacks the event is dropped; any other failure costs the whole event. */
 static int try_member(const hwt_perf_plan *plan, const hwt_event *event, hwt_perf_member *member,
                       hwtally_error *why)
 {
     member->modes = event->asked_modes ? event->asked_modes : HWT_BOTH_MODES;
+    if (is_known_to_open(plan, member))
+        return HWTALLY_OK;
     uint32_t working = 0;
     int error = 0;
     for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES; pmu++) {

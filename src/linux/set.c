@@ -227,15 +227,6 @@ int hwt_perf_set_disable(const hwt_perf_set *set, hwtally_error *err)
                           "the events could not be disabled");
 }
 
-int hwt_perf_read_group(int leader_fd, size_t count, uint64_t *words)
-{
-    size_t size = (HWT_WORD_COUNTS + count) * sizeof *words;
-    ssize_t length = hwt_os_perf_read(leader_fd, words, size);
-    if (__builtin_expect(length == (ssize_t)size, 1))
-        return 0;
-    return length < 0 ? (int)-length : length == 0 ? EBUSY : EIO;
-}
-
 /* The kernel answers ECHILD while a thread that inherited the group is being torn down. */
 static int read_inherited_group(int leader_fd, size_t count, uint64_t *words)
 {

@@ -3,6 +3,9 @@
 #define HWT_LINUX_SET_H
 
 #include "linux/plan.h"
+#include "os/linux.h"
+
+#include <errno.h>
 
 typedef struct hwt_perf_target {
     pid_t thread; /* or -1 */
@@ -35,8 +38,17 @@ int hwt_perf_set_fd(const hwt_perf_set *set, size_t target, const hwt_perf_membe
 
 /* These return 0 or an errno. EBUSY means that a pinned group was forced off the counters. */
 
-/* Reads one kernel group of count members straight into words. */
-int hwt_perf_read_group(int leader_fd, size_t count, uint64_t *words);
+/* Reads one kernel group of count members straight into words. It is inline because a return
+ * just after a system call is often mispredicted. */
+static inline int hwt_perf_read_group(int leader_fd, size_t count, uint64_t *words)
+{
+    size_t size = (HWT_WORD_COUNTS + count) * sizeof *words;
+    ssize_t length = hwt_os_perf_read(leader_fd, words, size);
+    if (__builtin_expect(length == (ssize_t)size, 1))
+        return 0;
+    return length < 0 ? (int)-length : length == 0 ? EBUSY : EIO;
+}
+
 /* Sums a group over a range of targets, into its own words. */
 int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
                            size_t first_target, size_t target_count, uint64_t *words);

@@ -16,10 +16,20 @@ int hwt_os_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
     return fd < 0 ? -errno : (int)fd;
 }
 
+/* Going through libc would add a return, which the kernel's defences leave mispredicted. */
 ssize_t hwt_os_perf_read(int fd, void *buffer, size_t size)
 {
+#if defined(__x86_64__) && !defined(__ILP32__)
+    ssize_t length = SYS_read;
+    __asm__ volatile("syscall"
+                     : "+a"(length)
+                     : "D"((long)fd), "S"(buffer), "d"(size)
+                     : "rcx", "r11", "memory");
+    return length;
+#else
     ssize_t length = read(fd, buffer, size);
     return length < 0 ? -errno : length;
+#endif
 }
 
 int hwt_os_perf_enable(int fd)
