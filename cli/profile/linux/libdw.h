@@ -4,16 +4,18 @@
 
 #include <elfutils/libdwfl.h>
 
-#define LIBDW_FUNCTIONS(X)                                                                         \
-    X(dwfl_begin)                                                                                  \
-    X(dwfl_end)                                                                                    \
-    X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_standard_find_debuginfo) X(dwfl_module_addrinfo)  \
-        X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwfl_attach_state) X(dwfl_getthread_frames) \
-            X(dwfl_thread_state_registers) X(dwfl_thread_state_register_pc) X(dwfl_frame_pc)       \
-                X(dwarf_haspc) X(dwarf_tag) X(dwarf_child) X(dwarf_siblingof)                      \
-                    X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_formudata)                 \
-                        X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_getsrcfiles)  \
-                            X(dwarf_filesrc)
+/* clang-format off */
+#define LIBDW_FUNCTIONS(X) \
+    X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) \
+    X(dwfl_report_end) X(dwfl_standard_find_debuginfo) X(dwfl_module_addrinfo) \
+    X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwfl_attach_state) \
+    X(dwfl_getthread_frames) X(dwfl_thread_state_registers) X(dwfl_thread_state_register_pc) \
+    X(dwfl_frame_pc) X(dwarf_haspc) X(dwarf_tag) \
+    X(dwarf_child) X(dwarf_siblingof) X(dwarf_attr_integrate) \
+    X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) \
+    X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_getsrcfiles) \
+    X(dwarf_filesrc)
+/* clang-format on */
 
 typedef struct libdw {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name */
