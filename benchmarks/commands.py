@@ -62,10 +62,13 @@ def profiles(build: Build) -> None:
     work = [build.program("work"), str(turns_for(build, 1))]
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = f"{folder}/profile.json", f"{folder}/perf.data"
+        perf = ["perf", "record", "-g", "-N", "-F", "4000", "-o", theirs]
         recording = {
             "bare": work,
             "hwtally record": [build.hwtally, "record", "-F", "4000", "--json", ours, *work],
-            "perf record -g": ["perf", "record", "-g", "-N", "-F", "4000", "-o", theirs, *work],
+            "perf record -g": [*perf, *work],
+            # By default perf's thread for BPF events keeps it until the next whole second.
+            "with --no-bpf-event": [*perf, "--no-bpf-event", *work],
         }
         show("Sampling a second's work at 4 kHz", race(recording, 5), "ms", "bare")
         reporting = {

@@ -37,9 +37,14 @@ def opening(build: Build) -> None:
 
 
 def scaling(build: Build) -> None:
-    for events in ("wall-time", "task-clock,page-faults"):
+    for events in ("wall-time", "task-clock"):
         figures = figures_of(build.program("scaling"), events)
-        show(f"A region's CPU time, counting {events}", figures, "ns", next(iter(figures)))
+        show(
+            f"A region's CPU time, counting {events}; threads x names",
+            figures,
+            "ns",
+            next(iter(figures)),
+        )
 
 
 def database(build: Build) -> None:

@@ -62,6 +62,23 @@ static void bare_read(size_t times)
             abort();
 }
 
+/* The floor: on x86-64 hwtally too makes the call itself, and so saves libc's return. */
+static void inline_read(size_t times)
+{
+#ifdef __x86_64__
+    uint64_t words[8];
+    while (times--) {
+        long result = SYS_read;
+        __asm__ volatile("syscall"
+                         : "+a"(result)
+                         : "D"((long)leader), "S"(words), "d"(sizeof words)
+                         : "rcx", "r11", "memory");
+    }
+#else
+    bare_read(times);
+#endif
+}
+
 static void two_bare_reads(size_t times)
 {
     bare_read(2 * times);
@@ -70,6 +87,7 @@ static void two_bare_reads(size_t times)
 static void race_reads(const event_set *set, size_t calls)
 {
     const runner runners[] = {{"bare", bare_read},
+                              {"bare, without libc", inline_read},
                               {"hwtally", ours_start(set->ours) ? ours_read : NULL},
                               {"PAPI", papi_start(set->papi) ? papi_read : NULL}};
     RACE("read", runners, calls, 101);

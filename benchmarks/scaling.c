@@ -2,68 +2,117 @@
 #include "race.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
-enum { MOST_THREADS = 1000, MOST_NAMES = 10000, CALLS = 200000, ROUNDS = 7 };
+enum { MOST_THREADS = 1000, MOST_NAMES = 10000, CALLS = 100000, ROUNDS = 5 };
+
+typedef struct shape {
+    size_t threads, names;
+    bool is_shuffled; /* so that each name must be looked up */
+} shape;
 
 static char names[MOST_NAMES][12];
+static shape current;
 
-typedef struct job {
-    size_t name_count, calls;
-    double ns;
-} job;
-
-static void mark(size_t name_count, size_t calls)
+/* macOS has no barriers. Every thread is alive from the first meeting to the second. */
+static void meet(void)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t all_came = PTHREAD_COND_INITIALIZER;
+    static size_t arrived, meetings;
+    pthread_mutex_lock(&lock);
+    size_t meeting = meetings;
+    if (++arrived == current.threads) {
+        arrived = 0;
+        meetings++;
+        pthread_cond_broadcast(&all_came);
+    }
+    while (meetings == meeting)
+        pthread_cond_wait(&all_came, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
+static void mark(size_t calls, bool is_shuffled)
+{
+    uint64_t random = 1;
     for (size_t i = 0; i < calls; i++) {
-        hwtally_begin(names[i % name_count]);
-        hwtally_end(names[i % name_count]);
+        random = random * UINT64_C(6364136223846793005) + 1;
+        const char *name = names[(is_shuffled ? random >> 33 : i) % current.names];
+        hwtally_begin(name);
+        hwtally_end(name);
     }
 }
 
 /* The first two turns make the regions and learn their order. */
-static void *work(void *argument)
+static void *work(void *ns)
 {
-    job *j = argument;
-    mark(j->name_count, 2 * j->name_count);
+    size_t calls = CALLS / current.threads + 300;
+    mark(2 * current.names, false);
+    meet();
     double start = thread_ns();
-    mark(j->name_count, j->calls);
-    j->ns = (thread_ns() - start) / (double)j->calls;
+    mark(calls, current.is_shuffled);
+    *(double *)ns = (thread_ns() - start) / (double)calls;
+    meet();
     return NULL;
 }
 
-static double cost_of(size_t thread_count, size_t name_count)
+static double cost_of(shape wanted)
 {
     static pthread_t threads[MOST_THREADS];
-    static job jobs[MOST_THREADS];
+    static double costs[MOST_THREADS];
     double sum = 0;
-    for (size_t i = 0; i < thread_count; i++) {
-        jobs[i] = (job){name_count, CALLS / thread_count + 500, 0};
-        if (pthread_create(&threads[i], NULL, work, &jobs[i]) != 0)
+    current = wanted;
+    for (size_t i = 0; i < wanted.threads; i++)
+        if (pthread_create(&threads[i], NULL, work, &costs[i]) != 0)
             abort();
-    }
-    for (size_t i = 0; i < thread_count; i++) {
+    for (size_t i = 0; i < wanted.threads; i++) {
         pthread_join(threads[i], NULL);
-        sum += jobs[i].ns;
+        sum += costs[i];
     }
-    return sum / (double)thread_count;
+    return sum / (double)wanted.threads;
+}
+
+/* A thread that could open no counters would look cheap. */
+static void check_that_all_counted(const char *event)
+{
+    hwtally_error err;
+    hwtally_report *report;
+    hwtally_value total;
+    insist(hwtally_report_open(&report, &err), &err);
+    insist(hwtally_report_value(report, 0, event, &total, NULL, &err), &err);
+    if (total.status != HWTALLY_EXACT) {
+        fprintf(stderr, "%s; %s\n", total.reason, total.remedy);
+        exit(EXIT_FAILURE);
+    }
+    hwtally_report_close(report);
 }
 
 int main(int argc, char **argv)
 {
-    static const size_t shapes[][2] = {{1, 10}, {16, 10}, {MOST_THREADS, 10}, {1, MOST_NAMES}};
+    static const shape shapes[] = {
+        {1, 10, false},         {16, 10, false}, {MOST_THREADS, 10, false},
+        {1, MOST_NAMES, false}, {1, 10, true},   {1, MOST_NAMES, true}};
     enum { SHAPES = sizeof shapes / sizeof shapes[0] };
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    const char *event = argc > 1 ? argv[1] : "wall-time";
     hwtally_error err;
-    insist(hwtally_regions_enable(argc > 1 ? argv[1] : "wall-time", NULL, &err), &err);
+    insist(hwtally_regions_enable(event, NULL, &err), &err);
     for (size_t i = 0; i < MOST_NAMES; i++)
         snprintf(names[i], sizeof names[i], "r%07zu", i);
     double costs[SHAPES][ROUNDS];
     for (size_t round = 0; round < ROUNDS; round++)
         for (size_t s = 0; s < SHAPES; s++)
-            costs[s][round] = cost_of(shapes[s][0], shapes[s][1]);
+            costs[s][round] = cost_of(shapes[s]);
+    check_that_all_counted(event);
     for (size_t s = 0; s < SHAPES; s++)
-        printf("scaling\t%zu threads, %zu names\t%.1f\n", shapes[s][0], shapes[s][1],
-               median(costs[s], ROUNDS));
+        printf("scaling\t%zu x %zu names%s\t%.1f\n", shapes[s].threads, shapes[s].names,
+               shapes[s].is_shuffled ? ", shuffled" : "", median(costs[s], ROUNDS));
     return EXIT_SUCCESS;
 }

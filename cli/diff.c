@@ -180,6 +180,9 @@ static int match_by_name(diffing *d, hwt_merger *names, hwt_map *old_by_place, h
 
 static int match(diffing *d, hwtally_error *err)
 {
+    if (has_profile(&d->old) != has_profile(&d->new))
+        return fail_usage(err, "give two files from `hwtally record`, or two that are not",
+                          "one file is a profile, and the other holds counts");
     hwt_merger names = {0};
     hwt_map old_by_place = {0};
     int code = match_by_name(d, &names, &old_by_place, err);

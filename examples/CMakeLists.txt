@@ -1,5 +1,6 @@
 foreach(example count metrics matrix branches hash_join)
   add_executable(example_${example} ${example}.c)
   target_link_libraries(example_${example} PRIVATE hwtally::hwtally)
+  target_compile_options(example_${example} PRIVATE -fno-omit-frame-pointer)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
 endforeach()

@@ -61,7 +61,7 @@ static void *probe(void *argument)
     worker *w = argument;
     const hwtally_region *hashing = hwtally_region_named("hash");
     const hwtally_region *looking_up = hwtally_region_named("look up");
-    uint32_t slots[BATCH];
+    static _Thread_local uint32_t slots[BATCH];
     hwtally_begin("probe");
     for (uint32_t batch = 0; batch < w->batches; batch++) {
         uint32_t first_row = w->first_row + batch * BATCH;

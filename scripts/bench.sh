@@ -34,9 +34,15 @@ on_host() {
     python3 -B benchmarks/run.py build-bench "$@"
 }
 
-if [[ $* == guest ]]; then
+host_parts=()
+for part; do
+    [[ $part == guest ]] || host_parts+=("$part")
+done
+if [[ $# -eq 0 ]]; then
+    on_host
+elif [[ ${#host_parts[@]} -gt 0 ]]; then
+    on_host "${host_parts[@]}"
+fi
+if [[ $# -gt ${#host_parts[@]} || ($# -eq 0 && $(uname) == Linux) ]]; then
     in_guest
-else
-    on_host "$@"
-    [[ $# -gt 0 || $(uname) != Linux ]] || in_guest
 fi

@@ -117,7 +117,10 @@ void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *
         if (m->profile)
             continue;
         if (hwt_is_shown_by_comparisons(results, m)) {
-            hwt_notes_gather(notes, m);
+            /* Comparisons show only the metrics that were asked for. */
+            hwt_measurement shown = *m;
+            shown.metric_count = m->asked_metric_count;
+            hwt_notes_gather(notes, &shown);
         } else if (m->kind == HWT_COMMAND) {
             print_measurement(page, m, notes);
             has_printed = true;

@@ -17,7 +17,7 @@ typedef struct recount_source {
 } recount_source;
 
 /* A thread's counts on up to two kinds of core, as the kernel gives them. */
-enum { RAW_LEVELS = 2, RAW_SIZE = RAW_LEVELS * HWT_RECOUNT_FIELDS * sizeof(uint64_t) };
+enum { RAW_LEVELS = 2, RAW_SIZE = sizeof(uint64_t) * RAW_LEVELS * HWT_RECOUNT_FIELDS };
 
 /* The kernel writes into the snapshot, and the adding up is left to delta. */
 static int recount_read_raw(hwt_source *base, hwtally_snapshot *snapshot)

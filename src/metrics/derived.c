@@ -158,10 +158,11 @@ static bool is_too_short(const hwt_measurement *region, uint64_t inner_calls)
     double half_pairs = (double)region->calls + 2 * (double)inner_calls;
     for (size_t i = 0; i < region->event_count; i++) {
         const hwt_tally *tally = &region->events[i];
+        hwt_portable_id id = hwt_portable_of_name(tally->name);
+        /* Waiting for a CPU lengthens wall time, so CPU time is asked too. */
         if (tally->divisor &&
             half_pairs * (double)tally->empty_cost > hwt_tally_value(tally) / 10 &&
-            (hwt_portable_of_name(tally->name) == HWT_INSTRUCTIONS ||
-             tally == hwt_leading_tally(region)))
+            (id == HWT_INSTRUCTIONS || id == HWT_TASK_CLOCK || tally == hwt_leading_tally(region)))
             return true;
     }
     return false;

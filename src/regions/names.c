@@ -53,22 +53,3 @@ const hwtally_region *hwtally_region_named(const char *name)
     hwt_resume_regions(thread);
     return found ? found : added ? added : &no_memory;
 }
-
-const hwtally_region *hwt_find_region_name(const char *text)
-{
-    uint64_t hash = hwt_hash_text(0, text);
-    return find_in(atomic_load(&buckets[hash % BUCKET_COUNT]), text, hash);
-}
-
-static void touch(volatile _Atomic(const hwtally_region *) *bucket)
-{
-    (void)atomic_load_explicit(bucket, memory_order_relaxed);
-}
-
-void hwt_touch_region_names(void)
-{
-    enum { SMALLEST_PAGE = 4096 };
-    for (size_t i = 0; i < BUCKET_COUNT; i += SMALLEST_PAGE / sizeof buckets[0])
-        touch(&buckets[i]);
-    touch(&buckets[BUCKET_COUNT - 1]);
-}

@@ -121,7 +121,6 @@ static void begin_process(hwt_region_process *process)
     hwt_measurement_set_events(&process->regions.results.arena, &process->blank,
                                &setup->event_list);
     hwt_choose_output(process);
-    hwt_touch_region_names();
     if (!setup->refusal.code)
         return;
     char text[sizeof setup->refusal + 64];

@@ -123,12 +123,6 @@ static inline bool hwt_is_usable(const hwt_region_thread *thread)
         thread && atomic_load_explicit(thread->mark_word, memory_order_relaxed) == thread->mark, 1);
 }
 
-/* names.c. Returns NULL if no region has been given this name. */
-const hwtally_region *hwt_find_region_name(const char *text);
-
-/* Maps the table's pages, so that no look-up faults inside a region. */
-void hwt_touch_region_names(void);
-
 /* marks.c. Adds the stretch from the node's begin to thread->now, and leaves the node. */
 void hwt_finish_node(hwt_region_thread *thread, hwt_node *node, uint64_t items);
 

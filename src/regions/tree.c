@@ -20,21 +20,24 @@ hwt_node *hwt_new_node(hwt_region_thread *thread)
     return node;
 }
 
-static uint64_t key_of(const hwt_node *parent, const hwtally_region *name)
+static uint64_t key_of(const hwt_node *parent, uint64_t name_hash)
 {
-    return name->hash ^ (uint64_t)(uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15);
+    return name_hash ^ (uint64_t)(uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 /* Leaves *key at the place where the child is, or would go. */
+/* By text, which spares a look-up the cache misses of the table of all names. */
 static hwt_node *find_child(const hwt_region_thread *thread, const hwt_node *parent,
-                            const hwtally_region *name, uint64_t *key)
+                            const char *text, uint64_t hash, uint64_t *key)
 {
-    for (*key = key_of(parent, name);; ++*key) {
+    for (*key = key_of(parent, hash);; ++*key) {
         size_t index = hwt_map_get(&thread->by_parent_and_name, *key);
         if (index == HWT_ABSENT)
             return NULL;
-        if (thread->nodes[index]->parent == parent && thread->nodes[index]->name == name)
-            return thread->nodes[index];
+        hwt_node *node = thread->nodes[index];
+        if (node->parent == parent &&
+            (node->name->text == text || strcmp(node->name->text, text) == 0))
+            return node;
     }
 }
 
@@ -49,7 +52,7 @@ static const char *add_child(hwt_region_thread *thread, hwt_node *parent,
     if (region == HWT_ABSENT)
         region = hwt_merger_place(regions, HWT_REGION, parent->region, name->text);
     uint64_t key;
-    find_child(thread, parent, name, &key);
+    find_child(thread, parent, name->text, name->hash, &key);
     hwt_node *node = hwt_new_node(thread);
     hwt_node **nodes =
         hwt_arena_grow(&thread->arena, thread->nodes, thread->node_count, sizeof(hwt_node *));
@@ -106,7 +109,8 @@ static hwt_node *create_unseen(hwt_region_thread *thread, hwt_node *parent, cons
     if (parent->parent)
         thread->read(thread->source, &thread->now);
     hwt_suspend_regions();
-    hwt_node *node = create_child(thread, parent, region ? region : hwtally_region_named(text));
+    hwt_node *node =
+        create_child(thread, parent, region && !text ? region : hwtally_region_named(text));
     hwt_resume_regions(thread);
     if (parent->parent)
         leave_out_own_work(thread, parent);
@@ -126,9 +130,9 @@ void hwt_begin_slowly(const char *text, const hwtally_region *region)
     }
     hwt_node *parent = hwt_current_node(thread);
     uint64_t key;
-    if (text)
-        region = hwt_find_region_name(text);
-    hwt_node *node = region ? find_child(thread, parent, region, &key) : NULL;
+    hwt_node *node = text     ? find_child(thread, parent, text, hwt_hash_text(0, text), &key)
+                     : region ? find_child(thread, parent, region->text, region->hash, &key)
+                              : NULL;
     if (!node)
         node = create_unseen(thread, parent, text, region);
     if (!node) {

@@ -126,6 +126,12 @@ def test_different_events_do_not_mix(hwtally, subcommand):
     assert re.search("different events|one event", hwtally.refuses(subcommand, *files))
 
 
+def test_a_profile_is_not_diffed_against_counts(hwtally):
+    hwtally("stat", "--json", "counts.json", "true")
+    message = hwtally.refuses("diff", "--force", save(make()), "counts.json")
+    assert "one file is a profile" in message
+
+
 def test_diff_names_only_changes_beyond_the_error(hwtally):
     new = [("boss", "main hash", 800), ("boss", "main walk", 360), ("boss", "main fresh", 90)]
     run = hwtally("diff", "--json", "d.json", save(make()), save(make(new), "b.json"))

@@ -267,3 +267,17 @@ def test_large_files_are_refused_without_parsing(hwtally):
     assert "512 MiB" in hwtally.refuses("report", "cut")
     assert time.monotonic() - start < 10
     os.remove("cut")
+
+
+def test_waiting_for_a_cpu_does_not_hide_a_short_region(hwtally):
+    def event(name, value):
+        return {"name": name, "unit": "ns", "status": "exact", "value": value, "empty_cost": 20}
+
+    events = [event("wall-time", 10**6), event("task-clock", 1000)]
+    region = {"name": "r", "kind": "region", "path": ["r"], "calls": 10, "events": events}
+    machine = {"cpu": "Some CPU", "os": "Some OS"}
+    with open("short.json", "w") as file:
+        results = {"format": "hwtally", "version": 1, "machine": machine, "measurements": [region]}
+        json.dump(results, file)
+    merged = json.loads(hwtally("report", "--json", "-", "short.json", "short.json").stdout)
+    assert merged["measurements"][0]["too_short"]
