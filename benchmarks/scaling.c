@@ -16,13 +16,13 @@ typedef struct shape {
 
 static char names[MOST_NAMES][12];
 static shape current;
+static size_t arrived, meetings;
 
 /* macOS has no barriers. Every thread is alive from the first meeting to the second. */
 static void meet(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static pthread_cond_t all_came = PTHREAD_COND_INITIALIZER;
-    static size_t arrived, meetings;
     pthread_mutex_lock(&lock);
     size_t meeting = meetings;
     if (++arrived == current.threads) {
