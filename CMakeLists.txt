@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
-project(hwtally VERSION 0.1.0 LANGUAGES C
+include(cmake/version.cmake)
+project(hwtally VERSION ${hwtally_version} LANGUAGES C
         DESCRIPTION "The CPU's performance counters on macOS and Linux")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" hwtally_is_top_level)

@@ -27,7 +27,7 @@ void ours_start_regions(const char *events)
     hwtally_error err;
     const hwtally_options exact = HWTALLY_OPTIONS_INIT;
     insist(hwtally_regions_enable(events, &exact, &err), &err);
-    region = hwtally_region_named("handle");
+    region = hwtally_region_get("handle");
 }
 
 void ours_region_by_name(size_t times)

@@ -160,7 +160,7 @@ static int examine(examination *e, const settings *given, hwtally_error *err)
     if (!code && given->reset)
         code = reset_system(&reset_summary, err);
     if (!code)
-        code = hwtally_identify_cpu(&e->cpu, err);
+        code = hwtally_cpu_identify(&e->cpu, err);
     if (!code && given->json_path)
         code = survey_open(&e->survey, NULL, err);
     if (code)

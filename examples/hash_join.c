@@ -59,8 +59,8 @@ static size_t look_up(const uint32_t *table, uint32_t first_row, const uint32_t 
 static void *probe(void *argument)
 {
     worker *w = argument;
-    const hwtally_region *hashing = hwtally_region_named("hash");
-    const hwtally_region *looking_up = hwtally_region_named("look up");
+    const hwtally_region *hashing = hwtally_region_get("hash");
+    const hwtally_region *looking_up = hwtally_region_get("look up");
     static _Thread_local uint32_t slots[BATCH];
     hwtally_begin("probe");
     for (uint32_t batch = 0; batch < w->batches; batch++) {

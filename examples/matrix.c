@@ -39,7 +39,7 @@ static double sum_by_columns(const double *matrix)
 /* The first write to each page is a page fault, which is why this costs more than a sum. */
 static void fill(double *matrix)
 {
-    HWTALLY_SCOPE("fill");
+    HWTALLY_REGION("fill");
     for (size_t i = 0; i < CELLS; i++)
         matrix[i] = (double)(i % 7);
 }

@@ -9,5 +9,6 @@
 #include <hwtally/events.h>
 #include <hwtally/metrics.h>
 #include <hwtally/regions.h>
+#include <hwtally/version.h>
 
 #endif

@@ -16,7 +16,7 @@ endfunction()
 
 hwtally_add_part(hwtally_core
   base/arena.c base/error.c base/file.c base/json.c base/map.c base/number.c base/sized.c
-  base/suggest.c base/text.c
+  base/suggest.c base/text.c base/version.c
   os/exit_hook.c os/posix.c os/process_mark.c os/system_library.c
   events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
   events/portable.c events/seating.c events/terms.c
@@ -62,7 +62,8 @@ add_library(hwtally::hwtally ALIAS hwtally)
 add_library(hwtally::shared ALIAS hwtally_shared)
 set_target_properties(hwtally hwtally_shared PROPERTIES OUTPUT_NAME hwtally
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set_target_properties(hwtally_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(hwtally_shared PROPERTIES VERSION ${PROJECT_VERSION}
+                                                SOVERSION ${PROJECT_VERSION_MAJOR})
 if(NOT APPLE)
   # Binding at load keeps the dynamic linker out of the first read.
   target_link_options(hwtally_shared PRIVATE LINKER:-z,now LINKER:-z,nodelete)

@@ -56,8 +56,7 @@ HWTALLY_API int hwtally_bench_main(int argc, char **argv);
 HWTALLY_API int64_t hwtally_bench_parameter(const hwtally_bench *bench);
 HWTALLY_API void *hwtally_bench_context(const hwtally_bench *bench);
 
-/* How much one turn deals with, for counts per item or else per byte. It is the same in each run.
- */
+/* How much one turn deals with, the same in each run, for counts per item or else per byte. */
 HWTALLY_API void hwtally_bench_items(hwtally_bench *bench, uint64_t items);
 HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
 

@@ -3,8 +3,9 @@
  *
  *     hwtally_error err;
  *     hwtally_counters *counters;
- *     if (hwtally_open(&counters, "cycles,instructions", NULL, &err) || hwtally_start(counters,
- * &err)) return fprintf(stderr, "%s; %s\n", err.cause, err.remedy);
+ *     if (hwtally_open(&counters, "cycles,instructions", NULL, &err) ||
+ *         hwtally_start(counters, &err))
+ *         return fprintf(stderr, "%s; %s\n", err.cause, err.remedy);
  *
  *     hwtally_snapshot before, after;
  *     hwtally_read(counters, &before);

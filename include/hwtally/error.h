@@ -1,23 +1,17 @@
 /*
- * Errors, and what every other hwtally header needs.
+ * Errors.
  *
  * A call that can fail returns HWTALLY_OK or one of the codes below, and describes the failure in a
  * hwtally_error that belongs to the caller. That argument may always be NULL, and is left alone on
- * success.
+ * success. Later releases may add codes.
  */
 #ifndef HWTALLY_ERROR_H
 #define HWTALLY_ERROR_H
 
+#include <hwtally/version.h>
+
 #include <stddef.h>
 #include <stdint.h>
-
-#define HWTALLY_VERSION "0.1.0"
-
-#ifdef __cplusplus
-#define HWTALLY_API extern "C" __attribute__((visibility("default")))
-#else
-#define HWTALLY_API extern __attribute__((visibility("default")))
-#endif
 
 enum {
     HWTALLY_OK = 0,
@@ -53,8 +47,5 @@ typedef struct hwtally_error {
 
 /* The code's name, such as "no-pmu". Never NULL. */
 HWTALLY_API const char *hwtally_error_name(int code);
-
-/* The version of the library in use; HWTALLY_VERSION is that of the headers. */
-HWTALLY_API const char *hwtally_version(void);
 
 #endif

@@ -99,6 +99,6 @@ typedef struct hwtally_cpu {
     hwtally_core_type core_types[HWTALLY_MAX_CORE_TYPES];
 } hwtally_cpu;
 
-HWTALLY_API int hwtally_identify_cpu(hwtally_cpu *cpu, hwtally_error *err);
+HWTALLY_API int hwtally_cpu_identify(hwtally_cpu *cpu, hwtally_error *err);
 
 #endif

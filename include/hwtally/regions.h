@@ -42,7 +42,7 @@ HWTALLY_API void hwtally_end_items(const char *name, uint64_t items);
  * thread, and may be got while regions are off. It stands for the same region as its text does.
  */
 typedef struct hwtally_region hwtally_region;
-HWTALLY_API const hwtally_region *hwtally_region_named(const char *name);
+HWTALLY_API const hwtally_region *hwtally_region_get(const char *name);
 HWTALLY_API void hwtally_region_begin(const hwtally_region *region);
 HWTALLY_API void hwtally_region_end(const hwtally_region *region);
 HWTALLY_API void hwtally_region_end_items(const hwtally_region *region, uint64_t items);
@@ -58,7 +58,7 @@ HWTALLY_API int hwtally_regions_enable(const char *events, const hwtally_options
                                        hwtally_error *err);
 
 /* 1 if regions are on, else 0. */
-HWTALLY_API int hwtally_regions_enabled(void);
+HWTALLY_API int hwtally_regions_are_enabled(void);
 
 /* These cover the calls that have ended so far, on all threads. Any thread may call them. In the
  * path, %p, %h and %r stand for the pid, the host and the MPI rank; "-" is standard output. */
@@ -75,8 +75,8 @@ typedef struct hwtally_region_info {
     const char *name;
     uint64_t calls, items;
     uint64_t threads;
-    uint32_t depth;     /* 0 at the top */
-    uint32_t too_short; /* 1 if the marks themselves are over a tenth of what it counted */
+    uint32_t depth;        /* 0 at the top */
+    uint32_t is_too_short; /* 1 if the marks themselves are over a tenth of what it counted */
 } hwtally_region_info;
 
 /* Regions come in program order, each followed by those inside it. */
@@ -95,54 +95,57 @@ HWTALLY_API int hwtally_report_value(const hwtally_report *report, size_t index,
 /* NULL after the last. */
 HWTALLY_API const char *hwtally_report_warning(const hwtally_report *report, size_t index);
 
-/* For HWTALLY_SCOPE. The first gives the library's own copy of the name, or NULL if nothing began.
+/*
+ * HWTALLY_REGION("name"); marks a region that ends with the enclosing block, in C or C++. It is
+ * made of these two. The first gives the library's own copy of the name, or NULL if nothing began.
  */
-HWTALLY_API const char *hwtally_scope_begin(const char *name);
-HWTALLY_API void hwtally_scope_end(const char *const *name);
+HWTALLY_API const char *hwtally_block_begin(const char *name);
+HWTALLY_API void hwtally_block_end(const char *const *name);
 
-/* HWTALLY_SCOPE("name"); marks a region that ends with the enclosing block, in C or C++. */
-#define HWTALLY_JOIN_(a, b) a##b
-#define HWTALLY_JOIN(a, b) HWTALLY_JOIN_(a, b)
+/* Names that end in an underscore are not for use outside these headers. */
+#define HWTALLY_PASTE_(a, b) a##b
+#define HWTALLY_JOIN_(a, b) HWTALLY_PASTE_(a, b)
 
 #if defined(HWTALLY_NO_REGIONS)
 
 #define hwtally_begin(name) ((void)sizeof(name))
 #define hwtally_end(name) ((void)sizeof(name))
 #define hwtally_end_items(name, items) ((void)sizeof(name), (void)sizeof(items))
-#define hwtally_region_named(name) ((void)sizeof(name), (const hwtally_region *)NULL)
+#define hwtally_region_get(name) ((void)sizeof(name), (const hwtally_region *)NULL)
 #define hwtally_region_begin(region) ((void)(0 && (region)))
 #define hwtally_region_end(region) ((void)(0 && (region)))
 #define hwtally_region_end_items(region, items) ((void)(0 && (region)), (void)sizeof(items))
-#define HWTALLY_SCOPE(name) ((void)sizeof(name))
+#define HWTALLY_REGION(name) ((void)sizeof(name))
 
 #elif defined(__cplusplus)
 
 namespace hwtally
 {
-class scope
+class scoped_region
 {
   public:
-    explicit scope(const char *name) : name_(hwtally_scope_begin(name))
+    explicit scoped_region(const char *name) : name_(hwtally_block_begin(name))
     {
     }
-    ~scope()
+    ~scoped_region()
     {
-        hwtally_scope_end(&name_);
+        hwtally_block_end(&name_);
     }
-    scope(const scope &) = delete;
-    scope &operator=(const scope &) = delete;
+    scoped_region(const scoped_region &) = delete;
+    scoped_region &operator=(const scoped_region &) = delete;
 
   private:
     const char *name_;
 };
 } // namespace hwtally
-#define HWTALLY_SCOPE(name) const hwtally::scope HWTALLY_JOIN(hwtally_scope_, __COUNTER__)(name)
+#define HWTALLY_REGION(name) \
+    const hwtally::scoped_region HWTALLY_JOIN_(hwtally_block_, __COUNTER__)(name)
 
 #else
 
-#define HWTALLY_SCOPE(name)                               \
-    const char *HWTALLY_JOIN(hwtally_scope_, __COUNTER__) \
-        __attribute__((cleanup(hwtally_scope_end), unused)) = hwtally_scope_begin(name)
+#define HWTALLY_REGION(name)                               \
+    const char *HWTALLY_JOIN_(hwtally_block_, __COUNTER__) \
+        __attribute__((cleanup(hwtally_block_end), unused)) = hwtally_block_begin(name)
 
 #endif
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static int has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error *err)
+static int database_has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error *err)
 {
     (void)err;
     hwt_kpc_event encoded;
@@ -13,7 +13,8 @@ static int has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error
     return is_known ? HWTALLY_OK : HWTALLY_ERR_UNSUPPORTED;
 }
 
-static int fit(const void *all_demands, const size_t *items, size_t count, hwtally_error *err)
+static int fit_by_matching(const void *all_demands, const size_t *items, size_t count,
+                           hwtally_error *err)
 {
     (void)err;
     hwt_demand demands[HWT_MAX_COUNTERS];
@@ -34,7 +35,7 @@ static size_t item_for(hwt_demand demand, hwt_demand *demands, size_t *count)
     return item;
 }
 
-static int plan_passes(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err)
+static int plan_by_database(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err)
 {
     hwt_event_list *events = plan->events;
     hwt_demand *demands = hwt_arena_array(&events->arena, events->count, sizeof *demands);
@@ -42,7 +43,8 @@ static int plan_passes(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error 
     plan->allowed_counters = hwt_arena_array(&events->arena, events->count, sizeof(uint32_t));
     if (!demands || !item_of || !plan->allowed_counters)
         return hwt_fail_no_memory(err);
-    hwt_pass_items items = {.item_of = item_of, .demands = demands, .fit = fit, .context = demands};
+    hwt_pass_items items = {
+        .item_of = item_of, .demands = demands, .fit = fit_by_matching, .context = demands};
     for (size_t i = 0; i < events->count; i++) {
         hwt_event *event = &events->items[i];
         item_of[i] = HWT_NO_ITEM;
@@ -88,6 +90,7 @@ static void look_up_widths(hwt_chip *chip, const char *name)
 
 void hwt_apple_chip_from(hwt_chip *chip, hwtally_catalog *catalog)
 {
-    *chip = (hwt_chip){.has_event = has_event, .plan = plan_passes, .catalog = catalog};
+    *chip =
+        (hwt_chip){.has_event = database_has_event, .plan = plan_by_database, .catalog = catalog};
     look_up_widths(chip, catalog->database.name);
 }

@@ -129,7 +129,7 @@ static void load_aliases(loader *l, const hwt_plist *aliases)
     }
 }
 
-static void load(loader *l, const hwt_plist *root)
+static void load_database(loader *l, const hwt_plist *root)
 {
     const hwt_plist *version = get(l, root, "version", HWT_PLIST_ARRAY, true);
     const hwt_plist *major = version ? version->first : NULL;
@@ -159,7 +159,7 @@ int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **ca
     l.catalog->text = bytes.data;
     l.catalog->database.path = hwt_arena_copy(&l.catalog->arena, origin);
     if (root)
-        load(&l, root);
+        load_database(&l, root);
 
     int code = HWTALLY_OK;
     if (l.catalog->arena.failed)

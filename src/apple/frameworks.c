@@ -102,7 +102,7 @@ static void unload(const framework *f, void *table)
     free(table);
 }
 
-static int resolve(const framework *f, char *table, const char *path, hwtally_error *err)
+static int resolve_functions(const framework *f, char *table, const char *path, hwtally_error *err)
 {
     for (size_t i = 0; i < f->symbol_count; i++) {
         void *address = dlsym(library_of(f, table), f->symbols[i].name);
@@ -115,7 +115,7 @@ static int resolve(const framework *f, char *table, const char *path, hwtally_er
 }
 
 /* result is the address of a pointer to the framework's table. */
-static int load(const framework *f, const char *path, void *result, hwtally_error *err)
+static int load_framework(const framework *f, const char *path, void *result, hwtally_error *err)
 {
     char *table = NULL, system_path[HWT_APPLE_PATH_SIZE];
     if (!result)
@@ -143,7 +143,7 @@ static int load(const framework *f, const char *path, void *result, hwtally_erro
         return hwt_fail_no_memory(err);
     }
     memcpy(table + f->table_size, &library, sizeof library);
-    int code = resolve(f, table, path ? path : system_path, err);
+    int code = resolve_functions(f, table, path ? path : system_path, err);
     if (code)
         unload(f, table);
     else
@@ -153,7 +153,7 @@ static int load(const framework *f, const char *path, void *result, hwtally_erro
 
 int hwtally_kperf_open(hwtally_kperf **kperf, const char *path, hwtally_error *err)
 {
-    return load(&kperf_framework, path, kperf, err);
+    return load_framework(&kperf_framework, path, kperf, err);
 }
 
 void hwtally_kperf_close(hwtally_kperf *kperf)
@@ -163,7 +163,7 @@ void hwtally_kperf_close(hwtally_kperf *kperf)
 
 int hwtally_kperfdata_open(hwtally_kperfdata **kperfdata, const char *path, hwtally_error *err)
 {
-    return load(&kperfdata_framework, path, kperfdata, err);
+    return load_framework(&kperfdata_framework, path, kperfdata, err);
 }
 
 void hwtally_kperfdata_close(hwtally_kperfdata *kperfdata)

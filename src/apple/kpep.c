@@ -95,8 +95,8 @@ static bool fields_agree(const hwtally_kperfdata *kperfdata, struct kpep_event *
     return previous_number > 0;
 }
 
-static int examine(const hwtally_kperfdata *kperfdata, struct kpep_db *db, uint32_t *version,
-                   hwtally_error *err)
+static int examine_events(const hwtally_kperfdata *kperfdata, struct kpep_db *db, uint32_t *version,
+                          hwtally_error *err)
 {
     size_t count = 0;
     int code = hwtally_kpep_error(kperfdata->kpep_db_events_count(db, &count), err);
@@ -132,11 +132,11 @@ int hwtally_kpep_event_layout(const hwtally_kperfdata *kperfdata, struct kpep_db
                         "hwtally_kpep_event_layout was given NULL");
     *version = 0;
     if (db)
-        return examine(kperfdata, db, version, err);
+        return examine_events(kperfdata, db, version, err);
     int code = hwtally_kpep_error(kperfdata->kpep_db_create(NULL, &db), err);
     if (code)
         return code;
-    code = examine(kperfdata, db, version, err);
+    code = examine_events(kperfdata, db, version, err);
     kperfdata->kpep_db_free(db);
     return code;
 }

@@ -5,24 +5,24 @@
 
 #include <string.h>
 
-typedef struct parser {
+typedef struct xml_parser {
     hwt_plist_reader *reader;
     char *start, *at;
-} parser;
+} xml_parser;
 
 typedef struct tag {
     char name[12];
     bool is_end, is_empty;
 } tag;
 
-static void *refuse(const parser *p, const char *problem)
+static void *refuse_xml(const xml_parser *p, const char *problem)
 {
     hwt_format(p->reader->problem, sizeof p->reader->problem, "%s at byte %td",
                *p->at ? problem : "it is cut short", p->at - p->start);
     return NULL;
 }
 
-static bool take(parser *p, const char *text)
+static bool take_text(xml_parser *p, const char *text)
 {
     size_t length = strlen(text);
     if (*p->at != *text || strncmp(p->at, text, length) != 0)
@@ -31,7 +31,7 @@ static bool take(parser *p, const char *text)
     return true;
 }
 
-static bool skip_past(parser *p, const char *end)
+static bool skip_past(xml_parser *p, const char *end)
 {
     char *found = strstr(p->at, end);
     p->at = found ? found + strlen(end) : p->at + strlen(p->at);
@@ -39,19 +39,19 @@ static bool skip_past(parser *p, const char *end)
 }
 
 /* Reads the next tag, past any white space, comments and declarations. */
-static bool read_tag(parser *p, tag *found)
+static bool read_tag(xml_parser *p, tag *found)
 {
     for (;;) {
         while (hwt_is_space(*p->at))
             p->at++;
         if (*p->at != '<')
-            return refuse(p, "there is text outside a value");
+            return refuse_xml(p, "there is text outside a value");
         if (p->at[1] != '!' && p->at[1] != '?')
             break;
-        skip_past(p, take(p, "<!--") ? "-->" : ">");
+        skip_past(p, take_text(p, "<!--") ? "-->" : ">");
     }
     p->at++;
-    found->is_end = take(p, "/");
+    found->is_end = take_text(p, "/");
     size_t length = 0;
     while (hwt_is_letter(*p->at) && length < sizeof found->name - 1)
         found->name[length++] = *p->at++;
@@ -59,7 +59,7 @@ static bool read_tag(parser *p, tag *found)
     while (*p->at && *p->at != '>')
         p->at++;
     if (!*p->at)
-        return refuse(p, "");
+        return refuse_xml(p, "");
     found->is_empty = p->at[-1] == '/';
     p->at++;
     return true;
@@ -70,20 +70,20 @@ static bool is_named(const tag *found, const char *name)
     return found->name[0] == name[0] && strcmp(found->name, name) == 0;
 }
 
-static bool decode_entity(parser *p, char **out)
+static bool decode_entity(xml_parser *p, char **out)
 {
     static const char *const entities[] = {"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&apos;"};
     for (size_t i = 0; i < HWT_LENGTH(entities); i++) {
-        if (take(p, entities[i] + 1)) {
+        if (take_text(p, entities[i] + 1)) {
             *(*out)++ = entities[i][0];
             return true;
         }
     }
-    unsigned base = take(p, "&#x") ? 16 : take(p, "&#") ? 10 : 0;
+    unsigned base = take_text(p, "&#x") ? 16 : take_text(p, "&#") ? 10 : 0;
     uint64_t code_point = 0;
     const char *end = base ? hwt_parse_u64(p->at, base, &code_point) : NULL;
     if (!end || *end != ';' || code_point == 0 || code_point > 0x10ffff)
-        return refuse(p, strchr(p->at, '<') ? "there is an unknown entity" : "it is cut short");
+        return refuse_xml(p, strchr(p->at, '<') ? "there is an unknown entity" : "it is cut short");
     p->at += end + 1 - p->at;
     *out += hwt_utf8_encode(*out, (uint32_t)code_point);
     return true;
@@ -97,7 +97,7 @@ static void copy_bytes(char **out, const char *from, size_t length)
 }
 
 /* Reads an element's text, and its end tag. */
-static const char *read_text(parser *p, const tag *opening)
+static const char *read_text(xml_parser *p, const tag *opening)
 {
     if (opening->is_empty)
         return "";
@@ -109,14 +109,14 @@ static const char *read_text(parser *p, const tag *opening)
         if (*p->at == '&') {
             if (!decode_entity(p, &out))
                 return NULL;
-        } else if (take(p, "\r")) {
+        } else if (take_text(p, "\r")) {
             if (*p->at != '\n')
                 *out++ = '\n';
-        } else if (take(p, "<![CDATA[")) {
+        } else if (take_text(p, "<![CDATA[")) {
             const char *data = p->at;
             if (skip_past(p, "]]>"))
                 copy_bytes(&out, data, (size_t)(p->at - data) - 3);
-        } else if (take(p, "<!--")) {
+        } else if (take_text(p, "<!--")) {
             skip_past(p, "-->");
         } else {
             break;
@@ -126,14 +126,15 @@ static const char *read_text(parser *p, const tag *opening)
     if (!read_tag(p, &closing))
         return NULL;
     if (!closing.is_end || !is_named(&closing, opening->name))
-        return refuse(p, "an element is not closed");
+        return refuse_xml(p, "an element is not closed");
     *out = '\0';
     return text;
 }
 
-static hwt_plist *read_value(parser *p, const tag *opening, unsigned depth);
+static hwt_plist *read_xml_value(xml_parser *p, const tag *opening, unsigned depth);
 
-static hwt_plist *read_container(parser *p, const tag *opening, hwt_plist *value, unsigned depth)
+static hwt_plist *read_xml_container(xml_parser *p, const tag *opening, hwt_plist *value,
+                                     unsigned depth)
 {
     hwt_plist **link = &value->first;
     while (!opening->is_empty) {
@@ -141,16 +142,17 @@ static hwt_plist *read_container(parser *p, const tag *opening, hwt_plist *value
         if (!read_tag(p, &next))
             return NULL;
         if (next.is_end)
-            return is_named(&next, opening->name) ? value : refuse(p, "an element is not closed");
+            return is_named(&next, opening->name) ? value
+                                                  : refuse_xml(p, "an element is not closed");
         const char *key = NULL;
         if (value->type == HWT_PLIST_DICTIONARY) {
             if (!is_named(&next, "key"))
-                return refuse(p, "a dictionary's value has no key");
+                return refuse_xml(p, "a dictionary's value has no key");
             key = read_text(p, &next);
             if (!key || !read_tag(p, &next))
                 return NULL;
         }
-        hwt_plist *item = read_value(p, &next, depth);
+        hwt_plist *item = read_xml_value(p, &next, depth);
         if (!item)
             return NULL;
         item->key = key;
@@ -160,39 +162,39 @@ static hwt_plist *read_container(parser *p, const tag *opening, hwt_plist *value
     return value;
 }
 
-static hwt_plist *read_integer(const parser *p, const char *text, hwt_plist *value)
+static hwt_plist *read_xml_integer(const xml_parser *p, const char *text, hwt_plist *value)
 {
     text += strspn(text, " \t\n");
     bool is_negative = *text == '-';
     const char *end = hwt_parse_u64(text + (is_negative || *text == '+'), 0, &value->integer);
     if (!end || end[strspn(end, " \t\n")])
-        return refuse(p, "an integer is malformed");
+        return refuse_xml(p, "an integer is malformed");
     value->type = is_negative ? HWT_PLIST_OTHER : HWT_PLIST_INTEGER;
     return value;
 }
 
 /* depth is the number of containers around the value. */
-static hwt_plist *read_value(parser *p, const tag *opening, unsigned depth)
+static hwt_plist *read_xml_value(xml_parser *p, const tag *opening, unsigned depth)
 {
     if (opening->is_end)
-        return refuse(p, "a value is missing");
+        return refuse_xml(p, "a value is missing");
     bool is_dictionary = is_named(opening, "dict"), is_array = is_named(opening, "array");
     hwt_plist *value = hwt_plist_new(p->reader, depth + (is_dictionary || is_array));
     if (!value)
         return NULL;
     if (is_dictionary || is_array) {
         value->type = is_dictionary ? HWT_PLIST_DICTIONARY : HWT_PLIST_ARRAY;
-        return read_container(p, opening, value, depth + 1);
+        return read_xml_container(p, opening, value, depth + 1);
     }
     bool is_string = is_named(opening, "string"), is_integer = is_named(opening, "integer");
     if (!is_string && !is_integer && !is_named(opening, "true") && !is_named(opening, "false") &&
         !is_named(opening, "real") && !is_named(opening, "date") && !is_named(opening, "data"))
-        return refuse(p, "there is an element that property lists do not have");
+        return refuse_xml(p, "there is an element that property lists do not have");
     const char *text = read_text(p, opening);
     if (!text)
         return NULL;
     if (is_integer)
-        return read_integer(p, text, value);
+        return read_xml_integer(p, text, value);
     value->type = is_string ? HWT_PLIST_STRING : HWT_PLIST_OTHER;
     value->string = text;
     return value;
@@ -200,14 +202,14 @@ static hwt_plist *read_value(parser *p, const tag *opening, unsigned depth)
 
 hwt_plist *hwt_plist_parse_xml(hwt_plist_reader *reader, hwt_bytes *bytes)
 {
-    parser p = {.reader = reader, .start = bytes->data, .at = bytes->data};
+    xml_parser p = {.reader = reader, .start = bytes->data, .at = bytes->data};
     tag next;
     if (!read_tag(&p, &next))
         return NULL;
     if (!is_named(&next, "plist") || next.is_end)
-        return refuse(&p, "it is XML, but no <plist> starts");
-    hwt_plist *root = read_tag(&p, &next) ? read_value(&p, &next, 0) : NULL;
+        return refuse_xml(&p, "it is XML, but no <plist> starts");
+    hwt_plist *root = read_tag(&p, &next) ? read_xml_value(&p, &next, 0) : NULL;
     if (!root || !read_tag(&p, &next))
         return NULL;
-    return next.is_end && is_named(&next, "plist") ? root : refuse(&p, "</plist> is missing");
+    return next.is_end && is_named(&next, "plist") ? root : refuse_xml(&p, "</plist> is missing");
 }

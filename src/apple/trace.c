@@ -48,7 +48,7 @@ static int write_pair(const char *name, uint64_t id, uint64_t value)
     return hwt_os_sysctl(name, NULL, NULL, pair, sizeof pair);
 }
 
-static int explain(int error, const char *what, hwtally_error *err)
+static int explain_trace_error(int error, const char *what, hwtally_error *err)
 {
     char tool[64];
     if (!error)
@@ -159,7 +159,7 @@ int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
         error = setup.takes_stacks ? select_stack_records() : select_counter_records();
     if (!error && setup.timer_ns)
         error = sample_on_timer(setup.timer_ns);
-    int code = explain(error, "set up", err);
+    int code = explain_trace_error(error, "set up", err);
     if (code)
         hwt_trace_close();
     return code;
@@ -167,7 +167,8 @@ int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
 
 int hwt_trace_switch(bool on, hwtally_error *err)
 {
-    return explain(hwt_os_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped", err);
+    return explain_trace_error(hwt_os_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped",
+                               err);
 }
 
 int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
@@ -187,7 +188,7 @@ int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
         visit(records, count, context);
     } while (count > 0 && records[count - 1].ticks <= now);
     free(records);
-    return explain(error, "read", err);
+    return explain_trace_error(error, "read", err);
 }
 
 int hwt_trace_close(void)
@@ -220,5 +221,5 @@ int hwt_trace_reset(hwtally_error *err)
     char name[64];
     if (!hwt_trace_holder(name, sizeof name))
         write_number("kperf.blessed_pid", UINT32_MAX);
-    return explain(reset(), "reset", err);
+    return explain_trace_error(reset(), "reset", err);
 }

@@ -76,8 +76,3 @@ const char *hwtally_error_name(int code)
     };
     return code >= 0 && (size_t)code < HWT_LENGTH(names) ? names[code] : "unknown";
 }
-
-const char *hwtally_version(void)
-{
-    return HWTALLY_VERSION;
-}

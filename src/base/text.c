@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+bool hwt_same_text(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
 int hwt_compare_fold(const char *a, const char *b)
 {
     while (*a && (*a == *b || hwt_lower(*a) == hwt_lower(*b)))

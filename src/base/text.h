@@ -30,6 +30,9 @@ static inline bool hwt_is_letter(char c)
     return hwt_lower(c) >= 'a' && hwt_lower(c) <= 'z';
 }
 
+/* Either may be NULL. */
+bool hwt_same_text(const char *a, const char *b);
+
 /* These ignore the case of ASCII letters. */
 int hwt_compare_fold(const char *a, const char *b);
 bool hwt_equal_fold(const char *a, const char *b);

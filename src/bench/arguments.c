@@ -63,7 +63,7 @@ static const char *rest_of(const option *o, const char *word)
     return rest && *rest && o->flag ? NULL : rest;
 }
 
-static bool has_event(const hwt_event_list *events, hwt_portable_id id)
+static bool lists_event(const hwt_event_list *events, hwt_portable_id id)
 {
     for (size_t i = 0; i < events->count; i++)
         if (events->items[i].portable == id && !events->items[i].asked_modes)
@@ -83,9 +83,9 @@ static int complete_events(hwt_event_list *events, hwtally_error *err)
                             "%s is the whole program's high-water mark, not one benchmark's",
                             events->items[i].name);
     int code = HWTALLY_OK;
-    if (!has_event(events, HWT_WALL_TIME))
+    if (!lists_event(events, HWT_WALL_TIME))
         code = hwt_event_list_parse(events, "wall-time", MAX_EVENTS, err);
-    if (!code && !has_event(events, HWT_TASK_CLOCK))
+    if (!code && !lists_event(events, HWT_TASK_CLOCK))
         code = hwt_event_list_parse(events, "task-clock", MAX_EVENTS, err);
     return code;
 }

@@ -53,7 +53,7 @@ int hwtally_catalog_open(hwtally_catalog **catalog, const hwtally_options *optio
     return hwt_platform.open_catalog(catalog, &checked, err);
 }
 
-int hwtally_identify_cpu(hwtally_cpu *cpu, hwtally_error *err)
+int hwtally_cpu_identify(hwtally_cpu *cpu, hwtally_error *err)
 {
     hwtally_cpu found = {0};
     hwt_platform.identify_cpu(&found);

@@ -24,7 +24,7 @@ static int guard_code(const hwtally_counters *counters)
     return HWTALLY_OK;
 }
 
-static int explain(int code, int system_error, hwtally_error *err)
+static int explain_failed_read(int code, int system_error, hwtally_error *err)
 {
     switch (code) {
     case HWTALLY_OK:
@@ -59,13 +59,13 @@ static int explain(int code, int system_error, hwtally_error *err)
 
 int hwt_handle_guard(const hwtally_counters *counters, hwtally_error *err)
 {
-    return explain(guard_code(counters), 0, err);
+    return explain_failed_read(guard_code(counters), 0, err);
 }
 
 int hwt_snapshot_failure(const hwtally_snapshot *snapshot, hwtally_error *err)
 {
     uint64_t failure = snapshot->opaque[HWT_SNAPSHOT_FAILURE];
-    return explain((int)(uint32_t)failure, (int)(failure >> 32), err);
+    return explain_failed_read((int)(uint32_t)failure, (int)(failure >> 32), err);
 }
 
 static inline int read_sources(hwtally_counters *counters, hwtally_snapshot *snapshot,

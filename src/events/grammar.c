@@ -10,20 +10,20 @@
 
 #define LIST_EXAMPLE "write a list such as cycles:u,{branches,branch-misses}"
 
-typedef struct parser {
+typedef struct event_parser {
     const char *at;
     hwt_event_list *list;
     size_t limit;
     hwtally_error *err;
-} parser;
+} event_parser;
 
-static void skip_spaces(parser *p)
+static void skip_spaces(event_parser *p)
 {
     while (hwt_is_space(*p->at))
         p->at++;
 }
 
-static int fail_syntax(const parser *p, const char *problem)
+static int fail_syntax(const event_parser *p, const char *problem)
 {
     if (!*p->at)
         return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, LIST_EXAMPLE, "%s at the end of the event list",
@@ -42,7 +42,7 @@ static uint32_t parse_modes(const char *text)
     return hwt_equal_fold(text, "k") ? HWTALLY_MODE_KERNEL : 0;
 }
 
-static int fail_modifier(const parser *p, const char *modifier, const char *subject)
+static int fail_modifier(const event_parser *p, const char *modifier, const char *subject)
 {
     return hwt_fail(p->err, HWTALLY_ERR_SYNTAX,
                     "use :u for user mode, :k for kernel mode or :uk for both",
@@ -50,7 +50,7 @@ static int fail_modifier(const parser *p, const char *modifier, const char *subj
 }
 
 /* Takes text up to a comma or a brace. A comma between two slashes belongs to the event. */
-static int take_word(parser *p, char word[HWT_MAX_EVENT_NAME + 1])
+static int take_word(event_parser *p, char word[HWT_MAX_EVENT_NAME + 1])
 {
     skip_spaces(p);
     const char *start = p->at, *end = start;
@@ -69,7 +69,7 @@ static int take_word(parser *p, char word[HWT_MAX_EVENT_NAME + 1])
 }
 
 /* Cuts the modifier off base. Other colons stay: tracepoints and vendor names have them. */
-static int split_modifier(const parser *p, char *base, uint32_t *modes)
+static int split_modifier(const event_parser *p, char *base, uint32_t *modes)
 {
     char *slash = strrchr(base, '/');
     if (slash) {
@@ -94,7 +94,7 @@ static int split_modifier(const parser *p, char *base, uint32_t *modes)
     return HWTALLY_OK;
 }
 
-static int parse_event(parser *p, uint32_t group)
+static int parse_event(event_parser *p, uint32_t group)
 {
     char name[HWT_MAX_EVENT_NAME + 1], base[HWT_MAX_EVENT_NAME + 1];
     int code = take_word(p, name);
@@ -117,7 +117,7 @@ static int parse_event(parser *p, uint32_t group)
 }
 
 /* Gives the group's modifier to the members that have none, and shows it in their names. */
-static int apply_group_modifier(parser *p, size_t first)
+static int apply_group_modifier(event_parser *p, size_t first)
 {
     char word[HWT_MAX_EVENT_NAME + 1];
     int code = take_word(p, word);
@@ -141,7 +141,7 @@ static int apply_group_modifier(parser *p, size_t first)
     return HWTALLY_OK;
 }
 
-static int parse_group(parser *p)
+static int parse_group(event_parser *p)
 {
     size_t first = p->list->count;
     uint32_t group = p->list->group_count + 1;
@@ -160,7 +160,7 @@ static int parse_group(parser *p)
 
 int hwt_event_list_parse(hwt_event_list *list, const char *text, size_t limit, hwtally_error *err)
 {
-    parser p = {.at = text, .list = list, .limit = limit, .err = err};
+    event_parser p = {.at = text, .list = list, .limit = limit, .err = err};
     skip_spaces(&p);
     if (!*p.at)
         return hwt_fail(err, HWTALLY_ERR_SYNTAX, LIST_EXAMPLE, "the event list is empty");

@@ -8,10 +8,10 @@
 /* Asking a kernel is slow, so a pass that has turned this many parties away is taken to be full. */
 enum { MAX_REFUSALS = 16 };
 
-typedef struct open_pass {
+typedef struct pass_draft {
     size_t items[HWT_MAX_COUNTERS];
     size_t count, refusals;
-} open_pass;
+} pass_draft;
 
 typedef struct planner {
     hwt_pass_plan *plan;
@@ -19,7 +19,7 @@ typedef struct planner {
     hwt_arena scratch;
     hwt_party *parties;
     size_t party_count;
-    open_pass *passes;
+    pass_draft *passes;
     size_t pass_count;
 } planner;
 
@@ -54,7 +54,7 @@ static bool bundle_braces(hwt_pass_plan *plan)
 }
 
 /* Returns false if the pass is past what any chip could hold. */
-static bool add_item(open_pass *pass, size_t item)
+static bool add_to_pass(pass_draft *pass, size_t item)
 {
     for (size_t i = 0; i < pass->count; i++)
         if (pass->items[i] == item)
@@ -79,11 +79,11 @@ static int add_party(planner *p, const size_t *items, size_t count, size_t bundl
 static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
 {
     hwt_bundle *bundle = &p->plan->bundles[index];
-    open_pass alone = {0};
+    pass_draft alone = {0};
     int code = HWTALLY_OK;
     for (size_t i = 0; i < bundle->count; i++) {
         size_t item = p->items->item_of[bundle->events[i]];
-        if (item != HWT_NO_ITEM && !add_item(&alone, item))
+        if (item != HWT_NO_ITEM && !add_to_pass(&alone, item))
             code = HWTALLY_ERR_TOO_MANY;
     }
     bundle->pass = 0;
@@ -129,13 +129,13 @@ static int largest_first(const void *left, const void *right)
 static int put_in_first_fit(planner *p, hwt_party *party, hwtally_error *err)
 {
     for (party->pass = 0;; party->pass++) {
-        open_pass *pass = &p->passes[party->pass];
+        pass_draft *pass = &p->passes[party->pass];
         if (pass->refusals >= MAX_REFUSALS)
             continue;
-        open_pass joined = *pass;
+        pass_draft joined = *pass;
         int code = HWTALLY_OK;
         for (size_t i = 0; i < party->count && !code; i++)
-            code = add_item(&joined, party->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
+            code = add_to_pass(&joined, party->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
         if (!code && pass->count > 0 && joined.count > pass->count)
             code = p->items->fit(p->items->context, joined.items, joined.count, err);
         if (code == HWTALLY_ERR_TOO_MANY) {
@@ -178,7 +178,7 @@ static bool fill_pass(const planner *p, size_t index, bool *is_wanted)
 {
     hwt_event_list *events = p->plan->events;
     hwt_pass *pass = &p->plan->passes[index];
-    const open_pass *source = &p->passes[index];
+    const pass_draft *source = &p->passes[index];
     mark_free_events(p, index, is_wanted);
     for (size_t event = 0; event < events->count; event++) {
         size_t item = p->items->item_of[event], place = 0;

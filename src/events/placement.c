@@ -13,8 +13,8 @@ int hwt_demand_compare(const hwt_demand *a, const hwt_demand *b)
 }
 
 /* Bipartite matching: takes the lowest free counter, or else moves an earlier demand aside. */
-static bool seat(const hwt_demand *demand, const hwt_demand *seated[HWT_MAX_COUNTERS],
-                 uint32_t *tried)
+static bool place_demand(const hwt_demand *demand, const hwt_demand *seated[HWT_MAX_COUNTERS],
+                         uint32_t *tried)
 {
     for (int counter = 0; counter < HWT_MAX_COUNTERS; counter++) {
         if ((demand->allowed >> counter & 1) && !seated[counter]) {
@@ -26,7 +26,7 @@ static bool seat(const hwt_demand *demand, const hwt_demand *seated[HWT_MAX_COUN
         if (!((demand->allowed & ~*tried) >> counter & 1))
             continue;
         *tried |= UINT32_C(1) << counter;
-        if (seat(seated[counter], seated, tried)) {
+        if (place_demand(seated[counter], seated, tried)) {
             seated[counter] = demand;
             return true;
         }
@@ -50,7 +50,7 @@ bool hwt_place(hwt_demand *demands, size_t count, uint32_t *contested)
     const hwt_demand *seated[HWT_MAX_COUNTERS] = {0};
     for (const hwt_demand *next = NULL; (next = next_in_order(demands, count, next));) {
         *contested = 0;
-        if (!seat(next, seated, contested))
+        if (!place_demand(next, seated, contested))
             return false;
     }
     for (int counter = 0; counter < HWT_MAX_COUNTERS; counter++)

@@ -30,7 +30,7 @@ typedef struct search {
 } search;
 
 /* Bipartite matching: takes the first free seat, or else moves an earlier guest aside. */
-static bool seat(search *s, guest who)
+static bool seat_guest(search *s, guest who)
 {
     size_t first = who.pass == NONE ? 0 : who.pass;
     size_t end = who.pass == NONE ? s->pass_count : who.pass + 1;
@@ -42,7 +42,7 @@ static bool seat(search *s, guest who)
                 guest *place = &s->seats[pass * HWT_MAX_COUNTERS + (size_t)counter];
                 s->budget--;
                 s->tried[pass] |= (uint32_t)may_move << counter;
-                if (place->item == NONE || (may_move && seat(s, *place))) {
+                if (place->item == NONE || (may_move && seat_guest(s, *place))) {
                     *place = who;
                     return true;
                 }
@@ -57,7 +57,7 @@ static bool seat_afresh(search *s, size_t item, size_t pass)
     size_t first = pass == NONE ? 0 : pass, count = pass == NONE ? s->pass_count : 1;
     memset(s->tried + first, 0, count * sizeof *s->tried);
     s->is_seated[item] = true;
-    return seat(s, (guest){item, pass});
+    return seat_guest(s, (guest){item, pass});
 }
 
 static bool is_in_pass(const search *s, size_t item, size_t pass)

@@ -9,14 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct builder {
+typedef struct catalog_builder {
     hwtally_catalog *catalog;
     const hwt_core_pmus *cores;
     const char *pmu;
-} builder;
+} catalog_builder;
 
-static hwtally_event *add(hwtally_catalog *catalog, uint32_t origin, const char *name,
-                          const char *description)
+static hwtally_event *add_to_catalog(hwtally_catalog *catalog, uint32_t origin, const char *name,
+                                     const char *description)
 {
     hwtally_event *event = hwt_catalog_add(catalog);
     if (event)
@@ -29,7 +29,7 @@ static hwtally_event *add(hwtally_catalog *catalog, uint32_t origin, const char 
 static bool add_numbered(hwtally_catalog *catalog, uint32_t origin, const char *name,
                          const char *description, uint64_t number)
 {
-    hwtally_event *event = add(catalog, origin, name, description);
+    hwtally_event *event = add_to_catalog(catalog, origin, name, description);
     if (event) {
         event->number = number;
         event->has_number = 1;
@@ -37,7 +37,7 @@ static bool add_numbered(hwtally_catalog *catalog, uint32_t origin, const char *
     return event != NULL;
 }
 
-static void add_generic_events(const builder *b)
+static void add_generic_events(const catalog_builder *b)
 {
     hwt_generic_event generic;
     for (size_t i = 0; hwt_generic_at(i, &generic); i++) {
@@ -53,12 +53,12 @@ static void add_generic_events(const builder *b)
 
 static bool add_sysfs_event(const char *name, void *context)
 {
-    const builder *b = context;
+    const catalog_builder *b = context;
     char full_name[HWT_MAX_EVENT_NAME + 1], terms[256];
     if (!hwt_format(full_name, sizeof full_name, "%s/%s/", b->pmu, name) ||
         !hwt_pmu_read_exact(b->pmu, "events", name, terms, sizeof terms))
         return true;
-    hwtally_event *event = add(b->catalog, HWTALLY_ORIGIN_SYSFS, full_name, terms);
+    hwtally_event *event = add_to_catalog(b->catalog, HWTALLY_ORIGIN_SYSFS, full_name, terms);
     if (!event)
         return false;
     uint64_t config[HWT_CONFIG_WORDS] = {0};
@@ -72,7 +72,7 @@ static bool add_sysfs_event(const char *name, void *context)
 
 static bool add_pmu(const char *pmu, void *context)
 {
-    builder *b = context;
+    catalog_builder *b = context;
     b->pmu = pmu;
     hwt_pmu_list_events(pmu, add_sysfs_event, b);
     return !b->catalog->arena.failed;
@@ -86,7 +86,7 @@ static bool add_vendor_event(const char *name, const char *description, uint64_t
 
 static bool add_tracepoint(const char *name, void *catalog)
 {
-    return add(catalog, HWTALLY_ORIGIN_TRACEPOINT, name, NULL) != NULL;
+    return add_to_catalog(catalog, HWTALLY_ORIGIN_TRACEPOINT, name, NULL) != NULL;
 }
 
 /* libpfm4 lists an event once for each kind of core. */
@@ -101,7 +101,7 @@ static void drop_repeats(hwtally_catalog *catalog)
 
 static hwtally_catalog *build(const hwt_core_pmus *cores)
 {
-    builder b = {.catalog = calloc(1, sizeof *b.catalog), .cores = cores};
+    catalog_builder b = {.catalog = calloc(1, sizeof *b.catalog), .cores = cores};
     if (!b.catalog)
         return NULL;
     add_generic_events(&b);

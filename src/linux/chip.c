@@ -21,7 +21,7 @@ static int plan_loosely(const hwt_chip *chip, hwt_perf_plan *plan, hwt_event_lis
     return hwt_perf_plan_make(plan, events, style, err);
 }
 
-static int has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error *err)
+static int kernel_has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error *err)
 {
     if (hwt_portable_is_system(event->portable))
         return HWTALLY_OK;
@@ -44,7 +44,7 @@ static int has_event(const hwt_chip *chip, const hwt_event *event, hwtally_error
 }
 
 /* Each kind of core has counters of its own, for the members that it can count. */
-static int fit(const void *context, const size_t *items, size_t count, hwtally_error *err)
+static int fit_by_trial(const void *context, const size_t *items, size_t count, hwtally_error *err)
 {
     const trial *t = context;
     int code = HWTALLY_OK;
@@ -98,7 +98,7 @@ static void find_room_for_instructions(const hwt_chip *chip, hwt_pass_plan *plan
         for (size_t i = 0; i < pass->count; i++)
             if (items->item_of[pass->seats[i].event] != HWT_NO_ITEM)
                 together[count++] = items->item_of[pass->seats[i].event];
-        pass->can_add_instructions = fit(t, together, count, NULL) == HWTALLY_OK;
+        pass->can_add_instructions = fit_by_trial(t, together, count, NULL) == HWTALLY_OK;
     }
     hwt_perf_plan_free(&extra);
 }
@@ -107,7 +107,7 @@ static int plan_members(const hwt_chip *chip, hwt_pass_plan *plan, trial *t, hwt
 {
     hwt_arena *arena = &plan->events->arena;
     size_t event_count = plan->events->count;
-    hwt_pass_items items = {.fit = fit, .context = t};
+    hwt_pass_items items = {.fit = fit_by_trial, .context = t};
     items.item_of = hwt_arena_array(arena, event_count, sizeof *items.item_of);
     t->members = hwt_arena_array(arena, event_count + 1, sizeof(const hwt_perf_member *));
     t->scratch = hwt_arena_array(arena, HWT_MAX_COUNTERS + 1, sizeof *t->scratch);
@@ -128,7 +128,7 @@ static int plan_members(const hwt_chip *chip, hwt_pass_plan *plan, trial *t, hwt
     return code;
 }
 
-static int plan_passes(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err)
+static int plan_by_trial(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err)
 {
     trial t = {0};
     int code = plan_loosely(chip, &t.plan, plan->events, err);
@@ -139,7 +139,7 @@ static int plan_passes(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error 
 }
 
 /* Arm's driver publishes this. */
-static unsigned width_of(const hwt_pmu *pmu)
+static unsigned slots_per_cycle(const hwt_pmu *pmu)
 {
     char text[32];
     uint64_t slots;
@@ -150,11 +150,11 @@ static unsigned width_of(const hwt_pmu *pmu)
 
 void hwt_linux_describe_chip(hwt_chip *chip)
 {
-    *chip = (hwt_chip){.has_event = has_event, .plan = plan_passes};
+    *chip = (hwt_chip){.has_event = kernel_has_event, .plan = plan_by_trial};
     hwt_core_pmus cores;
     hwt_find_core_pmus(&cores);
     for (size_t i = 0; i < cores.count; i++) {
-        unsigned width = width_of(&cores.items[i]);
+        unsigned width = slots_per_cycle(&cores.items[i]);
         unsigned *known = cores.items[i].is_efficiency ? &chip->efficiency_width : &chip->width;
         /* Counts are split in two at most, so a third width cannot be used. */
         if (!width || (*known && *known != width)) {

@@ -5,16 +5,16 @@
 #include <linux/perf_event.h>
 
 /* Each table is indexed by the kernel's number. */
-static const char *const hardware[] = {"cpu-cycles",
-                                       "instructions",
-                                       "cache-references",
-                                       "cache-misses",
-                                       "branch-instructions",
-                                       "branch-misses",
-                                       "bus-cycles",
-                                       "stalled-cycles-frontend",
-                                       "stalled-cycles-backend",
-                                       "ref-cycles"};
+static const char *const hardware_names[] = {"cpu-cycles",
+                                             "instructions",
+                                             "cache-references",
+                                             "cache-misses",
+                                             "branch-instructions",
+                                             "branch-misses",
+                                             "bus-cycles",
+                                             "stalled-cycles-frontend",
+                                             "stalled-cycles-backend",
+                                             "ref-cycles"};
 static const char *const software[] = {"cpu-clock",        "task-clock",       "page-faults",
                                        "context-switches", "cpu-migrations",   "minor-faults",
                                        "major-faults",     "alignment-faults", "emulation-faults"};
@@ -30,11 +30,11 @@ bool hwt_generic_at(size_t index, hwt_generic_event *event)
         return hwt_copy(event->name, sizeof event->name, software[index]);
     }
     index -= HWT_LENGTH(software);
-    if (index < HWT_LENGTH(hardware)) {
+    if (index < HWT_LENGTH(hardware_names)) {
         *event = (hwt_generic_event){.type = PERF_TYPE_HARDWARE, .config = index};
-        return hwt_copy(event->name, sizeof event->name, hardware[index]);
+        return hwt_copy(event->name, sizeof event->name, hardware_names[index]);
     }
-    index -= HWT_LENGTH(hardware);
+    index -= HWT_LENGTH(hardware_names);
     size_t result = index % 2, operation = index / 2 % HWT_LENGTH(cache_results);
     size_t cache = index / 2 / HWT_LENGTH(cache_results);
     if (cache >= HWT_LENGTH(caches))

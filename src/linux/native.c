@@ -212,7 +212,7 @@ typedef struct pmu_search {
     size_t matches;
 } pmu_search;
 
-static bool has_event(const char *pmu, const char *event)
+static bool pmu_has_event(const char *pmu, const char *event)
 {
     char terms[TERMS_SIZE];
     hwt_term_source source = hwt_pmu_terms(pmu);
@@ -222,7 +222,7 @@ static bool has_event(const char *pmu, const char *event)
 static bool match_pmu(const char *pmu, void *context)
 {
     pmu_search *search = context;
-    if (has_event(pmu, search->event) && search->matches++ == 0)
+    if (pmu_has_event(pmu, search->event) && search->matches++ == 0)
         hwt_copy(search->pmu, sizeof search->pmu, pmu);
     return true;
 }
@@ -232,7 +232,7 @@ static int resolve_name(const char *name, const hwt_core_pmus *cores, hwt_perf_n
 {
     int code = HWTALLY_OK;
     for (size_t i = 0; i < cores->count && !code; i++) {
-        if (has_event(cores->items[i].name, name)) {
+        if (pmu_has_event(cores->items[i].name, name)) {
             read_scale_and_unit(cores->items[i].name, name, native);
             code = use_terms(&cores->items[i], i, name, native, err);
         }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATH_SIZE = 512 };
+enum { SYSFS_PATH_SIZE = 512 };
 
 int hwt_cpu_list_next(const char *list, int from)
 {
@@ -62,7 +62,7 @@ bool hwt_find_entry(const char *directory, const char *name, char *entry, size_t
 
 static bool read_attribute(const char *pmu, const char *name, char *out, size_t size)
 {
-    char path[PATH_SIZE];
+    char path[SYSFS_PATH_SIZE];
     return hwt_format(path, sizeof path, HWT_PMU_DIRECTORY "/%s/%s", pmu, name) &&
            hwt_os_read_text(path, out, size) == 0;
 }
@@ -70,7 +70,7 @@ static bool read_attribute(const char *pmu, const char *name, char *out, size_t 
 bool hwt_pmu_read_exact(const char *pmu, const char *folder, const char *name, char *out,
                         size_t size)
 {
-    char path[PATH_SIZE];
+    char path[SYSFS_PATH_SIZE];
     return !strchr(name, '/') && hwt_format(path, sizeof path, "%s/%s", folder, name) &&
            read_attribute(pmu, path, out, size);
 }
@@ -79,7 +79,7 @@ bool hwt_pmu_read(const char *pmu, const char *folder, const char *name, char *o
 {
     if (hwt_pmu_read_exact(pmu, folder, name, out, size))
         return true;
-    char directory[PATH_SIZE], entry[HWT_MAX_EVENT_NAME + 1];
+    char directory[SYSFS_PATH_SIZE], entry[HWT_MAX_EVENT_NAME + 1];
     hwt_format(directory, sizeof directory, HWT_PMU_DIRECTORY "/%s/%s", pmu, folder);
     return hwt_find_entry(directory, name, entry, sizeof entry) &&
            hwt_pmu_read_exact(pmu, folder, entry, out, size);
@@ -105,7 +105,7 @@ static bool visit_event_file(const char *name, void *context)
 
 void hwt_pmu_list_events(const char *pmu, hwt_os_visitor *visit, void *context)
 {
-    char directory[PATH_SIZE];
+    char directory[SYSFS_PATH_SIZE];
     event_walk walk = {visit, context};
     hwt_format(directory, sizeof directory, HWT_PMU_DIRECTORY "/%s/events", pmu);
     hwt_os_list_directory(directory, visit_event_file, &walk);
@@ -174,7 +174,7 @@ static bool has_efficiency_name(const hwt_pmu *pmu)
 /* The scheduler's rating of the PMU's cores, or 0 if it has none. */
 static uint64_t capacity_of(const hwt_pmu *pmu)
 {
-    char path[PATH_SIZE], text[32];
+    char path[SYSFS_PATH_SIZE], text[32];
     uint64_t capacity = 0;
     hwt_format(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cpu_capacity",
                hwt_cpu_list_next(pmu->cpus, 0));

@@ -5,7 +5,7 @@
  * speculative work, line fills or a first-level TLB.
  */
 /* clang-format off */
-static const hwt_linux_names names[HWT_PORTABLE_END] = {
+static const hwt_linux_names names_by_id[HWT_PORTABLE_END] = {
     [HWT_CYCLES] = {{"cpu-cycles", "cpu_cycles", "cycles"}, {0}, "cpu-cycles"},
     [HWT_INSTRUCTIONS] = {{"instructions", "inst_retired"}, {0}, "instructions"},
     [HWT_BRANCHES] = {{"branch-instructions", "br_retired"}, {0}, "branch-instructions"},
@@ -40,5 +40,5 @@ static const hwt_linux_names names[HWT_PORTABLE_END] = {
 
 const hwt_linux_names *hwt_linux_names_of(hwt_portable_id id)
 {
-    return &names[id];
+    return &names_by_id[id];
 }

@@ -89,7 +89,7 @@ static int add_target(hwt_perf_set *set, pid_t thread, int cpu)
     return error;
 }
 
-static int explain(int error, pid_t thread, hwtally_error *err)
+static int explain_set_error(int error, pid_t thread, hwtally_error *err)
 {
     if (!error)
         return HWTALLY_OK;
@@ -101,7 +101,7 @@ static int explain(int error, pid_t thread, hwtally_error *err)
 
 int hwt_perf_set_add(hwt_perf_set *set, pid_t thread, int cpu, hwtally_error *err)
 {
-    return explain(add_target(set, thread, cpu), thread, err);
+    return explain_set_error(add_target(set, thread, cpu), thread, err);
 }
 
 void hwt_perf_set_close(hwt_perf_set *set)
@@ -188,7 +188,7 @@ int hwt_perf_set_add_process(hwt_perf_set *set, pid_t process, hwtally_error *er
         return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
                         "check the process id, and that /proc is mounted",
                         "%s lists no live thread", directory);
-    return explain(error, process, err);
+    return explain_set_error(error, process, err);
 }
 
 /* Returns the first errno, or 0. */

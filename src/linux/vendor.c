@@ -59,7 +59,7 @@ static bool bind(void *library, const char *name, void *function_pointer)
     return symbol != NULL;
 }
 
-static void load(void)
+static void load_libpfm(void)
 {
     void *library = hwt_os_load_libpfm();
     pfm.ready = library && bind(library, "pfm_initialize", &pfm.initialize) &&
@@ -73,7 +73,7 @@ static void load(void)
 bool hwt_vendor_is_installed(void)
 {
     static pthread_once_t loaded = PTHREAD_ONCE_INIT;
-    pthread_once(&loaded, load);
+    pthread_once(&loaded, load_libpfm);
     return pfm.ready;
 }
 

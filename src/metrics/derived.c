@@ -25,8 +25,8 @@ const hwt_tally *hwt_leading_tally(const hwt_measurement *measurement)
     return NULL;
 }
 
-static void add(hwt_arena *arena, hwt_measurement *m, const char *name, const hwt_tally *input,
-                const char *formula, double value)
+static void add_derived(hwt_arena *arena, hwt_measurement *m, const char *name,
+                        const hwt_tally *input, const char *formula, double value)
 {
     const hwt_metric_label *label = hwt_metric_label_of(name);
     hwtally_metric metric = {
@@ -57,7 +57,7 @@ static void add_imbalance(hwt_arena *arena, hwt_measurement *m, const char *name
     }
     char formula[2 * HWT_MAX_EVENT_NAME + 32];
     hwt_format(formula, sizeof formula, "largest %s/mean %s - 1", leading->name, leading->name);
-    add(arena, m, name, leading, formula, largest * (double)rows->count / sum - 1);
+    add_derived(arena, m, name, leading, formula, largest * (double)rows->count / sum - 1);
 }
 
 typedef struct stretch {
@@ -118,7 +118,7 @@ static void add_joint_rate(hwt_arena *arena, hwt_measurement *m, const hwt_tally
                           "use items/s/thread, or mark one region around all the threads");
     hwt_tally input = *wall;
     hwt_tally_set(&input, &verdict);
-    add(arena, m, "items/s", &input, NULL, (double)m->items / (ns / 1e9));
+    add_derived(arena, m, "items/s", &input, NULL, (double)m->items / (ns / 1e9));
 }
 
 static void add_rates(hwt_arena *arena, hwt_measurement *m)
@@ -130,10 +130,10 @@ static void add_rates(hwt_arena *arena, hwt_measurement *m)
     if (m->items && m->thread_count > 1)
         add_joint_rate(arena, m, wall);
     if (m->items)
-        add(arena, m, m->thread_count > 1 ? "items/s/thread" : "items/s", wall, NULL,
-            (double)m->items / seconds);
+        add_derived(arena, m, m->thread_count > 1 ? "items/s/thread" : "items/s", wall, NULL,
+                    (double)m->items / seconds);
     if (m->bytes)
-        add(arena, m, "bytes/s", wall, NULL, (double)m->bytes / seconds);
+        add_derived(arena, m, "bytes/s", wall, NULL, (double)m->bytes / seconds);
 }
 
 static void add_efficiency_share(hwt_arena *arena, hwt_measurement *m)
@@ -149,7 +149,8 @@ static void add_efficiency_share(hwt_arena *arena, hwt_measurement *m)
         return;
     char formula[HWT_MAX_EVENT_NAME + 32];
     hwt_format(formula, sizeof formula, "efficiency(%s)", best->name);
-    add(arena, m, "e-cores", best, formula, (double)best->efficiency_sum / (double)best->sum);
+    add_derived(arena, m, "e-cores", best, formula,
+                (double)best->efficiency_sum / (double)best->sum);
 }
 
 /* A region counts about half of its own two marks, and all of those inside it. */

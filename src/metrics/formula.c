@@ -16,7 +16,7 @@
 /* Each level of nesting leaves at most three values waiting. */
 enum { MAX_DEPTH = 32, STACK_SIZE = 3 * MAX_DEPTH + 4 };
 
-typedef struct parser {
+typedef struct formula_parser {
     const char *at;
     hwt_formula *formula;
     hwt_arena *arena;
@@ -24,30 +24,30 @@ typedef struct parser {
     void *context;
     hwtally_error *err;
     unsigned depth;
-} parser;
+} formula_parser;
 
-static char peek(parser *p)
+static char peek(formula_parser *p)
 {
     while (hwt_is_space(*p->at))
         p->at++;
     return *p->at;
 }
 
-static bool take(parser *p, char c)
+static bool take_character(formula_parser *p, char c)
 {
     bool is_there = peek(p) == c;
     p->at += is_there;
     return is_there;
 }
 
-static int fail_expected(const parser *p, const char *what)
+static int fail_expected(const formula_parser *p, const char *what)
 {
     return hwt_fail(p->err, HWTALLY_ERR_SYNTAX,
                     "write a formula such as mpki=1000*l1d-misses/instructions",
                     *p->at ? "expected %s at '%.32s'" : "expected %s at the end%s", what, p->at);
 }
 
-static int emit(parser *p, hwt_step step)
+static int emit(formula_parser *p, hwt_step step)
 {
     hwt_formula *formula = p->formula;
     formula->steps = hwt_arena_grow(p->arena, formula->steps, formula->count, sizeof step);
@@ -100,9 +100,9 @@ bool hwt_formula_is_one_name(const char *text)
     return length > 0 && word_length(text) == length && length_before_minus(text, length) == length;
 }
 
-static int take_name(parser *p, char name[HWT_MAX_EVENT_NAME + 1])
+static int take_name(formula_parser *p, char name[HWT_MAX_EVENT_NAME + 1])
 {
-    bool in_brackets = take(p, '[');
+    bool in_brackets = take_character(p, '[');
     const char *start = p->at;
     size_t length = in_brackets ? strcspn(start, "]") : word_length(start);
     if (length == 0)
@@ -113,12 +113,12 @@ static int take_name(parser *p, char name[HWT_MAX_EVENT_NAME + 1])
     length = in_brackets ? length : length_before_minus(start, length);
     hwt_copy_part(name, HWT_MAX_EVENT_NAME + 1, start, length);
     p->at += length;
-    return !in_brackets || take(p, ']') ? HWTALLY_OK : fail_expected(p, "']'");
+    return !in_brackets || take_character(p, ']') ? HWTALLY_OK : fail_expected(p, "']'");
 }
 
-static int parse_sum(parser *p);
+static int parse_sum(formula_parser *p);
 
-static int parse_efficiency(parser *p)
+static int parse_efficiency(formula_parser *p)
 {
     char name[HWT_MAX_EVENT_NAME + 1];
     hwt_step step = {0};
@@ -132,7 +132,7 @@ static int parse_efficiency(parser *p)
     return code ? code : emit(p, step);
 }
 
-static int parse_arguments(parser *p, const char *function)
+static int parse_arguments(formula_parser *p, const char *function)
 {
     if (hwt_equal_fold(function, "efficiency"))
         return parse_efficiency(p);
@@ -142,19 +142,19 @@ static int parse_arguments(parser *p, const char *function)
                         "unknown function '%s'", function);
     int code = parse_sum(p);
     if (!code)
-        code = take(p, ',') ? parse_sum(p) : fail_expected(p, "','");
+        code = take_character(p, ',') ? parse_sum(p) : fail_expected(p, "','");
     return code ? code : emit(p, (hwt_step){.operation = is_minimum ? HWT_MINIMUM : HWT_MAXIMUM});
 }
 
-static int close_parenthesis(parser *p, int code)
+static int close_parenthesis(formula_parser *p, int code)
 {
-    return code || take(p, ')') ? code : fail_expected(p, "')'");
+    return code || take_character(p, ')') ? code : fail_expected(p, "')'");
 }
 
-static int parse_operand(parser *p)
+static int parse_operand(formula_parser *p)
 {
     hwt_step step = {.operation = HWT_PUSH_NUMBER};
-    if (take(p, '('))
+    if (take_character(p, '('))
         return close_parenthesis(p, parse_sum(p));
     const char *end = hwt_parse_double(p->at, &step.number);
     if (end) {
@@ -166,17 +166,17 @@ static int parse_operand(parser *p)
                         "the number at '%.32s' is too large", p->at);
     char name[HWT_MAX_EVENT_NAME + 1];
     int code = take_name(p, name);
-    if (!code && take(p, '('))
+    if (!code && take_character(p, '('))
         return close_parenthesis(p, parse_arguments(p, name));
     if (!code)
         code = p->resolve(p->context, name, &step, p->err);
     return code ? code : emit(p, step);
 }
 
-static int parse_factor(parser *p)
+static int parse_factor(formula_parser *p)
 {
     bool is_negated = false;
-    while (take(p, '-'))
+    while (take_character(p, '-'))
         is_negated = !is_negated;
     if (p->depth++ > MAX_DEPTH)
         return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "split it into several metrics",
@@ -189,7 +189,7 @@ static int parse_factor(parser *p)
     return code ? code : emit(p, (hwt_step){.operation = HWT_MULTIPLY});
 }
 
-static int parse_product(parser *p)
+static int parse_product(formula_parser *p)
 {
     int code = parse_factor(p);
     while (!code && (peek(p) == '*' || peek(p) == '/')) {
@@ -200,7 +200,7 @@ static int parse_product(parser *p)
     return code;
 }
 
-static int parse_sum(parser *p)
+static int parse_sum(formula_parser *p)
 {
     int code = parse_product(p);
     while (!code && (peek(p) == '+' || peek(p) == '-')) {
@@ -218,7 +218,7 @@ int hwt_formula_compile(hwt_formula *formula, const char *text, hwt_arena *arena
     if (strlen(text) > HWT_MAX_FORMULA)
         return hwt_fail(err, HWTALLY_ERR_LIMIT, "split it into several metrics",
                         "the formula is longer than %d bytes", HWT_MAX_FORMULA);
-    parser p = {text, formula, arena, resolve, context, err, 0};
+    formula_parser p = {text, formula, arena, resolve, context, err, 0};
     int code = parse_sum(&p);
     return code || !peek(&p) ? code : fail_expected(&p, "an operator");
 }

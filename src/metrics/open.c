@@ -9,7 +9,7 @@
 
 enum { MAX_NAME = 64, MAX_INPUTS = 4096 };
 
-typedef struct builder {
+typedef struct metrics_builder {
     hwtally_metrics *metrics;
     const hwtally_options *options;
     hwt_chip chip;
@@ -20,14 +20,14 @@ typedef struct builder {
     bool insists;             /* events that the chip lacks are an error */
     const char *added[HWT_MAX_METRICS];
     size_t added_count;
-} builder;
+} metrics_builder;
 
-static int check_chip_has(builder *b, const hwt_event *event, hwtally_error *err)
+static int check_chip_has(metrics_builder *b, const hwt_event *event, hwtally_error *err)
 {
     return b->chip.has_event ? b->chip.has_event(&b->chip, event, err) : HWTALLY_ERR_UNSUPPORTED;
 }
 
-static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_error *err)
+static int resolve_event(metrics_builder *b, const char *name, hwt_step *step, hwtally_error *err)
 {
     hwt_event_list *events = &b->metrics->events;
     step->operation = HWT_PUSH_EVENT;
@@ -45,15 +45,15 @@ static int resolve_event(builder *b, const char *name, hwt_step *step, hwtally_e
 }
 
 /* Recipes and users keep their steps apart, so neither can change the other's meaning. */
-static bool is_in_scope(const builder *b, size_t index)
+static bool is_in_scope(const metrics_builder *b, size_t index)
 {
     const hwt_metric *metric = &b->metrics->items[index];
     return b->recipe ? index >= b->recipe_start : !(metric->is_built_in && metric->is_hidden);
 }
 
-static int resolve(void *context, const char *name, hwt_step *step, hwtally_error *err)
+static int resolve_operand(void *context, const char *name, hwt_step *step, hwtally_error *err)
 {
-    builder *b = context;
+    metrics_builder *b = context;
     if (b->recipe && *name == '#') {
         unsigned width = strcmp(name, "#width") == 0 ? b->chip.width : b->chip.efficiency_width;
         *step = (hwt_step){.operation = HWT_PUSH_NUMBER, .number = width};
@@ -68,7 +68,7 @@ static int resolve(void *context, const char *name, hwt_step *step, hwtally_erro
     return resolve_event(b, name, step, err);
 }
 
-static int check_name(const builder *b, const char *name, hwtally_error *err)
+static int check_metric_name(const metrics_builder *b, const char *name, hwtally_error *err)
 {
     bool is_well_formed = (hwt_is_letter(*name) || *name == '_') && strlen(name) <= MAX_NAME;
     for (const char *c = name; *c; c++)
@@ -93,7 +93,7 @@ static int check_name(const builder *b, const char *name, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static int add_metric(builder *b, const char *name, hwt_metric metric, hwtally_error *err)
+static int add_metric(metrics_builder *b, const char *name, hwt_metric metric, hwtally_error *err)
 {
     hwtally_metrics *metrics = b->metrics;
     const hwt_metric_label *label = b->recipe ? hwt_metric_label_of(name) : NULL;
@@ -112,7 +112,7 @@ static int add_metric(builder *b, const char *name, hwt_metric metric, hwtally_e
     return HWTALLY_OK;
 }
 
-static char *copy_trimmed(builder *b, const char *text, size_t length)
+static char *copy_trimmed(metrics_builder *b, const char *text, size_t length)
 {
     for (; length > 0 && hwt_is_space(*text); length--)
         text++;
@@ -121,19 +121,20 @@ static char *copy_trimmed(builder *b, const char *text, size_t length)
     return hwt_arena_copy_part(&b->metrics->events.arena, text, length);
 }
 
-static int add_formula(builder *b, const char *item, size_t length, hwtally_error *err)
+static int add_formula(metrics_builder *b, const char *item, size_t length, hwtally_error *err)
 {
     size_t name_length = strcspn(item, "=");
     const char *name = copy_trimmed(b, item, name_length);
     const char *text = copy_trimmed(b, item + name_length + 1, length - name_length - 1);
     if (!name || !text)
         return hwt_fail_no_memory(err);
-    int code = check_name(b, name, err);
+    int code = check_metric_name(b, name, err);
     if (code)
         return code;
     hwt_metric metric = {
         .shown = {.formula = text, .caveat = b->recipe ? b->recipe->caveat : NULL}};
-    code = hwt_formula_compile(&metric.formula, text, &b->metrics->events.arena, resolve, b, err);
+    code = hwt_formula_compile(&metric.formula, text, &b->metrics->events.arena, resolve_operand, b,
+                               err);
     if (code && !b->insists)
         hwt_prefix_cause(err, name);
     return code ? code : add_metric(b, name, metric, err);
@@ -151,7 +152,8 @@ static size_t item_length(const char *text)
 }
 
 /* HWTALLY_ERR_UNSUPPORTED means that the recipe does not suit the chip, and nothing was added. */
-static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtally_error *err)
+static int add_recipe(metrics_builder *b, const hwt_recipe *recipe, bool insists,
+                      hwtally_error *err)
 {
     hwtally_metrics *metrics = b->metrics;
     size_t old_count = metrics->count, old_event_count = metrics->events.count;
@@ -173,7 +175,7 @@ static int add_recipe(builder *b, const hwt_recipe *recipe, bool insists, hwtall
     return code;
 }
 
-static int add_absent_topdown(builder *b, const hwt_recipe *recipe, hwtally_error *err)
+static int add_absent_topdown(metrics_builder *b, const hwt_recipe *recipe, hwtally_error *err)
 {
     static const char *const names[] = {"useful", "delivery", "processing", "discarded"};
     hwt_metric absent = {
@@ -188,13 +190,13 @@ static int add_absent_topdown(builder *b, const hwt_recipe *recipe, hwtally_erro
     b->insists = false;
     int code = resolve_event(b, "cycles", &(hwt_step){0}, err);
     for (size_t i = 0; i < HWT_LENGTH(names) && !code; i++) {
-        code = check_name(b, names[i], err);
+        code = check_metric_name(b, names[i], err);
         code = code ? code : add_metric(b, names[i], absent, err);
     }
     return code;
 }
 
-static bool was_added(const builder *b, const char *name)
+static bool was_added(const metrics_builder *b, const char *name)
 {
     for (size_t i = 0; i < b->added_count; i++)
         if (strcmp(b->added[i], name) == 0)
@@ -209,7 +211,7 @@ static bool is_last_of_its_name(size_t index)
 }
 
 /* Unless it insists, it takes the plainest recipe of each metric, whatever the chip lacks. */
-static int add_recipes(builder *b, const char *name, bool insists, bool *has_any,
+static int add_recipes(metrics_builder *b, const char *name, bool insists, bool *has_any,
                        hwtally_error *err)
 {
     const hwt_recipe *recipe;
@@ -258,7 +260,7 @@ static int fail_unknown(const char *name, hwtally_error *err)
 }
 
 /* A group has the metrics that suit the chip. If none does it has all, and their events say why. */
-static int add_named(builder *b, const char *name, hwtally_error *err)
+static int add_named(metrics_builder *b, const char *name, hwtally_error *err)
 {
     if (!b->has_asked_for_chip && hwt_chip_open(&b->chip, b->options, &b->no_chip) &&
         (b->options->database_path || b->no_chip.code == HWTALLY_ERR_NO_MEMORY))
@@ -271,7 +273,7 @@ static int add_named(builder *b, const char *name, hwtally_error *err)
     return code || has_any ? code : fail_unknown(name, err);
 }
 
-static int add_item(builder *b, const char *item, size_t length, hwtally_error *err)
+static int add_item(metrics_builder *b, const char *item, size_t length, hwtally_error *err)
 {
     if (strcspn(item, "=") >= length) {
         const char *name = copy_trimmed(b, item, length);
@@ -312,7 +314,7 @@ int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
     int code = hwt_options_import(&checked, options, err);
     if (code)
         return code;
-    builder b = {.metrics = calloc(1, sizeof *b.metrics), .options = &checked};
+    metrics_builder b = {.metrics = calloc(1, sizeof *b.metrics), .options = &checked};
     if (!b.metrics)
         return hwt_fail_no_memory(err);
     do {

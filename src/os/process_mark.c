@@ -4,13 +4,13 @@
 
 #include <pthread.h>
 
-static _Atomic(_Atomic uint64_t *) mark_word;
+static _Atomic(_Atomic uint64_t *) wiped_word;
 static _Atomic uint64_t marks_given;
 static _Atomic bool watching_forks;
 
 static void clear_mark(void)
 {
-    atomic_store(atomic_load(&mark_word), 0);
+    atomic_store(atomic_load(&wiped_word), 0);
 }
 
 /* A wiped page also catches the forks that run no handlers: _Fork and a raw clone. */
@@ -18,7 +18,7 @@ static void choose_word(void)
 {
     static _Atomic uint64_t plain_word;
     _Atomic uint64_t *wiped = hwt_os_map_wiped_on_fork();
-    atomic_store(&mark_word, wiped ? wiped : &plain_word);
+    atomic_store(&wiped_word, wiped ? wiped : &plain_word);
 }
 
 const _Atomic uint64_t *hwt_process_mark(void)
@@ -31,7 +31,7 @@ const _Atomic uint64_t *hwt_process_mark(void)
             return NULL;
         atomic_store(&watching_forks, true);
     }
-    _Atomic uint64_t *word = atomic_load(&mark_word);
+    _Atomic uint64_t *word = atomic_load(&wiped_word);
     uint64_t unmarked = 0;
     if (atomic_load(word) == unmarked) {
         uint64_t mark = (atomic_fetch_add(&marks_given, 1) + 1) << HWT_MARK_SHIFT;
@@ -42,6 +42,6 @@ const _Atomic uint64_t *hwt_process_mark(void)
 
 uint64_t hwt_process_mark_peek(void)
 {
-    const _Atomic uint64_t *word = atomic_load(&mark_word);
+    const _Atomic uint64_t *word = atomic_load(&wiped_word);
     return word ? atomic_load(word) : 0;
 }

@@ -67,7 +67,7 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
                     "end it before the report is made");
     if (node->was_left_open)
         degrade_all(c, copy->values, HWTALLY_PARTIAL, "a call of the region was left open",
-                    "end every region, or use HWTALLY_SCOPE");
+                    "end every region, or use HWTALLY_REGION");
     if (node->was_left_open && c->thread->process->setup->is_simulated)
         copy->values[0].reason = HWT_SIMULATED_LEFT_OPEN;
     if (!node->parent->parent)

@@ -62,7 +62,7 @@ void hwtally_begin(const char *name)
 }
 
 /* Only the owner writes, so nothing here needs an atomic addition. */
-ALWAYS_INLINE void add(_Atomic uint64_t *sum, uint64_t amount)
+ALWAYS_INLINE void add_to_total(_Atomic uint64_t *sum, uint64_t amount)
 {
     atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
                           memory_order_release);
@@ -75,8 +75,8 @@ __attribute__((noinline, cold)) static void finish_failed(hwt_region_thread *thr
     uint64_t *at_end = &thread->now.opaque[HWT_SNAPSHOT_FAILURE];
     node->failure = *at_begin ? *at_begin : *at_end;
     *at_begin = 0;
-    add(&node->items, items);
-    add(&node->version, 2);
+    add_to_total(&node->items, items);
+    add_to_total(&node->version, 2);
 }
 
 ALWAYS_INLINE void finish(hwt_region_thread *thread, hwt_node *node, uint64_t items)
@@ -92,10 +92,10 @@ ALWAYS_INLINE void finish(hwt_region_thread *thread, hwt_node *node, uint64_t it
     _Atomic uint64_t *sums = hwt_node_sums(thread, node);
     atomic_store_explicit(&node->version, version + 1, memory_order_relaxed);
     do
-        add(&sums[word], now[word] - node->words[word]);
+        add_to_total(&sums[word], now[word] - node->words[word]);
     while (++word != count);
     if (items)
-        add(&node->items, items);
+        add_to_total(&node->items, items);
     atomic_store_explicit(&node->version, version + 2, memory_order_release);
 }
 
@@ -194,14 +194,14 @@ void hwtally_end_items(const char *name, uint64_t items)
     end(name, items);
 }
 
-const char *hwtally_scope_begin(const char *name)
+const char *hwtally_block_begin(const char *name)
 {
     hwtally_begin(name);
     const hwt_region_thread *thread = hwt_own_regions;
     return hwt_is_usable(thread) ? hwt_current_node(thread)->name->text : NULL;
 }
 
-void hwtally_scope_end(const char *const *name)
+void hwtally_block_end(const char *const *name)
 {
     if (*name)
         end(*name, 0);

@@ -16,7 +16,7 @@ static const hwtally_region *find_in(const hwtally_region *chain, const char *te
     return chain;
 }
 
-const hwtally_region *hwtally_region_named(const char *name)
+const hwtally_region *hwtally_region_get(const char *name)
 {
     static const hwtally_region missing = {.text = "", .problem = "a region's name was NULL"},
                                 too_long = {.text = "",

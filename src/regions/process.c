@@ -217,7 +217,7 @@ int hwtally_regions_enable(const char *events, const hwtally_options *options, h
     return code;
 }
 
-int hwtally_regions_enabled(void)
+int hwtally_regions_are_enabled(void)
 {
     hwt_region_thread *thread = hwt_suspend_regions();
     const hwt_region_setup *setup = get_setup();

@@ -101,7 +101,7 @@ int hwtally_report_region(const hwtally_report *report, size_t index, hwtally_re
                                 .items = region->items,
                                 .threads = region->thread_count,
                                 .depth = (uint32_t)region->path.count - 1,
-                                .too_short = region->is_too_short};
+                                .is_too_short = region->is_too_short};
     return hwt_sized_export(info, &full, sizeof full, "hwtally_region_info", err);
 }
 

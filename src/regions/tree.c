@@ -110,7 +110,7 @@ static hwt_node *create_unseen(hwt_region_thread *thread, hwt_node *parent, cons
         thread->read(thread->source, &thread->now);
     hwt_suspend_regions();
     hwt_node *node =
-        create_child(thread, parent, region && !text ? region : hwtally_region_named(text));
+        create_child(thread, parent, region && !text ? region : hwtally_region_get(text));
     hwt_resume_regions(thread);
     if (parent->parent)
         leave_out_own_work(thread, parent);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MARGIN = 2, GAP = 2, WIDEST_LABEL = 34, MOST_COLUMNS = 24, LABEL_SIZE = 2048 };
+enum { GRID_MARGIN = 2, GRID_GAP = 2, WIDEST_LABEL = 34, MOST_COLUMNS = 24, LABEL_SIZE = 2048 };
 
 typedef struct strip {
     size_t columns[MOST_COLUMNS], widths[MOST_COLUMNS];
@@ -36,14 +36,14 @@ static const char *title_of(const hwt_grid *grid, const strip *s, size_t column,
     const char *title = grid->title(grid->context, column);
     if (!title)
         return NULL;
-    hwt_shorten(out, LABEL_SIZE, title, HWT_PAGE_WIDTH - MARGIN - s->label_width - GAP);
+    hwt_shorten(out, LABEL_SIZE, title, HWT_PAGE_WIDTH - GRID_MARGIN - s->label_width - GRID_GAP);
     return out;
 }
 
 /* Takes columns from *next for as long as they fit. */
 static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
 {
-    size_t used = MARGIN + s->label_width;
+    size_t used = GRID_MARGIN + s->label_width;
     for (s->count = 0; *next < grid->column_count && s->count < MOST_COLUMNS; ++*next) {
         char text[LABEL_SIZE];
         const char *title = title_of(grid, s, *next, text);
@@ -52,7 +52,7 @@ static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
         size_t width = hwt_text_width(title);
         for (size_t row = 0; row < grid->row_count; row++)
             width = wider(width, grid->cell(grid->context, row, *next).text);
-        used += GAP + width;
+        used += GRID_GAP + width;
         if (used > HWT_PAGE_WIDTH && s->count > 0)
             return;
         s->columns[s->count] = *next;
@@ -64,20 +64,20 @@ static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
 static size_t put_label(const hwt_page *page, const strip *s, hwt_ink ink, const char *label)
 {
     char shortened[LABEL_SIZE];
-    hwt_shorten(shortened, sizeof shortened, label, HWT_PAGE_WIDTH - MARGIN);
-    fprintf(page->out, "%*s", MARGIN, "");
+    hwt_shorten(shortened, sizeof shortened, label, HWT_PAGE_WIDTH - GRID_MARGIN);
+    fprintf(page->out, "%*s", GRID_MARGIN, "");
     hwt_put(page, ink, shortened);
     size_t width = hwt_text_width(shortened);
     if (width <= s->label_width)
         return s->label_width - width;
     putc('\n', page->out);
-    return MARGIN + s->label_width;
+    return GRID_MARGIN + s->label_width;
 }
 
 static void put_cell(const hwt_page *page, size_t *owed, size_t width, hwt_ink ink,
                      const char *text)
 {
-    *owed += GAP + width - hwt_text_width(text);
+    *owed += GRID_GAP + width - hwt_text_width(text);
     if (!*text)
         return;
     fprintf(page->out, "%*s", (int)*owed, "");

@@ -16,19 +16,14 @@ typedef struct hwt_note {
     hwt_strings names;
 } note;
 
-static bool same_text(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
-static void add(hwt_notes *notes, note wanted, const char *name)
+static void add_to_notes(hwt_notes *notes, note wanted, const char *name)
 {
     if (!wanted.reason || wanted.status == HWTALLY_EXACT)
         return;
     size_t i = 0;
     while (i < notes->count && !(notes->items[i].status == wanted.status &&
-                                 same_text(notes->items[i].reason, wanted.reason) &&
-                                 same_text(notes->items[i].remedy, wanted.remedy)))
+                                 hwt_same_text(notes->items[i].reason, wanted.reason) &&
+                                 hwt_same_text(notes->items[i].remedy, wanted.remedy)))
         i++;
     if (i == notes->count) {
         note *items = hwt_arena_grow(&notes->arena, notes->items, notes->count, sizeof *items);
@@ -47,7 +42,7 @@ static void add(hwt_notes *notes, note wanted, const char *name)
 static bool repeats_an_event(const hwt_measurement *measurement, const hwtally_metric *metric)
 {
     for (size_t i = 0; i < measurement->event_count; i++)
-        if (metric->reason && same_text(measurement->events[i].reason, metric->reason))
+        if (metric->reason && hwt_same_text(measurement->events[i].reason, metric->reason))
             return true;
     return false;
 }
@@ -59,7 +54,7 @@ bool hwt_metric_lacks_input(const hwt_measurement *measurement, const hwtally_me
 
 void hwt_notes_add(hwt_notes *notes, const hwt_tally *tally)
 {
-    add(notes, (note){tally->status, tally->reason, tally->remedy, {0}}, tally->name);
+    add_to_notes(notes, (note){tally->status, tally->reason, tally->remedy, {0}}, tally->name);
 }
 
 void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement)
@@ -69,9 +64,10 @@ void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement)
     for (size_t i = 0; i < measurement->metric_count; i++) {
         const hwtally_metric *metric = &measurement->metrics[i];
         if (!repeats_an_event(measurement, metric))
-            add(notes, (note){metric->status, metric->reason, metric->remedy, {0}}, metric->name);
+            add_to_notes(notes, (note){metric->status, metric->reason, metric->remedy, {0}},
+                         metric->name);
         if (metric->status != HWTALLY_UNAVAILABLE)
-            add(notes, (note){CAVEAT, metric->caveat, NULL, {0}}, metric->name);
+            add_to_notes(notes, (note){CAVEAT, metric->caveat, NULL, {0}}, metric->name);
     }
     hwt_notes_gather_warnings(notes, &measurement->warnings);
 }
@@ -87,20 +83,21 @@ void hwt_notes_add_comparison(hwt_notes *notes, const hwt_comparison *comparison
 {
     for (size_t i = 0; i < notes->count; i++)
         if (notes->items[i].status != NO_VERDICT &&
-            same_text(notes->items[i].reason, comparison->reason))
+            hwt_same_text(notes->items[i].reason, comparison->reason))
             return;
     bool has_interval = !isnan(comparison->change.low);
-    add(notes,
+    add_to_notes(
+        notes,
         (note){has_interval ? comparison->status : NO_VERDICT, comparison->reason, NULL, {0}},
         comparison->event);
 }
 
-static const char *const labels[] = {[HWTALLY_UNAVAILABLE] = "Unavailable:",
-                                     [HWTALLY_ESTIMATED] = "Estimated:",
-                                     [HWTALLY_SIMULATED] = "Simulated:",
-                                     [HWTALLY_PARTIAL] = "Partial:",
-                                     [CAVEAT] = "Note on:",
-                                     [NO_VERDICT] = "No verdict on:"};
+static const char *const status_labels[] = {[HWTALLY_UNAVAILABLE] = "Unavailable:",
+                                            [HWTALLY_ESTIMATED] = "Estimated:",
+                                            [HWTALLY_SIMULATED] = "Simulated:",
+                                            [HWTALLY_PARTIAL] = "Partial:",
+                                            [CAVEAT] = "Note on:",
+                                            [NO_VERDICT] = "No verdict on:"};
 
 static void list_names(const note *n, char names[NAMES_SIZE])
 {
@@ -117,7 +114,7 @@ void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *cont
     for (size_t i = 0; i < notes->count; i++) {
         char names[NAMES_SIZE];
         list_names(&notes->items[i], names);
-        visit(context, labels[notes->items[i].status], names, notes->items[i].reason);
+        visit(context, status_labels[notes->items[i].status], names, notes->items[i].reason);
     }
     for (size_t i = 0; i < notes->warnings.count; i++)
         visit(context, "Warning:", notes->warnings.items[i], NULL);
@@ -126,7 +123,7 @@ void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *cont
 static void print_note(const note *n, const hwt_page *page)
 {
     char label[32], names[NAMES_SIZE];
-    hwt_format(label, sizeof label, "  %s ", labels[n->status]);
+    hwt_format(label, sizeof label, "  %s ", status_labels[n->status]);
     list_names(n, names);
     hwt_paragraph(page, HWT_YELLOW, label, "%s", names);
     hwt_paragraph(page, HWT_DIM, "    why: ", "%s", n->reason);

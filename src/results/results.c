@@ -17,7 +17,7 @@ void hwt_results_describe_machine(hwt_results *results)
 {
     hwtally_cpu cpu = {.size = sizeof cpu};
     char host[256] = "";
-    hwtally_identify_cpu(&cpu, NULL);
+    hwtally_cpu_identify(&cpu, NULL);
     gethostname(host, sizeof host - 1);
     hwt_arena *arena = &results->arena;
     results->machine = (hwt_machine){.cpu = hwt_arena_copy(arena, cpu.name),
@@ -107,7 +107,8 @@ static void set_status(hwt_arena *arena, hwt_tally *tally, uint32_t status,
 }
 
 /* gap_status is what becomes of a tally that has some values and lacks others. */
-static void add(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value, uint32_t gap_status)
+static void add_to_tally(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value,
+                         uint32_t gap_status)
 {
     bool has_counts = tally->divisor > 0;
     if (value->status == HWTALLY_UNAVAILABLE) {
@@ -137,13 +138,13 @@ void hwt_tally_add_run(hwt_arena *arena, hwt_tally *tally, const hwtally_value *
     bool is_measured = value->status != HWTALLY_UNAVAILABLE;
     tally->runs = runs;
     runs[tally->run_count++] = is_measured ? value->count : HWT_NO_COUNT;
-    add(arena, tally, value, HWTALLY_ESTIMATED);
+    add_to_tally(arena, tally, value, HWTALLY_ESTIMATED);
     tally->divisor += is_measured;
 }
 
 void hwt_tally_add_part(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value)
 {
-    add(arena, tally, value, HWTALLY_PARTIAL);
+    add_to_tally(arena, tally, value, HWTALLY_PARTIAL);
     tally->divisor |= value->status != HWTALLY_UNAVAILABLE;
 }
 

@@ -8,7 +8,7 @@ static hwtally_cpu identified(const char *machine)
 {
     hwtally_cpu cpu = {.size = sizeof cpu};
     boot("%s,user", machine);
-    assert_ok(hwtally_identify_cpu(&cpu, &err));
+    assert_ok(hwtally_cpu_identify(&cpu, &err));
     return cpu;
 }
 

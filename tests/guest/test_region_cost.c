@@ -26,7 +26,7 @@ static const hwtally_region *handle;
 static int open_meter(void **state)
 {
     (void)state;
-    handle = hwtally_region_named("handle");
+    handle = hwtally_region_get("handle");
     struct perf_event_attr attr = {
         .type = PERF_TYPE_HARDWARE, .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS};
     meter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
@@ -91,7 +91,7 @@ DEFINE_COST(four_unforeseen,
 static void marks_that_are_off_are_within_budget(void **state)
 {
     (void)state;
-    assert_false(hwtally_regions_enabled());
+    assert_false(hwtally_regions_are_enabled());
     assert_in_range(by_name("off"), 1, OFF_BUDGET);
     assert_in_range(by_handle("off"), 1, OFF_BUDGET);
 }
@@ -118,7 +118,7 @@ static uint64_t instructions_per_call(const char *name, uint32_t too_short)
                      HWTALLY_OK);
     hwtally_report_close(report);
     assert_int_equal(total.status, HWTALLY_EXACT);
-    assert_int_equal(info.too_short, too_short);
+    assert_int_equal(info.is_too_short, too_short);
     return total.count / info.calls;
 }
 
@@ -152,7 +152,7 @@ static void an_empty_region_nearly_always_counts_the_same(void **state)
     for (int i = 0; i < CALLS; i++) {
         char name[16];
         snprintf(name, sizeof name, "empty %d", i);
-        const hwtally_region *empty = hwtally_region_named(name);
+        const hwtally_region *empty = hwtally_region_get(name);
         hwtally_region_begin(empty);
         hwtally_region_end(empty);
     }

@@ -61,7 +61,7 @@ static hwtally_cpu cpu_of(const char *machine)
 {
     hwtally_cpu cpu = {.size = sizeof cpu};
     boot(machine);
-    assert_ok(hwtally_identify_cpu(&cpu, &err));
+    assert_ok(hwtally_cpu_identify(&cpu, &err));
     return cpu;
 }
 

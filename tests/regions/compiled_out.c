@@ -14,8 +14,8 @@ static const char *name(void)
 /* Returns the number of arguments that were evaluated. */
 int use_every_mark_compiled_out(void)
 {
-    HWTALLY_SCOPE(name());
-    const hwtally_region *handle = hwtally_region_named(name());
+    HWTALLY_REGION(name());
+    const hwtally_region *handle = hwtally_region_get(name());
     hwtally_begin(name());
     hwtally_end(name());
     hwtally_end_items(name(), *name());

@@ -4,5 +4,5 @@ void run_plugin(void);
 
 void run_plugin(void)
 {
-    HWTALLY_SCOPE("plug-in");
+    HWTALLY_REGION("plug-in");
 }

@@ -8,7 +8,7 @@
 
 static void mark_in_every_way(void)
 {
-    HWTALLY_SCOPE("outer");
+    HWTALLY_REGION("outer");
     for (int i = 0; i < 3; i++) {
         hwtally_begin(i == 1 ? "odd" : "even");
         hwtally_end_items(i == 1 ? "odd" : "even", 1);

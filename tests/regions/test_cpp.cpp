@@ -6,8 +6,8 @@
 
 static void throw_from_a_scope()
 {
-    HWTALLY_SCOPE(std::string("a name too long to be kept in the string itself").c_str());
-    HWTALLY_SCOPE("inner");
+    HWTALLY_REGION(std::string("a name too long to be kept in the string itself").c_str());
+    HWTALLY_REGION("inner");
     throw 1;
 }
 
@@ -28,7 +28,7 @@ int main()
         try {
             throw_from_a_scope();
         } catch (int) {
-            HWTALLY_SCOPE("caught");
+            HWTALLY_REGION("caught");
         }
     }
     hwtally_report *report;

@@ -74,7 +74,7 @@ CASE(a_file_that_cannot_be_written_gives_way_to_the_table)
 
 static void only_ask(void)
 {
-    assert_false(hwtally_regions_enabled());
+    assert_false(hwtally_regions_are_enabled());
 }
 
 CASE(a_bad_event_is_reported_and_not_replaced)
@@ -212,9 +212,9 @@ int main(int argc, char **argv)
 {
     (void)argv;
     if (argc > 1)
-        _exit(!hwtally_regions_enabled() ? IS_OFF
-              : getuid() == geteuid()    ? IS_ON
-                                         : IS_ON_DESPITE_SET_UID);
+        _exit(!hwtally_regions_are_enabled() ? IS_OFF
+              : getuid() == geteuid()        ? IS_ON
+                                             : IS_ON_DESPITE_SET_UID);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_printed_unasked),
         cmocka_unit_test(events_alone_give_a_table),

@@ -13,11 +13,11 @@ CASE(marks_do_nothing_while_off)
     marked_work("before", 5);
     hwtally_end("stray");
     assert_int_equal(xnu_calls(), calls);
-    assert_false(hwtally_regions_enabled());
+    assert_false(hwtally_regions_are_enabled());
     hwtally_report *report;
     assert_fails(hwtally_report_open(&report, &err), HWTALLY_ERR_NOT_RUNNING, "switched off");
     enable("instructions");
-    assert_true(hwtally_regions_enabled());
+    assert_true(hwtally_regions_are_enabled());
     assert_int_equal(take_report()->measurements.count + take_report()->warnings.count, 0);
 }
 
@@ -65,7 +65,7 @@ CASE(a_name_that_only_resembles_the_expected_one_is_another)
 
 static void descend(int levels)
 {
-    HWTALLY_SCOPE("down");
+    HWTALLY_REGION("down");
     work(10);
     if (levels > 1)
         descend(levels - 1);
@@ -84,7 +84,7 @@ CASE(each_level_of_recursion_is_a_region)
 
 CASE(a_handle_is_the_same_region_as_its_text)
 {
-    const hwtally_region *handle = hwtally_region_named("loop");
+    const hwtally_region *handle = hwtally_region_get("loop");
     enable("instructions");
     for (int i = 0; i < 4; i++) {
         hwtally_region_begin(handle);
@@ -105,10 +105,10 @@ CASE(a_handle_is_the_same_region_as_its_text)
 CASE(a_guard_keeps_its_name_and_ignores_a_late_start)
 {
     {
-        HWTALLY_SCOPE("while off");
+        HWTALLY_REGION("while off");
         enable("instructions");
         char name[] = "first";
-        HWTALLY_SCOPE(name);
+        HWTALLY_REGION(name);
         name[0] = 'w';
         work(7);
     }
@@ -192,7 +192,7 @@ CASE(enabling_checks_its_request)
                  "instructoins");
     hwtally_options options = {.size = sizeof options, .scope = HWTALLY_SCOPE_PROCESS};
     assert_fails(hwtally_regions_enable("cycles", &options, &err), HWTALLY_ERR_ARGUMENT, "thread");
-    assert_false(hwtally_regions_enabled());
+    assert_false(hwtally_regions_are_enabled());
     enable("cycles");
     enable("CYCLES");
     enable(NULL);

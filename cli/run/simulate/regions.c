@@ -81,7 +81,7 @@ static void fill(const filling *f, hwt_measurement *m, const share *s, bool is_l
                               "run the program itself under --simulate, with no other tool");
         if (is_left_open)
             hwt_value_degrade(&value, HWTALLY_PARTIAL, HWT_SIMULATED_LEFT_OPEN,
-                              "end every region, or use HWTALLY_SCOPE");
+                              "end every region, or use HWTALLY_REGION");
         if (f->damage->code)
             hwt_value_degrade(&value, HWTALLY_PARTIAL, f->damage->cause, f->damage->remedy);
         hwt_tally *tally = &m->events[i];
