@@ -31,6 +31,24 @@ quietly() {
     }
 }
 
+# conda_tool PACKAGE PROGRAM: puts a program that Debian lacks on PATH, from conda-forge.
+conda_tool() {
+    local prefix
+    ! have "$2" || return 0
+    prefix=$(cache_dir)/${1/=/-}
+    if [[ ! -f $prefix/fetched ]]; then
+        have micromamba ||
+            die "$2 is needed: put a release of it on PATH, or install micromamba to fetch one"
+        echo "Fetching $1 into $prefix"
+        rm -rf "$prefix"
+        quietly micromamba create --yes --prefix "$prefix" --override-channels \
+            --channel conda-forge "$1"
+        touch "$prefix/fetched"
+    fi
+    # Last, so that the other programs in that folder hide none of the system's.
+    PATH=$PATH:$prefix/bin
+}
+
 # configure DIR [CMAKE OPTIONS...]: sets up a build in which warnings are errors.
 configure() {
     quietly cmake -G Ninja -S . -B "$1" -DHWTALLY_WERROR=ON "${@:2}"

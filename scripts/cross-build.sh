@@ -7,23 +7,6 @@
 . "$(dirname "$0")/common.sh"
 . scripts/packages.sh
 
-find_zig() {
-    local prefix
-    ! have zig || return 0
-    prefix=$(cache_dir)/${cross_compiler/=/-}
-    if [[ ! -f $prefix/fetched ]]; then
-        have micromamba ||
-            die "zig is needed: put a release of it on PATH, or install micromamba to fetch one"
-        echo "Fetching $cross_compiler into $prefix"
-        rm -rf "$prefix"
-        quietly micromamba create --yes --prefix "$prefix" --override-channels \
-            --channel conda-forge "$cross_compiler"
-        touch "$prefix/fetched"
-    fi
-    # Last, so that the other programs in that folder hide none of the system's.
-    PATH=$PATH:$prefix/bin
-}
-
 # stand_in PACKAGE ARCH PREFIX: there are no macOS builds of third-party libraries here, so this
 # makes one to link with, from the host's headers and an empty function for each exported symbol.
 stand_in() {
@@ -79,7 +62,7 @@ cross_build() {
     echo "cross: built the libraries, the command and the examples for $arch macOS in $dir"
 }
 
-find_zig
+conda_tool "$cross_compiler" zig
 [[ $# -gt 0 ]] || set -- aarch64 x86_64
 for arch; do
     cross_build "$arch"
