@@ -59,7 +59,13 @@ cross_build() {
     for example in examples/*.c; do
         expect_macho "$dir/${example%.c}" "$cpu" EXECUTE
     done
-    echo "cross: built the libraries, the command and the examples for $arch macOS in $dir"
+
+    # As on a Mac with only Xcode's tools: no flags and no libraries.
+    zig cc -target "$arch-macos.12.0" -Wall -Wextra -Werror -I"$dir/single" -o "$dir/single/count" \
+        examples/count.c "$dir/single/hwtally.c"
+    expect_macho "$dir/single/count" "$cpu" EXECUTE
+    zig cc -target "$arch-macos.12.0" -Iinclude -c -o "$dir/layout.o" tests/released/layout.c
+    echo "cross: built the libraries, hwtally.c, the command and the examples for $arch macOS in $dir"
 }
 
 conda_tool "$cross_compiler" zig

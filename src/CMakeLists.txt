@@ -14,46 +14,19 @@ function(hwtally_assemble name type)
   target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 endfunction()
 
-hwtally_add_part(hwtally_core
-  base/arena.c base/error.c base/file.c base/json.c base/map.c base/number.c base/sized.c
-  base/suggest.c base/text.c base/version.c
-  os/exit_hook.c os/posix.c os/process_mark.c os/system_library.c
-  events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
-  events/portable.c events/seating.c events/terms.c
-  apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
-  apple/ledger.c apple/plist.c apple/plist_binary.c apple/plist_xml.c
-  counters/apple_access.c counters/chip.c counters/delta.c counters/describe.c counters/handle.c
-  counters/platform.c counters/read.c counters/system.c
-  stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
-  results/compare.c results/file_name.c results/merge.c results/output.c results/results.c
-  results/profile.c results/write.c
-  metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c metrics/recipes.c
-  report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c
-  report/quantity.c report/region_tree.c report/table.c
-  regions/at_exit.c regions/collect.c regions/marks.c regions/names.c regions/process.c
-  regions/report.c regions/simulated.c regions/thread.c regions/tree.c
-  bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
-hwtally_add_part(hwtally_apple_paths os/apple_paths.c)
-
-if(APPLE OR HWTALLY_BUILD_TESTS)
-  hwtally_add_part(hwtally_darwin
-    os/darwin.c
-    apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/loan.c apple/machine.c apple/owner_lock.c
-    apple/platform.c apple/recount.c apple/recount_source.c apple/trace.c)
-endif()
-
+include(sources.cmake)
 if(APPLE)
   set(parts hwtally_darwin hwtally_apple_paths)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  hwtally_add_part(hwtally_linux
-    os/linux_ring.c
-    linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
-    linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c
-    linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c)
-  hwtally_add_part(hwtally_linux_kernel os/linux.c)
   set(parts hwtally_linux hwtally_linux_kernel hwtally_apple_paths)
 else()
   message(FATAL_ERROR "hwtally works on macOS and Linux, not on ${CMAKE_SYSTEM_NAME}")
+endif()
+foreach(part IN ITEMS hwtally_core ${parts})
+  hwtally_add_part(${part} ${${part}_sources})
+endforeach()
+if(HWTALLY_BUILD_TESTS AND NOT APPLE)
+  hwtally_add_part(hwtally_darwin ${hwtally_darwin_sources})
 endif()
 
 hwtally_assemble(hwtally STATIC ${parts})
@@ -66,5 +39,19 @@ set_target_properties(hwtally_shared PROPERTIES VERSION ${PROJECT_VERSION}
                                                 SOVERSION ${PROJECT_VERSION_MAJOR})
 if(NOT APPLE)
   # Binding at load keeps the dynamic linker out of the first read.
-  target_link_options(hwtally_shared PRIVATE LINKER:-z,now LINKER:-z,nodelete)
+  target_link_options(hwtally_shared PRIVATE LINKER:-z,now LINKER:-z,nodelete
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(hwtally_shared PROPERTIES
+                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
+
+# The library as two files to copy.
+if(hwtally_is_top_level)
+  file(GLOB_RECURSE inputs *.c *.h ${PROJECT_SOURCE_DIR}/include/*.h)
+  set(single ${PROJECT_BINARY_DIR}/single)
+  set(generator ${PROJECT_SOURCE_DIR}/cmake/amalgamate.cmake)
+  add_custom_command(OUTPUT ${single}/hwtally.c ${single}/hwtally.h
+                     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${single} -P ${generator}
+                     DEPENDS ${generator} sources.cmake ${inputs} VERBATIM)
+  add_custom_target(hwtally_single ALL DEPENDS ${single}/hwtally.c ${single}/hwtally.h)
 endif()

@@ -31,6 +31,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 add_subdirectory(unit)
+add_subdirectory(released)
 add_subdirectory(stats)
 add_subdirectory(contract)
 if(HWTALLY_BUILD_CLI)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CPU_TYPE_ARM = 12, CPU_TYPE_MASK = 0xff };
+enum { MACH_CPU_ARM = 12, MACH_CPU_FAMILY_MASK = 0xff };
 
 int hwt_sysctl_u32(const char *name, uint32_t *value)
 {
@@ -37,7 +37,7 @@ int hwt_apple_is_arm(bool *is_arm)
 {
     uint32_t type;
     int error = hwt_sysctl_u32("hw.cputype", &type);
-    *is_arm = (type & CPU_TYPE_MASK) == CPU_TYPE_ARM;
+    *is_arm = (type & MACH_CPU_FAMILY_MASK) == MACH_CPU_ARM;
     return error || *is_arm ? error : hwt_apple_is_translated(is_arm);
 }
 
@@ -93,7 +93,7 @@ void hwt_apple_identify_cpu(hwtally_cpu *cpu)
     bool translated;
     read_cpu_id(cpu->id, sizeof cpu->id, &type);
     hwt_copy(cpu->architecture, sizeof cpu->architecture,
-             (type & CPU_TYPE_MASK) == CPU_TYPE_ARM ? "arm64" : "x86_64");
+             (type & MACH_CPU_FAMILY_MASK) == MACH_CPU_ARM ? "arm64" : "x86_64");
     hwt_sysctl_text("machdep.cpu.brand_string", cpu->name, sizeof cpu->name);
     hwt_sysctl_text("kern.osproductversion", version, sizeof version);
     hwt_format(cpu->os, sizeof cpu->os, "macOS %s", version);

@@ -13,7 +13,7 @@ _Static_assert(ENOTSUP == HWT_DARWIN_ENOTSUP, "Darwin's errno values are as expe
 #endif
 
 /* libsystem_kernel exports it; only a private header declares it. */
-int thread_selfcounts(uint32_t kind, void *out, size_t size);
+__attribute__((visibility("default"))) int thread_selfcounts(uint32_t kind, void *out, size_t size);
 
 int hwt_os_sysctl(const char *name, void *out, size_t *out_size, const void *in, size_t in_size)
 {

@@ -7,3 +7,24 @@ if(TARGET hwtally_on_perf_model)
   hwtally_add_test(contract_perf SOURCES rig_perf.c LIBRARIES contract hwtally_on_perf_model)
   hwtally_add_test(contract_xnu SOURCES rig_xnu.c LIBRARIES contract hwtally_on_xnu_model)
 endif()
+
+# The same for the generated hwtally.c, built as its users build it. Sanitizers would find nothing
+# there that they do not find in its parts.
+if(NOT HWTALLY_SANITIZE)
+  set(single ${PROJECT_BINARY_DIR}/single)
+  set_source_files_properties(${single}/hwtally.c PROPERTIES GENERATED ON
+                              COMPILE_OPTIONS "-g0;-U_GNU_SOURCE;-U_DARWIN_C_SOURCE")
+  hwtally_add_test(contract_single_native SOURCES rig_native.c ${single}/hwtally.c
+                   LIBRARIES contract ${CMAKE_DL_LIBS} m)
+  add_dependencies(contract_single_native hwtally_single)
+
+  if(TARGET xnu_model)
+    add_custom_command(OUTPUT single_on_model.c DEPENDS ${single}/hwtally.c single_on_model.cmake
+                       COMMAND ${CMAKE_COMMAND} -DINPUT=${single}/hwtally.c -DOUTPUT=single_on_model.c
+                               -P ${CMAKE_CURRENT_SOURCE_DIR}/single_on_model.cmake VERBATIM)
+    set_source_files_properties(single_on_model.c PROPERTIES COMPILE_OPTIONS "-O0;-I${single}")
+    hwtally_add_test(contract_single_xnu SOURCES rig_xnu.c single_on_model.c
+                     LIBRARIES contract model_paths xnu_model ${CMAKE_DL_LIBS} m)
+    add_dependencies(contract_single_xnu hwtally_single)
+  endif()
+endif()

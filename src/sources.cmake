@@ -1,0 +1,36 @@
+# The library's source files, for the build and for the single file that is made of them.
+set(hwtally_core_sources
+  base/arena.c base/error.c base/file.c base/json.c base/map.c base/number.c base/sized.c
+  base/suggest.c base/text.c base/version.c
+  os/exit_hook.c os/posix.c os/process_mark.c os/system_library.c
+  events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
+  events/portable.c events/seating.c events/terms.c
+  apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
+  apple/ledger.c apple/plist.c apple/plist_binary.c apple/plist_xml.c
+  counters/apple_access.c counters/chip.c counters/delta.c counters/describe.c counters/handle.c
+  counters/platform.c counters/read.c counters/system.c
+  stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
+  results/compare.c results/file_name.c results/merge.c results/output.c results/results.c
+  results/profile.c results/write.c
+  metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c
+  metrics/recipes.c
+  report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c
+  report/quantity.c report/region_tree.c report/table.c
+  regions/at_exit.c regions/collect.c regions/marks.c regions/names.c regions/process.c
+  regions/report.c regions/simulated.c regions/thread.c regions/tree.c
+  bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
+
+set(hwtally_darwin_sources
+  os/darwin.c
+  apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/loan.c apple/machine.c
+  apple/owner_lock.c apple/platform.c apple/recount.c apple/recount_source.c apple/trace.c)
+
+set(hwtally_linux_sources
+  os/linux_ring.c
+  linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
+  linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c
+  linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c)
+
+# Tests swap these two for their models.
+set(hwtally_apple_paths_sources os/apple_paths.c)
+set(hwtally_linux_kernel_sources os/linux.c)
