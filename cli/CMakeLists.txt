@@ -8,7 +8,7 @@ endfunction()
 # hwtally_assemble_cli(NAME LIBRARY PART...)
 function(hwtally_assemble_cli name library)
   add_executable(${name})
-  target_link_libraries(${name} PRIVATE cli_common ${ARGN} ${library})
+  target_link_libraries(${name} PRIVATE cli_main cli_common ${ARGN} ${library})
 endfunction()
 
 # hwtally_embed(NAME FILE...) makes NAME.c from files in page/.
@@ -27,7 +27,7 @@ hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
-  event_file.c gate.c help.c json_reader.c main.c options.c request.c results_file.c survey.c
+  command.c event_file.c gate.c help.c json_reader.c options.c request.c results_file.c survey.c
   words.c
   compare.c diff.c doctor.c list.c plan.c record.c report.c stat.c
   compare/contenders.c compare/regions.c compare/rounds.c compare/warnings.c
@@ -62,6 +62,7 @@ endif()
 target_include_directories(cli_common SYSTEM PUBLIC ${ZLIB_INCLUDE_DIR})
 target_link_libraries(cli_common PUBLIC ${ZLIB_LIBRARY})
 
+hwtally_add_cli_part(cli_main main.c)
 hwtally_add_cli_part(cli_loops doctor/loops.c)
 
 if(APPLE OR HWTALLY_BUILD_TESTS)
@@ -74,7 +75,7 @@ if(APPLE OR HWTALLY_BUILD_TESTS)
 endif()
 
 if(APPLE)
-  hwtally_assemble_cli(hwtally_cli hwtally cli_darwin cli_loops)
+  set(system_part cli_darwin)
 else()
   hwtally_add_cli_part(cli_linux
     doctor/linux.c run/linux/anchors.c run/linux/exit_probe.c run/linux/exits.c run/linux/meter.c
@@ -85,9 +86,46 @@ else()
     message(FATAL_ERROR "The command needs elfutils' headers: run `apt install libdw-dev`")
   endif()
   target_include_directories(cli_linux SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
-  hwtally_assemble_cli(hwtally_cli hwtally cli_linux cli_loops)
+  set(system_part cli_linux)
+endif()
+
+hwtally_assemble_cli(hwtally_cli hwtally ${system_part} cli_loops)
+if(NOT APPLE)
   # Bound at load, the launcher's children resolve no symbols of their own.
   target_link_options(hwtally_cli PRIVATE LINKER:-z,now LINKER:--gc-sections)
 endif()
 set_target_properties(hwtally_cli PROPERTIES OUTPUT_NAME hwtally
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(GNUInstallDirs)
+install(TARGETS hwtally_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT command)
+
+# The manual's writer has to run here.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_executable(write_manual manual/bash.c manual/fish.c manual/main.c manual/man.c manual/values.c
+                              manual/zsh.c)
+  target_link_libraries(write_manual PRIVATE cli_common ${system_part} cli_loops hwtally)
+
+  set(share ${PROJECT_BINARY_DIR}/share)
+  set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/manual)
+  string(TIMESTAMP today %Y-%m-%d UTC) # or the day of SOURCE_DATE_EPOCH
+  set(manual ${share}/man1/hwtally.1 ${share}/hwtally.bash ${share}/hwtally.zsh ${share}/hwtally.fish)
+  add_custom_command(OUTPUT ${manual} VERBATIM COMMENT "Writing the man pages and completions"
+                     COMMAND ${CMAKE_COMMAND} -E make_directory ${share}/man1
+                     COMMAND write_manual ${scripts} ${share} ${today}
+                     DEPENDS write_manual manual/hwtally.bash manual/hwtally.fish manual/hwtally.zsh)
+  add_custom_target(hwtally_manual ALL DEPENDS ${manual})
+
+  set(HWTALLY_ZSH_COMPLETION_DIR "" CACHE STRING
+      "Where to install zsh's completions, if not in share/zsh/site-functions")
+  set(zsh_folder ${HWTALLY_ZSH_COMPLETION_DIR})
+  if(NOT zsh_folder)
+    set(zsh_folder ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+  endif()
+  install(DIRECTORY ${share}/man1 DESTINATION ${CMAKE_INSTALL_MANDIR} COMPONENT command)
+  install(FILES ${share}/hwtally.bash RENAME hwtally COMPONENT command
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES ${share}/hwtally.zsh RENAME _hwtally COMPONENT command DESTINATION ${zsh_folder})
+  install(FILES ${share}/hwtally.fish COMPONENT command
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+endif()

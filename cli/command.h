@@ -1,4 +1,4 @@
-/* Commands and their options, as tables that drive both the parsing and the help. */
+/* Commands and their options, as tables that drive the parsing, the help and the manual. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -15,13 +15,15 @@ enum {
 
 enum { MAX_RUNS = 1000000 };
 
+#define TOPDOWN_SHARES "useful, delivery, processing and discarded"
+
 /* What the command line asked for. Zero means that an option was not given. */
 typedef struct settings {
     hwt_strings events, metrics;
     const char *json_path, *output_path, *database_path, *separator, *name;
     uint64_t runs, warmup_runs, pid, interval_ns, timeout_ns;
     bool passes, strict, all_cpus, per_cpu, per_thread, json_lines, append, keep_root;
-    bool regions, reset, selftest;
+    bool regions, reset, selftest, wants_help;
 
     /* Simulation. */
     hwt_strings variables;
@@ -47,6 +49,7 @@ typedef struct settings {
 } settings;
 
 typedef enum option_type {
+    OPTION_HEADING, /* no option: its help is the title of those that follow */
     OPTION_FLAG,    /* bool */
     OPTION_TEXT,    /* const char * */
     OPTION_FILE,    /* the same, naming a file */
@@ -60,7 +63,7 @@ typedef enum option_type {
 typedef struct option_spec {
     char letter; /* or 0 */
     const char *name;
-    const char *argument; /* NULL for a flag */
+    const char *argument; /* NULL for a flag; in brackets if "-" is implied. See manual/values.c */
     option_type type;
     size_t offset; /* in settings */
     const char *help;
@@ -68,6 +71,10 @@ typedef struct option_spec {
     size_t given_offset; /* of a bool that is set too, where 0 is a value like any other; or 0 */
 } option_spec;
 
+#define HEADING(title)                                   \
+    {                                                    \
+        0, NULL, NULL, OPTION_HEADING, 0, title, 0, 0, 0 \
+    }
 #define FLAG_OPTION(letter, name, member, help)                                    \
     {                                                                              \
         letter, name, NULL, OPTION_FLAG, offsetof(settings, member), help, 0, 0, 0 \
@@ -96,6 +103,9 @@ typedef struct option_spec {
 #define JSON_OPTION                                           \
     VALUE_OPTION(0, "json", "FILE", OPTION_OUTPUT, json_path, \
                  "save the results as JSON; - is standard output")
+#define BARE_JSON_OPTION                                        \
+    VALUE_OPTION(0, "json", "[FILE]", OPTION_OUTPUT, json_path, \
+                 "print JSON instead or, given a file, save it there")
 #define DATABASE_OPTION                                       \
     VALUE_OPTION(0, "db", "FILE", OPTION_FILE, database_path, \
                  "use this Apple event database instead of the machine's")
@@ -112,6 +122,14 @@ typedef struct example {
     const char *purpose, *line;
 } example;
 
+typedef enum operand_type {
+    NO_OPERANDS,
+    OPERANDS_PROGRAM, /* the rest of the line is another program's */
+    OPERANDS_COMMANDS,
+    OPERANDS_FILES,
+    OPERANDS_PATTERN
+} operand_type;
+
 typedef struct command {
     const char *name, *summary;
     const char *usages[4];
@@ -120,8 +138,8 @@ typedef struct command {
     const option_spec *options;
     size_t option_count;
     example examples[8];
+    operand_type operands;
     bool runs_programs;          /* it needs the launcher */
-    bool options_end_at_word;    /* the rest of the line is another program's */
     int (*run)(settings *given); /* returns the exit status */
 } command;
 
@@ -131,9 +149,11 @@ extern const command list_command, plan_command, doctor_command;
 /* NULL after the last. */
 const command *command_at(size_t index);
 
-/* argv starts with the command's name. Sets *wants_help for -h or --help. */
-int parse_options(const command *cmd, int argc, char **argv, settings *given, bool *wants_help,
-                  hwtally_error *err);
+/* The rows of its table, headings included, then --help, then NULL. */
+const option_spec *option_at(const command *cmd, size_t index);
+
+/* argv starts with the command's name. It stops at -h or --help. */
+int parse_options(const command *cmd, int argc, char **argv, settings *given, hwtally_error *err);
 
 void print_overview(FILE *out);
 void print_help(const command *cmd, FILE *out);

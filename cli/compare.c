@@ -237,6 +237,7 @@ const command compare_command = {
                  {"Gate CI on a machine with no counters",
                   "hwtally compare --simulate --fail-if 'instructions>1%' ./old ./new"},
                  {"Try each level", "hwtally compare --scan n=1..9 'gzip -{n} -c big'"}},
+    .operands = OPERANDS_COMMANDS,
     .runs_programs = true,
     .run = run_compare,
 };

@@ -267,5 +267,6 @@ const command diff_command = {
                   "hwtally diff --fail-if 'instructions>1%' main.json branch.json"},
                  {"A table for the pull request",
                   "hwtally diff --markdown - main.json branch.json"}},
+    .operands = OPERANDS_FILES,
     .run = run_diff,
 };

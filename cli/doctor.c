@@ -194,7 +194,7 @@ static int run_doctor(settings *given)
 static const option_spec options[] = {
     FLAG_OPTION(0, "selftest", selftest, "count loops of known length, and compare"),
     FLAG_OPTION(0, "reset", reset, "macOS: switch off what a killed run left on"),
-    JSON_OPTION,
+    BARE_JSON_OPTION,
 };
 
 const command doctor_command = {
@@ -209,7 +209,7 @@ const command doctor_command = {
     .options = options,
     .option_count = HWT_LENGTH(options),
     .examples = {{"Are the counts on this machine right?", "sudo hwtally doctor --selftest"},
-                 {"Everything that a bug report needs", "sudo hwtally doctor --selftest --json -"},
+                 {"Everything that a bug report needs", "sudo hwtally doctor --selftest --json"},
                  {"Clean up after kill -9, on a Mac", "sudo hwtally doctor --reset"}},
     .run = run_doctor,
 };

@@ -51,10 +51,15 @@ void print_help(const command *cmd, FILE *out)
     print_heading(&page, "Usage");
     for (size_t i = 0; i < HWT_LENGTH(cmd->usages) && cmd->usages[i]; i++)
         fprintf(out, "  hwtally %s %s\n", cmd->name, cmd->usages[i]);
-    print_heading(&page, "Options");
-    for (size_t i = 0; i < cmd->option_count; i++)
-        print_option(&page, &cmd->options[i]);
-    print_option(&page, &(option_spec){.letter = 'h', .name = "help", .help = "show this help"});
+    if (cmd->options->type != OPTION_HEADING)
+        print_heading(&page, "Options");
+    const option_spec *spec;
+    for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
+        if (spec->type == OPTION_HEADING)
+            print_heading(&page, spec->help);
+        else
+            print_option(&page, spec);
+    }
     print_heading(&page, "Examples");
     for (size_t i = 0; i < HWT_LENGTH(cmd->examples) && cmd->examples[i].line; i++)
         print_example(&page, &cmd->examples[i]);

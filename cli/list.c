@@ -158,7 +158,7 @@ static bool print_metrics(const listing *l, const hwt_page *page)
         hwt_table_cell(&table, HWT_PLAIN, "%s", recipe->name);
         hwt_table_cell(&table, HWT_PLAIN, "%s", recipe->group ? recipe->group : "");
         hwt_table_cell(&table, HWT_DIM, "%s%s", label && *label->unit ? "% " : "",
-                       label ? label->description : "useful, delivery, processing and discarded");
+                       label ? label->description : TOPDOWN_SHARES);
     }
     return print_section(page, "Metrics for -M, and their groups", &table);
 }
@@ -241,7 +241,7 @@ static int run_list(settings *given)
     return code ? complain(&err) : 0;
 }
 
-static const option_spec options[] = {DATABASE_OPTION, JSON_OPTION};
+static const option_spec options[] = {DATABASE_OPTION, BARE_JSON_OPTION};
 
 const command list_command = {
     .name = "list",
@@ -255,5 +255,6 @@ const command list_command = {
     .option_count = HWT_LENGTH(options),
     .examples = {{"Events about caches", "hwtally list cache"},
                  {"Another Mac's events, on any system", "hwtally list --db as4.plist 'INST_*'"}},
+    .operands = OPERANDS_PATTERN,
     .run = run_list,
 };

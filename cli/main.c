@@ -8,14 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const command *command_at(size_t index)
-{
-    static const command *const commands[] = {&stat_command,   &compare_command, &diff_command,
-                                              &record_command, &report_command,  &list_command,
-                                              &plan_command,   &doctor_command};
-    return index < HWT_LENGTH(commands) ? commands[index] : NULL;
-}
-
 /* Our own files must not land on 0 to 2. A command that we run still finds those closed. */
 static void fill_closed_streams(void)
 {
@@ -47,18 +39,17 @@ static int run_command(const command *cmd, int argc, char **argv)
 {
     settings given = {0};
     hwtally_error err;
-    bool wants_help = false;
     int code = cmd->runs_programs ? launcher_start(&err) : HWTALLY_OK;
     if (!code)
-        code = parse_options(cmd, argc, argv, &given, &wants_help, &err);
-    if (!code && !wants_help)
+        code = parse_options(cmd, argc, argv, &given, &err);
+    if (!code && !given.wants_help)
         code = invoker_identify(given.keep_root, &err);
-    if (!code && !wants_help)
+    if (!code && !given.wants_help)
         code = signals_take_over(cmd->runs_programs, &err);
     int status = 0;
     if (code)
         status = complain(&err);
-    else if (wants_help)
+    else if (given.wants_help)
         print_help(cmd, stdout);
     else
         status = cmd->run(&given);

@@ -2,11 +2,8 @@
 
 #include "results/file_name.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
-
-enum { MAX_OPTIONS = 48, HELP = 'h', FIRST_LONG_ID = 256 };
 
 static int parse_number(const option_spec *spec, const char *text, uint64_t *value,
                         hwtally_error *err)
@@ -41,11 +38,16 @@ static int parse_duration(const option_spec *spec, const char *text, uint64_t *n
                       "'%.60s' will not do for --%s", text, spec->name);
 }
 
+static bool looks_like_option(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
 static int parse_path(const option_spec *spec, const char *text, hwt_arena *arena,
                       const char **path, hwtally_error *err)
 {
     /* Otherwise `--json -e cycles` would write a file named -e. */
-    if (text[0] == '-' && text[1])
+    if (looks_like_option(text))
         return fail_usage(err, "put a file name after it; write ./-name if you mean that one",
                           "--%s needs a file, but '%.60s' looks like an option", spec->name, text);
     *path = text;
@@ -81,76 +83,100 @@ static int store(const option_spec *spec, const char *text, settings *given, hwt
     }
 }
 
-static const option_spec *spec_of(const command *cmd, int id)
+/* getopt_long would take abbreviations, which any option added later could break. */
+typedef struct parser {
+    const command *cmd;
+    char **next; /* the words not yet read */
+    settings *given;
+} parser;
+
+static void spell(char *out, size_t size, const option_spec *spec, bool is_long)
 {
-    if (id >= FIRST_LONG_ID)
-        return &cmd->options[id - FIRST_LONG_ID];
-    for (size_t i = 0; id && i < cmd->option_count; i++)
-        if (cmd->options[i].letter == id)
-            return &cmd->options[i];
+    if (is_long)
+        hwt_format(out, size, "--%s", spec->name);
+    else
+        hwt_format(out, size, "-%c", spec->letter);
+}
+
+/* The name has its dashes. */
+static const option_spec *find_option(const command *cmd, const char *name, hwtally_error *err)
+{
+    bool is_long = name[1] == '-' && name[2];
+    hwt_suggestions suggestions = {.wanted = name};
+    const option_spec *spec;
+    for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
+        if (is_long ? !spec->name : !spec->letter)
+            continue;
+        char candidate[64];
+        spell(candidate, sizeof candidate, spec, is_long);
+        if (strcmp(name, candidate) == 0)
+            return spec;
+        if (is_long)
+            hwt_suggest(&suggestions, candidate);
+    }
+    char remedy[sizeof err->remedy];
+    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
+        hwt_format(remedy, sizeof remedy, "`hwtally %s --help` lists the options", cmd->name);
+    fail_usage(err, remedy, "%s has no option '%s'", cmd->name, name);
     return NULL;
 }
 
-static int fail_unknown(const command *cmd, const char *word, hwtally_error *err)
+/* The value is NULL unless it was in the same word as the name. */
+static int take_value(parser *p, const option_spec *spec, const char *name, const char *value,
+                      hwtally_error *err)
 {
-    const option_spec *spec = spec_of(cmd, optopt);
-    if (spec || optopt == HELP)
-        return fail_usage(err, "leave out the = and what follows it", "--%s takes no value",
-                          spec ? spec->name : "help");
-    char name[64] = {'-', (char)optopt}, remedy[sizeof err->remedy];
-    if (!optopt)
-        hwt_copy_part(name, sizeof name, word, strcspn(word, "="));
-    hwt_suggestions suggestions = {.wanted = name};
-    for (size_t i = 0; !optopt && i < cmd->option_count; i++) {
-        char candidate[64];
-        hwt_format(candidate, sizeof candidate, "--%s", cmd->options[i].name);
-        hwt_suggest(&suggestions, candidate);
-    }
-    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
-        hwt_format(remedy, sizeof remedy, "`hwtally %s --help` lists the options", cmd->name);
-    return fail_usage(err, remedy, "%s has no option '%s'", cmd->name, name);
+    if (!value && *spec->argument == '[' && (!*p->next || looks_like_option(*p->next)))
+        value = "-";
+    if (!value && !*p->next)
+        return fail_usage(err, spec->help, "%s must be followed by %s", name, spec->argument);
+    return store(spec, value ? value : *p->next++, p->given, err);
 }
 
-/* getopt takes abbreviations, which any option added later could break. */
-static bool is_abbreviated(const option_spec *spec, const char *word)
+static int parse_long(parser *p, const char *word, hwtally_error *err)
 {
-    return strcspn(word + 2, "=") != strlen(spec->name);
+    char name[64];
+    const char *equals = strchr(word, '=');
+    hwt_copy_part(name, sizeof name, word, strcspn(word, "="));
+    const option_spec *spec = find_option(p->cmd, name, err);
+    if (!spec)
+        return HWTALLY_ERR_ARGUMENT;
+    if (spec->argument)
+        return take_value(p, spec, name, equals ? equals + 1 : NULL, err);
+    if (equals)
+        return fail_usage(err, "leave out the = and what follows it", "%s takes no value", name);
+    return store(spec, "", p->given, err);
 }
 
-int parse_options(const command *cmd, int argc, char **argv, settings *given, bool *wants_help,
-                  hwtally_error *err)
+static int parse_letters(parser *p, const char *letters, hwtally_error *err)
 {
-    /* "-" hands operands back in order, so that POSIXLY_CORRECT changes nothing. */
-    char letters[2 * MAX_OPTIONS + 4] = {cmd->options_end_at_word ? '+' : '-', ':', HELP};
-    struct option longs[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, HELP}};
-    for (size_t i = 0; i < cmd->option_count; i++) {
-        const option_spec *spec = &cmd->options[i];
-        longs[i + 1] = (struct option){spec->name, spec->argument ? required_argument : no_argument,
-                                       NULL, FIRST_LONG_ID + (int)i};
-        if (spec->letter)
-            hwt_append(letters, sizeof letters, "%c%s", spec->letter, spec->argument ? ":" : "");
+    int code = HWTALLY_OK;
+    for (const char *at = letters; *at && !code && !p->given->wants_help; at++) {
+        const char name[] = {'-', *at, '\0'};
+        const option_spec *spec = find_option(p->cmd, name, err);
+        if (spec && spec->argument)
+            return take_value(p, spec, name, at[1] ? at + 1 : NULL, err);
+        code = spec ? store(spec, "", p->given, err) : HWTALLY_ERR_ARGUMENT;
     }
+    return code;
+}
+
+int parse_options(const command *cmd, int argc, char **argv, settings *given, hwtally_error *err)
+{
+    parser p = {cmd, argv + 1, given};
     given->operands = hwt_arena_array(&given->arena, (size_t)argc, sizeof(char *));
-    int code = given->operands ? HWTALLY_OK : hwt_fail_no_memory(err);
-    while (!code && !*wants_help) {
-        const char *word = argv[optind];
-        optopt = 0;
-        int id = getopt_long(argc, argv, letters, longs, NULL);
-        const option_spec *spec = spec_of(cmd, id == ':' ? optopt : id);
-        if (id == -1)
-            break;
-        if (id == 1)
-            given->operands[given->operand_count++] = optarg;
-        else if (id == HELP)
-            *wants_help = true;
-        else if (!spec || (id >= FIRST_LONG_ID && is_abbreviated(spec, word)))
-            code = fail_unknown(cmd, word, err);
-        else if (id == ':')
-            code = fail_usage(err, spec->help, "%s must be followed by %s", word, spec->argument);
-        else
-            code = store(spec, optarg, given, err);
+    if (!given->operands)
+        return hwt_fail_no_memory(err);
+    int code = HWTALLY_OK;
+    for (bool takes_options = true; *p.next && !code && !given->wants_help;) {
+        char *word = *p.next++;
+        if (!takes_options || !looks_like_option(word)) {
+            given->operands[given->operand_count++] = word;
+            takes_options &= cmd->operands != OPERANDS_PROGRAM;
+        } else if (strcmp(word, "--") == 0) {
+            takes_options = false;
+        } else {
+            code = word[1] == '-' ? parse_long(&p, word, err) : parse_letters(&p, word + 1, err);
+        }
     }
-    while (!code && optind < argc)
-        given->operands[given->operand_count++] = argv[optind++];
     return code;
 }

@@ -217,7 +217,8 @@ static int run_plan(settings *given)
     return code ? complain(&err) : 0;
 }
 
-static const option_spec options[] = {EVENTS_OPTION, METRICS_OPTION, DATABASE_OPTION, JSON_OPTION};
+static const option_spec options[] = {EVENTS_OPTION, METRICS_OPTION, DATABASE_OPTION,
+                                      BARE_JSON_OPTION};
 
 const command plan_command = {
     .name = "plan",

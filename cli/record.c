@@ -257,7 +257,7 @@ static const option_spec options[] = {
     NUMBER_OPTION('c', "count", "PERIOD", period, 1, INT64_MAX,
                   "or one sample in this many events, or nanoseconds"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "sample a running process"),
-    VALUE_OPTION(0, "unwind", "HOW", OPTION_TEXT, unwind,
+    VALUE_OPTION(0, "unwind", "fp|dwarf", OPTION_TEXT, unwind,
                  "fp follows frame pointers; dwarf, on Linux, needs none"),
     VALUE_OPTION(0, "timeout", "MS", OPTION_DURATION, timeout_ns,
                  "stop after this long; 2s and 1m work too"),
@@ -290,7 +290,7 @@ const command record_command = {
                  {"A program built without frame pointers",
                   "hwtally record --unwind dwarf --json out.json xz -k big"},
                  {"Ten seconds of a server", "hwtally record -p 4242 --timeout 10s"}},
+    .operands = OPERANDS_PROGRAM,
     .runs_programs = true,
-    .options_end_at_word = true,
     .run = run_record,
 };

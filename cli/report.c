@@ -279,5 +279,6 @@ const command report_command = {
                  {"The hottest lines of a profile", "hwtally report --lines profile.json"},
                  {"A page to look at; for a profile, a flame graph",
                   "hwtally report --html out.html out.json"}},
+    .operands = OPERANDS_FILES,
     .run = run_report,
 };

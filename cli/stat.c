@@ -381,7 +381,7 @@ const command stat_command = {
                  {"The regions of each rank of a job",
                   "mpirun hwtally stat --regions --json out.%r.json ./prog"},
                  {"Watch a server, thread by thread", "hwtally stat -p 4242 --per-thread -I 1s"}},
+    .operands = OPERANDS_PROGRAM,
     .runs_programs = true,
-    .options_end_at_word = true,
     .run = run_stat,
 };

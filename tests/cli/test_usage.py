@@ -1,5 +1,6 @@
 """Help, and command lines that make no sense."""
 
+import json
 import os
 import re
 import shlex
@@ -51,6 +52,11 @@ def test_the_examples_use_options_that_exist(hwtally, command):
         ("stat --", "nothing to measure"),
         ("stat --stirct RUN", "did you mean --strict"),
         ("stat --stri RUN", "no option '--stri'"),
+        ("stat --he RUN", "no option '--he'"),
+        ("stat --stri=1 RUN", "no option '--stri'"),
+        ("stat --jso", "no option '--jso'"),
+        ("stat -aZ RUN", "no option '-Z'"),
+        ("stat --json", "must be followed by FILE"),
         ("stat -Z RUN", "no option '-Z'"),
         ("stat --strict=1 RUN", "--strict takes no value"),
         ("stat --help=1", "--help takes no value"),
@@ -97,3 +103,20 @@ def test_output_that_is_lost_is_a_failure(hwtally, arguments):
 @pytest.mark.parametrize("name", ["ipc", "topdown", "cache"])
 def test_a_metric_given_as_an_event_is_sent_to_its_option(hwtally, name):
     assert f"-M {name}" in hwtally.refuses("stat", "-e", name, "true")
+
+
+@pytest.mark.parametrize(
+    "line, key",
+    [
+        ("doctor --selftest --json", "selftest"),
+        ("doctor --json --selftest", "selftest"),
+        ("list --json", "portable"),
+        ("list faults --json", "portable"),
+        ("list --json -- faults", "portable"),
+        ("plan -e faults --json", "passes"),
+        ("plan --json -e faults", "passes"),
+    ],
+)
+def test_json_needs_no_file_where_nothing_is_measured(hwtally, line, key):
+    assert json.loads(hwtally(*line.split(), status=None).stdout)[key]
+    assert os.listdir() == []
