@@ -8,6 +8,14 @@ const command *command_at(size_t index)
     return index < HWT_LENGTH(commands) ? commands[index] : NULL;
 }
 
+bool takes_a_time(const command *cmd)
+{
+    for (size_t i = 0; i < cmd->option_count; i++)
+        if (cmd->options[i].type == OPTION_DURATION)
+            return true;
+    return false;
+}
+
 const option_spec *option_at(const command *cmd, size_t index)
 {
     static const option_spec help = FLAG_OPTION('h', "help", wants_help, "show this help");

@@ -15,6 +15,7 @@ enum {
 
 enum { MAX_RUNS = 1000000 };
 
+#define ABOUT_TIMES "TIME is as in 250ms, 2.5s, 10m or 1h; a bare number is in milliseconds."
 #define TOPDOWN_SHARES "useful, delivery, processing and discarded"
 
 /* What the command line asked for. Zero means that an option was not given. */
@@ -96,16 +97,16 @@ typedef struct option_spec {
 
 #define EVENTS_OPTION                                         \
     VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, events, \
-                 "events, with commas between; @FILE reads them from a file")
+                 "count these events, with commas between; @FILE reads them from a file")
 #define METRICS_OPTION                                            \
     VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, metrics, \
-                 "cache, branch, tlb, topdown, or NAME=FORMULA")
+                 "work out cache, branch, tlb or topdown metrics, or NAME=FORMULA")
 #define JSON_OPTION                                           \
     VALUE_OPTION(0, "json", "FILE", OPTION_OUTPUT, json_path, \
                  "save the results as JSON; - is standard output")
 #define BARE_JSON_OPTION                                        \
     VALUE_OPTION(0, "json", "[FILE]", OPTION_OUTPUT, json_path, \
-                 "print JSON instead or, given a file, save it there")
+                 "print JSON instead of text, or save it in FILE")
 #define DATABASE_OPTION                                       \
     VALUE_OPTION(0, "db", "FILE", OPTION_FILE, database_path, \
                  "use this Apple event database instead of the machine's")
@@ -113,8 +114,11 @@ typedef struct option_spec {
     FLAG_OPTION(0, "passes", passes, "rerun the command for events that do not fit at once")
 #define SIMULATE_OPTIONS                                                                  \
     FLAG_OPTION(0, "simulate", simulate, "count with Valgrind, which needs no counters"), \
-        VALUE_OPTION(0, "env", "NAME[=VALUE]", OPTION_LIST, variables,                    \
-                     "with --simulate, add this to the fixed environment")
+        VALUE_OPTION(                                                                     \
+            0, "env", "NAME[=VALUE]", OPTION_LIST, variables,                             \
+            "with --simulate, which clears the environment, pass on or set this variable")
+#define TIME_OPTION(letter, name, member, help) \
+    VALUE_OPTION(letter, name, "TIME", OPTION_DURATION, member, help)
 #define KEEP_ROOT_OPTION \
     FLAG_OPTION(0, "keep-root", keep_root, "under sudo, run the command and write files as root")
 
@@ -151,6 +155,8 @@ const command *command_at(size_t index);
 
 /* The rows of its table, headings included, then --help, then NULL. */
 const option_spec *option_at(const command *cmd, size_t index);
+
+bool takes_a_time(const command *cmd);
 
 /* argv starts with the command's name. It stops at -h or --help. */
 int parse_options(const command *cmd, int argc, char **argv, settings *given, hwtally_error *err);

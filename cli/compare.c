@@ -30,10 +30,7 @@ static int read_request(contest *c, const gate *g, hwtally_error *err)
     /* The whole command needs something to count, if the regions take every counter. */
     if (!code && given->regions && !given->simulate)
         code = request_also(&c->request, "wall-time", err);
-    static const char *const times[] = {"wall-time", "user-time", "system-time"};
-    for (size_t i = 0; given->hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
-        code = request_also(&c->request, times[i], err);
-    return code;
+    return code ? code : request_hyperfine_times(&c->request, given, err);
 }
 
 static int check_options(const settings *given, hwtally_error *err)
@@ -47,9 +44,6 @@ static int check_options(const settings *given, hwtally_error *err)
     if (given->simulate && given->budget_ns)
         return fail_usage(err, "simulated counts repeat, so one run will do; -r gives more",
                           "--budget does not go with --simulate");
-    if (given->simulate && given->hyperfine_path)
-        return fail_usage(err, "use --bencher or --github-benchmark, which hold counts",
-                          "hyperfine's format holds wall times, and --simulate has none");
     return HWTALLY_OK;
 }
 
@@ -166,6 +160,8 @@ static int measure_and_report(contest *c, const gate *g)
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
         exports_save(c->given, &c->results, &err))
         status = complain(&err);
+    if (run_code && !c->contenders.items->program.path)
+        request_suggest_comma(c->given, &run_error);
     if (run_code)
         return complain(&run_error);
     if (signals_stop_request())
@@ -188,37 +184,55 @@ static int run_compare(settings *given)
     return status;
 }
 
+#define ONE_OR_EACH "; give one for all commands, or one for each"
+
 static const option_spec options[] = {
+    HEADING("What to count"),
     EVENTS_OPTION,
     METRICS_OPTION,
-    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS, "run each command N times"),
-    VALUE_OPTION(0, "budget", "MS", OPTION_DURATION, budget_ns,
-                 "or as often as fits in this long (5s; up to 1m to get 6 runs)"),
-    NOTED_NUMBER_OPTION("warmup", "N", warmup_runs, has_warmup, MAX_RUNS,
-                        "first run each N times without counting (1)"),
-    NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX, "repeat an earlier order of runs"),
-    GATE_OPTIONS,
+    FLAG_OPTION(0, "regions", regions, "compare the programs' named regions too"),
+    PASSES_OPTION,
     SIMULATE_OPTIONS,
-    VALUE_OPTION('n', "name", "NAME", OPTION_LIST, names, "call the commands this, in order"),
+
+    HEADING("How many runs"),
+    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS, "run each command N times"),
+    TIME_OPTION(
+        0, "budget", budget_ns,
+        "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 runs)"),
+    NOTED_NUMBER_OPTION("warmup", "N", warmup_runs, has_warmup, MAX_RUNS,
+                        "first run each command N times without counting (default 1)"),
+    NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX,
+                        "repeat the order of runs that had this seed"),
+
+    HEADING("The commands"),
+    VALUE_OPTION('n', "name", "NAME", OPTION_LIST, names,
+                 "name a command; give one for each, in order"),
     VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_TEXT, scan,
-                 "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME}"),
+                 "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME} in the commands"),
     FLAG_OPTION(0, "shell", shell, "run the commands with sh, which is then counted too"),
     VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, setups,
-                 "run this with sh before any run; give one, or one for each command"),
-    VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, prepares, "likewise, before every run"),
-    VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, cleanups, "likewise, at the end"),
+                 "run this with sh before the first run" ONE_OR_EACH),
+    VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, prepares,
+                 "run this with sh before every run" ONE_OR_EACH),
+    VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, cleanups,
+                 "run this with sh after the last run" ONE_OR_EACH),
     VALUE_OPTION(0, "input", "FILE", OPTION_FILE, input_path,
-                 "give this to each run as standard input"),
+                 "give this file to each run as standard input"),
     FLAG_OPTION(0, "show-output", show_output, "do not discard what the commands print"),
-    VALUE_OPTION(0, "timeout", "MS", OPTION_DURATION, timeout_ns,
-                 "fail a run that takes longer; 2s and 1m work too"),
+    TIME_OPTION(0, "timeout", timeout_ns, "fail a run that takes longer than this"),
     FLAG_OPTION('i', "ignore-failure", ignore_failure,
                 "keep running a command that fails; it gets no ratio"),
     NUMBER_OPTION(0, "ok-status", "N", ok_status, 1, 255,
                   "take this exit status for success, as well as 0"),
-    FLAG_OPTION(0, "regions", regions, "compare the programs' named regions too"),
-    PASSES_OPTION,
+
+    HEADING("Verdicts"),
+    GATE_OPTIONS,
+
+    HEADING("Saving"),
     EXPORT_OPTIONS,
+
+    HEADING("Other options"),
+    DATABASE_OPTION,
     KEEP_ROOT_OPTION,
 };
 

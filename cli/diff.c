@@ -245,10 +245,15 @@ static int run_diff(settings *given)
 }
 
 static const option_spec options[] = {
+    HEADING("Comparing"),
     GATE_OPTIONS,
-    FLAG_OPTION(0, "force", force, "compare results that were not measured alike"),
-    TOP_OPTION,
+    FLAG_OPTION(0, "force", force, "compare even results that were not measured alike"),
+
+    HEADING("Saving"),
     EXPORT_OPTIONS,
+
+    HEADING("Other options"),
+    TOP_OPTION,
 };
 
 const command diff_command = {

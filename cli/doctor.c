@@ -1,6 +1,7 @@
 /* hwtally doctor: what works here, why the rest does not, and how to fix it. */
 #include "command.h"
 #include "doctor/findings.h"
+#include "output/exports.h"
 #include "output/files.h"
 #include "report/page.h"
 #include "survey.h"
@@ -156,7 +157,7 @@ static int examine(examination *e, const settings *given, hwtally_error *err)
         return fail_usage(err, "`hwtally doctor --help` lists its options",
                           "doctor has no use for '%.100s'", given->operands[0]);
     const char *reset_summary = NULL;
-    int code = files_check(&given->json_path, 1, err);
+    int code = exports_check(given, err);
     if (!code && given->reset)
         code = reset_system(&reset_summary, err);
     if (!code)
@@ -192,8 +193,8 @@ static int run_doctor(settings *given)
 }
 
 static const option_spec options[] = {
-    FLAG_OPTION(0, "selftest", selftest, "count loops of known length, and compare"),
-    FLAG_OPTION(0, "reset", reset, "macOS: switch off what a killed run left on"),
+    FLAG_OPTION(0, "selftest", selftest, "check the counts against loops of known length"),
+    FLAG_OPTION(0, "reset", reset, "on macOS, switch off counters that a killed run left on"),
     BARE_JSON_OPTION,
 };
 

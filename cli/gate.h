@@ -10,7 +10,7 @@ enum { EXIT_LIMIT_EXCEEDED = 1, EXIT_INCONCLUSIVE = 2 };
     VALUE_OPTION(0, "fail-if", "LIMIT", OPTION_LIST, limits,                                   \
                  "fail if a change is past this, such as 'instructions>1%'; may be repeated"), \
         VALUE_OPTION(0, "threshold", "PERCENT", OPTION_TEXT, threshold,                        \
-                     "changes within this are noise (1%)")
+                     "take smaller changes for noise (default 1%)")
 
 #define GATE_EXIT_STATUS                                                             \
     "0; or with --fail-if, 1 if a limit is exceeded and 2 if that is inconclusive. " \

@@ -60,6 +60,8 @@ void print_help(const command *cmd, FILE *out)
         else
             print_option(&page, spec);
     }
+    if (takes_a_time(cmd))
+        fputs("\n" ABOUT_TIMES "\n", out);
     print_heading(&page, "Examples");
     for (size_t i = 0; i < HWT_LENGTH(cmd->examples) && cmd->examples[i].line; i++)
         print_example(&page, &cmd->examples[i]);

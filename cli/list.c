@@ -1,6 +1,7 @@
 /* hwtally list: the events and metrics that there are. */
 #include "command.h"
 #include "metrics/recipes.h"
+#include "output/exports.h"
 #include "output/files.h"
 #include "report/notes.h"
 #include "report/table.h"
@@ -222,7 +223,7 @@ static int list_events(listing *l, const settings *given, hwtally_error *err)
     if (given->operand_count > 1)
         return fail_usage(err, "put the pattern in quotes, so that the shell leaves it alone",
                           "list takes one pattern, but was given %zu", given->operand_count);
-    int code = files_check(&given->json_path, 1, err);
+    int code = exports_check(given, err);
     if (!code)
         code = survey_open(&l->survey, given->database_path, err);
     if (!code)
@@ -246,7 +247,7 @@ static const option_spec options[] = {DATABASE_OPTION, BARE_JSON_OPTION};
 const command list_command = {
     .name = "list",
     .summary = "Show the events and metrics, and which are usable here",
-    .usages = {"[options] [PATTERN]"},
+    .usages = {"[PATTERN] [options]"},
     .about = "Lists the portable names with the native event behind each, then the metrics and the "
              "chip's own events. Each is marked yes, sudo or no, for whether it can be counted "
              "here. PATTERN is part of a name or a description, or a glob; case does not matter.",

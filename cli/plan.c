@@ -1,14 +1,22 @@
 /* hwtally plan: how events fit the counters. It runs nothing. */
 #include "base/json.h"
 #include "command.h"
+#include "output/exports.h"
 #include "output/files.h"
 #include "report/notes.h"
 #include "report/table.h"
 #include "request.h"
+#include "survey.h"
+
+typedef struct outline {
+    hwt_pass_plan plan;
+    hwt_tally *unavailable; /* events and metrics */
+    size_t unavailable_count;
+} outline;
 
 static bool is_planned(const hwt_event *event)
 {
-    return event->backend || !event->why_not.code || hwt_portable_is_system(event->portable);
+    return event->backend || !event->why_not.code;
 }
 
 static bool is_confined(const hwt_pass_plan *plan, size_t event, uint32_t counters)
@@ -81,7 +89,8 @@ static void write_collision(hwt_json *json, const hwt_pass_plan *plan, uint32_t 
 
 static void write_plan(const void *data, FILE *out)
 {
-    const hwt_pass_plan *plan = data;
+    const outline *o = data;
+    const hwt_pass_plan *plan = &o->plan;
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
     hwt_json_open(&json, "passes", '[');
@@ -94,14 +103,11 @@ static void write_plan(const void *data, FILE *out)
         write_collision(&json, plan, counters);
     hwt_json_close(&json, ']');
     hwt_json_open(&json, "unavailable", '[');
-    for (size_t i = 0; i < plan->events->count; i++) {
-        const hwt_event *event = &plan->events->items[i];
-        if (is_planned(event))
-            continue;
+    for (size_t i = 0; i < o->unavailable_count; i++) {
         hwt_json_open_one_line(&json, NULL, '{');
-        hwt_json_string(&json, "name", event->name);
-        hwt_json_string(&json, "reason", event->why_not.cause);
-        hwt_json_string(&json, "remedy", event->why_not.remedy);
+        hwt_json_string(&json, "name", o->unavailable[i].name);
+        hwt_json_string(&json, "reason", o->unavailable[i].reason);
+        hwt_json_string(&json, "remedy", o->unavailable[i].remedy);
         hwt_json_close(&json, '}');
     }
     hwt_json_close(&json, ']');
@@ -151,19 +157,15 @@ static void print_collision(const hwt_page *page, const hwt_pass_plan *plan, uin
                   names, is_cut ? ", ..." : "");
 }
 
-static void print_plan(const hwt_pass_plan *plan)
+static void print_plan(const outline *o)
 {
+    const hwt_pass_plan *plan = &o->plan;
     hwt_page page = hwt_page_on(stdout);
     hwt_notes notes = {0};
     for (size_t i = 0; i < plan->pass_count; i++)
         print_pass(&page, plan, i);
-    for (size_t i = 0; i < plan->events->count; i++) {
-        const hwt_event *event = &plan->events->items[i];
-        if (!is_planned(event))
-            hwt_notes_add(&notes, &(hwt_tally){.name = event->name,
-                                               .reason = event->why_not.cause,
-                                               .remedy = event->why_not.remedy});
-    }
+    for (size_t i = 0; i < o->unavailable_count; i++)
+        hwt_notes_add(&notes, &o->unavailable[i]);
     const char *subject = notes.count ? "The others" : "These events";
     hwt_notes_print(&notes, &page);
     for (uint32_t counters = 0; (counters = next_collision(plan, counters));)
@@ -186,26 +188,57 @@ static int verify_some_are_planned(const hwt_event_list *events, hwtally_error *
     return hwt_event_list_verify(events, false, err);
 }
 
+/* A metric has a reason from the start only if the chip has no formula for it. */
+static int find_unavailable(request *r, outline *o, hwtally_error *err)
+{
+    size_t metric_count = r->metrics ? r->metrics->count : 0, lacking = 0;
+    hwt_tally *all = hwt_arena_array(&r->events.arena, r->events.count + metric_count, sizeof *all);
+    if (!all)
+        return hwt_fail_no_memory(err);
+    o->unavailable = all;
+    for (size_t i = 0; i < metric_count; i++) {
+        const hwtally_metric *m = &r->metrics->items[i].shown;
+        if (m->reason)
+            all[lacking++] = (hwt_tally){.name = m->name, .reason = m->reason, .remedy = m->remedy};
+    }
+    if (r->named_count == 0 && lacking == metric_count)
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, all->remedy,
+                        "there is no formula for these metrics here: %s", all->reason);
+    o->unavailable_count = lacking;
+    for (const hwt_event *e = r->events.items; e < r->events.items + r->events.count; e++)
+        if (!is_planned(e))
+            all[o->unavailable_count++] = (hwt_tally){
+                .name = e->name, .reason = e->why_not.cause, .remedy = e->why_not.remedy};
+    return HWTALLY_OK;
+}
+
 static int make_plan(request *r, const settings *given, hwtally_error *err)
 {
-    if (given->operand_count > 0 || given->events.count + given->metrics.count == 0)
-        return fail_usage(err, "name them with -e or -M, as in `hwtally plan -e cycles,branches`",
-                          "plan takes events, and runs no command");
-    hwt_pass_plan plan;
-    int code = files_check(&given->json_path, 1, err);
+    if (given->operand_count > 0 || given->events.count + given->metrics.count == 0) {
+        fail_usage(err, "name them with -e or -M, as in `hwtally plan -e cycles,branches`",
+                   "plan takes events, and runs no command");
+        request_suggest_comma(given, err);
+        return HWTALLY_ERR_ARGUMENT;
+    }
+    outline o;
+    int code = exports_check(given, err);
     if (!code)
         code = request_read(r, given, NULL, err);
     if (!code)
-        code = request_plan_passes(r, false, &plan, err);
-    if (!code)
+        code = request_plan_passes(r, false, &o.plan, err);
+    if (!code) {
+        survey_system_events(&r->events, !given->database_path);
         code = verify_some_are_planned(&r->events, err);
+    }
+    if (!code)
+        code = find_unavailable(r, &o, err);
     if (code) {
         request_explain(r, err);
         return code;
     }
     if (!is_standard_output(given->json_path))
-        print_plan(&plan);
-    return file_save(given->json_path, write_plan, &plan, err);
+        print_plan(&o);
+    return file_save(given->json_path, write_plan, &o, err);
 }
 
 static int run_plan(settings *given)
@@ -217,18 +250,24 @@ static int run_plan(settings *given)
     return code ? complain(&err) : 0;
 }
 
-static const option_spec options[] = {EVENTS_OPTION, METRICS_OPTION, DATABASE_OPTION,
-                                      BARE_JSON_OPTION};
+static const option_spec options[] = {
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, events,
+                 "place these events, with commas between; @FILE reads them from a file"),
+    VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, metrics,
+                 "place the events of cache, branch, tlb, topdown or NAME=FORMULA"),
+    DATABASE_OPTION,
+    BARE_JSON_OPTION,
+};
 
 const command plan_command = {
     .name = "plan",
     .summary = "Show how events fit the counters, and in how many passes",
-    .usages = {"[options] -e EVENTS"},
+    .usages = {"[options] -e EVENTS", "[options] -M METRICS"},
     .about =
         "Shows which counter each event takes, in the fewest passes, and which events collide. "
         "It runs nothing and needs no root. Events in {braces}, and those of one metric, stay "
         "in one pass.",
-    .exit_status = "0, or 125 if hwtally fails or none of the events can be counted.",
+    .exit_status = "0, or 125 if hwtally fails or none of it can be counted.",
     .options = options,
     .option_count = HWT_LENGTH(options),
     .examples = {{"Do these fit at once?", "hwtally plan -e branches,branch-misses,l1d-misses"},

@@ -91,9 +91,9 @@ static int prepare(recording *r, hwtally_error *err)
                          .timeout_ns = given->timeout_ns,
                          .failure_status = EXIT_OWN_FAILURE};
     r->program.arguments = (hwt_strings){(const char **)given->operands, given->operand_count};
-    int code = check_combination(given, err);
+    int code = exports_check(given, err);
     if (!code)
-        code = exports_check(given, err);
+        code = check_combination(given, err);
     if (!code && given->operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
     if (!code)
@@ -250,23 +250,29 @@ static int run_record(settings *given)
 }
 
 static const option_spec options[] = {
+    HEADING("Sampling"),
     VALUE_OPTION('e', "event", "EVENT", OPTION_LIST, events,
-                 "sample this (cycles; task-clock if there are no counters)"),
+                 "sample this event (default cycles, or task-clock if there are no counters)"),
     NUMBER_OPTION('F', "freq", "HZ", frequency, 1, 1000000,
-                  "take this many samples for each second on a CPU (997)"),
+                  "take this many samples for each second on a CPU (default 997)"),
     NUMBER_OPTION('c', "count", "PERIOD", period, 1, INT64_MAX,
-                  "or one sample in this many events, or nanoseconds"),
-    NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "sample a running process"),
+                  "take one sample in this many events, or nanoseconds of task-clock"),
     VALUE_OPTION(0, "unwind", "fp|dwarf", OPTION_TEXT, unwind,
-                 "fp follows frame pointers; dwarf, on Linux, needs none"),
-    VALUE_OPTION(0, "timeout", "MS", OPTION_DURATION, timeout_ns,
-                 "stop after this long; 2s and 1m work too"),
+                 "find callers by frame pointers (the default) or, on Linux, by DWARF tables"),
+    NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "sample a running process"),
+    TIME_OPTION(0, "timeout", timeout_ns, "stop after this long"),
+
+    HEADING("Printing"),
     TOP_OPTION,
     LINES_OPTION,
+
+    HEADING("Saving"),
+    VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name, "give the profile this name"),
     JSON_OPTION,
-    VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name, "call the profile this"),
-    EXPORT_OPTION("html", html_path, "save a flame graph, as one page that works offline"),
+    EXPORT_OPTION("html", html_path, "save a flame graph, as one web page that works offline"),
     PROFILE_EXPORT_OPTIONS,
+
+    HEADING("Other options"),
     DATABASE_OPTION,
     KEEP_ROOT_OPTION,
 };
@@ -276,10 +282,8 @@ const command record_command = {
     .summary = "Sample where events happen",
     .usages = {"[options] [--] COMMAND [ARGUMENT...]", "[options] -p PID [COMMAND...]"},
     .about = "Samples call stacks over a command's threads and children, and prints the hottest "
-             "functions. "
-             "The saved profile is already named, so `hwtally report` reads it on any machine. "
-             "Ctrl-C keeps what "
-             "was gathered. On macOS it needs sudo.",
+             "functions. A saved profile holds their names, so `hwtally report` reads it on any "
+             "machine. Ctrl-C keeps what was gathered. On macOS it needs sudo.",
     .exit_status =
         "That of the command; 128 + N if signal N killed it. 126 if it cannot be run, 127 if it is "
         "not found, and 125 if hwtally fails.",

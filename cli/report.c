@@ -24,11 +24,6 @@ typedef struct merging {
     const char *first_failed, *first_repeated;
 } merging;
 
-static bool same_text(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 static hwt_machine copy_machine(hwt_arena *arena, const hwt_machine *machine)
 {
     hwt_machine copy = *machine;
@@ -47,12 +42,12 @@ static int check_mergeable(hwt_results *all, const hwt_results *one, const char 
         return fail_usage(err, "report it alone", "%.300s is a diff, which cannot be merged", path);
     if (!all->machine.cpu)
         all->machine = copy_machine(&all->arena, &one->machine);
-    if (!same_text(all->machine.simulator, one->machine.simulator))
+    if (!hwt_same_text(all->machine.simulator, one->machine.simulator))
         return fail_usage(err, "report them apart",
                           "%.300s and the files before it were not simulated alike", path);
-    if (!same_text(all->machine.host, one->machine.host))
+    if (!hwt_same_text(all->machine.host, one->machine.host))
         all->machine.host = NULL;
-    if (!same_text(all->machine.cpu, one->machine.cpu))
+    if (!hwt_same_text(all->machine.cpu, one->machine.cpu))
         hwt_strings_add_once(&all->arena, &all->warnings,
                              "the files come from different kinds of CPU");
     if (one->comparison_count)
@@ -256,13 +251,18 @@ static int run_report(settings *given)
 }
 
 static const option_spec options[] = {
+    HEADING("Profiles"),
     TOP_OPTION,
     LINES_OPTION,
     VALUE_OPTION(0, "callers", "FUNCTION", OPTION_TEXT, callers, "show who calls this function"),
     VALUE_OPTION(0, "thread", "THREAD", OPTION_TEXT, thread,
                  "keep only the threads with this id or name"),
+
+    HEADING("Saving"),
     EXPORT_OPTIONS,
     PROFILE_EXPORT_OPTIONS,
+
+    HEADING("Other options"),
 };
 
 const command report_command = {

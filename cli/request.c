@@ -69,6 +69,18 @@ int request_read(request *r, const settings *given, const char *default_events, 
     return code || given->metrics.count == 0 ? code : add_metrics(r, &given->metrics, err);
 }
 
+int request_hyperfine_times(request *r, const settings *given, hwtally_error *err)
+{
+    static const char *const times[] = {"wall-time", "user-time", "system-time"};
+    if (given->simulate && given->hyperfine_path)
+        return fail_usage(err, "use --bencher or --github-benchmark, which hold counts",
+                          "hyperfine's format holds wall times, and --simulate has none");
+    int code = HWTALLY_OK;
+    for (size_t i = 0; given->hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
+        code = request_also(r, times[i], err);
+    return code;
+}
+
 void request_free(request *r)
 {
     hwt_event_list_free(&r->events);
@@ -135,4 +147,27 @@ void request_explain(const request *r, hwtally_error *err)
                            "in a formula, put spaces around a minus sign; `hwtally list` shows "
                            "the events");
     }
+}
+
+/* Vendors write their names in capitals, and no program has a modifier. */
+static bool looks_like_event(const char *name)
+{
+    bool is_in_capitals = strchr(name, '_');
+    for (const char *c = name; *c; c++)
+        is_in_capitals &= *c < 'a' || *c > 'z';
+    return hwt_portable_find(name) ||
+           (!strpbrk(name, "/ =") && (is_in_capitals || strchr(name, ':')));
+}
+
+void request_suggest_comma(const settings *given, hwtally_error *err)
+{
+    const char *word = given->operand_count ? given->operands[0] : "";
+    char first[HWT_MAX_EVENT_NAME + 1];
+    hwt_copy_part(first, sizeof first, word, strcspn(word, ","));
+    bool is_metric = given->metrics.count && is_metric_name(first);
+    const hwt_strings *lists = is_metric ? &given->metrics : &given->events;
+    if (is_metric || (lists->count && looks_like_event(first)))
+        hwt_set_remedy(err, "put commas between %s, and no spaces: -%c %.100s,%.100s",
+                       is_metric ? "metrics" : "events", is_metric ? 'M' : 'e',
+                       lists->items[lists->count - 1], word);
 }

@@ -20,6 +20,9 @@ int request_read(request *r, const settings *given, const char *default_events, 
 /* Adds one event, unless it is there already. */
 int request_also(request *r, const char *name, hwtally_error *err);
 
+/* Adds the times that --hyperfine saves, if it was given. */
+int request_hyperfine_times(request *r, const settings *given, hwtally_error *err);
+
 void request_free(request *r);
 
 /* Plans passes that keep each family of metrics together. The bundles are in the families' order.
@@ -28,5 +31,8 @@ int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtal
 
 /* Adds to an error about an unknown event what may have gone wrong with a metric. */
 void request_explain(const request *r, hwtally_error *err);
+
+/* For an error about the first operand: changes the remedy if that belongs after -e or -M. */
+void request_suggest_comma(const settings *given, hwtally_error *err);
 
 #endif

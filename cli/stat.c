@@ -1,5 +1,6 @@
 /* hwtally stat: count a command, a running process or the machine. */
 #include "command.h"
+#include "output/exports.h"
 #include "output/progress.h"
 #include "output/stat_output.h"
 #include "report/quantity.h"
@@ -56,11 +57,13 @@ static int check_combination(const settings *given, hwtally_error *err)
          "start the program, and give its process id to -p"},
         {(given->regions || given->simulate) && (given->pid || is_machine),
          "--regions and --simulate need a command that hwtally starts", "leave out -p and -a"},
+        {given->hyperfine_path && (given->pid || is_machine),
+         "hyperfine's format holds the times of a command that hwtally starts",
+         "leave out -p and -a, or use --csv"},
         {given->regions && given->passes, "--regions does not go with --passes",
          "count fewer events, and run again for the rest"},
         {given->regions && (given->separator || given->json_lines),
-         "perf's layouts have no place for regions",
-         "use --json FILE, and then `hwtally report --csv - FILE`"},
+         "perf's layouts have no place for regions", "use --csv FILE or --json FILE"},
         {given->simulate && (given->interval_ns || given->per_thread || given->passes),
          "--simulate gives every event at once, for the whole command",
          "leave out -I, --per-thread and --passes"},
@@ -105,11 +108,12 @@ static int name_measurement(stat_job *job, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-/* Intervals are kept only for the results file, so that an endless run takes no more memory. */
+/* Intervals are kept only for files that show them, so that an endless run takes no more memory. */
 static bool report_interval(runner *r, void *context)
 {
     stat_job *job = context;
-    hwt_arena scratch = {0}, *arena = job->given->json_path ? &job->results.arena : &scratch;
+    bool is_kept = job->given->json_path || job->given->csv_path || job->given->html_path;
+    hwt_arena scratch = {0}, *arena = is_kept ? &job->results.arena : &scratch;
     hwt_measurements unkept = {0};
     hwt_measurement *interval = hwt_measurements_add(
         arena, arena == &scratch ? &unkept : &job->measurement->intervals, NULL);
@@ -137,7 +141,9 @@ static int prepare(stat_job *job, hwtally_error *err)
                            : given->regions
                                ? HWT_DEFAULT_REGION_EVENTS
                                : meter_default_events(kind, given->separator || given->json_lines);
-    int code = check_combination(given, err);
+    int code = exports_check(given, err);
+    if (!code)
+        code = check_combination(given, err);
     if (!code)
         code = request_read(&job->request, given, defaults, err);
     if (!code)
@@ -150,6 +156,8 @@ static int prepare(stat_job *job, hwtally_error *err)
     if (!code && given->regions && !given->simulate)
         code = request_also(&job->request, "wall-time", err);
     if (!code)
+        code = request_hyperfine_times(&job->request, given, err);
+    if (!code)
         code = schedule_make(&job->schedule, &job->request, given->passes, kind == SUBJECT_MACHINE,
                              err);
     if (!code)
@@ -158,6 +166,8 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = collector_check_strict(&job->schedule, err);
     if (code)
         request_explain(&job->request, err);
+    if (job->runner.failure_status == EXIT_NOT_FOUND)
+        request_suggest_comma(given, err);
     return code ? code : name_measurement(job, err);
 }
 
@@ -262,7 +272,7 @@ static void sum_up(stat_job *job)
         collector_finish(&job->regions, &job->results);
     job->measurement = job->results.measurements.items;
     job->results.machine.simulator = hwt_arena_copy(arena, job->runner.meter->simulator);
-    if (job->given->json_path)
+    if (exports_are_wanted(job->given))
         hwt_results_describe_machine(&job->results);
 }
 
@@ -288,6 +298,14 @@ static int check_strict(const hwt_results *results, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+/* The JSON is saved with the text. */
+static int save_other_exports(const stat_job *job, hwtally_error *err)
+{
+    settings others = *job->given;
+    others.json_path = NULL;
+    return exports_are_wanted(&others) ? exports_save(&others, &job->results, err) : HWTALLY_OK;
+}
+
 /* Runs that finished before an error are still reported. */
 static int measure_and_report(stat_job *job)
 {
@@ -298,6 +316,8 @@ static int measure_and_report(stat_job *job)
     const hwt_measurement *m = job->measurement;
     int status = job->exit_status;
     if (m->run_count > 0 && stat_output_finish(&job->output, &job->results, &err))
+        status = complain(&err);
+    if (m->run_count > 0 && save_other_exports(job, &err))
         status = complain(&err);
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",
@@ -328,32 +348,41 @@ static int run_stat(settings *given)
 }
 
 static const option_spec options[] = {
+    HEADING("What to count"),
     EVENTS_OPTION,
     METRICS_OPTION,
-    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS,
-                  "run N times, and give the mean, spread and range"),
-    NUMBER_OPTION(0, "warmup", "N", warmup_runs, 0, MAX_RUNS, "first run N times without counting"),
     FLAG_OPTION(0, "regions", regions, "switch on the program's named regions, and report them"),
     PASSES_OPTION,
     SIMULATE_OPTIONS,
     FLAG_OPTION(0, "strict", strict, "fail unless every event is exact"),
+
+    HEADING("Where to count"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "count a running process"),
     FLAG_OPTION('a', "all-cpus", all_cpus, "count the whole machine"),
     FLAG_OPTION('A', "no-aggr", per_cpu, "count the whole machine, and show each CPU"),
     FLAG_OPTION(0, "per-thread", per_thread, "show each thread"),
-    VALUE_OPTION('I', "interval-print", "MS", OPTION_DURATION, interval_ns,
-                 "print counts this often; 2s and 1m work too"),
-    VALUE_OPTION(0, "timeout", "MS", OPTION_DURATION, timeout_ns,
-                 "stop each run after this long; 2s and 1m work too"),
-    JSON_OPTION,
-    VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name,
-                 "call the measurement this; diff matches by name"),
+
+    HEADING("Runs"),
+    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS,
+                  "run N times, and give the mean, spread and range"),
+    NUMBER_OPTION(0, "warmup", "N", warmup_runs, 0, MAX_RUNS, "first run N times without counting"),
+    TIME_OPTION(0, "timeout", timeout_ns, "stop each run after this long"),
+
+    HEADING("Printing"),
+    TIME_OPTION('I', "interval-print", interval_ns, "print counts this often"),
     VALUE_OPTION('x', "field-separator", "SEP", OPTION_TEXT, separator,
-                 "print as perf stat -x does"),
-    FLAG_OPTION('j', "json-output", json_lines, "print as perf stat -j does"),
+                 "print fields with SEP between, as perf stat -x does"),
+    FLAG_OPTION('j', "json-output", json_lines, "print lines of JSON, as perf stat -j does"),
     VALUE_OPTION('o', "output", "FILE", OPTION_OUTPUT, output_path,
                  "print to this file instead of standard error"),
-    FLAG_OPTION(0, "append", append, "add to the end of that file"),
+    FLAG_OPTION(0, "append", append, "with -o, add to the end of the file"),
+
+    HEADING("Saving"),
+    VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name,
+                 "give the measurement this name, which diff goes by"),
+    EXPORT_OPTIONS,
+
+    HEADING("Other options"),
     DATABASE_OPTION,
     KEEP_ROOT_OPTION,
 };

@@ -1,6 +1,7 @@
 #include "survey.h"
 
 #include "apple/encode.h"
+#include "events/names.h"
 #include "run/invoker.h"
 
 static usability usability_from(survey *s, int code, const hwtally_error *why, const char *name)
@@ -12,15 +13,37 @@ static usability usability_from(survey *s, int code, const hwtally_error *why, c
 }
 
 /* Opening programs nothing, so it disturbs nobody. */
+static int open_in_any_scope(hwtally_counters **counters, const char *name, hwtally_error *why)
+{
+    hwtally_options options = HWTALLY_OPTIONS_INIT;
+    int code = hwtally_open(counters, name, &options, why);
+    options.scope = HWTALLY_SCOPE_PROCESS;
+    if (code == HWTALLY_ERR_UNSUPPORTED && hwt_portable_is_system(hwt_portable_of_name(name)))
+        code = hwtally_open(counters, name, &options, why);
+    return code;
+}
+
+void survey_system_events(hwt_event_list *events, bool is_this_machine)
+{
+    for (hwt_event *event = events->items; event < events->items + events->count; event++) {
+        if (event->backend || !hwt_portable_is_system(event->portable))
+            continue;
+        hwtally_counters *counters = NULL;
+        hwtally_error why;
+        event->why_not.code = HWTALLY_OK;
+        if (is_this_machine && open_in_any_scope(&counters, event->name, &why)) {
+            event->why_not = why;
+            hwt_copy(event->why_not.cause, sizeof why.cause, hwt_cause_without(&why, event->name));
+        }
+        hwtally_close(counters);
+    }
+}
+
 static usability try_opening(survey *s, const char *name, const char **native)
 {
-    hwtally_options options = s->options;
     hwtally_counters *counters;
     hwtally_error why;
-    int code = hwtally_open(&counters, name, &options, &why);
-    options.scope = HWTALLY_SCOPE_PROCESS;
-    if (code == HWTALLY_ERR_UNSUPPORTED && hwt_portable_is_system(hwt_portable_find(name)))
-        code = hwtally_open(&counters, name, &options, &why);
+    int code = open_in_any_scope(&counters, name, &why);
     hwtally_event_info info = {.size = sizeof info};
     if (!code && !*native && hwtally_describe(counters, 0, &info, NULL) == HWTALLY_OK)
         *native = hwt_arena_copy(&s->arena, info.native);

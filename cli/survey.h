@@ -36,6 +36,10 @@ void survey_close(survey *s);
 
 usability survey_native(survey *s, const hwtally_event *event);
 
+/* A chip's plan passes over events that need no counter. This gives why_not to those that the
+ * system lacks. */
+void survey_system_events(hwt_event_list *events, bool is_this_machine);
+
 /* "yes", "sudo" or "no". */
 const char *usability_word(usability use);
 

@@ -140,12 +140,14 @@ void write_command_page(FILE *out, const command *cmd, const char *date)
     fputs(".SH OPTIONS\n", out);
     for (size_t i = 0; option_at(cmd, i); i++)
         put_option(out, option_at(cmd, i));
+    if (takes_a_time(cmd))
+        fputs(".PP\n" ABOUT_TIMES "\n", out);
     fputs(".SH EXIT STATUS\n", out);
     put_paragraph(out, cmd->exit_status);
     fputs(".SH EXAMPLES\n", out);
     for (size_t i = 0; i < HWT_LENGTH(cmd->examples) && cmd->examples[i].line; i++)
         put_example(out, &cmd->examples[i], i == 0);
-    fputs(".SH SEE ALSO\n.BR hwtally (1)\nfor events, metrics, times, files and the environment.\n",
+    fputs(".SH SEE ALSO\n.BR hwtally (1)\nfor events, metrics, file names and the environment.\n",
           out);
 }
 
@@ -156,10 +158,9 @@ static void put_conventions(FILE *out)
     put_entry(out, "-V, --version", "show the version");
     fputs(".PP\n", out);
     put_paragraph(out,
-                  "Long options cannot be abbreviated. A TIME is written as in 250ms, 2.5s, 10m "
-                  "or 1h; a bare number is in milliseconds. In the name of a FILE to write, %p "
-                  "stands for the process id, %h for the host, %r for the rank in a parallel "
-                  "job and %% for %. The name - is standard output.");
+                  "Long options cannot be abbreviated. " ABOUT_TIMES
+                  " In the name of a FILE to write, %p stands for the process id, %h for the host, "
+                  "%r for the rank in a parallel job and %% for %. The name - is standard output.");
     fputs(".SH EVENTS\n", out);
     put_paragraph(out,
                   "`-e` takes names with commas between, in any letter case. `:u` or `:k` after "

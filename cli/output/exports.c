@@ -2,6 +2,12 @@
 
 #include "output/files.h"
 #include "results/write.h"
+#include "run/invoker.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void write_json(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
@@ -60,12 +66,69 @@ static const char *path_of(const settings *given, const struct format *f)
     return *(const char *const *)(const void *)((const char *)given + f->offset);
 }
 
+static bool starts_like_a_program(const char *path)
+{
+    /* A script, ELF, and Mach-O for one CPU or for several. */
+    static const char *const starts[] = {"#!", "\177ELF", "\317\372\355\376", "\312\376\272\276"};
+    char start[5] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool is_read = read(fd, start, sizeof start - 1) > 0;
+    close(fd);
+    for (size_t i = 0; is_read && i < HWT_LENGTH(starts); i++)
+        if (strncmp(start, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+/* On some mounts every file is executable, so that alone is not held against a data file's name. */
+static bool is_program(const char *path)
+{
+    static const char *const data_endings[] = {".json",   ".jsonl", ".csv", ".tsv",
+                                               ".md",     ".html",  ".txt", ".log",
+                                               ".folded", ".pprof", ".pb",  ".gz"};
+    struct stat about;
+    if (hwt_output_descriptor(path) >= 0 || stat(path, &about) < 0 || !S_ISREG(about.st_mode))
+        return false;
+    bool may_run = about.st_size > 0 && (about.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+    for (size_t i = 0; i < HWT_LENGTH(data_endings); i++)
+        may_run &= !hwt_ends_with_fold(path, data_endings[i]);
+    return may_run || starts_like_a_program(path);
+}
+
+/* `stat --json ./prog input` is an easy slip. */
+static int refuse_program(const char *path, hwtally_error *err)
+{
+    if (!path || !is_program(path))
+        return HWTALLY_OK;
+    return fail_usage(err, "put a file for the results after the option, or - for standard output",
+                      "'%.400s' is a program, and the results would overwrite it", path);
+}
+
 int exports_check(const settings *given, hwtally_error *err)
 {
     const char *paths[HWT_LENGTH(formats)];
-    for (size_t i = 0; i < HWT_LENGTH(formats); i++)
+    invoker_become();
+    int code = refuse_program(given->output_path, err);
+    for (size_t i = 0; i < HWT_LENGTH(formats) && !code; i++) {
         paths[i] = path_of(given, &formats[i]);
-    return files_check(paths, HWT_LENGTH(paths), err);
+        code = refuse_program(paths[i], err);
+        if (!code && paths[i] && given->output_path &&
+            hwt_outputs_collide(paths[i], given->output_path))
+            code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
+                              paths[i]);
+    }
+    invoker_leave();
+    return code ? code : files_check(paths, HWT_LENGTH(paths), err);
+}
+
+bool exports_are_wanted(const settings *given)
+{
+    for (size_t i = 0; i < HWT_LENGTH(formats); i++)
+        if (path_of(given, &formats[i]))
+            return true;
+    return false;
 }
 
 FILE *exports_text_stream(const settings *given)

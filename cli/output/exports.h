@@ -5,19 +5,23 @@
 #include "command.h"
 
 #define EXPORT_OPTION(name, member, help) VALUE_OPTION(0, name, "FILE", OPTION_OUTPUT, member, help)
-#define EXPORT_OPTIONS                                                               \
-    JSON_OPTION, EXPORT_OPTION("csv", csv_path, "save them as CSV"),                 \
-        EXPORT_OPTION("markdown", markdown_path, "as Markdown, for a pull request"), \
-        EXPORT_OPTION("html", html_path, "as one page that works offline"),          \
-        EXPORT_OPTION("hyperfine", hyperfine_path, "as hyperfine's JSON"),           \
-        EXPORT_OPTION("bencher", bencher_path, "in Bencher's metric format"),        \
-        EXPORT_OPTION("github-benchmark", github_path, "for github-action-benchmark")
-#define PROFILE_EXPORT_OPTIONS                                                                  \
-    EXPORT_OPTION("folded", folded_path, "a profile as folded stacks, for other flame graphs"), \
-        EXPORT_OPTION("pprof", pprof_path, "a profile for pprof")
+#define EXPORT_OPTIONS                                                                         \
+    JSON_OPTION, EXPORT_OPTION("csv", csv_path, "save the results as CSV"),                    \
+        EXPORT_OPTION("markdown", markdown_path, "save Markdown tables, for a pull request"),  \
+        EXPORT_OPTION("html", html_path, "save one web page that works offline"),              \
+        EXPORT_OPTION("hyperfine", hyperfine_path, "save wall times as hyperfine's JSON"),     \
+        EXPORT_OPTION("bencher", bencher_path, "save the results in Bencher's metric format"), \
+        EXPORT_OPTION("github-benchmark", github_path,                                         \
+                      "save the results for github-action-benchmark")
+#define PROFILE_EXPORT_OPTIONS                                               \
+    EXPORT_OPTION("folded", folded_path,                                     \
+                  "save a profile as folded stacks, for flame graph tools"), \
+        EXPORT_OPTION("pprof", pprof_path, "save a profile for pprof")
 
-/* Finds, before any work is done, a file that cannot be written. */
+/* Finds, before any work is done, a file that cannot be written or that holds a program. */
 int exports_check(const settings *given, hwtally_error *err);
+
+bool exports_are_wanted(const settings *given);
 
 /* Standard error if an export has taken standard output. */
 FILE *exports_text_stream(const settings *given);

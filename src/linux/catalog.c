@@ -37,17 +37,47 @@ static bool add_numbered(hwtally_catalog *catalog, uint32_t origin, const char *
     return event != NULL;
 }
 
+static const char *describe_software_event(const hwt_generic_event *generic)
+{
+    switch (generic->config) {
+    case PERF_COUNT_SW_CPU_CLOCK:
+        return "Time on a CPU, by that CPU's own timer";
+    case PERF_COUNT_SW_ALIGNMENT_FAULTS:
+        return "Unaligned accesses that the kernel had to mend";
+    case PERF_COUNT_SW_EMULATION_FAULTS:
+        return "Instructions that the kernel had to emulate";
+    default:
+        return hwt_portable_get(hwt_portable_find(generic->name))->description;
+    }
+}
+
+/* The config has a byte each for the cache, the operation and the result. */
+static void describe_cache_event(char *out, size_t size, uint64_t config)
+{
+    static const char *const caches[] = {
+        "the L1 data cache",   "the L1 instruction cache", "the last-level cache", "the data TLB",
+        "the instruction TLB", "the branch predictor",     "this node's memory"};
+    static const char *const operations[] = {"Loads", "Stores", "Prefetches"};
+    hwt_format(out, size, "%s that %s %s", operations[config >> 8 & 0xff],
+               config >> 16 ? "missed" : "went to", caches[config & 0xff]);
+}
+
 static void add_generic_events(const catalog_builder *b)
 {
     hwt_generic_event generic;
     for (size_t i = 0; hwt_generic_at(i, &generic); i++) {
-        const char *description = generic.type == PERF_TYPE_SOFTWARE ? "Counted by the kernel"
-                                  : generic.type == PERF_TYPE_HARDWARE
-                                      ? "The kernel's generic hardware event"
-                                      : "The kernel's generic cache event";
+        char text[128];
+        if (generic.type == PERF_TYPE_HW_CACHE)
+            describe_cache_event(text, sizeof text, generic.config);
+        else if (generic.type == PERF_TYPE_SOFTWARE)
+            hwt_copy(text, sizeof text, describe_software_event(&generic));
+        else
+            hwt_copy(text, sizeof text,
+                     hwt_portable_get(hwt_portable_find(generic.name))->description);
+        if (generic.type != PERF_TYPE_SOFTWARE)
+            hwt_append(text, sizeof text, " (generic)");
         if (generic.type == PERF_TYPE_SOFTWARE || b->cores->count > 0)
-            add_numbered(b->catalog, HWTALLY_ORIGIN_KERNEL, generic.name, description,
-                         generic.config);
+            add_numbered(b->catalog, HWTALLY_ORIGIN_KERNEL, generic.name, text, generic.config);
     }
 }
 

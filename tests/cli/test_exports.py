@@ -5,6 +5,7 @@ import html
 import io
 import json
 import pathlib
+import platform
 import re
 import shutil
 import statistics
@@ -232,3 +233,24 @@ def test_names_stay_in_their_markdown_cells(hwtally):
     diff(hwtally, old, new, "--markdown", "out.md")
     cells = [html.unescape(cell) for cell in re.findall("<td.*?>(.*)</td>", rendered("out.md"))]
     assert cells[::6] == list(HOSTILE.values()) and set(cells[2::6]) == {"2"}
+
+
+@pytest.mark.parametrize("how", [("-r", 2), ("-I", "1h")])
+def test_stat_exports_what_report_would(hwtally, how):
+    formats = ["csv", "markdown", "html", "hyperfine", "bencher", "github-benchmark"]
+
+    def options(stem):
+        return [f"--{name}={stem}.{name}" for name in formats]
+
+    saved = hwtally.stat("-e", "page-faults", *how, *options("stat"), WORKLOAD)
+    hwtally("report", *options("report"), "stat.json")
+    assert {"page-faults", "wall-time", "user-time"} <= set(saved["events"])
+    for name in formats:
+        assert read(f"stat.{name}") == read(f"report.{name}"), name
+
+
+def test_stat_keeps_intervals_and_the_machine_without_json(hwtally):
+    run = hwtally("stat", "-e", "page-faults", "-I", "1h", "--csv", "-", WORKLOAD)
+    assert [row["part"][:3] for row in csv_rows(run.stdout)] == ["", "to "]
+    page = hwtally("stat", "-e", "page-faults", "--html", "-", WORKLOAD).stdout
+    assert platform.release() in page

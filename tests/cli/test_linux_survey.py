@@ -3,6 +3,7 @@
 import os
 import pathlib
 import platform
+import re
 
 import pytest
 
@@ -70,6 +71,20 @@ def test_plan_sets_aside_what_cannot_be_counted(hwtally):
 @needs_no_pmu
 def test_plan_fails_if_nothing_can_be_counted(hwtally):
     assert "cycles" in hwtally.refuses("plan", "-e", "cycles")
+
+
+def test_plan_and_stat_agree(unprivileged):
+    names = ",".join(by_name(unprivileged.json("list")["portable"])) + ",peak-rss:k"
+    events = unprivileged.stat("-e", names, "true")["events"]
+    lacking = {name for name, event in events.items() if "native" not in event}
+    assert set(by_name(unprivileged.json("plan", "-e", names)["unavailable"])) == lacking
+    assert "energy: Linux does not report" in unprivileged.refuses("plan", "-e", "energy")
+
+
+def test_each_of_the_kernels_events_has_a_description_of_its_own(hwtally):
+    events = hwtally.json("list")["events"]
+    texts = [event["description"] for event in events if re.fullmatch(r"\w+-[\w-]+", event["name"])]
+    assert len(set(texts)) == len(texts) >= 9 and all(texts)
 
 
 def test_doctor_describes_this_machine(hwtally):

@@ -1,10 +1,11 @@
 """list and plan on Apple's real databases, with Python's plistlib as the independent reader."""
 
 import plistlib
+import shlex
 
 import pytest
 
-from support import KPEP_DIR
+from support import KPEP_DIR, work
 
 DATABASES = sorted([*KPEP_DIR.glob("*.plist"), *KPEP_DIR.glob("*/*.plist")])
 each_database = pytest.mark.parametrize(
@@ -70,3 +71,33 @@ def test_plan_names_the_events_that_collide(mac, hwtally, tmp_path):
         assert len(plan["passes"]) == 2
         (collision,) = plan["collisions"]
         assert (collision["counters"], set(collision["events"])) == ([7], set(events[:2]))
+
+
+def edited_database(tmp_path, edit):
+    (path,) = (tmp_path / "mac0/kpep").glob("cpu_*.plist")
+    root, cpu = read(path)
+    edit(cpu["events"])
+    (tmp_path / "edited.plist").write_bytes(plistlib.dumps(root))
+    return "edited.plist"
+
+
+def test_plan_says_when_a_chip_has_no_formula(hwtally, mac, tmp_path):
+    mac("m1")
+    plan = ("plan", "--db", edited_database(tmp_path, lambda events: events.pop("RETIRE_UOP")))
+    assert "lacks the slot events" in hwtally.refuses(*plan, "-M", "topdown")
+    assert "lacks the slot events" in hwtally(*plan, "-M", "topdown,ipc").stdout
+    lacking = hwtally.json(*plan, "-M", "topdown", "-e", "branches")["unavailable"]
+    assert [item["name"] for item in lacking] == ["useful", "delivery", "processing", "discarded"]
+
+
+def test_plan_knows_what_a_mac_does_not_report(mac):
+    plan = mac("m1,user").json("plan", "-e", "energy,cpu-migrations,page-faults,peak-rss")
+    assert [event["name"] for event in plan["unavailable"]] == ["cpu-migrations"]
+
+
+def test_compare_counts_with_another_database(mac, tmp_path):
+    machine = mac("m1")
+    path = edited_database(tmp_path, lambda events: events.update(MINE=events["INST_LDST"]))
+    commands = [shlex.join(work(f"INST_LDST={count}")) for count in (1000, 3000)]
+    results = machine.json("compare", "--db", path, "-e", "MINE", "-r", 1, *commands)
+    assert [m["events"][0]["value"] for m in results["measurements"]] == [1000, 3000]

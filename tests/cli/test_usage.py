@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib
 import re
 import shlex
 
@@ -30,7 +31,8 @@ def test_help_has_its_sections_and_fits_80_columns(hwtally, command):
     run = hwtally(command, "--help")
     assert run.stdout == hwtally(command, "-h").stdout == hwtally("help", command).stdout
     assert run.stderr == ""
-    assert {"Usage", "Options", "Examples", "Exit status"} <= set(run.stdout.splitlines())
+    assert {"Usage", "Examples", "Exit status"} <= set(run.stdout.splitlines())
+    assert "  -h, --help " in run.stdout
     assert max(map(len, run.stdout.splitlines())) <= 80
 
 
@@ -81,6 +83,13 @@ def test_the_examples_use_options_that_exist(hwtally, command):
         ("stat -x, -j RUN", "choose one"),
         ("stat -x '' RUN", "empty"),
         ("stat --append RUN", "-o FILE"),
+        ("stat -a --hyperfine h RUN", "leave out -p and -a"),
+        ("stat --simulate --hyperfine h RUN", "--simulate has none"),
+        ("stat -o same --csv same RUN", "two outputs"),
+        ("stat --json same --html same RUN", "two outputs"),
+        ("stat --markdown absent/x RUN", "cannot write"),
+        ("plan -e faults cs", "-e faults,cs"),
+        ("compare -e faults cs true true", "-e faults,cs"),
         ("list a b", "one pattern"),
         ("list --db absent", "absent"),
         ("plan", "-e or -M"),
@@ -120,3 +129,54 @@ def test_a_metric_given_as_an_event_is_sent_to_its_option(hwtally, name):
 def test_json_needs_no_file_where_nothing_is_measured(hwtally, line, key):
     assert json.loads(hwtally(*line.split(), status=None).stdout)[key]
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    "line, remedy",
+    [
+        ("-e faults cs true", "-e faults,cs"),
+        ("-e faults cs:u,cycles true", "-e faults,cs:u,cycles"),
+        ("-e faults INST_BRANCH true", "-e faults,INST_BRANCH"),
+        ("-e faults -M ipc tlb true", "-M ipc,tlb"),
+        ("-e faults absent-program", "check its name"),
+        ("cs true", "check its name"),
+    ],
+)
+def test_a_space_in_a_list_gets_a_hint(hwtally, line, remedy):
+    assert remedy in hwtally.refuses("stat", *line.split(), status=127)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "stat --json PROGRAM true",
+        "stat --json PROGRAM",
+        "stat -o PROGRAM --append true",
+        "stat --csv link true",
+        "record --html PROGRAM true",
+        "compare --json PROGRAM true true",
+        "doctor --json PROGRAM",
+    ],
+)
+@pytest.mark.parametrize(
+    "name, content, mode",
+    [
+        ("./prog", b"\x7fELF\2\1", 0o644),
+        ("./prog.json", b"\xcf\xfa\xed\xfe\x0c", 0o755),
+        ("./run.py", b"#!/usr/bin/python3\n", 0o644),
+        ("./run.sh", b"echo no first line\n", 0o755),
+    ],
+)
+def test_a_program_is_never_overwritten(hwtally, line, name, content, mode):
+    program = pathlib.Path(name)
+    program.write_bytes(content)
+    program.chmod(mode)
+    os.symlink(name, "link")
+    assert "is a program" in hwtally.refuses(*line.replace("PROGRAM", name).split())
+    assert program.read_bytes() == content
+
+
+def test_results_are_replaced_where_every_file_is_executable(hwtally):
+    hwtally.stat("true")
+    os.chmod("stat.json", 0o777)
+    assert hwtally.stat("-n", "second", "true")["name"] == "second"
