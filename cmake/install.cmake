@@ -40,7 +40,7 @@ configure_file(cmake/hwtally.pc.in ${generated}/hwtally.pc @ONLY)
 install(FILES ${generated}/hwtally.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
         COMPONENT library)
 
-# The manual keeps the layout of the source tree, and so its links.
+# The manual keeps the layout of the source tree, and so the links between its pages.
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/hwtally)
 if(hwtally_is_top_level)
   set(doc_dir ${CMAKE_INSTALL_DOCDIR})
