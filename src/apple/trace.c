@@ -35,6 +35,7 @@ enum {
 enum { BUFFER_RECORDS = 1 << 19, SMALLEST_BUFFER_RECORDS = 1 << 16, READ_RECORDS = 1 << 14 };
 
 static _Atomic pid_t opened_by;
+static _Atomic bool has_blessed;
 
 /* Each is written with no output buffer, which is what makes kperf take it as a write. */
 static int write_number(const char *name, uint32_t value)
@@ -215,11 +216,35 @@ pid_t hwt_trace_holder(char *name, size_t size)
     return error == ESRCH ? 0 : (pid_t)owner;
 }
 
+static int set_blessed_pid(pid_t pid)
+{
+    return write_number("kperf.blessed_pid", (uint32_t)pid);
+}
+
+int hwt_trace_bless(pid_t pid)
+{
+    has_blessed = true;
+    int error = set_blessed_pid(pid);
+    has_blessed = error != EBUSY;
+    return error;
+}
+
+/* Writing -1 can leave this process owning the trace, which the reset gives up. */
+void hwt_trace_end_blessing(void)
+{
+    if (!has_blessed)
+        return;
+    set_blessed_pid(-1);
+    write_number("kperf.reset", 1);
+    /* Last, so that a fatal signal on the way here does it all again. */
+    has_blessed = false;
+}
+
 int hwt_trace_reset(hwtally_error *err)
 {
     /* Until a blessing is withdrawn, even a dead process's, no reset frees the trace. */
     char name[64];
     if (!hwt_trace_holder(name, sizeof name))
-        write_number("kperf.blessed_pid", UINT32_MAX);
+        set_blessed_pid(-1);
     return explain_trace_error(reset(), "reset", err);
 }

@@ -37,6 +37,12 @@ int hwt_trace_close(void);
 /* The live process, other than this one, that keeps everyone else from the trace; or 0. */
 pid_t hwt_trace_holder(char *name, size_t size);
 
+/* Lets that process use the counters and the trace without root. Returns 0 or an errno. */
+int hwt_trace_bless(pid_t pid);
+
+/* A blessing outlasts its process, and would keep Instruments out. Async-signal-safe. */
+void hwt_trace_end_blessing(void);
+
 /* Clears what anyone left behind; HWTALLY_ERR_BUSY if its owner is alive. */
 int hwt_trace_reset(hwtally_error *err);
 

@@ -1,14 +1,11 @@
 #include "run/darwin/lender.h"
 
 #include "apple/trace.h"
-#include "os/darwin.h"
 #include "run/invoker.h"
 #include "run/meter.h"
 
 #include <errno.h>
 #include <string.h>
-
-static _Atomic bool has_blessed;
 
 static int fail_trace_held(hwtally_error *err)
 {
@@ -107,11 +104,6 @@ int lender_wrap(lender *l, const program *p, const program **wrapped, hwtally_er
     return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
 
-static int write_number(const char *node, int number)
-{
-    return hwt_os_sysctl(node, NULL, NULL, &number, sizeof number);
-}
-
 /* A command that stays root needs no blessing. */
 int lender_bless(const lender *l, pid_t child, hwtally_error *err)
 {
@@ -120,25 +112,16 @@ int lender_bless(const lender *l, pid_t child, hwtally_error *err)
     int code = check_can_bless(err);
     if (code)
         return code;
-    has_blessed = true;
-    int error = write_number("kperf.blessed_pid", (int)child);
-    if (error == EBUSY) {
-        has_blessed = false;
+    int error = hwt_trace_bless(child);
+    if (error == EBUSY)
         return fail_trace_held(err);
-    }
     if (error)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "add --keep-root",
                               "the command cannot be lent the counters");
     return HWTALLY_OK;
 }
 
-/* Writing -1 can leave this process owning the trace, which the reset gives up. */
 void lender_end_blessing(void)
 {
-    if (!has_blessed)
-        return;
-    write_number("kperf.blessed_pid", -1);
-    write_number("kperf.reset", 1);
-    /* Last, so that a fatal signal on the way here does it all again. */
-    has_blessed = false;
+    hwt_trace_end_blessing();
 }
