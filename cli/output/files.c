@@ -5,11 +5,14 @@
 #include "run/invoker.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 /* A descriptor that closes on exec was not handed to us, so it is one of our own. */
 static int check_file(const char *path, hwt_output_mode mode, hwtally_error *err)
 {
+    /* With something to save, a reader of the text that leaves early must not kill us first. */
+    signal(SIGPIPE, SIG_IGN);
     int fd = hwt_output_descriptor(path);
     if (fd >= 0 && fcntl(fd, F_GETFD) != 0)
         return fail_usage(err, "open that descriptor for writing, or name a file",
@@ -67,16 +70,14 @@ int file_save(const char *path, file_writer *write, const void *data, hwtally_er
     return file_close(&output, err);
 }
 
-static void write_results(const void *results, FILE *out)
-{
-    hwt_results_write(results, out);
-}
-
 int file_save_results(const char *path, const hwt_results *results, hwtally_error *err)
 {
-    if (results->arena.failed)
-        return hwt_fail_no_memory(err);
-    return file_save(path, write_results, results, err);
+    if (!path)
+        return HWTALLY_OK;
+    invoker_become();
+    int code = hwt_results_save(results, path, err);
+    invoker_leave();
+    return code;
 }
 
 bool is_standard_output(const char *path)

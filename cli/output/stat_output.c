@@ -48,10 +48,10 @@ int stat_output_begin(stat_output *output, hwtally_error *err)
 }
 
 /* Whoever closed standard error did not want what goes there. */
-static bool was_written(FILE *stream)
+static bool stderr_was_written(void)
 {
-    bool is_unwanted = stream == stderr && hwt_output_check("/dev/stderr", NULL);
-    return (fflush(stream) == 0 && !ferror(stream)) || is_unwanted;
+    bool is_unwanted = hwt_output_check("/dev/stderr", NULL) != HWTALLY_OK;
+    return (fflush(stderr) == 0 && !ferror(stderr)) || is_unwanted;
 }
 
 bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
@@ -61,7 +61,7 @@ bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
         print_as_perf(output->stream, output->separator, interval);
     else
         print_interval(&page, interval, &output->notes);
-    return was_written(output->stream);
+    return output->file.stream ? hwt_output_flush(&output->file) : stderr_was_written();
 }
 
 static void print_in_layout(stat_output *output, const hwt_results *results)
@@ -91,11 +91,11 @@ int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_
     if (code)
         output->stream = stderr;
     print_in_layout(output, results);
-    if (!was_written(stderr) && !output->given->output_path)
-        code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno, "check where it leads, or use -o",
-                              "cannot write to standard error");
     if (output->file.stream)
         code = file_close(&output->file, err);
+    if (!stderr_was_written() && !output->given->output_path)
+        code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno, "check where it leads, or use -o",
+                              "cannot write to standard error");
     int save_code = file_save_results(output->given->json_path, results, code ? NULL : err);
     return code ? code : save_code;
 }

@@ -1,6 +1,7 @@
 #include "run/collector.h"
 
 #include "metrics/derived.h"
+#include "results/file_name.h"
 #include "results_file.h"
 #include "run/invoker.h"
 
@@ -33,7 +34,10 @@ static void remove_folder(collector *c)
 {
     for (int attempt = 0; attempt < 8; attempt++) {
         collector_discard_run(c);
-        if (rmdir(c->folder) == 0 || errno == ENOENT)
+        invoker_become();
+        bool is_gone = rmdir(c->folder) == 0 || errno == ENOENT;
+        invoker_leave();
+        if (is_gone)
             return;
     }
 }
@@ -75,7 +79,8 @@ int collector_open(collector *c, request *r, program *p, hwtally_error *err)
                         "regions count at most %d events, and this is %zu", HWTALLY_MAX_EVENTS,
                         r->events.count);
     /* Not TMPDIR: the length of the path would move simulated counts. */
-    char folder[] = "/tmp/hwtally-XXXXXX", variable[sizeof folder + sizeof HWT_COLLECTOR_VARIABLE];
+    char folder[] = HWT_OWN_FOLDER_PREFIX "XXXXXX",
+         variable[sizeof folder + sizeof HWT_COLLECTOR_VARIABLE];
     invoker_become();
     bool is_made = mkdtemp(folder);
     invoker_leave();

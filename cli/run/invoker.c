@@ -1,64 +1,41 @@
 #include "run/invoker.h"
 
+#include "base/file.h"
 #include "base/number.h"
 #include "command.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <pwd.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 static identity invoker, root;
 static bool has_invoker;
 static unsigned nesting;
 
-static bool read_id(const char *variable, uint64_t *id)
-{
-    const char *text = getenv(variable);
-    return text && hwt_is_u64(text, 10, id) && *id < UINT32_MAX;
-}
-
-static void look_up_account(identity *who)
-{
-    who->groups[0] = who->group;
-    who->group_count = 1;
-    const struct passwd *entry = getpwuid(who->user);
-    if (!entry)
-        return;
-    hwt_copy(who->name, sizeof who->name, entry->pw_name);
-    hwt_copy(who->home, sizeof who->home, entry->pw_dir);
-    /* macOS declares the groups as int, and takes only 16 of them. */
-    long most = sysconf(_SC_NGROUPS_MAX);
-    int room = most > 0 && most < MAX_GROUPS ? (int)most : MAX_GROUPS, count = room;
-#ifdef __APPLE__
-    getgrouplist(who->name, (int)who->group, (int *)who->groups, &count);
-#else
-    getgrouplist(who->name, who->group, who->groups, &count);
-#endif
-    who->group_count = count < 1 ? 1 : count < room ? count : room;
-}
-
 int invoker_identify(bool keep_root, hwtally_error *err)
 {
     if (getuid() != geteuid() || getgid() != getegid())
         return hwt_fail(err, HWTALLY_ERR_PERMISSION, "remove the bit with chmod -s, and use sudo",
                         "hwtally is installed set-uid or set-gid, which would let anyone use root");
-    if (keep_root || geteuid() != 0 || !getenv("SUDO_UID"))
-        return HWTALLY_OK;
-    uint64_t user, group;
-    if (!read_id("SUDO_UID", &user) || !read_id("SUDO_GID", &group))
-        return fail_usage(err, "unset them, or pass --keep-root",
+    /* The library then stays root too. The launcher has its own copy for the command. */
+    if (keep_root)
+        unsetenv("SUDO_UID");
+    if (!hwt_os_find_invoker(&invoker))
+        return fail_usage(err, "unset them, to work as root",
                           "SUDO_UID and SUDO_GID do not name a user and a group");
-    if (user == 0)
+    if (invoker.user == 0)
         return HWTALLY_OK;
-    invoker.user = (uid_t)user;
-    invoker.group = (gid_t)group;
-    look_up_account(&invoker);
     root.group = getegid();
-    root.group_count = getgroups(MAX_GROUPS, root.groups);
+    root.group_count = getgroups(HWT_MAX_GROUPS, root.groups);
     has_invoker = true;
+    /* TZ may name a file, which is read once. */
+    invoker_become();
+    tzset();
+    invoker_leave();
     return HWTALLY_OK;
 }
 
@@ -76,7 +53,7 @@ static int set_groups(const identity *who)
 static _Noreturn void give_up(void)
 {
     hwtally_error err;
-    hwt_fail_errno(&err, HWTALLY_ERR_PERMISSION, errno, "pass --keep-root",
+    hwt_fail_errno(&err, HWTALLY_ERR_PERMISSION, errno, "unset SUDO_UID, to work as root",
                    "cannot switch between root and user %lu", (unsigned long)invoker.user);
     if (seteuid(0) == 0)
         exit(complain(&err));
@@ -101,10 +78,19 @@ void invoker_leave(void)
     errno = saved_errno;
 }
 
+int invoker_open(const char *path, int flags)
+{
+    invoker_become();
+    int fd = open(path, flags);
+    invoker_leave();
+    return fd;
+}
+
 int invoker_check_readable(const char *path, hwtally_error *err)
 {
     if (!has_invoker || !path)
         return HWTALLY_OK;
+    hwt_delegate_opening(path, invoker_open);
     invoker_become();
     int error = faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) < 0 ? errno : 0;
     invoker_leave();
@@ -115,9 +101,29 @@ int invoker_check_readable(const char *path, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+void close_other_descriptors(int kept)
+{
+    DIR *listing = opendir("/dev/fd");
+    if (!listing) {
+        for (int fd = STDERR_FILENO + 1, limit = getdtablesize(); fd < limit; fd++)
+            if (fd != kept)
+                close(fd);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        uint64_t fd;
+        if (hwt_is_u64(entry->d_name, 10, &fd) && fd > STDERR_FILENO && (int)fd != kept &&
+            (int)fd != dirfd(listing))
+            close((int)fd);
+    }
+    closedir(listing);
+}
+
 int identity_assume(const identity *who)
 {
     if (set_groups(who) || setgid(who->group) || setuid(who->user))
         return errno;
-    return setuid(0) == 0 ? EPERM : 0;
+    bool is_complete = getuid() == who->user && geteuid() == who->user && getgid() == who->group &&
+                       getegid() == who->group && setuid(0) != 0;
+    return is_complete ? 0 : EPERM;
 }

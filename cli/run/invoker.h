@@ -2,20 +2,11 @@
 #ifndef CLI_RUN_INVOKER_H
 #define CLI_RUN_INVOKER_H
 
+#include "os/posix.h"
+
 #include <hwtally/error.h>
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-enum { MAX_GROUPS = 1024 };
-
-typedef struct identity {
-    uid_t user;
-    gid_t group;
-    int group_count;
-    gid_t groups[MAX_GROUPS];
-    char name[256], home[1024]; /* empty if the user has no entry */
-} identity;
+typedef hwt_os_user identity;
 
 int invoker_identify(bool keep_root, hwtally_error *err);
 
@@ -29,8 +20,15 @@ const identity *invoker_get(void);
 void invoker_become(void);
 void invoker_leave(void);
 
-/* For a file that the library will open as root. A NULL path passes. */
+/* Like open, with the invoker's rights. */
+int invoker_open(const char *path, int flags);
+
+/* For the one file that the library reads for the user, which from now on it opens as the invoker.
+ * The path must stay valid; NULL passes. */
 int invoker_check_readable(const char *path, hwtally_error *err);
+
+/* Closes every descriptor but the standard streams and this one, as sudo does for its command. */
+void close_other_descriptors(int kept);
 
 /* Gives up root for good. Returns 0 or an errno. */
 int identity_assume(const identity *who);

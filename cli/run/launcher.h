@@ -1,7 +1,8 @@
 /*
  * Programs are started by the launcher: a process forked before hwtally has allocated or changed
  * anything. So they inherit the descriptors, limits and signal dispositions that hwtally was given,
- * and their peak memory, which survives exec, does not start from ours.
+ * and their peak memory, which survives exec, does not start from ours. Under sudo, the only
+ * descriptors that they get are the standard streams.
  */
 #ifndef CLI_RUN_LAUNCHER_H
 #define CLI_RUN_LAUNCHER_H

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,8 +99,14 @@ static bool receive_launch(launch *l)
 /* Returns 0 or an errno. */
 static int redirect(int target, const char *path, int flags)
 {
+    struct stat status;
     int fd = open(path, flags);
-    if (fd < 0 || dup2(fd, target) < 0)
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return errno;
+    /* On macOS, a link into /dev/fd would hand over the launcher's own socket. */
+    if (S_ISSOCK(status.st_mode))
+        return ENXIO;
+    if (dup2(fd, target) < 0)
         return errno;
     close(fd);
     return 0;
@@ -278,6 +285,8 @@ static pid_t start_held_child(launch *l)
 
 static bool carry_out(launch *l)
 {
+    if (l->who)
+        close_other_descriptors(socket_fd);
     launch_report report = {.child = l->order.is_held ? start_held_child(l) : start_child(l),
                             .launcher = getpid()};
     report.end.setup_error = report.child < 0 ? errno : 0;

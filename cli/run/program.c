@@ -99,6 +99,14 @@ int program_find(program *p, hwt_arena *arena, int *exit_status, hwtally_error *
     return p->path ? HWTALLY_OK : hwt_fail_no_memory(err);
 }
 
+static bool is_in_reach(const char *path)
+{
+    invoker_become();
+    bool exists = faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
+    invoker_leave();
+    return exists;
+}
+
 static const char *remedy_for_missing(const program *p)
 {
     const char *name = p->arguments.items[0];
@@ -108,7 +116,7 @@ static const char *remedy_for_missing(const program *p)
         return "give the program and its arguments as separate words, or use sh -c '...'";
     if (strchr(name, '='))
         return "put env before the variables";
-    if (!strchr(name, '/') && access(name, F_OK) == 0)
+    if (!strchr(name, '/') && is_in_reach(name))
         return "put ./ before a program in this folder";
     return invoker_get() ? "check its name; sudo may have changed PATH" : "check its name and PATH";
 }

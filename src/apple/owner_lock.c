@@ -12,6 +12,17 @@ static pid_t writer_of(int fd)
     return fcntl(fd, F_GETLK, &query) == 0 && query.l_type != F_UNLCK ? query.l_pid : 0;
 }
 
+/* A pipe would hang us, and a hard link would have us change the mode of some other file. */
+static int open_lock_file(const char *path, int flags)
+{
+    struct stat status;
+    int fd = open(path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644);
+    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink <= 1))
+        return fd;
+    close(fd);
+    return -1;
+}
+
 static bool is_still_named(const hwt_owner_lock *lock)
 {
     struct stat opened, named;
@@ -24,7 +35,7 @@ pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
     hwt_os_apple_path(HWT_PLACE_OWNER_LOCK, lock->path);
     /* The last holder removes the file, and may do so between our open and our lock. */
     for (int attempt = 0; attempt < 8; attempt++) {
-        lock->fd = open(lock->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
+        lock->fd = open_lock_file(lock->path, O_RDWR | O_CREAT);
         if (lock->fd < 0)
             return 0;
         /* Whatever the umask, a borrower must be able to ask who holds it. */
@@ -54,7 +65,7 @@ pid_t hwt_owner_lock_holder(void)
 {
     char path[HWT_APPLE_PATH_SIZE];
     hwt_os_apple_path(HWT_PLACE_OWNER_LOCK, path);
-    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    int fd = open_lock_file(path, O_RDONLY);
     if (fd < 0)
         return 0;
     pid_t holder = writer_of(fd);

@@ -37,10 +37,23 @@ static int read_to_end(int fd, size_t limit, hwt_bytes *bytes)
     }
 }
 
+static struct {
+    const char *path;
+    int (*open_file)(const char *path, int flags);
+} file_delegate;
+
+void hwt_delegate_opening(const char *path, int (*open_file)(const char *path, int flags))
+{
+    file_delegate.path = path;
+    file_delegate.open_file = open_file;
+}
+
 int hwt_read_file(const char *path, size_t limit, hwt_bytes *bytes)
 {
     *bytes = (hwt_bytes){0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY;
+    bool is_delegated = file_delegate.path && strcmp(path, file_delegate.path) == 0;
+    int fd = is_delegated ? file_delegate.open_file(path, flags) : open(path, flags);
     if (fd < 0)
         return errno;
     int error = read_to_end(fd, limit, bytes);

@@ -14,6 +14,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_OWN_FAILURE = 125 };
 
@@ -75,9 +76,35 @@ static void compare_family(hwt_results *results, const hwt_measurement *family, 
     }
 }
 
+/* The table for people. A reader that has gone must not kill the program before it has saved. */
+typedef struct bench_display {
+    hwt_page page;
+    hwt_notes notes;
+    hwt_os_signal_hold hold;
+    int error; /* the first errno */
+} bench_display;
+
+static void begin_printing(bench_display *display)
+{
+    hwt_os_hold_signals(&display->hold, fileno(display->page.out), false);
+}
+
+static void end_printing(bench_display *display)
+{
+    if ((fflush(display->page.out) != 0 || ferror(display->page.out)) && !display->error)
+        display->error = errno ? errno : EIO;
+    hwt_os_release_signals(&display->hold);
+}
+
+static int fail_to_display(int error, hwtally_error *err)
+{
+    return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "send it somewhere else",
+                          "standard output could not be written");
+}
+
 /* Each family is printed as it finishes. */
-static int run_family(hwt_bench_session *s, hwtally_bench *baseline, const hwt_page *page,
-                      hwt_notes *notes, hwtally_error *err)
+static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_display *display,
+                      hwtally_error *err)
 {
     hwt_results *results = &s->results;
     hwtally_bench **family = s->family;
@@ -110,34 +137,39 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, const hwt_p
     hwt_results news = {.measurements = own,
                         .comparison_count = results->comparison_count - first_comparison};
     news.comparisons = news.comparison_count ? results->comparisons + first_comparison : NULL;
-    hwt_print_benchmarks(page, &news, notes);
-    hwt_print_comparisons(page, &news, notes);
-    fflush(page->out);
+    begin_printing(display);
+    hwt_print_benchmarks(&display->page, &news, &display->notes);
+    hwt_print_comparisons(&display->page, &news, &display->notes);
+    end_printing(display);
     return HWTALLY_OK;
 }
 
 /* What has finished is saved even if a later benchmark fails. */
 static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *err)
 {
-    hwt_page page = hwt_page_on(strcmp(json_path, "-") == 0 ? stderr : stdout);
-    hwt_notes notes = {0};
+    FILE *out = hwt_output_descriptor(json_path) == STDOUT_FILENO ? stderr : stdout;
+    bench_display display = {.page = hwt_page_on(out)};
     s->family = hwt_arena_array(&s->results.arena, s->case_count, sizeof(hwtally_bench *));
     if (!s->family)
         return hwt_fail_no_memory(err);
-    putc('\n', page.out);
+    begin_printing(&display);
+    putc('\n', out);
+    end_printing(&display);
     int code = HWTALLY_OK;
-    for (size_t i = 0; i < s->case_count && !code; i++)
+    for (size_t i = 0; i < s->case_count && !code && (*json_path || !display.error); i++)
         if (s->cases[i].is_selected && !s->cases[i].baseline)
-            code = run_family(s, &s->cases[i], &page, &notes, err);
-    hwt_notes_print(&notes, &page);
-    fflush(page.out);
-    if (!*json_path || s->results.measurements.count == 0)
-        return code;
-    s->results.seed = s->settings.seed;
-    s->results.has_seed = true;
-    hwt_results_describe_machine(&s->results);
-    int save_code = hwt_results_save(&s->results, json_path, code ? NULL : err);
-    return code ? code : save_code;
+            code = run_family(s, &s->cases[i], &display, err);
+    begin_printing(&display);
+    hwt_notes_print(&display.notes, &display.page);
+    end_printing(&display);
+    if (*json_path && s->results.measurements.count > 0) {
+        s->results.seed = s->settings.seed;
+        s->results.has_seed = true;
+        hwt_results_describe_machine(&s->results);
+        int save_code = hwt_results_save(&s->results, json_path, code ? NULL : err);
+        code = code ? code : save_code;
+    }
+    return !code && display.error && out == stdout ? fail_to_display(display.error, err) : code;
 }
 
 static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_error *err)
@@ -172,14 +204,16 @@ int hwtally_bench_main(int argc, char **argv)
     hwt_bench_session *session = calloc(1, sizeof *session);
     int code = session ? run_program(session, argc, argv, &err) : hwt_fail_no_memory(&err);
     if (!code && (fflush(stdout) != 0 || ferror(stdout)))
-        code = hwt_fail_errno(&err, HWTALLY_ERR_SYSTEM, errno, "send it somewhere else",
-                              "standard output could not be written");
+        code = fail_to_display(errno, &err);
     if (session) {
         hwt_bench_close_counters(session);
         hwt_arena_free(&session->results.arena);
     }
     free(session);
+    hwt_os_signal_hold hold;
+    hwt_os_hold_signals(&hold, STDERR_FILENO, false);
     if (code)
         hwt_print_error(&err);
+    hwt_os_release_signals(&hold);
     return code ? EXIT_OWN_FAILURE : 0;
 }

@@ -9,14 +9,17 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /*
  * Children inherit the environment, and would all write the one file. So a process locks a byte of
  * the folder, chosen by the file's name, for as long as it lives. That leaves nothing behind.
+ * Returns EEXIST if another has the name.
  */
-static bool claim_name(const char *path)
+static int claim_name(void *context)
 {
+    const char *path = context;
 #ifdef F_OFD_SETLK
     enum { SET_LOCK = F_OFD_SETLK, GET_LOCK = F_OFD_GETLK };
 #else
@@ -34,7 +37,7 @@ static bool claim_name(const char *path)
                     fcntl(fd, GET_LOCK, &other) == 0 && other.l_type != F_UNLCK;
     if (is_taken)
         close(fd);
-    return !is_taken;
+    return is_taken ? EEXIST : 0;
 }
 
 /* out.json becomes out.1234.json. */
@@ -64,9 +67,28 @@ static int choose_own_file(hwt_region_process *process, hwtally_error *err)
     bool is_file = strchr(path, '/') && !hwt_skip_prefix_fold(path, "/dev/std") &&
                    strcmp(path, "/dev/null") != 0;
     bool is_own = !process->forked_from || strstr(process->setup->json_path, "%p");
-    if (is_file && !(is_own && claim_name(path)))
+    if (is_file && (!is_own || hwt_os_as_invoker(claim_name, path) == EEXIST))
         add_pid(path);
     return hwt_output_check(path, err);
+}
+
+/* Under --keep-root the folder is root's. The variable cannot send root to any other. */
+static bool is_roots_collector(const char *folder)
+{
+    size_t length = strlen(HWT_OWN_FOLDER_PREFIX);
+    struct stat status;
+    return folder && strncmp(folder, HWT_OWN_FOLDER_PREFIX, length) == 0 &&
+           !strchr(folder + length, '/') && lstat(folder, &status) == 0 &&
+           S_ISDIR(status.st_mode) && status.st_uid == 0 && !(status.st_mode & 077);
+}
+
+static int create_collector_file(void *path)
+{
+    int fd = mkstemp(path);
+    if (fd < 0)
+        return errno;
+    close(fd);
+    return 0;
 }
 
 /* The file stays empty if the process is killed, which is how the collector finds that out. */
@@ -74,13 +96,14 @@ static int choose_collector_file(hwt_region_process *process, hwtally_error *err
 {
     hwt_format(process->output_path, HWT_PATH_SIZE, "%s/%ld-XXXXXX", process->setup->collector,
                (long)getpid());
-    int fd = mkstemp(process->output_path);
-    if (fd < 0)
-        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno,
+    int error = is_roots_collector(process->setup->collector)
+                    ? create_collector_file(process->output_path)
+                    : hwt_os_as_invoker(create_collector_file, process->output_path);
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error,
                               "keep the user and the temporary folder that hwtally gave",
                               "process %ld cannot hand its regions to hwtally stat",
                               (long)getpid());
-    close(fd);
     return HWTALLY_OK;
 }
 
@@ -114,7 +137,10 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
     bool is_whole = !notes.arena.failed;
     hwt_notes_print(&notes, &page);
     is_whole &= fclose(page.out) == 0;
+    hwt_os_signal_hold hold;
+    hwt_os_hold_signals(&hold, fileno(out), false);
     int error = is_whole && (fwrite(text, 1, size, out) < size || fflush(out)) ? errno : 0;
+    hwt_os_release_signals(&hold);
     free(text);
     if (!is_whole)
         return hwt_fail_no_memory(err);
@@ -124,10 +150,22 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
     return HWTALLY_OK;
 }
 
+static int save_at_exit(const hwt_region_process *process, const hwt_results *results,
+                        hwtally_error *err)
+{
+    if (results->arena.failed || !is_roots_collector(process->setup->collector))
+        return hwt_results_save(results, process->output_path, err);
+    hwt_output output;
+    int code = hwt_output_open(&output, process->output_path, HWT_REPLACE_AS_SELF, err);
+    if (code)
+        return code;
+    hwt_results_write(results, output.stream);
+    return hwt_output_close(&output, err);
+}
+
 static int report(const hwt_region_process *process, const hwt_results *results, hwtally_error *err)
 {
-    int code =
-        *process->output_path ? hwt_results_save(results, process->output_path, err) : HWTALLY_OK;
+    int code = *process->output_path ? save_at_exit(process, results, err) : HWTALLY_OK;
     if ((code || !*process->output_path) && !process->setup->refusal.code) {
         int printed = hwt_print_region_report(results, stderr, code ? NULL : err);
         code = code ? code : printed;
@@ -146,8 +184,11 @@ void hwt_report_at_exit(hwt_region_process *process)
     bool has_news = !code && results.measurements.count + results.warnings.count > 0;
     if (has_news || (!code && (!process->forked_from || process->setup->collector)))
         code = report(process, &results, &err);
+    hwt_os_signal_hold hold;
+    hwt_os_hold_signals(&hold, STDERR_FILENO, false);
     if (code)
         hwt_print_error(&err);
+    hwt_os_release_signals(&hold);
     hwt_arena_free(&results.arena);
     hwt_resume_regions(thread);
 }

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_WARNINGS = 32 };
 
@@ -78,7 +79,10 @@ static hwt_region_setup *setup_from_environment(void)
         setup->collector = hwt_arena_copy(&setup->event_list.arena, collector);
     }
     if (!setup || setup->event_list.arena.failed) {
+        hwt_os_signal_hold hold;
+        hwt_os_hold_signals(&hold, STDERR_FILENO, false);
         fputs("hwtally: no region was counted: memory ran out\n", stderr);
+        hwt_os_release_signals(&hold);
         free_setup(setup);
         return NULL;
     }
@@ -151,8 +155,13 @@ hwt_region_process *hwt_region_process_get(void)
     pthread_mutex_init(&process->lock, NULL);
     pthread_mutex_lock(&process->lock);
     bool is_first = atomic_compare_exchange_strong(&latest_process, &known, process);
-    if (is_first)
+    if (is_first) {
+        /* It may print a complaint, which must not kill a program whose reader has gone. */
+        hwt_os_signal_hold hold;
+        hwt_os_hold_signals(&hold, STDERR_FILENO, false);
         begin_process(process);
+        hwt_os_release_signals(&hold);
+    }
     pthread_mutex_unlock(&process->lock);
     if (is_first)
         return process;

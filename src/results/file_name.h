@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* The folders that the command makes for itself are this and six more characters. */
+#define HWT_OWN_FOLDER_PREFIX "/tmp/hwtally-"
+
 /* %p is the pid, %h the host, %r the rank, and %% a percent sign. Any other % stays as it is. */
 int hwt_expand_file_name(char name[HWT_PATH_SIZE], const char *pattern, hwtally_error *err);
 

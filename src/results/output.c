@@ -10,6 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char *remedy_for_refusal(void)
+{
+    hwt_os_user who;
+    if (!hwt_os_find_invoker(&who))
+        return "SUDO_UID and SUDO_GID do not name a user and a group, so unset them";
+    return who.user ? "choose a path where the user who ran sudo may write both the file and its "
+                      "folder, or unset SUDO_UID to write as root"
+                    : "choose a path where you may write both the file and its folder";
+}
+
 static int fail_to_write(const char *path, int error, hwtally_error *err)
 {
     const char *remedy = "choose another path";
@@ -18,7 +28,9 @@ static int fail_to_write(const char *path, int error, hwtally_error *err)
     else if (error == ENOSPC || error == EDQUOT || error == EFBIG)
         remedy = "free some space, or choose another path";
     else if (error == EACCES || error == EPERM)
-        remedy = "choose a path where you may write both the file and its folder";
+        remedy = remedy_for_refusal();
+    else if (error == ENOLINK)
+        remedy = "name the descriptor itself, as in /dev/fd/3, and not a link to it";
     else if (error == EBADF)
         remedy = "open that descriptor for writing, or name a file";
     else if (error == EPIPE)
@@ -134,9 +146,13 @@ static int examine(const char *path, hwt_output *output, struct stat *old)
 {
     output->temporary[0] = '\0';
     old->st_mode = 0;
-    int error = follow_links(path, output->target);
-    if (error || names_descriptor(output->target))
-        return error ? error : check_descriptor(descriptor_named(output->target));
+    int error = follow_links(strcmp(path, "-") == 0 ? "/dev/stdout" : path, output->target);
+    if (error)
+        return error;
+    /* Whoever made a link could pick one of the process's private descriptors. */
+    int fd = descriptor_named(output->target);
+    if (fd >= 0)
+        return fd > STDERR_FILENO && !names_descriptor(path) ? ENOLINK : check_descriptor(fd);
     /* Going by the path as given leaves it to the kernel which links may be followed. */
     if (stat(path, old) < 0) {
         old->st_mode = 0;
@@ -169,52 +185,115 @@ static bool take_after(int fd, const struct stat *old)
     return fchmod(fd, old->st_mode & 0777) == 0 && has_owner;
 }
 
-/* Unlike mkstemp, this leaves a new file's mode to the umask. Returns -1 and sets errno. */
-static int create_temporary(hwt_output *output, const struct stat *old)
+/* Opens a new file, or else gives the name to the nameless one. Returns -1 and sets errno. */
+static int take_temporary_name(hwt_output *output, const char *nameless, mode_t permissions)
 {
     static _Atomic unsigned serial;
-    int fd = -1;
-    for (int attempt = 0; attempt < 100 && fd < 0; attempt++) {
+    for (int attempt = 0; attempt < 100; attempt++) {
+        int result = -1;
         errno = ENAMETOOLONG;
         if (hwt_format(output->temporary, sizeof output->temporary, "%.*s.hwtally-%ld-%u",
                        (int)folder_length(output->target), output->target, (long)getpid(),
                        atomic_fetch_add(&serial, 1)))
-            fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                      old->st_mode ? 0600 : 0666);
-        if (fd < 0 && errno != EEXIST)
+            result =
+                nameless
+                    ? linkat(AT_FDCWD, nameless, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW)
+                    : open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+        if (result >= 0)
+            return result;
+        if (errno != EEXIST)
             break;
     }
+    output->temporary[0] = '\0';
+    return -1;
+}
+
+typedef struct descriptor_path {
+    char text[32];
+} descriptor_path;
+
+static descriptor_path path_to_descriptor(int fd)
+{
+    descriptor_path path;
+    hwt_format(path.text, sizeof path.text, "/proc/self/fd/%d", fd);
+    return path;
+}
+
+/* Not even SIGKILL leaves such a file behind. Returns -1 where there is no such thing. */
+static int create_nameless(const char *target, mode_t permissions)
+{
+#ifdef O_TMPFILE
+    char folder[HWT_PATH_SIZE + 1];
+    struct stat status;
+    hwt_format(folder, sizeof folder, "%.*s.", (int)folder_length(target), target);
+    int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions);
+    if (fd < 0 || stat(path_to_descriptor(fd).text, &status) == 0)
+        return fd;
+    close(fd);
+#else
+    (void)target, (void)permissions;
+#endif
+    return -1;
+}
+
+/* Unlike mkstemp, this leaves a new file's mode to the umask. Returns -1 and sets errno. */
+static int create_temporary(hwt_output *output, const struct stat *old)
+{
+    mode_t permissions = old->st_mode ? 0600 : 0666;
+    int fd = create_nameless(output->target, permissions);
+    output->is_nameless = fd >= 0;
     if (fd < 0)
-        output->temporary[0] = '\0';
-    else if (old->st_mode)
+        fd = take_temporary_name(output, NULL, permissions);
+    if (fd >= 0 && old->st_mode)
         take_after(fd, old);
     return fd;
 }
 
-/* Returns 0 or an errno. */
-static int rehearse(const char *path, hwt_output_mode mode)
+static bool replaces(const hwt_output *output)
 {
-    if (strcmp(path, "-") == 0)
-        return check_descriptor(STDOUT_FILENO);
-    hwt_output output;
-    struct stat old;
-    int error = examine(path, &output, &old);
-    bool needs_folder = mode == HWT_REPLACE_WHEN_WHOLE || !old.st_mode;
-    if (error || !needs_folder || !can_be_replaced(&output, &old))
-        return error;
-    if (is_held_by_sticky_bit(output.target, &old))
+    return output->mode == HWT_REPLACE_WHEN_WHOLE || output->mode == HWT_REPLACE_AS_SELF;
+}
+
+/* The steps that use a path take the output, and return 0 or an errno. */
+static int take_output_step(int (*step)(void *output), hwt_output *output)
+{
+    return output->mode == HWT_REPLACE_AS_SELF ? step(output) : hwt_os_as_invoker(step, output);
+}
+
+/* sudo passes on only the standard streams, so root opened any other descriptor. */
+static int take_first_step(int (*step)(void *output), hwt_output *output)
+{
+    hwt_os_user who;
+    if (descriptor_named(output->name) > STDERR_FILENO && hwt_os_find_invoker(&who) && who.user)
         return EPERM;
-    int fd = create_temporary(&output, &old);
-    if (fd < 0)
-        return errno;
-    close(fd);
-    unlink(output.temporary);
-    return 0;
+    return take_output_step(step, output);
+}
+
+static int rehearse(void *context)
+{
+    hwt_output *output = context;
+    struct stat old;
+    int error = examine(output->name, output, &old);
+    bool needs_folder = replaces(output) || !old.st_mode;
+    if (error || !needs_folder || !can_be_replaced(output, &old))
+        return error;
+    if (is_held_by_sticky_bit(output->target, &old))
+        return EPERM;
+    hwt_os_hold_signals(&output->hold, -1, true);
+    int fd = create_temporary(output, &old);
+    error = fd < 0 ? errno : 0;
+    if (fd >= 0)
+        close(fd);
+    if (*output->temporary)
+        unlink(output->temporary);
+    hwt_os_release_signals(&output->hold);
+    return error;
 }
 
 int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *err)
 {
-    int error = rehearse(path, mode);
+    hwt_output output = {.name = path, .mode = mode};
+    int error = take_first_step(rehearse, &output);
     return error ? fail_to_write(path, error, err) : HWTALLY_OK;
 }
 
@@ -224,52 +303,107 @@ int hwt_output_check(const char *path, hwtally_error *err)
 }
 
 /* Opening a descriptor's file again would need permission, and on Linux would lose the offset. */
-static int open_in_place(const hwt_output *output, hwt_output_mode mode)
+static int open_in_place(const hwt_output *output)
 {
     if (names_descriptor(output->target))
         return fcntl(descriptor_named(output->target), F_DUPFD_CLOEXEC, 3);
-    return open(output->name,
-                O_WRONLY | O_CREAT | O_CLOEXEC | (mode == HWT_APPEND ? O_APPEND : O_TRUNC), 0666);
+    int how = output->mode == HWT_APPEND ? O_APPEND : O_TRUNC;
+    int fd = open(output->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | how, 0666);
+    /* On macOS, a path that has changed since it was examined can lead to a socket of ours. */
+    struct stat status;
+    if (fd < 0 || (fstat(fd, &status) == 0 && !S_ISSOCK(status.st_mode)))
+        return fd;
+    close(fd);
+    errno = ENXIO;
+    return -1;
+}
+
+static int open_output_stream(void *context)
+{
+    hwt_output *output = context;
+    struct stat old;
+    int error = examine(output->name, output, &old);
+    if (error)
+        return error;
+    /* Opening or writing a pipe may take for ever, so there a signal must get through. */
+    bool has_temporary = replaces(output) && can_be_replaced(output, &old);
+    int fd = has_temporary ? -1 : open_in_place(output);
+    if (!has_temporary && fd < 0)
+        return errno;
+    hwt_os_hold_signals(&output->hold, fd, has_temporary);
+    if (has_temporary)
+        fd = create_temporary(output, &old);
+    output->has_old_data = has_temporary && old.st_mode && old.st_size > 0;
+    output->stream = fd < 0 ? NULL : fdopen(fd, "w");
+    if (output->stream)
+        return 0;
+    error = errno;
+    if (*output->temporary)
+        unlink(output->temporary);
+    hwt_os_release_signals(&output->hold);
+    if (fd >= 0)
+        close(fd);
+    return error;
 }
 
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
 {
-    output->is_spoilt = false;
-    output->name = path;
-    output->stream = strcmp(path, "-") == 0 ? stdout : NULL;
-    output->temporary[0] = '\0';
-    if (output->stream)
-        return HWTALLY_OK;
-    struct stat old;
-    int error = examine(path, output, &old);
+    *output = (hwt_output){.name = path, .mode = mode};
+    int error = take_first_step(open_output_stream, output);
+    if (error && output->stream) {
+        output->error = error;
+        return hwt_output_close(output, err);
+    }
     if (error)
         return fail_to_write(path, error, err);
-    int fd = mode == HWT_REPLACE_WHEN_WHOLE && can_be_replaced(output, &old)
-                 ? create_temporary(output, &old)
-                 : open_in_place(output, mode);
-    output->stream = fd < 0 ? NULL : fdopen(fd, "w");
-    if (output->stream)
-        return HWTALLY_OK;
-    error = errno;
-    if (fd >= 0)
-        close(fd);
-    if (*output->temporary)
+    /* What the program has printed comes first. */
+    if (descriptor_named(output->target) == STDOUT_FILENO)
+        fflush(stdout);
+    return HWTALLY_OK;
+}
+
+bool hwt_output_flush(hwt_output *output)
+{
+    /* If an earlier write failed and this flush has nothing to do, errno is all that is left. */
+    if ((fflush(output->stream) != 0 || ferror(output->stream)) && !output->error)
+        output->error = errno ? errno : EIO;
+    return !output->error;
+}
+
+static void close_output_stream(hwt_output *output)
+{
+    if (fclose(output->stream) != 0 && !output->error)
+        output->error = errno;
+    output->stream = NULL;
+}
+
+static int put_in_place(void *context)
+{
+    hwt_output *output = context;
+    if (output->is_nameless && !output->error &&
+        take_temporary_name(output, path_to_descriptor(fileno(output->stream)).text, 0) < 0)
+        output->error = errno;
+    close_output_stream(output);
+    if (!output->error && rename(output->temporary, output->target) != 0)
+        output->error = errno;
+    if (output->error && *output->temporary)
         unlink(output->temporary);
-    return fail_to_write(path, error, err);
+    return output->error;
 }
 
 int hwt_output_close(hwt_output *output, hwtally_error *err)
 {
-    /* If an earlier write failed and this flush has nothing to do, errno is all that is left. */
-    int error = fflush(output->stream) != 0 || ferror(output->stream) ? (errno ? errno : EIO) : 0;
     if (output->is_spoilt)
-        error = ENOMEM;
-    if (output->stream != stdout && fclose(output->stream) != 0 && !error)
-        error = errno;
-    output->stream = NULL;
-    if (*output->temporary && !error && rename(output->temporary, output->target) != 0)
-        error = errno;
-    if (*output->temporary && error)
-        unlink(output->temporary);
+        output->error = ENOMEM;
+    /* Some disks report an error only now, and after a power cut neither file might be left. */
+    if (hwt_output_flush(output) && output->has_old_data && fsync(fileno(output->stream)) != 0 &&
+        errno != EINVAL && errno != ENOTSUP)
+        output->error = errno;
+    int error =
+        output->is_nameless || *output->temporary ? take_output_step(put_in_place, output) : 0;
+    if (output->stream)
+        close_output_stream(output);
+    hwt_os_release_signals(&output->hold);
+    error = output->error ? output->error : error;
     return error ? fail_to_write(output->name, error, err) : HWTALLY_OK;
 }

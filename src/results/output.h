@@ -1,9 +1,11 @@
 /*
  * Writing a file so that the old one is replaced only by a whole new one. "-" is standard output;
- * devices and pipes are written in place.
+ * devices and pipes are written in place. Under sudo, paths are used with the invoker's rights.
  */
 #ifndef HWT_RESULTS_OUTPUT_H
 #define HWT_RESULTS_OUTPUT_H
+
+#include "os/posix.h"
 
 #include <hwtally/error.h>
 
@@ -14,6 +16,7 @@ enum { HWT_PATH_SIZE = 4096 };
 
 typedef enum hwt_output_mode {
     HWT_REPLACE_WHEN_WHOLE,
+    HWT_REPLACE_AS_SELF,   /* the same, but never as the invoker */
     HWT_OVERWRITE_AT_ONCE, /* for output that is read while it grows */
     HWT_APPEND
 } hwt_output_mode;
@@ -21,6 +24,11 @@ typedef enum hwt_output_mode {
 typedef struct hwt_output {
     FILE *stream;
     const char *name;
+    hwt_output_mode mode;
+    int error; /* the first errno */
+    hwt_os_signal_hold hold;
+    bool has_old_data;
+    bool is_nameless;              /* the temporary file gets its name only once it is whole */
     bool is_spoilt;                /* the writer ran out of memory, so what it wrote is not whole */
     char target[HWT_PATH_SIZE];    /* with symbolic links followed */
     char temporary[HWT_PATH_SIZE]; /* empty when writing in place */
@@ -38,8 +46,14 @@ int hwt_output_descriptor(const char *path);
 /* Whether what is written to one path would replace, or be mixed with, what goes to the other. */
 bool hwt_outputs_collide(const char *a, const char *b);
 
-/* path must outlive the output. After a failure its stream is NULL. */
+/*
+ * path must outlive the output. After a failure its stream is NULL. Until the close, which the same
+ * thread must make, no write raises a signal; and if a file is being replaced, other signals wait.
+ */
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
+
+/* Returns false once any write has failed. */
+bool hwt_output_flush(hwt_output *output);
 
 /* Reports any failure since the open, in which case an old file is still whole. */
 int hwt_output_close(hwt_output *output, hwtally_error *err);

@@ -59,9 +59,7 @@ static uint64_t big_endian(const unsigned char *bytes, size_t size)
 /* False if the file is not the one that ran, whose names would be wrong. */
 static bool read_header(const module *m, unsigned char *header, size_t size)
 {
-    invoker_become();
-    int fd = open(m->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    invoker_leave();
+    int fd = invoker_open(m->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
     struct stat status;
@@ -92,7 +90,16 @@ static slice find_slice(const unsigned char *header, uint64_t offset)
     return (slice){0, UINT64_MAX, NULL};
 }
 
-/* It reads the user's files, so it runs as the user. Returns its pid, or -1. */
+/* It reads the user's files, so it runs as the user, and keeps its caches in their home. */
+static bool become_tool_user(void)
+{
+    const identity *who = invoker_get();
+    close_other_descriptors(-1);
+    return !who ||
+           (identity_assume(who) == 0 && (!*who->home || setenv("HOME", who->home, 1) == 0));
+}
+
+/* Returns its pid, or -1. */
 static pid_t start_atos(char **arguments, FILE **output)
 {
     int ends[2];
@@ -100,11 +107,9 @@ static pid_t start_atos(char **arguments, FILE **output)
         return -1;
     pid_t pid = fork();
     if (pid == 0) {
-        const identity *who = invoker_get();
         int null = open("/dev/null", O_RDWR);
         if (null >= 0 && dup2(null, STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0 &&
-            dup2(null, STDERR_FILENO) >= 0 && close(ends[0]) == 0 &&
-            (!who || identity_assume(who) == 0))
+            dup2(null, STDERR_FILENO) >= 0 && become_tool_user())
             execv(arguments[0], arguments);
         _exit(EXIT_FAILURE);
     }

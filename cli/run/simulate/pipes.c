@@ -1,6 +1,7 @@
 #include "run/simulate/pipes.h"
 
 #include "base/error.h"
+#include "results/file_name.h"
 #include "run/invoker.h"
 
 #include <errno.h>
@@ -43,7 +44,7 @@ static void *keep_empty(void *context)
 static int make_pipes(pipes *p)
 {
     static const char *const names[] = {[PIPE_DUMPS] = "dumps", [PIPE_LOG] = "log"};
-    char folder[] = "/tmp/hwtally-XXXXXX";
+    char folder[] = HWT_OWN_FOLDER_PREFIX "XXXXXX";
     if (!mkdtemp(folder))
         return errno;
     hwt_copy(p->folder, sizeof p->folder, folder);
