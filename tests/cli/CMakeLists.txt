@@ -35,6 +35,18 @@ if(TARGET xnu_model)
   list(APPEND environment MARKER_ON_MAC=$<TARGET_FILE:marker_on_mac>)
 endif()
 
+add_executable(saver saver.c)
+target_link_libraries(saver PRIVATE hwtally)
+list(APPEND environment SAVER=$<TARGET_FILE:saver>)
+if(NOT APPLE)
+  # It is preloaded into the commands that hwtally runs too, which have no sanitizer.
+  add_library(mishaps MODULE mishaps.c)
+  target_link_libraries(mishaps PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_options(mishaps PRIVATE -fno-sanitize=all)
+  target_link_options(mishaps PRIVATE -fno-sanitize=all)
+  list(APPEND environment MISHAPS=$<TARGET_FILE:mishaps>)
+endif()
+
 # The first Python on PATH may not be the one that has the packages.
 find_program(first_python python3)
 foreach(python IN ITEMS ${first_python} /usr/bin/python3)

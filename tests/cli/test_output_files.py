@@ -110,6 +110,18 @@ def test_a_descriptor_that_was_not_given_is_never_one_of_ours(hwtally, fd):
     assert "not open" in refuses_before_the_run(hwtally, "--json", f"/dev/fd/{fd}")
 
 
+@either_output
+@pytest.mark.parametrize("fd", range(3, 8))
+def test_nor_is_one_that_a_new_link_leads_to(hwtally, option, fd):
+    message = hwtally.refuses("stat", option, "link", "ln", "-s", f"/dev/fd/{fd}", "link")
+    assert "not a link to it" in message
+
+
+def test_a_link_may_lead_to_standard_output(hwtally):
+    os.symlink("/dev/stdout", "link")
+    assert json.loads(hwtally("stat", "--json", "link", "true").stdout)["format"] == "hwtally"
+
+
 def test_a_standard_output_that_cannot_be_written_is_found_before_the_run(hwtally, old):
     assert "not open" in refuses_before_the_run(
         hwtally, "--json", "-", preexec_fn=lambda: os.close(1)
