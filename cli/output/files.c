@@ -4,6 +4,7 @@
 #include "results/write.h"
 #include "run/invoker.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
@@ -78,6 +79,18 @@ int file_save_results(const char *path, const hwt_results *results, hwtally_erro
     int code = hwt_results_save(results, path, err);
     invoker_leave();
     return code;
+}
+
+int flush_standard_error(hwtally_error *err)
+{
+    if (fflush(stderr) == 0 && !ferror(stderr))
+        return HWTALLY_OK;
+    int error = errno;
+    /* Whoever closed it did not want what goes there. */
+    if (hwt_output_check("/dev/stderr", NULL))
+        return HWTALLY_OK;
+    return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check where it leads, or save to a file",
+                          "cannot write to standard error");
 }
 
 bool is_standard_output(const char *path)

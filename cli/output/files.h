@@ -21,6 +21,9 @@ int file_save(const char *path, file_writer *write, const void *data, hwtally_er
 
 int file_save_results(const char *path, const hwt_results *results, hwtally_error *err);
 
+/* For results printed there: fails if any were lost, unless it was closed from the start. */
+int flush_standard_error(hwtally_error *err);
+
 /* Whether JSON or an export is going to standard output, which then has room for nothing else. */
 bool is_standard_output(const char *path);
 

@@ -4,7 +4,6 @@
 #include "output/results_text.h"
 #include "output/stat_table.h"
 
-#include <errno.h>
 #include <string.h>
 
 static bool is_as_perf(const stat_output *output)
@@ -47,13 +46,6 @@ int stat_output_begin(stat_output *output, hwtally_error *err)
     return output->given->interval_ns ? open_stream(output, err) : HWTALLY_OK;
 }
 
-/* Whoever closed standard error did not want what goes there. */
-static bool stderr_was_written(void)
-{
-    bool is_unwanted = hwt_output_check("/dev/stderr", NULL) != HWTALLY_OK;
-    return (fflush(stderr) == 0 && !ferror(stderr)) || is_unwanted;
-}
-
 bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
 {
     hwt_page page = hwt_page_on(output->stream);
@@ -61,7 +53,7 @@ bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
         print_as_perf(output->stream, output->separator, interval);
     else
         print_interval(&page, interval, &output->notes);
-    return output->file.stream ? hwt_output_flush(&output->file) : stderr_was_written();
+    return output->file.stream ? hwt_output_flush(&output->file) : !flush_standard_error(NULL);
 }
 
 static void print_in_layout(stat_output *output, const hwt_results *results)
@@ -93,9 +85,8 @@ int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_
     print_in_layout(output, results);
     if (output->file.stream)
         code = file_close(&output->file, err);
-    if (!stderr_was_written() && !output->given->output_path)
-        code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno, "check where it leads, or use -o",
-                              "cannot write to standard error");
+    else if (!output->given->output_path)
+        code = flush_standard_error(err);
     int save_code = file_save_results(output->given->json_path, results, code ? NULL : err);
     return code ? code : save_code;
 }

@@ -11,6 +11,7 @@ import support
 
 SAVER = os.environ["SAVER"]
 MISHAPS = os.environ.get("MISHAPS")
+OLD = "the old results\n"
 
 EXPORTS = ["json", "csv", "markdown", "html", "hyperfine", "bencher", "github-benchmark"]
 PROFILE_EXPORTS = ["folded", "pprof"]
@@ -90,3 +91,18 @@ def save_fixture():
     saver = Saver()
     with saver.folder:
         yield saver
+
+
+@pytest.fixture(name="old")
+def old_fixture():
+    path = pathlib.Path("old")
+    path.write_text(OLD)
+    return path
+
+
+@pytest.fixture(name="closed_pipe")
+def closed_pipe_fixture():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)

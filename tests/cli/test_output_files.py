@@ -3,7 +3,6 @@
 import json
 import os
 import pathlib
-import resource
 import stat
 
 import pytest
@@ -11,24 +10,9 @@ import pytest
 import host
 import support
 from host import workload
+from saving import OLD, closed_pipe_fixture, old_fixture  # noqa: F401
 
 either_output = pytest.mark.parametrize("option", ["-o", "--json"])
-OLD = "the old results\n"
-
-
-@pytest.fixture
-def old():
-    path = pathlib.Path("old")
-    path.write_text(OLD)
-    return path
-
-
-@pytest.fixture
-def closed_pipe():
-    reader, writer = os.pipe()
-    os.close(reader)
-    yield writer
-    os.close(writer)
 
 
 def refuses_before_the_run(hwtally, *arguments, **options):
@@ -155,13 +139,6 @@ def test_two_outputs_may_not_share_a_file(hwtally, table, results):
 def test_both_outputs_may_be_thrown_away(hwtally):
     run = hwtally("stat", "-o", os.devnull, "--json", os.devnull, *workload())
     assert run.stderr == "" and stat.S_ISCHR(os.stat(os.devnull).st_mode)
-
-
-@either_output
-def test_running_out_of_room_leaves_the_old_file_whole(hwtally, old, option):
-    small = host.limit(resource.RLIMIT_FSIZE, 50)
-    assert "cannot write old" in hwtally.refuses("stat", option, old, "true", preexec_fn=small)
-    assert old.read_text() == OLD and os.listdir() == ["old"]
 
 
 @either_output

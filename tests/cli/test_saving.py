@@ -12,31 +12,16 @@ import pytest
 
 import host
 import support
-from saving import AT_EXIT, BENCH, ROADS, WAYS, mishap, save_fixture  # noqa: F401
+from saving import AT_EXIT, BENCH, OLD, ROADS, WAYS, mishap
+from saving import closed_pipe_fixture, old_fixture, save_fixture  # noqa: F401
 
 every_way = pytest.mark.parametrize("way", WAYS)
 every_road = pytest.mark.parametrize("way", ROADS)
 needs_dev_full = host.needs(os.path.exists("/dev/full"), "/dev/full")
-OLD = "the old results\n"
-
-
-@pytest.fixture
-def old():
-    path = pathlib.Path("old")
-    path.write_text(OLD)
-    return path
 
 
 def is_untouched(old):
     return old.read_text() == OLD and os.listdir(old.parent) == ["old"]
-
-
-@pytest.fixture
-def closed_pipe():
-    reader, writer = os.pipe()
-    os.close(reader)
-    yield writer
-    os.close(writer)
 
 
 @pytest.fixture(scope="module")
