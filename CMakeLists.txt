@@ -29,6 +29,8 @@ if(hwtally_is_top_level)
 else()
   # A parent's include_directories() reach here, and may have a base/error.h of their own.
   include_directories(BEFORE include src)
+  # So do its definitions. This one is meant for the parent's own code.
+  add_compile_options(-UHWTALLY_NO_REGIONS)
 endif()
 
 set(CMAKE_C_STANDARD 11)

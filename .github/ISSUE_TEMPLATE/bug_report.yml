@@ -22,7 +22,7 @@ body:
     attributes:
       label: Your machine
       description: >-
-        Paste the output of `hwtally doctor --selftest --json -`, with `sudo` if the problem
+        Paste the output of `hwtally doctor --selftest --json`, with `sudo` if the problem
         happens under `sudo`. It names the version, the CPU, the system and its settings. If the
         command does not build, give those and your compiler instead.
       render: json

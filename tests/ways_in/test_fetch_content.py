@@ -11,12 +11,14 @@ import pytest
 from ways import C_LIBRARY, SOURCE
 from ways import assert_counts, documented, files_under, needed_libraries, shell, write
 
-# A parent with no C, no version and no build type, a strict compiler and a header named like ours.
+# A parent with no C, no version and no build type. It has a strict compiler, its own regions
+# compiled out, and a header named like one of ours.
 PARENT = """
 cmake_minimum_required(VERSION 3.16)
 project(parent CXX)
 enable_testing()
 add_compile_options(-Werror)
+add_compile_definitions(HWTALLY_NO_REGIONS)
 include_directories(headers)
 include(FetchContent)
 if(HWTALLY_URL)
