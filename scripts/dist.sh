@@ -70,7 +70,7 @@ url_pattern='^(https?|file)://[]A-Za-z0-9._~:/?@!$&()*+,;=%[-]+$'
 maintainer=""
 if [[ -f /etc/debian_version ]]; then
     find_maintainer
-    have dh || die "the .deb needs debhelper; run: scripts/install-packages.sh dist"
+    have dh || die "the .deb needs debhelper; run: apt install build-essential debhelper ninja-build"
 fi
 
 version=$(git show HEAD:include/hwtally/version.h |
