@@ -71,7 +71,7 @@ if(APPLE OR HWTALLY_BUILD_TESTS)
     profile/darwin/atos.c profile/darwin/decoder.c profile/darwin/regions.c profile/darwin/sampler.c
     profile/darwin/symbols.c
     run/darwin/counters.c run/darwin/lender.c run/darwin/machine_meter.c run/darwin/meter.c run/darwin/process_values.c
-    run/darwin/threads.c)
+    run/darwin/thread_ids.c run/darwin/threads.c)
 endif()
 
 if(APPLE)

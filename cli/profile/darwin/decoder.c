@@ -3,12 +3,12 @@
 #include "base/text.h"
 #include "os/darwin.h"
 #include "profile/darwin/regions.h"
+#include "run/darwin/thread_ids.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1, MOST_THREADS = 1 << 15 };
-enum { UNIQUE_IDS = 17, LIST_THREAD_IDS = 28 };
+enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1, UNIQUE_IDS = 17 };
 
 /* arm64e signs return addresses in the bits above these. */
 #define ADDRESS_BITS ((UINT64_C(1) << 47) - 1)
@@ -112,16 +112,16 @@ static uint64_t unique_id_of(pid_t pid)
 void decoder_follow(decoder *d, pid_t pid, bool is_running)
 {
     traced_process *root = add_process(d, (uint64_t)pid, 0);
-    size_t size = MOST_THREADS * sizeof(uint64_t);
-    uint64_t *ids = root ? malloc(size) : NULL;
-    if (root) {
-        root->is_launcher = !is_running;
-        root->unique_id = unique_id_of(pid);
-    }
+    if (!root)
+        return;
+    root->is_launcher = !is_running;
+    root->unique_id = unique_id_of(pid);
     /* A child is known by the thread that made it, so those that exist already must be. */
-    if (ids && hwt_os_process_info(pid, LIST_THREAD_IDS, 0, ids, &size) == 0)
-        for (size_t i = 0; i < size / sizeof *ids; i++)
-            add_thread(d, ids[i], root);
+    size_t count;
+    uint64_t *ids = list_thread_ids(pid, &count);
+    d->store->arena.failed |= !ids;
+    for (size_t i = 0; ids && i < count; i++)
+        add_thread(d, ids[i], root);
     free(ids);
 }
 

@@ -1,11 +1,9 @@
 #include "run/darwin/threads.h"
 
-#include "os/darwin.h"
+#include "run/darwin/thread_ids.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { LIST_THREAD_IDS = 28, MOST_THREADS = 1 << 15 };
 
 void readings_take(readings *r, const hwt_kpc_counts traced)
 {
@@ -33,16 +31,14 @@ static watched_thread *thread_of(thread_table *table, uint64_t id, pid_t pid)
 
 void thread_table_poll(thread_table *table, const hwt_recount *recount, pid_t pid, bool is_baseline)
 {
-    size_t size = MOST_THREADS * sizeof(uint64_t);
-    uint64_t *ids = malloc(size);
+    size_t count;
+    uint64_t *ids = list_thread_ids(pid, &count);
     table->arena.failed |= !ids;
-    if (!ids || hwt_os_process_info(pid, LIST_THREAD_IDS, 0, ids, &size))
-        size = 0;
     is_baseline |= table->needs_baseline;
-    table->needs_baseline = is_baseline && size == 0;
+    table->needs_baseline = is_baseline && count == 0;
     for (size_t i = 0; i < table->count; i++)
         table->items[i].is_alive = false;
-    for (size_t i = 0; i < size / sizeof *ids; i++) {
+    for (size_t i = 0; ids && i < count; i++) {
         hwt_recount_reading reading;
         watched_thread *thread = thread_of(table, ids[i], pid);
         if (!thread)
