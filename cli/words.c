@@ -126,21 +126,33 @@ static char *put_quoted(char *end, const char *value, char open_quote)
     return stpcpy(stpcpy(end, "'"), around);
 }
 
+static bool is_placeholder(const char *text, const char *name)
+{
+    size_t length = strlen(name);
+    return *text == '{' && strncmp(text + 1, name, length) == 0 && text[length + 1] == '}';
+}
+
 static const char *fill(hwt_arena *arena, const char *text, const char *name, const char *value,
                         bool quotes_value)
 {
-    size_t name_length = strlen(name), size = strlen(text) + 1;
+    size_t size = strlen(text) + 1;
     for (const char *brace = text; (brace = strchr(brace, '{')); brace++)
         size += 4 * strlen(value) + 4;
     char *filled = hwt_arena_array(arena, size, 1), *end = filled, open_quote = '\0';
     while (filled && *text) {
-        if (*text == '{' && strncmp(text + 1, name, name_length) == 0 &&
-            text[name_length + 1] == '}') {
+        if (is_placeholder(text, name)) {
             end = quotes_value ? put_quoted(end, value, open_quote) : stpcpy(end, value);
-            text += name_length + 2;
+            text += strlen(name) + 2;
             continue;
         }
-        if (*text == '\\' && open_quote != '\'' && text[1] && text[1] != '{')
+        bool is_escape = *text == '\\' && open_quote != '\'' && text[1];
+        /* Left as it is, this backslash would disarm the quote that comes before the value. */
+        if (is_escape && is_placeholder(text + 1, name) && quotes_value) {
+            end = stpcpy(end, open_quote ? "\\\\" : "");
+            text++;
+            continue;
+        }
+        if (is_escape && text[1] != '{')
             *end++ = *text++;
         else if (*text == open_quote)
             open_quote = '\0';
