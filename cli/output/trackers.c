@@ -3,6 +3,7 @@
  * bound or unavailable is left out, and one that is estimated or simulated says so in its name.
  */
 #include "base/json.h"
+#include "base/map.h"
 #include "output/exports.h"
 #include "report/quantity.h"
 #include "results/compare.h"
@@ -10,6 +11,8 @@
 
 #include <math.h>
 #include <string.h>
+
+enum { LONGEST_BENCHMARK = 1024, LONGEST_MEASURE = 64 }; /* Bencher's limits */
 
 static bool is_trackable(const hwt_measurement *m, const hwt_tally *tally)
 {
@@ -118,12 +121,44 @@ static const char *history_name(const hwt_results *results, const hwt_measuremen
     return name;
 }
 
-static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, const hwt_tally *tally)
+/* Never inside a character, since all such scraps would be written alike. */
+static void cut_to_fit(char *name, size_t size)
 {
-    enum { LONGEST_MEASURE = 64 };
-    char full[HWT_MAX_EVENT_NAME + 32], name[LONGEST_MEASURE + 1];
-    name_measure(full, sizeof full, tally);
-    hwt_copy(name, sizeof name, strcmp(full, "wall-time") == 0 ? "latency" : full);
+    size_t length = 0;
+    for (uint32_t c; name[length];) {
+        size_t step = hwt_utf8_decode(name + length, &c);
+        if (length + step + !step >= size)
+            break;
+        length += step + !step;
+    }
+    name[length] = '\0';
+}
+
+/* Names are keys, so one that was used before, perhaps only once both were cut, gets a number. */
+static void make_unique(char *name, size_t size, hwt_map *used, hwt_arena *scratch)
+{
+    for (;;) {
+        uint64_t key = hwt_hash_text(0, name);
+        size_t uses = hwt_map_get(used, key);
+        scratch->failed |= !hwt_map_put(used, key, uses == HWT_ABSENT ? 1 : uses + 1);
+        if (uses == HWT_ABSENT || scratch->failed)
+            return;
+        char number[24];
+        hwt_format(number, sizeof number, " #%zu", uses + 1);
+        cut_to_fit(name, size - strlen(number));
+        hwt_append(name, size, "%s", number);
+    }
+}
+
+static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, const hwt_tally *tally,
+                                  hwt_map *used, hwt_arena *scratch)
+{
+    char name[HWT_MAX_EVENT_NAME + 32];
+    name_measure(name, sizeof name, tally);
+    if (strcmp(name, "wall-time") == 0)
+        hwt_copy(name, sizeof name, "latency");
+    cut_to_fit(name, LONGEST_MEASURE + 1);
+    make_unique(name, LONGEST_MEASURE + 1, used, scratch);
     hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
     hwt_estimate median = hwt_typical_value(m, tally);
     hwt_json_open_one_line(json, name, '{');
@@ -140,7 +175,7 @@ static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, cons
 
 void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
-    enum { LONGEST_BENCHMARK = 1024 };
+    hwt_map benchmarks = {0};
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
     for (size_t i = 0; i < results->measurements.count; i++) {
@@ -152,12 +187,16 @@ void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
         char name[LONGEST_BENCHMARK + 1];
         if (!hwt_copy(name, sizeof name, full))
             hwt_format(name, sizeof name, "%.990s... #%zu", full, i + 1);
+        make_unique(name, sizeof name, &benchmarks, scratch);
+        hwt_map measures = {0};
         hwt_json_open(&json, name, '{');
         for (size_t e = 0; e < m->event_count; e++)
             if (is_trackable(m, &m->events[e]))
-                write_bencher_measure(&json, m, &m->events[e]);
+                write_bencher_measure(&json, m, &m->events[e], &measures, scratch);
         hwt_json_close(&json, '}');
+        hwt_map_free(&measures);
     }
+    hwt_map_free(&benchmarks);
     hwt_json_close(&json, '}');
 }
 
