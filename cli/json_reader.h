@@ -9,6 +9,7 @@
 typedef struct json_reader {
     hwt_arena *arena;
     const char *within; /* the name of the measurement in hand, or NULL */
+    const char *item;   /* and of its event or metric */
     char problem[320];
 } json_reader;
 
@@ -19,10 +20,12 @@ bool reader_is_sound(const json_reader *r);
 const char *read_text(json_reader *r, const json_t *object, const char *key);
 const char *read_required_text(json_reader *r, const json_t *object, const char *key);
 uint64_t read_count(json_reader *r, const json_t *object, const char *key);
+uint32_t read_small_count(json_reader *r, const json_t *object, const char *key, uint32_t largest);
 double read_number(json_reader *r, const json_t *object, const char *key);
 bool read_flag(json_reader *r, const json_t *object, const char *key);
 hwt_strings read_strings(json_reader *r, const json_t *object, const char *key);
 const json_t *read_array(json_reader *r, const json_t *object, const char *key);
+json_t *read_object(json_reader *r, const json_t *object, const char *key);
 const json_t *read_objects(json_reader *r, const json_t *object, const char *key);
 
 /* For an array's item; key names the array. Other tools may have rewritten 5 as 5.0. */

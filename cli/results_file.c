@@ -69,7 +69,9 @@ static void read_values(json_reader *r, const json_t *event, hwt_tally *tally)
     tally->has_core_split = json_is_number(json_object_get(event, "efficiency_value"));
     tally->efficiency_sum = read_sum(r, event, "efficiency_value", tally->divisor);
     tally->modes = (uint32_t)READ_WORD(r, event, "modes", modes, 0);
-    tally->coverage = coverage >= 0 && coverage < 1 ? coverage : 1;
+    if (coverage < 0 || coverage > 1)
+        reader_complain(r, "coverage", "is not between 0 and 1");
+    tally->coverage = isnan(coverage) ? 1 : coverage;
     tally->empty_cost = read_count(r, event, "empty_cost");
 }
 
@@ -87,21 +89,24 @@ static void read_reason(json_reader *r, const json_t *object, uint32_t status, c
 
 static hwt_tally read_tally(json_reader *r, const json_t *event)
 {
-    hwt_tally tally = {.name = read_required_text(r, event, "name"),
+    r->item = read_required_text(r, event, "name");
+    hwt_tally tally = {.name = r->item,
                        .native = read_text(r, event, "native"),
                        .unit = units[READ_WORD(r, event, "unit", units, 0)],
                        .status = (uint32_t)READ_WORD(r, event, "status", statuses, REQUIRED),
-                       .pass = (uint32_t)read_count(r, event, "pass")};
+                       .pass = read_small_count(r, event, "pass", UINT32_MAX)};
     read_reason(r, event, tally.status, &tally.reason, &tally.remedy);
     if (tally.status != HWTALLY_UNAVAILABLE)
         read_values(r, event, &tally);
+    r->item = NULL;
     return tally;
 }
 
 static hwtally_metric read_metric(json_reader *r, const json_t *object)
 {
     static const char *const metric_units[] = {"", "fraction"};
-    hwtally_metric metric = {.name = read_required_text(r, object, "name"),
+    r->item = read_required_text(r, object, "name");
+    hwtally_metric metric = {.name = r->item,
                              .formula = read_text(r, object, "formula"),
                              .unit = metric_units[READ_WORD(r, object, "unit", metric_units, 0)],
                              .description = read_text(r, object, "description"),
@@ -113,6 +118,7 @@ static hwtally_metric read_metric(json_reader *r, const json_t *object)
         metric.value = NAN;
     }
     read_reason(r, object, metric.status, &metric.reason, &metric.remedy);
+    r->item = NULL;
     return metric;
 }
 
@@ -167,17 +173,20 @@ static void read_command_facts(json_reader *r, const json_t *object, hwt_measure
     if (count && m->run_count && count != m->run_count)
         reader_complain(r, "exit_codes", "does not have one for each run");
     m->exit_codes = count ? hwt_arena_array(r->arena, count, sizeof *m->exit_codes) : NULL;
-    for (size_t run = 0; m->exit_codes && run < count; run++)
-        m->exit_codes[run] =
-            (int)(count_from(r, json_array_get(codes, run), "exit_codes") & 0xffff);
+    for (size_t run = 0; m->exit_codes && run < count; run++) {
+        uint64_t code = count_from(r, json_array_get(codes, run), "exit_codes");
+        if (code > UINT16_MAX)
+            reader_complain(r, "exit_codes", "has one that is too large");
+        m->exit_codes[run] = (uint16_t)code;
+    }
     m->run_count = count ? count : m->run_count;
     m->command = read_strings(r, object, "command");
-    m->ok_status = (int)(read_count(r, object, "ok_status") & 0xff);
-    m->pass_count = (uint32_t)read_count(r, object, "passes");
+    m->ok_status = (int)read_small_count(r, object, "ok_status", UINT8_MAX);
+    m->pass_count = read_small_count(r, object, "passes", UINT32_MAX);
     m->elapsed_ns = read_count(r, object, "elapsed_ns");
     m->timed_out = read_flag(r, object, "timed_out");
     m->interrupted = read_flag(r, object, "interrupted");
-    json_t *parameters = json_object_get(object, "parameters");
+    json_t *parameters = read_object(r, object, "parameters");
     for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
         hwt_strings_add(r->arena, &m->parameters, json_object_iter_key(at));
         hwt_strings_add(r->arena, &m->parameters,
@@ -257,7 +266,7 @@ static hwt_machine read_machine(json_reader *r, const json_t *root)
                          .architecture = read_text(r, machine, "architecture"),
                          .host = read_text(r, machine, "host"),
                          .simulator = read_text(r, machine, "simulator"),
-                         .cpu_count = (uint32_t)read_count(r, machine, "cpu_count"),
+                         .cpu_count = read_small_count(r, machine, "cpu_count", UINT32_MAX),
                          .is_virtual = read_flag(r, machine, "virtual"),
                          .has_rank = json_is_number(json_object_get(machine, "rank")),
                          .rank = read_count(r, machine, "rank")};
@@ -321,6 +330,64 @@ static bool is_cut_short(const char *text, size_t size)
     return size > LARGE_FILE_SIZE && *text == '{' && text[size - 1] != '}';
 }
 
+static bool ends_with(const char *text, size_t size, const char *ending)
+{
+    size_t length = strlen(ending);
+    return size >= length && memcmp(text + size - length, ending, length) == 0;
+}
+
+/* What an editor or another tool has left where the parser stopped, if that can be told. */
+static const char *name_intruder(const char *text, size_t stop)
+{
+    static const char *const intruders[][2] = {
+        {"\xc2\xa0", "a no-break space"},
+        {"\xe2\x80\x8b", "a zero-width space"},
+        {"\xef\xbb\xbf", "a byte-order mark that is not at the start"},
+        {"\xe2\x80\x9c", "a curly quote"},
+        {"\xe2\x80\x9d", "a curly quote"},
+        {"\xe2\x80\x9e", "a curly quote"},
+        {"'", "a single quote"},
+        {"/", "a comment"},
+        {"#", "a comment"},
+        {"NaN", "NaN, where hwtally writes null"},
+        {"Infinity", "Infinity, where hwtally writes null"},
+        {"{\\", "rich text"}};
+    for (size_t i = 0; i < HWT_LENGTH(intruders); i++)
+        if (ends_with(text, stop, intruders[i][0]))
+            return intruders[i][1];
+    if (!ends_with(text, stop, "]") && !ends_with(text, stop, "}"))
+        return NULL;
+    while (--stop > 0 && hwt_is_space(text[stop - 1]))
+        continue;
+    return ends_with(text, stop, ",") ? "a comma after the last item" : NULL;
+}
+
+static int fail_to_parse(const char *text, size_t size, const char *origin, const json_error_t *why,
+                         hwtally_error *err)
+{
+    enum json_error_code kind = json_error_code(why);
+    if (kind == json_error_out_of_memory || !*why->text)
+        return hwt_fail_no_memory(err);
+    if (kind == json_error_numeric_overflow)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "if it is a merged file, merge fewer at once",
+                        "%.300s has a number of 2^63 or more, at line %d", origin, why->line);
+    const char *remedy = "give a file that --json saved, whole", *problem = NULL;
+    size_t stop = (size_t)why->position < size ? (size_t)why->position : size;
+    if (kind == json_error_invalid_utf8) {
+        remedy = "save it as UTF-8";
+    } else if (kind == json_error_end_of_input_expected && ends_with(text, stop, "{")) {
+        problem = "a second document starts";
+        remedy = "keep each in a file of its own; `hwtally report` takes several";
+    } else if (kind == json_error_invalid_syntax || kind == json_error_end_of_input_expected) {
+        problem = name_intruder(text, stop);
+        remedy = problem ? "save it as plain JSON, or use the file as hwtally saved it" : remedy;
+    }
+    return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "%.250s %s, at line %d, column %d: %s", origin,
+                    kind == json_error_premature_end_of_input ? "is cut short"
+                                                              : "is not valid JSON",
+                    why->line, why->column, problem ? problem : why->text);
+}
+
 int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
                   hwtally_error *err)
 {
@@ -332,19 +399,8 @@ int results_parse(const char *text, size_t size, const char *origin, hwt_results
                         "%.300s is cut short, or has something after its end", origin);
     json_error_t why;
     json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
-    if (!root && (json_error_code(&why) == json_error_out_of_memory || !*why.text))
-        return hwt_fail_no_memory(err);
-    if (!root && json_error_code(&why) == json_error_numeric_overflow)
-        return hwt_fail(err, HWTALLY_ERR_LIMIT, "if it is a merged file, merge fewer at once",
-                        "%.300s has a number of 2^63 or more, at line %d", origin, why.line);
     if (!root)
-        return hwt_fail(err, HWTALLY_ERR_SYNTAX,
-                        "give a file that --json saved, whole, and in UTF-8 if it was saved again",
-                        "%.250s %s, at line %d: %s", origin,
-                        json_error_code(&why) == json_error_premature_end_of_input
-                            ? "is cut short"
-                            : "is not valid JSON",
-                        why.line, why.text);
+        return fail_to_parse(text, size, origin, &why, err);
     int code = read_root(root, origin, results, err);
     json_decref(root);
     return code;

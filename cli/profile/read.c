@@ -8,7 +8,7 @@ static hwt_frame read_frame(json_reader *r, const json_t *object)
                        .module = read_required_text(r, object, "module"),
                        .file = read_text(r, object, "file"),
                        .offset = read_count(r, object, "offset"),
-                       .line = (uint32_t)read_count(r, object, "line"),
+                       .line = read_small_count(r, object, "line", UINT32_MAX),
                        .is_inlined = read_flag(r, object, "inlined")};
 }
 

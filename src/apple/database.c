@@ -38,6 +38,10 @@ static const hwt_plist *get(loader *l, const hwt_plist *dictionary, const char *
     const hwt_plist *value = hwt_plist_get(dictionary, key);
     if (value ? value->type != type : required)
         note_problem(l, key, value ? complaints[type] : "is missing");
+    /* Readers differ on which of the two would count. */
+    for (const hwt_plist *later = value ? value->next : NULL; later; later = later->next)
+        if (strcmp(later->key, key) == 0)
+            note_problem(l, key, "is there twice");
     return value && value->type == type ? value : NULL;
 }
 

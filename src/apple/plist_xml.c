@@ -7,7 +7,9 @@
 
 typedef struct xml_parser {
     hwt_plist_reader *reader;
-    char *start, *at;
+    char *at;
+    const char *counted; /* lines are counted for errors, and before decoding overwrites them */
+    size_t line;
 } xml_parser;
 
 typedef struct tag {
@@ -15,10 +17,17 @@ typedef struct tag {
     bool is_end, is_empty;
 } tag;
 
-static void *refuse_xml(const xml_parser *p, const char *problem)
+static void count_lines(xml_parser *p)
 {
-    hwt_format(p->reader->problem, sizeof p->reader->problem, "%s at byte %td",
-               *p->at ? problem : "it is cut short", p->at - p->start);
+    for (; p->counted < p->at; p->counted++)
+        p->line += *p->counted == '\n' || (*p->counted == '\r' && p->counted[1] != '\n');
+}
+
+static void *refuse_xml(xml_parser *p, const char *problem)
+{
+    count_lines(p);
+    hwt_format(p->reader->problem, sizeof p->reader->problem, "%s at line %zu",
+               *p->at ? problem : "it is cut short", p->line);
     return NULL;
 }
 
@@ -75,6 +84,7 @@ static bool decode_entity(xml_parser *p, char **out)
     static const char *const entities[] = {"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&apos;"};
     for (size_t i = 0; i < HWT_LENGTH(entities); i++) {
         if (take_text(p, entities[i] + 1)) {
+            count_lines(p);
             *(*out)++ = entities[i][0];
             return true;
         }
@@ -82,17 +92,21 @@ static bool decode_entity(xml_parser *p, char **out)
     unsigned base = take_text(p, "&#x") ? 16 : take_text(p, "&#") ? 10 : 0;
     uint64_t code_point = 0;
     const char *end = base ? hwt_parse_u64(p->at, base, &code_point) : NULL;
-    if (!end || *end != ';' || code_point == 0 || code_point > 0x10ffff)
+    if (!end || *end != ';' || code_point == 0 || code_point > 0x10ffff ||
+        (code_point >= 0xd800 && code_point <= 0xdfff))
         return refuse_xml(p, strchr(p->at, '<') ? "there is an unknown entity" : "it is cut short");
     p->at += end + 1 - p->at;
+    count_lines(p);
     *out += hwt_utf8_encode(*out, (uint32_t)code_point);
     return true;
 }
 
-static void copy_bytes(char **out, const char *from, size_t length)
+static void copy_bytes(xml_parser *p, char **out, const char *from, size_t length)
 {
-    if (*out != from)
+    if (*out != from) {
+        count_lines(p);
         memmove(*out, from, length);
+    }
     *out += length;
 }
 
@@ -104,18 +118,19 @@ static const char *read_text(xml_parser *p, const tag *opening)
     char *text = p->at, *out = text;
     for (;;) {
         size_t plain = strcspn(p->at, "<&\r");
-        copy_bytes(&out, p->at, plain);
         p->at += plain;
+        copy_bytes(p, &out, p->at - plain, plain);
         if (*p->at == '&') {
             if (!decode_entity(p, &out))
                 return NULL;
         } else if (take_text(p, "\r")) {
+            count_lines(p);
             if (*p->at != '\n')
                 *out++ = '\n';
         } else if (take_text(p, "<![CDATA[")) {
             const char *data = p->at;
             if (skip_past(p, "]]>"))
-                copy_bytes(&out, data, (size_t)(p->at - data) - 3);
+                copy_bytes(p, &out, data, (size_t)(p->at - data) - 3);
         } else if (take_text(p, "<!--")) {
             skip_past(p, "-->");
         } else {
@@ -127,6 +142,8 @@ static const char *read_text(xml_parser *p, const tag *opening)
         return NULL;
     if (!closing.is_end || !is_named(&closing, opening->name))
         return refuse_xml(p, "an element is not closed");
+    if (*out != '<')
+        count_lines(p);
     *out = '\0';
     return text;
 }
@@ -162,7 +179,7 @@ static hwt_plist *read_xml_container(xml_parser *p, const tag *opening, hwt_plis
     return value;
 }
 
-static hwt_plist *read_xml_integer(const xml_parser *p, const char *text, hwt_plist *value)
+static hwt_plist *read_xml_integer(xml_parser *p, const char *text, hwt_plist *value)
 {
     text += strspn(text, " \t\n");
     bool is_negative = *text == '-';
@@ -200,11 +217,26 @@ static hwt_plist *read_xml_value(xml_parser *p, const tag *opening, unsigned dep
     return value;
 }
 
+/* Another encoding would leave names that nobody can type. */
+static bool check_utf8(xml_parser *p)
+{
+    for (char *at = p->at; *at;) {
+        uint32_t code_point;
+        size_t length = (unsigned char)*at < 0x80 ? 1 : hwt_utf8_decode(at, &code_point);
+        if (length == 0) {
+            p->at = at;
+            return refuse_xml(p, "there is text that is neither UTF-8 nor UTF-16");
+        }
+        at += length;
+    }
+    return true;
+}
+
 hwt_plist *hwt_plist_parse_xml(hwt_plist_reader *reader, hwt_bytes *bytes)
 {
-    xml_parser p = {.reader = reader, .start = bytes->data, .at = bytes->data};
+    xml_parser p = {.reader = reader, .at = bytes->data, .counted = bytes->data, .line = 1};
     tag next;
-    if (!read_tag(&p, &next))
+    if (!check_utf8(&p) || !read_tag(&p, &next))
         return NULL;
     if (!is_named(&next, "plist") || next.is_end)
         return refuse_xml(&p, "it is XML, but no <plist> starts");
