@@ -38,3 +38,7 @@ if(HWTALLY_BUILD_CLI)
   add_subdirectory(cli)
   add_subdirectory(bench)
 endif()
+# These need the GNU linker, and both halves of the command.
+if(HWTALLY_BUILD_CLI AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(fuzz)
+endif()

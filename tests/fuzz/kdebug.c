@@ -1,0 +1,192 @@
+/*
+ * XNU's trace records, into a profile that atos names. The first line says whether the process was
+ * running, and whether there is a link register. Each later one is a record: a letter from `kinds`,
+ * its thread and its arguments. An empty line ends a batch. After a form feed comes what atos
+ * prints, and after a second one the start of the program's file.
+ */
+#include "os/darwin.h"
+#include "profile/darwin/atos.h"
+#include "profile/darwin/decoder.h"
+#include "support/fuzz.h"
+#include "support/profiles.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { ROOT_PID = 5, PERIOD = 1000, BATCH_SIZE = 64, PAGE = 0x1000, NO_CHILD = INT_MAX };
+
+static const struct {
+    char letter;
+    uint32_t id;
+} kinds[] = {{'n', HWT_KDEBUG_NEW_THREAD},
+             {'e', HWT_KDEBUG_EXEC},
+             {'f', HWT_KDEBUG_THREAD_FREED},
+             {'x', HWT_KDEBUG_THREAD_EXIT},
+             {'l', HWT_KDEBUG_LOST},
+             {'r', HWT_KDEBUG_OUT_OF_ORDER},
+             {'s', HWT_KDEBUG_SAMPLE | HWT_KDEBUG_START},
+             {'i', HWT_KDEBUG_THREAD_INFO},
+             {'h', HWT_KDEBUG_STACK_HEADER},
+             {'w', HWT_KDEBUG_STACK_FRAMES},
+             {'o', HWT_KDEBUG_OVERFLOW | HWT_KDEBUG_START}};
+
+static memory_file program, atos_output;
+static bool is_asking_atos;
+
+int __wrap_hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size);
+int __wrap_hwt_os_process_name(pid_t pid, char *name, size_t size);
+pid_t __wrap_fork(void), __real_fork(void);
+pid_t __wrap_waitpid(pid_t pid, int *status, int options), __real_waitpid(pid_t, int *, int);
+FILE *__wrap_fdopen(int fd, const char *mode), *__real_fdopen(int fd, const char *mode);
+
+/* In turn, a page is the program, data, code made at run time, and the shared cache. */
+static void describe_page(uint64_t address, unsigned char *info)
+{
+    enum { PROTECTION = 0, FLAGS = 12, ADDRESS = 80, SIZE = 88, PATH = 248 };
+    uint64_t start = address / PAGE * PAGE, size = PAGE, kind = address / PAGE % 4;
+    memcpy(info + ADDRESS, &start, sizeof start);
+    memcpy(info + SIZE, &size, sizeof size);
+    info[PROTECTION] = kind == 2 ? 3 : 5;
+    info[FLAGS] = kind == 0;
+    hwt_copy((char *)info + PATH, sizeof program.path, kind == 1 ? program.path : "");
+}
+
+/* The root has the threads 1 and 2. Processes with even pids are gone by the time of asking. */
+int __wrap_hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size)
+{
+    enum { REGION = 8, UNIQUE_IDS = 17, THREAD_IDS = 28 };
+    const uint64_t threads[] = {1, 2};
+    if (pid % 2 == 0)
+        return ESRCH;
+    if (flavor == REGION)
+        describe_page(argument, out);
+    if (flavor == UNIQUE_IDS)
+        ((uint64_t *)out)[2] = (uint64_t)pid;
+    if (flavor == THREAD_IDS)
+        memcpy(out, threads, *size = sizeof threads);
+    return 0;
+}
+
+int __wrap_hwt_os_process_name(pid_t pid, char *name, size_t size)
+{
+    return pid % 2 && hwt_format(name, size, "p%d", (int)pid) ? 0 : ESRCH;
+}
+
+/* atos is never started: these three make it seem to have printed the input. */
+pid_t __wrap_fork(void)
+{
+    return is_asking_atos ? NO_CHILD : __real_fork();
+}
+
+pid_t __wrap_waitpid(pid_t pid, int *status, int options)
+{
+    return pid == NO_CHILD ? pid : __real_waitpid(pid, status, options);
+}
+
+FILE *__wrap_fdopen(int fd, const char *mode)
+{
+    if (!is_asking_atos)
+        return __real_fdopen(fd, mode);
+    close(fd);
+    return fopen(atos_output.path, mode);
+}
+
+static hwt_kdebug_record read_record(const char *line)
+{
+    hwt_kdebug_record record = {0};
+    for (size_t i = 0; i < HWT_LENGTH(kinds); i++)
+        record.id = kinds[i].letter == *line ? kinds[i].id : record.id;
+    record.thread = next_number(&line);
+    for (size_t i = 0; i < HWT_LENGTH(record.arguments); i++)
+        record.arguments[i] = next_number(&line);
+    return record;
+}
+
+/* The root's first thread is followed until it is freed, so none of those samples may be missed. */
+typedef struct expectation {
+    uint64_t least, most;
+    bool is_followed;
+} expectation;
+
+static void expect(expectation *e, const hwt_kdebug_record *r)
+{
+    bool is_trigger = r->id == (HWT_KDEBUG_SAMPLE | HWT_KDEBUG_START) && r->arguments[3];
+    e->most += is_trigger || r->id == HWT_KDEBUG_THREAD_INFO;
+    e->least += is_trigger && r->thread == 1 && e->is_followed;
+    e->is_followed &= r->id != HWT_KDEBUG_THREAD_FREED || r->arguments[0] != 1;
+}
+
+static expectation decode(sample_store *store, char *lines)
+{
+    const char *line = strsep(&lines, "\n");
+    expectation e = {.is_followed = next_number(&line)};
+    decoder d = {.store = store, .period = PERIOD, .has_link_register = next_number(&line)};
+    decoder_follow(&d, ROOT_PID, e.is_followed);
+    hwt_kdebug_record batch[BATCH_SIZE];
+    for (size_t count = 0; (line = strsep(&lines, "\n"));) {
+        if (*line) {
+            batch[count] = read_record(line);
+            expect(&e, &batch[count++]);
+        }
+        if (!*line || !lines || count == BATCH_SIZE) {
+            decoder_add(batch, count, &d);
+            count = 0;
+        }
+    }
+    decoder_finish(&d);
+    size_t free_places = 0;
+    for (size_t i = 0; i < store->spaces.count; i++)
+        free_places += store->spaces.items[i].pid == 0;
+    CHECK(store->spaces.count - free_places <= d.process_count);
+    CHECK(d.freed_count <= d.thread_count && d.thread_count <= d.thread_room);
+    decoder_free(&d);
+    return e;
+}
+
+static void name_program(const sample_store *store, naming *names, profile_builder *b)
+{
+    const size_t *order = store_order_locations(store, b->arena);
+    for (size_t first = 0, count; first < store->locations.count; first += count) {
+        count = store_count_in_module(store, order, first);
+        if (!is_same_text(store->modules[store_location(store, order[first])->module].path,
+                          program.path))
+            continue;
+        is_asking_atos = true;
+        atos_name(store, order + first, count, names, b);
+        is_asking_atos = false;
+    }
+    for (size_t i = 0; i < b->profile.frame_count; i++) {
+        const hwt_frame *frame = &b->profile.frames[i];
+        CHECK(*frame->function && !strchr(frame->function, '\n') && !frame->file == !frame->line);
+    }
+}
+
+static const char *cut_part(const char *part, const char *end, memory_file *file)
+{
+    const char *stop = memchr(part, '\f', (size_t)(end - part));
+    if (file)
+        memory_file_fill(file, part, (size_t)((stop ? stop : end) - part));
+    return stop ? stop + 1 : end;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = copy_input(data, size);
+    const char *end = text + size;
+    cut_part(cut_part(cut_part(text, end, NULL), end, &atos_output), end, &program);
+    text[strcspn(text, "\f")] = '\0';
+    sample_store store = {0};
+    expectation e = decode(&store, text);
+
+    profile_builder b = {.arena = &store.arena};
+    naming *names = hwt_arena_array(&store.arena, store.locations.count, sizeof *names);
+    name_program(&store, names, &b);
+    sample_totals totals = check_profile(&store, names, &b);
+    CHECK(totals.samples <= e.most && (totals.samples >= e.least || store.lost));
+    CHECK(totals.value == totals.samples * PERIOD);
+    store_free(&store);
+    free(text);
+    return 0;
+}

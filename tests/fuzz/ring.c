@@ -1,0 +1,143 @@
+/*
+ * perf_event's records, through a ring and into a profile. The first line has the period, whether
+ * stacks are copied, and where the ring starts. Each later one is a record: its type, its misc
+ * bits, how far its stated size is out, and its words; text in quotes fills words too. An empty
+ * line ends a round.
+ */
+#include "linux/ring.h"
+#include "profile/linux/records.h"
+#include "support/fuzz.h"
+#include "support/profiles.h"
+
+enum { RING_SIZE = 8192, MOST_WORDS = 600 };
+
+typedef struct kernel {
+    struct perf_event_mmap_page control;
+    hwt_ring ring;
+    record_reader reader;
+    uint64_t written_digest, read_digest, samples;
+    bool has_lied;
+} kernel;
+
+void __wrap_images_note_mapping(sample_store *store, space *s, const code_mapping *code);
+size_t __wrap_unwind(unwinder *u, const sample_store *store, const space *s, const stack_copy *copy,
+                     uint64_t *addresses);
+
+/* The real one would open the fuzzed path. */
+void __wrap_images_note_mapping(sample_store *store, space *s, const code_mapping *code)
+{
+    uint32_t index = (uint32_t)store_module(store, code->path, code->inode);
+    space_map(&store->spaces, s,
+              (mapping){code->start, code->start + code->size, code->offset, index});
+}
+
+/* Reads all that libdw may, and takes each word of the stack for a return address. */
+size_t __wrap_unwind(unwinder *u, const sample_store *store, const space *s, const stack_copy *copy,
+                     uint64_t *addresses)
+{
+    (void)u, (void)store, (void)s;
+    size_t count = copy->size / sizeof *addresses;
+    count = count < MAX_RAW_DEPTH ? count : MAX_RAW_DEPTH - 1;
+    addresses[0] = copy->registers[__builtin_popcountll(UNWIND_REGISTERS) - 1];
+    if (count)
+        memcpy(addresses + 1, copy->bytes + copy->size - count * sizeof *addresses,
+               count * sizeof *addresses);
+    return count + 1;
+}
+
+static void digest(uint64_t *sum, const void *record, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof *sum; i++)
+        *sum = *sum * 31 + ((const uint64_t *)record)[i];
+}
+
+static void take_record(const struct perf_event_header *record, void *context)
+{
+    kernel *k = context;
+    CHECK((uintptr_t)record % 8 == 0 && record->size % 8 == 0 && record->size >= sizeof *record);
+    digest(&k->read_digest, record, record->size);
+    k->samples += record->type == PERF_RECORD_SAMPLE;
+    records_queue(record, &k->reader);
+}
+
+/* Unless a size was false, the reader sees just what was written, wherever the ring wrapped. */
+static void end_round(kernel *k, bool is_final)
+{
+    bool is_sound = hwt_ring_drain(&k->ring, take_record, k);
+    CHECK(k->control.data_tail == k->control.data_head);
+    CHECK(k->has_lied || (is_sound && k->read_digest == k->written_digest));
+    k->read_digest = k->written_digest = 0;
+    k->has_lied = false;
+    records_settle(&k->reader, is_final);
+}
+
+static size_t read_words(const char *line, uint64_t *words)
+{
+    size_t count = 1;
+    while (count < MOST_WORDS && *(line += strcspn(line, "0123456789\""))) {
+        if (*line != '"') {
+            words[count++] = next_number(&line);
+            continue;
+        }
+        size_t length = strcspn(++line, "\"");
+        if (length / 8 >= MOST_WORDS - count)
+            break;
+        memcpy(words + count, line, length);
+        count += length / 8 + 1;
+        line += length + (line[length] == '"');
+    }
+    return count;
+}
+
+static void write_record(kernel *k, const char *line, unsigned char *ring)
+{
+    uint64_t words[MOST_WORDS] = {0};
+    struct perf_event_header header = {.type = (uint32_t)next_number(&line)};
+    header.misc = (uint16_t)next_number(&line);
+    uint16_t error = (uint16_t)next_number(&line);
+    size_t count = read_words(line, words), size = count * sizeof *words;
+    header.size = (uint16_t)(size + error);
+    memcpy(words, &header, sizeof header);
+    if (k->control.data_head - k->control.data_tail + size > RING_SIZE)
+        end_round(k, false);
+    k->has_lied |= error != 0;
+    digest(&k->written_digest, words, size);
+    for (size_t i = 0; i < count; i++, k->control.data_head += sizeof *words)
+        memcpy(ring + k->control.data_head % RING_SIZE, &words[i], sizeof *words);
+}
+
+static void check_samples(const kernel *k, sample_store *store)
+{
+    naming *names = hwt_arena_array(&store->arena, store->locations.count, sizeof *names);
+    sample_totals totals = check_profile(store, names, &(profile_builder){.arena = &store->arena});
+    CHECK(k->reader.queued == 0);
+    CHECK(k->reader.is_garbled ? totals.samples <= k->samples : totals.samples == k->samples);
+    CHECK(!k->reader.period || totals.value == totals.samples * k->reader.period);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const libdw unused_libdw;
+    char *text = copy_input(data, size), *lines = text;
+    const char *line = strsep(&lines, "\n");
+    unsigned char *ring = calloc(RING_SIZE, 1);
+    sample_store store = {0};
+    kernel k = {.ring = {&k.control, ring, RING_SIZE}, .reader = {.store = &store}};
+    k.reader.period = next_number(&line);
+    k.reader.unwinder.dw = next_number(&line) && UNWIND_REGISTERS != 0 ? &unused_libdw : NULL;
+    k.control.data_head = k.control.data_tail = next_number(&line) * 8;
+    while ((line = strsep(&lines, "\n"))) {
+        if (*line)
+            write_record(&k, line, ring);
+        else
+            end_round(&k, false);
+    }
+    end_round(&k, true);
+    check_samples(&k, &store);
+    k.reader.unwinder.dw = NULL;
+    records_free(&k.reader);
+    store_free(&store);
+    free(ring);
+    free(text);
+    return 0;
+}
