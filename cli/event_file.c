@@ -8,6 +8,8 @@
 
 enum { MAX_FILE_SIZE = 4 << 20 };
 
+#define SAVE_AS_TEXT "save it as plain text, in UTF-8 or UTF-16"
+
 /* Turns the file into a list, a line at a time. A group in braces may span lines. */
 typedef struct scanner {
     const char *at;
@@ -16,16 +18,19 @@ typedef struct scanner {
     bool in_terms, wants_comma;
 } scanner;
 
-/* What word processors and spreadsheets put around a name. Returns its length in bytes, or 0. */
-static size_t decoration_at(const char *text)
+/* What a character was before an editor or a spreadsheet dressed it up; 0 if it is only dressing.
+ */
+static uint32_t undress(uint32_t c)
 {
-    static const char *const decorations[] = {
-        "\"",           "'",   "\xc2\xa0", "\xe2\x80\x9c", "\xe2\x80\x9d", "\xe2\x80\x8b",
-        "\xef\xbb\xbf", "\x1a"};
-    for (size_t i = 0; i < HWT_LENGTH(decorations); i++)
-        if (strncmp(text, decorations[i], strlen(decorations[i])) == 0)
-            return strlen(decorations[i]);
-    return 0;
+    bool is_quote = c == '"' || c == '\'' || c == 0xab || c == 0xbb || (c >= 0x2018 && c <= 0x201f);
+    bool is_invisible = c == 0x1a || c == 0xad || (c >= 0x200b && c <= 0x200f) || c == 0xfeff;
+    if (is_quote || is_invisible)
+        return 0;
+    if (c == 0xa0 || (c >= 0x2000 && c <= 0x200a) || c == 0x202f || c == 0x3000)
+        return ' ';
+    if ((c >= 0x2010 && c <= 0x2014) || c == 0x2212)
+        return '-';
+    return c == '\v' || c == '\f' || c == 0x2028 || c == 0x2029 ? ',' : c;
 }
 
 static void put(scanner *s, char c)
@@ -43,21 +48,34 @@ static void put(scanner *s, char c)
     s->open_braces -= c == '}' && s->open_braces > 0;
 }
 
-static void scan_line(scanner *s)
+static void scan_character(scanner *s, uint32_t c)
 {
+    char bytes[4];
+    if (!s->in_terms && (c == ',' || c == ';' || c == '\t'))
+        s->wants_comma = true;
+    else if (c)
+        for (size_t i = 0, length = hwt_utf8_encode(bytes, c); i < length; i++)
+            put(s, bytes[i]);
+}
+
+static int scan_line(scanner *s, hwtally_error *err)
+{
+    /* Excel looks for a first line such as "sep=;". */
+    bool is_hint = ++s->line == 1 && hwt_skip_prefix_fold(s->at + (*s->at == '"'), "sep=");
     s->in_terms = false;
-    while (*s->at && !strchr("\r\n#", *s->at)) {
-        size_t skipped = decoration_at(s->at);
-        if (!s->in_terms && strchr(",;\t", *s->at))
-            s->wants_comma = true;
-        else if (!skipped)
-            put(s, *s->at);
-        s->at += skipped ? skipped : 1;
+    while (!is_hint && *s->at && !strchr("\r\n#", *s->at)) {
+        uint32_t c;
+        size_t length = hwt_utf8_decode(s->at, &c);
+        if (length == 0)
+            return hwt_fail(err, HWTALLY_ERR_SYNTAX, SAVE_AS_TEXT, "the byte 0x%02x is not UTF-8",
+                            (unsigned char)*s->at);
+        scan_character(s, undress(c));
+        s->at += length;
     }
     s->at += strcspn(s->at, "\r\n");
     s->at += strncmp(s->at, "\r\n", 2) == 0 ? 2 : *s->at != '\0';
     s->wants_comma = true;
-    s->line++;
+    return HWTALLY_OK;
 }
 
 static int parse_text(hwt_event_list *events, const char *path, const hwt_bytes *text, size_t limit,
@@ -69,8 +87,8 @@ static int parse_text(hwt_event_list *events, const char *path, const hwt_bytes 
     size_t old_count = events->count;
     int code = HWTALLY_OK;
     while (*s.at && !code) {
-        scan_line(&s);
-        if ((s.open_braces && *s.at) || s.length == 0)
+        code = scan_line(&s, err);
+        if (code || (s.open_braces && *s.at) || s.length == 0)
             continue;
         s.list[s.length] = '\0';
         s.length = 0;
@@ -101,7 +119,7 @@ int event_file_read(hwt_event_list *events, const char *path, size_t limit, hwta
         code = hwt_fail(err, HWTALLY_ERR_LIMIT, "check that it is the right file",
                         "the event list %.400s is larger than 4 MiB", path);
     else if (error == EILSEQ)
-        code = hwt_fail(err, HWTALLY_ERR_SYNTAX, "save it as plain text, in UTF-8 or UTF-16",
+        code = hwt_fail(err, HWTALLY_ERR_SYNTAX, SAVE_AS_TEXT,
                         "the event list %.400s is not plain text", path);
     else if (error)
         code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check the path after the @",

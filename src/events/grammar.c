@@ -49,6 +49,12 @@ static int fail_modifier(const event_parser *p, const char *modifier, const char
                     "unknown modifier '%s' on %s", modifier, subject);
 }
 
+static int fail_long_name(const event_parser *p, const char *name)
+{
+    return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "separate events with commas",
+                    "the event '%.32s...' is longer than %d bytes", name, HWT_MAX_EVENT_NAME);
+}
+
 /* Takes text up to a comma or a brace. A comma between two slashes belongs to the event. */
 static int take_word(event_parser *p, char word[HWT_MAX_EVENT_NAME + 1])
 {
@@ -60,9 +66,7 @@ static int take_word(event_parser *p, char word[HWT_MAX_EVENT_NAME + 1])
         if (!hwt_is_space(*p->at))
             end = p->at + 1;
         if (end - start > HWT_MAX_EVENT_NAME)
-            return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "separate events with commas",
-                            "the event '%.32s...' is longer than %d bytes", start,
-                            HWT_MAX_EVENT_NAME);
+            return fail_long_name(p, start);
     }
     hwt_copy_part(word, HWT_MAX_EVENT_NAME + 1, start, (size_t)(end - start));
     return in_terms ? fail_syntax(p, "a closing '/' is missing") : HWTALLY_OK;
@@ -130,8 +134,9 @@ static int apply_group_modifier(event_parser *p, size_t first)
         hwt_event *event = &p->list->items[i];
         if (event->asked_modes)
             continue;
-        char name[HWT_MAX_EVENT_NAME + 8];
-        hwt_format(name, sizeof name, "%s%s", event->name, word);
+        char name[HWT_MAX_EVENT_NAME + 1];
+        if (!hwt_format(name, sizeof name, "%s%s", event->name, word))
+            return fail_long_name(p, name);
         const char *copy = hwt_arena_copy(&p->list->arena, name);
         if (!copy)
             return hwt_fail_no_memory(p->err);

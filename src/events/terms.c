@@ -44,8 +44,7 @@ static const char *parse_word(const char *text, size_t *word)
 static int deposit(const encoder *e, const char *term, const char *format, uint64_t value)
 {
     size_t word;
-    uint64_t left = value;
-    unsigned width = 0;
+    uint64_t left = value, filled = 0;
     const char *at = parse_word(format, &word);
     for (char separator = ':'; at && *at == separator; separator = ',') {
         uint64_t low = 0, high = 0;
@@ -53,33 +52,36 @@ static int deposit(const encoder *e, const char *term, const char *format, uint6
         high = low;
         if (at && *at == '-')
             at = hwt_parse_u64(at + 1, 10, &high);
-        if (high > 63 || low > high)
+        uint64_t range = high > 63 || low > high ? 0 : (UINT64_MAX >> (63 - high)) >> low << low;
+        if (!range || (range & filled))
             at = NULL;
-        for (uint64_t bit = low; at && bit <= high; bit++, width++, left >>= 1)
+        filled |= range;
+        for (uint64_t bit = low; at && bit <= high; bit++, left >>= 1)
             e->config[word] = (e->config[word] & ~(UINT64_C(1) << bit)) | (left & 1) << bit;
     }
-    if (!at || *at || width == 0)
+    if (!at || *at || !filled)
         return hwt_fail(e->err, HWTALLY_ERR_UNSUPPORTED, "set config, config1 or config2 directly",
                         "the %s PMU describes '%s' as '%s', which hwtally cannot encode",
                         e->source->pmu, term, format);
     if (left)
         return hwt_fail(e->err, HWTALLY_ERR_SYNTAX, "use a smaller value",
-                        "0x%llx does not fit the %u bits of '%s' in the %s PMU",
-                        (unsigned long long)value, width, term, e->source->pmu);
+                        "0x%llx does not fit the %d bits of '%s' in the %s PMU",
+                        (unsigned long long)value, __builtin_popcountll(filled), term,
+                        e->source->pmu);
     return HWTALLY_OK;
 }
 
-static void note_open_term(encoder *e, const char *term, bool is_open)
+/* Returns whether the term now waits for a value. One that cannot be remembered does not. */
+static bool note_open_term(encoder *e, const char *term, bool is_open)
 {
     for (size_t i = 0; i < MAX_OPEN_TERMS; i++) {
         char *slot = e->open_terms[i];
-        if (is_open && !*slot) {
-            hwt_copy(slot, sizeof e->open_terms[i], term);
-            return;
-        }
+        if (is_open && *term && !*slot)
+            return hwt_copy(slot, sizeof e->open_terms[i], term);
         if (!is_open && strcmp(slot, term) == 0)
             *slot = '\0';
     }
+    return false;
 }
 
 static char *trim(char *text)
@@ -104,8 +106,7 @@ static int apply_term(encoder *e, char *term, bool may_name_event)
     }
     term = trim(term);
     bool is_open = value_text && strcmp(value_text, "?") == 0;
-    note_open_term(e, term, is_open);
-    if (is_open)
+    if (note_open_term(e, term, is_open))
         return HWTALLY_OK;
     if (value_text && !hwt_is_u64(value_text, 0, &value))
         return hwt_fail(e->err, HWTALLY_ERR_SYNTAX, "give a number, such as 60 or 0x3c",

@@ -131,7 +131,8 @@ static bool read_pmu(const char *name, hwt_pmu *pmu)
     char text[32];
     uint64_t type;
     *pmu = (hwt_pmu){0};
-    if (!read_attribute(name, "type", text, sizeof text) || !hwt_is_u64(text, 10, &type))
+    if (!read_attribute(name, "type", text, sizeof text) || !hwt_is_u64(text, 10, &type) ||
+        type > UINT32_MAX)
         return false;
     pmu->type = (uint32_t)type;
     return hwt_copy(pmu->name, sizeof pmu->name, name);

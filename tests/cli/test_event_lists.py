@@ -7,6 +7,7 @@ import resource
 import pytest
 
 import host
+import support
 from host import workload
 
 NAMES = ["page-faults", "task-clock", "wall-time"]
@@ -31,6 +32,10 @@ SAVED = {
     "comments": b"# all, of them\n\n  page-faults  # first\n#cycles\ntask-clock\nwall-time#last",
     "latin-1 comment": b"# z\xe4hlen\n" + LINES.encode(),
     "quoted": '"page-faults","task-clock"\n\u201cwall-time\u201d\u00a0\n'.encode(),
+    "curly and low quotes": "\u2018page-faults\u2019,\u201etask-clock\u201c,«wall-time»".encode(),
+    "typeset hyphens": "page\u2011faults\ntask\u2013clock\nwall-\u00adtime".encode(),
+    "typeset spaces": "\u2003page-faults\u202f\u2028task-clock\vwall-time\u200e".encode(),
+    "excel's hint": b"sep=;\r\npage-faults;task-clock\r\nwall-time;\r\n",
     "group over lines": b"{\n  page-faults\n  task-clock,\n}\nwall-time\n",
 }
 
@@ -62,6 +67,9 @@ def test_the_file_may_be_a_pipe(hwtally):
         (b"# only this\n", "names no event"),
         (b"page-faults\r\n\r\ntask-clock:z\r\n", "events, line 3"),
         (b"page-faults task-clock\n", "line 1"),
+        ("page-faults\u00a0task-clock".encode(), "'page-faults task-clock' is not one event"),
+        (b"wall-time\n\x93page-faults\x94", "line 2: the byte 0x93 is not UTF-8"),
+        (b"{" + b"x" * 254 + b"}:u", "255"),
         (b"{page-faults\ntask-clock\n", "line 2"),
         (b"{\\rtf1 page-faults}", "plain text"),
         (b"PK\x03\x04\x00\x00\x01\x00\x00\x00\x00", "plain text"),
@@ -78,6 +86,13 @@ def test_a_bad_file_is_refused_with_the_place_and_the_cause(hwtally, content, wo
 @pytest.mark.parametrize("path", ["absent", ".", ""])
 def test_a_file_that_cannot_be_read_is_named(hwtally, path):
     assert f"event list '{path}'" in hwtally.refuses("stat", "-e", f"@{path}", *workload())
+
+
+@pytest.mark.parametrize("terms", ["=?", "x" * 40 + "=?", ",".join(f"t{n}=?" for n in range(9))])
+def test_no_term_that_lacks_its_value_is_dropped(hwtally, terms):
+    database = support.PROJECT / "tests/fuzz/seeds/plist/arm.xml"
+    message = hwtally.refuses("plan", "--db", database, "-e", f"cpu/event=2,{terms}/")
+    assert "'?' is not a value" in message
 
 
 def test_a_misspelt_name_gets_a_suggestion(hwtally):
