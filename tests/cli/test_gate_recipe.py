@@ -54,3 +54,9 @@ def test_a_saved_baseline():
     assert run(script.splitlines()[0].replace("head", "base")) == 0
     assert run(script) == 1
     assert "limit exceeded" in pathlib.Path("summary").read_text()
+
+
+def test_a_machine_of_your_own():
+    build(3000000)
+    script = re.search("machine of your own.*?```sh\n(.*?)```", PAGE, re.DOTALL)[1]
+    assert run(script) == 1
