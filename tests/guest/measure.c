@@ -1,7 +1,11 @@
 #include "measure.h"
 
+#include <linux/perf_event.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 const char *copies(size_t count, const char *before, const char *event, const char *after)
 {
@@ -81,4 +85,34 @@ void measure(hwtally_counters *counters, void (*work)(uint64_t), uint64_t turns,
     hwtally_read(counters, &after);
     if (hwtally_delta(counters, &before, &after, values, hwtally_event_count(counters), &err))
         fail_msg("%s; %s", err.cause, err.remedy);
+}
+
+static int meter;
+
+int open_meter(void **state)
+{
+    (void)state;
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_HARDWARE, .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS};
+    meter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+    return meter < 0;
+}
+
+uint64_t read_meter(void)
+{
+    uint64_t count = 0;
+    assert_int_equal(read(meter, &count, sizeof count), sizeof count);
+    return count;
+}
+
+static int compare_counts(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+uint64_t median_of(uint64_t *samples, size_t count)
+{
+    qsort(samples, count, sizeof *samples, compare_counts);
+    return samples[count / 2];
 }

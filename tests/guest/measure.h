@@ -34,4 +34,11 @@ void assert_read_method(const hwtally_counters *counters, uint32_t read_method);
 void measure(hwtally_counters *counters, void (*work)(uint64_t), uint64_t turns,
              hwtally_value *values);
 
+/* A counter of instructions that is the test's own. open_meter is a group's set-up. */
+int open_meter(void **state);
+uint64_t read_meter(void);
+
+/* It sorts the samples. */
+uint64_t median_of(uint64_t *samples, size_t count);
+
 #endif

@@ -6,10 +6,8 @@
 #include "measure.h"
 
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define PAIR_BUDGET (strcmp(LINKAGE, "static") == 0 ? 85 : 100)
@@ -19,24 +17,6 @@
 #define SAMPLES 101
 
 typedef void reader(hwtally_counters *counters, hwtally_snapshot *snapshot);
-
-static int meter;
-
-static int open_meter(void **state)
-{
-    (void)state;
-    struct perf_event_attr attr = {
-        .type = PERF_TYPE_HARDWARE, .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS};
-    meter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-    return meter < 0;
-}
-
-static uint64_t read_meter(void)
-{
-    uint64_t count = 0;
-    assert_int_equal(read(meter, &count, sizeof count), sizeof count);
-    return count;
-}
 
 /* These two differ by one call and nothing else. The empty asm rules out a tail call. */
 static void read_twice(hwtally_counters *counters, hwtally_snapshot *snapshot)
@@ -52,12 +32,6 @@ static void read_thrice(hwtally_counters *counters, hwtally_snapshot *snapshot)
     hwtally_read(counters, snapshot);
     hwtally_read(counters, snapshot);
     __asm__ volatile("");
-}
-
-static int compare_counts(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
 }
 
 /* The median leaves out timer interrupts. volatile keeps the readers from being inlined. */
@@ -78,8 +52,7 @@ __attribute__((noinline)) static uint64_t median_cost(reader *volatile run,
     assert_int_equal(values[0].status, HWTALLY_EXACT);
     assert_int_equal(values[1].status, HWTALLY_EXACT);
 
-    qsort(samples, SAMPLES, sizeof samples[0], compare_counts);
-    return samples[SAMPLES / 2];
+    return median_of(samples, SAMPLES);
 }
 
 static uint64_t cost_of_one_read(const char *label, const char *events, uint32_t flags,

@@ -6,9 +6,7 @@
 #include "workloads.h"
 
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -20,31 +18,7 @@ enum {
     OWN_BUDGET = 100
 };
 
-static int meter;
 static const hwtally_region *handle;
-
-static int open_meter(void **state)
-{
-    (void)state;
-    handle = hwtally_region_get("handle");
-    struct perf_event_attr attr = {
-        .type = PERF_TYPE_HARDWARE, .size = sizeof attr, .config = PERF_COUNT_HW_INSTRUCTIONS};
-    meter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-    return meter < 0;
-}
-
-static uint64_t read_meter(void)
-{
-    uint64_t count = 0;
-    assert_int_equal(read(meter, &count, sizeof count), sizeof count);
-    return count;
-}
-
-static int compare_counts(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
 
 /* The median leaves out timer interrupts and first calls. */
 __attribute__((noinline)) static uint64_t median_cost(void (*volatile run)(void))
@@ -55,8 +29,7 @@ __attribute__((noinline)) static uint64_t median_cost(void (*volatile run)(void)
         run();
         samples[i] = read_meter() - before;
     }
-    qsort(samples, SAMPLES, sizeof samples[0], compare_counts);
-    return samples[SAMPLES / 2];
+    return median_of(samples, SAMPLES);
 }
 
 /* Two functions that differ by one round of marks. The empty asm rules out a tail call. */
@@ -187,5 +160,6 @@ int main(void)
         cmocka_unit_test(a_region_counts_its_work_and_little_else),
         cmocka_unit_test(an_empty_region_nearly_always_counts_the_same),
     };
+    handle = hwtally_region_get("handle");
     return cmocka_run_group_tests(tests, open_meter, NULL) != 0;
 }
