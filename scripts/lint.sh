@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Checks every source file that git does not ignore.
 #
-#   scripts/lint.sh                               all checks
-#   scripts/lint.sh layout|tidy|shell|python|page some of them
-#   scripts/lint.sh format                        rewrite the code in the project's layout
+#   scripts/lint.sh            all checks
+#   scripts/lint.sh CHECK...   some of: layout shell python rust ruby workflows page tidy
+#   scripts/lint.sh format     rewrite the code in the project's layout
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
+. scripts/packages.sh
 
 # files PATHSPEC...: the matching files, each ended by a NUL.
 files() {
@@ -42,6 +43,13 @@ check_python() {
     return $status
 }
 
+check_workflows() {
+    conda_tool "$workflow_linter" actionlint
+    actionlint .github/workflows/*.yml || return
+    # shellcheck disable=SC2016
+    sed -n '/^```yaml$/,/^```$/{/^```/!p}' docs/ci.md | actionlint -stdin-filename docs/ci.md -
+}
+
 check_page() {
     local status=0
     # Debian's modules are not on the path of a Node.js that came from somewhere else.
@@ -59,10 +67,11 @@ if [[ ${1:-} == format ]]; then
     exit
 fi
 
-[[ $# -gt 0 ]] || set -- layout shell python page tidy
+all_checks=(layout shell python rust ruby workflows page tidy)
+[[ $# -gt 0 ]] || set -- "${all_checks[@]}"
 failed=""
 for check; do
-    have "check_$check" || die "there is no check named $check; try layout, tidy, shell, python, page"
+    have "check_$check" || die "there is no check named $check; try: ${all_checks[*]}"
     "check_$check" || failed+=" $check"
 done
 [[ -z $failed ]] || die "failed:$failed"

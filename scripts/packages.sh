@@ -11,14 +11,14 @@ linux_libraries="libdw-dev $apt_libraries"
 apt_build="gcc libc6-dev make cmake pkg-config $linux_libraries"
 apt_run="$apt_build valgrind"
 apt_test="$apt_run libcmocka-dev libplist-dev libpfm4 locales python3-pytest python3-jsonschema"
-apt_test+=" g++ libbenchmark-dev python3-scipy"
+apt_test+=" g++ libbenchmark-dev python3-scipy mandoc zsh fish xz-utils"
 apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
 apt_lint+=" eslint node-typescript"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_bench="$apt_test $apt_guest linux-perf hyperfine"
 apt_cross="$apt_build ninja-build llvm"
 apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi-bin chromium"
-apt_ci="$apt_ci cmark-gfm hyperfine golang-go"
+apt_ci="$apt_ci cmark-gfm hyperfine golang-go abigail-tools"
 
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
 brew_build="cmake pkgconf $brew_libraries"
@@ -33,8 +33,9 @@ guest_base="busybox-static jq libcmocka-dev $linux_libraries"
 guest_perf="linux-perf"
 guest_papi="libpapi7.0"
 
-# conda-forge's package for the macOS cross-build, used when there is no zig on PATH.
+# conda-forge's packages for the macOS cross-build and the lint, used when they are not on PATH.
 cross_compiler="zig=0.15"
+workflow_linter="actionlint=1.7"
 
 # And for the benchmarks on the host.
 bench_papi="papi=7.2"
