@@ -6,6 +6,7 @@
 #include "compare/warnings.h"
 #include "gate.h"
 #include "output/exports.h"
+#include "output/files.h"
 #include "output/results_text.h"
 #include "run/signals.h"
 #include "run/simulate/simulator.h"
@@ -159,6 +160,8 @@ static int measure_and_report(contest *c, const gate *g)
     }
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
         exports_save(c->given, &c->results, &err))
+        status = complain(&err);
+    if (out == stderr && flush_standard_error(&err))
         status = complain(&err);
     if (run_code && !c->contenders.items->program.path)
         request_suggest_comma(c->given, &run_error);

@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "base/duration.h"
 #include "results/file_name.h"
 
 #include <inttypes.h>
@@ -15,27 +16,6 @@ static int parse_number(const option_spec *spec, const char *text, uint64_t *val
     hwt_set_remedy(err, "give a whole number from %" PRIu64 " to %" PRIu64, spec->minimum,
                    spec->maximum);
     return HWTALLY_ERR_ARGUMENT;
-}
-
-static int parse_duration(const option_spec *spec, const char *text, uint64_t *ns,
-                          hwtally_error *err)
-{
-    static const struct {
-        const char *suffix;
-        double ns;
-    } units[] = {{"", 1e6}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
-    const double shortest = 1e6, longest = 1000 * 3600e9;
-    double number = 0;
-    const char *suffix = hwt_parse_double(text, &number);
-    for (size_t i = 0; suffix && i < HWT_LENGTH(units); i++) {
-        double value = number * units[i].ns;
-        if (strcmp(suffix, units[i].suffix) == 0 && value >= shortest && value <= longest) {
-            *ns = (uint64_t)(value + 0.5);
-            return HWTALLY_OK;
-        }
-    }
-    return fail_usage(err, "give milliseconds, or a time such as 2.5s or 10m, from 1ms to 1000h",
-                      "'%.60s' will not do for --%s", text, spec->name);
 }
 
 static bool looks_like_option(const char *word)
@@ -74,7 +54,7 @@ static int store(const option_spec *spec, const char *text, settings *given, hwt
     case OPTION_NUMBER:
         return parse_number(spec, text, member, err);
     case OPTION_DURATION:
-        return parse_duration(spec, text, member, err);
+        return hwt_parse_duration(text, spec->name, member, err);
     case OPTION_TEXT:
         *(const char **)member = text;
         return HWTALLY_OK;

@@ -1,6 +1,7 @@
 /* hwtally record: sample where a command's events happen. */
 #include "command.h"
 #include "output/exports.h"
+#include "output/files.h"
 #include "profile/functions.h"
 #include "profile/sampler.h"
 #include "profile/text.h"
@@ -241,6 +242,7 @@ static int run_record(settings *given)
         int print_code = print_profiles(stderr, &r.results, given, &err);
         code = exports_save(given, &r.results, &err);
         code = code ? code : print_code;
+        code = code ? code : flush_standard_error(&err);
     }
     if (code)
         complain(&err);

@@ -298,14 +298,6 @@ static int check_strict(const hwt_results *results, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-/* The JSON is saved with the text. */
-static int save_other_exports(const stat_job *job, hwtally_error *err)
-{
-    settings others = *job->given;
-    others.json_path = NULL;
-    return exports_are_wanted(&others) ? exports_save(&others, &job->results, err) : HWTALLY_OK;
-}
-
 /* Runs that finished before an error are still reported. */
 static int measure_and_report(stat_job *job)
 {
@@ -317,7 +309,7 @@ static int measure_and_report(stat_job *job)
     int status = job->exit_status;
     if (m->run_count > 0 && stat_output_finish(&job->output, &job->results, &err))
         status = complain(&err);
-    if (m->run_count > 0 && save_other_exports(job, &err))
+    if (m->run_count > 0 && exports_save(job->given, &job->results, &err))
         status = complain(&err);
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",

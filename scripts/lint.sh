@@ -32,7 +32,7 @@ check_tidy() {
 }
 
 check_shell() {
-    files '*.sh' .ci/run | xargs -0r shellcheck --external-sources
+    files '*.sh' '*.bash' .ci/run | xargs -0r shellcheck --external-sources
 }
 
 check_python() {

@@ -1,8 +1,8 @@
 # The library's source files, for the build and for the single file that is made of them.
 set(hwtally_core_sources
-  base/arena.c base/error.c base/file.c base/json.c base/map.c base/number.c base/sized.c
-  base/suggest.c base/text.c base/version.c
-  os/exit_hook.c os/posix.c os/process_mark.c os/system_library.c
+  base/arena.c base/duration.c base/error.c base/file.c base/json.c base/map.c base/number.c
+  base/sized.c base/suggest.c base/text.c base/version.c
+  os/exit_hook.c os/posix.c os/process_mark.c os/signal_hold.c os/system_library.c os/user.c
   events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
   events/portable.c events/seating.c events/terms.c
   apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
@@ -10,8 +10,8 @@ set(hwtally_core_sources
   counters/apple_access.c counters/chip.c counters/delta.c counters/describe.c counters/handle.c
   counters/platform.c counters/read.c counters/system.c
   stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
-  results/compare.c results/file_name.c results/merge.c results/output.c results/results.c
-  results/profile.c results/write.c
+  results/compare.c results/destination.c results/file_name.c results/merge.c results/output.c
+  results/profile.c results/results.c results/write.c
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c
   metrics/recipes.c
   report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c

@@ -1,7 +1,6 @@
 #include "output/files.h"
 
 #include "command.h"
-#include "results/write.h"
 #include "run/invoker.h"
 
 #include <errno.h>
@@ -69,16 +68,6 @@ int file_save(const char *path, file_writer *write, const void *data, hwtally_er
         return code;
     write(data, output.stream);
     return file_close(&output, err);
-}
-
-int file_save_results(const char *path, const hwt_results *results, hwtally_error *err)
-{
-    if (!path)
-        return HWTALLY_OK;
-    invoker_become();
-    int code = hwt_results_save(results, path, err);
-    invoker_leave();
-    return code;
 }
 
 int flush_standard_error(hwtally_error *err)

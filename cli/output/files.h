@@ -19,8 +19,6 @@ int file_close(hwt_output *output, hwtally_error *err);
 typedef void file_writer(const void *data, FILE *out);
 int file_save(const char *path, file_writer *write, const void *data, hwtally_error *err);
 
-int file_save_results(const char *path, const hwt_results *results, hwtally_error *err);
-
 /* For results printed there: fails if any were lost, unless it was closed from the start. */
 int flush_standard_error(hwtally_error *err);
 

@@ -87,8 +87,7 @@ int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_
         code = file_close(&output->file, err);
     else if (!output->given->output_path)
         code = flush_standard_error(err);
-    int save_code = file_save_results(output->given->json_path, results, code ? NULL : err);
-    return code ? code : save_code;
+    return code;
 }
 
 void stat_output_free(stat_output *output)

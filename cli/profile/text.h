@@ -6,8 +6,9 @@
 #include "report/notes.h"
 #include "results/profile.h"
 
-#define TOP_OPTION \
-    NUMBER_OPTION(0, "top", "N", top, 1, UINT32_MAX, "show this many rows of a profile (20)")
+#define TOP_OPTION                                   \
+    NUMBER_OPTION(0, "top", "N", top, 1, UINT32_MAX, \
+                  "show this many rows of a profile (default 20)")
 
 #define LINES_OPTION FLAG_OPTION(0, "lines", lines, "show the hottest lines, with their source")
 

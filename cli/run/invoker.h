@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_INVOKER_H
 #define CLI_RUN_INVOKER_H
 
-#include "os/posix.h"
+#include "os/user.h"
 
 #include <hwtally/error.h>
 

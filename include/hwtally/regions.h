@@ -61,7 +61,8 @@ HWTALLY_API int hwtally_regions_enable(const char *events, const hwtally_options
 HWTALLY_API int hwtally_regions_are_enabled(void);
 
 /* These cover the calls that have ended so far, on all threads. Any thread may call them. In the
- * path, %p, %h and %r stand for the pid, the host and the MPI rank; "-" is standard output. */
+ * path, %p, %h and %r stand for the pid, the host and the MPI rank; "-" is standard output. Under
+ * sudo the file is written with the rights of the user who ran it. */
 HWTALLY_API int hwtally_regions_print(FILE *out, hwtally_error *err);
 HWTALLY_API int hwtally_regions_save(const char *path, hwtally_error *err);
 

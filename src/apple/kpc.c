@@ -5,6 +5,7 @@
 #include "apple/trace.h"
 #include "os/darwin.h"
 #include "os/posix.h"
+#include "os/user.h"
 
 #include <errno.h>
 #include <string.h>

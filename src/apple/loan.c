@@ -3,7 +3,7 @@
 #include "apple/owner_lock.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "os/posix.h"
+#include "os/user.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
 /* A benchmark program's command line. getopt is left alone, since its state is the program's. */
+#include "base/duration.h"
 #include "bench/bench.h"
 
 #include <inttypes.h>
@@ -13,11 +14,11 @@ void hwt_bench_print_help(const char *program)
     printf("Usage: %s [options]\n\n"
            "  -e, --event EVENTS  what to count besides wall-time and task-clock; events\n"
            "                      that do not fit get further passes\n"
-           "                      (" DEFAULT_EVENTS ")\n"
+           "                      (default " DEFAULT_EVENTS ")\n"
            "  --filter PATTERN    run the benchmark of this name, or else those whose names\n"
            "                      hold it or match it as a glob; their baselines run too\n"
-           "  -r, --repeat N      runs of each benchmark (%d)\n"
-           "  --run-time MS       how long each run should last (%d)\n"
+           "  -r, --repeat N      runs of each benchmark (default %d)\n"
+           "  --run-time TIME     how long each run should last (default %dms)\n"
            "  --seed N            repeat the order of variants of a saved result\n"
            "  --json FILE         save the results; - is standard output\n"
            "  --list              name the benchmarks, and run none\n"
@@ -29,6 +30,7 @@ typedef struct option {
     const char *letter, *name;
     const char **text;
     hwt_event_list *events;
+    uint64_t *duration_ns;
     uint64_t *number, minimum, maximum;
     bool *flag;
 } option;
@@ -40,6 +42,8 @@ static int store(const option *o, const char *value, hwtally_error *err)
                         o->name);
     if (o->events)
         return hwt_event_list_parse(o->events, value, MAX_EVENTS, err);
+    if (o->duration_ns)
+        return hwt_parse_duration(value, o->name + strlen("--"), o->duration_ns, err);
     if (o->text) {
         *o->text = value;
         return HWTALLY_OK;
@@ -93,14 +97,14 @@ static int complete_events(hwt_event_list *events, hwtally_error *err)
 int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_error *err)
 {
     hwt_bench_settings *s = &session->settings;
-    uint64_t run_ms = DEFAULT_RUN_MS;
+    s->run_ns = (uint64_t)DEFAULT_RUN_MS * NS_PER_MS;
     s->runs = DEFAULT_RUNS;
     const option options[] = {
         {"-e", "--event", .events = &session->events},
         {"", "--filter", .text = &s->filter},
         {"", "--json", .text = &s->json_path},
         {"-r", "--repeat", .number = &s->runs, .minimum = 1, .maximum = 1000000},
-        {"", "--run-time", .number = &run_ms, .minimum = 1, .maximum = 3600000},
+        {"", "--run-time", .duration_ns = &s->run_ns},
         {"", "--seed", .number = &s->seed, .maximum = UINT32_MAX},
         {"", "--list", .flag = &s->lists},
         {"-h", "--help", .flag = &s->wants_help},
@@ -125,6 +129,5 @@ int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_e
         else
             code = store(o, ++i < argc ? argv[i] : NULL, err);
     }
-    s->run_ns = run_ms * NS_PER_MS;
     return code ? code : complete_events(&session->events, err);
 }

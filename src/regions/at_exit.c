@@ -1,6 +1,7 @@
 /* The report that the environment asks for. */
 #include "regions/regions.h"
 
+#include "os/user.h"
 #include "report/region_tree.h"
 #include "results/file_name.h"
 #include "results/write.h"

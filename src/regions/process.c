@@ -3,6 +3,7 @@
 
 #include "os/exit_hook.h"
 #include "os/process_mark.h"
+#include "os/user.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "os/posix.h"
+#include "os/user.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "results/output.h"
 
 #include "base/error.h"
-#include "base/number.h"
+#include "os/user.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,40 +33,14 @@ static int fail_to_write(const char *path, int error, hwtally_error *err)
         remedy = "name the descriptor itself, as in /dev/fd/3, and not a link to it";
     else if (error == EBADF)
         remedy = "open that descriptor for writing, or name a file";
+    else if (error == EINTR)
+        remedy = "save it again; any earlier file is untouched";
     else if (error == EPIPE)
         remedy = "let the reader take all of it, or write to a file";
     return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, remedy, "cannot write %.400s",
                           strcmp(path, "-") == 0 ? "to standard output"
                           : *path                ? path
                                                  : "a file with no name");
-}
-
-static size_t folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
-/* The file behind a descriptor must not be swapped for another. Returns -1 for any other path. */
-static int descriptor_named(const char *path)
-{
-    static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    for (size_t i = 0; i < HWT_LENGTH(streams); i++)
-        if (strcmp(path, streams[i]) == 0)
-            return (int)i;
-    for (size_t i = 0; i < HWT_LENGTH(folders); i++) {
-        const char *number = hwt_skip_prefix_fold(path, folders[i]);
-        uint64_t fd;
-        if (number && hwt_is_u64(number, 10, &fd) && fd <= INT32_MAX)
-            return (int)fd;
-    }
-    return -1;
-}
-
-static bool names_descriptor(const char *path)
-{
-    return descriptor_named(path) >= 0;
 }
 
 /* Returns 0 or an errno. */
@@ -76,83 +50,18 @@ static int check_descriptor(int fd)
     return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
 }
 
-static int stat_folder_of(const char *path, struct stat *folder)
-{
-    char name[HWT_PATH_SIZE + 1];
-    hwt_format(name, sizeof name, "%.*s.", (int)folder_length(path), path);
-    return stat(name, folder);
-}
-
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
-static int follow_links(const char *path, char target[HWT_PATH_SIZE])
-{
-    enum { MAX_LINKS = 40 };
-    if (!hwt_copy(target, HWT_PATH_SIZE, path))
-        return ENAMETOOLONG;
-    for (int links = 0; links < MAX_LINKS; links++) {
-        char next[HWT_PATH_SIZE];
-        ssize_t length = names_descriptor(target) ? -1 : readlink(target, next, sizeof next - 1);
-        if (length < 0)
-            return 0;
-        next[length] = '\0';
-        size_t kept = next[0] == '/' ? 0 : folder_length(target);
-        if (!hwt_copy(target + kept, HWT_PATH_SIZE - kept, next))
-            return ENAMETOOLONG;
-    }
-    return ELOOP;
-}
-
-int hwt_output_descriptor(const char *path)
-{
-    char target[HWT_PATH_SIZE];
-    if (strcmp(path, "-") == 0)
-        return STDOUT_FILENO;
-    return follow_links(path, target) ? -1 : descriptor_named(target);
-}
-
-/* A file that does not exist yet is known by its folder and its name there. */
-typedef struct place {
-    struct stat status;
-    char name[HWT_PATH_SIZE];
-} place;
-
-static bool find_place(const char *path, place *found)
-{
-    char target[HWT_PATH_SIZE];
-    int fd = hwt_output_descriptor(path);
-    found->name[0] = '\0';
-    if (fd >= 0)
-        return fstat(fd, &found->status) == 0;
-    if (stat(path, &found->status) == 0)
-        return true;
-    return follow_links(path, target) == 0 && stat_folder_of(target, &found->status) == 0 &&
-           hwt_copy(found->name, sizeof found->name, target + folder_length(target));
-}
-
-/* Two descriptors lead to one place only if the user has joined them, as with 2>&1. */
-bool hwt_outputs_collide(const char *a, const char *b)
-{
-    int a_fd = hwt_output_descriptor(a), b_fd = hwt_output_descriptor(b);
-    if (a_fd >= 0 && b_fd >= 0)
-        return a_fd == b_fd;
-    place first, second;
-    return find_place(a, &first) && find_place(b, &second) && !S_ISCHR(first.status.st_mode) &&
-           first.status.st_dev == second.status.st_dev &&
-           first.status.st_ino == second.status.st_ino && strcmp(first.name, second.name) == 0;
-}
-
 /* Sets old->st_mode to 0 if there is no such file yet. Returns 0 or an errno. */
 static int examine(const char *path, hwt_output *output, struct stat *old)
 {
     output->temporary[0] = '\0';
     old->st_mode = 0;
-    int error = follow_links(strcmp(path, "-") == 0 ? "/dev/stdout" : path, output->target);
+    int error = hwt_follow_links(strcmp(path, "-") == 0 ? "/dev/stdout" : path, output->target);
     if (error)
         return error;
     /* Whoever made a link could pick one of the process's private descriptors. */
-    int fd = descriptor_named(output->target);
+    int fd = hwt_descriptor_named(output->target);
     if (fd >= 0)
-        return fd > STDERR_FILENO && !names_descriptor(path) ? ENOLINK : check_descriptor(fd);
+        return fd > STDERR_FILENO && !hwt_names_descriptor(path) ? ENOLINK : check_descriptor(fd);
     /* Going by the path as given leaves it to the kernel which links may be followed. */
     if (stat(path, old) < 0) {
         old->st_mode = 0;
@@ -165,7 +74,7 @@ static int examine(const char *path, hwt_output *output, struct stat *old)
 
 static bool can_be_replaced(const hwt_output *output, const struct stat *old)
 {
-    return (!old->st_mode || S_ISREG(old->st_mode)) && !names_descriptor(output->target);
+    return (!old->st_mode || S_ISREG(old->st_mode)) && !hwt_names_descriptor(output->target);
 }
 
 /* In a folder such as /tmp, only its owner may replace a file. */
@@ -174,7 +83,7 @@ static bool is_held_by_sticky_bit(const char *target, const struct stat *old)
     struct stat folder;
     uid_t user = geteuid();
     return old->st_mode && user != 0 && old->st_uid != user &&
-           stat_folder_of(target, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
+           hwt_stat_folder_of(target, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
            folder.st_uid != user;
 }
 
@@ -193,7 +102,7 @@ static int take_temporary_name(hwt_output *output, const char *nameless, mode_t 
         int result = -1;
         errno = ENAMETOOLONG;
         if (hwt_format(output->temporary, sizeof output->temporary, "%.*s.hwtally-%ld-%u",
-                       (int)folder_length(output->target), output->target, (long)getpid(),
+                       (int)hwt_folder_length(output->target), output->target, (long)getpid(),
                        atomic_fetch_add(&serial, 1)))
             result =
                 nameless
@@ -225,7 +134,7 @@ static int create_nameless(const char *target, mode_t permissions)
 #ifdef O_TMPFILE
     char folder[HWT_PATH_SIZE + 1];
     struct stat status;
-    hwt_format(folder, sizeof folder, "%.*s.", (int)folder_length(target), target);
+    hwt_format(folder, sizeof folder, "%.*s.", (int)hwt_folder_length(target), target);
     int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, permissions);
     if (fd < 0 || stat(path_to_descriptor(fd).text, &status) == 0)
         return fd;
@@ -264,7 +173,7 @@ static int take_output_step(int (*step)(void *output), hwt_output *output)
 static int take_first_step(int (*step)(void *output), hwt_output *output)
 {
     hwt_os_user who;
-    if (descriptor_named(output->name) > STDERR_FILENO && hwt_os_find_invoker(&who) && who.user)
+    if (hwt_descriptor_named(output->name) > STDERR_FILENO && hwt_os_find_invoker(&who) && who.user)
         return EPERM;
     return take_output_step(step, output);
 }
@@ -305,8 +214,8 @@ int hwt_output_check(const char *path, hwtally_error *err)
 /* Opening a descriptor's file again would need permission, and on Linux would lose the offset. */
 static int open_in_place(const hwt_output *output)
 {
-    if (names_descriptor(output->target))
-        return fcntl(descriptor_named(output->target), F_DUPFD_CLOEXEC, 3);
+    if (hwt_names_descriptor(output->target))
+        return fcntl(hwt_descriptor_named(output->target), F_DUPFD_CLOEXEC, 3);
     int how = output->mode == HWT_APPEND ? O_APPEND : O_TRUNC;
     int fd = open(output->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | how, 0666);
     /* On macOS, a path that has changed since it was examined can lead to a socket of ours. */
@@ -357,7 +266,7 @@ int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, 
     if (error)
         return fail_to_write(path, error, err);
     /* What the program has printed comes first. */
-    if (descriptor_named(output->target) == STDOUT_FILENO)
+    if (hwt_descriptor_named(output->target) == STDOUT_FILENO)
         fflush(stdout);
     return HWTALLY_OK;
 }
@@ -380,6 +289,8 @@ static void close_output_stream(hwt_output *output)
 static int put_in_place(void *context)
 {
     hwt_output *output = context;
+    if (hwt_os_holds_fatal_signal(&output->hold))
+        output->error = EINTR;
     if (output->is_nameless && !output->error &&
         take_temporary_name(output, path_to_descriptor(fileno(output->stream)).text, 0) < 0)
         output->error = errno;

@@ -5,14 +5,13 @@
 #ifndef HWT_RESULTS_OUTPUT_H
 #define HWT_RESULTS_OUTPUT_H
 
-#include "os/posix.h"
+#include "os/signal_hold.h"
+#include "results/destination.h"
 
 #include <hwtally/error.h>
 
 #include <stdbool.h>
 #include <stdio.h>
-
-enum { HWT_PATH_SIZE = 4096 };
 
 typedef enum hwt_output_mode {
     HWT_REPLACE_WHEN_WHOLE,
@@ -40,15 +39,10 @@ int hwt_output_check(const char *path, hwtally_error *err);
 /* The same, for a file that will be opened in another mode than HWT_REPLACE_WHEN_WHOLE. */
 int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *err);
 
-/* The descriptor that a path such as "-" or /dev/fd/3 leads to, or -1. */
-int hwt_output_descriptor(const char *path);
-
-/* Whether what is written to one path would replace, or be mixed with, what goes to the other. */
-bool hwt_outputs_collide(const char *a, const char *b);
-
 /*
  * path must outlive the output. After a failure its stream is NULL. Until the close, which the same
  * thread must make, no write raises a signal; and if a file is being replaced, other signals wait.
+ * One that will end the process leaves the old file in place.
  */
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
 

@@ -87,7 +87,7 @@ def test_counters_that_another_process_holds_are_an_error(boot):
 
 @pytest.mark.parametrize("ms", [1, 10, 300])
 def test_calibration_reaches_the_run_time_and_then_warms_up(boot, ms):
-    measurement = boot().one("base", "--run-time", ms, "-r", 7)
+    measurement = boot().one("base", "--run-time", f"{ms / 1000}s", "-r", 7)
     assert 0.8e6 * ms <= measurement["events"]["wall-time"]["value"] <= 1.1e6 * ms
     turns = [turns for _, turns in diary()]
     assert turns[0] == 1 and turns == sorted(turns)

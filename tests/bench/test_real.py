@@ -86,7 +86,7 @@ def test_help_fits_the_page(program):
         ("-r 0", "from 1 to"),
         ("-r -1", "from 1 to"),
         ("-r 3x", "from 1 to"),
-        ("--run-time 0.5", "whole number"),
+        ("--run-time 0.5", "from 1ms"),
         ("--seed 4294967296", "from 0 to"),
         ("-e pagefaults", "page-faults"),
         ("-e {cycles", "{"),

@@ -96,16 +96,13 @@ def test_sigkill_in_the_middle_leaves_nothing(save, old, way):
 
 @every_road
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGALRM], ids=["TERM", "ALRM"])
-def test_another_signal_waits_until_the_new_file_is_whole(save, old, way, number):
+def test_another_signal_leaves_the_old_file(save, old, way, number):
     run = save(way, old, env=mishap(SIGNAL=int(number), NO_TMPFILE=1), status=None)
     # To stat, TERM means to stop and save, which is what it is doing.
-    assert run.returncode == (0 if way.startswith("stat") and number == signal.SIGTERM else -number)
-    text = old.read_text()
-    if "--html" in way:
-        assert text.rstrip().endswith("</html>")
+    if way.startswith("stat") and number == signal.SIGTERM:
+        assert run.returncode == 0 and "faults" in old.read_text() and os.listdir() == ["old"]
     else:
-        assert "faults" in text if " -o " in way else json.loads(text)
-    assert os.listdir() == ["old"]
+        assert run.returncode == -number and is_untouched(old)
 
 
 @pytest.mark.parametrize("way", ["report --json FILE RESULTS", f"{BENCH} --json FILE"])
@@ -124,6 +121,13 @@ def test_text_that_is_lost_is_an_error(save, closed_pipe, way):
     with open("/dev/full", "w") as full:
         save.fails(way, None, stdout=full)
     assert save(way, None, stdout=closed_pipe, status=None).returncode in (125, -signal.SIGPIPE)
+
+
+@needs_dev_full
+@pytest.mark.parametrize("line", ["stat true", "record true", "compare -r 2 --json - true true"])
+def test_a_table_that_standard_error_loses_is_an_error(hwtally, line):
+    with open("/dev/full", "w") as full:
+        hwtally(*line.split(), stderr=full, status=125)
 
 
 def test_printing_regions_to_a_closed_pipe_does_not_kill_the_program(save, closed_pipe):

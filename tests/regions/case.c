@@ -26,6 +26,7 @@ static int run_in_folder(void *argument)
     setvbuf(stdout, NULL, _IONBF, 0);
     unsetenv(HWT_EVENTS_VARIABLE);
     unsetenv(HWT_JSON_VARIABLE);
+    unsetenv("SUDO_UID");
     assert_int_equal(chdir(given->folder), 0);
     given->body();
     return 0;
