@@ -1,4 +1,5 @@
 AllCops:
+  Exclude: [build*/**/*]
   NewCops: enable
   SuggestExtensions: false
   TargetRubyVersion: 3.1
