@@ -10,6 +10,19 @@ space *spaces_find(const spaces *all, uint64_t pid)
     return NULL;
 }
 
+static void append_mapping(spaces *all, space *s, mapping added)
+{
+    if (s->count == s->capacity) {
+        mapping *more = realloc(s->mappings, (2 * s->capacity + 8) * sizeof *more);
+        all->is_out_of_memory |= !more;
+        if (!more)
+            return;
+        s->mappings = more;
+        s->capacity = 2 * s->capacity + 8;
+    }
+    s->mappings[s->count++] = added;
+}
+
 space *spaces_add(spaces *all, uint64_t pid, uint64_t parent_pid)
 {
     space *added = spaces_find(all, pid);
@@ -26,7 +39,7 @@ space *spaces_add(spaces *all, uint64_t pid, uint64_t parent_pid)
     space_clear(all, added);
     const space *parent = parent_pid ? spaces_find(all, parent_pid) : NULL;
     for (size_t i = 0; parent && i < parent->count; i++)
-        space_map(all, added, parent->mappings[i]);
+        append_mapping(all, added, parent->mappings[i]);
     added->pid = pid;
     added->thread_count = 1;
     return added;
@@ -54,15 +67,7 @@ void space_map(spaces *all, space *s, mapping added)
             s->mappings[kept++] = s->mappings[i];
     s->count = kept;
     s->version = ++all->latest_version;
-    if (s->count == s->capacity) {
-        mapping *more = realloc(s->mappings, (2 * s->capacity + 8) * sizeof *more);
-        all->is_out_of_memory |= !more;
-        if (!more)
-            return;
-        s->mappings = more;
-        s->capacity = 2 * s->capacity + 8;
-    }
-    s->mappings[s->count++] = added;
+    append_mapping(all, s, added);
 }
 
 void space_clear(spaces *all, space *s)

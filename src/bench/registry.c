@@ -1,11 +1,14 @@
 /* The registered benchmarks, and the cases that they make. */
 #include "bench/bench.h"
 
+#include "base/map.h"
 #include "base/sized.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
+
+enum { LONGEST_BENCHMARK_NAME = 1024, CASE_NAME_SIZE = LONGEST_BENCHMARK_NAME + 32 };
 
 static struct {
     hwtally_benchmark *items;
@@ -24,6 +27,10 @@ void hwtally_bench_register(const hwtally_benchmark *benchmark)
         hwt_arena_grow(&registry.arena, registry.items, registry.count, sizeof own);
     if (!own.name || !*own.name || !own.function) {
         hwt_fail(err, HWTALLY_ERR_ARGUMENT, "set both", "a benchmark has no name or no function");
+    } else if (strlen(own.name) > LONGEST_BENCHMARK_NAME) {
+        hwt_fail(err, HWTALLY_ERR_LIMIT, "shorten it",
+                 "the benchmark name '%.32s...' is longer than %d bytes", own.name,
+                 LONGEST_BENCHMARK_NAME);
     } else if (!items) {
         hwt_fail_no_memory(err);
     } else {
@@ -32,29 +39,43 @@ void hwtally_bench_register(const hwtally_benchmark *benchmark)
     }
 }
 
-static int add_case(hwt_bench_session *s, const hwtally_benchmark *definition, int64_t parameter,
-                    hwtally_error *err)
+/* Leaves *key at the place where the case is, or would go. */
+static hwtally_bench *find_case(const hwt_bench_session *s, const hwt_map *by_name,
+                                const char *name, uint64_t *key)
 {
-    char name[1024];
-    hwt_copy(name, sizeof name - 32, definition->name);
+    for (*key = hwt_hash_text(0, name);; ++*key) {
+        size_t index = hwt_map_get(by_name, *key);
+        if (index == HWT_ABSENT)
+            return NULL;
+        if (strcmp(s->cases[index].name, name) == 0)
+            return &s->cases[index];
+    }
+}
+
+static int add_case(hwt_bench_session *s, hwt_map *by_name, const hwtally_benchmark *definition,
+                    int64_t parameter, hwtally_error *err)
+{
+    char name[CASE_NAME_SIZE];
+    uint64_t key;
+    hwt_copy(name, sizeof name, definition->name);
     if (definition->parameters)
         hwt_append(name, sizeof name, "/%" PRId64, parameter);
-    for (size_t i = 0; i < s->case_count; i++)
-        if (strcmp(s->cases[i].name, name) == 0)
-            return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "give each a name of its own",
-                            "two benchmarks are named '%.300s'", name);
+    if (find_case(s, by_name, name, &key))
+        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "give each a name of its own",
+                        "two benchmarks are named '%.300s'", name);
     hwt_arena *arena = &s->results.arena;
     hwtally_bench added = {
         .definition = definition, .name = hwt_arena_copy(arena, name), .parameter = parameter};
     hwtally_bench *cases = hwt_arena_grow(arena, s->cases, s->case_count, sizeof added);
-    if (arena->failed)
+    if (arena->failed || !hwt_map_put(by_name, key, s->case_count))
         return hwt_fail_no_memory(err);
     s->cases = cases;
     cases[s->case_count++] = added;
     return HWTALLY_OK;
 }
 
-static int add_cases(hwt_bench_session *s, const hwtally_benchmark *definition, hwtally_error *err)
+static int add_cases(hwt_bench_session *s, hwt_map *by_name, const hwtally_benchmark *definition,
+                     hwtally_error *err)
 {
     const char *at = definition->parameters ? definition->parameters : "0";
     int code;
@@ -69,23 +90,41 @@ static int add_cases(hwt_bench_session *s, const hwtally_benchmark *definition, 
             return hwt_fail(err, HWTALLY_ERR_SYNTAX, "write whole numbers, as in \"10,1000\"",
                             "%.200s has the parameters '%.200s'", definition->name,
                             definition->parameters);
-        code = add_case(s, definition, is_negative ? -(int64_t)size : (int64_t)size, err);
+        code = add_case(s, by_name, definition, is_negative ? -(int64_t)size : (int64_t)size, err);
     } while (!code && *at++);
     return code;
 }
 
-static int link_baseline(hwt_bench_session *s, hwtally_bench *variant, hwtally_error *err)
+/* A benchmark with no parameters has the parameter 0, which its name leaves out. */
+static hwtally_bench *find_baseline(const hwt_bench_session *s, const hwt_map *by_name,
+                                    const hwtally_bench *variant)
 {
     const char *wanted = variant->definition->baseline;
-    const hwtally_benchmark *found = NULL;
-    for (size_t i = 0; wanted && i < s->case_count; i++) {
-        if (strcmp(s->cases[i].definition->name, wanted) != 0)
-            continue;
-        found = s->cases[i].definition;
-        if (s->cases[i].parameter == variant->parameter)
-            variant->baseline = &s->cases[i];
+    char name[CASE_NAME_SIZE];
+    uint64_t key;
+    hwt_format(name, sizeof name, "%s/%" PRId64, wanted, variant->parameter);
+    const char *const names[] = {name, wanted};
+    for (size_t i = 0; i < HWT_LENGTH(names); i++) {
+        hwtally_bench *found = find_case(s, by_name, names[i], &key);
+        if (found && found->parameter == variant->parameter &&
+            strcmp(found->definition->name, wanted) == 0)
+            return found;
     }
-    if (!wanted || (found && !found->baseline))
+    return NULL;
+}
+
+static int link_baseline(hwt_bench_session *s, const hwt_map *by_name, hwtally_bench *variant,
+                         hwtally_error *err)
+{
+    const char *wanted = variant->definition->baseline;
+    if (!wanted)
+        return HWTALLY_OK;
+    variant->baseline = find_baseline(s, by_name, variant);
+    const hwtally_benchmark *found = variant->baseline ? variant->baseline->definition : NULL;
+    for (size_t i = 0; !found && i < registry.count; i++)
+        if (strcmp(registry.items[i].name, wanted) == 0)
+            found = &registry.items[i];
+    if (found && !found->baseline)
         return HWTALLY_OK;
     return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "name a benchmark that has no baseline of its own",
                     "the baseline of %.200s, '%.200s', is %s", variant->name, wanted,
@@ -124,22 +163,24 @@ int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err)
 {
     if (registry.mistake.code)
         return hwt_pass_error(err, &registry.mistake);
+    hwt_map by_name = {0};
     int code = HWTALLY_OK;
     for (size_t i = 0; i < registry.count && !code; i++)
-        code = add_cases(session, &registry.items[i], err);
+        code = add_cases(session, &by_name, &registry.items[i], err);
     const char *filter = session->settings.filter;
     bool has_any = false, is_whole_name = false;
     for (size_t i = 0; filter && i < session->case_count; i++)
         is_whole_name |= strcmp(session->cases[i].name, filter) == 0;
     for (size_t i = 0; i < session->case_count && !code; i++) {
         hwtally_bench *bench = &session->cases[i];
-        code = link_baseline(session, bench, err);
+        code = link_baseline(session, &by_name, bench, err);
         if (!passes_filter(bench->name, filter, is_whole_name))
             continue;
         has_any = bench->is_selected = true;
         if (bench->baseline)
             bench->baseline->is_selected = true;
     }
+    hwt_map_free(&by_name);
     if (!code)
         code = check_comparable(session, err);
     if (code || has_any)
