@@ -31,8 +31,11 @@ static int resolve_event(metrics_builder *b, const char *name, hwt_step *step, h
 {
     hwt_event_list *events = &b->metrics->events;
     step->operation = HWT_PUSH_EVENT;
+    /* Only portable names have other spellings, and trying those is slow among thousands. */
+    bool (*is_same)(const char *, const char *) =
+        hwt_portable_of_name(name) ? hwt_same_event_name : hwt_equal_fold;
     for (step->index = 0; step->index < events->count; step->index++)
-        if (hwt_same_event_name(events->items[step->index].name, name))
+        if (is_same(name, events->items[step->index].name))
             break;
     bool is_new = step->index == events->count;
     int code = is_new ? hwt_event_list_parse(events, name, MAX_INPUTS, err) : HWTALLY_OK;
