@@ -4,7 +4,7 @@ add_library(apple_test_support STATIC mac.c)
 target_link_libraries(apple_test_support PUBLIC test_support hwtally_on_xnu_model)
 
 foreach(topic allocation catalog counting errors frameworks interference kernel_failures
-              lease ledger no_root passes per_cpu plist process_life real_databases stress)
+              lease ledger no_root passes per_cpu plist process_life real_databases restore stress)
   hwtally_add_test(apple_${topic} SOURCES test_${topic}.c LIBRARIES apple_test_support)
 endforeach()
 
@@ -19,3 +19,10 @@ endforeach()
 foreach(topic passes real_databases)
   target_compile_definitions(apple_${topic} PRIVATE "KPEP_DIR=\"${HWTALLY_KPEP_DIR}\"")
 endforeach()
+
+# The command's store of samples and its decoder need nothing else of the command.
+set(profile builder.c intern.c samples.c spaces.c darwin/decoder.c darwin/regions.c
+            ../run/darwin/thread_ids.c)
+list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/profile/)
+hwtally_add_test(apple_samples SOURCES test_samples.c ${profile} LIBRARIES apple_test_support)
+target_include_directories(apple_samples PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)

@@ -2,7 +2,9 @@
 #include "mac.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EACH_APPLE_CHIP                                                                      \
     "m1", "m1,gen=B", "m2", "m2,gen=B", "m3", "m3,gen=B", "m4", "m4,gen=B", "m5", "unknown", \
@@ -236,6 +238,27 @@ TEST(opening_changes_nothing)
     assert_null(strstr(log, "/w"));
 }
 
+/* Intel's later databases list a fourth fixed counter, which the kernel does not report. */
+TEST(the_database_may_have_more_fixed_counters_than_the_kernel)
+{
+    hwtally_cpu cpu = {.size = sizeof cpu};
+    char name[128], path[] = "/tmp/hwtally-database-XXXXXX", bytes[4096];
+    boot("intel,counters=4+4");
+    assert_ok(hwtally_cpu_identify(&cpu, &err));
+    snprintf(name, sizeof name, "kpep/%s.plist", cpu.id);
+    FILE *database = fopen(on_mac(name), "rb");
+    int copy = mkstemp(path);
+    assert_true(database && copy >= 0);
+    for (size_t size; (size = fread(bytes, 1, sizeof bytes, database)) > 0;)
+        assert_int_equal(write(copy, bytes, size), size);
+    fclose(database);
+    close(copy);
+    boot("intel,counters=3+4,db=%s", path);
+    unlink(path);
+    assert_measures(BASIC_EVENTS ",l2-misses");
+    assert_tidy();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +276,7 @@ int main(void)
         cmocka_unit_test(a_config_that_reads_back_as_zero_fails_nothing),
         cmocka_unit_test(a_read_is_one_kernel_call),
         cmocka_unit_test(opening_changes_nothing),
+        cmocka_unit_test(the_database_may_have_more_fixed_counters_than_the_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, shut_down) != 0;
 }

@@ -125,6 +125,14 @@ TEST(losing_the_race_for_the_force_flag_writes_nothing)
     assert_tidy();
 }
 
+TEST(an_event_that_differs_only_in_its_unit_mask_is_another_event)
+{
+    boot("intel");
+    begin("BR_INST_RETIRED.ALL_BRANCHES", NULL);
+    xnu_set("other-config=BR_INST_RETIRED.NEAR_TAKEN");
+    assert_disturbed_until_restarted();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +146,7 @@ int main(void)
         cmocka_unit_test(a_tool_that_only_traces_is_no_obstacle),
         cmocka_unit_test(no_interference_between_any_two_calls_gives_a_wrong_count),
         cmocka_unit_test(losing_the_race_for_the_force_flag_writes_nothing),
+        cmocka_unit_test(an_event_that_differs_only_in_its_unit_mask_is_another_event),
     };
     return cmocka_run_group_tests(tests, NULL, shut_down) != 0;
 }

@@ -198,6 +198,22 @@ TEST(one_handle_can_use_both_back_ends)
     assert_counts(counters);
 }
 
+TEST(each_mode_has_its_own_time_on_efficiency_cores)
+{
+    EACH_SCOPE (scope) {
+        boot("m1,user");
+        begin("user-time,system-time", SCOPE(scope));
+        xnu_do("time", 1000000);
+        xnu_do_in_kernel("time", 200000);
+        xnu_migrate(1);
+        xnu_do("time", 30000);
+        xnu_do_in_kernel("time", 4000);
+        end();
+        assert_int_equal(values[0].efficiency_count, 30000);
+        assert_int_equal(values[1].efficiency_count, 4000);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +228,7 @@ int main(void)
         cmocka_unit_test(a_guests_zeros_are_unavailable_but_its_times_count),
         cmocka_unit_test(a_kernel_that_withholds_counts_gives_an_error),
         cmocka_unit_test(one_handle_can_use_both_back_ends),
+        cmocka_unit_test(each_mode_has_its_own_time_on_efficiency_cores),
     };
     return cmocka_run_group_tests(tests, NULL, shut_down) != 0;
 }

@@ -1,0 +1,228 @@
+"""Mistakes that could be made in the macOS code. Some test must fail for each."""
+
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    name: str
+    suite: str  # the CTest test that should catch it
+    path: str
+    right: str  # occurs exactly once in the file
+    wrong: str
+
+
+FAULTS = [
+    Fault(
+        "arm-counts-32-bit-mode",
+        "apple_counting",
+        "src/apple/encode.c",
+        "ARM_USER_MODE = 0x20000",
+        "ARM_USER_MODE = 0x10000",
+    ),
+    Fault(
+        "intel-modes-swapped",
+        "apple_counting",
+        "src/apple/encode.c",
+        "INTEL_USER_MODE = 1 << 16, INTEL_KERNEL_MODE = 1 << 17",
+        "INTEL_USER_MODE = 1 << 17, INTEL_KERNEL_MODE = 1 << 16",
+    ),
+    Fault(
+        "periods-not-restored",
+        "apple_counting",
+        "src/apple/kpc.c",
+        "put_periods(kpc, found.periods, in_signal)",
+        "put_periods(kpc, none.periods, in_signal)",
+    ),
+    Fault(
+        "actions-not-restored-in-signal",
+        "apple_process_life",
+        "src/apple/kpc.c",
+        'write_directly("kpc.actionid", actions,',
+        'write_directly("kpc.action_id", actions,',
+    ),
+    Fault(
+        "staged-config-left-on-show",
+        "apple_counting",
+        "src/apple/kpc.c",
+        "if (CALL_TWICE(calls->kpc_set_counting(HWT_KPC_CLASSES)) == 0)",
+        "if (CALL_TWICE(calls->kpc_set_counting(0)) == 0)",
+    ),
+    Fault(
+        "flag-released-after-thread-counting",
+        "apple_restore",
+        "src/apple/kpc.c",
+        "    keep_first(&error, CALL_TWICE(force(calls, false)));\n",
+        "    if (found.thread_counting)\n"
+        "        calls->kpc_set_thread_counting(found.thread_counting);\n"
+        "    keep_first(&error, CALL_TWICE(force(calls, false)));\n"
+        "    found.thread_counting = 0;\n",
+    ),
+    Fault(
+        "state-saved-after-forcing",
+        "apple_restore",
+        "src/apple/kpc.c",
+        "    read_config(kperf, &kpc->found);\n",
+        "    read_switches(kperf, &kpc->found);\n    read_config(kperf, &kpc->found);\n",
+    ),
+    Fault(
+        "stop-of-one-class-missed",
+        "apple_interference",
+        "src/apple/kpc.c",
+        "if ((now.counting & HWT_KPC_CLASSES) != HWT_KPC_CLASSES)",
+        "if (!(now.counting & HWT_KPC_CLASSES))",
+    ),
+    Fault(
+        "reprogramming-seen-in-8-bits",
+        "apple_interference",
+        "src/apple/kpc.c",
+        "#define SELECTOR_BITS UINT64_C(0xffff)",
+        "#define SELECTOR_BITS UINT64_C(0xff)",
+    ),
+    Fault(
+        "slot-leaves-out-fixed-counters",
+        "apple_counting",
+        "src/apple/lease.c",
+        "(uint8_t)(lease.kpc.fixed_count + (uint32_t)word)",
+        "(uint8_t)word",
+    ),
+    Fault(
+        "slot-uses-database-fixed-count",
+        "apple_counting",
+        "src/apple/lease.c",
+        "(uint8_t)(lease.kpc.fixed_count + (uint32_t)word)",
+        "(uint8_t)(request->fixed_count + (uint32_t)word)",
+    ),
+    Fault(
+        "joiner-misses-interference",
+        "apple_interference",
+        "src/apple/lease.c",
+        "lease.holders ? hwt_kpc_check_undisturbed(&lease.kpc, err)",
+        "lease.holders ? HWTALLY_OK",
+    ),
+    Fault(
+        "cpu-rows-of-wrong-width",
+        "apple_per_cpu",
+        "src/apple/kpc_source.c",
+        "counts + cpu * source->counter_count",
+        "counts + cpu * HWTALLY_KPC_MAX_COUNTERS",
+    ),
+    Fault(
+        "ticks-taken-for-nanoseconds",
+        "apple_no_root",
+        "src/apple/recount.c",
+        "hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator)",
+        "hwt_scale(ticks, recount->tick_numerator, recount->tick_numerator)",
+    ),
+    Fault(
+        "core-types-swapped-for-process",
+        "apple_no_root",
+        "src/apple/recount.c",
+        "reading->total[field] - usage[performance_at[field] / 8]",
+        "usage[performance_at[field] / 8]",
+    ),
+    Fault(
+        "performance-times-swapped",
+        "apple_no_root",
+        "src/apple/recount.c",
+        "{320, 328, 304, 312, 344}",
+        "{320, 328, 312, 304, 344}",
+    ),
+    Fault(
+        "core-types-swapped-on-macos-12",
+        "apple_no_root",
+        "src/apple/machine.c",
+        "i > 0 && i == levels - 1",
+        "i == 0 && levels > 1",
+    ),
+    Fault(
+        "timer-period-converted-backwards",
+        "cli_mac_record",
+        "src/apple/trace.c",
+        "hwt_scale(period_ns, denominator, numerator)",
+        "hwt_scale(period_ns, numerator, denominator)",
+    ),
+    Fault(
+        "trace-buffer-left-behind",
+        "cli_mac_trace",
+        "src/apple/trace.c",
+        "int kdebug_error = hwt_os_kdebug(REMOVE, 0, NULL, NULL);",
+        "int kdebug_error = hwt_os_kdebug(ENABLE, 0, NULL, NULL);",
+    ),
+    Fault(
+        "lost-records-ignored",
+        "apple_ledger",
+        "src/apple/ledger.c",
+        "    ledger->lost_records = true;\n",
+        "",
+    ),
+    Fault(
+        "launcher-counted",
+        "apple_ledger",
+        "src/apple/ledger.c",
+        "thread->is_launchers ? 0 : gain",
+        "gain",
+    ),
+    Fault(
+        "timebase-upside-down",
+        "apple_no_root",
+        "src/os/darwin.c",
+        "*numerator = timebase.numer;\n    *denominator = timebase.denom;",
+        "*numerator = timebase.denom;\n    *denominator = timebase.numer;",
+    ),
+    Fault(
+        "empty-process-reply-taken-for-success",
+        "cli_mac_subjects",
+        "src/os/darwin.c",
+        "return length > 0 ? 0 : errno;",
+        "return length >= 0 ? 0 : errno;",
+    ),
+    Fault(
+        "time-on-cpu-left-in-ticks",
+        "cli_mac_samples",
+        "cli/run/darwin/process_values.c",
+        "return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);",
+        "return hwt_scale(ticks, recount->tick_numerator, recount->tick_numerator);",
+    ),
+    Fault(
+        "backward-counts-ignored",
+        "cli_mac_samples",
+        "cli/run/darwin/process_values.c",
+        "if (run->ledger.has_bad_sample)",
+        "if (run->ledger.has_bad_sample && !has_counts)",
+    ),
+    Fault(
+        "machine-misses-interference",
+        "cli_mac_subjects",
+        "cli/run/darwin/machine_meter.c",
+        "if (!m->disturbance.code)\n",
+        "if (m->disturbance.code)\n",
+    ),
+    Fault(
+        "blessing-not-withdrawn",
+        "cli_mac_regions",
+        "src/apple/trace.c",
+        "        return;\n    set_blessed_pid(-1);\n",
+        "        return;\n",
+    ),
+    Fault(
+        "signed-addresses-not-stripped",
+        "cli_mac_record",
+        "cli/profile/darwin/decoder.c",
+        "frames[i] &= ADDRESS_BITS;",
+        "frames[i] &= UINT64_MAX;",
+    ),
+    Fault(
+        "profile-ignores-disorder",
+        "apple_samples",
+        "cli/profile/darwin/decoder.c",
+        "r->id == HWT_KDEBUG_LOST || r->id == HWT_KDEBUG_OUT_OF_ORDER",
+        "r->id == HWT_KDEBUG_LOST",
+    ),
+    Fault(
+        "overflow-mode-bit-misplaced",
+        "cli_mac_record",
+        "cli/profile/darwin/decoder.c",
+        "r->arguments[0] >> 48 & OVERFLOW_IN_KERNEL",
+        "r->arguments[0] >> 32 & OVERFLOW_IN_KERNEL",
+    ),
+]
