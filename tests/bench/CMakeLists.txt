@@ -23,6 +23,7 @@ get_directory_property(options COMPILE_OPTIONS)
 list(TRANSFORM options REPLACE "^-W.*-prototypes$" "$<$<COMPILE_LANGUAGE:C>:\\0>")
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 
+add_program(many many.c hwtally)
 add_program(real real.c hwtally)
 if(TARGET xnu_model)
   add_program(scripted scripted.c hwtally_on_xnu_model)
@@ -55,7 +56,7 @@ if(HWTALLY_BUILD_EXAMPLES)
   endforeach()
 endif()
 
-foreach(topic examples google on_mac real)
+foreach(topic examples google limits on_mac real)
   add_test(NAME bench_${topic} COMMAND ${test_python} -m pytest -q -rs -p no:cacheprovider
                                        ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(bench_${topic} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77

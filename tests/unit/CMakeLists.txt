@@ -1,9 +1,12 @@
 # The library's parts, each on its own.
-foreach(topic arena error file formula grammar json locale map metrics number placement quantity
-              report results sized suggest summary terms text)
+foreach(topic arena error file formula grammar json limits locale map metrics number placement
+              quantity report results sized suggest summary terms text)
   hwtally_add_test(unit_${topic} SOURCES test_${topic}.c LIBRARIES hwtally)
   target_include_directories(unit_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endforeach()
+if(HWTALLY_SANITIZE)
+  target_compile_definitions(unit_limits PRIVATE IS_SANITIZED)
+endif()
 
 # Few Linux systems have a locale with decimal commas installed, but many can compile one.
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)

@@ -1,0 +1,132 @@
+"""The limits of docs/limits.md on saved results, and results of many times the usual size."""
+
+import json
+import os
+import pathlib
+
+import pytest
+
+import support
+from capped import MIB, Capped, endless
+from comparing import event, measurement, region, save, steady
+
+
+@pytest.fixture
+def hwtally():
+    return Capped([support.HWTALLY], memory=512 * MIB)
+
+
+def reread(hwtally, *files):
+    return hwtally.json("report", *files)["measurements"]
+
+
+def profile(stacks, **frame):
+    """Each stack lists its frames, the innermost first, and has one sample."""
+    count = 1 + max(map(max, stacks))
+    body = {
+        "period": 1,
+        "frames": [{"function": f"f{i}", "module": "prog", **frame} for i in range(count)],
+        "threads": [{"pid": 1, "id": 1, "name": "main"}],
+        "stacks": [{"thread": 0, "samples": 1, "value": 1, "frames": s} for s in stacks],
+    }
+    return measurement(event([len(stacks)]), kind="profile", profile=body)
+
+
+def test_a_file_past_512_mib_is_not_even_read():
+    pathlib.Path("large").touch()
+    os.truncate("large", 512 * MIB + 1)
+    small, sound = Capped([support.HWTALLY], memory=64 * MIB), save("sound", measurement(steady(1)))
+    for arguments in (["report"], ["report", sound], ["diff", sound]):
+        assert "larger than 512 MiB" in small.refuses(*arguments, "large")
+    os.remove("large")
+
+
+def test_endless_results():
+    roomy = Capped([support.HWTALLY], memory=1536 * MIB)
+    with endless("[" * 1000) as pipe:
+        assert "larger than 512 MiB" in roomy.refuses("report", "-", stdin=pipe)
+
+
+def test_endless_results_with_little_memory():
+    small = Capped([support.HWTALLY], memory=64 * MIB)
+    message = small.refuses("report", "/dev/zero")
+    assert "memory" in message or "512 MiB" in message
+
+
+def test_brackets_nested_a_million_deep(hwtally):
+    pathlib.Path("deep").write_text("[" * 10**6 + "]" * 10**6)
+    assert "depth" in hwtally.refuses("report", "deep")
+
+
+def test_a_count_of_63_bits(hwtally):
+    def counting(value):
+        return save("file", measurement({**steady(1), "value": value, "runs": [value]}))
+
+    assert reread(hwtally, counting(2**63 - 1))[0]["events"][0]["value"] == 2**63 - 1
+    assert "2^63 or more" in hwtally.refuses("report", counting(2**63))
+
+
+def test_a_path_of_256_regions(hwtally):
+    def nested(depth):
+        return save("file", [region("/".join("r" * (i + 1)), steady(7)) for i in range(depth)])
+
+    deepest = reread(hwtally, nested(256), "file")[-1]
+    assert (len(deepest["path"]), deepest["events"][0]["value"]) == (256, 14)
+    assert "more than 256 deep" in hwtally.refuses("report", nested(257))
+
+
+def test_a_stack_of_1024_frames(hwtally):
+    folded = hwtally("report", "--folded", "-", save("file", profile([list(range(1024))]))).stdout
+    assert folded.endswith(";".join(f"f{i}" for i in reversed(range(1024))) + " 1\n")
+    assert "1,024 deep" in hwtally.refuses("report", save("file", profile([list(range(1025))])))
+
+
+def test_source_is_shown_from_plain_files_of_up_to_16_mib(hwtally):
+    def lines_from(path):
+        return hwtally("report", "--lines", save("file", profile([[0]], file=path, line=1))).stdout
+
+    pathlib.Path("a.c").write_text("hot();".ljust(16 * MIB, "\n"))
+    assert "hot();" in lines_from("a.c")
+    pathlib.Path("a.c").write_text("hot();".ljust(16 * MIB + 1, "\n"))
+    os.mkfifo("pipe")
+    for path in ("a.c", "/dev/zero", "pipe"):
+        text = lines_from(path)
+        assert f"{os.path.basename(path)}:1" in text and "hot();" not in text
+
+
+def test_profiles_of_10000_functions_are_merged(hwtally):
+    save("file", profile([[i, i // 2, 0] for i in range(10000)]))
+    folded = hwtally("report", "--folded", "-", "file", "file").stdout.splitlines()
+    expected = [f"f0;f{i // 2};f{i} 2" for i in range(10000)]
+    assert sorted(line[line.index("f0;") :] for line in folded) == sorted(expected)
+
+
+def test_50000_runs_are_compared(hwtally):
+    runs = [1000000 + i * 7919 % 1000 * 10 for i in range(50000)]
+    save("old", measurement(event(runs)))
+    save("new", measurement(event([run * 11 // 10 for run in runs])))
+    (comparison,) = hwtally.json("diff", "old", "new")["comparisons"]
+    assert comparison["verdict"] == "worse"
+    assert comparison["low"] < 0.1 < comparison["high"] < comparison["low"] + 0.001
+
+
+def test_256_formulas_are_worked_out_again(hwtally):
+    inputs = [[f"e{2 * m + i}" for i in range(2)] for m in range(256)]
+    events = [event([int(name[1:])], name) for names in inputs for name in names]
+    metrics = [
+        {"name": f"m{m}", "formula": "+".join(names), "value": 1, "requested": True}
+        for m, names in enumerate(inputs)
+    ]
+    save("file", measurement(*events, metrics=metrics))
+    merged = support.by_name(reread(hwtally, "file", "file")[0]["metrics"])
+    assert [merged[f"m{m}"]["value"] for m in range(256)] == [8 * m + 2 for m in range(256)]
+
+
+def test_warnings_past_48_are_not_listed(hwtally):
+    results = json.loads(pathlib.Path(save("a", measurement(steady(1)))).read_text())
+    for name in "ab":
+        results["warnings"] = [f"w{i}" for i in range(10000)]
+        pathlib.Path(name).write_text(json.dumps(results))
+    warnings = hwtally.json("report", "a", "b")["warnings"]
+    assert warnings[:48] == [f"a: w{i}" for i in range(48)]
+    assert warnings[48:] == ["there were more warnings, which are not listed"]
