@@ -24,9 +24,10 @@ set(flags -std=c++11 -Wall -Wextra -Wpedantic -Werror -I${PROJECT_SOURCE_DIR}/in
 if(HWTALLY_SANITIZE)
   list(APPEND flags -fsanitize=${HWTALLY_SANITIZE})
 endif()
+separate_arguments(link_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
 add_test(NAME regions_cpp
   COMMAND sh -c [[echo | "$0" -x c++ -include string -E - >/dev/null || exit 77
                   "$0" "$@" -o regions_cpp && ./regions_cpp]]
           ${CMAKE_C_COMPILER} ${flags} ${CMAKE_CURRENT_SOURCE_DIR}/test_cpp.cpp
-          $<TARGET_FILE:hwtally> -lstdc++ -pthread -ldl -lm)
+          $<TARGET_FILE:hwtally> ${link_flags} -lstdc++ -pthread -ldl -lm)
 set_tests_properties(regions_cpp PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
