@@ -98,11 +98,13 @@ static int fail_to_place(const hwt_kpc_plan *plan, const hwt_kpc_event *encoded,
                          hwtally_error *err)
 {
     char names[320] = "", counters[96];
-    for (size_t i = 0; i < plan->events->count; i++)
-        if (encoded[i].counters && !(encoded[i].counters & ~contested) &&
-            !hwt_append(names, sizeof names - 3, "%s%s", *names ? ", " : "",
-                        plan->events->items[i].name))
-            hwt_copy(names + sizeof names - 4, 4, "...");
+    bool fits = true;
+    for (size_t i = 0; i < plan->events->count && fits; i++)
+        if (encoded[i].counters && !(encoded[i].counters & ~contested))
+            fits = hwt_append(names, sizeof names, "%s%s", *names ? ", " : "",
+                              plan->events->items[i].name);
+    if (!fits)
+        hwt_copy(names + sizeof names - 4, 4, "...");
     hwt_format_counters(counters, sizeof counters, contested);
     return hwt_fail(err, HWTALLY_ERR_TOO_MANY,
                     "count fewer at once; `hwtally stat --passes` reruns a command for the rest",

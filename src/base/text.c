@@ -55,6 +55,8 @@ bool hwt_format(char *out, size_t size, const char *format, ...)
 bool hwt_append(char *out, size_t size, const char *format, ...)
 {
     size_t used = strlen(out);
+    if (used >= size)
+        return false;
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(out + used, size - used, format, arguments);

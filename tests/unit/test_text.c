@@ -117,6 +117,13 @@ TEST(printable_text_is_never_cut_inside_a_character_or_an_escape)
     }
 }
 
+TEST(nothing_is_appended_to_a_text_that_is_already_past_the_size)
+{
+    char text[16] = "abcdef";
+    assert_false(hwt_append(text, 4, "%s", "gh"));
+    assert_string_equal(text, "abcdef");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +135,7 @@ int main(void)
         cmocka_unit_test(overlong_cut_and_stray_bytes_are_not_utf8),
         cmocka_unit_test(what_could_steer_a_terminal_is_escaped),
         cmocka_unit_test(printable_text_is_never_cut_inside_a_character_or_an_escape),
+        cmocka_unit_test(nothing_is_appended_to_a_text_that_is_already_past_the_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
