@@ -17,10 +17,19 @@ for tool in gcc gcov gcovr jq; do
     have $tool || die "$tool is missing; run: apt install gcc gcovr jq"
 done
 
-# Threads would lose each other's counts without atomic updates.
 export CC=gcc CXX=g++
+
+# The launcher and the children of tests end by _exit, which would save no counts.
+mkdir -p $folder
+$CC -fPIC -c -x c -o $folder/exit.o - <<'END'
+void __gcov_dump(void), __real__exit(int);
+void __wrap__exit(int status) { __gcov_dump(); __real__exit(status); }
+END
+
+# Threads would lose each other's counts without atomic updates.
 build $folder -DCMAKE_BUILD_TYPE=Debug -DHWTALLY_BUILD_TESTS=ON \
-    -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' -DCMAKE_EXE_LINKER_FLAGS=--coverage
+    -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' \
+    -DCMAKE_EXE_LINKER_FLAGS="--coverage -Wl,--wrap=_exit '$PWD/$folder/exit.o'"
 
 # Tests count this program's instructions, and gcov would add millions of its own.
 configure $folder/plain -DHWTALLY_BUILD_TESTS=ON
@@ -30,8 +39,11 @@ cp $folder/plain/tests/cli/simulated_workload $folder/tests/cli/
 find $folder -name '*.gcda' -delete
 
 # Some tests run as another user, whose complaints that it cannot save counts would be in the way.
+export GCOV_ERROR_FILE=/dev/null
+# These limit files to a few bytes, so saving its counts would kill the program.
+export PYTEST_ADDOPTS='-k "not (limit_on_the_size_of_files or temporary_file_that_has_a_name)"'
 tests_status=0
-GCOV_ERROR_FILE=/dev/null ctest --test-dir $folder --parallel "$(job_count)" --output-on-failure \
+ctest --test-dir $folder --parallel "$(job_count)" --output-on-failure \
     --no-tests=error "$@" || tests_status=$?
 
 # An object that no test ran has no counts, and gcovr takes all its lines as missed. A fork or
@@ -40,8 +52,8 @@ quietly gcovr --root . --object-directory $folder --gcov-ignore-parse-errors \
     --filter src/ --filter cli/ \
     --json-summary $folder/summary.json --txt $folder/missed.txt $folder/src $folder/cli
 
-unbuilt=$(comm -23 <(find src cli -name '*.c' | sort) \
-    <(jq -r '.files[].filename' $folder/summary.json | sort))
+unbuilt=$(comm -23 <(find "$PWD"/{src,cli} -name '*.c' | sort) \
+    <(jq -r '.[].file' $folder/compile_commands.json | sort -u))
 [[ -z $unbuilt ]] || die "these are in no target, and so could not be counted: $unbuilt"
 
 # shellcheck disable=SC2016
