@@ -4,7 +4,8 @@ add_library(apple_test_support STATIC mac.c)
 target_link_libraries(apple_test_support PUBLIC test_support hwtally_on_xnu_model)
 
 foreach(topic allocation catalog counting errors frameworks interference kernel_failures
-              lease ledger no_root passes per_cpu plist process_life real_databases restore stress)
+              lease ledger loan no_root passes per_cpu plist process_life real_databases restore
+              stress)
   hwtally_add_test(apple_${topic} SOURCES test_${topic}.c LIBRARIES apple_test_support)
 endforeach()
 
@@ -13,7 +14,7 @@ foreach(topic catalog plist real_databases)
   target_sources(apple_${topic} PRIVATE databases.c)
   target_link_libraries(apple_${topic} PRIVATE PkgConfig::PLIST)
 endforeach()
-foreach(topic ledger passes)
+foreach(topic ledger loan passes)
   target_include_directories(apple_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endforeach()
 foreach(topic passes real_databases)

@@ -128,7 +128,7 @@ TEST(losing_the_race_for_the_force_flag_writes_nothing)
 TEST(an_event_that_differs_only_in_its_unit_mask_is_another_event)
 {
     boot("intel");
-    begin("BR_INST_RETIRED.ALL_BRANCHES", NULL);
+    begin("branches", NULL);
     xnu_set("other-config=BR_INST_RETIRED.NEAR_TAKEN");
     assert_disturbed_until_restarted();
 }

@@ -27,13 +27,18 @@ def test_each_of_40000_variants_finds_its_baseline():
 
 @pytest.mark.parametrize(
     "option, least, most",
-    [("--repeat", 1, 10**6), ("--run-time", 1, 3600000), ("--seed", 0, 2**32 - 1)],
+    [("--repeat", 1, 10**6), ("--seed", 0, 2**32 - 1)],
 )
 def test_numbers(option, least, most):
     for number in (least, most):
         assert program()("--list", option, number).stdout.split() == ["n/0", "variant/0"]
     for number in (least - 1, most + 1):
         assert f"from {least} to {most}" in program().refuses("--list", option, number)
+
+
+def test_a_run_time_out_of_range():
+    for milliseconds in (0, 1000 * 3600000 + 1):
+        assert "will not do for --run-time" in program().refuses("--run-time", milliseconds)
 
 
 def test_4096_events_with_the_two_times():

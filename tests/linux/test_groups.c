@@ -337,6 +337,19 @@ TEST(a_stopped_handle_holds_no_counter)
     }
 }
 
+TEST(a_group_that_can_never_fit_may_be_missing_and_spares_the_rest)
+{
+    boot("intel-server");
+    begin("cycles,{r1001,r1002,r1003,r1004,r1005},instructions",
+          OPTIONS(.flags = HWTALLY_ALLOW_MULTIPLEX | HWTALLY_ALLOW_MISSING));
+    PERF_MODEL_RUN(.ns = 10, .does = {{"cycles", 30}, {"instructions", 70}});
+    end();
+    assert_exact(values[0], 30);
+    for (size_t i = 1; i <= 5; i++)
+        assert_unavailable(values[i], "do not fit");
+    assert_exact(values[6], 70);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -367,6 +380,7 @@ int main(void)
         SCRIPTED_TEST(a_second_handle_cannot_push_out_the_first),
         SCRIPTED_TEST(counters_taken_since_the_open_fail_the_start),
         SCRIPTED_TEST(a_stopped_handle_holds_no_counter),
+        cmocka_unit_test(a_group_that_can_never_fit_may_be_missing_and_spares_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
