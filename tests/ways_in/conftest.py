@@ -19,8 +19,10 @@ INHERITED = """CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIB
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
+    # Debian's tools come first. rustup's launcher would not find its compiler from another HOME.
+    rust = shell("rustc --print sysroot").strip()
     settings = {
-        "PATH": "/usr/bin:/bin",
+        "PATH": f"/usr/bin:{rust}/bin:{os.environ['PATH']}",
         "LC_ALL": "C.UTF-8",
         "HOME": tmp_path_factory.mktemp("home"),
         "TMPDIR": tmp_path_factory.mktemp("tmp"),
@@ -80,9 +82,11 @@ def built_archive(release, tmp_path_factory):
     folder = tmp_path_factory.mktemp("archive")
     shutil.copy(release / ARCHIVE, folder)
     (folder / "bin").mkdir()
-    for program in os.scandir("/usr/bin"):
-        if not program.name.startswith("git"):
-            (folder / "bin" / program.name).symlink_to(program.path)
+    places = [place for place in reversed(os.get_exec_path()) if os.access(place, os.R_OK)]
+    programs = {program.name: program.path for place in places for program in os.scandir(place)}
+    for name, path in programs.items():
+        if not name.startswith("git"):
+            (folder / "bin" / name).symlink_to(path)
     shell(documented("From source"), folder, PATH=folder / "bin", HOME=folder / "home")
     return folder / f"hwtally-{ways.VERSION}"
 
