@@ -43,6 +43,19 @@ check_python() {
     return $status
 }
 
+check_rust() {
+    # Debian's clippy fails on the standard library of a rustup that comes first on PATH.
+    local PATH=/usr/bin:$PATH
+    mkdir -p build-lint
+    files '*.rs' | xargs -0r rustfmt --check --edition 2021 || return
+    files '*.rs' | xargs -0r -n 1 clippy-driver --edition 2021 -D warnings --emit=metadata \
+        -o build-lint/rust.rmeta
+}
+
+check_ruby() {
+    rubocop --format quiet
+}
+
 check_workflows() {
     conda_tool "$workflow_linter" actionlint
     actionlint .github/workflows/*.yml || return
@@ -64,6 +77,7 @@ git rev-parse --git-dir >/dev/null
 if [[ ${1:-} == format ]]; then
     files '*.c' '*.h' '*.cpp' '*.hpp' '*.js' | xargs -0r clang-format -i
     files '*.py' | xargs -0r black --quiet
+    files '*.rs' | xargs -0r rustfmt --edition 2021
     exit
 fi
 

@@ -14,12 +14,13 @@ apt_test="$apt_run libcmocka-dev libplist-dev libpfm4 locales python3-pytest pyt
 apt_test+=" g++ libbenchmark-dev python3-scipy xz-utils procps"
 apt_test+=" mandoc bash-completion zsh fish"
 apt_lint="$apt_test ninja-build git jq clang-format clang-tidy shellcheck black flake8 mypy"
-apt_lint+=" eslint node-typescript"
+apt_lint+=" eslint node-typescript rustfmt rust-clippy rubocop"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_bench="$apt_test $apt_guest linux-perf hyperfine"
 apt_cross="$apt_build ninja-build llvm"
 apt_ci="$apt_lint $apt_guest $apt_cross clang libclang-rt-dev linux-perf openmpi-bin chromium"
-apt_ci="$apt_ci cmark-gfm hyperfine golang-go abigail-tools"
+apt_ci+=" cmark-gfm hyperfine golang-go abigail-tools"
+apt_ci+=" build-essential debhelper lintian ccache musl-tools ruby rustc"
 
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
 brew_build="cmake pkgconf $brew_libraries"
