@@ -15,6 +15,9 @@
 
 enum { MAX_FILE_SIZE = 512 << 20, LARGE_FILE_SIZE = 1 << 20, MILLION = 1000000 };
 
+/* Both are looked up by name, one by one. hwtally adds a few metrics to the 256 that it takes. */
+enum { MOST_SAVED_EVENTS = 4096, MOST_SAVED_METRICS = 512 };
+
 #define REQUIRED SIZE_MAX
 #define READ_WORD(r, object, key, words, fallback) \
     read_word(r, object, key, words, HWT_LENGTH(words), fallback)
@@ -128,6 +131,10 @@ static void read_counts(json_reader *r, const json_t *object, hwt_measurement *m
                  *metrics = read_objects(r, object, "metrics");
     if (!events)
         reader_complain(r, "events", "is missing");
+    if (json_array_size(events) > MOST_SAVED_EVENTS)
+        reader_complain(r, "events", "has more than 4,096 items");
+    if (json_array_size(metrics) > MOST_SAVED_METRICS)
+        reader_complain(r, "metrics", "has more than 512 items");
     m->events = hwt_arena_array(r->arena, json_array_size(events), sizeof *m->events);
     m->metrics = hwt_arena_array(r->arena, json_array_size(metrics), sizeof *m->metrics);
     for (size_t i = 0; i < json_array_size(events) && reader_is_sound(r); i++) {

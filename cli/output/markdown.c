@@ -103,10 +103,8 @@ static void write_pair(FILE *out, const hwt_results *results, size_t first_index
 
 static void write_digests(FILE *out, const hwt_results *results)
 {
-    hwt_metric_pair metric;
-    for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
-        if (hwt_metric_pair_at(results, &results->comparisons[i], 0, &metric))
-            write_pair(out, results, i);
+    for (size_t cursor = 0, first; hwt_next_pair_with_metrics(results, &cursor, &first);)
+        write_pair(out, results, first);
     hwt_digest digest;
     for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
         put_heading(out, digest.event, digest.is_simulated ? ", simulated" : "", "");
@@ -240,12 +238,13 @@ static void write_notes(FILE *out, const hwt_results *results, hwt_arena *scratc
 /* Comparisons of commands, and diffs, already show each measurement. */
 void write_markdown(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
-    for (size_t i = 0; i < results->measurements.count; i++) {
+    bool is_diff = hwt_is_diff(results);
+    for (size_t i = 0; i < results->measurements.count && !is_diff; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
-        if (m->kind != HWT_REGION && !hwt_is_shown_by_comparisons(results, m))
+        if (m->kind != HWT_REGION && !hwt_is_compared_command(results, m))
             write_single(out, m);
     }
-    if (!hwt_is_diff(results) && !hwt_compares_regions(results))
+    if (!is_diff && !hwt_compares_regions(results))
         write_regions(out, results, scratch);
     if (hwt_needs_digest(results))
         write_digests(out, results);

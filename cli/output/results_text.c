@@ -111,12 +111,14 @@ static void print_pairs(const hwt_page *page, const hwt_results *results, hwt_no
 void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
 {
     bool is_diff = hwt_is_diff(results), has_printed = false;
+    bool compares_regions = hwt_compares_regions(results);
     hwt_notes_gather_warnings(notes, &results->warnings);
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
         if (m->profile)
             continue;
-        if (hwt_is_shown_by_comparisons(results, m)) {
+        if (is_diff || (m->kind == HWT_REGION && compares_regions) ||
+            hwt_is_compared_command(results, m)) {
             /* Comparisons show only the metrics that were asked for. */
             hwt_measurement shown = *m;
             shown.metric_count = m->asked_metric_count;
@@ -127,7 +129,7 @@ void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *
         }
     }
     fputs(has_printed ? "" : "\n", page->out);
-    if (!is_diff && !hwt_compares_regions(results)) {
+    if (!is_diff && !compares_regions) {
         hwt_print_regions(page, results, notes);
         hwt_print_benchmarks(page, results, notes);
     }

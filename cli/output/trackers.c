@@ -103,14 +103,25 @@ static bool belongs_in_history(const hwt_measurement *m)
     return has_value && !hwt_fault_of(m);
 }
 
+/* The measurements that are inside no other, by a hash of their kind and name. */
+static hwt_map index_outermost(const hwt_results *results, hwt_arena *scratch)
+{
+    hwt_map outermost = {0};
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        if (m->path.count <= 1)
+            scratch->failed |= !hwt_map_put(&outermost, hwt_hash_text(0, m->name) + m->kind, i);
+    }
+    return outermost;
+}
+
 /* A region may share its name with the command or the benchmark around it. NULL to leave it out. */
-static const char *history_name(const hwt_results *results, const hwt_measurement *m,
+static const char *history_name(const hwt_map *outermost, const hwt_measurement *m,
                                 hwt_arena *scratch)
 {
     const char *name = belongs_in_history(m) ? hwt_full_name(scratch, m) : NULL;
-    for (size_t i = 0; name && m->path.count <= 1 && i < results->measurements.count; i++) {
-        const hwt_measurement *other = &results->measurements.items[i];
-        if (other->kind >= m->kind || other->path.count > 1 || strcmp(other->name, name) != 0)
+    for (unsigned kind = 0; name && m->path.count <= 1 && kind < m->kind; kind++) {
+        if (hwt_map_get(outermost, hwt_hash_text(0, name) + kind) == HWT_ABSENT)
             continue;
         size_t size = strlen(name) + 16;
         char *longer = hwt_arena_array(scratch, size, 1);
@@ -176,11 +187,12 @@ static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, cons
 void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
     hwt_map benchmarks = {0};
+    hwt_map outermost = index_outermost(results, scratch);
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
-        const char *full = history_name(results, m, scratch);
+        const char *full = history_name(&outermost, m, scratch);
         if (!full)
             continue;
         /* A name that is cut keeps its place in the file, so that two never become one. */
@@ -198,6 +210,7 @@ void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
     }
     hwt_map_free(&benchmarks);
     hwt_json_close(&json, '}');
+    hwt_map_free(&outermost);
 }
 
 static void write_github_entry(hwt_json *json, const hwt_measurement *m, const hwt_tally *tally,
@@ -228,14 +241,16 @@ static void write_github_entry(hwt_json *json, const hwt_measurement *m, const h
 /* The whole file is "smaller is better", so it has events and no metrics. */
 void write_github_benchmark(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
+    hwt_map outermost = index_outermost(results, scratch);
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '[');
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
-        const char *name = history_name(results, m, scratch);
+        const char *name = history_name(&outermost, m, scratch);
         for (size_t e = 0; name && e < m->event_count; e++)
             if (is_trackable(m, &m->events[e]))
                 write_github_entry(&json, m, &m->events[e], name, scratch);
     }
     hwt_json_close(&json, ']');
+    hwt_map_free(&outermost);
 }

@@ -81,6 +81,22 @@ bool hwt_metric_pair_at(const hwt_results *results, const hwt_comparison *compar
     return false;
 }
 
+/* It goes by the commands, since asking each of many regions' pairs would take quadratic time. */
+bool hwt_next_pair_with_metrics(const hwt_results *results, size_t *cursor, size_t *first)
+{
+    while (*cursor < results->measurements.count) {
+        const hwt_measurement *m = &results->measurements.items[(*cursor)++];
+        if (m->kind != HWT_COMMAND || m->is_old || !m->asked_metric_count)
+            continue;
+        hwt_metric_pair metric;
+        for (*first = 0; *first < results->comparison_count; ++*first)
+            if (strcmp(results->comparisons[*first].candidate, m->name) == 0 &&
+                hwt_metric_pair_at(results, &results->comparisons[*first], 0, &metric))
+                return true;
+    }
+    return false;
+}
+
 static bool is_change(const hwt_comparison *c)
 {
     return c->verdict == HWT_BETTER || c->verdict == HWT_WORSE;
@@ -240,10 +256,8 @@ bool hwt_next_digest(const hwt_results *results, size_t *cursor, hwt_digest *dig
 
 void hwt_print_digests(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
 {
-    hwt_metric_pair metric;
-    for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
-        if (hwt_metric_pair_at(results, &results->comparisons[i], 0, &metric))
-            hwt_print_pair(page, results, i, notes);
+    for (size_t cursor = 0, first; hwt_next_pair_with_metrics(results, &cursor, &first);)
+        hwt_print_pair(page, results, first, notes);
     hwt_digest digest;
     for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
         char title[HWT_MAX_EVENT_NAME + 16];

@@ -25,6 +25,9 @@ typedef struct hwt_metric_pair {
 bool hwt_metric_pair_at(const hwt_results *results, const hwt_comparison *comparison, size_t index,
                         hwt_metric_pair *pair);
 
+/* Gives the first comparison of each pair that has such metrics. The cursor starts at 0. */
+bool hwt_next_pair_with_metrics(const hwt_results *results, size_t *cursor, size_t *first);
+
 enum { HWT_DIGEST_ROWS = 10 };
 
 /* One event across many pairs: its changes, the surest and largest first, and a count of the rest.

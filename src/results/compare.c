@@ -257,10 +257,8 @@ bool hwt_compares_regions(const hwt_results *results)
     return has_region && results->has_seed && results->comparison_count > 0;
 }
 
-bool hwt_is_shown_by_comparisons(const hwt_results *results, const hwt_measurement *measurement)
+bool hwt_is_compared_command(const hwt_results *results, const hwt_measurement *measurement)
 {
-    if (hwt_is_diff(results) || (measurement->kind == HWT_REGION && hwt_compares_regions(results)))
-        return true;
     for (size_t i = 0; measurement->kind == HWT_COMMAND && i < results->comparison_count; i++) {
         const hwt_comparison *c = &results->comparisons[i];
         if (strcmp(c->baseline, measurement->name) == 0 ||

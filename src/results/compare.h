@@ -30,8 +30,8 @@ bool hwt_is_diff(const hwt_results *results);
 /* Whether it comes from `compare --regions`. */
 bool hwt_compares_regions(const hwt_results *results);
 
-/* Whether a report can leave the measurement out, since comparisons give its values. */
-bool hwt_is_shown_by_comparisons(const hwt_results *results, const hwt_measurement *measurement);
+/* Whether it is a command that a report can leave out, since comparisons give its values. */
+bool hwt_is_compared_command(const hwt_results *results, const hwt_measurement *measurement);
 
 /* Whether neither side has a value. */
 bool hwt_comparison_is_blank(const hwt_comparison *comparison);

@@ -6,9 +6,10 @@ import pathlib
 
 import pytest
 
+import host
 import support
 from capped import MIB, Capped, endless
-from comparing import event, measurement, region, save, steady
+from comparing import event, measurement, region, save, squeezed, steady
 
 
 @pytest.fixture
@@ -130,3 +131,28 @@ def test_warnings_past_48_are_not_listed(hwtally):
     warnings = hwtally.json("report", "a", "b")["warnings"]
     assert warnings[:48] == [f"a: w{i}" for i in range(48)]
     assert warnings[48:] == ["there were more warnings, which are not listed"]
+
+
+def test_4096_events_and_512_metrics_in_a_measurement(hwtally):
+    def holding(events, metrics):
+        tallies = [event([i], f"e{i}") for i in range(events)]
+        ratios = [{"name": f"m{i}", "value": i} for i in range(metrics)]
+        return save("file", measurement(*tallies, metrics=ratios))
+
+    (found,) = reread(hwtally, holding(4096, 512))
+    assert [tally["value"] for tally in found["events"]] == list(range(4096))
+    assert [metric["value"] for metric in found["metrics"]] == list(range(512))
+    assert "more than 4,096" in hwtally.refuses("report", holding(4097, 0))
+    assert "more than 512" in hwtally.refuses("report", holding(1, 513))
+
+
+@host.needs_no_sanitizer
+def test_65536_regions_are_exported_and_compared(hwtally):
+    def regions(name, last):
+        values = [100] * 65535 + [last]
+        counted = [{"name": "instructions", "status": "exact", "value": n} for n in values]
+        return save(name, [region(f"r{i}", tally) for i, tally in enumerate(counted)])
+
+    hwtally("report", "--bencher", "tracked", regions("old", 100))
+    assert len(json.loads(pathlib.Path("tracked").read_text())) == 65536
+    assert "r65535 100 150 +50.0%" in squeezed(hwtally("diff", "old", regions("new", 150)).stdout)
