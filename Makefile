@@ -6,6 +6,8 @@
 #   make guest      run the tests that need a PMU in an emulated arm64 machine; CASES='...' for some
 #   make bench      measure hwtally beside perf, PAPI and hyperfine; PARTS='...' for some
 #   make cross      compile and link for macOS
+#   make fuzz       run each parser under libFuzzer; SECONDS_EACH=300 for longer
+#   make coverage   run the tests under gcov, and show the share of lines that ran
 #   make lint       check style and run the static analysers; make format mends the layout
 #   make clean      remove everything that was built
 #   make help       show this list
@@ -19,7 +21,7 @@ unexport CMD
 MAKEOVERRIDES =
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run test guest bench cross lint format clean help
+.PHONY: all run test guest bench cross fuzz coverage lint format clean help
 .NOTPARALLEL:
 
 all:
@@ -43,6 +45,12 @@ bench: packages-bench
 
 cross: packages-cross
 	scripts/cross-build.sh
+
+fuzz: packages-fuzz
+	scripts/fuzz.sh $(SECONDS_EACH)
+
+coverage: packages-coverage
+	scripts/coverage.sh
 
 lint: packages-lint
 	scripts/lint.sh

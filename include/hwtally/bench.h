@@ -30,8 +30,8 @@ typedef void hwtally_bench_function(hwtally_bench *bench);
 
 /* The strings must last as long as the program. All but the first three members may be zero. */
 typedef struct hwtally_benchmark {
-    size_t size; /* sizeof(hwtally_benchmark) */
-    const char *name;
+    size_t size;      /* sizeof(hwtally_benchmark) */
+    const char *name; /* up to 1,024 bytes */
     hwtally_bench_function *function;
     /* Whole numbers with commas between. Each makes a benchmark of its own, named "sum/1000". */
     const char *parameters;

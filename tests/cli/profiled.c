@@ -140,6 +140,8 @@ static void jit(void)
     if (!map || mprotect(copy, STRIDE, PROT_READ | PROT_EXEC))
         exit(1);
     fprintf(map, "nonsense\n%p 8 replaced\n%p 8 JS:*made up\n", (void *)copy, (void *)copy);
+    /* What follows the first 4,096 bytes is not a line of its own. */
+    fprintf(map, "%4096s%p 8 overflow\n", "", (void *)copy);
     fclose(map);
     memcpy(&function, &copy, sizeof function);
     for (size_t i = 0; i < PAGES; i++)

@@ -5,10 +5,11 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MAX_MAP_LINE = 4096 };
 
 /* /tmp is everyone's, so the file is never a link, a pipe or a device. */
 static FILE *open_map(uint64_t pid)
@@ -22,6 +23,18 @@ static FILE *open_map(uint64_t pid)
     if (!map && fd >= 0)
         close(fd);
     return map;
+}
+
+/* The rest of a line that does not fit is dropped. */
+static bool read_line(FILE *map, char *line, size_t size)
+{
+    size_t length = 0;
+    int c;
+    while ((c = getc_unlocked(map)) != EOF && c != '\n')
+        if (length + 1 < size)
+            line[length++] = (char)c;
+    line[length] = '\0';
+    return c != EOF || length > 0;
 }
 
 static const char *hexadecimal(const char *at, uint64_t *number)
@@ -51,11 +64,10 @@ void name_jit_locations(const sample_store *store, const size_t *locations, size
 {
     const module *m = &store->modules[store_location(store, locations[0])->module];
     FILE *map = open_map(m->identity);
-    char *line = NULL;
-    size_t room = 0;
-    while (map && getline(&line, &room, map) > 0) {
+    char line[MAX_MAP_LINE + 1];
+    while (map && read_line(map, line, sizeof line)) {
         uint64_t start = 0, size = 0;
-        line[strcspn(line, "\r\n")] = '\0';
+        line[strcspn(line, "\r")] = '\0';
         const char *name = hexadecimal(hexadecimal(line, &start), &size);
         uint32_t *frame = NULL;
         for (size_t i = first_from(store, locations, count, start);
@@ -67,7 +79,6 @@ void name_jit_locations(const sample_store *store, const size_t *locations, size
             names[locations[i]] = (naming){frame, frame != NULL};
         }
     }
-    free(line);
     if (map)
         fclose(map);
 }
