@@ -58,10 +58,16 @@ static void scan_character(scanner *s, uint32_t c)
             put(s, bytes[i]);
 }
 
+/* Excel looks for a first line such as "sep=;". */
+static bool is_separator_hint(const char *line)
+{
+    const char *rest = hwt_skip_prefix_fold(line + (*line == '"'), "sep=");
+    return rest && strspn(rest, ",;\t\"") == strcspn(rest, "\r\n");
+}
+
 static int scan_line(scanner *s, hwtally_error *err)
 {
-    /* Excel looks for a first line such as "sep=;". */
-    bool is_hint = ++s->line == 1 && hwt_skip_prefix_fold(s->at + (*s->at == '"'), "sep=");
+    bool is_hint = ++s->line == 1 && is_separator_hint(s->at);
     s->in_terms = false;
     while (!is_hint && *s->at && !strchr("\r\n#", *s->at)) {
         uint32_t c;

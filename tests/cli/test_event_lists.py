@@ -69,6 +69,7 @@ def test_the_file_may_be_a_pipe(hwtally):
         (b"page-faults task-clock\n", "line 1"),
         ("page-faults\u00a0task-clock".encode(), "'page-faults task-clock' is not one event"),
         (b"wall-time\n\x93page-faults\x94", "line 2: the byte 0x93 is not UTF-8"),
+        (b"sep=;page-faults\ntask-clock", "unknown event 'sep='"),
         (b"{" + b"x" * 254 + b"}:u", "255"),
         (b"{page-faults\ntask-clock\n", "line 2"),
         (b"{\\rtf1 page-faults}", "plain text"),

@@ -42,7 +42,7 @@ static void print_list(char *out, size_t size, const hwt_event_list *list, const
     }
 }
 
-/* A file gives other meanings to some punctuation. */
+/* A file gives other meanings to some punctuation, as it does to a first line of "sep=". */
 static bool is_plain(const char *text)
 {
     for (; *text; text++)
@@ -68,7 +68,7 @@ static void check_round_trips(const hwt_event_list *list, size_t variety)
     print_list(text, sizeof text, list, "", ",");
     CHECK(parse(&again, text));
     check_same_and_free(list, &again);
-    if (!is_plain(text))
+    if (!is_plain(text) || hwt_equal_fold(list->items->name, "sep="))
         return;
     print_list(text, sizeof text, list, quotes[variety % HWT_LENGTH(quotes)],
                separators[variety / HWT_LENGTH(quotes) % HWT_LENGTH(separators)]);
