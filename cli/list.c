@@ -233,11 +233,23 @@ static int list_events(listing *l, const settings *given, hwtally_error *err)
     return code ? code : file_save(given->json_path, write_listing, l, err);
 }
 
+/* In `list --json cache` the word is more likely a pattern than a file. */
+static int check_json_is_no_pattern(const settings *given, hwtally_error *err)
+{
+    const char *path = given->json_path;
+    if (given->operand_count > 0 || !path || strcmp(path, "-") == 0 || strpbrk(path, "./"))
+        return HWTALLY_OK;
+    return fail_usage(err, "put a pattern before --json; name a file with ./ or .json",
+                      "'%.200s' could be a pattern or a file", path);
+}
+
 static int run_list(settings *given)
 {
     listing l = {.pattern = given->operands[0]};
     hwtally_error err;
-    int code = list_events(&l, given, &err);
+    int code = check_json_is_no_pattern(given, &err);
+    if (!code)
+        code = list_events(&l, given, &err);
     survey_close(&l.survey);
     return code ? complain(&err) : 0;
 }

@@ -2,6 +2,7 @@
 
 #include "command.h"
 #include "run/invoker.h"
+#include "run/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,6 +53,7 @@ int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtall
 
 int file_close(hwt_output *output, hwtally_error *err)
 {
+    output->fatal_handler = signals_tidy_up_and_die;
     invoker_become();
     int code = hwt_output_close(output, err);
     invoker_leave();

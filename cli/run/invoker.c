@@ -31,6 +31,8 @@ int invoker_identify(bool keep_root, hwtally_error *err)
         return HWTALLY_OK;
     root.group = getegid();
     root.group_count = getgroups(HWT_MAX_GROUPS, root.groups);
+    if (root.group_count > hwt_os_settable_groups())
+        root.group_count = hwt_os_settable_groups();
     has_invoker = true;
     /* TZ may name a file, which is read once. */
     invoker_become();

@@ -46,7 +46,7 @@ static struct sigaction polite_action(void)
     return action;
 }
 
-static void tidy_up_and_die(int number)
+void signals_tidy_up_and_die(int number)
 {
     /* The signal may have come while a file was being written as the invoker. */
     if (getuid() != 0 || seteuid(0) == 0)
@@ -72,7 +72,8 @@ int signals_take_over(bool is_measuring, hwtally_error *err)
     static const int polite[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
     static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,    SIGFPE,  SIGABRT, SIGTRAP,
                                 SIGSYS,  SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGPIPE};
-    const struct sigaction die = {.sa_handler = tidy_up_and_die, .sa_flags = (int)SA_RESETHAND};
+    const struct sigaction die = {.sa_handler = signals_tidy_up_and_die,
+                                  .sa_flags = (int)SA_RESETHAND};
     /* These would otherwise end hwtally with a file half written, and no word of why. */
     signal(SIGXFSZ, SIG_IGN);
     if (is_measuring)

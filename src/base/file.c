@@ -48,12 +48,20 @@ void hwt_delegate_opening(const char *path, int (*open_file)(const char *path, i
     file_delegate.open_file = open_file;
 }
 
+static int open_for_reading(const char *path)
+{
+    /* Opening it again would need permission, and fails for a socket. */
+    if (strcmp(path, "/dev/stdin") == 0)
+        return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY;
+    bool is_delegated = file_delegate.path && strcmp(path, file_delegate.path) == 0;
+    return is_delegated ? file_delegate.open_file(path, flags) : open(path, flags);
+}
+
 int hwt_read_file(const char *path, size_t limit, hwt_bytes *bytes)
 {
     *bytes = (hwt_bytes){0};
-    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY;
-    bool is_delegated = file_delegate.path && strcmp(path, file_delegate.path) == 0;
-    int fd = is_delegated ? file_delegate.open_file(path, flags) : open(path, flags);
+    int fd = open_for_reading(path);
     if (fd < 0)
         return errno;
     int error = read_to_end(fd, limit, bytes);

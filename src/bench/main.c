@@ -91,8 +91,8 @@ static void begin_printing(bench_display *display)
 
 static void end_printing(bench_display *display)
 {
-    if ((fflush(display->page.out) != 0 || ferror(display->page.out)) && !display->error)
-        display->error = errno ? errno : EIO;
+    int error = hwt_os_flush_held(display->page.out);
+    display->error = display->error ? display->error : error;
     hwt_os_release_signals(&display->hold);
 }
 

@@ -67,7 +67,18 @@ void hwt_os_release_signals(const hwt_os_signal_hold *hold)
     errno = saved_errno;
 }
 
-bool hwt_os_holds_fatal_signal(const hwt_os_signal_hold *hold)
+int hwt_os_flush_held(FILE *stream)
+{
+    /* If an earlier write failed and this flush has nothing to do, errno is all that is left. */
+    int error = fflush(stream) == 0 && !ferror(stream) ? 0 : errno ? errno : EIO;
+#ifdef __APPLE__
+    if (error)
+        fpurge(stream);
+#endif
+    return error;
+}
+
+bool hwt_os_holds_fatal_signal(const hwt_os_signal_hold *hold, void (*fatal_handler)(int))
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                 SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
@@ -77,7 +88,7 @@ bool hwt_os_holds_fatal_signal(const hwt_os_signal_hold *hold)
         struct sigaction action;
         if (sigismember(&pending, fatal[i]) && !sigismember(&hold->old_mask, fatal[i]) &&
             sigaction(fatal[i], NULL, &action) == 0 &&
-            (action.sa_handler == SIG_DFL || (action.sa_flags & (int)SA_RESETHAND)))
+            (action.sa_handler == SIG_DFL || action.sa_handler == fatal_handler))
             return true;
     }
     return false;

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef struct hwt_os_signal_hold {
     sigset_t old_mask, old_pending;
@@ -18,8 +19,12 @@ typedef struct hwt_os_signal_hold {
 void hwt_os_hold_signals(hwt_os_signal_hold *hold, int fd, bool holds_all);
 void hwt_os_release_signals(const hwt_os_signal_hold *hold);
 
-/* Whether a signal is waiting that will end the process at the release. A handler that resets
- * itself is taken to tidy up and raise the signal again. */
-bool hwt_os_holds_fatal_signal(const hwt_os_signal_hold *hold);
+/* Flushes a stream during a hold, and leaves nothing for exit to try again. Returns 0 or an errno.
+ */
+int hwt_os_flush_held(FILE *stream);
+
+/* Whether a signal is waiting that will end the process at the release: one with no handler, or
+ * with fatal_handler, which may be NULL. */
+bool hwt_os_holds_fatal_signal(const hwt_os_signal_hold *hold, void (*fatal_handler)(int));
 
 #endif

@@ -35,6 +35,12 @@ static bool read_sudo_id(const char *variable, uint64_t *id)
     return text && hwt_is_u64(text, 10, id) && *id < UINT32_MAX;
 }
 
+int hwt_os_settable_groups(void)
+{
+    long most = sysconf(_SC_NGROUPS_MAX);
+    return most > 0 && most < HWT_MAX_GROUPS ? (int)most : HWT_MAX_GROUPS;
+}
+
 static void look_up_account(hwt_os_user *who)
 {
     char texts[4096];
@@ -45,9 +51,7 @@ static void look_up_account(hwt_os_user *who)
         return;
     hwt_copy(who->name, sizeof who->name, entry.pw_name);
     hwt_copy(who->home, sizeof who->home, entry.pw_dir);
-    /* macOS declares the groups as int, and takes only 16 of them. */
-    long most = sysconf(_SC_NGROUPS_MAX);
-    int room = most > 0 && most < HWT_MAX_GROUPS ? (int)most : HWT_MAX_GROUPS, count = room;
+    int room = hwt_os_settable_groups(), count = room;
 #ifdef __APPLE__
     getgrouplist(entry.pw_name, (int)who->group, (int *)who->groups, &count);
 #else
@@ -72,14 +76,14 @@ bool hwt_os_find_invoker(hwt_os_user *who)
 
 #ifdef __APPLE__
 
-/* The kernel asks the directory service for the other groups. */
+/* A thread's own identity starts with one group, and setgroups then changes that thread alone. */
 static int work_as(const hwt_os_user *who, int (*work)(void *context), void *context)
 {
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
     if (pthread_setugid_np(who->user, who->group) != 0)
         return EPERM;
-    int error = work(context);
+    int error = setgroups(who->group_count, who->groups) == 0 ? work(context) : EPERM;
     return pthread_setugid_np(KAUTH_UID_NONE, KAUTH_GID_NONE) == 0 ? error : EPERM;
 #pragma clang diagnostic pop
 }

@@ -10,6 +10,9 @@ const char *hwt_os_trusted_variable(const char *name);
 
 enum { HWT_MAX_GROUPS = 1024 };
 
+/* How many groups setgroups takes. On macOS that is 16, though getgroups may list more. */
+int hwt_os_settable_groups(void);
+
 typedef struct hwt_os_user {
     uid_t user;
     gid_t group;

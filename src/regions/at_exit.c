@@ -140,7 +140,9 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
     is_whole &= fclose(page.out) == 0;
     hwt_os_signal_hold hold;
     hwt_os_hold_signals(&hold, fileno(out), false);
-    int error = is_whole && (fwrite(text, 1, size, out) < size || fflush(out)) ? errno : 0;
+    int error = is_whole && fwrite(text, 1, size, out) < size ? errno : 0;
+    int flush_error = hwt_os_flush_held(out);
+    error = error ? error : flush_error;
     hwt_os_release_signals(&hold);
     free(text);
     if (!is_whole)

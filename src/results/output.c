@@ -273,9 +273,8 @@ int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, 
 
 bool hwt_output_flush(hwt_output *output)
 {
-    /* If an earlier write failed and this flush has nothing to do, errno is all that is left. */
-    if ((fflush(output->stream) != 0 || ferror(output->stream)) && !output->error)
-        output->error = errno ? errno : EIO;
+    int error = hwt_os_flush_held(output->stream);
+    output->error = output->error ? output->error : error;
     return !output->error;
 }
 
@@ -289,7 +288,7 @@ static void close_output_stream(hwt_output *output)
 static int put_in_place(void *context)
 {
     hwt_output *output = context;
-    if (hwt_os_holds_fatal_signal(&output->hold))
+    if (hwt_os_holds_fatal_signal(&output->hold, output->fatal_handler))
         output->error = EINTR;
     if (output->is_nameless && !output->error &&
         take_temporary_name(output, path_to_descriptor(fileno(output->stream)).text, 0) < 0)

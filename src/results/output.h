@@ -26,6 +26,7 @@ typedef struct hwt_output {
     hwt_output_mode mode;
     int error; /* the first errno */
     hwt_os_signal_hold hold;
+    void (*fatal_handler)(int); /* the program's, if it has one that ends the process */
     bool has_old_data;
     bool is_nameless;              /* the temporary file gets its name only once it is whole */
     bool is_spoilt;                /* the writer ran out of memory, so what it wrote is not whole */
@@ -42,7 +43,8 @@ int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *
 /*
  * path must outlive the output. After a failure its stream is NULL. Until the close, which the same
  * thread must make, no write raises a signal; and if a file is being replaced, other signals wait.
- * One that will end the process leaves the old file in place.
+ * One that will end the process leaves the old file in place. macOS may still hand SIGXFSZ to
+ * another thread.
  */
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
 

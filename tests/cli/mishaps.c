@@ -4,6 +4,7 @@
  *   MISHAP_SIGNAL=N     is sent when part of the file has been written
  *   MISHAP_NO_TMPFILE   there are no nameless files, as on macOS and NFS
  *   MISHAP_FSYNC        the disk reports its error only when asked to finish
+ *   MISHAP_MANY_GROUPS  getgroups lists 22 and setgroups takes 16, as for root on macOS
  *   MISHAP_SWAP=NAME    after NAME has been checked, NAME.new takes its place
  */
 #undef _FORTIFY_SOURCE
@@ -11,6 +12,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -85,5 +87,32 @@ int faccessat(int folder, const char *path, int mode, int flags)
         snprintf(successor, sizeof successor, "%s.new", name) > 0)
         rename(successor, name);
     return result;
+}
+
+enum { LISTED_GROUPS = 22, SETTABLE_GROUPS = 16 };
+
+int getgroups(int room, gid_t groups[])
+{
+    if (!getenv("MISHAP_MANY_GROUPS") || room < LISTED_GROUPS)
+        return (int)syscall(SYS_getgroups, room, groups);
+    for (gid_t i = 0; i < LISTED_GROUPS; i++)
+        groups[i] = i;
+    return LISTED_GROUPS;
+}
+
+int setgroups(size_t count, const gid_t *groups)
+{
+    if (!getenv("MISHAP_MANY_GROUPS") || count <= SETTABLE_GROUPS)
+        return (int)syscall(SYS_setgroups, count, groups);
+    errno = EINVAL;
+    return -1;
+}
+
+long sysconf(int name)
+{
+    long (*original)(int);
+    find_original("sysconf", &original);
+    return name == _SC_NGROUPS_MAX && getenv("MISHAP_MANY_GROUPS") ? SETTABLE_GROUPS
+                                                                   : original(name);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

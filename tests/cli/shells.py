@@ -91,6 +91,7 @@ class Shell:
         return self.wait_for(rb"<<(hwtally.*)>>", line.encode() + b"\t\x14")[1].decode()
 
     def close(self):
+        # On a Mac the shell cannot end while its terminal holds unread output.
+        os.close(self.terminal)
         self.process.kill()
         self.process.wait()
-        os.close(self.terminal)

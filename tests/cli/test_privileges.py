@@ -54,6 +54,17 @@ def test_the_command_and_the_files_are_the_invokers(sudo, option):
     assert owner_of("table") == owner_of("saved.json") == NOBODY
 
 
+def test_root_may_have_more_groups_than_it_can_set(sudo):
+    run = sudo("stat", "--json", "saved.json", "id", "-G", env=mishap(MANY_GROUPS=1))
+    assert run.stdout.split() == [str(NOBODY)] and owner_of("saved.json") == NOBODY
+
+
+def test_standard_input_is_read_though_the_pipe_is_roots(sudo):
+    saved = sudo("stat", "-e", "faults", "--json", "-", "true").stdout
+    with sudo.start("report", "-", stdin=subprocess.PIPE) as report:
+        assert "faults" in report.communicate(saved, timeout=240)[0] and report.returncode == 0
+
+
 @pytest.mark.parametrize("arguments", [["list"], ["doctor"], ["plan", "-e", "faults"]])
 def test_other_commands_files_are_the_invokers_too(sudo, arguments):
     sudo(*arguments, "--json", "saved.json")

@@ -180,3 +180,10 @@ def test_results_are_replaced_where_every_file_is_executable(hwtally):
     hwtally.stat("true")
     os.chmod("stat.json", 0o777)
     assert hwtally.stat("-n", "second", "true")["name"] == "second"
+
+
+def test_a_pattern_after_json_is_not_taken_for_a_file(hwtally):
+    assert "could be a pattern" in hwtally.refuses("list", "--json", "cycles")
+    assert os.listdir() == []
+    hwtally("list", "--json", "./cycles")
+    assert os.listdir() == ["cycles"]

@@ -4,10 +4,10 @@
 set -euo pipefail
 top=$(dirname "$0")/../..
 
-# A Mac puts an underscore before each name.
+# A Mac puts an underscore before each name, and its linker may add two of its own.
 defined() {
     nm -gP "$1" | awk '$2 ~ /^[BCDRST]$/ { sub(/^_/, "", $1); sub(/@.*/, "", $1); print $1 }' |
-        sort -u
+        sed -E '/^(__dso_handle|_mh_dylib_header)$/d' | sort -u
 }
 
 declared=$(sed -nE 's/^HWTALLY_API [^(]*[ *](hwtally_[a-z_]+)\(.*/\1/p' "$top"/include/hwtally/*.h |
