@@ -101,6 +101,8 @@ static void finish_contender(contest *c, contender *one)
     series_finish(&one->series);
     if (c->given->regions && !arena->failed)
         regions_gather(one, &c->results);
+    if (c->given->regions && c->given->limits.count)
+        warn_of_region_upkeep(&c->results, &one->result);
     if (!one->fault)
         warn_of_unsteady_runs(arena, &one->result);
     hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);

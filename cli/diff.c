@@ -3,6 +3,7 @@
 #include "gate.h"
 #include "output/exports.h"
 #include "output/results_text.h"
+#include "profile/edit.h"
 #include "profile/text.h"
 #include "results/compare.h"
 #include "results/merge.h"
@@ -123,6 +124,8 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
     if (!old->profile) {
         hwt_compare(&d->result, old, new, &how);
         hwt_compare_unmatched(&d->result, old, new, &how);
+    } else {
+        profiles_match_programs(old->profile, new->profile, &d->result);
     }
     keep(d, old, true);
     keep(d, new, false);

@@ -35,6 +35,9 @@ static int parse_limit(limit *l, const char *text, hwt_arena *arena, hwtally_err
         .text = text, .event = hwt_arena_copy_part(arena, start, length), .is_upper = *sign == '>'};
     if (!l->event)
         return hwt_fail_no_memory(err);
+    if (length > 0 && *sign && !strchr(sign, '%') && parse_percentage(sign + 1, false, &l->change))
+        return fail_usage(err, "put % after the number: a limit is a percentage of the baseline",
+                          "'%.200s' is not a limit", text);
     if (length == 0 || !*sign || !parse_percentage(sign + 1, true, &l->change))
         return fail_usage(err, LIMIT_EXAMPLE, "'%.200s' is not a limit", text);
     return HWTALLY_OK;
@@ -156,6 +159,10 @@ int gate_judge(const gate *g, hwt_results *results, FILE *out)
                  "a process never reported its regions, so some may not have been compared");
         worst = worse_of(worst, EXIT_INCONCLUSIVE);
     }
+    static const char *const outcomes[] = {"Passed", "FAILED", "Inconclusive"};
+    for (size_t i = 0; i < g->count; i++)
+        hwt_strings_add(&results->arena, &results->limits, g->limits[i].text);
+    results->outcome = outcomes[worst];
     fputs(g->count ? "\n" : "", out);
     fflush(out);
     return worst;

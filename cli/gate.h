@@ -31,8 +31,7 @@ typedef struct gate {
 /* The memory belongs to the settings. */
 int gate_read(gate *g, settings *given, hwtally_error *err);
 
-/* Prints how each limit fared, warns in the results of any not passed, and returns the exit status.
- */
+/* Prints how each limit fared, notes that in the results, and returns the exit status. */
 int gate_judge(const gate *g, hwt_results *results, FILE *out);
 
 /* Whether gate_judge wrote it. It then says nothing about a later comparison. */

@@ -156,7 +156,8 @@ static void warn_of_short_stacks(recording *r, hwt_measurement *m, uint64_t tota
                  hwt_percentage((double)cut / (double)total, 0).number,
                  r->sampling.unwinds_dwarf
                      ? "They are over 32 KiB deep, or the code has no unwind tables"
-                     : "Build with -fno-omit-frame-pointer or, on Linux, add --unwind dwarf");
+                     : "The program, or a library such as libc, was built without "
+                       "-fno-omit-frame-pointer. On Linux, --unwind dwarf does not need it");
 }
 
 static void set_value(recording *r, hwt_measurement *m)

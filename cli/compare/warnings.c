@@ -92,3 +92,15 @@ void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement)
     }
     free(runs);
 }
+
+void warn_of_region_upkeep(hwt_results *results, const hwt_measurement *command)
+{
+    /* Setting regions up and reporting them takes about a million instructions. */
+    const uint64_t short_run = 100000000;
+    const hwt_tally *tally = hwt_find_tally(command, "instructions");
+    if (tally && tally->divisor && tally->sum / tally->divisor < short_run)
+        hwt_strings_add_once(&results->arena, &results->warnings,
+                             "the whole commands' counts include setting up and reporting their "
+                             "regions, which dilutes a change in runs this short. Limit those "
+                             "counts in a comparison without --regions");
+}

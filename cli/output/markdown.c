@@ -235,10 +235,23 @@ static void write_notes(FILE *out, const hwt_results *results, hwt_arena *scratc
     hwt_arena_free(&notes.arena);
 }
 
+static void write_outcome(FILE *out, const hwt_results *results)
+{
+    if (!results->limits.count)
+        return;
+    fprintf(out, "**%s** with `--fail-if` ", results->outcome);
+    for (size_t i = 0; i < results->limits.count; i++) {
+        fputs(i ? ", " : "", out);
+        put_text(out, results->limits.items[i]);
+    }
+    fputs("\n\n", out);
+}
+
 /* Comparisons of commands, and diffs, already show each measurement. */
 void write_markdown(FILE *out, const hwt_results *results, hwt_arena *scratch)
 {
     bool is_diff = hwt_is_diff(results);
+    write_outcome(out, results);
     for (size_t i = 0; i < results->measurements.count && !is_diff; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
         if (m->kind != HWT_REGION && !hwt_is_compared_command(results, m))

@@ -45,7 +45,7 @@ static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
     hwt_quantity change = hwt_change_text(c->change.value);
     const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
     if (c->verdict == HWT_SAME)
-        hwt_format(out, size, "takes the same %s%s",
+        hwt_format(out, size, "takes about the same %s%s",
                    strcmp(c->unit, "count") == 0 ? "number of " : "", what);
     else if (c->verdict == HWT_INCONCLUSIVE)
         hwt_format(out, size, "cannot be told apart in %s", what);

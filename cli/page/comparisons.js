@@ -88,7 +88,7 @@ function drawChange(c, place) {
 function describeVerdict(c) {
     const what = c.event === "wall-time" ? "time" : c.event === "task-clock" ? "CPU time" : c.event;
     const status = c.status === "exact" ? "" : ` (${c.status})`;
-    if (c.verdict === "same") return `takes the same ${what}${status}`;
+    if (c.verdict === "same") return `takes about the same ${what}${status}`;
     if (!isChange(c)) return `cannot be told apart in ${what}${status}`;
     const size = c.change === null ? "far" : percentChange(c.change).slice(1);
     const way = c.verdict === "worse" ? "more" : c.unit === "count" ? "fewer" : "less";

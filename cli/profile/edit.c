@@ -1,6 +1,9 @@
 #include "profile/edit.h"
 
 #include "command.h"
+#include "profile/functions.h"
+
+#include <string.h>
 
 int profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *added,
                    const char *path, hwtally_error *err)
@@ -60,4 +63,51 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         return fail_usage(err, "give an id or a name as the report without --thread lists them",
                           "no sample is from a thread '%.200s'", thread);
     return HWTALLY_OK;
+}
+
+static bool has_module(const hwt_profile *p, const char *name)
+{
+    for (size_t i = 0; i < p->frame_count; i++)
+        if (strcmp(base_name(p->frames[i].module), name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_shared_library(const char *name)
+{
+    return *name == '[' || strstr(name, ".so.") || hwt_ends_with_fold(name, ".so") ||
+           hwt_ends_with_fold(name, ".dylib");
+}
+
+/* The one program that has named functions in p and is not in the other profile, or NULL. */
+static const char *own_program(const hwt_profile *p, const hwt_profile *other)
+{
+    const char *found = NULL, *previous = NULL;
+    for (size_t i = 0; i < p->frame_count; i++) {
+        const char *module = p->frames[i].module;
+        if (!p->frames[i].function || is_shared_library(base_name(module)) ||
+            hwt_same_text(module, previous) || hwt_same_text(module, found))
+            continue;
+        previous = module;
+        if (has_module(other, base_name(module)))
+            continue;
+        if (found)
+            return NULL;
+        found = module;
+    }
+    return found;
+}
+
+void profiles_match_programs(hwt_profile *old, const hwt_profile *new, hwt_results *results)
+{
+    const char *before = own_program(old, new), *after = own_program(new, old);
+    if (!before || !after)
+        return;
+    for (size_t i = 0; i < old->frame_count; i++)
+        if (old->frames[i].function && strcmp(old->frames[i].module, before) == 0)
+            old->frames[i].module = after;
+    char text[640];
+    hwt_format(text, sizeof text, "'%.255s' is taken for an earlier build of '%.255s'",
+               base_name(before), base_name(after));
+    hwt_strings_add_once(&results->arena, &results->warnings, text);
 }

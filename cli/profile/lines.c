@@ -67,16 +67,20 @@ int print_lines(const hwt_page *page, const hwt_profile *profile, size_t most_ro
                 hwtally_error *err)
 {
     profile_table t = table_by_line(profile);
-    bool has_lines = false;
+    const profile_row *hottest = NULL; /* outside the kernel and unknown code */
     table_sort(&t);
     hwt_put(page, HWT_DIM, "    self         line");
     putc('\n', page->out);
     for (size_t i = 0; i < t.count && i < most_rows && t.rows[i].self; i++) {
         print_line(page, &t, &t.rows[i]);
-        has_lines |= t.rows[i].frame->line > 0;
+        if (!hottest && *t.rows[i].label != '[')
+            hottest = &t.rows[i];
     }
-    if (!has_lines)
-        hwt_paragraph(page, HWT_YELLOW, "  Note: ", "to get lines, build with -g and record again");
+    if (hottest && !hottest->frame->line)
+        hwt_paragraph(
+            page, HWT_YELLOW, "  Note: ",
+            "to get lines in %.200s, build with -g or install its debug symbols, and record again",
+            base_name(hottest->frame->module));
     putc('\n', page->out);
     int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     table_free(&t);

@@ -15,9 +15,10 @@ typedef enum hwt_perf_access {
 /* error is a positive errno. Returns the code, which is never HWTALLY_OK. */
 int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err);
 
-#define hwt_fail_no_pmu(err)                                                          \
-    hwt_fail(err, HWTALLY_ERR_NO_PMU,                                                 \
-             "use `hwtally stat --simulate`, bare metal, or a VM with a virtual PMU", \
+#define hwt_fail_no_pmu(err)                                                         \
+    hwt_fail(err, HWTALLY_ERR_NO_PMU,                                                \
+             "use bare metal or a virtual PMU; or --simulate in `hwtally stat` and " \
+             "`compare`, for instructions, branches and cache misses",               \
              "this machine has no hardware counters, like most virtual machines")
 
 /* These return false if the setting does not exist. */

@@ -23,7 +23,9 @@ static const char *remedy_for_refusal(void)
 static int fail_to_write(const char *path, int error, hwtally_error *err)
 {
     const char *remedy = "choose another path";
-    if (error == ENOENT || error == ENOTDIR)
+    if (!*path)
+        remedy = "give it a name; if a variable should have, check that it is set";
+    else if (error == ENOENT || error == ENOTDIR)
         remedy = "create its folder first, or choose another path";
     else if (error == ENOSPC || error == EDQUOT || error == EFBIG)
         remedy = "free some space, or choose another path";

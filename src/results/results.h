@@ -108,6 +108,8 @@ typedef struct hwt_results {
     uint64_t seed; /* of the order of runs */
     bool has_seed;
     bool has_lost_regions; /* some process never reported its own */
+    hwt_strings limits;    /* those of --fail-if, and how they fared; these two are not saved */
+    const char *outcome;
     hwt_arena arena;
 } hwt_results;
 

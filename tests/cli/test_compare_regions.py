@@ -61,6 +61,8 @@ def test_simulated_regions_get_a_verdict_from_one_run(hwtally):
     a, b = (
         marker(f"begin=same work=100 end=same begin=more work={n} end=more") for n in (100, 900)
     )
-    found = compare(hwtally, "--simulate", "--regions", "-e", "instructions", a, b)
+    options = ["--simulate", "--regions", "-e", "instructions", "--fail-if", "instructions>9999%"]
+    found = compare(hwtally, *options, a, b)
+    assert "dilutes" in found.text
     verdicts = [(c["status"], c["verdict"]) for c in found.comparisons[1:]]
     assert verdicts == [("simulated", "same"), ("simulated", "worse")]

@@ -73,3 +73,8 @@ def test_an_open_quote_is_refused(hwtally, command):
 def test_a_shell_is_there_for_the_asking(hwtally, tmp_path):
     compare(hwtally, *ONCE, "--shell", "true", "echo abc | tr b - > out")
     assert (tmp_path / "out").read_text() == "a-c\n"
+
+
+def test_forgotten_quotes_are_pointed_out(hwtally):
+    open("input", "w").close()
+    assert "quote each command" in hwtally.refuses("compare", "true", "input", "true", "input")

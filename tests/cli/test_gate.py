@@ -119,3 +119,7 @@ def test_a_tolerated_failure_never_passes(hwtally):
 @pytest.mark.parametrize("limit", ["cycles", "cycles>1", ">1%", "cycles>=1%", "cycles>nan%"])
 def test_a_malformed_limit_is_refused(hwtally, limit):
     assert "is not a limit" in hwtally.refuses("compare", "--fail-if", limit, "true", "true")
+
+
+def test_a_limit_with_no_percent_sign_is_told_so(hwtally):
+    assert "put % after" in hwtally.refuses("compare", "--fail-if", "cycles>1", "true", "true")

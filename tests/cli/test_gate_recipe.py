@@ -45,6 +45,7 @@ def test_the_workflow(turns, status, verdict):
     build(turns)
     assert run(step("Compare")) == status
     summary = pathlib.Path("summary").read_text()
+    assert summary.startswith("**FAILED**" if status else "**Passed**")
     assert re.search(rf"\| instructions .* {verdict}, simulated \|", summary)
 
 

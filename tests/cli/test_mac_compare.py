@@ -91,8 +91,8 @@ def test_a_partial_count_gets_no_ratio_and_passes_no_limit(mac):
 @pytest.mark.parametrize(
     "counts, verdict, answer",
     [
-        ([1000] * 6, "same", "takes the same number of instructions"),
-        ([1010] * 6, "same", "takes the same number of instructions"),
+        ([1000] * 6, "same", "takes about the same number of instructions"),
+        ([1010] * 6, "same", "takes about the same number of instructions"),
         ([1011] * 6, "worse", "takes 1.1% more instructions"),
         ([989] * 6, "better", "takes 1.1% fewer instructions"),
         ([900, 1100] * 3, "inconclusive", "cannot be told apart in instructions"),

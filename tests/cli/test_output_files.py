@@ -175,3 +175,7 @@ def test_being_killed_leaves_the_old_file_whole(hwtally, old):
     with host.running(hwtally.start(*arguments)):
         host.wait_for("ready")
     assert old.read_text() == OLD and sorted(os.listdir()) == ["old", "ready"]
+
+
+def test_an_empty_name_is_blamed_on_a_variable(hwtally):
+    assert "check that it is set" in hwtally.refuses("stat", "--markdown", "", "true")

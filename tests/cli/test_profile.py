@@ -132,6 +132,17 @@ def test_a_profile_is_not_diffed_against_counts(hwtally):
     assert "one file is a profile" in message
 
 
+@pytest.mark.parametrize("module, matches", [("/bin/prog2", True), ("/lib/libprog.so.1", False)])
+def test_diff_matches_builds_that_have_different_file_names(hwtally, module, matches):
+    renamed = make()
+    for frame in renamed["measurements"][0]["profile"]["frames"]:
+        frame["module"] = module
+    run = hwtally("diff", "--json", "d.json", save(make()), save(renamed, "b.json"))
+    for shown in (run, hwtally("report", "d.json")):
+        assert ("grew" not in shown.stdout) == matches
+        assert ("'prog' is taken for an earlier build" in shown.stdout) == matches
+
+
 def test_diff_names_only_changes_beyond_the_error(hwtally):
     new = [("boss", "main hash", 800), ("boss", "main walk", 360), ("boss", "main fresh", 90)]
     run = hwtally("diff", "--json", "d.json", save(make()), save(make(new), "b.json"))
