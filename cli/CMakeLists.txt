@@ -27,8 +27,8 @@ hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
-  command.c event_file.c gate.c help.c json_reader.c options.c request.c results_file.c survey.c
-  words.c
+  command.c gate.c help.c options.c request.c survey.c
+  input/event_file.c input/json_reader.c input/results_file.c input/words.c
   compare.c diff.c doctor.c list.c plan.c record.c report.c stat.c
   compare/contenders.c compare/regions.c compare/rounds.c compare/warnings.c
   output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c

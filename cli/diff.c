@@ -1,6 +1,7 @@
 /* hwtally diff: compare two saved results. */
 #include "command.h"
 #include "gate.h"
+#include "input/results_file.h"
 #include "output/exports.h"
 #include "output/results_text.h"
 #include "profile/edit.h"
@@ -8,7 +9,6 @@
 #include "results/compare.h"
 #include "results/merge.h"
 #include "results/write.h"
-#include "results_file.h"
 
 #include <stdarg.h>
 #include <string.h>

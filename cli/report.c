@@ -1,5 +1,6 @@
 /* hwtally report: show, merge and export saved results. */
 #include "command.h"
+#include "input/results_file.h"
 #include "metrics/derived.h"
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"
@@ -9,7 +10,6 @@
 #include "profile/text.h"
 #include "results/compare.h"
 #include "results/merge.h"
-#include "results_file.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "request.h"
 
-#include "event_file.h"
 #include "events/names.h"
+#include "input/event_file.h"
 #include "metrics/recipes.h"
 #include "run/invoker.h"
 

@@ -1,6 +1,6 @@
 #include "compare/contenders.h"
 
-#include "words.h"
+#include "input/words.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -227,11 +227,13 @@ static void gather_notes(hwt_notes *notes, const hwt_measurement *m)
 
 int print_profiles(FILE *out, const hwt_results *results, const settings *given, hwtally_error *err)
 {
+    if (results->measurements.count == 0)
+        return HWTALLY_OK;
     hwt_page page = hwt_page_on(out);
     hwt_notes notes = {0};
     int code = HWTALLY_OK;
     const hwt_measurement *end = results->measurements.items + results->measurements.count;
-    for (const hwt_measurement *m = results->measurements.items; m && m < end && !code; m++) {
+    for (const hwt_measurement *m = results->measurements.items; m < end && !code; m++) {
         if (!m->profile)
             continue;
         gather_notes(&notes, m);

@@ -1,8 +1,8 @@
 #include "run/collector.h"
 
+#include "input/results_file.h"
 #include "metrics/derived.h"
 #include "results/file_name.h"
-#include "results_file.h"
 #include "run/invoker.h"
 
 #include <dirent.h>

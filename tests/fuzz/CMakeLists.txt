@@ -9,7 +9,7 @@ target_include_directories(fuzz_support PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PRO
 target_include_directories(fuzz_support SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${LIBDW_INCLUDE_DIR})
 
 # From an archive, the linker takes only what a target needs.
-add_library(fuzz_cli STATIC "$<FILTER:$<TARGET_OBJECTS:cli_common>,EXCLUDE,/main\\.c\\.o$>"
+add_library(fuzz_cli STATIC $<TARGET_OBJECTS:cli_common>
                             $<TARGET_OBJECTS:cli_linux> $<TARGET_OBJECTS:cli_loops>
                             "$<FILTER:$<TARGET_OBJECTS:cli_darwin>,INCLUDE,/(atos|decoder|regions|thread_ids)\\.c>")
 target_link_libraries(fuzz_cli PUBLIC hwtally ${JANSSON_LIBRARY} ${ZLIB_LIBRARY})

@@ -4,7 +4,7 @@
  */
 #include "base/file.h"
 #include "command.h"
-#include "results_file.h"
+#include "input/results_file.h"
 #include "support/fuzz.h"
 #include "support/outputs.h"
 
@@ -133,7 +133,8 @@ static void check_diff(settings given, bool has_limit)
 static void check_commands(const hwt_results *a, const hwt_results *b, size_t variety)
 {
     char *paths[] = {inputs[0].path, inputs[1].path, NULL};
-    const char *callers = a->measurements.items->profile && variety % 2 ? "main" : NULL;
+    bool is_profile = a->measurements.count > 0 && a->measurements.items->profile;
+    const char *callers = is_profile && variety % 2 ? "main" : NULL;
     run(&report_command, (settings){.operands = paths, .operand_count = 1, .callers = callers},
         NULL);
     settings both = {.operands = paths, .operand_count = 2};
@@ -153,8 +154,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memory_file_fill(&inputs[1], second, second_size);
         check_round_trip(&a);
         check_exports(&a);
-        if (a.measurements.count)
-            check_commands(&a, feed ? &b : &a, size);
+        check_commands(&a, feed ? &b : &a, size);
     }
     hwt_arena_free(&a.arena);
     hwt_arena_free(&b.arena);

@@ -1,4 +1,4 @@
-#include "json_reader.h"
+#include "input/json_reader.h"
 
 #include <math.h>
 #include <string.h>

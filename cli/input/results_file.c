@@ -1,7 +1,7 @@
-#include "results_file.h"
+#include "input/results_file.h"
 
 #include "base/file.h"
-#include "json_reader.h"
+#include "input/json_reader.h"
 #include "profile/read.h"
 #include "run/invoker.h"
 

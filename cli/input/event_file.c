@@ -1,4 +1,4 @@
-#include "event_file.h"
+#include "input/event_file.h"
 
 #include "base/file.h"
 

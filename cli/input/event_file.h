@@ -1,6 +1,6 @@
 /* Event lists in files: one event a line or with commas between, and # before a comment. */
-#ifndef CLI_EVENT_FILE_H
-#define CLI_EVENT_FILE_H
+#ifndef CLI_INPUT_EVENT_FILE_H
+#define CLI_INPUT_EVENT_FILE_H
 
 #include "events/event.h"
 

@@ -1,6 +1,6 @@
 /* Taking typed members out of parsed JSON. The first problem is kept, so a run needs one check. */
-#ifndef CLI_JSON_READER_H
-#define CLI_JSON_READER_H
+#ifndef CLI_INPUT_JSON_READER_H
+#define CLI_INPUT_JSON_READER_H
 
 #include "results/results.h"
 

@@ -1,6 +1,6 @@
 /* Splitting a command line into words as a shell would, but with no shell. */
-#ifndef CLI_WORDS_H
-#define CLI_WORDS_H
+#ifndef CLI_INPUT_WORDS_H
+#define CLI_INPUT_WORDS_H
 
 #include "results/results.h"
 

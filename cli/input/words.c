@@ -1,4 +1,4 @@
-#include "words.h"
+#include "input/words.h"
 
 #include <string.h>
 

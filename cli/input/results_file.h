@@ -1,6 +1,6 @@
 /* Reading a results file back. */
-#ifndef CLI_RESULTS_FILE_H
-#define CLI_RESULTS_FILE_H
+#ifndef CLI_INPUT_RESULTS_FILE_H
+#define CLI_INPUT_RESULTS_FILE_H
 
 #include "results/results.h"
 
