@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct change {
     const char *label;
@@ -17,7 +18,7 @@ static int largest_first(const void *left, const void *right)
 {
     const change *a = left, *b = right;
     double a_size = fabs(a->new - a->old), b_size = fabs(b->new - b->old);
-    return (a_size < b_size) - (a_size > b_size);
+    return a_size == b_size ? strcmp(a->label, b->label) : a_size < b_size ? 1 : -1;
 }
 
 /* Samples are taken as Poisson counts; one more is allowed for, so that none is not certain. */

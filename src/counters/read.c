@@ -2,14 +2,13 @@
 #include "counters/handle.h"
 #include "os/posix.h"
 
-/* It is 0 in a thread that has opened nothing, so a reused thread id inherits no handle. */
+/* It starts at 0 in each thread, so a reused thread id inherits no handle. */
 static HWT_THREAD_LOCAL uint64_t thread_number;
 
 uint64_t hwt_claim_thread_number(void)
 {
-    static _Atomic uint64_t numbers_given;
     if (!thread_number)
-        thread_number = atomic_fetch_add(&numbers_given, 1) + 1;
+        thread_number = hwt_os_unused_thread_number();
     return thread_number;
 }
 
@@ -19,7 +18,8 @@ static int guard_code(const hwtally_counters *counters)
         return HWTALLY_ERR_ARGUMENT;
     if (atomic_load_explicit(counters->mark_word, memory_order_relaxed) != counters->owner_mark)
         return HWTALLY_ERR_FORKED;
-    if (counters->options.scope == HWTALLY_SCOPE_THREAD && thread_number != counters->owner_thread)
+    if (counters->options.scope == HWTALLY_SCOPE_THREAD &&
+        hwt_claim_thread_number() != counters->owner_thread)
         return HWTALLY_ERR_WRONG_THREAD;
     return HWTALLY_OK;
 }
@@ -89,6 +89,8 @@ __attribute__((noinline)) static int read_past_shut_gate(hwtally_counters *count
     int code = guard_code(counters);
     if (!code && !atomic_load(&counters->running))
         code = HWTALLY_ERR_NOT_RUNNING;
+    if (!code && counters->options.scope == HWTALLY_SCOPE_THREAD)
+        return read_sources(counters, snapshot, ++counters->sequence);
     if (!code)
         return read_sources(counters, snapshot, atomic_fetch_add(&counters->shared_sequence, 1));
     snapshot->opaque[HWT_SNAPSHOT_HANDLE] = counters ? counters->id : UINT64_MAX;

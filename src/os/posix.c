@@ -82,6 +82,16 @@ uint64_t hwt_os_thread_id(void)
 #endif
 }
 
+uint64_t hwt_os_unused_thread_number(void)
+{
+#ifdef __APPLE__
+    return hwt_os_thread_id();
+#else
+    static _Atomic uint64_t numbers_given;
+    return atomic_fetch_add(&numbers_given, 1) + 1;
+#endif
+}
+
 void hwt_os_sleep(uint64_t ns)
 {
     struct timespec span = {(time_t)(ns / ns_per_second), (long)(ns % ns_per_second)};

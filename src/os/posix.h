@@ -32,6 +32,10 @@ hwt_os_usage hwt_os_usage_from(const struct rusage *usage);
 /* The number by which the system's own tools know the calling thread. */
 uint64_t hwt_os_thread_id(void);
 
+/* A number that no other thread has had. macOS frees a thread's variables before its keys'
+ * destructors run, so there a thread that asks again gets the same one. */
+uint64_t hwt_os_unused_thread_number(void);
+
 /* Async-signal-safe. A signal may cut it short. */
 void hwt_os_sleep(uint64_t ns);
 

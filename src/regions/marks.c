@@ -159,7 +159,7 @@ void hwtally_region_end(const hwtally_region *region)
     if (hwt_is_usable(thread))
         end_plainly(thread, region);
     else
-        hwt_end_unattached(region ? region->text : NULL);
+        hwt_end_unattached(region ? region->text : NULL, 0);
 }
 
 void hwtally_region_end_items(const hwtally_region *region, uint64_t items)
@@ -170,7 +170,7 @@ void hwtally_region_end_items(const hwtally_region *region, uint64_t items)
     if (hwt_is_usable(thread))
         end_with_items(thread, region, items);
     else
-        hwt_end_unattached(region ? region->text : NULL);
+        hwt_end_unattached(region ? region->text : NULL, items);
 }
 
 ALWAYS_INLINE void end(const char *name, uint64_t items)
@@ -181,7 +181,7 @@ ALWAYS_INLINE void end(const char *name, uint64_t items)
     if (hwt_is_usable(thread))
         end_by_name(name, items, thread);
     else
-        hwt_end_unattached(name);
+        hwt_end_unattached(name, items);
 }
 
 void hwtally_end(const char *name)

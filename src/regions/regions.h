@@ -129,7 +129,7 @@ void hwt_finish_node(hwt_region_thread *thread, hwt_node *node, uint64_t items);
 /* tree.c: what the marks do when their guess is wrong. region is NULL when there is only text. */
 void hwt_begin_slowly(const char *text, const hwtally_region *region);
 void hwt_end_slowly(hwt_region_thread *thread, const char *text, uint64_t items);
-void hwt_end_unattached(const char *text);
+void hwt_end_unattached(const char *text, uint64_t items);
 hwt_node *hwt_new_node(hwt_region_thread *thread);
 void hwt_close_open_regions(hwt_region_thread *thread, const char *when);
 

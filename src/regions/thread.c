@@ -241,6 +241,9 @@ static size_t abandon(hwt_region_thread *parents)
 
 hwt_region_thread *hwt_attach_thread(void)
 {
+    /* In a key's destructor, macOS has already freed the thread's variables. */
+    if (!suspensions && !hwt_own_regions && has_exit_key)
+        hwt_own_regions = pthread_getspecific(exit_key);
     if (suspensions || hwt_is_usable(hwt_own_regions))
         return hwt_own_regions;
     int saved_errno = errno, cancel_state;

@@ -206,9 +206,12 @@ void hwt_end_slowly(hwt_region_thread *thread, const char *text, uint64_t items)
     errno = saved_errno;
 }
 
-void hwt_end_unattached(const char *text)
+void hwt_end_unattached(const char *text, uint64_t items)
 {
     hwt_region_thread *thread = hwt_attach_thread();
-    if (thread)
-        hwt_end_slowly(thread, text, 0);
+    if (!thread)
+        return;
+    thread->now.opaque[HWT_SNAPSHOT_FAILURE] = 0;
+    thread->read(thread->source, &thread->now);
+    hwt_end_slowly(thread, text, items);
 }

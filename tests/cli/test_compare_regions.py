@@ -20,6 +20,7 @@ def nested(inner_pages, more=""):
     return marker(f"begin=out work=1000 begin=in work={inner_pages} end=in end=out {more}")
 
 
+@host.needs_linux
 def test_regions_are_paired_by_path_and_limited(hwtally):
     options = [*OPTIONS, "-r", 6, "--fail-if", "page-faults>70%"]
     found = compare(hwtally, *options, nested(1000), nested(2000), status=1)

@@ -201,12 +201,48 @@ TEST(a_forked_child_can_open_its_own_handle)
     assert_int_equal(in_child(count_in_child, &(bool){false}), 0);
 }
 
+static void finish_counting(void *own)
+{
+    attempt *a = attempts;
+    hwtally_snapshot end;
+    a->codes[0] = hwtally_read(own, &end);
+    a->codes[1] = hwtally_delta(own, &a->snapshot, &end, a->values, 1, NULL);
+    a->codes[2] = hwtally_stop(own, NULL);
+    hwtally_close(own);
+}
+
+static void *count_until_exit(void *key)
+{
+    hwtally_counters *own;
+    if (hwtally_open(&own, "wall-time", NULL, NULL) || hwtally_start(own, NULL))
+        return NULL;
+    for (int i = 0; i < 3; i++)
+        hwtally_read(own, &attempts->snapshot);
+    pthread_setspecific(*(pthread_key_t *)key, own);
+    return NULL;
+}
+
+TEST(a_handle_still_works_in_its_threads_key_destructor)
+{
+    pthread_key_t key;
+    pthread_t thread;
+    attempts[0] = (attempt){.codes = {-1, -1, -1}};
+    assert_int_equal(pthread_key_create(&key, finish_counting), 0);
+    assert_int_equal(pthread_create(&thread, NULL, count_until_exit, &key), 0);
+    pthread_join(thread, NULL);
+    pthread_key_delete(key);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(attempts->codes[i], HWTALLY_OK);
+    assert_int_equal(attempts->values[0].status, HWTALLY_EXACT);
+}
+
 int run_guard_tests(void)
 {
     const struct CMUnitTest tests[] = {
         CONTRACT_TEST(a_thread_handle_ignores_other_threads),
         CONTRACT_TEST(another_thread_is_refused),
         CONTRACT_TEST(a_handle_whose_thread_has_gone_can_only_be_described_and_closed),
+        CONTRACT_TEST(a_handle_still_works_in_its_threads_key_destructor),
         CONTRACT_TEST(threads_count_their_own_work_at_once),
         CONTRACT_TEST(a_process_handle_counts_every_thread_and_any_may_read_it),
         CONTRACT_TEST(a_forked_child_is_refused_and_leaves_its_parent_counting),

@@ -1,5 +1,6 @@
 /* Marks that are out of order or past a limit are reported, and the program carries on. */
 #include "model.h"
+#include "regions/regions.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -59,6 +60,31 @@ CASE(a_thread_may_exit_inside_a_region)
     assert_true(has_warning("'cut short' was still open when its thread ended"));
     assert_region("done", 2, 21, 21);
     assert_partial("cut short", 8);
+}
+
+static pthread_key_t programs_key;
+
+static void end_life(void *unused __attribute__((unused)))
+{
+    hwt_own_regions = NULL; /* as macOS has made it by now */
+    hwtally_end_items("life", 3);
+}
+
+static void begin_life(size_t number __attribute__((unused)))
+{
+    pthread_setspecific(programs_key, &programs_key);
+    hwtally_begin("life");
+    work(7);
+}
+
+CASE(a_region_may_end_in_a_keys_destructor)
+{
+    assert_int_equal(pthread_key_create(&programs_key, end_life), 0);
+    enable("instructions");
+    in_threads(1, begin_life);
+    assert_int_equal(take_report()->warnings.count, 0);
+    assert_region("life", 1, 7, 7);
+    assert_int_equal(region("life")->items, 3);
 }
 
 CASE(a_name_may_have_1024_bytes)
@@ -133,6 +159,7 @@ int main(void)
         cmocka_unit_test(an_end_with_no_begin_is_ignored),
         cmocka_unit_test(an_outer_end_closes_what_is_inside),
         cmocka_unit_test(a_thread_may_exit_inside_a_region),
+        cmocka_unit_test(a_region_may_end_in_a_keys_destructor),
         cmocka_unit_test(a_name_may_have_1024_bytes),
         cmocka_unit_test(regions_nest_256_deep),
         cmocka_unit_test(there_may_be_65536_regions),
