@@ -40,8 +40,10 @@ find $folder -name '*.gcda' -delete
 
 # Some tests run as another user, whose complaints that it cannot save counts would be in the way.
 export GCOV_ERROR_FILE=/dev/null
-# These limit files to a few bytes, so saving its counts would kill the program.
-export PYTEST_ADDOPTS='-k "not (limit_on_the_size_of_files or temporary_file_that_has_a_name)"'
+# The first two limit files to a few bytes, so saving its counts would kill the program. The others
+# link with the library as the manual says, without gcov's.
+export PYTEST_ADDOPTS='-k "not (limit_on_the_size_of_files or temporary_file_that_has_a_name or'
+PYTEST_ADDOPTS+=' what_a_page_shows or examples_in_help)"'
 tests_status=0
 ctest --test-dir $folder --parallel "$(job_count)" --output-on-failure \
     --no-tests=error "$@" || tests_status=$?
