@@ -1,6 +1,6 @@
 #include "linux/vendor.h"
+#include "os/system_library.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -52,22 +52,16 @@ static struct {
     int (*encode)(const char *name, int modes, int os, pfm_encoding *encoding);
 } pfm;
 
-static bool bind(void *library, const char *name, void *function_pointer)
-{
-    void *symbol = dlsym(library, name);
-    memcpy(function_pointer, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
-
 static void load_libpfm(void)
 {
     void *library = hwt_os_load_libpfm();
-    pfm.ready = library && bind(library, "pfm_initialize", &pfm.initialize) &&
-                bind(library, "pfm_get_pmu_info", &pfm.pmu_info) &&
-                bind(library, "pfm_get_event_next", &pfm.next_event) &&
-                bind(library, "pfm_get_event_info", &pfm.event_info) &&
-                bind(library, "pfm_get_event_attr_info", &pfm.attribute_info) &&
-                bind(library, "pfm_get_os_event_encoding", &pfm.encode) && pfm.initialize() == 0;
+    pfm.ready = library && hwt_os_bind(library, "pfm_initialize", &pfm.initialize) &&
+                hwt_os_bind(library, "pfm_get_pmu_info", &pfm.pmu_info) &&
+                hwt_os_bind(library, "pfm_get_event_next", &pfm.next_event) &&
+                hwt_os_bind(library, "pfm_get_event_info", &pfm.event_info) &&
+                hwt_os_bind(library, "pfm_get_event_attr_info", &pfm.attribute_info) &&
+                hwt_os_bind(library, "pfm_get_os_event_encoding", &pfm.encode) &&
+                pfm.initialize() == 0;
 }
 
 bool hwt_vendor_is_installed(void)

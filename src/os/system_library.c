@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 #if defined(__x86_64__)
 #define DEBIAN_FOLDER "/usr/lib/x86_64-linux-gnu"
@@ -23,4 +24,11 @@ void *hwt_os_load_system_library(const char *file_name)
         library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     }
     return library;
+}
+
+bool hwt_os_bind(void *library, const char *name, void *function_pointer)
+{
+    void *address = library ? dlsym(library, name) : NULL;
+    memcpy(function_pointer, &address, sizeof address);
+    return address != NULL;
 }

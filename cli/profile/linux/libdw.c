@@ -2,16 +2,7 @@
 
 #include "os/system_library.h"
 
-#include <dlfcn.h>
-#include <stdbool.h>
 #include <string.h>
-
-static bool resolve(void *library, const char *name, void *function_pointer)
-{
-    void *address = library ? dlsym(library, name) : NULL;
-    memcpy(function_pointer, &address, sizeof address);
-    return address != NULL;
-}
 
 const libdw *libdw_load(void)
 {
@@ -20,7 +11,7 @@ const libdw *libdw_load(void)
     if (!has_tried) {
         void *library = hwt_os_load_system_library("libdw.so.1");
         has_tried = is_whole = true;
-#define RESOLVE(name) is_whole &= resolve(library, #name, &functions.name);
+#define RESOLVE(name) is_whole &= hwt_os_bind(library, #name, &functions.name);
         LIBDW_FUNCTIONS(RESOLVE)
 #undef RESOLVE
     }
@@ -34,7 +25,7 @@ char *demangle(const char *name)
     if (strncmp(name, "_Z", 2) != 0)
         return NULL;
     if (!has_tried)
-        resolve(hwt_os_load_system_library("libstdc++.so.6"), "__cxa_demangle", &cxa_demangle);
+        hwt_os_bind(hwt_os_load_system_library("libstdc++.so.6"), "__cxa_demangle", &cxa_demangle);
     has_tried = true;
     int status;
     return cxa_demangle ? cxa_demangle(name, NULL, NULL, &status) : NULL;
