@@ -44,12 +44,11 @@ check_python() {
 }
 
 check_rust() {
-    # Debian's clippy fails on the standard library of a rustup that comes first on PATH.
-    local PATH=/usr/bin:$PATH
     mkdir -p build-lint
     files '*.rs' | xargs -0r rustfmt --check --edition 2021 || return
-    files '*.rs' | xargs -0r -n 1 clippy-driver --edition 2021 -D warnings --emit=metadata \
-        -o build-lint/rust.rmeta
+    # Left to itself, Debian's clippy would take the standard library of any rustup on PATH.
+    files '*.rs' | xargs -0r -n 1 /usr/bin/clippy-driver --sysroot /usr --edition 2021 -D warnings \
+        --emit=metadata -o build-lint/rust.rmeta
 }
 
 check_ruby() {
