@@ -21,14 +21,23 @@ static int check_file(const char *path, hwt_output_mode mode, hwtally_error *err
     return hwt_output_check_for(path, mode, err);
 }
 
-int files_check_for(const char *const *paths, size_t count, hwt_output_mode first_mode,
-                    hwtally_error *err)
+int file_check(const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    if (!path)
+        return HWTALLY_OK;
+    invoker_become();
+    int code = check_file(path, mode, err);
+    invoker_leave();
+    return code;
+}
+
+int files_check(const char *const *paths, size_t count, hwtally_error *err)
 {
     int code = HWTALLY_OK;
     invoker_become();
     for (size_t i = 0; i < count && !code; i++) {
         if (paths[i])
-            code = check_file(paths[i], i == 0 ? first_mode : HWT_REPLACE_WHEN_WHOLE, err);
+            code = check_file(paths[i], HWT_REPLACE_WHEN_WHOLE, err);
         for (size_t j = 0; paths[i] && j < i && !code; j++)
             if (paths[j] && hwt_outputs_collide(paths[i], paths[j]))
                 code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
@@ -36,11 +45,6 @@ int files_check_for(const char *const *paths, size_t count, hwt_output_mode firs
     }
     invoker_leave();
     return code;
-}
-
-int files_check(const char *const *paths, size_t count, hwtally_error *err)
-{
-    return files_check_for(paths, count, HWT_REPLACE_WHEN_WHOLE, err);
 }
 
 int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)

@@ -8,9 +8,8 @@
 /* Checks that each path could be written, and that no two lead to one file. NULLs are skipped. */
 int files_check(const char *const *paths, size_t count, hwtally_error *err);
 
-/* The same, where the first will be opened in this mode. */
-int files_check_for(const char *const *paths, size_t count, hwt_output_mode first_mode,
-                    hwtally_error *err);
+/* The same for one path, or NULL, that will be opened in this mode. */
+int file_check(const char *path, hwt_output_mode mode, hwtally_error *err);
 
 int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err);
 int file_close(hwt_output *output, hwtally_error *err);

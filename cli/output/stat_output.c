@@ -23,8 +23,7 @@ int stat_output_check(stat_output *output, const settings *given, hwtally_error 
     output->given = given;
     bool means_tab = given->separator && strcmp(given->separator, "\\t") == 0;
     output->separator = means_tab ? "\t" : given->separator;
-    const char *const paths[] = {given->output_path, given->json_path};
-    return files_check_for(paths, HWT_LENGTH(paths), mode_of(given), err);
+    return file_check(given->output_path, mode_of(given), err);
 }
 
 static int open_stream(stat_output *output, hwtally_error *err)
