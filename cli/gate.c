@@ -77,12 +77,16 @@ bool is_gate_warning(const char *warning)
 
 enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
 
+/* By exit status. */
+static const char *const outcomes[] = {"Passed", "FAILED", "Inconclusive"};
+
 /* What the limit has to say, on the page and, unless it passed, in the exports' warnings too. */
 static void announce(const hwt_page *page, hwt_results *results, int status, const char *text)
 {
-    static const char *const labels[] = {"  Passed: ", "  FAILED: ", "  Inconclusive: "};
     static const hwt_ink inks[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
-    hwt_paragraph(page, inks[status], labels[status], "%s", text);
+    char label[32];
+    hwt_format(label, sizeof label, "  %s: ", outcomes[status]);
+    hwt_paragraph(page, inks[status], label, "%s", text);
     if (status)
         hwt_add_warning_from(&results->arena, &results->warnings,
                              status == EXIT_LIMIT_EXCEEDED ? EXCEEDED : UNSETTLED, text);
@@ -159,7 +163,6 @@ int gate_judge(const gate *g, hwt_results *results, FILE *out)
                  "a process never reported its regions, so some may not have been compared");
         worst = worse_of(worst, EXIT_INCONCLUSIVE);
     }
-    static const char *const outcomes[] = {"Passed", "FAILED", "Inconclusive"};
     for (size_t i = 0; i < g->count; i++)
         hwt_strings_add(&results->arena, &results->limits, g->limits[i].text);
     results->outcome = outcomes[worst];

@@ -156,14 +156,9 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
 static int save_at_exit(const hwt_region_process *process, const hwt_results *results,
                         hwtally_error *err)
 {
-    if (results->arena.failed || !is_roots_collector(process->setup->collector))
-        return hwt_results_save(results, process->output_path, err);
-    hwt_output output;
-    int code = hwt_output_open(&output, process->output_path, HWT_REPLACE_AS_SELF, err);
-    if (code)
-        return code;
-    hwt_results_write(results, output.stream);
-    return hwt_output_close(&output, err);
+    hwt_output_mode mode = is_roots_collector(process->setup->collector) ? HWT_REPLACE_AS_SELF
+                                                                         : HWT_REPLACE_WHEN_WHOLE;
+    return hwt_results_save_in_mode(results, process->output_path, mode, err);
 }
 
 static int report(const hwt_region_process *process, const hwt_results *results, hwtally_error *err)

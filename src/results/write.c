@@ -266,13 +266,19 @@ void hwt_results_write(const hwt_results *results, FILE *out)
     hwt_json_close(&json, '}');
 }
 
-int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err)
+int hwt_results_save_in_mode(const hwt_results *results, const char *path, hwt_output_mode mode,
+                             hwtally_error *err)
 {
     hwt_output output;
-    int code = results->arena.failed ? hwt_fail_no_memory(err)
-                                     : hwt_output_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    int code =
+        results->arena.failed ? hwt_fail_no_memory(err) : hwt_output_open(&output, path, mode, err);
     if (code)
         return code;
     hwt_results_write(results, output.stream);
     return hwt_output_close(&output, err);
+}
+
+int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err)
+{
+    return hwt_results_save_in_mode(results, path, HWT_REPLACE_WHEN_WHOLE, err);
 }

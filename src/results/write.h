@@ -2,6 +2,7 @@
 #ifndef HWT_RESULTS_WRITE_H
 #define HWT_RESULTS_WRITE_H
 
+#include "results/output.h"
 #include "results/results.h"
 
 #include <stdio.h>
@@ -10,6 +11,8 @@
 void hwt_results_write(const hwt_results *results, FILE *out);
 
 int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err);
+int hwt_results_save_in_mode(const hwt_results *results, const char *path, hwt_output_mode mode,
+                             hwtally_error *err);
 
 /* "user", "kernel" or "user+kernel". */
 const char *hwt_modes_name(uint32_t modes);

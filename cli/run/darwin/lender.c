@@ -45,7 +45,7 @@ int lender_open(lender *l, const schedule *s, char *warning, size_t warning_size
 
 void lender_close(lender *l)
 {
-    lender_end_blessing();
+    hwt_trace_end_blessing();
     kpc_passes_close(&l->kpc);
     hwt_event_list_free(&l->pass.events);
 }
@@ -119,9 +119,4 @@ int lender_bless(const lender *l, pid_t child, hwtally_error *err)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "add --keep-root",
                               "the command cannot be lent the counters");
     return HWTALLY_OK;
-}
-
-void lender_end_blessing(void)
-{
-    hwt_trace_end_blessing();
 }

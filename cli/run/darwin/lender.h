@@ -33,7 +33,4 @@ void lender_amend(const lender *l, hwt_measurements *regions);
 int lender_wrap(lender *l, const program *p, const program **wrapped, hwtally_error *err);
 int lender_bless(const lender *l, pid_t child, hwtally_error *err);
 
-/* After each run, and before dying. Async-signal-safe. */
-void lender_end_blessing(void);
-
 #endif

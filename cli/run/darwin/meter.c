@@ -26,7 +26,7 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
 void meter_restore_machine(void)
 {
     hwt_trace_close();
-    lender_end_blessing();
+    hwt_trace_end_blessing();
     hwtally_restore();
 }
 
@@ -160,7 +160,7 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     bool has_forked;
     run->has_forked |= hwt_os_has_forked(run->fork_watch, &has_forked) || has_forked;
     if (end)
-        lender_end_blessing();
+        hwt_trace_end_blessing();
     if (m->kpc.running && end)
         finish_trace(m);
     if (m->kpc.running && !run->disturbance.code)
