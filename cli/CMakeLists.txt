@@ -27,14 +27,15 @@ hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
-  command.c gate.c help.c options.c request.c survey.c
+  command.c defaults.c gate.c help.c options.c request.c survey.c
   input/event_file.c input/json_reader.c input/results_file.c input/words.c
   compare.c diff.c doctor.c list.c plan.c record.c report.c stat.c
   compare/contenders.c compare/regions.c compare/rounds.c compare/warnings.c
   output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c
   output/trackers.c
-  profile/builder.c profile/changes.c profile/edit.c profile/folded.c profile/functions.c profile/intern.c
-  profile/lines.c profile/pprof.c profile/read.c profile/samples.c profile/spaces.c profile/text.c
+  profile/builder.c profile/changes.c profile/demangle.c profile/edit.c profile/folded.c
+  profile/functions.c profile/intern.c profile/lines.c profile/pprof.c profile/read.c
+  profile/samples.c profile/spaces.c profile/text.c
   run/collector.c
   run/simulate/account.c run/simulate/callgrind.c run/simulate/events.c run/simulate/pipes.c
   run/simulate/regions.c run/simulate/simulator.c run/simulate/valgrind.c
@@ -65,20 +66,22 @@ target_link_libraries(cli_common PUBLIC ${ZLIB_LIBRARY})
 hwtally_add_cli_part(cli_main main.c)
 hwtally_add_cli_part(cli_loops doctor/loops.c)
 
-if(APPLE OR HWTALLY_BUILD_TESTS)
+if(hwtally_for_macos OR HWTALLY_BUILD_TESTS)
   hwtally_add_cli_part(cli_darwin
     doctor/darwin.c doctor/darwin_selftest.c
     profile/darwin/atos.c profile/darwin/decoder.c profile/darwin/regions.c profile/darwin/sampler.c
     profile/darwin/symbols.c
-    run/darwin/counters.c run/darwin/lender.c run/darwin/machine_meter.c run/darwin/meter.c run/darwin/process_values.c
-    run/darwin/thread_ids.c run/darwin/threads.c)
+    run/darwin/children.c run/darwin/counters.c run/darwin/lender.c run/darwin/machine_meter.c
+    run/darwin/meter.c run/darwin/process_values.c run/darwin/system.c run/darwin/thread_ids.c
+    run/darwin/threads.c)
 endif()
 
-if(APPLE)
+if(hwtally_for_macos)
   set(system_part cli_darwin)
 else()
   hwtally_add_cli_part(cli_linux
     doctor/linux.c run/linux/anchors.c run/linux/exit_probe.c run/linux/exits.c run/linux/meter.c
+    run/linux/system.c
     profile/linux/image.c profile/linux/jit.c profile/linux/libdw.c profile/linux/records.c
     profile/linux/running.c profile/linux/sampler.c profile/linux/symbols.c profile/linux/unwind.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)

@@ -4,12 +4,12 @@
 #include "compare/regions.h"
 #include "compare/rounds.h"
 #include "compare/warnings.h"
+#include "defaults.h"
 #include "gate.h"
 #include "output/exports.h"
 #include "output/files.h"
 #include "output/results_text.h"
 #include "run/signals.h"
-#include "run/simulate/simulator.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -18,10 +18,7 @@
 static int read_request(contest *c, const gate *g, hwtally_error *err)
 {
     const settings *given = c->given;
-    const char *defaults = given->simulate  ? SIMULATED_EVENTS
-                           : given->regions ? HWT_DEFAULT_REGION_EVENTS
-                                            : meter_default_events(SUBJECT_COMMAND, false);
-    int code = request_read(&c->request, given, defaults, err);
+    int code = request_read(&c->request, given, default_events(given, SUBJECT_COMMAND), err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
     for (size_t i = 0; given->regions && i < c->contenders.count && !code; i++) {

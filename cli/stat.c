@@ -1,5 +1,6 @@
 /* hwtally stat: count a command, a running process or the machine. */
 #include "command.h"
+#include "defaults.h"
 #include "output/exports.h"
 #include "output/progress.h"
 #include "output/stat_output.h"
@@ -7,7 +8,6 @@
 #include "run/collector.h"
 #include "run/series.h"
 #include "run/signals.h"
-#include "run/simulate/simulator.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -137,15 +137,11 @@ static int prepare(stat_job *job, hwtally_error *err)
                            .failure_status = EXIT_OWN_FAILURE};
     job->program.arguments = (hwt_strings){(const char **)given->operands, given->operand_count};
     subject_kind kind = job->runner.subject.kind;
-    const char *defaults = given->simulate ? SIMULATED_EVENTS
-                           : given->regions
-                               ? HWT_DEFAULT_REGION_EVENTS
-                               : meter_default_events(kind, given->separator || given->json_lines);
     int code = exports_check(given, err);
     if (!code)
         code = check_combination(given, err);
     if (!code)
-        code = request_read(&job->request, given, defaults, err);
+        code = request_read(&job->request, given, default_events(given, kind), err);
     if (!code)
         code = stat_output_check(&job->output, given, err);
     if (!code && given->operand_count)

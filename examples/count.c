@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define EVENTS "wall-time,task-clock,page-faults,cycles,instructions,branch-misses"
-enum { EVENT_COUNT = 6, NUMBER_COUNT = 1000000 };
+/* A Mac counts these with no root. Under sudo, and on Linux, try adding branch-misses. */
+#define EVENTS "wall-time,task-clock,page-faults,cycles,instructions"
+enum { EVENT_COUNT = 5, NUMBER_COUNT = 1000000 };
 
 static uint32_t numbers[NUMBER_COUNT];
 

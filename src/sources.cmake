@@ -7,10 +7,10 @@ set(hwtally_core_sources
   events/portable.c events/seating.c events/terms.c
   apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
   apple/ledger.c apple/plist.c apple/plist_binary.c apple/plist_xml.c
-  counters/apple_access.c counters/chip.c counters/delta.c counters/describe.c counters/handle.c
-  counters/platform.c counters/read.c counters/system.c
+  counters/apple_access.c counters/chip.c counters/cores.c counters/delta.c counters/describe.c
+  counters/handle.c counters/platform.c counters/read.c counters/system.c
   stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
-  results/compare.c results/destination.c results/file_name.c results/merge.c results/output.c
+  results/compare.c results/cores.c results/destination.c results/file_name.c results/merge.c results/output.c
   results/profile.c results/results.c results/write.c
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c
   metrics/recipes.c

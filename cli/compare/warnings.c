@@ -2,13 +2,14 @@
 
 #include "metrics/derived.h"
 #include "report/quantity.h"
+#include "results/cores.h"
 #include "stats/shift.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define NOTABLE_DRIFT 0.1
-#define NOTABLE_EFFICIENCY_SHARE 0.05
+#define NOTABLE_SLOWER_SHARE 0.05
 
 static void warn_of_outliers(hwt_arena *arena, hwt_measurement *m, const hwt_tally *tally,
                              double *runs, size_t count)
@@ -53,18 +54,16 @@ static void warn_of_drift(hwt_arena *arena, hwt_measurement *m, const hwt_tally 
             hwt_percentage(fabs(expm1(shift.value)), 0).number);
 }
 
-static void warn_of_efficiency_cores(hwt_arena *arena, hwt_measurement *m)
+static void warn_of_slower_cores(hwt_arena *arena, hwt_measurement *m)
 {
     for (size_t i = 0; i < m->event_count; i++) {
-        const hwt_tally *tally = &m->events[i];
-        double share = tally->has_core_split && tally->sum
-                           ? (double)tally->efficiency_sum / (double)tally->sum
-                           : 0;
-        if (share > NOTABLE_EFFICIENCY_SHARE) {
+        char kinds[96];
+        double share = hwt_slower_share(&m->events[i], kinds, sizeof kinds);
+        if (share > NOTABLE_SLOWER_SHARE) {
             hwt_warn(arena, m,
-                     "'%.200s': %s of its %s came from efficiency cores, which are slower. Close "
-                     "other programs, and on a laptop plug it in",
-                     m->name, hwt_percentage(share, 0).number, tally->name);
+                     "'%.200s': %s of its %s came from %s cores, which are slower. Close other "
+                     "programs, and on a laptop plug it in",
+                     m->name, hwt_percentage(share, 0).number, m->events[i].name, kinds);
             return;
         }
     }
@@ -72,7 +71,7 @@ static void warn_of_efficiency_cores(hwt_arena *arena, hwt_measurement *m)
 
 void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement)
 {
-    warn_of_efficiency_cores(arena, measurement);
+    warn_of_slower_cores(arena, measurement);
     const hwt_tally *tally = hwt_leading_tally(measurement);
     double *runs = tally ? calloc(tally->run_count + 1, 2 * sizeof *runs) : NULL;
     if (!runs)

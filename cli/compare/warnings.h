@@ -4,7 +4,7 @@
 
 #include "results/results.h"
 
-/* Warns of outliers, drift and efficiency cores. Nothing is dropped from the runs. */
+/* Warns of outliers, drift and slower cores. Nothing is dropped from the runs. */
 void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement);
 
 /* Warns if the library's own work on regions may be a notable part of a whole command's counts. */

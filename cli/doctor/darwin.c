@@ -51,8 +51,8 @@ static void examine_recount(findings *checks)
         code = hwt_fail_mac_guest(&err);
     find_outcome(checks, "without root", code, &err,
                  code || !recount.has_energy ? "cycles, instructions and times"
-                 : recount.has_split ? "cycles, instructions, times and energy, by kind of core"
-                                     : "cycles, instructions, times and energy");
+                 : recount.has_levels ? "cycles, instructions, times and energy, by kind of core"
+                                      : "cycles, instructions, times and energy");
 }
 
 static void examine_database(findings *checks)

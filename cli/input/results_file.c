@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "input/json_reader.h"
 #include "profile/read.h"
+#include "results/cores.h"
 #include "run/invoker.h"
 
 #include <hwtally/regions.h>
@@ -54,6 +55,25 @@ static void read_runs(json_reader *r, const json_t *event, hwt_tally *tally)
     }
 }
 
+static void read_cores(json_reader *r, const json_t *event, hwt_tally *tally)
+{
+    const json_t *kinds = read_array(r, event, "cores");
+    size_t count = json_array_size(kinds);
+    if (count > HWTALLY_MAX_CORE_TYPES)
+        reader_complain(r, "cores", "lists more than 8 kinds");
+    if (count == 0 || count > HWTALLY_MAX_CORE_TYPES)
+        return;
+    hwt_core_sums *cores =
+        hwt_arena_array(r->arena, 1, sizeof *cores + count * sizeof *cores->kinds);
+    for (; cores && cores->count < count; cores->count++) {
+        const json_t *kind = json_array_get(kinds, cores->count);
+        cores->kinds[cores->count] = (hwt_core_sum){read_sum(r, kind, "value", tally->divisor),
+                                                    read_required_text(r, kind, "name")};
+        cores->covered = tally->sum;
+    }
+    tally->cores = cores;
+}
+
 static void read_values(json_reader *r, const json_t *event, hwt_tally *tally)
 {
     static const char *const modes[] = {NULL, "user", "kernel", "user+kernel"};
@@ -71,6 +91,7 @@ static void read_values(json_reader *r, const json_t *event, hwt_tally *tally)
         read_sum(r, event, json_object_get(event, "self") ? "self" : "value", tally->divisor);
     tally->has_core_split = json_is_number(json_object_get(event, "efficiency_value"));
     tally->efficiency_sum = read_sum(r, event, "efficiency_value", tally->divisor);
+    read_cores(r, event, tally);
     tally->modes = (uint32_t)READ_WORD(r, event, "modes", modes, 0);
     if (coverage < 0 || coverage > 1)
         reader_complain(r, "coverage", "is not between 0 and 1");

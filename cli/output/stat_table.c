@@ -5,13 +5,14 @@
 #include "report/grid.h"
 #include "report/quantity.h"
 #include "report/table.h"
+#include "results/cores.h"
 #include "run/meter.h"
 #include "stats/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MARK_SIZE = 96, INTERVAL_VALUE_WIDTH = 15, MOST_SOURCES_SHOWN = 32 };
+enum { MARK_SIZE = 160, INTERVAL_VALUE_WIDTH = 15, MOST_SOURCES_SHOWN = 32 };
 
 void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu)
 {
@@ -48,7 +49,14 @@ static void add_mark(hwt_table *table, const hwt_tally *tally)
 {
     char mark[MARK_SIZE];
     hwt_tally_mark(mark, sizeof mark, tally);
-    if (tally->divisor && tally->has_core_split && tally->efficiency_sum)
+    const hwt_core_sums *cores = hwt_tally_cores(tally);
+    bool has_slower = cores && cores->kinds[0].sum < tally->sum;
+    for (size_t i = 0; has_slower && i < cores->count; i++)
+        if (cores->kinds[i].sum)
+            hwt_append(mark, sizeof mark, "%s%s %s", *mark ? ", " : "",
+                       hwt_percentage((double)cores->kinds[i].sum / (double)tally->sum, 0).number,
+                       cores->kinds[i].name);
+    if (!cores && tally->divisor && tally->has_core_split && tally->efficiency_sum)
         hwt_append(mark, sizeof mark, "%s%s on E-cores", *mark ? ", " : "",
                    hwt_percentage((double)tally->efficiency_sum / (double)tally->sum, 0).number);
     hwt_table_cell(table, tally->status == HWTALLY_EXACT ? HWT_DIM : HWT_YELLOW, "%s", mark);

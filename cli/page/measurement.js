@@ -10,14 +10,21 @@ function valueCell(value, amount, most) {
         full(amount, value.unit));
 }
 
+/** @param {Value} event @returns {string[]} nothing if the fastest cores did all the work */
+function coreShares({cores, efficiency_value, value}) {
+    const kinds =
+        cores || [{name: "", value: 0}, {name: "efficiency", value: efficiency_value || 0}];
+    if (!value || !kinds.slice(1).some(kind => kind.value)) return [];
+    return kinds.filter(kind => kind.value)
+        .map(kind => `${brief(kind.value / value, "fraction")} on ${kind.name} cores`);
+}
+
 /** @param {Value} event */
 function remarksOn(event) {
-    const efficient = event.efficiency_value;
     return [
         event.modes && event.modes !== "user+kernel" && `${event.modes} mode only`,
         event.coverage !== undefined && `counted ${brief(event.coverage, "fraction")} of the time`,
-        efficient && event.value &&
-            `${brief(efficient / event.value, "fraction")} on efficiency cores`,
+        ...coreShares(event),
     ].filter(Boolean)
         .join(", ");
 }

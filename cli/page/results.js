@@ -16,6 +16,7 @@
  * @property {boolean} [requested]
  * @property {number} [coverage]
  * @property {number} [efficiency_value]
+ * @property {{name: string, value: number}[]} [cores]
  * @property {number} [self]
  * @property {number} [empty_cost]
  * @property {(?number)[]} [runs]

@@ -112,6 +112,7 @@ void store_add(sample_store *store, const raw_sample *sample)
         store->totals = hwt_arena_grow(&store->arena, store->totals, known, sizeof *store->totals);
     if (store->arena.failed)
         return;
+    store->sample_count += sample->count;
     store->totals[index].samples += sample->count;
     store->totals[index].value += sample->value;
 }

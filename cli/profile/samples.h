@@ -40,7 +40,9 @@ typedef struct sample_store {
     interner module_keys, locations, threads, stacks;
     struct stack_total *totals; /* by stack */
     spaces spaces;
-    uint64_t lost, throttled;
+    uint64_t sample_count, lost, throttled;
+    /* macOS: samples with no module, because their process had gone or their code had. */
+    uint64_t too_late, unloaded;
     hwt_arena arena;
 } sample_store;
 

@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "command.h"
+#include "run/system.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -46,11 +46,6 @@ const identity *invoker_get(void)
     return has_invoker ? &invoker : NULL;
 }
 
-static int set_groups(const identity *who)
-{
-    return setgroups(who->group_count > 0 ? (uint16_t)who->group_count : 0, who->groups);
-}
-
 /* Going on under the wrong user is never safe. */
 static _Noreturn void give_up(void)
 {
@@ -66,7 +61,7 @@ void invoker_become(void)
 {
     if (!has_invoker || nesting++ > 0)
         return;
-    if (set_groups(&invoker) || setegid(invoker.group) || seteuid(invoker.user))
+    if (system_set_groups(&invoker) || setegid(invoker.group) || seteuid(invoker.user))
         give_up();
 }
 
@@ -75,7 +70,7 @@ void invoker_leave(void)
     if (!has_invoker || --nesting > 0)
         return;
     int saved_errno = errno;
-    if (seteuid(0) || setegid(root.group) || set_groups(&root))
+    if (seteuid(0) || setegid(root.group) || system_set_groups(&root))
         give_up();
     errno = saved_errno;
 }
@@ -123,7 +118,7 @@ void close_other_descriptors(int kept)
 
 int identity_assume(const identity *who)
 {
-    if (set_groups(who) || setgid(who->group) || setuid(who->user))
+    if (system_set_groups(who) || setgid(who->group) || setuid(who->user))
         return errno;
     bool is_complete = getuid() == who->user && geteuid() == who->user && getgid() == who->group &&
                        getegid() == who->group && setuid(0) != 0;

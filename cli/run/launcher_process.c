@@ -2,6 +2,7 @@
 #include "command.h"
 #include "run/launcher_protocol.h"
 #include "run/process_tree.h"
+#include "run/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -264,7 +265,7 @@ static void start_afresh(void)
     pid_t successor = fork();
     if (successor > 0)
         _exit(0);
-    process_tree_adopt_orphans();
+    system_adopt_orphans();
 }
 
 /* A meter takes its zero point on hearing of the child, so the set-up must be over by then. */
@@ -311,7 +312,7 @@ _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &inherited_mask);
     inherited_ignored_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
-    process_tree_adopt_orphans();
+    system_adopt_orphans();
     socket_fd = fd;
     deadline = shared_deadline;
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);

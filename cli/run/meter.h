@@ -8,6 +8,8 @@
 #include "run/launcher.h"
 #include "run/schedule.h"
 
+#include <hwtally/events.h>
+
 typedef enum subject_kind { SUBJECT_COMMAND, SUBJECT_PROCESS, SUBJECT_MACHINE } subject_kind;
 
 typedef struct subject {
@@ -29,7 +31,8 @@ typedef struct meter_part {
     uint64_t id;
     char name[64];
     uint64_t elapsed_ns;
-    uint64_t active_ns; /* how long it was on a CPU, or 0 if that is not known */
+    uint64_t active_ns;  /* how long it was on a CPU, or 0 if that is not known */
+    const char *warning; /* about this run, valid until the meter is closed; or NULL */
 } meter_part;
 
 typedef struct meter meter;
@@ -49,6 +52,9 @@ typedef struct meter_ops {
     /* Sets the values of its own events, and may lower the status of those from wait4. */
     void (*values)(const meter *m, span since, size_t part, hwtally_value *values,
                    meter_part *description);
+    /* Divides one of those values among the kinds of core. It may be NULL. */
+    void (*split)(const meter *m, span since, size_t part, size_t index, hwtally_value *value,
+                  hwtally_core_split *split);
     /* Completes the regions that one process reported in the latest run. It may be NULL. */
     void (*amend_regions)(const meter *m, pid_t pid, hwt_results *regions);
     void (*close)(meter *m);

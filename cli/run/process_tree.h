@@ -4,9 +4,6 @@
 
 #include <sys/types.h>
 
-/* Where the system allows it, descendants whose parent ends become the caller's children. */
-void process_tree_adopt_orphans(void);
-
 /* Signals every descendant of root that can be found, but not root itself. */
 void process_tree_signal(pid_t root, int number);
 

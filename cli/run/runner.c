@@ -218,8 +218,9 @@ void runner_values(const runner *r, span since, size_t part, hwtally_value *valu
     uint64_t start = since == SINCE_BEGIN ? r->begun_ns : r->previous_take_ns;
     bool is_whole_command = r->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN;
     hwt_system_reading before = {.wall_ns = is_whole_command ? r->end.start_ns : start};
-    hwt_system_reading now = {is_whole_command ? r->end.end_ns : r->take_ns,
-                              usage->user_ns + usage->system_ns, *usage};
+    hwt_system_reading now = {.wall_ns = is_whole_command ? r->end.end_ns : r->take_ns,
+                              .cpu_ns = usage->user_ns + usage->system_ns,
+                              .usage = *usage};
     for (size_t i = 0; i < events->count; i++)
         values[i] = hwt_event_value(&events->items[i], 0);
     hwt_system_values(events, &before, &now, values);

@@ -1,6 +1,7 @@
 #include "run/series.h"
 
 #include "report/quantity.h"
+#include "results/cores.h"
 
 #include <stdlib.h>
 
@@ -12,6 +13,13 @@ static const hwt_event_list *events_of(const runner *r, size_t pass)
     return &r->schedule->passes[pass].events;
 }
 
+static bool make_room(pending_pass *pass, hwt_arena *arena, size_t event_count)
+{
+    pass->values = hwt_arena_array(arena, event_count, sizeof *pass->values);
+    pass->splits = hwt_arena_array(arena, event_count, sizeof *pass->splits);
+    return !arena->failed;
+}
+
 bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement *result)
 {
     size_t pass_count = r->schedule->pass_count;
@@ -19,26 +27,32 @@ bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement 
     s->by_pass = hwt_arena_array(arena, pass_count, sizeof *s->by_pass);
     s->pending = hwt_arena_array(arena, pass_count, sizeof *s->pending);
     for (size_t p = 0; p < pass_count && !arena->failed; p++) {
-        s->pending[p].values =
-            hwt_arena_array(arena, events_of(r, p)->count, sizeof(hwtally_value));
+        make_room(&s->pending[p], arena, events_of(r, p)->count);
         hwt_measurement_set_events(arena, &s->by_pass[p], events_of(r, p));
     }
     return !arena->failed;
 }
 
-void series_note_pass(series *s)
+static void read_pass(const runner *r, span since, size_t part, pending_pass *pass)
 {
-    pending_pass *pending = &s->pending[s->runner->pass];
-    runner_values(s->runner, SINCE_BEGIN, WHOLE_SUBJECT, pending->values, &pending->whole);
+    runner_values(r, since, part, pass->values, &pass->whole);
+    for (size_t i = 0; r->meter->ops->split && i < events_of(r, r->pass)->count; i++)
+        r->meter->ops->split(r->meter, since, part, i, &pass->values[i], &pass->splits[i]);
 }
 
-static void add_run(hwt_arena *arena, hwt_measurement *into, const hwtally_value *values,
-                    const meter_part *about)
+void series_note_pass(series *s)
 {
-    for (size_t i = 0; i < into->event_count; i++)
-        hwt_tally_add_run(arena, &into->events[i], &values[i]);
-    into->elapsed_ns += about->elapsed_ns;
-    into->active_ns += about->active_ns;
+    read_pass(s->runner, SINCE_BEGIN, WHOLE_SUBJECT, &s->pending[s->runner->pass]);
+}
+
+static void add_run(hwt_arena *arena, hwt_measurement *into, const pending_pass *pass)
+{
+    for (size_t i = 0; i < into->event_count; i++) {
+        hwt_tally_add_run(arena, &into->events[i], &pass->values[i]);
+        hwt_tally_add_cores(arena, &into->events[i], &pass->values[i], &pass->splits[i]);
+    }
+    into->elapsed_ns += pass->whole.elapsed_ns;
+    into->active_ns += pass->whole.active_ns;
     into->run_count++;
 }
 
@@ -49,29 +63,32 @@ static hwt_measurements *parts_of(const runner *r, hwt_measurement *whole)
 
 /* Parts need a single pass, and only CPUs are the same from one run to the next. */
 static void add_parts(const runner *r, span since, hwt_arena *arena, hwt_measurement *whole,
-                      hwtally_value *values)
+                      pending_pass *room)
 {
+    const meter_part *about = &room->whole;
     hwt_measurements *parts = parts_of(r, whole);
     for (size_t i = 0; r->subject.in_parts && i < r->meter->part_count; i++) {
-        meter_part about;
-        runner_values(r, since, i, values, &about);
+        read_pass(r, since, i, room);
         if (i == parts->count) {
             hwt_measurement *part =
-                hwt_measurements_add(arena, parts, *about.name ? about.name : NULL);
+                hwt_measurements_add(arena, parts, *about->name ? about->name : NULL);
             if (!part || !hwt_measurement_set_events(arena, part, events_of(r, 0)))
                 return;
-            part->id = about.id;
+            part->id = about->id;
         }
-        add_run(arena, &parts->items[i], values, &about);
+        add_run(arena, &parts->items[i], room);
     }
 }
 
 void series_commit_run(series *s, int exit_status)
 {
     hwt_measurement *result = s->result;
-    for (size_t p = 0; p < s->runner->schedule->pass_count; p++)
-        add_run(s->arena, &s->by_pass[p], s->pending[p].values, &s->pending[p].whole);
-    add_parts(s->runner, SINCE_BEGIN, s->arena, result, s->pending[0].values);
+    for (size_t p = 0; p < s->runner->schedule->pass_count; p++) {
+        add_run(s->arena, &s->by_pass[p], &s->pending[p]);
+        if (s->pending[p].whole.warning)
+            hwt_warn(s->arena, result, "%s", s->pending[p].whole.warning);
+    }
+    add_parts(s->runner, SINCE_BEGIN, s->arena, result, &s->pending[0]);
     if (result->command.count) {
         result->exit_codes =
             hwt_arena_grow(s->arena, result->exit_codes, result->run_count, sizeof(int));
@@ -168,15 +185,15 @@ void series_finish(series *s)
 
 void series_read_interval(const runner *r, hwt_arena *arena, hwt_measurement *interval)
 {
-    hwtally_value *values = calloc(events_of(r, 0)->count, sizeof *values);
-    arena->failed |= !values;
-    if (values && hwt_measurement_set_events(arena, interval, events_of(r, 0))) {
-        meter_part whole;
-        runner_values(r, SINCE_LAST_TAKE, WHOLE_SUBJECT, values, &whole);
-        add_run(arena, interval, values, &whole);
-        add_parts(r, SINCE_LAST_TAKE, arena, interval, values);
+    hwt_arena scratch = {0};
+    pending_pass pass;
+    arena->failed |= !make_room(&pass, &scratch, events_of(r, 0)->count);
+    if (!arena->failed && hwt_measurement_set_events(arena, interval, events_of(r, 0))) {
+        read_pass(r, SINCE_LAST_TAKE, WHOLE_SUBJECT, &pass);
+        add_run(arena, interval, &pass);
+        add_parts(r, SINCE_LAST_TAKE, arena, interval, &pass);
         add_all_metrics(r, arena, interval, NULL);
         interval->end_ns = r->take_ns - r->begun_ns;
     }
-    free(values);
+    hwt_arena_free(&scratch);
 }

@@ -7,6 +7,7 @@
 /* What a pass gave in the run under way. */
 typedef struct pending_pass {
     hwtally_value *values;
+    hwtally_core_split *splits;
     meter_part whole;
 } pending_pass;
 

@@ -20,6 +20,10 @@
  * close it; start, read, delta, totals and stop give HWTALLY_ERR_WRONG_THREAD to the others. A
  * process-scope handle may be read by many threads at once, but not while one starts or stops it.
  *
+ * macOS keeps faults and context switches only for a process. A thread's are exact until the
+ * program makes a second thread, and then HWTALLY_ESTIMATED, because they include the other
+ * threads'.
+ *
  * Forks. In a forked child a handle gives HWTALLY_ERR_FORKED. Close it there and open a new one;
  * the parent's counting is untouched.
  */
@@ -88,7 +92,7 @@ typedef struct hwtally_snapshot {
 enum {
     HWTALLY_UNAVAILABLE = 0, /* not measured: the count means nothing */
     HWTALLY_EXACT = 1,       /* counted throughout */
-    HWTALLY_ESTIMATED = 2,   /* counted part of the time, and scaled up */
+    HWTALLY_ESTIMATED = 2,   /* scaled up from part of the time, or in doubt as its reason says */
     HWTALLY_SIMULATED = 3,   /* counted by a simulator */
     HWTALLY_PARTIAL = 4      /* a lower bound */
 };
@@ -102,9 +106,9 @@ typedef struct hwtally_value {
     double coverage;           /* the share of the time in which the event was counted, 0 to 1 */
     uint32_t status;           /* check this before using count */
     uint16_t modes;            /* the HWTALLY_MODE_* bits that count covers */
-    uint16_t has_core_split;   /* 1 if the CPU has two kinds of core and they were told apart */
-    const char *reason;        /* why the status is not exact, else NULL; valid until close */
-    const char *remedy;        /* what would make it exact, else NULL; valid until close */
+    uint16_t has_core_split; /* 1 if efficiency cores were told apart; see hwtally_delta_by_core */
+    const char *reason;      /* why the status is not exact, else NULL; valid until close */
+    const char *remedy;      /* what would make it exact, else NULL; valid until close */
 } hwtally_value;
 
 /*

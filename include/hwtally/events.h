@@ -101,4 +101,28 @@ typedef struct hwtally_cpu {
 
 HWTALLY_API int hwtally_cpu_identify(hwtally_cpu *cpu, hwtally_error *err);
 
+typedef struct hwtally_core_part {
+    const char *name; /* valid until the handle is closed */
+    uint64_t count;
+} hwtally_core_part;
+
+/* One value, divided among the kinds of core that counted it. The parts add up to the value. */
+typedef struct hwtally_core_split {
+    size_t size;       /* set this to sizeof(hwtally_core_split) */
+    size_t part_count; /* 0 if there is one kind, or the kinds were not told apart */
+    hwtally_core_part parts[HWTALLY_MAX_CORE_TYPES]; /* the fastest first */
+} hwtally_core_split;
+
+/*
+ * Like hwtally_delta, for the event at that index alone.
+ *
+ * macOS splits cycles, instructions, times and energy, unless kpc counts them. Its parts have the
+ * names of hwtally_cpu.core_types, such as "Super". For a whole process it tells only the fastest
+ * kind from the rest, so on a chip with three the second part is "Performance+Efficiency".
+ * Linux has the parts "Performance" and "Efficiency" wherever hwtally_value.has_core_split is set.
+ */
+HWTALLY_API int hwtally_delta_by_core(hwtally_counters *counters, const hwtally_snapshot *before,
+                                      const hwtally_snapshot *after, size_t index,
+                                      hwtally_core_split *split, hwtally_error *err);
+
 #endif

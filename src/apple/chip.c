@@ -1,6 +1,7 @@
 #include "apple/chip.h"
 
 #include "apple/encode.h"
+#include "base/number.h"
 
 #include <string.h>
 
@@ -72,16 +73,43 @@ static int plan_by_database(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_e
     return code;
 }
 
-/* No database gives these. They are second-hand, from write-ups of Apple's optimisation guide. */
-static void look_up_widths(hwt_chip *chip, const char *name)
+/* The system's files are named cpu_TYPE_SUBTYPE_FAMILY.plist. Gives 0 for any other name. */
+static uint64_t family_in_name(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    uint64_t family = 0;
+    const char *end = hwt_skip_prefix_fold(name, "cpu_")
+                          ? hwt_parse_u64(strrchr(name, '_') + 1, 16, &family)
+                          : NULL;
+    return end && strcmp(end, ".plist") == 0 ? family : 0;
+}
+
+/*
+ * No database gives these. They are second-hand, from write-ups of Apple's optimisation guide.
+ * Apple renames databases, so a name decides only for a copied file that shows no family.
+ */
+static void look_up_widths(hwt_chip *chip, const hwtally_catalog *catalog)
 {
     static const struct {
+        uint32_t family;
         const char *database;
         unsigned performance, efficiency;
-    } widths[] = {{"a14", 8, 4}, {"a15", 8, 5}, {"as1", 9, 5}, {"as3", 9, 5}, {"as4", 10, 5}};
+    } widths[] = {
+        {0x1b588bb3, "a14", 8, 4},    /* M1 */
+        {0xda33d83d, "a15", 8, 5},    /* M2 */
+        {0xfa33415e, "as1", 9, 5},    /* M3 */
+        {0x5f4dea93, "as3", 9, 5},    /* M3 Pro */
+        {0x72015832, "as3", 9, 5},    /* M3 Max */
+        {0x6f5129ac, "as4", 10, 5},   /* M4 */
+        {0x17d5b93a, "as4-1", 10, 5}, /* M4 Pro and Max */
+        {0x204526d0, "as4-2", 10, 5}, /* A18 */
+        {0x75d4acb9, "as4-2", 10, 5}, /* A18 Pro */
+    };
+    uint64_t family =
+        catalog->cpu_family ? catalog->cpu_family : family_in_name(catalog->database.path);
     for (size_t i = 0; i < HWT_LENGTH(widths); i++) {
-        const char *rest = hwt_skip_prefix_fold(name, widths[i].database);
-        if (rest && (!*rest || *rest == '-')) {
+        if (family ? family == widths[i].family
+                   : hwt_equal_fold(catalog->database.name, widths[i].database)) {
             chip->width = widths[i].performance;
             chip->efficiency_width = widths[i].efficiency;
         }
@@ -92,5 +120,5 @@ void hwt_apple_chip_from(hwt_chip *chip, hwtally_catalog *catalog)
 {
     *chip =
         (hwt_chip){.has_event = database_has_event, .plan = plan_by_database, .catalog = catalog};
-    look_up_widths(chip, catalog->database.name);
+    look_up_widths(chip, catalog);
 }

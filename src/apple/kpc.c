@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define SELECTOR_BITS UINT64_C(0xffff)
+#define MODE_BITS UINT64_C(0xf0000)
 
 /* The framework can fail without setting errno, so it is cleared before each call. */
 #define CALL(expression) (errno = 0, (expression) == 0 ? 0 : errno ? errno : EIO)
@@ -43,6 +44,13 @@ static int fail_busy(hwtally_error *err)
                     is_named ? tool : "");
 }
 
+static int fail_disturbed(hwtally_error *err, const char *what)
+{
+    return hwt_fail(err, HWTALLY_ERR_DISTURBED,
+                    "quit Instruments or the other profiler, then stop and start again",
+                    "another process %s, so the counts are not valid", what);
+}
+
 int hwt_kpc_explain(int error, const char *what, hwtally_error *err)
 {
     switch (error) {
@@ -64,6 +72,12 @@ int hwt_kpc_explain(int error, const char *what, hwtally_error *err)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG, "kpc failed to %s",
                               what);
     }
+}
+
+int hwt_kpc_explain_read(int error, hwtally_error *err)
+{
+    return error == EINVAL ? fail_disturbed(err, "changed how the counters are set up")
+                           : hwt_kpc_explain(error, "read every CPU", err);
 }
 
 int hwt_kpc_check_present(hwtally_error *err)
@@ -136,7 +150,7 @@ static int count_counters(hwt_kpc *kpc, hwtally_error *err)
 
 int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtally_error *err)
 {
-    *kpc = (hwt_kpc){.calls = *kperf};
+    *kpc = (hwt_kpc){.calls = *kperf, .is_intel = is_intel};
     /* Since macOS 26.4 a contested write succeeds, so look first. Intel's flag means nothing. */
     int forced = 0;
     int error = CALL(kperf->kpc_force_all_ctrs_get(&forced));
@@ -158,6 +172,10 @@ int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtall
         return code;
     }
     read_config(kperf, &kpc->found);
+    /* From macOS 26.4 the last selectors stay on show with no mode, which is nobody's setting. */
+    for (uint32_t i = 0; i < kpc->configurable_count && !is_intel; i++)
+        if (!(kpc->found.config[i] & MODE_BITS))
+            kpc->found.config[i] = 0;
     read_sampling(kperf, &kpc->found);
     return HWTALLY_OK;
 }
@@ -182,6 +200,27 @@ static uint32_t find_refused(const hwt_kpc *kpc, const uint64_t *words)
         alone[i] = 0;
     }
     return write_config(&kpc->calls, alone) ? 0 : refused;
+}
+
+bool hwt_kpc_refuses(const hwt_kpc *kpc, uint32_t index, uint64_t word)
+{
+    uint64_t words[HWTALLY_KPC_MAX_COUNTERS] = {0};
+    words[index] = word;
+    return find_refused(kpc, words) != 0;
+}
+
+void hwt_kpc_explain_refusal(bool lacks_list, hwtally_error *err)
+{
+    if (lacks_list)
+        hwt_set_error(err, HWTALLY_ERR_REFUSED, 0,
+                      "update macOS; cycles and instructions work meanwhile",
+                      "this kernel has no list of allowed events for this chip, so it refuses "
+                      "them all");
+    else
+        hwt_set_error(err, HWTALLY_ERR_REFUSED, 0,
+                      "choose another event, or update macOS: each release allows its own list "
+                      "of them",
+                      "the kernel refuses this event, even to root");
 }
 
 /* With no overflow wanted, this clears those that others left. */
@@ -213,7 +252,7 @@ static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused
     int error = write_config(calls, words);
     *refused = error == EPERM ? find_refused(kpc, words) : 0;
     if (*refused)
-        return hwt_fail_refused(err);
+        return hwt_fail_refused(false, err);
     if (error)
         return hwt_kpc_explain(error, "program the counters", err);
 
@@ -236,7 +275,7 @@ int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwta
     kpc->words_in_use = 0;
     for (uint32_t i = 0; i < kpc->configurable_count; i++) {
         kpc->words_in_use |= (uint32_t)(words[i] != 0) << i;
-        is_shown &= ((kpc->programmed.config[i] ^ words[i]) & SELECTOR_BITS) == 0;
+        is_shown &= !words[i] || ((kpc->programmed.config[i] ^ words[i]) & SELECTOR_BITS) == 0;
     }
     /* A wrong read-back is either a chip's quirk, which must not fail the run, or another process's
      * write just after ours, which no later check would see. Writing again suits both. */
@@ -257,13 +296,6 @@ static bool was_reprogrammed(const hwt_kpc *kpc, const uint64_t *config)
         gained_other |= now && now != then && (then || !is_ours);
     }
     return lost_ours && gained_other;
-}
-
-static int fail_disturbed(hwtally_error *err, const char *what)
-{
-    return hwt_fail(err, HWTALLY_ERR_DISTURBED,
-                    "quit Instruments or the other profiler, then stop and start again",
-                    "another process %s, so the counts are not valid", what);
 }
 
 int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err)
@@ -326,8 +358,9 @@ int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal)
     /* The power manager's own events were read too, and the kernel may refuse those from us. */
     if (CALL_TWICE(put_config(kpc, found.config, in_signal)))
         keep_first(&error, CALL(put_config(kpc, none.config, in_signal)));
-    /* From macOS 26.4 that was only staged, and our events would stay on show until a start. */
-    if (CALL_TWICE(calls->kpc_set_counting(HWT_KPC_CLASSES)) == 0)
+    /* From macOS 26.4 that was only staged. A start applies it, but on Apple Silicon a start with
+     * no events writes nothing, and our selectors stay on show with no mode. */
+    if (kpc->is_intel && CALL_TWICE(calls->kpc_set_counting(HWT_KPC_CLASSES)) == 0)
         keep_first(&error, CALL_TWICE(calls->kpc_set_counting(0)));
     if (found.has_periods)
         keep_first(&error, CALL_TWICE(put_periods(kpc, found.periods, in_signal)));

@@ -29,6 +29,7 @@ typedef struct hwt_kpc_overflow {
 /* The counters, while this process holds them. */
 typedef struct hwt_kpc {
     hwtally_kperf calls;
+    bool is_intel;
     uint32_t fixed_count, configurable_count;
     hwt_kpc_overflow overflow; /* set it before programming */
     hwt_kpc_state found;       /* to be put back */
@@ -47,6 +48,9 @@ int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtall
  * bit n of *refused marks word n as one that the kernel will not have. */
 int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err);
 
+/* Whether the kernel refuses this word on that configurable counter. It leaves no word set. */
+bool hwt_kpc_refuses(const hwt_kpc *kpc, uint32_t index, uint64_t word);
+
 /* Looks for signs that another process has changed the state since it was programmed. */
 int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err);
 
@@ -60,9 +64,12 @@ bool hwt_kpc_is_forced(void);
 /* The error for a kpc call that failed with this errno while trying to do what. */
 int hwt_kpc_explain(int error, const char *what, hwtally_error *err);
 
-#define hwt_fail_refused(err)                                                       \
-    hwt_fail(err, HWTALLY_ERR_REFUSED,                                              \
-             "choose another event: macOS allows only a list of them on each chip", \
-             "the kernel refuses this event, even to root")
+/* The same for kpc_get_cpu_counters. */
+int hwt_kpc_explain_read(int error, hwtally_error *err);
+
+/* lacks_list says that the kernel refuses every event, as one older than its chip does. */
+void hwt_kpc_explain_refusal(bool lacks_list, hwtally_error *err);
+#define hwt_fail_refused(lacks_list, err) \
+    (hwt_kpc_explain_refusal(lacks_list, err), hwt_code(HWTALLY_ERR_REFUSED))
 
 #endif

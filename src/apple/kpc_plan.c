@@ -140,6 +140,18 @@ static int place_all(hwt_kpc_plan *plan, const hwt_kpc_event *encoded, hwtally_e
     return fits ? HWTALLY_OK : fail_to_place(plan, encoded, contested, err);
 }
 
+/* Only the system's own database is sure to be this chip's. */
+static void find_allowed_event(hwt_kpc_plan *plan, const hwtally_options *options)
+{
+    const hwt_event cycles = {
+        .base = "cycles", .portable = HWT_CYCLES, .asked_modes = HWTALLY_MODE_USER};
+    hwt_kpc_event encoded;
+    if (options->database_path || hwt_kpc_encode(plan->handles.catalog, &cycles, &encoded, NULL))
+        return;
+    plan->request.allowed_word = encoded.word;
+    plan->request.allowed_counter = (uint32_t)__builtin_ctz(encoded.counters);
+}
+
 /* A wrong name is reported before a missing PMU, and that before anything sudo would not mend. */
 static int take_events(hwt_kpc_plan *plan, const hwtally_options *options, hwt_kpc_event *encoded,
                        hwtally_error *err)
@@ -155,6 +167,7 @@ static int take_events(hwt_kpc_plan *plan, const hwtally_options *options, hwt_k
         return leave_all(plan->events, options, &no_pmu, err);
     if (!has_catalog || check_access(plan, options, &why))
         return leave_all(plan->events, options, &why, err);
+    find_allowed_event(plan, options);
     return place_all(plan, encoded, err);
 }
 
@@ -198,7 +211,7 @@ int hwt_kpc_plan_start(hwt_kpc_plan *plan, hwt_lease_share *share, hwtally_error
         if (counter < 0)
             continue;
         if (share->refused >> counter & 1) {
-            hwt_fail_refused(&refusal);
+            hwt_fail_refused(share->lacks_list, &refusal);
             if (code) {
                 hwt_pass_error(err, &refusal);
                 hwt_prefix_cause(err, event->name);
@@ -216,9 +229,38 @@ int hwt_kpc_plan_start(hwt_kpc_plan *plan, hwt_lease_share *share, hwtally_error
     return code;
 }
 
-void hwt_kpc_values(const hwt_kpc_plan *plan, const uint8_t *slots, const uint64_t *before,
-                    const uint64_t *after, hwtally_value *values)
+bool hwt_kpc_always_counts(const hwt_event *event)
 {
+    static const char *const names[] = {"CORE_ACTIVE_CYCLE", "DECODE_UOP",        "INST_ALL",
+                                        "INST_BRANCH",       "INST_BRANCH_TAKEN", "INST_INT_ALU",
+                                        "MAP_INT_UOP",       "MAP_UOP",           "RETIRE_UOP"};
+    for (size_t i = 0; i < HWT_LENGTH(names); i++)
+        if (strcmp(event->native, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* An M5 Pro has been seen to leave a configurable counter at 0 for code that ran. */
+static void check_zero(const hwt_event *event, uint64_t instructions, bool ran_user_code,
+                       hwtally_value *value)
+{
+    const uint64_t long_stretch = 100000000;
+    if (ran_user_code && instructions && hwt_kpc_always_counts(event))
+        hwt_value_degrade(value, HWTALLY_UNAVAILABLE,
+                          "its counter stayed at 0 although code ran, as a Mac's sometimes does",
+                          "measure again");
+    else if (instructions >= long_stretch)
+        hwt_value_degrade(value, HWTALLY_ESTIMATED,
+                          "it stayed at 0 through a long run, which may be right, but a Mac's "
+                          "counters sometimes stall",
+                          "measure again: a 0 that repeats is real");
+}
+
+void hwt_kpc_values(const hwt_kpc_plan *plan, const uint8_t *slots, const uint64_t *before,
+                    const uint64_t *after, bool ran_user_code, hwtally_value *values)
+{
+    uint64_t instructions =
+        after[HWT_ARM_INSTRUCTIONS] - (before ? before[HWT_ARM_INSTRUCTIONS] : 0);
     for (size_t i = 0; i < plan->events->count; i++) {
         if (plan->counter_of[i] < 0)
             continue;
@@ -230,5 +272,7 @@ void hwt_kpc_values(const hwt_kpc_plan *plan, const uint8_t *slots, const uint64
             hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE,
                               "the count went backwards: another process restarted the counters",
                               "quit Instruments or the other profiler, and measure again");
+        if (count == 0 && !plan->request.is_intel && slot >= plan->request.fixed_count)
+            check_zero(&plan->events->items[i], instructions, ran_user_code, &values[i]);
     }
 }

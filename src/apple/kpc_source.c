@@ -24,8 +24,8 @@ typedef struct kpc_source {
 
 __attribute__((cold)) static int fail_read(hwtally_snapshot *snapshot, int error)
 {
-    /* More or fewer counts than expected mean that the thread classes were changed. */
-    if (error == 0 || error == ENOMEM)
+    /* More or fewer counts than expected, or none, mean that the thread classes were changed. */
+    if (error == 0 || error == ENOMEM || error == EINVAL)
         return hwt_snapshot_fail(snapshot, HWTALLY_ERR_DISTURBED, error);
     return hwt_snapshot_fail(snapshot, error == EPERM ? HWTALLY_ERR_PERMISSION : HWTALLY_ERR_SYSTEM,
                              error);
@@ -91,9 +91,10 @@ static void kpc_delta(const hwt_source *base, const uint64_t *before, const uint
                       hwtally_value *values)
 {
     const kpc_source *source = (const kpc_source *)base;
+    bool is_of_cpu = (before - base->offset)[HWT_SNAPSHOT_START] >> HWT_SNAPSHOT_CPU_SHIFT;
     bool has_counts = !is_blank(source, before + MAP_WORDS) && !is_blank(source, after + MAP_WORDS);
     hwt_kpc_values(&source->plan, (const uint8_t *)before, before + MAP_WORDS, after + MAP_WORDS,
-                   values);
+                   !is_of_cpu, values);
     for (size_t i = 0; i < source->plan.events->count && !has_counts; i++)
         if (source->plan.counter_of[i] >= 0)
             values[i] = (hwtally_value){.reason = HWT_ONLY_ZEROS, .remedy = HWT_REPORT_BUG};
@@ -123,7 +124,7 @@ static int kpc_read_cpus(hwt_source *base, hwtally_snapshot *snapshots, size_t c
                source->counter_count * sizeof *counts);
     }
     free(counts);
-    return error ? hwt_kpc_explain(error, "read every CPU", err) : HWTALLY_OK;
+    return error ? hwt_kpc_explain_read(error, err) : HWTALLY_OK;
 }
 
 static hwt_apple_handles *kpc_handles(hwt_source *base)

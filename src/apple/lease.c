@@ -16,6 +16,7 @@ static struct {
     size_t holders;
     bool is_owed;     /* the last give-back failed, say for want of root, and must be tried again */
     bool is_borrowed; /* an ancestor holds the counters, and will put them back */
+    bool lacks_list;
     hwt_kpc kpc;
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS]; /* by configurable counter */
     uint64_t refused_words[HWTALLY_KPC_MAX_COUNTERS];
@@ -105,6 +106,10 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
     if (!code)
         code = hwt_kpc_program(&lease.kpc, lease.words, &refused, &why);
     share->refused = refused << request->fixed_count;
+    share->lacks_list = lease.lacks_list =
+        refused && request->allowed_word &&
+        hwt_kpc_refuses(&lease.kpc, request->allowed_counter - request->fixed_count,
+                        request->allowed_word);
     if (code == HWTALLY_ERR_REFUSED && request->allow_refused) {
         for (uint32_t i = 0; i < lease.kpc.configurable_count; i++) {
             if (refused >> i & 1) {
@@ -201,7 +206,9 @@ static int find_slots(const hwt_lease_request *request, hwt_lease_share *share, 
                 "another handle in this process is counting other events, and macOS has "
                 "one set for all threads");
     }
-    return share->refused && !request->allow_refused ? hwt_fail_refused(err) : HWTALLY_OK;
+    share->lacks_list = lease.lacks_list && !lease.is_borrowed;
+    return share->refused && !request->allow_refused ? hwt_fail_refused(share->lacks_list, err)
+                                                     : HWTALLY_OK;
 }
 
 int hwt_lease_join(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)

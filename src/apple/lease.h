@@ -16,11 +16,16 @@ typedef struct hwt_lease_request {
     uint32_t fixed_count;
     uint32_t counters; /* bit n: counter n is wanted */
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS];
+    /* An event that is on every chip's list of allowed ones, and its counter; 0 if none is known.
+     */
+    uint64_t allowed_word;
+    uint32_t allowed_counter;
 } hwt_lease_request;
 
 typedef struct hwt_lease_share {
     hwt_kpc kpc; /* a copy, so that checks need no lock */
     uint64_t term;
+    bool lacks_list;                         /* the kernel refuses every event */
     uint32_t refused;                        /* bit n: the event of requested counter n */
     uint8_t slots[HWTALLY_KPC_MAX_COUNTERS]; /* by requested counter: its place in a read */
 } hwt_lease_share;

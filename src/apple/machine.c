@@ -74,24 +74,25 @@ int hwt_apple_core_types(hwtally_cpu *cpu)
     return error;
 }
 
-static int read_cpu_id(char *id, size_t size, uint32_t *type)
+static int read_cpu_id(char *id, size_t size, uint32_t *type, uint32_t *family)
 {
-    uint32_t subtype = 0, family = 0;
+    uint32_t subtype = 0;
+    *family = 0;
     int error = hwt_sysctl_u32("hw.cputype", type);
     if (!error)
         error = hwt_sysctl_u32("hw.cpusubtype", &subtype);
     if (!error)
-        error = hwt_sysctl_u32("hw.cpufamily", &family);
-    hwt_format(id, size, "cpu_%x_%x_%x", *type, subtype, family);
+        error = hwt_sysctl_u32("hw.cpufamily", family);
+    hwt_format(id, size, "cpu_%x_%x_%x", *type, subtype, *family);
     return error;
 }
 
 void hwt_apple_identify_cpu(hwtally_cpu *cpu)
 {
-    uint32_t type;
+    uint32_t type, family;
     char version[32];
     bool translated;
-    read_cpu_id(cpu->id, sizeof cpu->id, &type);
+    read_cpu_id(cpu->id, sizeof cpu->id, &type, &family);
     hwt_copy(cpu->architecture, sizeof cpu->architecture,
              (type & MACH_CPU_FAMILY_MASK) == MACH_CPU_ARM ? "arm64" : "x86_64");
     hwt_sysctl_text("machdep.cpu.brand_string", cpu->name, sizeof cpu->name);
@@ -107,6 +108,13 @@ void hwt_apple_identify_cpu(hwtally_cpu *cpu)
         hwt_format(name, sizeof name, "hw.perflevel%u.logicalcpu", i);
         hwt_sysctl_u32(name, &cpu->core_types[i].cpu_count);
     }
+}
+
+bool hwt_apple_may_use_kpc(void)
+{
+    uint32_t classes;
+    int error = hwt_sysctl_u32("kpc.counting", &classes);
+    return !error || error == EBUSY;
 }
 
 /*
@@ -151,11 +159,11 @@ int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *opt
         return hwt_database_read(options->database_path, catalog, err);
 
     char id[64], path[HWT_APPLE_PATH_SIZE];
-    uint32_t type;
+    uint32_t type, family;
     bool translated;
     int error = hwt_apple_is_translated(&translated);
     if (!error)
-        error = read_cpu_id(id, sizeof id, &type);
+        error = read_cpu_id(id, sizeof id, &type, &family);
     if (error)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
                               "the CPU could not be identified");
@@ -174,5 +182,8 @@ int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *opt
                             "update macOS, or name a database with database_path or --db",
                             "there is no event database at %.200s, and %.250s", path, why.cause);
     }
-    return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
+    if (code)
+        return hwt_pass_error(err, &why);
+    (*catalog)->cpu_family = family;
+    return HWTALLY_OK;
 }

@@ -18,6 +18,9 @@ int hwt_apple_core_types(hwtally_cpu *cpu);
 int hwt_apple_is_translated(bool *translated);
 int hwt_apple_is_arm(bool *is_arm); /* the real CPU, under Rosetta too */
 
+/* Whether there are counters, and this process has the privilege to use them. */
+bool hwt_apple_may_use_kpc(void);
+
 /* From options->database_path, else the system's file for this CPU, else kperfdata. */
 int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *options,
                            hwtally_error *err);

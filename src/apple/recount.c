@@ -13,29 +13,24 @@ enum { KIND_COUNTS = 1, KIND_EVERYTHING = 5, KIND_EVERYTHING_BY_LEVEL = 6 };
 enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 };
 enum { PROCESS_INFO_THREAD_COUNTS = 34 };
 
-typedef uint64_t level_counts[HWTALLY_MAX_CORE_TYPES * HWT_RECOUNT_FIELDS];
-
-void hwt_recount_sum_levels(const hwt_recount *recount, const uint64_t *levels,
-                            uint32_t level_count, hwt_recount_reading *reading)
+uint64_t hwt_recount_total(const hwt_recount_reading *reading, size_t field)
 {
-    *reading = (hwt_recount_reading){0};
-    for (uint32_t level = 0; level < level_count; level++) {
-        for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
-            reading->total[field] += levels[(size_t)level * HWT_RECOUNT_FIELDS + field];
-            if (recount->efficiency_levels >> level & 1)
-                reading->efficiency[field] += levels[(size_t)level * HWT_RECOUNT_FIELDS + field];
-        }
-    }
+    uint64_t total = 0;
+    for (size_t level = 0; level < HWT_RECOUNT_LEVELS; level++)
+        total += reading->levels[level][field];
+    return total;
+}
+
+uint64_t hwt_recount_ns(const hwt_recount *recount, uint64_t ticks)
+{
+    return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);
 }
 
 int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *reading)
 {
-    level_counts levels;
-    size_t size = (size_t)recount->level_count * HWT_RECOUNT_FIELDS * sizeof *levels;
-    memset(levels, 0, size);
-    int error = hwt_os_thread_selfcounts((uint32_t)recount->kind, levels, size);
-    hwt_recount_sum_levels(recount, levels, recount->level_count, reading);
-    return error;
+    *reading = (hwt_recount_reading){.level_count = recount->level_count};
+    return hwt_os_thread_selfcounts((uint32_t)recount->kind, reading->levels,
+                                    recount->level_count * sizeof *reading->levels);
 }
 
 int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thread_id,
@@ -43,11 +38,15 @@ int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thre
 {
     struct {
         uint64_t level_count_and_padding;
-        level_counts levels;
+        uint64_t levels[HWTALLY_MAX_CORE_TYPES][HWT_RECOUNT_FIELDS];
     } reply = {0};
     size_t size = sizeof reply;
     int error = hwt_os_process_info(pid, PROCESS_INFO_THREAD_COUNTS, thread_id, &reply, &size);
-    hwt_recount_sum_levels(recount, reply.levels, HWTALLY_MAX_CORE_TYPES, reading);
+    *reading = (hwt_recount_reading){.level_count = recount->level_count};
+    for (size_t level = 0; level < HWTALLY_MAX_CORE_TYPES; level++)
+        for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++)
+            reading->levels[level < recount->level_count ? level : 0][field] +=
+                reply.levels[level][field];
     return error;
 }
 
@@ -55,14 +54,18 @@ int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_
 {
     /* Byte offsets in struct rusage_info_v6, whose newer members older SDKs lack. */
     static const size_t total_at[HWT_RECOUNT_FIELDS] = {248, 256, 16, 24, 336};
-    static const size_t performance_at[HWT_RECOUNT_FIELDS] = {320, 328, 304, 312, 344};
-    enum { EXIT_TIME_AT = 88 };
+    static const size_t fastest_at[HWT_RECOUNT_FIELDS] = {320, 328, 304, 312, 344};
+    enum { EXIT_TIME_AT = 88, CHILD_USER_AT = 96, CHILD_SYSTEM_AT = 104, CHILD_ELAPSED_AT = 136 };
     uint64_t usage[RUSAGE_WORDS] = {0};
     int error = hwt_os_process_rusage(pid, recount->kind, usage);
-    reading->has_exited = usage[EXIT_TIME_AT / 8];
+    *reading =
+        (hwt_recount_reading){.level_count = 2,
+                              .has_exited = usage[EXIT_TIME_AT / 8],
+                              .has_reaped = usage[CHILD_ELAPSED_AT / 8],
+                              .child_ticks = usage[CHILD_USER_AT / 8] + usage[CHILD_SYSTEM_AT / 8]};
     for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++) {
-        reading->total[field] = usage[total_at[field] / 8];
-        reading->efficiency[field] = reading->total[field] - usage[performance_at[field] / 8];
+        reading->levels[0][field] = usage[fastest_at[field] / 8];
+        reading->levels[1][field] = usage[total_at[field] / 8] - usage[fastest_at[field] / 8];
     }
     return error;
 }
@@ -73,9 +76,16 @@ static int describe_machine(hwt_recount *recount)
     int error = hwt_apple_core_types(&cpu);
     if (!error)
         error = hwt_apple_is_arm(&recount->has_energy);
-    recount->level_count = cpu.core_type_count ? cpu.core_type_count : 1;
-    for (uint32_t level = 0; level < cpu.core_type_count; level++)
+    bool is_mixed = cpu.core_type_count > 1 && cpu.core_type_count <= HWT_RECOUNT_LEVELS;
+    recount->level_count = is_mixed ? cpu.core_type_count : 1;
+    for (uint32_t level = 0; is_mixed && level < recount->level_count; level++) {
         recount->efficiency_levels |= cpu.core_types[level].is_efficiency << level;
+        hwt_copy(recount->level_names[level], sizeof *recount->level_names,
+                 cpu.core_types[level].name);
+        if (level > 0)
+            hwt_append(recount->slower_names, sizeof recount->slower_names, "%s%s",
+                       level > 1 ? "+" : "", recount->level_names[level]);
+    }
     hwt_os_timebase(&recount->tick_numerator, &recount->tick_denominator);
     return error;
 }
@@ -92,7 +102,7 @@ int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err
     *recount = (hwt_recount){.for_process = for_process};
     int error = describe_machine(recount);
     /* The kernel cuts a list of levels short without a word, so ask for one only to split it. */
-    int thread_kind = recount->efficiency_levels ? KIND_EVERYTHING_BY_LEVEL : KIND_EVERYTHING;
+    int thread_kind = recount->level_count > 1 ? KIND_EVERYTHING_BY_LEVEL : KIND_EVERYTHING;
     recount->kind = for_process ? FLAVOR_EVERYTHING : thread_kind;
     if (!error)
         error = read_own(recount, &own);
@@ -105,13 +115,10 @@ int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
                               "the kernel's own counts could not be read");
     /* A guest succeeds with zeros, which no thread that has come this far can really have. */
-    recount->has_counts = !error && own.total[HWT_RECOUNT_CYCLES] != 0;
+    recount->has_counts = !error && hwt_recount_total(&own, HWT_RECOUNT_CYCLES) != 0;
     recount->has_times = !error && (is_recent || for_process);
     recount->has_energy &= is_recent && recount->has_counts;
-    /* A process's totals single out performance cores only, so the rest must be of one kind. */
-    uint32_t all_but_first = (UINT32_C(1) << recount->level_count) - 2;
-    recount->has_split = is_recent && recount->efficiency_levels &&
-                         (!for_process || recount->efficiency_levels == all_but_first);
+    recount->has_levels = is_recent && recount->level_count > 1;
     return HWTALLY_OK;
 }
 
@@ -164,19 +171,52 @@ size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool
     return taken;
 }
 
-static uint64_t difference(const hwt_recount *recount, hwt_portable_id id, const uint64_t *before,
-                           const uint64_t *after)
+/* Over the kinds of core from first on. */
+static uint64_t difference(const hwt_recount *recount, hwt_portable_id id,
+                           const hwt_recount_reading *before, const hwt_recount_reading *after,
+                           size_t first)
 {
-    uint64_t change[HWT_RECOUNT_FIELDS];
-    for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++)
-        change[field] = after[field] - before[field];
+    uint64_t change[HWT_RECOUNT_FIELDS] = {0};
+    for (size_t level = first; level < HWT_RECOUNT_LEVELS; level++)
+        for (size_t field = 0; field < HWT_RECOUNT_FIELDS; field++)
+            change[field] += after->levels[level][field] - before->levels[level][field];
     if (id == HWT_CYCLES || id == HWT_INSTRUCTIONS)
         return change[id == HWT_CYCLES ? HWT_RECOUNT_CYCLES : HWT_RECOUNT_INSTRUCTIONS];
     if (id == HWT_ENERGY)
         return change[HWT_RECOUNT_ENERGY];
-    uint64_t ticks = (id != HWT_SYSTEM_TIME ? change[HWT_RECOUNT_USER_TIME] : 0) +
-                     (id != HWT_USER_TIME ? change[HWT_RECOUNT_SYSTEM_TIME] : 0);
-    return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);
+    return hwt_recount_ns(recount, (id != HWT_SYSTEM_TIME ? change[HWT_RECOUNT_USER_TIME] : 0) +
+                                       (id != HWT_USER_TIME ? change[HWT_RECOUNT_SYSTEM_TIME] : 0));
+}
+
+uint64_t hwt_recount_count(const hwt_recount *recount, hwt_portable_id id,
+                           const hwt_recount_reading *before, const hwt_recount_reading *after)
+{
+    return difference(recount, id, before, after, 0);
+}
+
+/* Each part is the step between two running totals, so rounding leaves their sum whole. */
+void hwt_recount_split(const hwt_recount *recount, hwt_portable_id id,
+                       const hwt_recount_reading *before, const hwt_recount_reading *after,
+                       hwtally_value *value, hwtally_core_split *split)
+{
+    bool is_known = recount->has_levels && value->status != HWTALLY_UNAVAILABLE;
+    split->part_count = is_known ? after->level_count : 0;
+    bool is_joined = split->part_count < recount->level_count;
+    uint32_t all_but_first = (UINT32_C(1) << recount->level_count) - 2;
+    value->has_core_split = split->part_count && recount->efficiency_levels &&
+                            (!is_joined || recount->efficiency_levels == all_but_first);
+    value->efficiency_count = 0;
+    uint64_t left = value->count;
+    for (size_t level = 0; level < split->part_count; level++) {
+        uint64_t slower = difference(recount, id, before, after, level + 1);
+        slower = slower < left ? slower : left;
+        split->parts[level] = (hwtally_core_part){is_joined && level ? recount->slower_names
+                                                                     : recount->level_names[level],
+                                                  left - slower};
+        if (value->has_core_split && recount->efficiency_levels >> level & 1)
+            value->efficiency_count += left - slower;
+        left = slower;
+    }
 }
 
 void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events,
@@ -188,18 +228,14 @@ void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events
         hwtally_value *value = &values[i];
         if (event->backend != HWTALLY_BACKEND_RECOUNT)
             continue;
-        *value = hwt_event_value(event,
-                                 difference(recount, event->portable, before->total, after->total));
-        if (recount->has_split) {
-            value->has_core_split = 1;
-            value->efficiency_count =
-                difference(recount, event->portable, before->efficiency, after->efficiency);
-        }
+        hwtally_core_split split;
+        *value = hwt_event_value(event, hwt_recount_count(recount, event->portable, before, after));
+        hwt_recount_split(recount, event->portable, before, after, value, &split);
         if (event->portable == HWT_ENERGY && !is_final)
             hwt_value_degrade(value, value->count ? HWTALLY_ESTIMATED : HWTALLY_UNAVAILABLE,
                               "macOS adds up energy only when a thread leaves its CPU",
                               "measure for a second or more");
-        if (after->total[HWT_RECOUNT_CYCLES] == 0 && hwt_recount_could_count(event))
+        if (hwt_recount_total(after, HWT_RECOUNT_CYCLES) == 0 && hwt_recount_could_count(event))
             hwt_value_degrade(value, HWTALLY_UNAVAILABLE, HWT_ONLY_ZEROS, HWT_REPORT_BUG);
         if ((int64_t)value->count < 0)
             hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "the kernel's total went down",

@@ -21,10 +21,17 @@ enum {
     HWT_RECOUNT_FIELDS
 };
 
+/* No Mac has more kinds of core than three. On one that had, they would not be told apart. */
+enum { HWT_RECOUNT_LEVELS = 4 };
+
+/* A thread's is by kind of core. A process's has the fastest kind, and then all the others. */
 typedef struct hwt_recount_reading {
-    uint64_t total[HWT_RECOUNT_FIELDS];
-    uint64_t efficiency[HWT_RECOUNT_FIELDS];
-    uint64_t has_exited; /* a process: not 0 if it is a zombie */
+    uint64_t levels[HWT_RECOUNT_LEVELS][HWT_RECOUNT_FIELDS];
+    uint64_t level_count;
+    /* The rest is for a process. */
+    uint64_t has_exited;  /* not 0 if it is a zombie */
+    uint64_t has_reaped;  /* not 0 if a child has ended and been reaped since its last exec */
+    uint64_t child_ticks; /* the CPU time of such children, and of theirs */
 } hwt_recount_reading;
 
 /* What this kernel offers. */
@@ -33,7 +40,9 @@ typedef struct hwt_recount {
     int kind; /* of thread_selfcounts, or proc_pid_rusage's flavor; 0 if there is none */
     uint32_t level_count, efficiency_levels;
     uint32_t tick_numerator, tick_denominator;
-    bool has_counts, has_times, has_energy, has_split;
+    bool has_counts, has_times, has_energy, has_levels;
+    char level_names[HWT_RECOUNT_LEVELS][24];
+    char slower_names[HWT_RECOUNT_LEVELS * 24]; /* all but the first, joined by + */
 } hwt_recount;
 
 int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err);
@@ -44,9 +53,22 @@ bool hwt_recount_could_count(const hwt_event *event);
 /* Takes the events that it can count, times among them if asked. Returns how many. */
 size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool with_times);
 
-/* From the kernel's fields for one kind of core after another. */
-void hwt_recount_sum_levels(const hwt_recount *recount, const uint64_t *levels,
-                            uint32_t level_count, hwt_recount_reading *reading);
+/* One field over all kinds of core. */
+uint64_t hwt_recount_total(const hwt_recount_reading *reading, size_t field);
+
+uint64_t hwt_recount_ns(const hwt_recount *recount, uint64_t ticks);
+
+/* The difference between two readings, for cycles, instructions, energy or a time. */
+uint64_t hwt_recount_count(const hwt_recount *recount, hwt_portable_id id,
+                           const hwt_recount_reading *before, const hwt_recount_reading *after);
+
+/*
+ * Divides a value of such an event among the kinds of core, and sets its efficiency count. The
+ * fastest kind gets whatever the value has beyond the readings.
+ */
+void hwt_recount_split(const hwt_recount *recount, hwt_portable_id id,
+                       const hwt_recount_reading *before, const hwt_recount_reading *after,
+                       hwtally_value *value, hwtally_core_split *split);
 
 /* These return 0 or an errno. A process may be a zombie; its descendants are not included. */
 int hwt_recount_read_self(const hwt_recount *recount, hwt_recount_reading *reading);

@@ -16,7 +16,10 @@ typedef struct hwt_platform_description {
         uint32_t backend;
         hwt_source_opener *open;
     } backends[HWT_MAX_BACKENDS - 1];
-    bool has_thread_usage; /* getrusage can describe one thread */
+    /* Whether the process has ever had a second thread. NULL if getrusage can describe one. */
+    bool (*is_threaded)(void);
+    /* Whether this process may count more than cycles and instructions. NULL if it need not ask. */
+    bool (*may_program_counters)(void);
     void (*identify_cpu)(hwtally_cpu *cpu);
     int (*open_catalog)(hwtally_catalog **catalog, const hwtally_options *options,
                         hwtally_error *err);

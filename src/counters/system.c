@@ -9,6 +9,8 @@ typedef struct system_source {
     hwt_source base;
     const hwt_event_list *events;
     bool whole_process, needs_wall_time, needs_cpu_time, needs_usage;
+    bool has_process_usage; /* for a thread, whose own the system does not keep */
+    uint64_t shared_reads;
 } system_source;
 
 static bool comes_from_usage(hwt_portable_id id)
@@ -23,11 +25,6 @@ static void explain_leftover(hwt_event *event)
         hwt_format(cause, sizeof cause, "%s does not report this for a thread or a process",
                    hwt_platform.name);
         hwt_event_leave_unsupported(event, cause, "leave it out on this system");
-    } else if (hwt_portable_is_system(event->portable)) {
-        hwt_format(cause, sizeof cause, "%s keeps this only for a whole process",
-                   hwt_platform.name);
-        hwt_event_leave_unsupported(event, cause,
-                                    "use HWTALLY_SCOPE_PROCESS or `hwtally stat CMD`");
     } else {
         hwt_event_leave_unsupported(event, "the chosen back end cannot count this event",
                                     "use HWTALLY_BACKEND_AUTO");
@@ -94,12 +91,19 @@ void hwt_system_values(const hwt_event_list *events, const hwt_system_reading *b
         if (end < start)
             hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE, "the system's total went down",
                               "take the two snapshots one after the other");
+        if (end > start && after->shared_reads != before->shared_reads &&
+            comes_from_usage(event->portable) && event->portable != HWT_PEAK_RSS)
+            hwt_value_degrade(&values[i], HWTALLY_ESTIMATED,
+                              "macOS keeps this for a whole process, so it includes the other "
+                              "threads' share",
+                              "measure before the program starts a thread, or take the whole "
+                              "program's from `hwtally stat`");
     }
 }
 
 static int system_read(hwt_source *base, hwtally_snapshot *snapshot)
 {
-    const system_source *source = (const system_source *)base;
+    system_source *source = (system_source *)base;
     hwt_system_reading reading = {0};
     int error = 0;
     if (source->needs_wall_time)
@@ -107,7 +111,10 @@ static int system_read(hwt_source *base, hwtally_snapshot *snapshot)
     if (source->needs_cpu_time)
         error = hwt_os_cpu_time(source->whole_process, &reading.cpu_ns);
     if (source->needs_usage && !error)
-        error = hwt_os_own_usage(source->whole_process, &reading.usage);
+        error =
+            hwt_os_own_usage(source->whole_process || source->has_process_usage, &reading.usage);
+    if (source->needs_usage && source->has_process_usage && hwt_platform.is_threaded())
+        reading.shared_reads = ++source->shared_reads;
     memcpy(snapshot->opaque + base->offset, &reading, sizeof reading);
     return error ? hwt_snapshot_fail(snapshot, HWTALLY_ERR_SYSTEM, error) : HWTALLY_OK;
 }
@@ -132,8 +139,7 @@ int hwt_system_open(hwt_event_list *events, const hwtally_options *options, hwt_
 {
     static const hwt_source_ops ops = {.delta = system_delta, .close = system_close};
     bool whole_process = options->scope == HWTALLY_SCOPE_PROCESS;
-    bool has_usage = whole_process || hwt_platform.has_thread_usage;
-    if (!hwt_system_take(events, "clock_gettime", has_usage ? "getrusage" : NULL))
+    if (!hwt_system_take(events, "clock_gettime", "getrusage"))
         return HWTALLY_OK;
 
     system_source *source = calloc(1, sizeof *source);
@@ -145,6 +151,7 @@ int hwt_system_open(hwt_event_list *events, const hwtally_options *options, hwt_
                                 .backend = HWTALLY_BACKEND_SYSTEM};
     source->events = events;
     source->whole_process = whole_process;
+    source->has_process_usage = !whole_process && hwt_platform.is_threaded;
     for (size_t i = 0; i < events->count; i++) {
         hwt_portable_id id = events->items[i].portable;
         if (events->items[i].backend != HWTALLY_BACKEND_SYSTEM)

@@ -11,6 +11,7 @@ hwt_source_opener hwt_system_open;
 typedef struct hwt_system_reading {
     uint64_t wall_ns, cpu_ns;
     hwt_os_usage usage;
+    uint64_t shared_reads; /* how many reads so far took a whole process's usage for one thread's */
 } hwt_system_reading;
 
 /* For measuring other processes. The arguments name the calls that the readings will come from;

@@ -7,6 +7,8 @@
 
 #include "events/event.h"
 
+#include <hwtally/events.h>
+
 /* The words that begin every snapshot. */
 enum {
     HWT_SNAPSHOT_HANDLE,   /* 0 if the snapshot was never filled */
@@ -33,6 +35,9 @@ typedef struct hwt_source_ops {
     /* Sets the values of the source's own events, from its stretch of two snapshots. */
     void (*delta)(const hwt_source *source, const uint64_t *before, const uint64_t *after,
                   hwtally_value *values);
+    /* Divides one of its own events among the kinds of core. It may be NULL. */
+    void (*split)(const hwt_source *source, const uint64_t *before, const uint64_t *after,
+                  size_t index, hwtally_core_split *split);
     /* Frees the source. In a forked child it must leave the kernel's state alone. */
     void (*close)(hwt_source *source, bool forked);
 

@@ -8,7 +8,6 @@
 const hwt_platform_description hwt_platform = {
     .name = "Linux",
     .backends = {{HWTALLY_BACKEND_PERF_EVENT, hwt_perf_source_open}},
-    .has_thread_usage = true,
     .identify_cpu = hwt_linux_identify_cpu,
     .open_catalog = hwt_linux_open_catalog,
     .describe_chip = hwt_linux_describe_chip,

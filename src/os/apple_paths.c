@@ -10,6 +10,7 @@ void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
         [HWT_PLACE_DATABASES] = "/usr/share/kpep",
         [HWT_PLACE_OWNER_LOCK] = "/var/run/hwtally.lock",
         [HWT_PLACE_ATOS] = "/usr/bin/atos",
+        [HWT_PLACE_CXX_RUNTIME] = "/usr/lib/libc++abi.dylib",
     };
     hwt_copy(path, HWT_APPLE_PATH_SIZE, paths[place]);
 }

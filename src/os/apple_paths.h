@@ -9,7 +9,8 @@ typedef enum hwt_apple_place {
     HWT_PLACE_KPERFDATA,
     HWT_PLACE_DATABASES, /* a directory */
     HWT_PLACE_OWNER_LOCK,
-    HWT_PLACE_ATOS
+    HWT_PLACE_ATOS,
+    HWT_PLACE_CXX_RUNTIME
 } hwt_apple_place;
 
 enum { HWT_APPLE_PATH_SIZE = 1024 };

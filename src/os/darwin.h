@@ -27,11 +27,26 @@ int hwt_os_process_rusage(pid_t pid, int flavor, void *out);
 int hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size);
 int hwt_os_process_name(pid_t pid, char *name, size_t size);
 
+/* Gives how many of a process's children fit in pids. Orphans are children of pid 1. */
+size_t hwt_os_list_children(pid_t parent, pid_t *pids, size_t room);
+
+/* Numbers that only rise and that exec keeps. The parent's stays after its death, until an exec. */
+int hwt_os_unique_ids(pid_t pid, uint64_t *own, uint64_t *parents);
+
+/* setgroups, but the directory service goes on adding the user's groups beyond these 16. */
+int hwt_os_init_groups(uid_t user, const gid_t *groups, int count);
+
+/* Whether a file was written within a day, and has not been read or run since. */
+bool hwt_os_is_new_and_unread(const char *path);
+
 /* The clock of trace records. */
 uint64_t hwt_os_ticks(void);
 
 /* Mach ticks times numerator over denominator are nanoseconds. */
 void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator);
+
+/* Whether the process has ever made a thread. It makes no system call. */
+bool hwt_os_is_threaded(void);
 
 /* A hint for the calling thread: macOS cannot pin one. */
 void hwt_os_prefer_performance_cores(void);

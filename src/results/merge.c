@@ -1,6 +1,7 @@
 #include "results/merge.h"
 
 #include "events/names.h"
+#include "results/cores.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,7 @@ static void add_tally(hwt_arena *arena, hwt_tally *sum, const hwt_tally *part)
         hwt_value_degrade(&value, HWTALLY_PARTIAL, "its parts cover different processor modes",
                           "give the event a modifier, such as :u");
     hwt_tally_add_part(arena, sum, &value);
+    hwt_tally_add_cores_of(arena, sum, part);
     sum->self_sum += mean_self(part);
     if (part->empty_cost > sum->empty_cost)
         sum->empty_cost = part->empty_cost;
@@ -147,6 +149,7 @@ void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measuremen
         events[i] = can_share ? (hwt_tally){.name = earlier->name, .unit = row->events[i].unit}
                               : blank_like(arena, &row->events[i]);
         hwt_tally_add_part(arena, &events[i], &value);
+        hwt_tally_add_cores_of(arena, &events[i], &row->events[i]);
         events[i].self_sum = mean_self(&row->events[i]);
     }
 }

@@ -26,7 +26,8 @@ typedef struct hwt_tally {
     double coverage; /* the lowest of any run */
     uint64_t *runs;
     size_t run_count;
-    uint64_t empty_cost; /* regions: what one with nothing in it counts */
+    struct hwt_core_sums *cores; /* or NULL; read it through hwt_tally_cores */
+    uint64_t empty_cost;         /* regions: what one with nothing in it counts */
 } hwt_tally;
 
 typedef enum hwt_kind { HWT_COMMAND, HWT_REGION, HWT_BENCHMARK, HWT_PROFILE } hwt_kind;

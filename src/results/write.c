@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "results/compare.h"
+#include "results/cores.h"
 #include "results/output.h"
 #include "results/profile.h"
 
@@ -44,6 +45,21 @@ static void write_median(hwt_json *json, const hwt_measurement *benchmark, const
     hwt_json_close(json, '}');
 }
 
+static void write_cores(hwt_json *json, const hwt_tally *tally)
+{
+    const hwt_core_sums *cores = hwt_tally_cores(tally);
+    if (!cores)
+        return;
+    hwt_json_open(json, "cores", '[');
+    for (size_t i = 0; i < cores->count; i++) {
+        hwt_json_open(json, NULL, '{');
+        hwt_json_string(json, "name", cores->kinds[i].name);
+        write_mean(json, "value", cores->kinds[i].sum, tally->divisor);
+        hwt_json_close(json, '}');
+    }
+    hwt_json_close(json, ']');
+}
+
 /* A row has the kind of the measurement that it is part of. */
 static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind kind,
                         const hwt_tally *tally)
@@ -60,6 +76,7 @@ static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind k
             hwt_json_double(json, "coverage", tally->coverage);
         if (tally->has_core_split)
             write_mean(json, "efficiency_value", tally->efficiency_sum, tally->divisor);
+        write_cores(json, tally);
         if (kind == HWT_REGION)
             write_mean(json, "self", tally->self_sum, tally->divisor);
         if (owner->path.count)

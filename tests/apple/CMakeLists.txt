@@ -3,9 +3,9 @@
 add_library(apple_test_support STATIC mac.c)
 target_link_libraries(apple_test_support PUBLIC test_support hwtally_on_xnu_model)
 
-foreach(topic allocation catalog counting errors frameworks interference kernel_failures
-              lease ledger loan no_root passes per_cpu plist process_life real_databases restore
-              stress)
+foreach(topic allocation catalog cores counting errors frameworks interference kernel_failures
+              lease ledger loan no_root passes per_cpu plist process_life real_databases
+              reported_faults restore stress thread_usage)
   hwtally_add_test(apple_${topic} SOURCES test_${topic}.c LIBRARIES apple_test_support)
 endforeach()
 

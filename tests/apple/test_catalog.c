@@ -25,7 +25,7 @@ TEST(the_cpu_is_identified)
     assert_true(!cpu.core_types[0].is_efficiency && cpu.core_types[1].is_efficiency);
     assert_true(!cpu.is_virtual && !cpu.is_translated);
     assert_string_equal(identified("intel").id, "cpu_7_8_37fc219f");
-    assert_int_equal(identified("m5,levels=3").core_type_count, 3);
+    assert_int_equal(identified("m6").core_type_count, 3);
     assert_true(identified("guest").is_virtual);
     assert_true(identified("m1,rosetta").is_translated);
 }

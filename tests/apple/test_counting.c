@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define EACH_APPLE_CHIP                                                                      \
-    "m1", "m1,gen=B", "m2", "m2,gen=B", "m3", "m3,gen=B", "m4", "m4,gen=B", "m5", "unknown", \
-        "m1,macos=12", "m2,macos=14"
+#define EACH_APPLE_CHIP                                                                           \
+    "m1", "m1,gen=B", "m2", "m2,gen=B", "m3", "m3,gen=B", "m4", "m4,gen=B", "m5", "m5-pro", "m6", \
+        "unknown", "m1,macos=12", "m2,macos=14"
 
 static void measure_shuffled(const char **names, size_t count, uint64_t *seed)
 {

@@ -46,7 +46,7 @@ TEST(one_failure_beside_a_refused_event_leaves_nothing_behind)
 
 TEST(one_failure_without_root_gives_no_wrong_count)
 {
-    FOR_EACH (machine, "m1", "m5,levels=3", "m1,macos=12", "intel") {
+    FOR_EACH (machine, "m1", "m6", "m1,macos=12", "intel") {
         boot("%s,user", *machine);
         for (size_t i = 0; i < LENGTH(errors); i++)
             for (uint32_t scope = HWTALLY_SCOPE_THREAD; scope <= HWTALLY_SCOPE_PROCESS; scope++)

@@ -149,7 +149,7 @@ TEST(a_thread_that_was_never_switched_out_waits_for_its_buffer)
 TEST(a_thread_that_never_gets_a_buffer_gives_up)
 {
     boot("m1,fail=kpc.thread_counters:EINVAL");
-    assert_fails(try_begin(BASIC_EVENTS, NULL), HWTALLY_ERR_SYSTEM, "could not be read");
+    assert_fails(try_begin(BASIC_EVENTS, NULL), HWTALLY_ERR_DISTURBED, "another process");
     assert_tidy();
 }
 

@@ -63,13 +63,13 @@ TEST(counts_are_split_by_core_type_where_the_kernel_can_tell)
         boot("m1,user");
         measure_on_levels(2, scope);
         assert_efficiency_rounds(10);
-        FOR_EACH (machine, "m1,levels=1", "intel") {
+        FOR_EACH (machine, "m1,levels=Performance", "intel") {
             boot("%s,user", *machine);
             measure_on_levels(1, scope);
             assert_efficiency_rounds(0);
         }
         /* A process's totals cannot tell the middle level from the slowest. */
-        boot("m5,levels=3,user");
+        boot("m6,user");
         measure_on_levels(3, scope);
         assert_efficiency_rounds(scope == HWTALLY_SCOPE_THREAD ? 100 : 0);
     }
@@ -80,7 +80,7 @@ TEST(levels_that_the_kernel_does_not_describe_are_still_counted)
     boot("m1,user,fail=hw.nperflevels:ENOENT");
     measure_on_levels(2, HWTALLY_SCOPE_THREAD);
     assert_efficiency_rounds(0);
-    boot("m5,levels=3,user,fail=hw.perflevel*:ENOENT");
+    boot("m6,user,fail=hw.perflevel*:ENOENT");
     measure_on_levels(3, HWTALLY_SCOPE_THREAD);
     assert_efficiency_rounds(100);
 }
@@ -150,17 +150,17 @@ TEST(a_process_covers_its_threads_but_not_its_children)
     }
 }
 
-TEST(macos_12_has_totals_but_no_split_or_thread_times)
+TEST(macos_12_has_totals_but_no_split)
 {
     boot("m1,macos=12,user");
-    begin("cycles,user-time", OPTIONS(.flags = HWTALLY_ALLOW_MISSING));
+    begin("cycles,user-time", NULL);
     work(1);
     xnu_migrate(1);
     work(1);
     end();
     assert_exact(values[0], 2 * per_round("cycles"));
     assert_false(values[0].has_core_split);
-    assert_unavailable(values[1], "thread's times");
+    assert_int_equal(described(counters, 1).backend, HWTALLY_BACKEND_SYSTEM);
     measure_on_levels(2, HWTALLY_SCOPE_PROCESS);
     assert_efficiency_rounds(0);
 }
@@ -224,7 +224,7 @@ int main(void)
         cmocka_unit_test(times_are_in_nanoseconds),
         cmocka_unit_test(energy_is_an_estimate_and_never_zero),
         cmocka_unit_test(a_process_covers_its_threads_but_not_its_children),
-        cmocka_unit_test(macos_12_has_totals_but_no_split_or_thread_times),
+        cmocka_unit_test(macos_12_has_totals_but_no_split),
         cmocka_unit_test(a_guests_zeros_are_unavailable_but_its_times_count),
         cmocka_unit_test(a_kernel_that_withholds_counts_gives_an_error),
         cmocka_unit_test(one_handle_can_use_both_back_ends),

@@ -59,7 +59,8 @@ TEST(a_failed_read_leaves_no_usable_snapshot)
     FOR_EACH (call, "hw.ncpu", "kpc.counter_count", "kpc.counters") {
         assert_ok(hwtally_read_cpus(counters, second, CPUS, NULL, &err));
         xnu_fail(*call, XNU_EINVAL, 1, 1);
-        assert_fails(hwtally_read_cpus(counters, second, CPUS, NULL, &err), HWTALLY_ERR_SYSTEM, "");
+        assert_fails(hwtally_read_cpus(counters, second, CPUS, NULL, &err),
+                     **call == 'k' ? HWTALLY_ERR_DISTURBED : HWTALLY_ERR_SYSTEM, "");
         assert_fails(delta(&first[0], &second[0]), HWTALLY_ERR_WRONG_SNAPSHOT, "never filled");
     }
 }

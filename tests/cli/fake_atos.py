@@ -1,8 +1,14 @@
-"""Stands for atos on the model. A "binary" holds its symbols as JSON, on its last line."""
+"""Stands for atos on the model. A "binary" is ELF, or has its symbols as JSON on its last line."""
 
 import json
 import os
+import subprocess
 import sys
+
+
+def elf_symbols(path):
+    rows = map(str.split, subprocess.check_output(["nm", "-S", path], text=True).splitlines())
+    return [(int(r[0], 16), int(r[1], 16), [(r[3], None)]) for r in rows if len(r) == 4]
 
 
 def answer(symbols, module, address, offset):
@@ -31,7 +37,11 @@ def main(words):
     if switches != {"-i", "-fullPath"}:
         sys.exit("atos: this stand-in prints only inlined frames with full paths")
     with open(options["-o"], "rb") as file:
-        symbols = json.loads(file.read().split(b"\n")[-1])[options.get("-arch", "thin")]
+        content = file.read()
+    if content.startswith(b"\x7fELF"):
+        symbols = elf_symbols(options["-o"])
+    else:
+        symbols = json.loads(content.split(b"\n")[-1])[options.get("-arch", "thin")]
     with open("atos.users", "a") as log:
         print(os.getuid(), os.geteuid(), file=log)
 

@@ -18,7 +18,7 @@ import pytest
 
 import support
 
-IS_LINUX = sys.platform == "linux"
+IS_LINUX = sys.platform == "linux" and not support.MAC_ON_MODEL
 IS_ROOT = os.geteuid() == 0
 NOBODY = 65534
 HARDWARE, SOFTWARE = 0, 1
@@ -40,17 +40,28 @@ def perf_event_opens(kind, pid=0, cpu=-1):
     return fd >= 0
 
 
+def mac_has_counters():
+    value, size = ctypes.c_uint32(), ctypes.c_size_t(4)
+    sysctl = ctypes.CDLL(None).sysctlbyname
+    failed = sysctl(b"kern.hv_vmm_present", ctypes.byref(value), ctypes.byref(size), None, None)
+    return not failed and not value.value
+
+
 def needs(is_met, what):
     return pytest.mark.skipif(not is_met, reason=f"needs {what}")
 
 
 HAS_PERF_EVENT = perf_event_opens(SOFTWARE)
-HAS_PMU = perf_event_opens(HARDWARE)
+HAS_PMU = perf_event_opens(HARDWARE) if IS_LINUX else mac_has_counters()
 needs_linux = needs(IS_LINUX, "Linux")
+needs_mac = needs(not IS_LINUX, "a Mac")
 needs_root = needs(IS_ROOT, "root")
 needs_perf_event = needs(HAS_PERF_EVENT, "Linux's perf_event")
 needs_whole_machine = needs(perf_event_opens(SOFTWARE, -1, 0), "leave to count every CPU")
 needs_no_sanitizer = needs(not support.IS_SANITIZED, "a build without a sanitizer's memory")
+
+# A Mac cannot rule out a lost child unless it traces, nor keep a thread's faults from the others'.
+STATUS_WITH_CHILDREN = STATUS_WITH_THREADS = "exact" if IS_LINUX else "estimated"
 
 # No system counts this, with or without a PMU.
 UNCOUNTABLE = "energy" if IS_LINUX else "cpu-migrations"

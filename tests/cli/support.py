@@ -4,12 +4,15 @@ import json
 import os
 import pathlib
 import subprocess
+import sys
 
 import jsonschema
 
 HWTALLY = os.environ["HWTALLY"]
 WORKLOAD = os.environ["WORKLOAD"]
 HWTALLY_ON_MAC = os.environ.get("HWTALLY_ON_MAC")
+# The model's library, in a build that stands for a Mac's.
+MAC_ON_MODEL = os.environ.get("MAC_ON_MODEL")
 XNU = os.environ.get("XNU")
 IS_SANITIZED = bool(os.environ.get("SANITIZE"))
 KPEP_DIR = pathlib.Path(os.environ.get("KPEP_DIR", "absent"))
@@ -89,6 +92,13 @@ class Mac(Command):
 
     def log(self):
         return json.loads(self.tool("log").stdout)
+
+
+def install_atos(model_folder, python=sys.executable):
+    atos = pathlib.Path(model_folder, "atos")
+    source = pathlib.Path(__file__).with_name("fake_atos.py").read_text()
+    atos.write_text(f"#!{python} -IS\n{source}")
+    atos.chmod(0o755)
 
 
 def work(steps):

@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import re
 import subprocess
 
 import pytest
@@ -25,22 +26,28 @@ def test_threads_are_included(hwtally):
 
 
 def test_children_are_included(hwtally):
-    start_up = faults(hwtally, *shell('"$0" touch=0; "$0" touch=0; :'))
-    assert faults(hwtally, *shell('"$0" touch=1000; "$0" touch=1000; :')) - start_up == near(2000)
+    start_up, touching = (
+        hwtally.stat("-e", "page-faults", *shell(f'"$0" touch={n}; "$0" touch={n}; :'))
+        for n in (0, 1000)
+    )
+    assert value_of(touching) - value_of(start_up) == near(2000)
+    assert touching["events"]["page-faults"]["status"] == host.STATUS_WITH_CHILDREN
 
 
 def test_the_default_events_each_have_a_value_or_a_reason(hwtally):
     events = hwtally.stat(*workload("touch=100"))["events"]
     expected = """wall-time task-clock context-switches cpu-migrations page-faults peak-rss
         cycles instructions branches branch-misses""".split()
+    if not host.IS_LINUX:
+        expected.remove("cpu-migrations")
+        del expected[len(expected) if host.IS_ROOT and host.HAS_PMU else -2 :]
     assert [name for name in events if name != "energy"] == expected
     for name in ("wall-time", "task-clock", "page-faults", "peak-rss"):
         assert events[name]["status"] == "exact" and events[name]["value"] > 0
-    for name in ("cycles", "instructions", "branches"):
+    for name in {"cycles", "instructions", "branches"} & set(events):
         assert events[name]["value"] != 0
 
 
-@host.needs_linux
 def test_hardware_events_are_counted_exactly_where_there_is_a_pmu(hwtally):
     measurement = hwtally.stat("-e", "cycles,instructions,wall-time", *workload())
     assert (value_of(measurement, "cycles") is not None) == host.HAS_PMU
@@ -61,13 +68,15 @@ def test_an_ordinary_user_gets_context_switches(unprivileged):
     assert value_of(measurement, "context-switches") >= 90
 
 
-@host.needs_linux
 def test_a_process_left_running_makes_counts_partial(hwtally):
     command = shell('"$0" await=release >/dev/null 2>&1 &')
     measurement = hwtally.stat("-e", "page-faults,peak-rss,wall-time", *command)
     statuses = [event["status"] for event in measurement["event_list"]]
     assert statuses == ["partial", "partial", "exact"]
-    assert "left a process running" in measurement["events"]["page-faults"]["reason"]
+    # A Mac forgets an orphan's first parent if the orphan then calls exec.
+    assert re.search(
+        "left a process|not waited for", measurement["events"]["page-faults"]["reason"]
+    )
     assert "Partial: page-faults, peak-rss" in measurement["text"]
 
 

@@ -13,6 +13,7 @@ import subprocess
 
 import pytest
 
+import host
 from comparing import compare, diff, event, line, measurement, region, save, steady
 from support import WORKLOAD
 
@@ -255,4 +256,4 @@ def test_stat_keeps_intervals_and_the_machine_without_json(hwtally):
     run = hwtally("stat", "-e", "page-faults", "-I", "1h", "--csv", "-", WORKLOAD)
     assert [row["part"][:3] for row in csv_rows(run.stdout)] == ["", "to "]
     page = hwtally("stat", "-e", "page-faults", "--html", "-", WORKLOAD).stdout
-    assert (platform.release() if platform.system() == "Linux" else "macOS ") in page
+    assert (platform.release() if host.IS_LINUX else "macOS ") in page

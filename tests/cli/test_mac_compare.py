@@ -120,10 +120,14 @@ def test_outliers_are_warned_of_and_kept(mac):
     assert "'b': 1 of 8 runs is an outlier, far below" in found.text
 
 
-def test_efficiency_cores_are_warned_of(mac):
+@pytest.mark.parametrize(
+    "chip, slower",
+    [("m4", "Efficiency"), ("m5-pro", "Performance"), ("m6", "Performance+Efficiency")],
+)
+def test_slower_cores_are_warned_of(mac, chip, slower):
     a, b = doing("cycles=100"), doing("cycles=60 migrate=1 cycles=40")
-    text = compare(mac("m4,user"), "-e", "cycles", "-r", 1, "-n", "a", "-n", "b", a, b).text
-    assert "'b': 40% of its cycles came from efficiency cores" in text and "'a':" not in text
+    text = compare(mac(f"{chip},user"), "-e", "cycles", "-r", 1, "-n", "a", "-n", "b", a, b).text
+    assert f"'b': 40% of its cycles came from {slower} cores" in text and "'a':" not in text
 
 
 @pytest.mark.parametrize(

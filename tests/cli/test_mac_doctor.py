@@ -6,7 +6,19 @@ import pytest
 
 from support import by_name, work
 
-CHIPS = ["m1", "m2", "m3", "m4", "m4,gen=B", "m5", "unknown", "intel", "intel,gen=B"]
+CHIPS = [
+    "m1",
+    "m2",
+    "m3",
+    "m4",
+    "m4,gen=B",
+    "m5",
+    "m5-pro",
+    "m6",
+    "unknown",
+    "intel",
+    "intel,gen=B",
+]
 
 
 def problems(machine):

@@ -84,3 +84,14 @@ def test_topdown_takes_an_overlap_out_of_processing(mac):
 def test_topdown_is_not_exact_where_the_core_split_is_unknown(mac):
     metrics = mac("m1").stat("-M", "topdown", *work(f"fork migrate=1 {BALANCED[0][1]}"))["metrics"]
     assert metrics["useful"]["status"] != "exact"
+
+
+def test_the_cores_widths_follow_the_family_and_not_the_databases_name(mac):
+    def useful(spec):
+        metrics = mac(spec).stat(
+            "--passes", "-M", "topdown", *work(SLOT_STALLS + " RETIRE_UOP=4000 MAP_UOP=4000")
+        )["metrics"]
+        return metrics["useful"]["value"]
+
+    assert useful("m4-max,gen=B") == pytest.approx(0.4)
+    assert useful("unknown,gen=B,db-name=as4") != pytest.approx(0.4)

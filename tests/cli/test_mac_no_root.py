@@ -12,16 +12,9 @@ def test_counts_cover_every_thread_and_survive_exec(mac):
     assert events["cycles"]["modes"] == "user+kernel"
 
 
-def test_efficiency_cores_have_their_share(mac):
-    steps = "cycles=820 energy=50 migrate=1 cycles=90 energy=4"
-    events = mac("m4,user").stat("-e", "cycles,energy", *work(steps))["events"]
-    found = [(e["status"], e["value"], e["efficiency_value"]) for e in events.values()]
-    assert found == [("exact", 910, 90), ("exact", 54, 4)]
-
-
 @pytest.mark.parametrize("chip", ["m1", "intel"])
 def test_ticks_become_nanoseconds(mac, chip):
-    """Only with -I do times come from the model, and not from the real wait4."""
+    """Only with -I are times the model's alone: its wait4 adds the real ones."""
     command = work("time=1000000 time:k=250000")
     machine = mac(f"{chip},user")
     events = machine.stat("-I", "1m", "-e", "task-clock,user-time,system-time", *command)["events"]
@@ -29,32 +22,34 @@ def test_ticks_become_nanoseconds(mac, chip):
     assert {e["status"] for e in events.values()} == {"exact"}
 
 
-def test_the_default_events_run_and_say_what_needs_root(mac):
-    events = mac("m1,user").stat(*work("cycles=5 INST_BRANCH=1"))["events"]
-    for name in ("wall-time", "task-clock", "page-faults", "peak-rss", "cycles"):
-        assert events[name]["status"] == "exact" and events[name]["value"] > 0
-    assert events["branches"]["value"] is None and "sudo" in events["branches"]["remedy"]
+@pytest.mark.parametrize("spec", ["m1,user", "m6,user", "intel,user", "m1,macos=12,user", "m4"])
+def test_the_default_events_all_have_values(mac, spec):
+    measurement = mac(spec).stat(*work("cycles=5 instructions=5 energy=5 INST_BRANCH=1"))
+    events = measurement["events"]
+    assert {event["status"] for event in events.values()} == {"exact"}
+    assert {"wall-time", "task-clock", "page-faults", "peak-rss", "cycles"} <= set(events)
+    assert ("branches" in events) == ("user" not in spec)
+    assert "Unavailable" not in measurement["text"]
+
+
+def test_an_event_that_needs_root_says_so(mac):
+    event = mac("m1,user").stat("-e", "cycles,branches", *work("cycles=5"))["events"]["branches"]
+    assert event["value"] is None and "sudo" in event["remedy"]
 
 
 @pytest.mark.parametrize("child", ["fork cycles=5 end", "spawn cycles=5 end", "fork end exec"])
 def test_a_child_makes_counts_partial(mac, child):
-    events = mac("m1,user").stat("-e", "cycles,page-faults", *work(f"cycles=9 {child}"))["events"]
+    events = mac("m1,user").stat("-e", "cycles,energy", *work(f"cycles=9 {child}"))["events"]
     assert (events["cycles"]["status"], events["cycles"]["value"]) == ("partial", 9)
     assert "sudo" in events["cycles"]["remedy"]
-    assert events["page-faults"]["status"] == "partial"
-
-
-def test_no_remedy_names_sudo_where_it_would_not_help(mac):
-    events = mac("m1,user").stat("-e", "energy,page-faults", *work("energy=1 fork end"))["events"]
-    for event in events.values():
-        assert event["status"] == "partial" and "sudo" not in event["remedy"]
+    assert events["energy"]["status"] == "partial" and "sudo" not in events["energy"]["remedy"]
 
 
 @pytest.mark.parametrize("spec", ["guest", "guest,user", "intel-guest"])
 def test_a_guest_has_no_counts(mac, spec):
     machine = mac(spec)
     events = machine.stat(*work("cycles=5"))["events"]
-    for name in ("cycles", "instructions", "branches"):
+    for name in ("cycles", "instructions"):
         assert events[name]["value"] is None and "virtual machine" in events[name]["reason"]
     assert events["page-faults"]["status"] == "exact"
     assert "virtual machine" in machine.refuses("stat", "-e", "cycles", *work("touch=ran"))

@@ -34,10 +34,7 @@ def write_program(name, header=b"", **symbols):
 
 
 def install_atos(machine, python=sys.executable):
-    atos = pathlib.Path(machine.environment["XNU_MODEL"], "atos")
-    source = pathlib.Path(__file__).with_name("fake_atos.py").read_text()
-    atos.write_text(f"#!{python} -IS\n{source}")
-    atos.chmod(0o755)
+    support.install_atos(machine.environment["XNU_MODEL"], python)
     write_program("prog", thin=SYMBOLS)
     return machine
 
@@ -297,3 +294,44 @@ def test_refusals_run_nothing_and_change_nothing(mac, spec, options, words):
     before = machine.state()
     assert words in machine.refuses("record", *options.split(), *work("touch=ran"))
     assert machine.state() == before and not os.path.exists("ran")
+
+
+def region_questions(machine):
+    return machine.log()["recent_calls"].count("proc_pidinfo")
+
+
+def test_an_address_that_is_not_code_is_not_asked_about_at_every_sample(boot):
+    machine = boot("m1")
+    heap = 0x600000000
+    hints = [heap + 64 * n for n in range(50)] + [1 + n for n in range(50)] + [1 << 46] * 50
+    steps = " ".join(spend(1, HEAVY, MAIN, hint=hint) for hint in hints)
+    run = record(machine, BY_TIME, f"{MAP} map=w:{heap}:0x100000 {steps}")
+    assert run.stacks == {"heavy<main": 150}
+    assert region_questions(machine) < 30
+
+
+def test_code_that_is_loaded_where_a_hint_pointed_is_still_found(boot):
+    write_program("late", thin=[(0x2000, 0x100, [("caller", None)])])
+    late = BASE + 0x100000
+    steps = (
+        f"{MAP} {spend(1, HEAVY, hint=late)} await-reader "
+        f"map=x:{late}:0x8000:0:late {spend(2, HEAVY, late + 0x2010)}"
+    )
+    assert record(boot("m1"), BY_TIME, steps).stacks == {"heavy": 1, "heavy<caller": 2}
+
+
+@pytest.mark.parametrize("samples, is_warned", [(1, False), (9, True)])
+def test_samples_in_dyld_before_it_unmaps_itself(boot, samples, is_warned):
+    dyld = BASE + 0x100000
+    write_program("dyld", thin=[])
+    steps = f"map=x:{dyld}:0x8000:0:dyld unmap={dyld} {spend(samples, dyld + 16)} {split()}"
+    run = record(boot("m1"), BY_TIME, steps)
+    assert run.stacks == {**SPLIT, "[unknown]": samples}
+    assert "exit or exec" not in run.warnings and ("unloaded" in run.warnings) == is_warned
+
+
+def test_functions_of_the_shared_cache_are_named_and_demangled(boot):
+    cache = 0x180000000
+    machine = boot(f"m1,symbol={cache}:256:memcpy,symbol={cache + 256}:256:_ZN3ns14growEm")
+    steps = f"{MAP} map=s:{cache}:0x10000 {spend(3, cache + 8, cache + 300, MAIN)}"
+    assert record(machine, BY_TIME, steps).stacks == {"memcpy<ns1::grow(unsigned long)<main": 3}

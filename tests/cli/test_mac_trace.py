@@ -81,14 +81,13 @@ def test_the_core_split_is_kept_for_one_process_only(mac):
     assert forked["value"] == 915 and "efficiency_value" not in forked
 
 
-def test_times_and_faults_are_lower_bounds_once_there_are_children(mac):
-    """XNU's wait4 leaves out a child that nobody waits for, and forgets the others at exec."""
-    machine = mac("m1")
-    arguments = ("-e", "cycles,task-clock,page-faults")
-    alone = machine.stat(*arguments, *work("cycles=1"))
-    forked = machine.stat(*arguments, *work("cycles=1 fork cycles=1 end exec cycles=1"))
-    assert [status for status, _ in outcome(alone)] == ["exact"] * 3
-    assert [status for status, _ in outcome(forked)] == ["exact", "partial", "partial"]
+def test_a_counter_that_stalls_for_one_thread_or_all_is_not_exact(mac):
+    stall = "set=miscount=0:INST_BRANCH"
+    steps = f"{unit(7)} threads=1 {stall} {unit(1000000)} end"
+    found = outcome(mac("m5-pro").stat("-e", EVENTS, *work(steps)))
+    assert found == [*exactly(1000007)[:2], ("partial", 7)]
+    found = outcome(mac("m5-pro").stat("-e", EVENTS, *work(f"{stall} {unit(7)}")))
+    assert found == [*exactly(7)[:2], ("unavailable", None)]
 
 
 @pytest.mark.parametrize(

@@ -3,21 +3,17 @@
 import os
 import pathlib
 import signal
-import sys
 
 import pytest
 
+import host
 import support
 from marking import MARKER, NESTED, SCALES, stat_regions
-
-pytestmark = pytest.mark.skipif(
-    sys.platform != "linux", reason="only Linux counts a thread's page faults"
-)
 
 ONE = "begin=a work=100 end=a"
 
 # The first use of code, stack or a forked page faults too, and a sanitizer has pages of its own.
-SLACK = 60 if support.IS_SANITIZED else 8
+SLACK = 60 if support.IS_SANITIZED or not host.IS_LINUX else 8
 
 
 def marker(steps):
@@ -37,6 +33,24 @@ def event_of(saved, region):
     return saved.regions[region]["events"]["page-faults"]
 
 
+def test_one_thread_with_nested_regions(hwtally):
+    saved = faults(hwtally, NESTED.split(" ", 1)[1])
+    assert_faults(event_of(saved, "outer/inner"), 100)
+    assert_faults(event_of(saved, "outer"), 110, calls=2)
+    assert_faults(event_of(saved, "outer"), 10, key="self")
+
+
+def test_each_thread_has_its_row_and_its_own_time(hwtally):
+    inner = stat_regions(hwtally, "-e", "task-clock,page-faults", *marker(NESTED)).regions[
+        "outer/inner"
+    ]
+    assert sorted(thread["items"] for thread in inner["threads"]) == [5 * n for n in SCALES]
+    assert inner["events"]["task-clock"]["status"] == "exact"
+    assert inner["events"]["page-faults"]["status"] == host.STATUS_WITH_THREADS
+    assert inner["events"]["page-faults"]["value"] >= 100 * sum(SCALES)
+
+
+@host.needs_linux
 def test_sixteen_threads_with_nested_regions(hwtally):
     saved = faults(hwtally, NESTED)
     assert list(saved.regions) == ["outer", "outer/inner"]
@@ -86,8 +100,8 @@ def test_a_killed_process_makes_values_partial(hwtally):
     saved = faults(hwtally, steps)
     assert_faults(event_of(saved, "a"), 100, status="partial")
     assert "are lost" in saved.warnings and saved.results["lost_regions"]
-    refusal = hwtally.refuses("stat", "--regions", "--strict", "-e", "page-faults", *marker(steps))
-    assert "page-faults in 'a' is partial" in refusal
+    refusal = hwtally.refuses("stat", "--regions", "--strict", "-e", "wall-time", *marker(steps))
+    assert "wall-time in 'a' is partial" in refusal
 
 
 def test_strict(hwtally):

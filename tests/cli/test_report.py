@@ -10,10 +10,11 @@ import time
 
 import pytest
 
+import host
 import support
 from marking import MARKER, NESTED, Saved
 
-needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a thread's page faults")
+needs_linux = host.needs(host.IS_LINUX, "each thread's page faults")
 RANK_VARIABLES = ("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID")
 
 

@@ -18,6 +18,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef MAC_ON_MODEL
+#include <xnu_model.h>
+#endif
+
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has none */
 
 static void touch(size_t pages)
@@ -39,8 +43,23 @@ static void nap(long ns)
     nanosleep(&(struct timespec){0, ns}, NULL);
 }
 
-static void burn(long ms)
+#ifdef MAC_ON_MODEL
+/* The model samples only the mappings and stacks that it is told of. */
+static void tell_model_of(void (*function)(long))
 {
+    extern const char __executable_start[], etext[];
+    const uint64_t start = (uintptr_t)__executable_start, frame = (uintptr_t)function + 4;
+    xnu_map(start, (uintptr_t)etext - start, 'x', "/proc/self/exe", 0);
+    xnu_set_stack(&frame, 1, 0);
+}
+#endif
+
+/* Profiles must find it by this name. */
+__attribute__((noinline)) static void burn(long ms)
+{
+#ifdef MAC_ON_MODEL
+    tell_model_of(burn);
+#endif
     struct timespec start, now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
     do {

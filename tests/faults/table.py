@@ -44,8 +44,8 @@ FAULTS = [
         "staged-config-left-on-show",
         "apple_counting",
         "src/apple/kpc.c",
-        "if (CALL_TWICE(calls->kpc_set_counting(HWT_KPC_CLASSES)) == 0)",
-        "if (CALL_TWICE(calls->kpc_set_counting(0)) == 0)",
+        "kpc->is_intel && CALL_TWICE",
+        "!kpc->is_intel && CALL_TWICE",
     ),
     Fault(
         "flag-released-after-thread-counting",
@@ -117,8 +117,8 @@ FAULTS = [
         "core-types-swapped-for-process",
         "apple_no_root",
         "src/apple/recount.c",
-        "reading->total[field] - usage[performance_at[field] / 8]",
-        "usage[performance_at[field] / 8]",
+        "usage[total_at[field] / 8] - usage[fastest_at[field] / 8]",
+        "usage[fastest_at[field] / 8]",
     ),
     Fault(
         "performance-times-swapped",
@@ -180,8 +180,8 @@ FAULTS = [
         "time-on-cpu-left-in-ticks",
         "cli_mac_samples",
         "cli/run/darwin/process_values.c",
-        "return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);",
-        "return hwt_scale(ticks, recount->tick_numerator, recount->tick_numerator);",
+        "hwt_recount_count(&m->recount, HWT_TASK_CLOCK, before, after)",
+        "hwt_recount_count(&m->recount, HWT_TASK_CLOCK, before, after) * 3 / 125",
     ),
     Fault(
         "backward-counts-ignored",

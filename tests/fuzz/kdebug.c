@@ -37,6 +37,7 @@ static bool is_asking_atos;
 
 int __wrap_hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size);
 int __wrap_hwt_os_process_name(pid_t pid, char *name, size_t size);
+int __wrap_hwt_os_unique_ids(pid_t pid, uint64_t *own, uint64_t *parents);
 pid_t __wrap_fork(void), __real_fork(void);
 pid_t __wrap_waitpid(pid_t pid, int *status, int options), __real_waitpid(pid_t, int *, int);
 FILE *__wrap_fdopen(int fd, const char *mode), *__real_fdopen(int fd, const char *mode);
@@ -56,16 +57,21 @@ static void describe_page(uint64_t address, unsigned char *info)
 /* The root has the threads 1 and 2. Processes with even pids are gone by the time of asking. */
 int __wrap_hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size)
 {
-    enum { REGION = 8, UNIQUE_IDS = 17, THREAD_IDS = 28 };
+    enum { REGION = 8, THREAD_IDS = 28 };
     const uint64_t threads[] = {1, 2};
     if (pid % 2 == 0)
         return ESRCH;
     if (flavor == REGION)
         describe_page(argument, out);
-    if (flavor == UNIQUE_IDS)
-        ((uint64_t *)out)[2] = (uint64_t)pid;
     if (flavor == THREAD_IDS)
         memcpy(out, threads, *size = sizeof threads);
+    return 0;
+}
+
+int __wrap_hwt_os_unique_ids(pid_t pid, uint64_t *own, uint64_t *parents)
+{
+    *own = (uint64_t)pid;
+    *parents = 1;
     return 0;
 }
 

@@ -153,7 +153,9 @@ static void fail_one_read(void)
 {
     enable("branches");
     hwtally_begin("outer");
-    marked_work("spoilt", 1);
+    hwtally_begin("spoilt");
+    branchy_work(1);
+    hwtally_end("spoilt");
     xnu_fail_nth(1, XNU_EIO);
     marked_work("spoilt", 1);
     hwtally_end("outer");

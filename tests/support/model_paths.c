@@ -11,5 +11,8 @@ void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
                                         [HWT_PLACE_DATABASES] = "kpep",
                                         [HWT_PLACE_OWNER_LOCK] = "run/hwtally.lock",
                                         [HWT_PLACE_ATOS] = "atos"};
-    snprintf(path, HWT_APPLE_PATH_SIZE, "%s/%s", xnu_model_root(), names[place]);
+    if (place == HWT_PLACE_CXX_RUNTIME)
+        snprintf(path, HWT_APPLE_PATH_SIZE, "libstdc++.so.6");
+    else
+        snprintf(path, HWT_APPLE_PATH_SIZE, "%s/%s", xnu_model_root(), names[place]);
 }

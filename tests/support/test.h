@@ -9,6 +9,11 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+
+/* Tests take a Mac's branches on the model too. */
+#if defined(__APPLE__) || defined(MAC_ON_MODEL)
+#define IS_MAC 1
+#endif
 #include <hwtally.h>
 
 /* cmocka's failures leave by longjmp, which the static analyser cannot see. */

@@ -74,7 +74,7 @@ TEST(an_endless_database_is_refused)
 static int cap_resources(void **state)
 {
     (void)state;
-#if defined(IS_SANITIZED) || defined(__APPLE__)
+#if defined(IS_SANITIZED) || defined(IS_MAC)
     return 0;
 #else
     return setrlimit(RLIMIT_CPU, &(struct rlimit){10, 10}) ||

@@ -2,13 +2,12 @@
 
 #include "base/text.h"
 #include "os/darwin.h"
-#include "profile/darwin/regions.h"
 #include "run/darwin/thread_ids.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1, UNIQUE_IDS = 17 };
+enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1 };
 
 /* arm64e signs return addresses in the bits above these. */
 #define ADDRESS_BITS ((UINT64_C(1) << 47) - 1)
@@ -102,20 +101,14 @@ static traced_thread *add_thread(decoder *d, uint64_t id, traced_process *proces
     return &d->threads[d->thread_count++];
 }
 
-static uint64_t unique_id_of(pid_t pid)
-{
-    uint64_t words[7] = {0}; /* struct proc_uniqidentifierinfo, which starts with a UUID */
-    size_t size = sizeof words;
-    return hwt_os_process_info(pid, UNIQUE_IDS, 0, words, &size) ? 0 : words[2];
-}
-
 void decoder_follow(decoder *d, pid_t pid, bool is_running)
 {
     traced_process *root = add_process(d, (uint64_t)pid, 0);
     if (!root)
         return;
     root->is_launcher = !is_running;
-    root->unique_id = unique_id_of(pid);
+    uint64_t unused;
+    hwt_os_unique_ids(pid, &root->unique_id, &unused);
     /* A child is known by the thread that made it, so those that exist already must be. */
     size_t count;
     uint64_t *ids = list_thread_ids(pid, &count);
@@ -153,6 +146,9 @@ static void note_exec(decoder *d, uint64_t pid)
         space_clear(&d->store->spaces, s);
     if (!process)
         return;
+    for (size_t i = 0; i < HWT_LENGTH(d->misses); i++)
+        if (d->misses[i].pid == pid)
+            d->misses[i].until_ticks = 0;
     process->is_launcher = false;
     process->name[0] = '\0';
 }
@@ -187,30 +183,65 @@ static bool has_exec_ahead(const hwt_kdebug_record *r, const hwt_kdebug_record *
     return false;
 }
 
-/* The kernel describes the present, so after an exec the mappings would be another program's. */
-static bool is_code(decoder *d, space *s, uint64_t address, const hwt_kdebug_record *r,
-                    const hwt_kdebug_record *end)
+/* Where an address of a sample comes from, in the order of how surely it is code. */
+typedef enum address_role { AS_HINT, AS_CALLER, AS_LEAF } address_role;
+
+typedef enum look_up_result { IS_CODE, IS_NOT_CODE, CANNOT_ASK } look_up_result;
+
+/* A hint is often any number at all, and must not hide a caller in code that was loaded later. */
+static bool is_known_miss(const decoder *d, uint64_t pid, uint64_t address, address_role role,
+                          uint64_t ticks)
 {
-    if (s && address && !space_look_up(s, address) && !has_exec_ahead(r, end, s->pid))
-        regions_look_up(d->store, s, address);
-    return space_look_up(s, address) != NULL;
+    for (size_t i = 0; role != AS_LEAF && i < HWT_LENGTH(d->misses); i++) {
+        const struct miss *miss = &d->misses[i];
+        if (miss->pid == pid && address >= miss->range.start && address < miss->range.end &&
+            ticks < miss->until_ticks && (role == AS_HINT || miss->was_a_caller))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * The kernel describes the present, so after an exec the mappings would be another program's. Each
+ * question walks a region's pages under the subject's locks, so answers are kept.
+ */
+static look_up_result look_up(decoder *d, space *s, uint64_t address, address_role role,
+                              const hwt_kdebug_record *r, const hwt_kdebug_record *end)
+{
+    if (space_look_up(s, address))
+        return IS_CODE;
+    if (s && (!address || is_known_miss(d, s->pid, address, role, r->ticks)))
+        return IS_NOT_CODE;
+    if (!s || has_exec_ahead(r, end, s->pid))
+        return CANNOT_ASK;
+    struct miss miss = {
+        .pid = s->pid, .until_ticks = r->ticks + d->miss_ticks, .was_a_caller = role == AS_CALLER};
+    bool has_answer = regions_look_up(d->store, s, address, &miss.range);
+    if (space_look_up(s, address))
+        return IS_CODE;
+    d->misses[d->miss_count++ % HWT_LENGTH(d->misses)] = miss;
+    return has_answer ? IS_NOT_CODE : CANNOT_ASK;
 }
 
 /* The last frame of a thread's own is a hint. */
 static void finish_stack(decoder *d, traced_thread *thread, const hwt_kdebug_record *r,
                          const hwt_kdebug_record *end)
 {
-    uint64_t pid = d->processes[thread->process].pid;
-    space *s = spaces_find(&d->store->spaces, pid);
+    const traced_process *process = &d->processes[thread->process];
+    space *s = spaces_find(&d->store->spaces, process->pid);
     uint64_t *frames = thread->frames;
     size_t depth = thread->own_count - 1;
     for (size_t i = 0; i <= depth; i++)
         frames[i] &= ADDRESS_BITS;
+    look_up_result leaf = look_up(d, s, frames[0], AS_LEAF, r, end);
+    if (leaf != IS_CODE && !process->is_launcher)
+        *(leaf == CANNOT_ASK ? &d->store->too_late : &d->store->unloaded) += thread->waiting;
     /* The store ends a stack at the first caller that is not code, so asking further is waste. */
-    for (size_t i = 0; i < depth; i++)
-        if (!is_code(d, s, frames[i], r, end) && i > 0)
+    for (size_t i = 1; i < depth; i++)
+        if (look_up(d, s, frames[i], AS_CALLER, r, end) != IS_CODE)
             break;
-    bool has_link = d->has_link_register && is_code(d, s, frames[depth], r, end);
+    bool has_link =
+        d->has_link_register && look_up(d, s, frames[depth], AS_HINT, r, end) == IS_CODE;
     book(d, thread,
          (raw_sample){.space = s,
                       .addresses = frames,

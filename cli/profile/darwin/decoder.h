@@ -3,20 +3,27 @@
 #define CLI_PROFILE_DARWIN_DECODER_H
 
 #include "apple/kdebug.h"
-#include "profile/samples.h"
+#include "profile/darwin/regions.h"
 
 #include <sys/types.h>
 
-/* Start from {.store, .period, .has_link_register}. */
+/* Start from {.store, .period, .has_link_register, .miss_ticks}. */
 typedef struct decoder {
     sample_store *store;
     uint64_t period;
     bool has_link_register;
+    uint64_t miss_ticks; /* for how long an address that held no code is taken to hold none */
 
     struct traced_process *processes;
     struct traced_thread *threads;
     size_t process_count, thread_count, thread_room, freed_count;
     hwt_map process_by_pid, thread_by_id;
+    struct miss {
+        address_range range;
+        uint64_t pid, until_ticks;
+        bool was_a_caller;
+    } misses[64];
+    size_t miss_count; /* ever; the oldest are overwritten */
 } decoder;
 
 /* The root of the tree. A command is still hwtally's launcher until its first exec. */

@@ -8,7 +8,14 @@
 /* The system's libraries, which have no files. Their offsets are whole addresses. */
 #define SHARED_CACHE_MODULE "[shared cache]"
 
-/* Adds the mapping of code that holds the address, if there is one. */
-void regions_look_up(sample_store *store, space *s, uint64_t address);
+typedef struct address_range {
+    uint64_t start, end;
+} address_range;
+
+/*
+ * Adds the mapping of code that holds the address, if there is one. Otherwise sets a range around
+ * it that holds no code. Returns false if the process could not be asked.
+ */
+bool regions_look_up(sample_store *store, space *s, uint64_t address, address_range *no_code);
 
 #endif

@@ -22,6 +22,8 @@ enum { POLL_NS = 5000000, NS_PER_S = 1000000000 };
 /* The oldest counters have 47 bits below the one that interrupts, and Intel's reload 31. */
 #define LONGEST_PERIOD UINT64_C(0x7fffffff)
 
+#define MISS_NS UINT64_C(250000000)
+
 typedef struct darwin_sampler {
     sampler base;
     subject subject;
@@ -233,6 +235,8 @@ int sampler_open(sampler **result, sampling *what, hwtally_error *err)
                           "--unwind dwarf is for Linux");
     hwt_apple_is_arm(&s->decoder.has_link_register);
     int code = hwt_recount_probe(&s->recount, true, err);
+    s->decoder.miss_ticks =
+        hwt_scale(MISS_NS, s->recount.tick_denominator, s->recount.tick_numerator);
     if (!code)
         code = plan_event(s, what, err);
     if (!code)

@@ -29,7 +29,4 @@ const libdw *libdw_load(void);
 
 #define LIBDW_REMEDY "install elfutils' library: libdw1 on Debian, elfutils-libs on Fedora"
 
-/* A C++ name as it was written, to be freed; or NULL for any other name. */
-char *demangle(const char *name);
-
 #endif

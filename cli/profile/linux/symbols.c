@@ -1,4 +1,6 @@
 /* Naming places in ELF files: the symbol, what was inlined into it, and the lines. */
+#include "os/system_library.h"
+#include "profile/demangle.h"
 #include "profile/linux/image.h"
 #include "profile/linux/jit.h"
 #include "profile/sampler.h"
@@ -9,6 +11,11 @@
 #include <string.h>
 
 enum { MOST_INLINED = 64, MOST_NESTING = 128 };
+
+void *load_cxx_runtime(void)
+{
+    return hwt_os_load_system_library("libstdc++.so.6");
+}
 
 typedef struct namer {
     const libdw *dw;

@@ -32,7 +32,7 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     errno = 0;
     if (m->kpc.share.kpc.calls.kpc_get_cpu_counters(true, HWT_KPC_CLASSES, NULL,
                                                     m->readings[AT_TAKE]))
-        return hwt_kpc_explain(errno ? errno : EIO, "read every CPU", err);
+        return hwt_kpc_explain_read(errno ? errno : EIO, err);
     if (!m->disturbance.code)
         hwt_lease_check(&m->kpc.share, &m->disturbance);
     return HWTALLY_OK;
@@ -67,7 +67,8 @@ static void fill_values(const meter *base, span since, size_t part, hwtally_valu
         if ((part == WHOLE_SUBJECT || part == i / width) && (int64_t)*sum >= 0)
             *sum = (int64_t)gain < 0 ? gain : *sum + gain;
     }
-    hwt_kpc_values(m->kpc.running, m->kpc.share.slots, NULL, gains, values);
+    hwt_kpc_values(m->kpc.running, m->kpc.share.slots, NULL, gains,
+                   part == WHOLE_SUBJECT && since == SINCE_BEGIN, values);
     if (!any_bits)
         kpc_passes_degrade(&m->kpc, values, HWTALLY_UNAVAILABLE, HWT_ONLY_ZEROS, HWT_REPORT_BUG);
     if (m->disturbance.code)

@@ -1,6 +1,8 @@
 /* Setting up, and reading the kernel at the right moments. */
+#include "apple/machine.h"
 #include "apple/trace.h"
 #include "os/darwin.h"
+#include "run/darwin/children.h"
 #include "run/darwin/machine_meter.h"
 #include "run/darwin/process_meter.h"
 
@@ -10,6 +12,7 @@
 
 enum { POLL_NS = 10000000, TIMER_NS = 5000000, TRAILING_NAP_NS = 2000000, TRAILING_NAPS = 50 };
 
+/* perf's layouts keep perf's rows. Ours leave out what this Mac, or this user, can never count. */
 const char *meter_default_events(subject_kind kind, bool as_in_perf)
 {
 #define COUNTS "cycles,instructions,branches,branch-misses"
@@ -17,10 +20,15 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
         return as_in_perf ? COUNTS : "wall-time," COUNTS;
     if (as_in_perf)
         return "task-clock,context-switches,cpu-migrations,page-faults," COUNTS;
-    if (kind == SUBJECT_PROCESS)
-        return "wall-time,task-clock," COUNTS ",energy";
-    return "wall-time,task-clock,context-switches,cpu-migrations,page-faults,peak-rss," COUNTS
-           ",energy";
+    static char events[128];
+    hwt_recount recount;
+    bool lacks_energy =
+        hwt_recount_probe(&recount, true, NULL) == HWTALLY_OK && !recount.has_energy;
+    hwt_format(events, sizeof events, "wall-time,task-clock,%s%s%s",
+               kind == SUBJECT_COMMAND ? "context-switches,page-faults,peak-rss," : "",
+               hwt_apple_may_use_kpc() ? COUNTS : "cycles,instructions",
+               lacks_energy ? "" : ",energy");
+    return events;
 }
 
 void meter_restore_machine(void)
@@ -78,6 +86,8 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
     int error = hwt_recount_read_process(&m->recount, pid, &run->whole.polled);
     if (!error)
         error = hwt_os_watch_forks(pid, &run->fork_watch);
+    uint64_t unused;
+    hwt_os_unique_ids(pid, &run->unique_id, &unused);
     run->whole.recount[AT_BEGIN] = run->whole.recount[AT_TAKE] = run->whole.polled;
     if (polls_threads(m) && m->subject.kind == SUBJECT_PROCESS)
         thread_table_poll(&run->threads, &m->recount, pid, true);
@@ -86,7 +96,13 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
 
 static int wrap(meter *base, const program *p, const program **wrapped, hwtally_error *err)
 {
-    return lender_wrap(&((process_meter *)base)->lender, p, wrapped, err);
+    process_meter *m = (process_meter *)base;
+    uint64_t key = hwt_hash_text(0, p->path);
+    bool is_first = hwt_map_get(&m->launched, key) == HWT_ABSENT;
+    if (is_first && !hwt_map_put(&m->launched, key, 0))
+        return hwt_fail_no_memory(err);
+    m->run.new_program = is_first && hwt_os_is_new_and_unread(p->path) ? p->path : NULL;
+    return lender_wrap(&m->lender, p, wrapped, err);
 }
 
 static void amend_regions(const meter *base, pid_t pid, hwt_results *regions)
@@ -152,13 +168,15 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     (void)p;
     process_meter *m = (process_meter *)base;
     darwin_run *run = &m->run;
-    run->has_ended = end != NULL;
+    run->end = end;
     int error = poll_kernel(m);
     /* EPERM: the command was set-uid. Its values then say that they are incomplete. */
     if (error && error != ESRCH && error != EPERM)
         return fail_to_read(m, error, err);
     bool has_forked;
     run->has_forked |= hwt_os_has_forked(run->fork_watch, &has_forked) || has_forked;
+    if (end && run->has_forked && run->unique_id && m->subject.kind == SUBJECT_COMMAND)
+        run->has_left_orphan = has_living_orphan(run->unique_id);
     if (end)
         hwt_trace_end_blessing();
     if (m->kpc.running && end)
@@ -179,6 +197,7 @@ static void close_meter(meter *base)
 {
     process_meter *m = (process_meter *)base;
     forget_run(&m->run);
+    hwt_map_free(&m->launched);
     hwtally_error err;
     int error = hwt_trace_close();
     if (error) {
@@ -227,6 +246,7 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
                                   .poll = poll_subject,
                                   .take = take,
                                   .values = process_meter_values,
+                                  .split = process_meter_split,
                                   .amend_regions = amend_regions,
                                   .close = close_meter};
     if (what->kind == SUBJECT_MACHINE)

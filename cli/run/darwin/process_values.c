@@ -1,9 +1,8 @@
 /* From readings to values, each with the status that its source deserves. */
-#include "base/number.h"
+#include "run/darwin/children.h"
 #include "run/darwin/process_meter.h"
 
 #define USE_SUDO "with sudo, and no other profiler running, hwtally follows every descendant"
-#define GO_INSIDE "measure the inner program itself"
 #define RUN_IT "have hwtally run the command, with sudo"
 
 static void degrade_backend(const darwin_run *run, uint32_t backend, hwtally_value *values,
@@ -53,27 +52,11 @@ static void qualify_recount(const process_meter *m, const watched_thread *thread
         note_missing_children(m, values);
 }
 
-/*
- * wait4 covers only the children that were waited for, and exec makes XNU forget even those. Not
- * even the trace shows who waited for whom.
- */
-static void qualify_wait4(const darwin_run *run, hwtally_value *values)
-{
-    if (run->has_forked && run->gaps.running && !run->ledger.lost_records)
-        degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON,
-                        LEFT_PROCESSES_REMEDY);
-    else if (run->has_forked)
-        degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, HWTALLY_PARTIAL,
-                        "it started other processes, which count only if they were waited for "
-                        "and no exec followed",
-                        GO_INSIDE);
-}
-
 /* The samples also cover freeing the address space, so they may be larger but hardly smaller. */
 static bool disagrees_with_kernel(const darwin_run *run)
 {
-    const uint64_t *own = run->whole.polled.total;
-    uint64_t expected = own[HWT_RECOUNT_CYCLES] + own[HWT_RECOUNT_INSTRUCTIONS];
+    uint64_t expected = hwt_recount_total(&run->whole.polled, HWT_RECOUNT_CYCLES) +
+                        hwt_recount_total(&run->whole.polled, HWT_RECOUNT_INSTRUCTIONS);
     return run->is_zombie && run->ledger.first_process_fixed < expected - expected / 10;
 }
 
@@ -123,7 +106,7 @@ static void qualify_trace(const process_meter *m, span since, const watched_thre
                            "quit Instruments or the other profiler, and measure again");
     if (!has_counts)
         kpc_passes_degrade(kpc, values, HWTALLY_UNAVAILABLE, "no thread was caught running",
-                           is_attached || !run->has_ended ? "measure for longer" : HWT_REPORT_BUG);
+                           is_attached || !run->end ? "measure for longer" : HWT_REPORT_BUG);
 
     if (since == SINCE_LAST_TAKE)
         kpc_passes_degrade(kpc, values, HWTALLY_ESTIMATED,
@@ -137,31 +120,58 @@ static void qualify_trace(const process_meter *m, span since, const watched_thre
         check_whole_trace(m, values);
 }
 
-/* The trace sums both kinds of core, but the kernel keeps the same two counters apart itself. */
-static void borrow_core_split(const process_meter *m, const hwt_recount_reading *before,
-                              const hwt_recount_reading *after, hwtally_value *values)
+/* A stalled counter in one thread would hide in the sum. */
+static void check_stalled_counters(const process_meter *m, hwtally_value *values)
 {
-    const darwin_run *run = &m->run;
-    if (!m->recount.has_split || !m->recount.has_counts || run->has_forked || run->is_lost)
-        return;
-    for (size_t i = 0; i < run->events->count; i++) {
-        const hwt_event *event = &run->events->items[i];
-        if (event->backend != HWTALLY_BACKEND_KPC || !hwt_recount_could_count(event))
-            continue;
-        size_t field =
-            event->portable == HWT_CYCLES ? HWT_RECOUNT_CYCLES : HWT_RECOUNT_INSTRUCTIONS;
-        uint64_t share = after->efficiency[field] - before->efficiency[field];
-        values[i].has_core_split = 1;
-        values[i].efficiency_count = share < values[i].count ? share : values[i].count;
-    }
+    const hwt_kpc_plan *plan = m->kpc.running;
+    for (size_t i = 0; i < plan->events->count; i++)
+        if (plan->counter_of[i] >= 0 && hwt_kpc_always_counts(&plan->events->items[i]) &&
+            m->run.ledger.still_counters >> m->kpc.share.slots[plan->counter_of[i]] & 1)
+            hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
+                              "its counter stayed at 0 for a thread that ran, as a Mac's "
+                              "sometimes does",
+                              "measure again");
 }
 
-static uint64_t time_on_cpu(const hwt_recount *recount, const hwt_recount_reading *before,
-                            const hwt_recount_reading *after)
+/* The scan is spent waiting, so a run whose wall time is all CPU time had none. */
+static const char *warn_of_first_launch(const process_meter *m)
 {
-    uint64_t ticks = after->total[HWT_RECOUNT_USER_TIME] - before->total[HWT_RECOUNT_USER_TIME] +
-                     after->total[HWT_RECOUNT_SYSTEM_TIME] - before->total[HWT_RECOUNT_SYSTEM_TIME];
-    return hwt_scale(ticks, recount->tick_numerator, recount->tick_denominator);
+    const uint64_t shortest_scan_ns = 100000000, too_long_to_matter_ns = 300 * shortest_scan_ns;
+    const run_end *end = m->run.end;
+    uint64_t wall = end->end_ns - end->start_ns, cpu = end->usage.user_ns + end->usage.system_ns;
+    bool is_all_cpu = (wall > cpu ? wall - cpu : cpu - wall) < shortest_scan_ns / 2;
+    if (!m->run.new_program || wall < shortest_scan_ns || wall > too_long_to_matter_ns ||
+        is_all_cpu)
+        return NULL;
+    char text[512];
+    hwt_format(text, sizeof text,
+               "%.300s is new, and macOS scans a program at its first launch, so wall time may "
+               "include 100 to 300 ms of that. Run it again, or use --warmup",
+               m->run.new_program);
+    return hwt_arena_copy(m->reasons, text);
+}
+
+static const readings *readings_of(const darwin_run *run, size_t part)
+{
+    return part == WHOLE_SUBJECT ? &run->whole : &run->threads.items[part].counts;
+}
+
+/* The trace sums all kinds of core, but the kernel keeps the same two counters apart itself. */
+void process_meter_split(const meter *base, span since, size_t part, size_t index,
+                         hwtally_value *value, hwtally_core_split *split)
+{
+    const process_meter *m = (const process_meter *)base;
+    const darwin_run *run = &m->run;
+    const hwt_event *event = &run->events->items[index];
+    const hwt_recount_reading *recount = readings_of(run, part)->recount;
+    bool can_borrow = event->backend == HWTALLY_BACKEND_KPC && hwt_recount_could_count(event) &&
+                      m->recount.has_counts && part == WHOLE_SUBJECT && !run->has_forked &&
+                      !run->is_lost;
+    split->part_count = 0;
+    if (event->backend == HWTALLY_BACKEND_RECOUNT || can_borrow)
+        hwt_recount_split(&m->recount, event->portable,
+                          &recount[since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE],
+                          &recount[AT_TAKE], value, split);
 }
 
 void process_meter_values(const meter *base, span since, size_t part, hwtally_value *values,
@@ -170,7 +180,7 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
     const process_meter *m = (const process_meter *)base;
     const darwin_run *run = &m->run;
     const watched_thread *thread = part == WHOLE_SUBJECT ? NULL : &run->threads.items[part];
-    const readings *r = thread ? &thread->counts : &run->whole;
+    const readings *r = readings_of(run, part);
     size_t from = since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE;
     const hwt_recount_reading *before = &r->recount[from], *after = &r->recount[AT_TAKE];
     bool is_whole_command = m->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN && !thread;
@@ -181,15 +191,18 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
         degrade_backend(run, HWTALLY_BACKEND_RECOUNT, values, HWTALLY_ESTIMATED,
                         "macOS updates a running thread's totals only when it enters the kernel",
                         "the total of a command that hwtally runs is exact");
-        description->active_ns = time_on_cpu(&m->recount, before, after);
+        description->active_ns = hwt_recount_count(&m->recount, HWT_TASK_CLOCK, before, after);
     }
-    qualify_wait4(run, values);
+    usage_status usage = status_of_wait4(m);
+    degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, usage.status, usage.reason, usage.remedy);
+    if (is_whole_command && run->end)
+        description->warning = warn_of_first_launch(m);
     if (m->kpc.running) {
         hwt_kpc_values(m->kpc.running, m->kpc.share.slots, r->traced[from], r->traced[AT_TAKE],
-                       values);
-        if (!thread)
-            borrow_core_split(m, before, after, values);
+                       is_whole_command, values);
         qualify_trace(m, since, thread, values);
+        if (!thread)
+            check_stalled_counters(m, values);
     }
     if (thread) {
         description->id = thread->id;

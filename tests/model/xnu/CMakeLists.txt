@@ -9,8 +9,8 @@ set(CMAKE_C_VISIBILITY_PRESET default)
 set(xnu_headers ${CMAKE_CURRENT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
 add_library(xnu_model SHARED
-  host/boot.c host/control.c host/darwin.c host/database.c host/entry.c host/inspect.c
-  host/interpose.c host/procfs.c host/spec.c
+  host/boot.c host/control.c host/darwin.c host/database.c host/entry.c host/groups.c
+  host/host_work.c host/inspect.c host/interpose.c host/procfs.c host/spec.c host/waits.c
   kernel/actors.c kernel/event_tables.c kernel/events.c kernel/info.c kernel/interrupts.c
   kernel/kdebug.c kernel/knote.c kernel/kpc.c kernel/kpc_sysctl.c kernel/kperf.c kernel/kperf_sysctl.c
   kernel/ktrace.c kernel/machine.c kernel/process.c kernel/recount.c kernel/regions.c
@@ -24,7 +24,8 @@ set_property(TARGET xnu_model PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/
 
 # A kernel is invisible to ThreadSanitizer, and so is this one. See host/entry.c and interpose.c.
 target_compile_options(xnu_model PRIVATE -fno-sanitize=thread)
-set_source_files_properties(host/interpose.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+set_source_files_properties(host/groups.c host/interpose.c host/waits.c PROPERTIES
+                            COMPILE_OPTIONS -fno-sanitize=all)
 
 function(xnu_add_objects target)
   add_library(${target} OBJECT ${ARGN})
@@ -74,4 +75,6 @@ xnu_add_framework(kperfdata-no-optional xnu_kpep
 add_executable(xnu tool/main.c tool/work.c)
 target_link_libraries(xnu PRIVATE xnu_model)
 
-add_subdirectory(tests)
+if(NOT HWTALLY_MAC_ON_MODEL)
+  add_subdirectory(tests)
+endif()

@@ -59,6 +59,14 @@ void xnu_map(uint64_t address, uint64_t size, char kind, const char *path, uint6
     leave(&entry);
 }
 
+void xnu_unmap(uint64_t address)
+{
+    struct entry entry;
+    enter(&entry);
+    regions_remove(process_of(entry.caller), address);
+    leave(&entry);
+}
+
 void xnu_block(void)
 {
     struct entry entry;

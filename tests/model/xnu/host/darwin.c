@@ -1,4 +1,5 @@
 /* The functions that the code under test takes for Darwin's. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libproc.h>
@@ -16,6 +17,7 @@
 #include "../kernel/request.h"
 #include "../kernel/scheduler.h"
 #include "entry.h"
+#include "host_work.h"
 
 /* Darwin has no public header for it. */
 int thread_selfcounts(uint32_t kind, void *buffer, size_t size);
@@ -26,7 +28,7 @@ int sysctlbyname(const char *name, void *old, size_t *old_size, void *new_value,
         .name = name,
         .old_bytes = old,
         .old_size = old_size ? *old_size : 0,
-        .new_bytes = new_value,
+        .new_bytes = new_size ? new_value : NULL,
         .new_size = new_value ? new_size : 0,
     };
     char call[CALL_NAME_SIZE];
@@ -61,17 +63,18 @@ static int wait_for_records(struct entry *entry, size_t *size)
 int sysctl(int *name, unsigned int depth, void *old, size_t *old_size, void *new_value,
            size_t new_size)
 {
-    (void)new_size;
     bool is_kdebug = depth >= 3 && name[0] == CTL_KERN && name[1] == KERN_KDEBUG;
     struct entry entry;
     int error = call_begin(&entry, is_kdebug ? kdebug_call_name(name[2]) : "sysctl");
     if (error || !is_kdebug)
         return call_end(&entry, error ? error : XNU_ENOENT);
-    if (new_value)
+    if (new_value && new_size)
         return call_end(&entry, XNU_EPERM);
     if (kdebug_takes_value(name[2]) && depth < 4)
         return call_end(&entry, XNU_EINVAL);
 
+    for (int slot = 0; name[2] == KERN_KDREADTR && slot < machine->process_limit; slot++)
+        host_work_charge_process(&machine->processes[slot]);
     size_t size = old_size ? *old_size : 0;
     if (name[2] == KERN_KDBUFWAIT)
         error = wait_for_records(&entry, &size);
@@ -94,6 +97,7 @@ int proc_pid_rusage(int pid, int flavor, rusage_info_t *buffer)
     struct entry entry;
     int error = call_begin(&entry, "proc_pid_rusage");
     notice_process(pid);
+    host_work_charge_process(process_find(pid));
     return call_end(&entry, error ? error : recount_rusage(entry.caller, pid, flavor, buffer));
 }
 
@@ -103,6 +107,7 @@ int proc_pidinfo(int pid, int flavor, uint64_t arg, void *buffer, int size)
     struct entry entry;
     int error = call_begin(&entry, "proc_pidinfo");
     notice_process(pid);
+    host_work_charge_process(process_find(pid));
     if (!error)
         error = recount_pidinfo(entry.caller, pid, flavor, arg, buffer, &length);
     return call_end(&entry, error) == 0 ? (int)length : 0;
@@ -121,6 +126,36 @@ int proc_name(int pid, void *buffer, uint32_t size)
     if (!error)
         copy_text(buffer, size, process->name);
     return call_end(&entry, error) == 0 ? (int)strlen(buffer) : 0;
+}
+
+int proc_listchildpids(pid_t parent, void *buffer, int size)
+{
+    struct entry entry;
+    int error = call_begin(&entry, "proc_listchildpids"), count = 0;
+    for (int slot = 0; !error && slot < machine->process_limit; slot++) {
+        const struct process *process = &machine->processes[slot];
+        if (process->state == PROCESS_FREE || !process->real ||
+            process_parent(process)->pid != parent)
+            continue;
+        if ((size_t)(count + 1) * sizeof(pid_t) <= (size_t)size)
+            ((pid_t *)buffer)[count++] = process->pid;
+    }
+    return call_end(&entry, error) == 0 ? count : 0;
+}
+
+/* dyld knows every library of the shared cache, whether this process has loaded it or not. */
+int dladdr(const void *address, Dl_info *info)
+{
+    for (size_t i = 0; machine && i < LENGTH(machine->symbols); i++) {
+        const struct symbol *symbol = &machine->symbols[i];
+        if ((uintptr_t)address - symbol->address >= symbol->size)
+            continue;
+        *info = (Dl_info){.dli_fname = "/usr/lib/libmodel.dylib", .dli_sname = symbol->name};
+        return 1;
+    }
+    int (*real_dladdr)(const void *, Dl_info *);
+    *(void **)&real_dladdr = dlsym(RTLD_NEXT, "dladdr");
+    return real_dladdr(address, info);
 }
 
 kern_return_t mach_timebase_info(mach_timebase_info_t info)
@@ -211,6 +246,15 @@ int(pthread_threadid_np)(pthread_t thread, uint64_t *id)
     }
     *id = identity_id();
     return 0;
+}
+
+int pthread_is_threaded_np(void)
+{
+    struct entry entry;
+    enter(&entry);
+    bool threaded = process_of(entry.caller)->threaded;
+    leave(&entry);
+    return threaded;
 }
 
 int pthread_set_qos_class_self_np(qos_class_t qos_class, int relative_priority)

@@ -11,6 +11,7 @@
 #include "../kernel/rules.h"
 #include "../kernel/samplers.h"
 #include "../kernel/scheduler.h"
+#include "host_work.h"
 #include "procfs.h"
 
 /*
@@ -80,14 +81,18 @@ void notice_deaths(const struct thread *caller)
         struct host_process host = procfs_process(process->pid);
         if (host.state == HOST_UNKNOWN)
             continue;
+        process->ignores_children = host.ignores_children;
         if (host.state == HOST_GONE ||
             (process->host_start_time && host.start_time != process->host_start_time))
             process_reap(process);
         else if (host.state == HOST_ZOMBIE && process->state == PROCESS_ALIVE)
             dead[dead_count++] = slot;
     }
-    while (dead_count)
-        process_exit(&machine->processes[dead[--dead_count]]);
+    while (dead_count) {
+        struct process *process = &machine->processes[dead[--dead_count]];
+        host_work_charge_process(process);
+        process_exit(process);
+    }
 }
 
 static struct process *find_real(int pid)
@@ -236,6 +241,7 @@ void enter(struct entry *entry)
     process_of(entry->caller)->euid = geteuid();
     notice_blocking(entry->caller);
     scheduler_run(entry->caller);
+    host_work_charge_caller(entry->caller);
 }
 
 void leave(struct entry *entry)

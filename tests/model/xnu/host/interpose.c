@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "../kernel/knote.h"
@@ -68,6 +69,11 @@ static void *run_thread(void *value)
 {
     struct launch *launch = value;
     identity_assume(launch->identity);
+    if (machine && machine->faults.host_work) {
+        struct entry entry;
+        enter(&entry); /* so that others can find its clock */
+        leave(&entry);
+    }
     pthread_setspecific(exit_key, launch);
     return launch->start(launch->argument);
 }
@@ -89,6 +95,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attr, void *(*start_
     if (machine) {
         enter(&entry);
         identity = identity_of(thread_create(entry.caller, process_of(entry.caller)));
+        process_of(entry.caller)->threaded = true;
         leave(&entry);
     }
     *launch = (struct launch){start_routine, arg, identity, 0};
@@ -121,6 +128,12 @@ pid_t fork(void)
         leave(&entry);
     }
     return pid;
+}
+
+/* As on macOS. */
+pid_t vfork(void)
+{
+    return fork();
 }
 
 static const char *last_component(const char *path)
@@ -164,6 +177,28 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 
 /* ---- Programs ---- */
 
+/* XNU gives the new program a new account, without the children that were waited for so far. */
+static void forget_children(struct process *process)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    process->child_correction =
+        (struct wait_usage){-usage.ru_utime.tv_sec * 1000000000 - usage.ru_utime.tv_usec * 1000,
+                            -usage.ru_stime.tv_sec * 1000000000 - usage.ru_stime.tv_usec * 1000,
+                            -usage.ru_minflt, -usage.ru_majflt};
+}
+
+/* How long this launch of a program waits for the system to scan it. */
+static uint32_t scan_ms(uint64_t program)
+{
+    for (unsigned i = 0; i < machine->scanned_count; i++)
+        if (machine->scanned[i] == program)
+            return 0;
+    if (machine->faults.launch_scan_ms && machine->scanned_count < LENGTH(machine->scanned))
+        machine->scanned[machine->scanned_count++] = program;
+    return machine->faults.launch_scan_ms;
+}
+
 /* The new program may know nothing of the model, so the outcome is foreseen and recorded first. */
 int execve(const char *path, char *const argv[], char *const envp[])
 {
@@ -174,13 +209,17 @@ int execve(const char *path, char *const argv[], char *const envp[])
     enter(&entry);
     struct process *process = process_of(entry.caller);
     notice_deaths(entry.caller);
+    uint32_t delay_ms = program ? scan_ms(program) : 0;
     if (program) {
+        forget_children(process);
         process_exec(entry.caller, last_component(path));
         process->host_image = program;
     } else {
         process_fail_exec(entry.caller);
     }
     leave(&entry);
+    if (delay_ms)
+        usleep(delay_ms * 1000);
     return real_execve(path, argv, envp);
 }
 

@@ -50,12 +50,21 @@ struct host_process procfs_process(int pid)
         .state = HOST_ALIVE,
         .parent = (int)stat_field(fields, 4),
         .start_time = stat_field(fields, 22),
+        .ignores_children = stat_field(fields, 33) >> (SIGCHLD - 1) & 1,
     };
     copy_text(process.name, sizeof process.name, name + 1);
     /* A main thread that has left before the others also shows as a zombie. */
     if (fields[1] == 'X' || (fields[1] == 'Z' && stat_field(fields, 20) <= 1))
         process.state = HOST_ZOMBIE;
     return process;
+}
+
+uint64_t procfs_cpu_ns(int pid, int thread)
+{
+    char path[64];
+    char text[96];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/schedstat", pid, thread);
+    return read_start(path, text, sizeof text) ? strtoull(text, NULL, 10) : 0;
 }
 
 long procfs_blocks(void)

@@ -10,10 +10,14 @@ struct host_process {
     enum host_state state; /* the rest is valid for HOST_ALIVE and HOST_ZOMBIE */
     int parent;
     uint64_t start_time;
+    bool ignores_children;
     char name[16];
 };
 
 struct host_process procfs_process(int pid);
+
+/* A thread's time on a CPU, or 0 if it has gone. */
+uint64_t procfs_cpu_ns(int pid, int thread);
 
 /* How often the calling thread has given up its CPU to wait. */
 long procfs_blocks(void);

@@ -3,26 +3,48 @@
 #include <string.h>
 #include <unistd.h>
 
+#define TWO_KINDS "Performance:Efficiency"
+#define SKYLAKE "Intel(R) Core(TM) i7-6700K CPU", "skylake", "Intel Skylake", 0x37fc219f
+
+/* No report gives the name of M6's database. */
 static const struct chip {
     const char *name;
     const char *brand;
     const char *database;
     const char *marketing_name;
     uint32_t family;
+    uint32_t subtype;
     unsigned series;
+    const char *levels;
     bool guest;
 } chips[] = {
-    {"m1", "Apple M1", "a14", "Apple A14/M1", 0x1b588bb3, 1, false},
-    {"m2", "Apple M2", "a15", "Apple A15", 0xda33d83d, 2, false},
-    {"m3", "Apple M3", "as1", "Apple silicon", 0xfa33415e, 3, false},
-    {"m4", "Apple M4", "as4", "Apple silicon", 0x6f5129ac, 4, false},
-    {"m5", "Apple M5", "as5", "Apple silicon", 0x1d5a87e8, 5, false},
-    {"unknown", "Apple M99", "as99", "Apple silicon", 0x0badc0de, 4, false},
-    {"guest", "Apple M1 (Virtual)", "a14", "Apple A14/M1", 0x1b588bb3, 1, true},
-    {"intel", "Intel(R) Core(TM) i7-6700K CPU", "skylake", "Intel Skylake", 0x37fc219f, 0, false},
-    {"intel-guest", "Intel(R) Core(TM) i7-6700K CPU", "skylake", "Intel Skylake", 0x37fc219f, 0,
-     true},
+    {"m1", "Apple M1", "a14", "Apple A14/M1", 0x1b588bb3, 2, 1, TWO_KINDS, false},
+    {"m2", "Apple M2", "a15", "Apple A15", 0xda33d83d, 2, 2, TWO_KINDS, false},
+    {"m3", "Apple M3", "as1", "Apple silicon", 0xfa33415e, 2, 3, TWO_KINDS, false},
+    {"m4", "Apple M4", "as4", "Apple silicon", 0x6f5129ac, 2, 4, TWO_KINDS, false},
+    {"m4-max", "Apple M4 Max", "as6", "Apple silicon", 0x17d5b93a, 2, 4, TWO_KINDS, false},
+    {"m5", "Apple M5", "as5", "Apple silicon", 0x1d5a87e8, 2, 5, TWO_KINDS, false},
+    {"m5-pro", "Apple M5 Pro", "as5-1", "Apple silicon", 0xf76c5b1a, 2, 5, "Super:Performance",
+     false},
+    {"m6", "Apple M6", "m6", "Apple silicon", 0x6d0ccb0c, 0xc, 6, "Super:" TWO_KINDS, false},
+    {"unknown", "Apple M99", "as99", "Apple silicon", 0x0badc0de, 2, 4, TWO_KINDS, false},
+    {"guest", "Apple M1 (Virtual)", "a14", "Apple A14/M1", 0x1b588bb3, 2, 1, "Standard", true},
+    {"intel", SKYLAKE, 8, 0, "Performance", false},
+    {"intel-guest", SKYLAKE, 8, 0, "Standard", true},
 };
+
+static void name_levels(struct platform *platform, const char *names)
+{
+    char copy[64];
+    copy_text(copy, sizeof copy, names);
+    platform->levels = 0;
+    for (char *rest = copy; rest; platform->levels++) {
+        if (platform->levels == MAX_LEVELS)
+            fatal("there are %d levels at most", MAX_LEVELS);
+        copy_text(platform->level_names[platform->levels], sizeof *platform->level_names,
+                  strsep(&rest, ":"));
+    }
+}
 
 static struct platform platform_of(const char *name)
 {
@@ -33,9 +55,11 @@ static struct platform platform_of(const char *name)
     bool intel = chip->series == 0;
     struct platform platform = {
         .cpu_family = chip->family,
+        .cpu_subtype = chip->subtype,
         .series = chip->series,
-        .macos = chip->series == 5 ? 26 : 15,
-        .levels = intel || chip->guest ? 1 : 2,
+        .macos = chip->series == 6   ? 27
+                 : chip->series == 5 ? 26
+                                     : 15,
         .fixed_count = intel ? 3 : 2,
         .config_count = intel ? 4 : 8,
         .power_mask = intel ? 0 : 0x38,
@@ -43,6 +67,7 @@ static struct platform platform_of(const char *name)
         .root_by_default = true,
         .boot_euid = geteuid(),
     };
+    name_levels(&platform, chip->levels);
     copy_text(platform.brand, sizeof platform.brand, chip->brand);
     copy_text(platform.database, sizeof platform.database, chip->database);
     copy_text(platform.marketing_name, sizeof platform.marketing_name, chip->marketing_name);
@@ -57,7 +82,13 @@ static bool parse_platform_option(struct platform *platform, char *option)
     if (macos) {
         platform->macos = (unsigned)settings_number(macos);
     } else if (levels) {
-        platform->levels = (unsigned)settings_number(levels);
+        name_levels(platform, levels);
+    } else if (settings_value(option, "family")) {
+        platform->cpu_family = (uint32_t)settings_number(settings_value(option, "family"));
+    } else if (settings_value(option, "subtype")) {
+        platform->cpu_subtype = (uint32_t)settings_number(settings_value(option, "subtype"));
+    } else if (settings_value(option, "db-name")) {
+        copy_text(platform->database, sizeof platform->database, settings_value(option, "db-name"));
     } else if (power_mask) {
         platform->power_mask = (uint32_t)settings_number(power_mask);
     } else if (settings_value(option, "counters")) {
@@ -80,8 +111,6 @@ static bool parse_platform_option(struct platform *platform, char *option)
 
 static void check(struct platform *platform)
 {
-    if (platform->levels < 1 || platform->levels > MAX_LEVELS)
-        fatal("levels= must be 1 to %d", MAX_LEVELS);
     if (platform->fixed_count < 2 || platform->config_count < 1 ||
         platform->fixed_count + platform->config_count > XNU_MAX_COUNTERS)
         fatal("counters= must be 2+1 or more, and %d at most in all", XNU_MAX_COUNTERS);

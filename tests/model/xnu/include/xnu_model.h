@@ -58,17 +58,21 @@ enum {
  * A spec is a chip, then options and settings (see xnu_set), with commas between: "m4,gen=B,user".
  *
  *   m1 m2 m3 m4 m5   2 fixed and 8 configurable counters; 4 efficiency and 4 performance CPUs
+ *   m4-max           its database is named as6, as one was reported to be
+ *   m5-pro           its levels are Super and Performance
+ *   m6               Super, Performance and Efficiency; macOS 27, and CPU subtype 0xc
  *   unknown          like m4, with a hw.cpufamily that nobody has heard of
  *   intel            Skylake: 3 fixed and 4 configurable counters; 8 CPUs on one level
  *   guest            an arm64 virtual machine: no kpc, and no counts from anywhere
  *   intel-guest      an x86 virtual machine: kpc gives ENOTSUP, and other counts are zero
  *
- *   gen=A | gen=B    the kpc of macOS 15 (the default) or of macOS 26.4 (the default on m5). B also
- *                    has the newer event lists, such as MAP_RECOVERY on m4
- *   macos=N          12: thread_selfcounts kind 1 only, rusage flavors up to 5, no allow-list
- *                    14: the kernel-mode bit still works.  15 is gen=A and 26 is gen=B
- *   rosetta          processes are translated: hw.* describes an x86 CPU that has no database
- *   levels=N         1 to 3 performance levels
+ *   gen=A | gen=B    the kpc of macOS 15 (the default) or of macOS 26.4 (the default from m5). B
+ * also has the newer event lists, such as MAP_RECOVERY on m4 macos=N          12: thread_selfcounts
+ * kind 1 only, rusage flavors up to 5, no allow-list 14: the kernel-mode bit still works.  15 is
+ * gen=A and 26 is gen=B rosetta          processes are translated: hw.* describes an x86 CPU that
+ * has no database levels=NAME:...  the names of 1 to 3 performance levels, the fastest first
+ *   family=N, subtype=N    hw.cpufamily and hw.cpusubtype
+ *   db-name=NAME     what the generated database calls itself
  *   counters=F+C     F fixed and C configurable counters, 16 at most, in kernel and database alike
  *   pm=MASK          config words that the power manager holds until forced: 0x38 on Apple chips
  *                    and 0, which means no power manager, on Intel
@@ -182,6 +186,9 @@ void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint);
  */
 void xnu_map(uint64_t address, uint64_t size, char kind, const char *path, uint64_t offset);
 
+/* Takes away the region that starts at `address`, as dyld does with its own file. */
+void xnu_unmap(uint64_t address);
+
 /* The PC of an overflow in kernel mode. */
 #define XNU_KERNEL_PC UINT64_C(0xfffffe0007004000)
 
@@ -206,13 +213,21 @@ bool xnu_is_root(void);
  *                         every CPU and exits; others' trace records interleave with each sample
  *   call-cost=N           each kernel call costs its caller N kernel-mode cycles and instructions
  *   launch-cost=N         each exec costs the thread that calls it N kernel-mode cycles
+ *   launch-scan=MS        the first exec of each program waits that long
+ *   host-work             switch: each nanosecond that a real thread spends on a CPU is one of
+ *                         every event, of time and of energy. For programs that script nothing
  *   near=BITS             counters, and the caller's totals, now stand 1000 short of 2^BITS. To
  *                         see a wrap, set it after counting has started and before the first read
+ *
+ * The shared cache
+ *   symbol=ADDR:SIZE:NAME    dladdr finds this function in it
  *
  * Hardware and kernel faults
  *   config-reads-zero     switch: kpc.config reads back 0 for counters that work
  *   refuse=EVENT          the database lists the event, but the kernel refuses its selector
- *   miscount=PERCENT[:EVENT]    counters see that share of every event, or of one; 100 is correct
+ *   no-allow-list         switch: the kernel has no list for this chip, and refuses every selector
+ *   miscount=PERCENT[:EVENT]    counters see that share of every event, or of one; 100 is
+ *                         correct, and 0 is the stalled counter reported on an M5 Pro
  *   zero-counts           switch: every call that gives counts succeeds with zeros
  *   extra-values=N        kpc.thread_counters gives N more values than it should, or -N fewer
  *
@@ -263,7 +278,8 @@ void xnu_set(const char *settings);
  * A sysctl goes by its name, followed by "/w" if it changes something and "/r" otherwise. kdebug's
  * operations are kdebug.remove, .setbuf, .setup, .setreg, .typefilter, .enable, .readtr, .bufwait,
  * .getbuf, .pidtr, .thrmap and .curthrmap. The other calls are thread_selfcounts, proc_pid_rusage,
- * proc_pidinfo, proc_name, kqueue and kevent. `call` may leave out the suffix, and may hold "*".
+ * proc_pidinfo, proc_name, proc_listchildpids, kqueue and kevent. `call` may leave out the suffix,
+ * and may hold "*".
  */
 void xnu_fail(const char *call, int error, uint32_t nth, uint32_t times);
 
@@ -300,6 +316,7 @@ void xnu_call_log(uint64_t since, char *text, size_t size);
  *   - put no event on a counter that cannot count it, and no selector wider than the chip's
  *   - on gen=B, force the counters before writing config
  *   - give kperf no pair shorter than 16 bytes
+ *   - set groups with __initgroups, never with setgroups
  */
 unsigned xnu_violations(char *text, size_t size);
 

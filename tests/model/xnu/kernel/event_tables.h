@@ -7,6 +7,9 @@
 /* Added to a selector that only one generation's kernel and database list. */
 enum { ONLY_GEN_A = 1 << 16, ONLY_GEN_B = 1 << 17 };
 
+/* M6 has M5's events, but for those whose M5 selector has one of these added. */
+enum { BEFORE_M6 = 1 << 18, FROM_M6 = 1 << 19 };
+
 /* In masks, bit 0 is the first fixed counter, and 0 means any configurable one. */
 struct apple_event {
     const char *name;

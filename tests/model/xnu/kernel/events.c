@@ -98,8 +98,9 @@ bool events_next(size_t *cursor, struct event *event)
     unsigned series = machine->platform.series;
     while (*cursor < apple_event_count) {
         const struct apple_event *row = &apple_events[(*cursor)++];
-        uint32_t selector = row->selector[series - 1];
-        if (selector == 0 || selector & (is_gen_b() ? ONLY_GEN_A : ONLY_GEN_B))
+        uint32_t selector = row->selector[series < 6 ? series - 1 : 4];
+        if (selector == 0 || selector & (is_gen_b() ? ONLY_GEN_A : ONLY_GEN_B) ||
+            selector & (series < 6 ? FROM_M6 : BEFORE_M6))
             continue;
         uint32_t mask = series < 4 ? row->mask_before_m4 : row->mask_from_m4;
         *event = (struct event){row->name, (uint16_t)selector, fit_mask(mask)};
@@ -129,7 +130,7 @@ static bool allowed_without_name(uint16_t selector)
 {
     unsigned series = machine->platform.series;
     return is_gen_b() &&
-           (selector == (series < 3 ? 0x3c : 0x73c) || (series == 5 && selector == 0x9e0));
+           (selector == (series < 3 ? 0x3c : 0x73c) || (series >= 5 && selector == 0x9e0));
 }
 
 bool events_allowed(uint16_t selector)
@@ -137,6 +138,8 @@ bool events_allowed(uint16_t selector)
     for (uint32_t i = 0; i < machine->faults.refused_count; i++)
         if (machine->faults.refused[i] == selector)
             return false;
+    if (machine->faults.no_allow_list)
+        return selector == 0;
     struct event event;
     return is_intel() || machine->platform.macos < 14 || selector == 0 ||
            events_find_selector(selector, &event) || allowed_without_name(selector);

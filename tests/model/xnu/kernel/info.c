@@ -8,21 +8,14 @@
 
 struct cpu_id info_native_cpu(void)
 {
-    uint32_t family = machine->platform.cpu_family;
-    return is_intel() ? (struct cpu_id){7, 8, family} : (struct cpu_id){0x0100000c, 2, family};
+    return (struct cpu_id){is_intel() ? 7 : 0x0100000c, machine->platform.cpu_subtype,
+                           machine->platform.cpu_family};
 }
 
 /* Rosetta presents a Westmere. */
 static struct cpu_id visible_cpu(void)
 {
     return machine->platform.rosetta ? (struct cpu_id){7, 4, 0x573b5eec} : info_native_cpu();
-}
-
-static const char *level_name(unsigned level)
-{
-    if (level == 0)
-        return machine->platform.guest ? "Standard" : "Performance";
-    return level == machine->platform.levels - 1 ? "Efficiency" : "Standard";
 }
 
 static int level_sysctl(struct request *request, unsigned level, const char *node)
@@ -49,7 +42,7 @@ static int level_sysctl(struct request *request, unsigned level, const char *nod
     if (level >= machine->platform.levels)
         return XNU_ENOENT;
     if (strcmp(node, "name") == 0)
-        return request_text(request, level_name(level));
+        return request_text(request, machine->platform.level_names[level]);
     for (size_t i = 0; i < LENGTH(numbers); i++)
         if (strcmp(node, numbers[i].node) == 0)
             return request_constant32(request, numbers[i].value);
@@ -61,7 +54,8 @@ static int text_sysctl(struct request *request)
     const struct platform *platform = &machine->platform;
     char release[16];
     char product[16];
-    snprintf(release, sizeof release, "%u.4.0", is_gen_b() ? 25 : platform->macos + 9);
+    snprintf(release, sizeof release, "%u.4.0",
+             is_gen_b() ? platform->macos - 1 : platform->macos + 9);
     snprintf(product, sizeof product, "%u.4", platform->macos);
     const char *const texts[][2] = {
         {"machdep.cpu.brand_string",

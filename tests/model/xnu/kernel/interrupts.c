@@ -95,6 +95,7 @@ static void advance_counter(struct thread *thread, unsigned counter, uint64_t am
     if (cpu->since_overflow[counter] < machine->kpc.live_period[counter])
         return;
     cpu->since_overflow[counter] = 0;
+    cpu->at_reload[counter] = cpu->counter[counter];
     if (!action)
         return;
     trace_write(thread, PERF_OVERFLOW | FUNCTION_START, describe_counter(counter, mode),

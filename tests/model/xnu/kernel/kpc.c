@@ -4,7 +4,7 @@
 
 #include "interrupts.h"
 
-enum { ARM_USER = 1 << 17, ARM_KERNEL = 1 << 18, ARM_MONITOR = 1 << 19 };
+enum { ARM_USER_32 = 1 << 16, ARM_USER = 1 << 17, ARM_KERNEL = 1 << 18, ARM_MONITOR = 1 << 19 };
 enum { X86_USER = 1 << 16, X86_KERNEL = 1 << 17 };
 
 #define X86_WRITABLE UINT64_C(0xffc7ffff)
@@ -78,6 +78,13 @@ uint32_t kpc_counting(void)
     return kpc->running_classes & (all_running ? KPC_FIXED | KPC_CONFIGURABLE : KPC_FIXED);
 }
 
+/* Stopping on generation B clears the mode bits, and leaves the selectors on show. */
+static void clear_modes(void)
+{
+    for (unsigned word = 0; !is_intel() && word < XNU_MAX_COUNTERS; word++)
+        machine->kpc.live[word] &= 0xffff;
+}
+
 /* Generation B forgets the sums of a set that it takes down, but not the snapshots of them. */
 static void remove_set(void)
 {
@@ -85,6 +92,7 @@ static void remove_set(void)
     if (!machine->kpc.enabled_mask)
         return;
     machine->kpc.enabled_mask = 0;
+    clear_modes();
     memset(machine->kpc.live_period, 0, sizeof machine->kpc.live_period);
     for (unsigned cpu = 0; cpu < CPU_COUNT; cpu++)
         for (unsigned word = 0; word < platform->config_count; word++)
@@ -99,7 +107,10 @@ static void apply_set(void)
     if (!kpc->enabled_mask)
         interrupts_load_periods();
     kpc->staged_is_newer = false;
-    memcpy(kpc->live, kpc->staged, sizeof kpc->live);
+    /* A set with no event in it leaves the selectors' registers unwritten. */
+    for (unsigned word = 0; word < XNU_MAX_COUNTERS; word++)
+        if (is_intel() || (uint16_t)kpc->staged[word])
+            memcpy(kpc->live, kpc->staged, sizeof kpc->live);
     kpc->enabled_mask = (1U << machine->platform.config_count) - 1;
 }
 
@@ -147,7 +158,8 @@ static uint64_t effective(uint64_t word)
         return word & X86_WRITABLE;
     uint64_t permitted = machine->platform.macos < 15 ? ARM_USER | ARM_KERNEL : ARM_USER;
     uint64_t modes = word & permitted;
-    if (!modes && word)
+    /* Generation A takes the 32-bit mode as asked for, and then masks it off. */
+    if (!modes && word && (is_gen_b() || !(word & ARM_USER_32)))
         modes = permitted;
     return selector_of(word) | modes | (modes & ARM_KERNEL ? ARM_MONITOR : 0);
 }
@@ -224,6 +236,21 @@ void kpc_get_period(uint32_t classes, uint64_t *periods)
     }
 }
 
+/* Generation A adds every register to its sum, but reloads only those that are being written. */
+static void reload_counters(uint32_t written)
+{
+    const struct platform *platform = &machine->platform;
+    for (struct cpu *cpu = machine->cpus; cpu < machine->cpus + CPU_COUNT; cpu++) {
+        for (unsigned n = platform->fixed_count; n < platform->fixed_count + platform->config_count;
+             n++) {
+            uint64_t in_register = written >> n & 1 ? 0 : cpu->counter[n] - cpu->at_reload[n];
+            cpu->counter[n] += in_register;
+            cpu->at_reload[n] = cpu->counter[n] - in_register;
+        }
+    }
+    interrupts_load_periods();
+}
+
 int kpc_set_period(uint32_t classes, const uint64_t *periods)
 {
     struct kpc *kpc = &machine->kpc;
@@ -248,7 +275,7 @@ int kpc_set_period(uint32_t classes, const uint64_t *periods)
         kpc->period[counter] = period == counter_maximum() && !is_gen_b() ? 0 : period;
     }
     if (!is_gen_b())
-        interrupts_load_periods();
+        reload_counters(counter_mask(classes));
     return 0;
 }
 

@@ -27,7 +27,7 @@ void machine_start(void)
         cpu->level = (CPU_COUNT - 1 - i) * machine->platform.levels / CPU_COUNT;
         cpu->running = NONE;
         for (unsigned k = 0; k < XNU_MAX_COUNTERS; k++) {
-            cpu->counter[k] = leftover(seed++);
+            cpu->counter[k] = cpu->at_reload[k] = leftover(seed++);
             cpu->snapshot[0][k] = leftover(seed++) / 4;
             cpu->snapshot[1][k] = leftover(seed++) / 4;
         }

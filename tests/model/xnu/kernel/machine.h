@@ -37,9 +37,11 @@ struct platform {
     char database[16];
     char marketing_name[24];
     uint32_t cpu_family;
-    unsigned series; /* 1 to 5 for M1 to M5; 0 for Intel */
+    uint32_t cpu_subtype;
+    unsigned series; /* 1 to 6 for M1 to M6; 0 for Intel */
     unsigned macos;
     unsigned levels;
+    char level_names[MAX_LEVELS][16];
     unsigned fixed_count;
     unsigned config_count;
     uint32_t power_mask; /* by config word; 0 if there is no power manager */
@@ -62,7 +64,8 @@ struct cpu {
     uint64_t counter[XNU_MAX_COUNTERS]; /* fixed ones first */
     uint64_t snapshot[2][MAX_VALUES];   /* used in turn, so a slot left unwritten is stale */
     uint64_t since_overflow[XNU_MAX_COUNTERS];
-    uint64_t sampled_ns; /* time worked here since sampling was switched on */
+    uint64_t at_reload[XNU_MAX_COUNTERS]; /* each counter when its register was last loaded */
+    uint64_t sampled_ns;                  /* time worked here since sampling was switched on */
     unsigned latest;
     unsigned level;
     int running; /* a thread slot; NONE is the idle thread */
@@ -78,6 +81,8 @@ struct thread {
     bool lingers; /* it has called exec, and has yet to exit */
     bool blocks_watched;
     long blocks_seen; /* the real thread's voluntary context switches */
+    int host_id;      /* the real thread's, or 0 if it is not known */
+    uint64_t host_ns; /* of its real CPU time, what has been charged as work */
     uint64_t unbilled_energy;
     uint64_t buffer[MAX_VALUES];
     uint64_t stack[MAX_USER_DEPTH]; /* the leaf first */
@@ -86,6 +91,11 @@ struct thread {
     uint32_t stack_action; /* the action that waits for the stack, or 0 */
     uint32_t stack_limit;
     struct usage usage[MAX_LEVELS];
+};
+
+/* What wait4 reports, or a correction to it. */
+struct wait_usage {
+    int64_t user_ns, system_ns, minor_faults, major_faults;
 };
 
 enum process_state { PROCESS_FREE, PROCESS_ALIVE, PROCESS_ZOMBIE };
@@ -99,6 +109,12 @@ struct region {
     char path[1024];
 };
 
+/* A function of the shared cache. */
+struct symbol {
+    uint64_t address, size;
+    char name[96];
+};
+
 struct process {
     enum process_state state;
     int pid;
@@ -107,7 +123,9 @@ struct process {
     int main_thread;
     bool real; /* false for the processes that the model invents */
     bool root;
-    bool traced; /* chosen by kdebug's process filter */
+    bool traced;           /* chosen by kdebug's process filter */
+    bool threaded;         /* its program has made a thread */
+    bool ignores_children; /* SIGCHLD is ignored */
     uint32_t euid;
     uint64_t host_start_time; /* tells a real process from a later one with its pid */
     uint64_t host_image;      /* inode of the program that the last exec named; 0 if unknown */
@@ -119,6 +137,7 @@ struct process {
     uint64_t child_user_ns;
     uint64_t child_system_ns;
     uint64_t child_elapsed_ticks;
+    struct wait_usage child_correction; /* from Linux's account of its children to XNU's */
 };
 
 struct kpc {
@@ -249,6 +268,9 @@ struct faults {
     bool trace_overflow;
     bool trace_stop;
     bool keep_stack_depth;
+    bool no_allow_list;
+    bool host_work;
+    uint32_t launch_scan_ms;
     int extra_values;
     uint64_t call_cost;
     uint32_t launch_cost;
@@ -289,7 +311,10 @@ struct machine {
     unsigned last_cpu;
     int process_limit; /* no slot from here on was ever used */
     int thread_limit;
+    uint64_t scanned[64]; /* inodes of the programs that have been launched */
+    unsigned scanned_count;
     struct region regions[MAX_REGIONS];
+    struct symbol symbols[8];
     struct process processes[MAX_PROCESSES];
     struct thread threads[MAX_THREADS];
     struct record records[MAX_TRACE_RECORDS]; /* the file is sparse */

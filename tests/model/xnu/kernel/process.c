@@ -53,6 +53,23 @@ struct process *process_find_alive(uint64_t unique_id)
     return NULL;
 }
 
+struct process *process_parent(const struct process *process)
+{
+    struct process *parent = process_find_alive(process->parent_id);
+    return parent ? parent : &machine->processes[LAUNCHD_SLOT];
+}
+
+struct wait_usage process_wait_correction(const struct process *process)
+{
+    struct wait_usage correction = process->child_correction;
+    struct usage scripted = recount_total(process->usage);
+    if (!machine->faults.host_work) {
+        correction.user_ns += (int64_t)scripted.user_ns;
+        correction.system_ns += (int64_t)scripted.system_ns;
+    }
+    return correction;
+}
+
 struct thread *process_any_thread(const struct process *process)
 {
     if (process->main_thread != NONE)
@@ -196,10 +213,12 @@ struct process *process_fork(struct thread *creator, int pid, bool real)
         process->euid = parent->euid;
         process->host_image = parent->host_image;
         process->regions = parent->regions;
+        process->threaded = parent->threaded;
         copy_text(process->name, sizeof process->name, parent->name);
         knote_post(parent, NOTE_FORK);
     }
     process->main_thread = thread_slot(thread_create(creator, process));
+    process_any_thread(process)->host_id = real ? pid : 0;
     return process;
 }
 
@@ -208,6 +227,7 @@ void process_load(struct process *process, const char *name)
     struct thread *thread = process_any_thread(process);
     copy_text(process->name, sizeof process->name, name);
     process->regions = 0;
+    process->threaded = false;
     trace_write(thread, TRACE_EXEC, (uint64_t)process->pid, 0, 0, 0);
     trace_write_name(thread, TRACE_EXEC_NAME, process);
 }
@@ -228,6 +248,8 @@ void process_exec(struct thread *caller, const char *name)
     scheduler_block(caller);
     for (unsigned level = 0; level < MAX_LEVELS; level++)
         successor->usage[level] = caller->usage[level];
+    successor->host_id = process->real ? process->pid : 0;
+    successor->host_ns = caller->host_ns;
     process->main_thread = thread_slot(successor);
     process->child_user_ns = process->child_system_ns = process->child_elapsed_ticks = 0;
     process_load(process, name);
@@ -264,6 +286,13 @@ void process_reap(struct process *process)
         parent->child_system_ns += usage.system_ns + process->child_system_ns;
         parent->child_elapsed_ticks +=
             process->exit_ticks - process->start_ticks + process->child_elapsed_ticks + 1;
+    }
+    if (parent && !parent->ignores_children) {
+        struct wait_usage correction = process_wait_correction(process);
+        parent->child_correction.user_ns += correction.user_ns;
+        parent->child_correction.system_ns += correction.system_ns;
+        parent->child_correction.minor_faults += correction.minor_faults;
+        parent->child_correction.major_faults += correction.major_faults;
     }
     process->state = PROCESS_FREE;
     if (process->real && machine->faults.reuse_pids)

@@ -14,6 +14,12 @@ struct thread *thread_of_launchd(void);
 struct process *process_find(int pid);
 struct process *process_find_alive(uint64_t unique_id);
 
+/* launchd, once the process that made it has exited. */
+struct process *process_parent(const struct process *process);
+
+/* What takes Linux's account of a process and its children, as wait4 gives it, to XNU's. */
+struct wait_usage process_wait_correction(const struct process *process);
+
 /* Its first thread or, if that has gone, any other. NULL if it has none. */
 struct thread *process_any_thread(const struct process *process);
 

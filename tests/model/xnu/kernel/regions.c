@@ -34,6 +34,13 @@ void regions_add(struct process *process, const struct region *region)
     process->regions |= UINT64_C(1) << slot;
 }
 
+void regions_remove(struct process *process, uint64_t address)
+{
+    for (unsigned slot = 0; slot < MAX_REGIONS; slot++)
+        if (machine->regions[slot].address == address)
+            process->regions &= ~(UINT64_C(1) << slot);
+}
+
 /* The one that holds the address, or else the next above it. */
 static const struct region *find(const struct process *process, uint64_t address)
 {

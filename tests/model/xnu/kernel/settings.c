@@ -109,7 +109,7 @@ static void set_near(struct thread *caller, char *value)
         if (live)
             kpc_update_thread(cpu, cpu->running == NONE ? NULL : &machine->threads[cpu->running]);
         for (unsigned i = 0; i < XNU_MAX_COUNTERS; i++) {
-            cpu->counter[i] = target;
+            cpu->counter[i] = cpu->at_reload[i] = target;
             cpu->snapshot[0][i] = cpu->snapshot[1][i] = live ? target : 0;
         }
     }
@@ -135,6 +135,18 @@ static void set_miscount(struct thread *caller, char *value)
     machine->faults.miscount_selector = value ? selector_named(value) : NONE;
 }
 
+static void set_symbol(struct thread *caller, char *value)
+{
+    (void)caller;
+    struct symbol *symbol = machine->symbols;
+    while (symbol->size)
+        if (++symbol == machine->symbols + LENGTH(machine->symbols))
+            fatal("there are too many symbols");
+    symbol->address = settings_number(strsep(&value, ":"));
+    symbol->size = next_number(&value);
+    copy_text(symbol->name, sizeof symbol->name, value ? value : "");
+}
+
 static void set_other_config(struct thread *caller, char *value)
 {
     (void)caller;
@@ -157,6 +169,7 @@ static bool apply_with_fields(struct thread *caller, const char *setting)
     } handlers[] = {
         {"fail", set_fail},         {"at", set_at},         {"near", set_near},
         {"miscount", set_miscount}, {"refuse", set_refuse}, {"other-config", set_other_config},
+        {"symbol", set_symbol},
     };
     for (size_t i = 0; i < LENGTH(handlers); i++) {
         const char *value = settings_value(setting, handlers[i].name);
@@ -186,6 +199,9 @@ static bool apply_variable(const char *setting)
         {"trace-overflow", .on = &faults->trace_overflow},
         {"trace-stop", .on = &faults->trace_stop},
         {"keep-stack-depth", .on = &faults->keep_stack_depth},
+        {"no-allow-list", .on = &faults->no_allow_list},
+        {"host-work", .on = &faults->host_work},
+        {"launch-scan", .number = &faults->launch_scan_ms},
         {"late-exec-exit", .number = &faults->late_exec_exit},
         {"launch-cost", .number = &faults->launch_cost},
         {"trace-capacity", .number = &faults->trace_capacity},

@@ -19,4 +19,7 @@ int proc_pid_rusage(int pid, int flavor, rusage_info_t *buffer);
 int proc_pidinfo(int pid, int flavor, uint64_t arg, void *buffer, int size);
 int proc_name(int pid, void *buffer, uint32_t size);
 
+/* Returns how many pids it wrote. Orphans are children of pid 1. */
+int proc_listchildpids(pid_t parent, void *buffer, int size);
+
 #endif

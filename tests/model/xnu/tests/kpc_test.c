@@ -314,6 +314,59 @@ TEST(the_framework_wraps_the_sysctls)
     assert_null(open_framework("kperfdata"));
 }
 
+TEST(a_word_for_32_bit_user_mode_alone_counts_nothing)
+{
+    xnu_boot("m1");
+    start_counting(WORDS(0, 0, 0, 0x1008d, 0x3008d));
+    assert_int_equal(gain(5, "INST_BRANCH", 9), 0);
+    assert_int_equal(gain(6, "INST_BRANCH", 9), 9);
+}
+
+TEST(a_new_value_of_no_length_makes_a_read)
+{
+    uint32_t value = 7, ignored = 3;
+    size_t size = sizeof value;
+    xnu_boot("m1");
+    assert_int_equal(sysctlbyname("kpc.counting", &value, &size, &ignored, 0), 0);
+    assert_int_equal(value, 0);
+    assert_int_equal(state_now().counting, 0);
+}
+
+static uint64_t total_on_all_cpus(size_t counter)
+{
+    uint64_t values[1 + 8 * 10], total = 0;
+    uint32_t classes = 0x80000003;
+    size_t size = sizeof values;
+    assert_int_equal(sysctlbyname("kpc.counters", values, &size, &classes, sizeof classes), 0);
+    for (size_t cpu = 0; cpu < 8; cpu++)
+        total += values[1 + cpu * 10 + counter];
+    return total;
+}
+
+TEST(an_unforced_period_write_counts_the_power_managers_counters_twice)
+{
+    xnu_boot("m1");
+    start_counting(WORDS(0xa3, 0, 0, 0xa3));
+    const uint64_t before[] = {total_on_all_cpus(2), total_on_all_cpus(5)};
+    xnu_do("L1D_CACHE_MISS_LD", 100);
+    assert_int_equal(write_number("kpc.force_all_ctrs", 0), 0);
+    assert_int_equal(write_array("kpc.period", 2, WORDS(0), 5), 0);
+    assert_int_equal(write_number("kpc.force_all_ctrs", 1), 0);
+    assert_int_equal(total_on_all_cpus(2) - before[0], 100);
+    assert_int_equal(total_on_all_cpus(5) - before[1], 200);
+}
+
+TEST(generation_b_cannot_clear_its_last_selector)
+{
+    xnu_boot("m1,gen=B");
+    start_counting(WORDS(0xa3, 0xa2));
+    start_counting(WORDS(0xa3));
+    assert_int_equal(state_now().live_config[1], 0);
+    start_counting(WORDS(0));
+    assert_int_equal(state_now().live_config[0], 0xa3);
+    assert_int_equal(gain(2, "L1D_CACHE_MISS_LD", 9), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +389,10 @@ int main(void)
         cmocka_unit_test(faults_hit_the_chosen_calls),
         cmocka_unit_test(a_signal_arrives_after_the_call_and_its_handler_may_make_more),
         cmocka_unit_test(the_framework_wraps_the_sysctls),
+        cmocka_unit_test(a_word_for_32_bit_user_mode_alone_counts_nothing),
+        cmocka_unit_test(a_new_value_of_no_length_makes_a_read),
+        cmocka_unit_test(an_unforced_period_write_counts_the_power_managers_counters_twice),
+        cmocka_unit_test(generation_b_cannot_clear_its_last_selector),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -22,6 +22,8 @@ const char work_usage[] =
     "  EVENT:k=N          the same in kernel mode\n"
     "  stack=ADDR:ADDR... set the thread's stack, leaf first; a last /ADDR is the hint\n"
     "  map=KIND:ADDR:SIZE[:OFFSET:FILE]    add a region, as xnu_map does\n"
+    "  unmap=ADDR         take away the region that starts there\n"
+    "  ignore-children    ignore SIGCHLD\n"
     "  await-reader       wait until the trace has been read to its end, and then once more\n"
     "  migrate=LEVEL      move to another CPU of that performance level\n"
     "  block              be switched out\n"
@@ -373,6 +375,10 @@ static void run_step(const char *step)
         set_stack(step);
     else if (value_of(step, "map"))
         map(step);
+    else if (value_of(step, "unmap"))
+        xnu_unmap(number_in(step));
+    else if (value_of(step, "ignore-children"))
+        signal(SIGCHLD, SIG_IGN);
     else if (value_of(step, "await-reader"))
         await_reader();
     else if (value_of(step, "block"))

@@ -17,6 +17,9 @@ typedef enum {
 /* Both return 0 or an error number. */
 int pthread_set_qos_class_self_np(qos_class_t qos_class, int relative_priority);
 
+/* Not 0 once the program has made a thread. A forked child keeps the answer. */
+int pthread_is_threaded_np(void);
+
 /*
  * Darwin's pthread_t is a pointer, so callers pass NULL for the calling thread. Here it is an
  * integer; the macro lets NULL, 0 and pthread_self() all through. Other threads give ESRCH.

@@ -1,0 +1,15 @@
+#include "defaults.h"
+
+#include "regions/environment.h"
+#include "run/simulate/simulator.h"
+
+const char *default_events(const settings *given, subject_kind kind)
+{
+    /* Choosing them can take questions to the kernel. */
+    if (given->events.count || given->metrics.count)
+        return NULL;
+    if (given->simulate)
+        return SIMULATED_EVENTS;
+    return given->regions ? HWT_DEFAULT_REGION_EVENTS
+                          : meter_default_events(kind, given->separator || given->json_lines);
+}

@@ -1,0 +1,92 @@
+"""Times, faults and memory of a Mac's command that starts other processes."""
+
+import pathlib
+
+import pytest
+
+import host
+from comparing import compare, line
+from support import WORKLOAD, work
+
+USAGE = ("task-clock", "page-faults", "peak-rss")
+SECOND = 1000000000
+CHILD = f"cycles=1 time={SECOND}"
+
+
+def usage_of(machine, steps):
+    """The one status and reason that they all have, and the CPU time in whole seconds."""
+    events = machine.stat("-e", ",".join(("cycles", *USAGE)), *work(f"cycles=1 {steps}"))["events"]
+    ((status, reason),) = {(events[name]["status"], events[name].get("reason")) for name in USAGE}
+    return status, reason, events["task-clock"]["value"] // SECOND
+
+
+@pytest.mark.parametrize("spec", ["m1", "m6,noise,reuse-pids", "intel,late-exec-exit=2"])
+@pytest.mark.parametrize(
+    "steps, seconds",
+    [
+        (f"fork=3 {CHILD} end", 3),
+        (f"spawn {CHILD} fork {CHILD} end end", 2),
+        (f"exec cycles=1 fork cycles=1 failed-exec exec {CHILD} end failed-exec", 1),
+    ],
+)
+def test_children_that_are_waited_for(mac, spec, steps, seconds):
+    assert usage_of(mac(spec), steps) == ("exact", None, seconds)
+    status, reason, found = usage_of(mac(f"{spec},user"), steps)
+    assert (status, found) == ("estimated", seconds) and "outlived their parent" in reason
+
+
+@pytest.mark.parametrize(
+    "steps, with_root, without",
+    [
+        (f"fork {CHILD} end exec cycles=1", "called exec", "no account"),
+        (f"ignore-children fork {CHILD} end", "ignored SIGCHLD", "ignored SIGCHLD"),
+        (f"fork cycles=1 end daemon {CHILD} await=release end", "left a process", "left a process"),
+    ],
+)
+def test_a_loss_that_anyone_can_see(mac, steps, with_root, without):
+    for spec, words in (("m1", with_root), ("m1,user", without)):
+        status, reason, seconds = usage_of(mac(spec), steps)
+        assert (status, seconds) == ("partial", 0) and words in reason
+
+
+@pytest.mark.parametrize(
+    "steps, words",
+    [
+        (f"fork cycles=1 fork {CHILD} end exec cycles=1 end", "called exec"),
+        (
+            f"fork cycles=1 daemon await=go {CHILD} touch=done end end touch=go await=done sleep=300",
+            "outlived its parent",
+        ),
+    ],
+)
+def test_a_loss_that_only_the_trace_shows(mac, steps, words):
+    status, reason, seconds = usage_of(mac("m1"), steps)
+    assert (status, seconds) == ("partial", 0) and words in reason
+    for name in ("go", "done"):
+        pathlib.Path(name).unlink(missing_ok=True)
+    assert usage_of(mac("m1,user"), steps)[0] == "estimated"
+
+
+def test_a_trace_with_gaps_rules_nothing_out(mac):
+    assert usage_of(mac("m1,trace-capacity=2"), f"fork=3 {CHILD} end")[0] == "estimated"
+
+
+def test_the_faults_that_exec_forgets_are_missing_from_the_count(mac):
+    def faults(ending):
+        command = [*work("fork run"), WORKLOAD, "touch=3000", "end", *ending]
+        return host.value_of(mac("m1,user").stat("-e", "page-faults", *command))
+
+    assert faults(["exec"]) < 3000 < faults([])
+
+
+@pytest.mark.parametrize("spec, remedy", [("m1,user", "sudo"), ("guest,user", "inner program")])
+def test_sudo_is_named_only_where_it_would_help(mac, spec, remedy):
+    event = mac(spec).stat("-e", "page-faults", *work("fork end"))["events"]["page-faults"]
+    assert event["status"] == "estimated" and remedy in event["remedy"]
+
+
+def test_compare_gives_verdicts(mac):
+    commands = [line(*work(f"fork={n} {CHILD} end")) for n in (2, 3)]
+    found = compare(mac("m4,user"), "-e", "task-clock", "-r", 6, *commands).events["task-clock"]
+    assert (found["verdict"], found["status"]) == ("worse", "estimated")
+    assert found["change"] == pytest.approx(0.5, abs=0.05)
