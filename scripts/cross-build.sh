@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compiles and links the library, the command and the examples for macOS with zig, warnings as
-# errors, into build-macos-ARCH. This shows that the code builds; nothing here can run it.
+# Compiles and links the library, the command, the examples and the tests for macOS with zig,
+# warnings as errors, into build-macos-ARCH. This shows that the code builds; nothing here can run it.
 #
 #   scripts/cross-build.sh [aarch64] [x86_64]
 # shellcheck source-path=SCRIPTDIR
@@ -18,7 +18,8 @@ stand_in() {
         /usr/include/*.h) install -Dpm 644 "$file" "$prefix/${file#/usr/}" ;;
         *.pc)
             sed -E "s|^(.*prefix)=.*|\1=$prefix|; s|^libdir=.*|libdir=$prefix/lib|
-                s|^includedir=/usr|includedir=$prefix|" "$file" >"$prefix/lib/pkgconfig/$name"
+                s|^includedir=/usr|includedir=$prefix|; s|-I/usr|-I$prefix|
+                s|-L/usr[^ ]*|-L$prefix/lib|" "$file" >"$prefix/lib/pkgconfig/$name"
             ;;
         *.so)
             llvm-nm --dynamic --defined-only "$file" |
@@ -47,11 +48,12 @@ cross_build() {
     *) die "there is no Mac with a CPU named $arch; try aarch64 or x86_64" ;;
     esac
 
-    for package in $apt_libraries; do
+    for package in $apt_libraries $apt_test_libraries; do
         stand_in "$package" "$arch" "$PWD/$dir/stand-ins"
     done
     build "$dir" -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/macos-zig.cmake" \
-        -DHWTALLY_BUILD_BENCHMARKS=ON -DMACOS_ARCH="$arch" -DMACOS_PREFIX="$PWD/$dir/stand-ins"
+        -DHWTALLY_BUILD_BENCHMARKS=ON -DHWTALLY_BUILD_TESTS=ON \
+        -DMACOS_ARCH="$arch" -DMACOS_PREFIX="$PWD/$dir/stand-ins"
 
     expect_macho "$dir/libhwtally.a" "$cpu" OBJECT
     expect_macho "$dir/libhwtally.dylib" "$cpu" DYLIB
@@ -60,12 +62,14 @@ cross_build() {
         expect_macho "$dir/${example%.c}" "$cpu" EXECUTE
     done
 
+    expect_macho "$dir/tests/contract/contract_native" "$cpu" EXECUTE
+    expect_macho "$dir/tests/cli/workload" "$cpu" EXECUTE
+
     # As on a Mac with only Xcode's tools: no flags and no libraries.
     zig cc -target "$arch-macos.12.0" -Wall -Wextra -Werror -I"$dir/single" -o "$dir/single/count" \
         examples/count.c "$dir/single/hwtally.c"
     expect_macho "$dir/single/count" "$cpu" EXECUTE
-    zig cc -target "$arch-macos.12.0" -Iinclude -c -o "$dir/layout.o" tests/released/layout.c
-    echo "cross: built the libraries, hwtally.c, the command and the examples for $arch macOS in $dir"
+    echo "cross: built the libraries, hwtally.c, the command, the examples and the tests for $arch macOS"
 }
 
 conda_tool "$cross_compiler" zig

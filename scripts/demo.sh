@@ -1,13 +1,16 @@
 #!/usr/bin/env bash
 # What `make run` shows: the library example, then `hwtally stat` on the shell command in
 # HWTALLY_CMD, or on gzip if there is none. With no counters, it shows simulated counts too.
+#
+#   scripts/demo.sh [BUILD_FOLDER]
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 
-printf '\n$ build/examples/count\n'
-build/examples/count
+build=${1:-build}
+printf '\n$ %s\n' "$build/examples/count"
+"$build/examples/count"
 
-workload=(gzip -9 --keep --force build/libhwtally.a)
+workload=(gzip -9 --keep --force "$build/libhwtally.a")
 shown=${workload[*]}
 if [[ -n ${HWTALLY_CMD:-} ]]; then
     # Through a shell, so that every part of a pipeline or a list is counted.
@@ -16,18 +19,18 @@ if [[ -n ${HWTALLY_CMD:-} ]]; then
     shown="sh -c '${HWTALLY_CMD//\'/$quote}'"
 fi
 
-printf '\n$ build/hwtally stat %s\n' "$shown"
-build/hwtally stat "${workload[@]}"
+printf '\n$ %s stat %s\n' "$build/hwtally" "$shown"
+"$build/hwtally" stat "${workload[@]}"
 
-if build/hwtally stat -e instructions true 2>/dev/null || ! have valgrind; then
+if "$build/hwtally" stat -e instructions true 2>/dev/null || ! have valgrind; then
     exit 0
 fi
 # The user's own command is not run twice unasked, since it may change things or take long.
 if [[ -n ${HWTALLY_CMD:-} ]]; then
-    printf 'For simulated counts, run: build/hwtally stat --simulate %s\n' "$shown"
+    printf 'For simulated counts, run: %s stat --simulate %s\n' "$build/hwtally" "$shown"
     exit 0
 fi
 # Valgrind is slow, so it gets a smaller file.
-workload=(gzip -9 --keep --force build/CMakeCache.txt)
-printf '\n$ build/hwtally stat --simulate %s\n' "${workload[*]}"
-exec build/hwtally stat --simulate "${workload[@]}"
+workload=(gzip -9 --keep --force "$build/CMakeCache.txt")
+printf '\n$ %s stat --simulate %s\n' "$build/hwtally" "${workload[*]}"
+exec "$build/hwtally" stat --simulate "${workload[@]}"

@@ -8,7 +8,7 @@ find_path(HWTALLY_KPEP_DIR NAMES . PATHS ${PROJECT_SOURCE_DIR}/../shared/kpep /u
 add_subdirectory(support)
 
 # Both models replace parts of a Linux system, so a Mac tests against its own kernel instead.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(NOT hwtally_for_macos)
   add_library(failing_alloc OBJECT support/failing_alloc.c)
   foreach(function malloc calloc realloc aligned_alloc posix_memalign strdup strndup free)
     target_link_options(failing_alloc INTERFACE LINKER:--wrap=${function})
@@ -39,6 +39,6 @@ if(HWTALLY_BUILD_CLI)
   add_subdirectory(bench)
 endif()
 # These need the GNU linker, and both halves of the command.
-if(HWTALLY_BUILD_CLI AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(HWTALLY_BUILD_CLI AND NOT hwtally_for_macos)
   add_subdirectory(fuzz)
 endif()

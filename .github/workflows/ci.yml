@@ -41,6 +41,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: make test
+      - name: The tests that need root
+        if: ${{ !cancelled() }}
+        run: sudo "$(command -v ctest)" --test-dir build --tests-regex cli_as_root --output-on-failure
       # These machines are virtual, so the self-test may find no counters to check.
       - name: Self-test as a user
         if: ${{ !cancelled() }}

@@ -7,6 +7,7 @@ list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES MACOS_ARCH MACOS_PREFIX)
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR ${MACOS_ARCH})
 set(CMAKE_C_COMPILER zig cc -target ${MACOS_ARCH}-macos.12.0)
+set(CMAKE_CXX_COMPILER zig c++ -target ${MACOS_ARCH}-macos.12.0)
 
 # Debian gives some LLVM tools only a versioned name, but all have plain ones in LLVM's own folder.
 find_program(CMAKE_AR llvm-ar REQUIRED)

@@ -7,8 +7,12 @@ target_link_options(workload PRIVATE -fno-sanitize=all)
 set(environment HWTALLY=$<TARGET_FILE:hwtally_cli> WORKLOAD=$<TARGET_FILE:workload>
                 KPEP_DIR=${HWTALLY_KPEP_DIR} SANITIZE=${HWTALLY_SANITIZE} PYTHONDONTWRITEBYTECODE=1)
 
+if(HWTALLY_MAC_ON_MODEL)
+  list(APPEND environment MAC_ON_MODEL=$<TARGET_FILE:xnu_model>)
+endif()
+
 # The tests build this one themselves, in many ways. Here it meets the warnings and the linter.
-if(NOT APPLE)
+if(NOT hwtally_for_macos)
   add_library(profiled OBJECT profiled.c)
 endif()
 
@@ -17,7 +21,7 @@ target_link_libraries(simulated_workload PRIVATE hwtally::hwtally Threads::Threa
 list(APPEND environment SIMULATED_WORKLOAD=$<TARGET_FILE:simulated_workload>)
 
 # A second build of the command, never installed, runs the macOS code end to end.
-if(TARGET xnu_model)
+if(TARGET hwtally_on_xnu_model)
   hwtally_add_cli_part(cli_scripted_loops scripted_loops.c)
   target_link_libraries(cli_scripted_loops PUBLIC xnu_model)
   hwtally_assemble_cli(hwtally_on_mac hwtally_on_xnu_model cli_darwin cli_scripted_loops)
@@ -28,7 +32,7 @@ add_executable(marker marker.c)
 target_link_libraries(marker PRIVATE hwtally Threads::Threads)
 target_compile_options(marker PRIVATE -fno-sanitize=all)
 list(APPEND environment MARKER=$<TARGET_FILE:marker>)
-if(TARGET xnu_model)
+if(TARGET hwtally_on_xnu_model)
   add_executable(marker_on_mac marker.c)
   target_compile_definitions(marker_on_mac PRIVATE ON_XNU_MODEL)
   target_link_libraries(marker_on_mac PRIVATE hwtally_on_xnu_model)
@@ -38,7 +42,7 @@ endif()
 add_executable(saver saver.c)
 target_link_libraries(saver PRIVATE hwtally)
 list(APPEND environment SAVER=$<TARGET_FILE:saver>)
-if(NOT APPLE)
+if(NOT hwtally_for_macos)
   # It is preloaded into the commands that hwtally runs too, which have no sanitizer.
   add_library(mishaps MODULE mishaps.c)
   target_link_libraries(mishaps PRIVATE ${CMAKE_DL_LIBS})
@@ -68,3 +72,5 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${test_python} -m pytest -q -rs -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+# On a Mac, root's counters and trace serve one process at a time.
+set_tests_properties(cli_as_root PROPERTIES RUN_SERIAL ON)

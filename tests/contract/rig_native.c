@@ -4,6 +4,10 @@
 
 #include <fcntl.h>
 
+#ifdef MAC_ON_MODEL
+#include <xnu_model.h>
+#endif
+
 enum { PAGES = 1000, CPU_NS = 1000000, DESCRIPTORS_CHECKED = 256 };
 
 /* Slack covers the suite's own work, such as a fork, and stays under half a unit. */
@@ -20,23 +24,30 @@ enum { PAGES = 1000, CPU_NS = 1000000, DESCRIPTORS_CHECKED = 256 };
         RIG_DEPENDS_ON_HOST, RIG_DEPENDS_ON_HOST, RIG_DEPENDS_ON_HOST \
     }
 
-#ifdef __APPLE__
+#ifdef IS_MAC
 enum { TURNS = 25000000 }; /* its instruction counts include the kernel's */
 #else
 enum { TURNS = 2000000 };
 #endif
 
+#ifndef IS_MAC
 static void take_faults(unsigned units)
 {
     fresh_pages pages = map_fresh_pages((size_t)units * PAGES);
     touch_pages(&pages);
     unmap_pages(&pages);
 }
+#endif
 
 static void run_loop(unsigned units)
 {
+#ifdef MAC_ON_MODEL
+    xnu_do("instructions", UINT64_C(2) * units * TURNS);
+    xnu_do("INST_BRANCH", (uint64_t)units * TURNS);
+#else
     if (!spin((uint64_t)units * TURNS))
         skip();
+#endif
 }
 
 static void use_time(unsigned units)
@@ -51,7 +62,7 @@ typedef struct native_rig {
 
 /* clang-format off */
 static const native_rig rigs[] = {
-    /* macOS keeps faults only for a whole process, so it skips these two. */
+#ifndef IS_MAC /* whose faults are a whole process's, and this suite makes threads */
     {take_faults, {.name = "faults",
                    .events = {FAULTS("page-faults", PAGES), FAULTS("major-faults", 0),
                               FAULTS("minor-faults", PAGES)},
@@ -60,11 +71,12 @@ static const native_rig rigs[] = {
                    .backend = HWTALLY_BACKEND_SYSTEM,
                    .events = {FAULTS("page-faults", PAGES), FAULTS("major-faults", 0)},
                    .modifier_codes = {HWTALLY_ERR_UNSUPPORTED, HWTALLY_ERR_UNSUPPORTED}}},
+#endif
     {use_time, {.name = "clock", .options.backend = HWTALLY_BACKEND_SYSTEM,
                 .backend = HWTALLY_BACKEND_SYSTEM,
                 .events = {{"task-clock", CPU_NS, RIG_CLOCK_SLACK, BOTH_MODES}},
                 .modifier_codes = {HWTALLY_ERR_UNSUPPORTED, HWTALLY_ERR_UNSUPPORTED}}},
-#ifdef __APPLE__
+#ifdef IS_MAC
     {run_loop, {.name = "recount", .backend = HWTALLY_BACKEND_RECOUNT,
                 .events = {LOOP("instructions", 2)}, .modifier_codes = HOST_DECIDES}},
     {run_loop, {.name = "kpc", .backend = HWTALLY_BACKEND_KPC,
@@ -93,7 +105,7 @@ bool rig_describe(size_t index, rig_description *description)
         return false;
     current = &rigs[index];
     *description = current->description;
-#ifdef __APPLE__
+#ifdef IS_MAC
     description->missing_event = "cpu-migrations";
 #else
     description->missing_event = "energy";
