@@ -114,7 +114,7 @@ static void spend_intel_slots(void)
 
 TEST(intel_shares_are_led_by_slots_and_never_read_directly)
 {
-    static const char *const machines[] = {"intel-topdown", "intel-hybrid-topdown"};
+    static const char *const machines[] = {"icelake", "alder-lake"};
     for (size_t i = 0; i < 2 * LENGTH(machines); i++) {
         boot_as_user(machines[i / 2], 2);
         perf_model_set(PERF_MODEL_READ_DELAY_NS, 200000);
@@ -128,7 +128,7 @@ TEST(intel_shares_are_led_by_slots_and_never_read_directly)
 
 TEST(time_on_intel_efficiency_cores_makes_the_shares_partial)
 {
-    boot("intel-hybrid-topdown");
+    boot("alder-lake");
     begin_metrics("topdown", 0);
     spend_intel_slots();
     PERF_MODEL_RUN(.ns = 100, .core = PERF_MODEL_E_CORE, .does = {{"topdown-retiring", 999}});

@@ -100,8 +100,8 @@ TEST(braces_stay_together_or_are_refused)
 
 TEST(shares_of_slots_stay_with_slots)
 {
-    boot("intel-topdown");
-    assert_passes("topdown-retiring,r1001,r1002,r1003,r1004,r1005,slots,topdown-bad-spec", 2);
+    boot("icelake");
+    assert_passes("topdown-retiring,r124,r224,r424,r824,r1024,slots,topdown-bad-spec", 2);
     assert_true(pass_of(0) == pass_of(6) && pass_of(6) == pass_of(7));
 }
 

@@ -11,6 +11,8 @@ add_library(perf_model SHARED
     pages.c
     scheduler.c
     traps.c
-    work.c)
+    work.c
+    x86.c
+    x86_machines.c)
 target_include_directories(perf_model PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(perf_model PUBLIC Threads::Threads)

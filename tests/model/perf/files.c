@@ -87,6 +87,9 @@ static void show_core_pmu(const pm_pmu *pmu)
     for (const pm_format *format = pmu->formats; format->term; format++)
         put(format->bits, DEVICES "/%s/format/%s", pmu->name, format->term);
 
+    for (const pm_file *extra = pmu->files; extra && extra->path; extra++)
+        put(extra->text, DEVICES "/%s/%s", pmu->name, extra->path);
+
     const pm_source *source;
     for (unsigned i = 0; (source = pm_source_at(pmu, i)); i++) {
         char terms[32];
@@ -111,6 +114,13 @@ static void show_other_x86_pmus(void)
     put("event=0x04,umask=0x03", DEVICES "/uncore_imc_0/events/cas_count_read");
     put("6.103515625e-5", DEVICES "/uncore_imc_0/events/cas_count_read.scale");
     put("MiB", DEVICES "/uncore_imc_0/events/cas_count_read.unit");
+
+    put(decimal(PM_POWER_TYPE), DEVICES "/power/type");
+    put("0", DEVICES "/power/cpumask");
+    put("config:0-7", DEVICES "/power/format/event");
+    put("event=0x02", DEVICES "/power/events/energy-pkg");
+    put("2.3283064365386962890625e-10", DEVICES "/power/events/energy-pkg.scale");
+    put("Joules", DEVICES "/power/events/energy-pkg.unit");
 }
 
 static void show_cpus(void)

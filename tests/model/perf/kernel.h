@@ -7,8 +7,10 @@
 
 #include <sys/types.h>
 
-enum { PM_MAX_COUNTERS = 16, PM_NOT_RUNNING = -1, PM_ENABLE_NS = 10 };
+enum { PM_MAX_COUNTERS = 24, PM_NOT_RUNNING = -1, PM_ENABLE_NS = 10 };
 
+/* A thread; or a CPU, whose tid is PM_CPU_TASK(its number). */
+#define PM_CPU_TASK(cpu) (-1 - (cpu))
 typedef struct pm_task {
     struct pm_task *next;
     pid_t tid;
@@ -35,7 +37,7 @@ typedef struct pm_event {
     uint64_t serial;
     int fd;        /* -1 once closed, while a mapping keeps it alive */
     pid_t opener;  /* the process that opened it */
-    pm_task *task; /* NULL if it watches a CPU or another process, where scripts never run */
+    pm_task *task; /* NULL if it watches another process, until a script runs there */
     pid_t pid;
     int cpu;
 
@@ -43,6 +45,7 @@ typedef struct pm_event {
     uint64_t code;
     uint64_t config1;
     uint32_t counters;
+    bool is_pair;
 
     bool enabled;
     bool in_error; /* it is pinned, and did not fit */
@@ -90,6 +93,15 @@ pm_event *pm_find_event(int fd);
 bool pm_out_of_descriptors(void);
 void pm_free_if_unused(pm_event *event);
 
+/* open.c */
+bool pm_user_is_refused_above(int paranoid);
+
+/* x86.c */
+/* Checks an event that has its code, and sets its counters. Returns 0 or a negative errno. */
+int pm_x86_configure(pm_event *event);
+bool pm_is_share_of_slots(const pm_event *event);
+bool pm_extra_registers_suffice(pm_event *const *events, unsigned count);
+
 /* scheduler.c */
 static inline bool pm_is_enabled(const pm_event *event)
 {
@@ -105,6 +117,9 @@ bool pm_schedule(pm_task *task);
 
 /* work.c */
 void pm_pass_time(uint64_t ns);
+/* PM_PERFORMANCE or PM_EFFICIENCY. */
+unsigned pm_core_of_cpu(int cpu);
+pm_task *pm_task_of_cpu(int cpu);
 
 /* pages.c */
 /* Programs the register afresh, as Linux does whenever an event gets a counter. */

@@ -1,14 +1,10 @@
 #include "machines.h"
 
-#include <linux/perf_event.h>
 #include <stddef.h>
 #include <string.h>
 
-#define HARDWARE(id) PM_GENERIC(PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id)
-#define CACHE(cache, operation, result)                                          \
-    PM_GENERIC(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache |                 \
-                                       PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
-                                       PERF_COUNT_HW_CACHE_RESULT_##result << 16)
+#define HARDWARE PM_HARDWARE
+#define CACHE PM_CACHE
 #define ON(counter) (UINT32_C(1) << (counter))
 #define ANY PM_ANY_GENERAL
 
@@ -23,7 +19,7 @@ const pm_kernel_event pm_kernel_events[] = {
     {"syscalls:sys_enter_getpid", 187,                            PERF_TYPE_TRACEPOINT, false},
     {0}};
 
-/* ---- Intel and AMD ---- */
+/* ---- Reduced Intel and AMD machines; x86_machines.c has the real ones ---- */
 
 static const pm_format intel_formats[] = {
     {"event", "config:0-7"}, {"umask", "config:8-15"}, {"edge", "config:18"}, {"inv", "config:23"},
@@ -54,20 +50,11 @@ static const pm_source intel_core_sources[] = {
     {NULL, NULL, NULL, 0x02a3, 0, 0, ON(5)}, /* cycles with a miss pending: the same one */
     {0}};
 
-/* Slots has a fixed counter. The four shares of it take none, so each has a pretended one. */
-static const pm_source intel_topdown_sources[] = {
-    {NULL, "slots",            "event=0x00,umask=0x4",  PM_SLOTS,             0, 0, ON(3)},
-    {NULL, "topdown-retiring", "event=0x00,umask=0x80", PM_SHARE_OF_SLOTS(0), 0, 0, ON(4)},
-    {NULL, "topdown-bad-spec", "event=0x00,umask=0x81", PM_SHARE_OF_SLOTS(1), 0, 0, ON(5)},
-    {NULL, "topdown-fe-bound", "event=0x00,umask=0x82", PM_SHARE_OF_SLOTS(2), 0, 0, ON(6)},
-    {NULL, "topdown-be-bound", "event=0x00,umask=0x83", PM_SHARE_OF_SLOTS(3), 0, 0, ON(7)},
-    {0}};
-
 static const pm_source intel_atom_sources[] = {
     {NULL, "topdown-retiring", "event=0xc2,umask=0x0", 0xc2, 0, 0, ANY},
     {0}};
 
-static const pm_format amd_formats[] = {
+const pm_format pm_amd_formats[] = {
     {"event", "config:0-7,32-35"}, {"umask", "config:8-15"}, {"edge", "config:18"},
     {"inv", "config:23"}, {"cmask", "config:24-31"}, {0}};
 
@@ -136,10 +123,10 @@ static const pm_source apple_sources[] = {
 
 /* clang-format on */
 
-#define INTEL_PMU 48, 0xff84ffff, UINT64_MAX, intel_formats, intel_sources
-#define AMD_PMU 48, UINT64_C(0xfff84ffff), 0, amd_formats, amd_sources
-#define ARM_PMU 32, 0xffff, 0, arm_formats, arm_sources
-#define APPLE_PMU 48, 0xff, 0, apple_formats, apple_sources
+#define INTEL_PMU 48, 0xff84ffff, UINT64_MAX, intel_formats, .sources = intel_sources
+#define AMD_PMU 48, UINT64_C(0xfff84ffff), 0, pm_amd_formats, .sources = amd_sources
+#define ARM_PMU 32, 0xffff, 0, arm_formats, .sources = arm_sources
+#define APPLE_PMU 48, 0xff, 0, apple_formats, .sources = apple_sources
 
 #define X86_CPUINFO(vendor, name, flags)                           \
     "processor\t: 0\nvendor_id\t: " vendor "\nmodel name\t: " name \
@@ -166,19 +153,6 @@ static const pm_machine machines[] = {
      .has_extended_type = true,
      .pmu_count = 2,
      .pmus = {{"cpu_core", "0-3", PERF_TYPE_RAW, 3, 8, INTEL_PMU, intel_core_sources},
-              {"cpu_atom", "4-7", 10, 3, 6, INTEL_PMU, intel_atom_sources}}},
-    {.name = "intel-topdown",
-     .cpuinfo = X86_CPUINFO("GenuineIntel", "Scripted Xeon", "arch_perfmon"),
-     .driver = PM_X86,
-     .has_extended_type = true,
-     .pmu_count = 1,
-     .pmus = {{"cpu", NULL, PERF_TYPE_RAW, 8, 4, INTEL_PMU, intel_topdown_sources}}},
-    {.name = "intel-hybrid-topdown",
-     .cpuinfo = X86_CPUINFO("GenuineIntel", "Scripted Core", "arch_perfmon"),
-     .driver = PM_X86,
-     .has_extended_type = true,
-     .pmu_count = 2,
-     .pmus = {{"cpu_core", "0-3", PERF_TYPE_RAW, 8, 8, INTEL_PMU, intel_topdown_sources},
               {"cpu_atom", "4-7", 10, 3, 6, INTEL_PMU, intel_atom_sources}}},
     {.name = "asahi-m1",
      .cpuinfo = ARM_CPUINFO("0x61", "0x022"),
@@ -208,6 +182,9 @@ const pm_machine *pm_find_machine(const char *name)
     for (size_t i = 0; i < sizeof machines / sizeof *machines; i++)
         if (strcmp(machines[i].name, name) == 0)
             return &machines[i];
+    for (const pm_machine *machine = pm_x86_machines; machine->name; machine++)
+        if (strcmp(machine->name, name) == 0)
+            return machine;
     return NULL;
 }
 

@@ -18,7 +18,7 @@ enum {
     ARM_CYCLES = 0x11
 };
 
-static bool user_is_refused_above(int paranoid)
+bool pm_user_is_refused_above(int paranoid)
 {
     return !pm.settings[PERF_MODEL_ROOT] && pm.settings[PERF_MODEL_PARANOID] > paranoid;
 }
@@ -29,7 +29,7 @@ static int check_entry(void)
         return -EPERM;
     if (pm.settings[PERF_MODEL_NO_PERF_EVENT])
         return -ENOSYS;
-    return user_is_refused_above(2) ? -EACCES : 0;
+    return pm_user_is_refused_above(2) ? -EACCES : 0;
 }
 
 /* The kernel reads only as much as size says, so a caller that forgets it loses config2. */
@@ -47,7 +47,7 @@ static int copy_attr(struct perf_event_attr *from, struct perf_event_attr *attr)
         return -EINVAL;
     if (attr->inherit_thread && (!attr->inherit || pm.settings[PERF_MODEL_NO_INHERIT_THREAD]))
         return -EINVAL;
-    return !attr->exclude_kernel && user_is_refused_above(1) ? -EACCES : 0;
+    return !attr->exclude_kernel && pm_user_is_refused_above(1) ? -EACCES : 0;
 }
 
 static bool has_proc_entry(const char *directory, pid_t pid)
@@ -63,7 +63,8 @@ static int find_target(pm_event *event, pid_t pid)
         return -EINVAL;
     if (pid == -1) {
         event->pid = pid;
-        return user_is_refused_above(0) ? -EACCES : 0;
+        event->task = pm_task_of_cpu(event->cpu);
+        return pm_user_is_refused_above(0) ? -EACCES : 0;
     }
     if (event->cpu != -1)
         pm_panic("scripts have no CPU numbers, so a thread cannot be counted on just one");
@@ -89,9 +90,11 @@ static const pm_pmu *default_pmu(void)
     return &pm.machine->pmus[pm.machine->driver == PM_X86 ? 0 : pm.machine->pmu_count - 1];
 }
 
-static int check_driver_features(const pm_event *event)
+static int check_driver_features(pm_event *event)
 {
     const struct perf_event_attr *attr = &event->attr;
+    if (pm.machine->driver == PM_X86)
+        return pm_x86_configure(event);
     if (pm.machine->driver == PM_APPLE && !attr->exclude_guest)
         return -EOPNOTSUPP;
     if (pm.machine->driver != PM_ARM)
@@ -140,6 +143,9 @@ static int bind_generic(pm_event *event)
     for (unsigned i = 0; (source = pm_source_at(pmu, i)); i++)
         if (source->generic == PM_GENERIC(event->attr.type, id))
             return bind_code(event, pmu, source->code, source->config1);
+    for (const uint64_t *invalid = pmu->invalid_generic; invalid && *invalid; invalid++)
+        if (*invalid == PM_GENERIC(event->attr.type, id))
+            return -EINVAL;
     return -ENOENT;
 }
 
@@ -151,7 +157,7 @@ static int bind_tracepoint(const pm_event *event)
     return -EINVAL;
 }
 
-/* These PMUs cannot tell modes apart, and the uncore one knows nothing of tasks. */
+/* These PMUs cannot tell modes apart, and those of a package know nothing of tasks. */
 static int bind_outside_cores(const pm_event *event)
 {
     const struct perf_event_attr *attr = &event->attr;
@@ -160,7 +166,7 @@ static int bind_outside_cores(const pm_event *event)
     if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
         attr->exclude_host || attr->exclude_guest)
         return -EINVAL;
-    return attr->type == PM_UNCORE_TYPE && event->pid != -1 ? -EINVAL : 0;
+    return attr->type != PM_MSR_TYPE && event->pid != -1 ? -EINVAL : 0;
 }
 
 static int bind_to_pmu(pm_event *event)
@@ -178,6 +184,7 @@ static int bind_to_pmu(pm_event *event)
         return bind_code(event, default_pmu(), attr->config, attr->config1);
     case PM_MSR_TYPE:
     case PM_UNCORE_TYPE:
+    case PM_POWER_TYPE:
         return bind_outside_cores(event);
     default:
         return bind_code(event, pmu_of_type(attr->type), attr->config, attr->config1);
@@ -224,9 +231,7 @@ static int join_group(pm_event *event, pm_event *leader)
 /* Intel's driver takes a share of the slots only in a group that slots leads. */
 static int check_topdown(const pm_event *event)
 {
-    bool is_share = pm.machine->driver == PM_X86 && event->pmu &&
-                    (event->code & ~UINT64_C(0x300)) == PM_SHARE_OF_SLOTS(0);
-    return is_share && event->leader->code != PM_SLOTS ? -EINVAL : 0;
+    return pm_is_share_of_slots(event) && event->leader->code != PM_SLOTS ? -EINVAL : 0;
 }
 
 /* Only threads that are first seen after this can inherit the event. */

@@ -18,15 +18,19 @@ static int priority(const pm_event *event)
 
 bool pm_place(pm_event *const *events, unsigned count, uint32_t taken, int *counters)
 {
+    if (!pm_extra_registers_suffice(events, count))
+        return false;
     for (int turn = 0; turn <= PM_MAX_COUNTERS; turn++) {
         for (unsigned i = 0; i < count; i++) {
             if (priority(events[i]) != turn)
                 continue;
             uint32_t free_counters = events[i]->counters & ~taken;
+            if (events[i]->is_pair)
+                free_counters &= ~(taken >> 1);
             if (!free_counters)
                 return false;
             counters[i] = __builtin_ctz(free_counters);
-            taken |= UINT32_C(1) << counters[i];
+            taken |= (events[i]->is_pair ? UINT32_C(3) : UINT32_C(1)) << counters[i];
         }
     }
     return true;
@@ -38,7 +42,7 @@ static uint32_t counters_held_by_others(const pm_pmu *pmu)
     if (pm.settings[PERF_MODEL_WATCHDOG]) {
         const pm_source *source;
         for (unsigned i = 0; (source = pm_source_at(pmu, i)); i++)
-            if (source->generic == PM_GENERIC(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
+            if (source->generic == PM_HARDWARE(CPU_CYCLES))
                 held = source->counters & ~PM_ANY_GENERAL;
     }
     int64_t general = pm.settings[PERF_MODEL_TAKEN_COUNTERS];
@@ -62,7 +66,8 @@ bool pm_follows(const pm_event *event, const pm_task *task)
 {
     if (event->task == task)
         return true;
-    if (!event->attr.inherit || event->task != pm.boot_task || task->first_seen < event->serial)
+    if (!event->attr.inherit || event->task != pm.boot_task || task->first_seen < event->serial ||
+        task->tid < 0)
         return false;
     return !event->attr.inherit_thread || event->opener == getpid();
 }

@@ -46,8 +46,11 @@ static void check_name(const char *name)
         pm_panic("%s has no event called %s", pm.machine->name, name);
 }
 
+/* A share of the slots has no counter of its own, so it has its leader's modes. */
 static bool counts_mode(const pm_event *event, bool in_kernel)
 {
+    if (pm_is_share_of_slots(event))
+        event = event->leader;
     return in_kernel ? !event->attr.exclude_kernel : !event->attr.exclude_user;
 }
 
@@ -135,14 +138,31 @@ static void run(pm_task *task, const perf_model_work *work)
     }
 }
 
+unsigned pm_core_of_cpu(int cpu)
+{
+    bool is_first_half = cpu < PM_CPU_COUNT / 2;
+    bool is_efficiency = pm.machine->driver == PM_X86 ? !is_first_half : is_first_half;
+    return pm.machine->pmu_count > 1 && is_efficiency ? PM_EFFICIENCY : PM_PERFORMANCE;
+}
+
+pm_task *pm_task_of_cpu(int cpu)
+{
+    pm_task *task = pm_task_of(PM_CPU_TASK(cpu));
+    task->core = pm_core_of_cpu(cpu);
+    return task;
+}
+
+/* A CPU's events get their counters at once, though only a script moves its clock. */
 void pm_pass_time(uint64_t ns)
 {
     run(pm_current_task(), &(perf_model_work){.ns = ns});
+    for (pm_task *task = pm.tasks; task; task = task->next)
+        if (task->tid < 0)
+            pm_schedule(task);
 }
 
-void perf_model_run(const perf_model_work *work)
+static void run_script(pm_task *task, const perf_model_work *work)
 {
-    pm_lock();
     for (size_t step = 0; step < steps_in(work); step++)
         check_name(work->does[step].event);
     if (work->ns == 0 && steps_in(work) > 0)
@@ -150,10 +170,43 @@ void perf_model_run(const perf_model_work *work)
     if (work->core == PERF_MODEL_E_CORE && pm.machine->pmu_count < PM_CORE_KINDS)
         pm_panic("%s has one kind of core", pm.machine->name);
 
-    pm_task *task = pm_current_task();
     if (work->core != PERF_MODEL_SAME_CORE)
         task->core = work->core == PERF_MODEL_E_CORE ? PM_EFFICIENCY : PM_PERFORMANCE;
     run(task, work);
+}
+
+void perf_model_run(const perf_model_work *work)
+{
+    pm_lock();
+    run_script(pm_current_task(), work);
+    pm_unlock();
+}
+
+/* The child's copies of the events are not modelled: the parent's own stand in for them. */
+static void switch_inherited_events(pid_t parent, bool enabled)
+{
+    for (pm_event *event = pm.events; event; event = event->next) {
+        if (event->pid != parent || !event->attr.inherit)
+            continue;
+        event->task = pm_task_of(parent);
+        if (event->attr.enable_on_exec)
+            event->enabled = enabled;
+    }
+}
+
+void perf_model_run_command(int parent, int cpu, const perf_model_work *work)
+{
+    pm_lock();
+    if (cpu < 0 || cpu >= PM_CPU_COUNT || work->core != PERF_MODEL_SAME_CORE)
+        pm_panic("a command runs on the CPU that is named, from 0 to %d", PM_CPU_COUNT - 1);
+    run_script(pm_task_of_cpu(cpu), work);
+    if (parent) {
+        pm_task *task = pm_task_of(parent);
+        task->core = pm_core_of_cpu(cpu);
+        switch_inherited_events(parent, true);
+        run(task, work);
+        switch_inherited_events(parent, false);
+    }
     pm_unlock();
 }
 

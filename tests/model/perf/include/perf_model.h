@@ -36,9 +36,17 @@
  *                     armv8_cortex_a55
  *   "vm"              none
  *
- * "intel-topdown" and "intel-hybrid-topdown" are like the first and third, with slots and the four
- * topdown-* events that need it as their leader. Arm PMUs show no width until a test writes
- * caps/slots.
+ * The three x86 machines above are reduced, with invented constraints. These have the events,
+ * constraints, extra registers and refusals of Linux 6.12's driver:
+ *
+ *   "skylake"         cpu                        3 + 4; Hyper-Threading is on
+ *   "skylake-no-smt"  cpu                        3 + 8
+ *   "icelake"         cpu                        4 + 8, and 4 shares of the slots
+ *   "sapphire-rapids" cpu                        4 + 8, and 8 shares
+ *   "alder-lake"      cpu_core, cpu_atom         4 + 8, and 8 shares; 3 + 6
+ *   "zen4"            cpu                        0 + 6
+ *
+ * Arm PMUs show no width until a test writes caps/slots.
  *
  * On Arm and Apple PMUs a disabled leader accepts one member too many, and the group never runs.
  */
@@ -51,7 +59,7 @@ void perf_model_boot(const char *machine);
  *   - a portable name: cycles, instructions, branches, branch-misses, l1d-misses (or
  *     l1d-load-misses), l1d-store-misses, l1i-misses, l2-misses, llc-misses, dtlb-misses,
  *     itlb-misses. It moves every counter that would see it on the present core, which may be none;
- *   - a name from a PMU's events directory, or a raw code such as r8d;
+ *   - a name from a PMU's events directory or from x86_machines.c, or a raw code such as r8d;
  *   - page-faults, context-switches or cpu-migrations; the last two happen in kernel mode;
  *   - a tracepoint: sched:sched_switch or syscalls:sys_enter_getpid.
  * task-clock and cpu-clock follow scripted time.
@@ -79,6 +87,12 @@ typedef struct perf_model_work {
  */
 void perf_model_run(const perf_model_work *work);
 #define PERF_MODEL_RUN(...) perf_model_run(&(perf_model_work){__VA_ARGS__})
+
+/*
+ * A child of the process parent execs, does this work on a CPU from 0 to 7, and exits. The events
+ * that it inherits see the work, and so do those of the CPU. With a parent of 0, only the latter.
+ */
+void perf_model_run_command(int parent, int cpu, const perf_model_work *work);
 
 /* ---- Settings ---- */
 
