@@ -46,7 +46,7 @@ static bool attempt_metrics(unsigned nth)
 
 TEST(metrics_open_whole_or_not_at_all)
 {
-    boot("intel-topdown");
+    boot("icelake");
     fail_each_allocation(attempt_metrics);
 }
 
@@ -117,7 +117,7 @@ TEST(a_table_that_is_cut_short_says_so)
 TEST(reads_allocate_nothing)
 {
     static const uint32_t methods[] = {HWTALLY_READ_SYSCALL, HWTALLY_READ_AUTO};
-    boot("intel-topdown");
+    boot("icelake");
     for (size_t i = 0; i < HWT_LENGTH(methods); i++) {
         hwtally_options options = HWTALLY_OPTIONS_INIT;
         hwtally_counters *handle;
