@@ -16,6 +16,8 @@ struct hwt_chip {
     int (*plan)(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err);
     /* Operations that a core can start each cycle; 0 if unknown. */
     unsigned width, efficiency_width;
+    /* Linux: topdown-total-slots is right only as a sum over both threads of a core. */
+    bool counts_slots_by_core;
     hwtally_catalog *catalog; /* Apple's database, or NULL */
     bool for_machine;         /* Linux: plan for counting whole CPUs */
 };
