@@ -29,7 +29,8 @@ set(hwtally_linux_sources
   os/linux_ring.c
   linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
   linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c
-  linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c)
+  linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c
+  linux/x86_names.c)
 
 # Tests swap these two for their models.
 set(hwtally_apple_paths_sources os/apple_paths.c)

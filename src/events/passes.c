@@ -65,6 +65,12 @@ static bool add_to_pass(pass_draft *pass, size_t item)
     return true;
 }
 
+static bool add_with_leader(const planner *p, pass_draft *pass, size_t item)
+{
+    size_t leader = p->items->leader_of ? p->items->leader_of[item] : HWT_NO_ITEM;
+    return add_to_pass(pass, item) && (leader == HWT_NO_ITEM || add_to_pass(pass, leader));
+}
+
 static int add_party(planner *p, const size_t *items, size_t count, size_t bundle,
                      hwtally_error *err)
 {
@@ -83,7 +89,7 @@ static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
     int code = HWTALLY_OK;
     for (size_t i = 0; i < bundle->count; i++) {
         size_t item = p->items->item_of[bundle->events[i]];
-        if (item != HWT_NO_ITEM && !add_to_pass(&alone, item))
+        if (item != HWT_NO_ITEM && !add_with_leader(p, &alone, item))
             code = HWTALLY_ERR_TOO_MANY;
     }
     bundle->pass = 0;
@@ -135,7 +141,7 @@ static int put_in_first_fit(planner *p, hwt_party *party, hwtally_error *err)
         pass_draft joined = *pass;
         int code = HWTALLY_OK;
         for (size_t i = 0; i < party->count && !code; i++)
-            code = add_to_pass(&joined, party->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
+            code = add_with_leader(p, &joined, party->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
         if (!code && pass->count > 0 && joined.count > pass->count)
             code = p->items->fit(p->items->context, joined.items, joined.count, err);
         if (code == HWTALLY_ERR_TOO_MANY) {

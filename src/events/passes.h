@@ -46,6 +46,8 @@ hwt_bundle *hwt_plan_add_bundle(hwt_pass_plan *plan, size_t count);
 typedef struct hwt_pass_items {
     size_t *item_of; /* by event; HWT_NO_ITEM for one that competes with none */
     size_t count;
+    /* By item: another that must be in each pass that it is in, or HWT_NO_ITEM. It may be NULL. */
+    size_t *leader_of;
     /* By item, where the counters are known; the plan is then the shortest there is. */
     const hwt_demand *demands;
     /* Gives HWTALLY_OK, HWTALLY_ERR_TOO_MANY with no message, or another error. */

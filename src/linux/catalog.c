@@ -5,6 +5,7 @@
 #include "linux/generic.h"
 #include "linux/tracepoint.h"
 #include "linux/vendor.h"
+#include "linux/x86_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,6 +115,17 @@ static bool add_vendor_event(const char *name, const char *description, uint64_t
     return add_numbered(catalog, HWTALLY_ORIGIN_VENDOR, name, description, config);
 }
 
+static void add_x86_names(hwtally_catalog *catalog, const hwt_pmu *pmu)
+{
+    hwt_term_source source = hwt_pmu_terms(pmu->name);
+    for (const hwt_x86_name *entry = NULL; (entry = hwt_x86_next_name(pmu, NULL, entry));) {
+        uint64_t config[HWT_CONFIG_WORDS] = {0};
+        if (entry->description &&
+            hwt_apply_terms(&source, entry->terms, config, NULL) == HWTALLY_OK)
+            add_vendor_event(entry->name, entry->description, config[0], catalog);
+    }
+}
+
 static bool add_tracepoint(const char *name, void *catalog)
 {
     return add_to_catalog(catalog, HWTALLY_ORIGIN_TRACEPOINT, name, NULL) != NULL;
@@ -136,6 +148,8 @@ static hwtally_catalog *build(const hwt_core_pmus *cores)
         return NULL;
     add_generic_events(&b);
     hwt_os_list_directory(HWT_PMU_DIRECTORY, add_pmu, &b);
+    for (size_t i = 0; i < cores->count; i++)
+        add_x86_names(b.catalog, &cores->items[i]);
     if (cores->count > 0)
         hwt_vendor_list(add_vendor_event, b.catalog);
     hwt_tracepoint_list(add_tracepoint, b.catalog);

@@ -1,7 +1,7 @@
 #include "linux/chip.h"
 
 #include "base/number.h"
-#include "linux/plan.h"
+#include "linux/grouping.h"
 
 #include <stdlib.h>
 
@@ -43,31 +43,12 @@ static int kernel_has_event(const hwt_chip *chip, const hwt_event *event, hwtall
     return is_known ? HWTALLY_OK : HWTALLY_ERR_UNSUPPORTED;
 }
 
-/* Each kind of core has counters of its own, for the members that it can count. */
 static int fit_by_trial(const void *context, const size_t *items, size_t count, hwtally_error *err)
 {
     const trial *t = context;
-    int code = HWTALLY_OK;
-    for (size_t pmu = 0; pmu < HWTALLY_MAX_CORE_TYPES && !code; pmu++) {
-        size_t present = 0;
-        for (size_t i = 0; i < count; i++) {
-            hwt_perf_member member = *t->members[items[i]];
-            if (!(member.native.pmus >> pmu & 1))
-                continue;
-            member.native.pmus = UINT32_C(1) << pmu;
-            size_t place = hwt_perf_is_slots(&member.native) ? 0 : present;
-            t->scratch[present++] = t->scratch[place];
-            t->scratch[place] = member;
-        }
-        if (present)
-            code = hwt_perf_try_together(&t->plan, t->scratch, present, err);
-    }
-    return code;
-}
-
-static bool is_topdown(const hwt_perf_member *member)
-{
-    return hwt_perf_is_slots(&member->native) || hwt_perf_needs_slots(&member->native);
+    for (size_t i = 0; i < count; i++)
+        t->scratch[i] = *t->members[items[i]];
+    return hwt_perf_try_together(&t->plan, t->scratch, count, err);
 }
 
 static bool bundle_topdown(hwt_pass_plan *plan, const hwt_perf_plan *perf)
@@ -78,7 +59,7 @@ static bool bundle_topdown(hwt_pass_plan *plan, const hwt_perf_plan *perf)
     bundle->count = 0;
     bundle->may_break = true;
     for (size_t i = 0; i < perf->member_count; i++)
-        if (is_topdown(&perf->members[i]))
+        if (perf->members[i].native.topdown != HWT_TOPDOWN_NONE)
             bundle->events[bundle->count++] = perf->members[i].index;
     return true;
 }
@@ -109,9 +90,11 @@ static int plan_members(const hwt_chip *chip, hwt_pass_plan *plan, trial *t, hwt
     size_t event_count = plan->events->count;
     hwt_pass_items items = {.fit = fit_by_trial, .context = t};
     items.item_of = hwt_arena_array(arena, event_count, sizeof *items.item_of);
+    items.leader_of = hwt_arena_array(arena, event_count, sizeof *items.leader_of);
     t->members = hwt_arena_array(arena, event_count + 1, sizeof(const hwt_perf_member *));
     t->scratch = hwt_arena_array(arena, HWT_MAX_COUNTERS + 1, sizeof *t->scratch);
-    if (!items.item_of || !t->members || !t->scratch || !bundle_topdown(plan, &t->plan))
+    if (!items.item_of || !items.leader_of || !t->members || !t->scratch ||
+        !bundle_topdown(plan, &t->plan))
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < event_count; i++)
         items.item_of[i] = HWT_NO_ITEM;
@@ -122,7 +105,14 @@ static int plan_members(const hwt_chip *chip, hwt_pass_plan *plan, trial *t, hwt
         t->members[items.count] = member;
         items.item_of[member->index] = items.count++;
     }
+    for (size_t item = 0; item < items.count; item++) {
+        const hwt_perf_member *leader = hwt_perf_leader_of(&t->plan, t->members[item]);
+        items.leader_of[item] = leader ? items.item_of[leader->index] : HWT_NO_ITEM;
+    }
     int code = hwt_plan_passes(plan, &items, err);
+    if (code == HWTALLY_ERR_TOO_MANY && hwt_watchdog_is_on())
+        hwt_set_remedy(err, "make the group smaller, drop its braces, or free one counter with "
+                            "`sudo sysctl kernel.nmi_watchdog=0`");
     if (!code && plan->pass_count > 1)
         find_room_for_instructions(chip, plan, t, &items);
     return code;
@@ -132,6 +122,8 @@ static int plan_by_trial(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_erro
 {
     trial t = {0};
     int code = plan_loosely(chip, &t.plan, plan->events, err);
+    if (!code)
+        code = hwt_perf_drop_uncountable(&t.plan, err);
     if (!code)
         code = plan_members(chip, plan, &t, err);
     hwt_perf_plan_free(&t.plan);
@@ -148,11 +140,21 @@ static unsigned slots_per_cycle(const hwt_pmu *pmu)
     return is_known ? (unsigned)slots : 0;
 }
 
+/* Before Ice Lake, with Hyper-Threading on, the kernel's event for slots covers both threads. */
+static bool counts_slots_by_core(const hwt_pmu *pmu)
+{
+    uint64_t config[HWT_CONFIG_WORDS] = {0};
+    hwt_term_source source = hwt_pmu_terms(pmu->name);
+    return hwt_apply_terms(&source, "topdown-total-slots", config, NULL) == HWTALLY_OK &&
+           (config[0] & HWT_INTEL_ANY_THREAD);
+}
+
 void hwt_linux_describe_chip(hwt_chip *chip)
 {
     *chip = (hwt_chip){.has_event = kernel_has_event, .plan = plan_by_trial};
     hwt_core_pmus cores;
     hwt_find_core_pmus(&cores);
+    chip->counts_slots_by_core = cores.count == 1 && counts_slots_by_core(&cores.items[0]);
     for (size_t i = 0; i < cores.count; i++) {
         unsigned width = slots_per_cycle(&cores.items[i]);
         unsigned *known = cores.items[i].is_efficiency ? &chip->efficiency_width : &chip->width;

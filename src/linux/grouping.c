@@ -1,20 +1,16 @@
 /* Sorting a plan's members into groups that really fit the counters. */
+#include "linux/grouping.h"
+
 #include "linux/diagnose.h"
-#include "linux/plan.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Batches that members can be put in. The user's braces follow, and then one for each member. */
-enum { BATCH_ALL_CORE, BATCH_SOFTWARE, BATCH_TOPDOWN, BATCH_FIRST_BRACES };
+enum { BATCH_ALL_CORE, BATCH_SOFTWARE, BATCH_FIRST_BRACES };
 
 enum { MAX_REORDERINGS = 8 };
-
-static bool has_place_in_topdown(const hwt_perf_member *member)
-{
-    return hwt_perf_is_slots(&member->native) || hwt_perf_needs_slots(&member->native);
-}
 
 /* The order depends on the events alone, so the outcome is the same however they were listed. */
 static int compare_members(const void *left, const void *right)
@@ -37,15 +33,43 @@ static int compare_members(const void *left, const void *right)
 }
 
 /* The length of the run of members, from first, that makes one group. */
-static size_t run_length(const hwt_perf_plan *plan, size_t first)
+static size_t run_length(const hwt_perf_member *all, size_t total, size_t first)
 {
-    const hwt_perf_member *members = plan->members + first;
+    const hwt_perf_member *members = all + first;
     size_t count = 1;
-    while (first + count < plan->member_count && members[count].batch == members[0].batch &&
+    while (first + count < total && members[count].batch == members[0].batch &&
            members[count].native.pmus == members[0].native.pmus &&
            (count < HWT_MAX_GROUP_SIZE || members[0].native.kind == HWT_PERF_CORE))
         count++;
     return count;
+}
+
+bool hwt_watchdog_is_on(void)
+{
+    int watchdog = 0;
+    return hwt_read_kernel_setting("nmi_watchdog", &watchdog) && watchdog;
+}
+
+/*
+ * A trial runs on only the kind of core that the thread is on, and so meets the watchdog on no
+ * other. Intel's driver checks a group exactly as it opens, so there cycles can stand in for the
+ * watchdog, as one more member. Returns 0 or an errno.
+ */
+static int check_room_for_watchdog(const hwt_perf_plan *plan, const hwt_perf_member *member,
+                                   size_t pmu, int leader_fd)
+{
+    if (!hwt_cores_are_mixed(&plan->cores) || plan->cores.count == 0 || !hwt_watchdog_is_on())
+        return 0;
+    hwt_perf_member cycles = {.modes = member->modes};
+    hwt_term_source source = hwt_pmu_terms(plan->cores.items[pmu].name);
+    cycles.native.codes[pmu].type = plan->cores.items[pmu].type;
+    if (hwt_apply_terms(&source, "cpu-cycles", cycles.native.codes[pmu].config, NULL))
+        return 0;
+    struct perf_event_attr attr = hwt_perf_attr(plan, &cycles, pmu);
+    int fd = hwt_perf_open_trial(plan, &cycles, pmu, &attr, leader_fd);
+    if (fd >= 0)
+        hwt_os_perf_close(fd);
+    return fd < 0 ? -fd : 0;
 }
 
 /*
@@ -71,6 +95,8 @@ static int run_pinned(const hwt_perf_plan *plan, const hwt_perf_member *members,
         *left_out = i;
     }
     if (!error && opened > 0)
+        error = check_room_for_watchdog(plan, &members[*left_out], pmu, fds[0]);
+    if (!error && opened > 0)
         error = -hwt_os_perf_enable(fds[0]);
     if (!error && opened > 0) {
         uint64_t words[HWT_WORD_COUNTS + HWT_MAX_GROUP_SIZE];
@@ -94,8 +120,8 @@ static int try_in_order(const hwt_perf_plan *plan, const hwt_perf_member *member
     return error ? hwt_perf_explain_open(error, HWT_ACCESS_USER_MODE, err) : HWTALLY_OK;
 }
 
-int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, size_t count,
-                          hwtally_error *err)
+static int try_in_any_order(const hwt_perf_plan *plan, hwt_perf_member *members, size_t count,
+                            hwtally_error *err)
 {
     size_t fixed_places = hwt_perf_is_slots(&members[0].native);
     for (size_t attempt = 0; attempt < count && attempt < MAX_REORDERINGS; attempt++) {
@@ -112,11 +138,23 @@ int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, s
     return HWTALLY_ERR_TOO_MANY;
 }
 
+int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, size_t count,
+                          hwtally_error *err)
+{
+    qsort(members, count, sizeof *members, compare_members);
+    int code = HWTALLY_OK;
+    for (size_t first = 0; first < count && !code; first += run_length(members, count, first))
+        code = try_in_any_order(plan, members + first, run_length(members, count, first), err);
+    /* Events that only some kinds of core have are a group of their own, on the same counters. */
+    size_t left_out = 0;
+    if (!code && count > 0 && run_length(members, count, 0) < count)
+        code = try_in_order(plan, members, count, &left_out, err);
+    return code;
+}
+
 static int fail_to_fit(size_t count, bool in_braces, hwtally_error *err)
 {
-    int watchdog = 0;
-    hwt_read_kernel_setting("nmi_watchdog", &watchdog);
-    const char *note = watchdog ? "; kernel.nmi_watchdog=1 holds one" : "";
+    const char *note = hwt_watchdog_is_on() ? "; kernel.nmi_watchdog=1 holds one" : "";
     if (count == 1)
         return hwt_fail(err, HWTALLY_ERR_BUSY, "stop the other users of the counters",
                         "no counter is free for the event%s", note);
@@ -136,12 +174,50 @@ static void drop_members(hwt_perf_plan *plan, size_t first, size_t count, const 
             (plan->member_count - first) * sizeof *plan->members);
 }
 
+static uint32_t braces_of(const hwt_perf_plan *plan, const hwt_perf_member *member)
+{
+    return plan->events->items[member->index].group;
+}
+
+/*
+ * The kernel counts a top-down event in its leader's modes, whatever its own are. Of several slots
+ * events, one in the same braces leads; or else the last, which is a metric's if there is one.
+ */
+const hwt_perf_member *hwt_perf_leader_of(const hwt_perf_plan *plan, const hwt_perf_member *member)
+{
+    if (!hwt_perf_needs_slots(&member->native))
+        return NULL;
+    const hwt_perf_member *best = NULL;
+    size_t best_rank = 0;
+    for (const hwt_perf_member *m = plan->members; m < plan->members + plan->member_count; m++) {
+        bool is_beside = braces_of(plan, m) == braces_of(plan, member);
+        size_t rank = (is_beside ? plan->events->count : 0) + m->index + 1;
+        if (hwt_perf_is_slots(&m->native) && m->modes == member->modes && rank > best_rank) {
+            best = m;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+/* A top-down event takes the rest of its braces along into its leader's batch. */
+static void join_leaders(hwt_perf_plan *plan)
+{
+    for (size_t i = 0; i < plan->member_count; i++) {
+        const hwt_perf_member *leader = hwt_perf_leader_of(plan, &plan->members[i]);
+        size_t old_batch = plan->members[i].batch;
+        for (size_t j = 0; leader && j < plan->member_count; j++)
+            if (plan->members[j].batch == old_batch)
+                plan->members[j].batch = leader->batch;
+    }
+}
+
 static void assign_batches(hwt_perf_plan *plan, bool all_core_together)
 {
     size_t first_single = BATCH_FIRST_BRACES + plan->events->group_count + 1;
     for (size_t i = 0; i < plan->member_count; i++) {
         hwt_perf_member *member = &plan->members[i];
-        uint32_t braces = plan->events->items[member->index].group;
+        uint32_t braces = braces_of(plan, member);
         member->batch = first_single + member->index;
         if (plan->style.reports_exits)
             continue;
@@ -151,24 +227,72 @@ static void assign_batches(hwt_perf_plan *plan, bool all_core_together)
             member->batch = BATCH_ALL_CORE;
         else if (member->native.kind == HWT_PERF_CORE && braces)
             member->batch = BATCH_FIRST_BRACES + braces;
-        else if (has_place_in_topdown(member))
-            member->batch = BATCH_TOPDOWN;
     }
+    join_leaders(plan);
     qsort(plan->members, plan->member_count, sizeof *plan->members, compare_members);
 }
 
 static void drop_topdown_without_slots(hwt_perf_plan *plan)
 {
+    for (size_t i = plan->member_count; i-- > 0;) {
+        const hwt_perf_member *member = &plan->members[i];
+        if (!hwt_perf_needs_slots(&member->native) ||
+            (!plan->style.reports_exits && hwt_perf_leader_of(plan, member)))
+            continue;
+        uint32_t modes = plan->events->items[member->index].asked_modes;
+        hwtally_error why;
+        hwt_set_error(&why, HWTALLY_ERR_UNSUPPORTED, 0,
+                      "use -p with --per-thread, or count the command as a whole",
+                      "a top-down event counts only in a group with slots, in the same modes");
+        if (!plan->style.reports_exits)
+            hwt_set_remedy(&why, "add the event slots%s, or use -M topdown",
+                           modes == HWTALLY_MODE_USER     ? ":u"
+                           : modes == HWTALLY_MODE_KERNEL ? ":k"
+                                                          : "");
+        drop_members(plan, i, 1, &why);
+    }
+}
+
+int hwt_perf_drop_uncountable(hwt_perf_plan *plan, hwtally_error *err)
+{
+    for (size_t i = plan->member_count; i-- > 0;) {
+        hwt_perf_member *member = &plan->members[i];
+        if (member->native.kind != HWT_PERF_CORE || hwt_perf_needs_slots(&member->native))
+            continue;
+        hwtally_error why;
+        int code = hwt_perf_try_together(plan, member, 1, &why);
+        if (code == HWTALLY_ERR_TOO_MANY) {
+            fail_to_fit(1, false, &why);
+            drop_members(plan, i, 1, &why);
+        } else if (code) {
+            return hwt_pass_error(err, &why);
+        }
+    }
+    drop_topdown_without_slots(plan);
+    return HWTALLY_OK;
+}
+
+static bool is_repeated_later(const hwt_perf_plan *plan, const hwt_perf_member *member)
+{
+    const hwt_perf_member *leader = hwt_perf_leader_of(plan, member);
+    for (size_t i = 0; leader && i < plan->member_count; i++) {
+        const hwt_perf_member *other = &plan->members[i];
+        if (other->index > member->index &&
+            other->native.codes[0].config[0] == member->native.codes[0].config[0] &&
+            hwt_perf_leader_of(plan, other) == leader)
+            return true;
+    }
+    return false;
+}
+
+/* A group has room for each top-down event once, and a second would cost the whole group. */
+static void drop_repeated_topdown(hwt_perf_plan *plan)
+{
     hwtally_error why;
-    hwt_set_error(&why, HWTALLY_ERR_UNSUPPORTED, 0, "add the event slots, or use -M topdown",
-                  "a top-down event counts only in a group with slots");
-    if (plan->style.reports_exits)
-        hwt_set_remedy(&why, "use -p with --per-thread, or count the command as a whole");
-    for (size_t i = 0; i < plan->member_count && !plan->style.reports_exits; i++)
-        if (hwt_perf_is_slots(&plan->members[i].native))
-            return;
+    hwt_set_error(&why, HWTALLY_ERR_TOO_MANY, 0, "name it once, or use `hwtally stat --passes`",
+                  "this top-down event is asked for twice, and slots can lead only one of them");
     for (size_t i = plan->member_count; i-- > 0;)
-        if (hwt_perf_needs_slots(&plan->members[i].native))
+        if (is_repeated_later(plan, &plan->members[i]))
             drop_members(plan, i, 1, &why);
 }
 
@@ -176,15 +300,10 @@ static void drop_topdown_without_slots(hwt_perf_plan *plan)
 static int fit_all_together(hwt_perf_plan *plan, hwtally_error *err)
 {
     assign_batches(plan, true);
-    size_t count = 0, left_out = 0;
+    size_t count = 0;
     while (count < plan->member_count && plan->members[count].batch == BATCH_ALL_CORE)
         count++;
-    int code = HWTALLY_OK;
-    for (size_t first = 0; first < count && !code; first += run_length(plan, first))
-        code = hwt_perf_try_together(plan, plan->members + first, run_length(plan, first), err);
-    /* Events that only some kinds of core have are a group of their own, on the same counters. */
-    if (!code && count > 0 && run_length(plan, 0) < count)
-        code = try_in_order(plan, plan->members, count, &left_out, err);
+    int code = hwt_perf_try_together(plan, plan->members, count, err);
     if (code == HWTALLY_ERR_TOO_MANY && !plan->style.allow_multiplex)
         return fail_to_fit(count, false, err);
     return code;
@@ -193,8 +312,7 @@ static int fit_all_together(hwt_perf_plan *plan, hwtally_error *err)
 static bool is_core_in_braces(const hwt_perf_plan *plan, const hwt_perf_member *member,
                               uint32_t braces)
 {
-    return member->native.kind == HWT_PERF_CORE &&
-           plan->events->items[member->index].group == braces;
+    return member->native.kind == HWT_PERF_CORE && braces_of(plan, member) == braces;
 }
 
 /* Events in braces take their turns together, so they keep to the kinds of core that have all. */
@@ -216,7 +334,7 @@ static int fit_in_turns(hwt_perf_plan *plan, hwtally_error *err)
     confine_braces_to_shared_cores(plan);
     assign_batches(plan, false);
     for (size_t first = 0; first < plan->member_count;) {
-        size_t count = run_length(plan, first);
+        size_t count = run_length(plan->members, plan->member_count, first);
         hwtally_error why;
         int code = count > 1 && plan->members[first].native.kind == HWT_PERF_CORE
                        ? hwt_perf_try_together(plan, plan->members + first, count, &why)
@@ -233,10 +351,26 @@ static int fit_in_turns(hwt_perf_plan *plan, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+/* Leaves out the events that cannot be counted, in case the others then fit together. */
+static int fit_the_rest(hwt_perf_plan *plan, hwtally_error *err)
+{
+    size_t count = plan->member_count;
+    drop_repeated_topdown(plan);
+    /* A handle may be started much later, when counters that are busy now are free. */
+    bool starts_now =
+        plan->style.reach == HWT_REACH_CHILDREN || plan->style.reach == HWT_REACH_MACHINE;
+    int code = starts_now ? hwt_perf_drop_uncountable(plan, err) : HWTALLY_OK;
+    if (code)
+        return code;
+    return plan->member_count < count ? fit_all_together(plan, err) : HWTALLY_ERR_TOO_MANY;
+}
+
 int hwt_perf_plan_group(hwt_perf_plan *plan, hwtally_error *err)
 {
     drop_topdown_without_slots(plan);
     int code = fit_all_together(plan, err);
+    if (code == HWTALLY_ERR_TOO_MANY && plan->style.allow_multiplex)
+        code = fit_the_rest(plan, err);
     if (code == HWTALLY_ERR_TOO_MANY && plan->style.allow_multiplex)
         code = fit_in_turns(plan, err);
     if (code)
@@ -247,7 +381,7 @@ int hwt_perf_plan_group(hwt_perf_plan *plan, hwtally_error *err)
         bool is_core = plan->members[first].native.kind == HWT_PERF_CORE;
         *group = (hwt_perf_group){
             .members = plan->members + first,
-            .count = run_length(plan, first),
+            .count = run_length(plan->members, plan->member_count, first),
             .offset = plan->words,
             .is_split = is_core && hwt_cores_are_mixed(&plan->cores),
             /* An inherited copy that loses its pin would stop its clocks too, and hide the loss. */

@@ -7,10 +7,11 @@
 #include "linux/portable_names.h"
 #include "linux/tracepoint.h"
 #include "linux/vendor.h"
+#include "linux/x86_names.h"
 
 #include <string.h>
 
-enum { TERMS_SIZE = 256, SLOTS_CONFIG = 0x400, FIRST_METRIC_CONFIG = 0x8000 };
+enum { TERMS_SIZE = 256, FIRST_SHARE = 0x8000, SHARE_INDEX_BITS = 0x700 };
 
 bool hwt_perf_knows_kind(const hwt_event *event)
 {
@@ -125,6 +126,16 @@ static void use_vendor_name(const char *name, const hwt_core_pmus *cores, hwt_pe
     native->pmus |= fresh;
 }
 
+static void use_x86_name(const char *name, const hwt_core_pmus *cores, hwt_perf_native *native)
+{
+    for (size_t i = 0; i < cores->count; i++) {
+        const hwt_x86_name *entry =
+            native->pmus >> i & 1 ? NULL : hwt_x86_next_name(&cores->items[i], name, NULL);
+        if (entry)
+            use_terms(&cores->items[i], i, entry->terms, native, NULL);
+    }
+}
+
 static int resolve_portable(const hwt_event *event, const hwt_core_pmus *cores,
                             hwt_perf_native *native, hwtally_error *err)
 {
@@ -140,6 +151,7 @@ static int resolve_portable(const hwt_event *event, const hwt_core_pmus *cores,
         for (size_t n = 0; n < HWT_LENGTH(names->vendor) && names->vendor[n]; n++)
             if (native->pmus != all_of(cores))
                 use_vendor_name(names->vendor[n], cores, native);
+        use_x86_name(hwt_portable_get(event->portable)->name, cores, native);
     }
     bool is_complete = native->pmus && native->pmus == all_of(cores);
     if (!is_complete && names->generic && hwt_generic_find(names->generic, &generic))
@@ -238,6 +250,8 @@ static int resolve_name(const char *name, const hwt_core_pmus *cores, hwt_perf_n
         }
     }
     if (!code && !native->pmus)
+        use_x86_name(name, cores, native);
+    if (!code && !native->pmus)
         use_vendor_name(name, cores, native);
     if (code || native->pmus)
         return code;
@@ -266,10 +280,9 @@ static int resolve_name(const char *name, const hwt_core_pmus *cores, hwt_perf_n
     return hwt_linux_fail_unknown(name, cores, err);
 }
 
-int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_perf_native *native,
-                     hwtally_error *err)
+static int resolve_any_form(const hwt_event *event, const hwt_core_pmus *cores,
+                            hwt_perf_native *native, hwtally_error *err)
 {
-    *native = (hwt_perf_native){.kind = HWT_PERF_CORE};
     hwt_generic_event generic;
     hwt_pmu_event parts;
     uint64_t config;
@@ -286,19 +299,32 @@ int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_per
     return resolve_name(event->base, cores, native, err);
 }
 
-static uint64_t pseudo_event_of(const hwt_perf_native *native, const char *name_part)
+/*
+ * The kernel knows these events by their codes, however they were spelled. Only the first PMU can
+ * have them, and a group has one PMU, so on a hybrid chip they keep to the performance cores.
+ */
+static void classify_topdown(const hwt_core_pmus *cores, hwt_perf_native *native)
 {
-    bool is_raw = native->kind == HWT_PERF_CORE && (native->pmus & 1) &&
-                  native->codes[0].type >= PERF_TYPE_RAW;
-    return is_raw && hwt_contains_fold(native->name, name_part) ? native->codes[0].config[0] : 0;
+    const hwt_perf_code *code = &native->codes[0];
+    uint64_t event = code->config[0] & HWT_INTEL_EVENT_AND_UMASK;
+    bool is_share = (event & ~(uint64_t)SHARE_INDEX_BITS) == FIRST_SHARE;
+    if (native->kind != HWT_PERF_CORE || !(native->pmus & 1) || code->type < PERF_TYPE_RAW ||
+        (event != HWT_INTEL_SLOTS && !is_share) || cores->count == 0 ||
+        !pmu_has_event(cores->items[0].name, "slots"))
+        return;
+    native->topdown = is_share ? HWT_TOPDOWN_SHARE : HWT_TOPDOWN_SLOTS;
+    native->pmus = 1;
+    char *other_names = strstr(native->name, " + ");
+    if (other_names)
+        *other_names = '\0';
 }
 
-bool hwt_perf_is_slots(const hwt_perf_native *native)
+int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_perf_native *native,
+                     hwtally_error *err)
 {
-    return pseudo_event_of(native, "slots") == SLOTS_CONFIG;
-}
-
-bool hwt_perf_needs_slots(const hwt_perf_native *native)
-{
-    return (pseudo_event_of(native, "topdown") & ~UINT64_C(0xf00)) == FIRST_METRIC_CONFIG;
+    *native = (hwt_perf_native){.kind = HWT_PERF_CORE};
+    int code = resolve_any_form(event, cores, native, err);
+    if (!code)
+        classify_topdown(cores, native);
+    return code;
 }

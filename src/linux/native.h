@@ -4,6 +4,13 @@
 
 #include "linux/pmu.h"
 
+/* Parts of config on Intel's cores. */
+enum {
+    HWT_INTEL_EVENT_AND_UMASK = 0xffff,
+    HWT_INTEL_SLOTS = 0x400,
+    HWT_INTEL_ANY_THREAD = 1 << 21
+};
+
 typedef struct hwt_perf_code {
     uint32_t type;
     uint64_t config[HWT_CONFIG_WORDS];
@@ -25,6 +32,7 @@ typedef struct hwt_perf_native {
     const char *unit;                     /* or NULL */
     bool happens_in_kernel;               /* it reads 0 unless kernel mode is counted */
     bool ignores_modes;
+    enum { HWT_TOPDOWN_NONE, HWT_TOPDOWN_SLOTS, HWT_TOPDOWN_SHARE } topdown;
 } hwt_perf_native;
 
 /* Whether perf_event is the place to look for this event. */
@@ -37,7 +45,14 @@ int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_per
                      hwtally_error *err);
 
 /* Intel's top-down events work only in a group that "slots" leads. */
-bool hwt_perf_is_slots(const hwt_perf_native *native);
-bool hwt_perf_needs_slots(const hwt_perf_native *native);
+static inline bool hwt_perf_is_slots(const hwt_perf_native *native)
+{
+    return native->topdown == HWT_TOPDOWN_SLOTS;
+}
+
+static inline bool hwt_perf_needs_slots(const hwt_perf_native *native)
+{
+    return native->topdown == HWT_TOPDOWN_SHARE;
+}
 
 #endif

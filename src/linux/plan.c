@@ -65,9 +65,9 @@ int hwt_perf_open_trial(const hwt_perf_plan *plan, const hwt_perf_member *member
 static int try_open(const hwt_perf_plan *plan, const hwt_perf_member *member, size_t pmu)
 {
     struct perf_event_attr attr = hwt_perf_attr(plan, member, pmu);
-    /* A top-down event cannot open alone, so its leader stands in for it. */
+    /* A top-down event cannot open alone, so its leader stands in, with the same filters. */
     if (hwt_perf_needs_slots(&member->native))
-        attr.config = 0x400;
+        attr.config = (attr.config & ~(uint64_t)HWT_INTEL_EVENT_AND_UMASK) | HWT_INTEL_SLOTS;
     int fd = hwt_perf_open_trial(plan, member, pmu, &attr, -1);
     if (fd >= 0)
         hwt_os_perf_close(fd);
@@ -110,6 +110,12 @@ static bool kernel_can_limit_to_threads(void)
     return try_open(&plan, &dummy, 0) != EINVAL;
 }
 
+static bool counts_both_threads(const hwt_perf_member *member)
+{
+    const hwt_perf_code *code = &member->native.codes[0];
+    return code->type == PERF_TYPE_RAW && (code->config[0] & HWT_INTEL_ANY_THREAD);
+}
+
 static int explain_failure(const hwt_perf_plan *plan, const hwt_perf_member *member, int error,
                            hwtally_error *why)
 {
@@ -123,6 +129,11 @@ static int explain_failure(const hwt_perf_plan *plan, const hwt_perf_member *mem
     /* x86 answers EINVAL for a cache event that the CPU cannot have. */
     if (error == EINVAL && member->native.codes[0].type == PERF_TYPE_HW_CACHE)
         error = ENOENT;
+    if (is_denial(error) && counts_both_threads(member)) {
+        int code = hwt_perf_explain_open(error, HWT_ACCESS_MACHINE, why);
+        hwt_prefix_cause(why, "any=1 counts the core's other hyper-thread too");
+        return code;
+    }
     hwt_perf_access access = plan->style.reach == HWT_REACH_MACHINE ? HWT_ACCESS_MACHINE
                              : member->modes & HWTALLY_MODE_KERNEL  ? HWT_ACCESS_KERNEL_MODE
                                                                     : HWT_ACCESS_USER_MODE;

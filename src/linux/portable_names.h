@@ -7,7 +7,7 @@
 /* Each core PMU gets the first of these that it has. */
 typedef struct hwt_linux_names {
     const char *sysfs[3];  /* Arm's, Intel's and Apple's published names */
-    const char *vendor[4]; /* libpfm4's */
+    const char *vendor[5]; /* libpfm4's */
     const char *generic;   /* the kernel's */
 } hwt_linux_names;
 

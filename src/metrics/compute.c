@@ -45,7 +45,10 @@ void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally)
     hwt_value_degrade(verdict, tally->status, tally->reason, tally->remedy);
     if (doubts->pass && tally->pass && tally->pass != doubts->pass)
         hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events were counted in different passes",
-                          "put them in {braces}, or ask for the metric with -M");
+                          doubts->was_planned
+                              ? "they do not fit the counters together: use fewer or, if Linux's "
+                                "NMI watchdog is on, run `sudo sysctl kernel.nmi_watchdog=0`"
+                              : "put them in {braces}, or ask for the metric with -M");
     doubts->pass = tally->pass ? tally->pass : doubts->pass;
     if (tally->status == HWTALLY_UNAVAILABLE || !depends_on_mode(tally))
         return;
@@ -139,7 +142,8 @@ static double read_step(void *context, const hwt_step *step)
 hwtally_metric hwt_metric_of(const hwtally_metrics *metrics, size_t index,
                              const hwt_measurement *measurement)
 {
-    evaluation e = {.metrics = metrics, .measurement = measurement};
+    evaluation e = {
+        .metrics = metrics, .measurement = measurement, .doubts = {.was_planned = true}};
     bool is_needed[HWT_MAX_METRICS] = {0};
     is_needed[index] = true;
     mark_needed(metrics, is_needed);

@@ -25,6 +25,11 @@ struct hwtally_metrics {
     const char *events_text;
 };
 
+/* As hwtally_metrics_open. With sums_cores, the counts will be sums over all threads of each core.
+ */
+int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_options *options,
+                     bool sums_cores, hwtally_error *err);
+
 /* Sets the entries, by event of the metrics, of those that a family uses. */
 void hwt_metrics_mark_inputs(const hwtally_metrics *metrics, size_t family, bool *is_used);
 
@@ -43,6 +48,7 @@ typedef struct hwt_doubts {
     hwtally_value verdict;
     uint32_t pass;
     const hwt_tally *first_with_modes;
+    bool was_planned; /* its events were put in one pass, if they fitted */
     bool has_input, has_other_modes, has_other_event;
 } hwt_doubts;
 

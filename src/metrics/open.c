@@ -12,6 +12,7 @@ enum { MAX_NAME = 64, MAX_INPUTS = 4096 };
 typedef struct metrics_builder {
     hwtally_metrics *metrics;
     const hwtally_options *options;
+    bool sums_cores;
     hwt_chip chip;
     bool has_asked_for_chip;
     hwtally_error no_chip;
@@ -154,14 +155,21 @@ static size_t item_length(const char *text)
     return length;
 }
 
+static int check_need(metrics_builder *b, const char *need, hwtally_error *err)
+{
+    if (strcmp(need, HWT_ONE_HYPER_THREAD) == 0)
+        return b->chip.counts_slots_by_core && !b->sums_cores ? HWTALLY_OK
+                                                              : HWTALLY_ERR_UNSUPPORTED;
+    return check_chip_has(b, &(hwt_event){.name = need, .base = need}, err);
+}
+
 /* HWTALLY_ERR_UNSUPPORTED means that the recipe does not suit the chip, and nothing was added. */
 static int add_recipe(metrics_builder *b, const hwt_recipe *recipe, bool insists,
                       hwtally_error *err)
 {
     hwtally_metrics *metrics = b->metrics;
     size_t old_count = metrics->count, old_event_count = metrics->events.count;
-    const hwt_event needed = {.name = recipe->needs, .base = recipe->needs};
-    int code = recipe->needs ? check_chip_has(b, &needed, err) : HWTALLY_OK;
+    int code = recipe->needs ? check_need(b, recipe->needs, err) : HWTALLY_OK;
     if (code)
         return code;
     b->recipe = recipe;
@@ -304,8 +312,8 @@ static int join_event_names(hwtally_metrics *metrics, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
-                         const hwtally_options *options, hwtally_error *err)
+int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_options *options,
+                     bool sums_cores, hwtally_error *err)
 {
     if (metrics)
         *metrics = NULL;
@@ -317,7 +325,8 @@ int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
     int code = hwt_options_import(&checked, options, err);
     if (code)
         return code;
-    metrics_builder b = {.metrics = calloc(1, sizeof *b.metrics), .options = &checked};
+    metrics_builder b = {
+        .metrics = calloc(1, sizeof *b.metrics), .options = &checked, .sums_cores = sums_cores};
     if (!b.metrics)
         return hwt_fail_no_memory(err);
     do {
@@ -336,6 +345,12 @@ int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
     else
         *metrics = b.metrics;
     return code;
+}
+
+int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
+                         const hwtally_options *options, hwtally_error *err)
+{
+    return hwt_metrics_open(metrics, list, options, false, err);
 }
 
 void hwtally_metrics_close(hwtally_metrics *metrics)

@@ -20,11 +20,11 @@
     "delivery=1 - useful - max(0, _stalled + _wasted - _excess),"                              \
     "processing=max(0, _stalled - _excess),"                                                   \
     "discarded=_wasted"
-#define INTEL_FROM_METRICS(pmu)                                \
-    "useful=[" pmu "/topdown-retiring/]/[" pmu "/slots/],"     \
-    "delivery=[" pmu "/topdown-fe-bound/]/[" pmu "/slots/],"   \
-    "processing=[" pmu "/topdown-be-bound/]/[" pmu "/slots/]," \
-    "discarded=[" pmu "/topdown-bad-spec/]/[" pmu "/slots/]"
+#define INTEL_FROM_METRICS               \
+    "useful=topdown-retiring/slots,"     \
+    "delivery=topdown-fe-bound/slots,"   \
+    "processing=topdown-be-bound/slots," \
+    "discarded=topdown-bad-spec/slots"
 #define INTEL_FROM_UOPS(slots, issued, retired, undelivered, recovery)   \
     "useful=" retired "/" slots ","                                      \
     "delivery=" undelivered "/" slots ","                                \
@@ -75,9 +75,15 @@ static const hwt_recipe recipes[] = {
     {"topdown", "topdown", NULL,
      APPLE_SLOTS APPLE_FROM_CYCLE_EVENTS("MAP_INT_UOP + MAP_LDST_UOP + MAP_SIMD_UOP"),
      APPLE_CAVEAT},
-    {"topdown", "topdown", NULL, INTEL_FROM_METRICS("cpu_core"),
-     "only the performance cores have these events"},
-    {"topdown", "topdown", NULL, INTEL_FROM_METRICS("cpu"), NULL},
+    {"topdown", "topdown", "cpu_core/slots/", INTEL_FROM_METRICS,
+     "only the time on performance cores is broken down"},
+    {"topdown", "topdown", NULL, INTEL_FROM_METRICS, NULL},
+    /* any=0 keeps to this thread, and needs no privilege. A name with more terms is not scaled. */
+    {"topdown", "topdown", HWT_ONE_HYPER_THREAD,
+     INTEL_FROM_UOPS("(4*cycles)", "topdown-slots-issued", "topdown-slots-retired",
+                     "topdown-fetch-bubbles", "4*[cpu/topdown-recovery-bubbles,any=0/]"),
+     "slots that the core's other hyper-thread used count as processing; keep it idle, or use "
+     "`hwtally stat -a`, which counts whole cores"},
     {"topdown", "topdown", NULL,
      INTEL_FROM_UOPS("topdown-total-slots", "topdown-slots-issued", "topdown-slots-retired",
                      "topdown-fetch-bubbles", "topdown-recovery-bubbles"), NULL},
@@ -92,6 +98,15 @@ static const hwt_recipe recipes[] = {
      "processing=TOPDOWN.BACKEND_BOUND_SLOTS/TOPDOWN.SLOTS_P,"
      "discarded=max(0, 1 - useful - delivery - processing)",
      "discarded work is what remains, with no correction for recovery from wrong guesses"},
+    /* Zen 4. These three kinds of slot are all but those that went to the core's other thread. */
+    {"topdown", "topdown", NULL,
+     "_slots=de_src_op_disp.all + de_no_dispatch_per_slot.no_ops_from_frontend"
+     " + de_no_dispatch_per_slot.backend_stalls,"
+     "useful=ex_ret_ops/_slots,"
+     "delivery=de_no_dispatch_per_slot.no_ops_from_frontend/_slots,"
+     "processing=de_no_dispatch_per_slot.backend_stalls/_slots,"
+     "discarded=max(0, de_src_op_disp.all - ex_ret_ops)/_slots",
+     "slots that went to the core's other thread are left out"},
     {"topdown", "topdown", NULL,
      ARM_FROM_SLOTS("(#width - (#width - #efficiency-width)*efficiency(cycles))*cycles"), ARM_CAVEAT},
     {"topdown", "topdown", NULL, ARM_FROM_SLOTS("#width*cycles"), ARM_CAVEAT},

@@ -4,11 +4,16 @@
 
 #include <stddef.h>
 
+/* The kernel's slots are those of a whole core, but hyper-threads are counted singly. */
+#define HWT_ONE_HYPER_THREAD "#one-hyper-thread"
+
 /* A name that starts with an underscore is a step on the way, and is not shown. */
 typedef struct hwt_recipe {
     const char *name;
     const char *group; /* or NULL */
-    const char *needs; /* an event that the chip must have although no formula uses it; or NULL */
+    /* An event that the chip must have although no formula uses it; HWT_ONE_HYPER_THREAD; or NULL.
+     */
+    const char *needs;
     /* NAME=FORMULA items. #width and #efficiency-width are the chip's. */
     const char *formulas;
     const char *caveat;
