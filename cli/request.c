@@ -37,8 +37,9 @@ static int add_events(hwt_event_list *events, const char *text, hwtally_error *e
     return code ? code : event_file_read(events, strchr(file, '@') + 1, MAX_EVENTS, err);
 }
 
-static int add_metrics(request *r, const hwt_strings *lists, hwtally_error *err)
+static int add_metrics(request *r, const settings *given, hwtally_error *err)
 {
+    const hwt_strings *lists = &given->metrics;
     size_t size = 1;
     for (size_t i = 0; i < lists->count; i++)
         size += strlen(lists->items[i]) + 1;
@@ -47,7 +48,8 @@ static int add_metrics(request *r, const hwt_strings *lists, hwtally_error *err)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < lists->count; i++)
         hwt_append(joined, size, "%s%s", i ? "," : "", lists->items[i]);
-    int code = hwtally_metrics_open(&r->metrics, joined, &r->options, err);
+    bool sums_cores = given->all_cpus && !given->per_cpu;
+    int code = hwt_metrics_open(&r->metrics, joined, &r->options, sums_cores, err);
     for (size_t i = 0; !code && i < r->metrics->events.count; i++)
         code = request_also(r, r->metrics->events.items[i].name, err);
     return code;
@@ -66,7 +68,7 @@ int request_read(request *r, const settings *given, const char *default_events, 
         code = add_events(&r->events, given->events.items[i], err);
     invoker_leave();
     r->named_count = r->events.count;
-    return code || given->metrics.count == 0 ? code : add_metrics(r, &given->metrics, err);
+    return code || given->metrics.count == 0 ? code : add_metrics(r, given, err);
 }
 
 int request_hyperfine_times(request *r, const settings *given, hwtally_error *err)
