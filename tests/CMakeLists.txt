@@ -25,7 +25,6 @@ if(NOT hwtally_for_macos)
   hwtally_assemble(hwtally_on_xnu_model STATIC hwtally_darwin model_paths)
   target_link_libraries(hwtally_on_xnu_model PUBLIC xnu_model)
 
-  add_subdirectory(linux)
   add_subdirectory(apple)
   add_subdirectory(regions)
 endif()
@@ -37,6 +36,10 @@ add_subdirectory(contract)
 if(HWTALLY_BUILD_CLI)
   add_subdirectory(cli)
   add_subdirectory(bench)
+endif()
+# This comes after cli, which finds Python.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(linux)
 endif()
 # These need the GNU linker, and both halves of the command.
 if(HWTALLY_BUILD_CLI AND NOT hwtally_for_macos)

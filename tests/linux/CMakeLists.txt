@@ -14,3 +14,20 @@ foreach(topic allocation model passes)
 endforeach()
 
 hwtally_add_test(linux_real_kernel SOURCES test_real_kernel.c LIBRARIES hwtally)
+
+# A build of the command, never installed, runs on the scripted x86 machines.
+if(HWTALLY_BUILD_CLI)
+  hwtally_add_cli_part(cli_scripted_command scripted_command.c)
+  target_link_libraries(cli_scripted_command PUBLIC perf_model)
+  hwtally_assemble_cli(hwtally_on_x86 hwtally_on_perf_model cli_linux cli_loops
+                       cli_scripted_command)
+  target_link_options(hwtally_on_x86 PRIVATE LINKER:--wrap=launcher_wait)
+
+  get_directory_property(test_python DIRECTORY ../cli DEFINITION test_python)
+  foreach(topic x86_names x86_plans x86_topdown)
+    add_test(NAME linux_${topic} COMMAND ${test_python} -m pytest -q -rs -p no:cacheprovider
+                                         ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+    set_tests_properties(linux_${topic} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                         "HWTALLY_ON_X86=$<TARGET_FILE:hwtally_on_x86>;PYTHONDONTWRITEBYTECODE=1")
+  endforeach()
+endif()
