@@ -2,7 +2,6 @@
 #include "scripted.h"
 
 #include <math.h>
-#include <stdio.h>
 
 static hwtally_metrics *metrics;
 
@@ -137,25 +136,31 @@ TEST(time_on_intel_efficiency_cores_makes_the_shares_partial)
     assert_contains(computed(0).caveat, "performance cores");
 }
 
-TEST(older_intel_counts_are_scaled_to_slots)
+TEST(a_share_named_by_its_code_is_not_read_directly_either)
 {
-    static const char *const files[][2] = {
-        {"total-slots", "event=0x3c"},   {"total-slots.scale", "4"},
-        {"slots-issued", "event=0x11"},  {"slots-retired", "event=0x12"},
-        {"fetch-bubbles", "event=0x13"}, {"recovery-bubbles", "event=0x14"},
-        {"recovery-bubbles.scale", "4"}};
-    boot("intel-server");
-    for (size_t i = 0; i < LENGTH(files); i++) {
-        char path[128];
-        snprintf(path, sizeof path, DEVICES "/cpu/events/topdown-%s", files[i][0]);
-        perf_model_write_file(path, files[i][1]);
-    }
-    begin_metrics("topdown", 0);
-    PERF_MODEL_RUN(.ns = 100,
-                   .does = {
-                       {"cycles", 250}, {"r11", 460}, {"r12", 400}, {"r13", 200}, {"r14", 10}});
+    boot("icelake");
+    perf_model_set(PERF_MODEL_READ_DELAY_NS, 200000);
+    begin("r8000,cycles,cpu/event=0,umask=4/", NULL);
+    spend_intel_slots();
     end();
-    assert_shares(0, HWTALLY_EXACT);
+    assert_exact(values[0], 400);
+    assert_int_equal(perf_model_used().rdpmcs, 0);
+}
+
+TEST(older_intel_slots_are_four_a_cycle_with_or_without_hyper_threading)
+{
+    static const char *const machines[] = {"skylake", "skylake-no-smt"};
+    for (size_t i = 0; i < LENGTH(machines); i++) {
+        boot_as_user(machines[i], 2);
+        begin_metrics("topdown", 0);
+        PERF_MODEL_RUN(.ns = 100, .does = {{"cycles", 250},
+                                           {"topdown-slots-issued", 460},
+                                           {"topdown-slots-retired", 400},
+                                           {"topdown-fetch-bubbles", 200},
+                                           {"recovery-cycles", 10}});
+        end();
+        assert_shares(0, HWTALLY_EXACT);
+    }
 }
 
 static void spend_arm_slots(perf_model_core core, uint64_t cycles)
@@ -215,7 +220,9 @@ int main(void)
         cmocka_unit_test_teardown(intel_shares_are_led_by_slots_and_never_read_directly, close_all),
         cmocka_unit_test_teardown(time_on_intel_efficiency_cores_makes_the_shares_partial,
                                   close_all),
-        cmocka_unit_test_teardown(older_intel_counts_are_scaled_to_slots, close_all),
+        cmocka_unit_test_teardown(a_share_named_by_its_code_is_not_read_directly_either, close_all),
+        cmocka_unit_test_teardown(
+            older_intel_slots_are_four_a_cycle_with_or_without_hyper_threading, close_all),
         cmocka_unit_test_teardown(arm_slots_are_weighed_by_the_width_of_each_core, close_all),
         cmocka_unit_test_teardown(users_and_recipes_do_not_see_each_others_steps, close_all),
         cmocka_unit_test_teardown(a_missing_breakdown_says_why, close_all),

@@ -97,6 +97,45 @@ TEST(a_pinned_group_that_does_not_fit_reads_no_bytes)
     assert_int_equal(hwt_os_perf_read(fd, &reading, sizeof reading), 32);
 }
 
+#define OPEN_RAW(leader, ...) OPEN(leader, .type = PERF_TYPE_RAW, .config = __VA_ARGS__)
+
+TEST(a_group_that_needs_the_watchdogs_counter_opens_and_never_runs)
+{
+    boot("skylake");
+    perf_model_set(PERF_MODEL_WATCHDOG, 1);
+    int leader = OPEN_RAW(-1, 0x3c, .disabled = 1);
+    for (int member = 0; member < 4; member++)
+        assert_true(OPEN_RAW(leader, 0xc4) >= 0);
+    assert_int_equal(OPEN_RAW(leader, 0xc4), -EINVAL);
+    assert_int_equal(hwt_os_perf_enable(leader), 0);
+    perf_model_do("cycles", 100);
+    assert_int_equal(read_group(leader).running, 0);
+}
+
+TEST(intel_refuses_each_mistake_with_its_own_errno)
+{
+    enum { L1D_STORE_MISSES = 0x10100, L1I_STORES = 0x101 };
+    boot("icelake");
+    assert_int_equal(OPEN(-1, .type = PERF_TYPE_HW_CACHE, .config = L1D_STORE_MISSES), -ENOENT);
+    assert_int_equal(OPEN(-1, .type = PERF_TYPE_HW_CACHE, .config = L1I_STORES), -EINVAL);
+    assert_int_equal(OPEN_RAW(-1, 0x01b7, .config1 = 0x4000), -EINVAL);
+    assert_int_equal(OPEN_RAW(-1, 0x8000), -EINVAL);
+    int cycles = OPEN_RAW(-1, 0x3c), slots = OPEN_RAW(-1, 0x400);
+    assert_int_equal(OPEN_RAW(cycles, 0x8000), -EINVAL);
+    assert_true(OPEN_RAW(slots, 0x8000) >= 0);
+    assert_int_equal(OPEN_RAW(slots, 0x8000), -EINVAL);
+    assert_int_equal(OPEN_RAW(slots, 0x01008100), -EINVAL);
+}
+
+TEST(a_share_of_the_slots_counts_in_its_leaders_modes)
+{
+    boot("icelake");
+    int slots = OPEN_RAW(-1, 0x400);
+    assert_true(OPEN_RAW(slots, 0x8000, .exclude_kernel = 1) >= 0);
+    PERF_MODEL_RUN(.ns = 100, .in_kernel = true, .does = {{"topdown-retiring", 40}});
+    assert_int_equal(read_group(slots).values[1], 40);
+}
+
 TEST(context_switches_open_for_a_user_and_read_zero)
 {
     boot_as_user("vm", 2);
@@ -139,6 +178,9 @@ int main(void)
         MODEL_TEST(apple_events_go_to_the_first_free_counter),
         MODEL_TEST(three_rivals_each_run_a_third_of_the_time),
         MODEL_TEST(a_pinned_group_that_does_not_fit_reads_no_bytes),
+        MODEL_TEST(a_group_that_needs_the_watchdogs_counter_opens_and_never_runs),
+        MODEL_TEST(intel_refuses_each_mistake_with_its_own_errno),
+        MODEL_TEST(a_share_of_the_slots_counts_in_its_leaders_modes),
         MODEL_TEST(context_switches_open_for_a_user_and_read_zero),
         MODEL_TEST(a_register_wraps_below_its_junk),
     };

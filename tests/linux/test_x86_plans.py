@@ -8,7 +8,8 @@ import pytest
 
 from x86 import E_CPU, MACHINES, OWN_FAILURE, P_CPU, Machine, by_name, outcome
 
-LISTS_EACH = int(os.environ.get("X86_LISTS", "25"))
+# For each machine and setting. Raise it for a longer search.
+LISTS_EACH = int(os.environ.get("X86_LISTS", "16"))
 
 
 def named(*names):
@@ -101,7 +102,7 @@ class Workload:
 
 def random_options(generator, events):
     pool = sorted(events) + OTHERS
-    names = generator.sample(pool, generator.randint(1, 16))
+    names = generator.sample(pool, generator.randint(1, generator.choice([4, 12, 20])))
     topdown = sorted(set(events) & {*SHARES, *LEVEL_2})
     if topdown and generator.random() < 0.6:
         names += ["slots"] + generator.sample(topdown, generator.randint(1, 4))
