@@ -48,8 +48,9 @@ typedef struct pm_event {
     bool is_pair;
 
     bool enabled;
-    bool in_error; /* it is pinned, and did not fit */
-    int counter;   /* as last scheduled: PM_NOT_RUNNING, or 0 for a running software event */
+    bool in_error;       /* it is pinned, and did not fit */
+    int counter;         /* as last scheduled: PM_NOT_RUNNING, or 0 for a running software event */
+    uint64_t steps_seen; /* a bit for each step of the running script that moves it */
     uint64_t count;
     uint64_t time_enabled;
     uint64_t time_running;

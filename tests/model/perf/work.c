@@ -110,16 +110,29 @@ static void run_slice(pm_task *task, const perf_model_work *work, uint64_t from,
             event->time_running += to - from;
             if (is_clock(event))
                 event->count += to - from;
-            for (size_t step = 0; step < steps_in(work); step++)
-                if (sees(event, work->does[step].event, work->in_kernel))
-                    event->count += done_by(work, step, to) - done_by(work, step, from);
+            for (uint64_t left = event->steps_seen; left; left &= left - 1) {
+                size_t step = (size_t)__builtin_ctzll(left);
+                event->count += done_by(work, step, to) - done_by(work, step, from);
+            }
         }
         pm_refresh_page(event);
     }
 }
 
+static void match_steps(const pm_task *task, const perf_model_work *work)
+{
+    size_t steps = steps_in(work);
+    for (pm_event *event = pm.events; event; event = event->next) {
+        event->steps_seen = 0;
+        for (size_t step = 0; step < steps && pm_follows(event, task); step++)
+            if (sees(event, work->does[step].event, work->in_kernel))
+                event->steps_seen |= UINT64_C(1) << step;
+    }
+}
+
 static void run(pm_task *task, const perf_model_work *work)
 {
+    match_steps(task, work);
     uint64_t turn = (uint64_t)pm.settings[PERF_MODEL_ROTATION_NS];
     bool crowded = pm_schedule(task);
     for (uint64_t now = 0; now < work->ns;) {
