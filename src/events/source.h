@@ -21,6 +21,10 @@ enum {
 /* A snapshot of a whole CPU has that CPU's number, plus 1, in the top of its start word. */
 #define HWT_SNAPSHOT_CPU_SHIFT 48
 
+/* A flag of hwtally_options for the library's own use: on HWTALLY_ERR_LIMIT the caller will count
+ * with HWTALLY_BACKEND_SYSTEM, so a back end should give up early on events that it has too. */
+#define HWT_FALLS_BACK_TO_SYSTEM (UINT32_C(1) << 31)
+
 typedef struct hwt_source hwt_source;
 
 /* Returns HWTALLY_OK or hwt_snapshot_fail's result. It may not allocate or lock. */
@@ -65,6 +69,12 @@ static inline int hwt_snapshot_fail(hwtally_snapshot *snapshot, int code, int sy
 {
     snapshot->opaque[HWT_SNAPSHOT_FAILURE] = (uint64_t)system_error << 32 | (uint32_t)code;
     return code;
+}
+
+/* For a count that misses a stretch: it is a lower bound, and unavailable if that says nothing. */
+static inline void hwt_value_cut_short(hwtally_value *value, const char *reason, const char *remedy)
+{
+    hwt_value_degrade(value, value->count ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE, reason, remedy);
 }
 
 #endif
