@@ -2,6 +2,7 @@
 set(hwtally_core_sources
   base/arena.c base/duration.c base/error.c base/file.c base/json.c base/map.c base/number.c
   base/sized.c base/suggest.c base/text.c base/version.c
+  os/descriptor.c
   os/exit_hook.c os/posix.c os/process_mark.c os/signal_hold.c os/system_library.c os/user.c
   events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
   events/portable.c events/seating.c events/terms.c
@@ -27,6 +28,7 @@ set(hwtally_darwin_sources
 
 set(hwtally_linux_sources
   os/linux_ring.c
+  linux/descriptor.c linux/prctl_watch.c
   linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
   linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c
   linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c

@@ -2,6 +2,8 @@
 #include "counters/handle.h"
 #include "os/posix.h"
 
+#include <errno.h>
+
 /* It starts at 0 in each thread, so a reused thread id inherits no handle. */
 static HWT_THREAD_LOCAL uint64_t thread_number;
 
@@ -46,6 +48,10 @@ static int explain_failed_read(int code, int system_error, hwtally_error *err)
                         "HWTALLY_ALLOW_MULTIPLEX",
                         "the kernel has given the counters to something else");
     case HWTALLY_ERR_DISTURBED:
+        if (system_error == EBADF)
+            return hwt_fail(err, code,
+                            "close them before counting begins, or stop and start the handle after",
+                            "the program has closed the counters' file descriptors");
         return hwt_fail(err, code, "close other profilers, then stop and start the handle",
                         "another process changed which counters the kernel keeps for threads");
     case HWTALLY_ERR_PERMISSION:

@@ -102,7 +102,8 @@ int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err)
     case ENFILE:
         return hwt_fail_errno(err, HWTALLY_ERR_LIMIT, error,
                               "raise the limit with `ulimit -n`, or count fewer events",
-                              "each event needs a file descriptor for each thread");
+                              "each event needs a file descriptor for each thread, and no more "
+                              "can be spared");
     case ENOMEM:
         return hwt_fail_no_memory(err);
     case ENOSYS:

@@ -1,8 +1,10 @@
 #include "linux/perf_source.h"
 
+#include "linux/diagnose.h"
 #include "linux/direct.h"
-#include "linux/set.h"
+#include "linux/prctl_watch.h"
 #include "os/posix.h"
+#include "os/process_mark.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -11,27 +13,44 @@ typedef struct perf_source {
     hwt_source base;
     /* Copies of what the one-group readers need, to save them chasing pointers. */
     size_t first_count;
-    int first_fd;
+    hwt_perf_fd first_fd;
+    _Atomic bool is_lost; /* a descriptor is not intact, so none may be read until the next start */
     bool is_settled; /* the way to read has been chosen */
     uint32_t read_method;
     /* By member. A group is read directly if its leader has a page. */
     struct perf_event_mmap_page *pages[HWTALLY_MAX_EVENTS];
+    hwt_prctl_watch watch;
     hwt_perf_set set;
     hwt_perf_plan plan;
 } perf_source;
 
-__attribute__((cold)) static int fail_read(hwtally_snapshot *snapshot, int error)
+/* This process's mark, plus the number of pages that it has mapped. A child inherits none. */
+static _Atomic uint64_t mapped_pages;
+
+__attribute__((cold)) static int fail_read(perf_source *source, hwtally_snapshot *snapshot,
+                                           int error)
 {
-    return hwt_snapshot_fail(snapshot, error == EBUSY ? HWTALLY_ERR_BUSY : HWTALLY_ERR_SYSTEM,
+    if (error == EBADF)
+        source->is_lost = true;
+    return hwt_snapshot_fail(snapshot,
+                             error == EBADF   ? HWTALLY_ERR_DISTURBED
+                             : error == EBUSY ? HWTALLY_ERR_BUSY
+                                              : HWTALLY_ERR_SYSTEM,
                              error);
 }
 
 __attribute__((noinline)) static int read_one_group(hwt_source *base, hwtally_snapshot *snapshot)
 {
-    const perf_source *source = (const perf_source *)base;
-    int error =
-        hwt_perf_read_group(source->first_fd, source->first_count, snapshot->opaque + base->offset);
-    return error ? fail_read(snapshot, error) : HWTALLY_OK;
+    perf_source *source = (perf_source *)base;
+    uint64_t scratch[HWT_PERF_READ_WORDS(HWTALLY_MAX_EVENTS)];
+    uint64_t *words = snapshot->opaque + base->offset;
+    int error = atomic_load_explicit(&source->is_lost, memory_order_relaxed)
+                    ? EBADF
+                    : hwt_perf_read_group(&source->first_fd, source->first_count, scratch, words);
+    if (error)
+        return fail_read(source, snapshot, error);
+    hwt_prctl_watch_note(&source->watch, words);
+    return HWTALLY_OK;
 }
 
 /* The first source's words follow the header, and perf_event is always first. */
@@ -73,13 +92,19 @@ static bool read_directly(perf_source *source, const hwt_perf_group *group, uint
     return pages[0] && hwt_read_pages(pages, group->count, !group->is_pinned, words);
 }
 
-static int read_through_kernel(const perf_source *source, const hwt_perf_group *group,
-                               uint64_t *words)
+static int read_through_kernel(perf_source *source, const hwt_perf_group *group, uint64_t *words)
 {
-    if (group->is_split || source->plan.style.reach != HWT_REACH_THREAD)
-        return hwt_perf_set_sum_group(&source->set, group, 0, source->set.target_count, words);
-    return hwt_perf_read_group(hwt_perf_set_fd(&source->set, 0, group->members, 0), group->count,
-                               words);
+    if (atomic_load_explicit(&source->is_lost, memory_order_relaxed))
+        return EBADF;
+    const hwt_perf_set *set = &source->set;
+    uint64_t scratch[HWT_PERF_READ_WORDS(HWTALLY_MAX_EVENTS)];
+    int error = group->is_split || source->plan.style.reach != HWT_REACH_THREAD
+                    ? hwt_perf_set_sum_group(set, group, 0, set->target_count, scratch, words)
+                    : hwt_perf_read_group(hwt_perf_set_descriptor(set, 0, group->members, 0),
+                                          group->count, scratch, words);
+    if (!error && group == source->plan.groups)
+        hwt_prctl_watch_note(&source->watch, words);
+    return error;
 }
 
 static int read_every_group(hwt_source *base, hwtally_snapshot *snapshot)
@@ -91,7 +116,7 @@ static int read_every_group(hwt_source *base, hwtally_snapshot *snapshot)
         int error =
             read_directly(source, group, words) ? 0 : read_through_kernel(source, group, words);
         if (error)
-            return fail_read(snapshot, error);
+            return fail_read(source, snapshot, error);
     }
     return HWTALLY_OK;
 }
@@ -100,8 +125,10 @@ static void unmap_group(perf_source *source, const hwt_perf_group *group)
 {
     struct perf_event_mmap_page **pages = pages_of(source, group);
     for (size_t i = 0; i < group->count; i++) {
-        if (pages[i])
+        if (pages[i]) {
             hwt_os_perf_unmap(pages[i]);
+            mapped_pages--;
+        }
         pages[i] = NULL;
     }
 }
@@ -113,12 +140,27 @@ static bool may_read_directly(const hwt_perf_group *group)
            !hwt_perf_is_slots(&group->members[0].native);
 }
 
+/* The pages are locked memory, of which the program may need its share. */
+static bool map_page(int fd, struct perf_event_mmap_page **page)
+{
+    enum { ALWAYS_ALLOWED = 64 }; /* half of what the kernel grants perf_event for each CPU */
+    uint64_t mark = hwt_process_mark_peek(), seen = mapped_pages;
+    if (seen < mark)
+        atomic_compare_exchange_strong(&mapped_pages, &seen, mark);
+    uint64_t count = ++mapped_pages - mark;
+    if ((count <= ALWAYS_ALLOWED || count <= hwt_os_lockable_pages() / 4) &&
+        hwt_os_perf_map(fd, page) == 0)
+        return true;
+    mapped_pages--;
+    return false;
+}
+
 /* Failing to map is no error: locked memory may be short, and read() still works. */
 static void map_group(perf_source *source, const hwt_perf_group *group)
 {
     struct perf_event_mmap_page **pages = pages_of(source, group);
     for (size_t i = 0; i < group->count; i++) {
-        if (hwt_os_perf_map(hwt_perf_set_fd(&source->set, 0, &group->members[i], 0), &pages[i])) {
+        if (!map_page(hwt_perf_set_fd(&source->set, 0, &group->members[i], 0), &pages[i])) {
             pages[i] = NULL;
             unmap_group(source, group);
             return;
@@ -170,25 +212,71 @@ static void choose_how_to_read(perf_source *source)
     for (size_t g = 0; g < plan->group_count && !direct; g++)
         unmap_group(source, &plan->groups[g]);
     for (size_t i = 0; i < plan->member_count; i++)
-        if (source->pages[i])
-            plan->events->items[plan->members[i].index].read_method = HWTALLY_READ_DIRECT;
+        plan->events->items[plan->members[i].index].read_method =
+            source->pages[i] ? HWTALLY_READ_DIRECT : HWTALLY_READ_SYSCALL;
 
     const hwt_perf_group *first = &plan->groups[0];
     if (plan->group_count > 1 || first->is_split || plan->style.reach != HWT_REACH_THREAD)
         return;
     source->base.idle_words = first->is_pinned ? HWT_WORD_COUNTS : 0;
     source->first_count = first->count;
-    source->first_fd = hwt_perf_set_fd(&source->set, 0, first->members, 0);
+    source->first_fd = *hwt_perf_set_descriptor(&source->set, 0, first->members, 0);
     source->base.read = !direct             ? read_one_group
                         : !first->is_pinned ? read_one_flexible_group_directly
                         : first->count == 2 ? read_pinned_pair_directly
                                             : read_one_pinned_group_directly;
 }
 
+static void close_events(perf_source *source, bool forked)
+{
+    /* A child has no such mappings, and by now may have something else at their addresses. */
+    for (size_t g = 0; g < source->plan.group_count && !forked; g++)
+        unmap_group(source, &source->plan.groups[g]);
+    hwt_perf_set_close(&source->set);
+    hwt_perf_fd_close(&source->watch.idle);
+    source->is_lost = true;
+}
+
+static int open_events(perf_source *source, hwtally_error *err)
+{
+    const hwt_perf_plan *plan = &source->plan;
+    int code = plan->style.reach == HWT_REACH_THREAD
+                   ? hwt_perf_set_add(&source->set, 0, -1, err)
+                   : hwt_perf_set_add_process(&source->set, 0, err);
+    int error = code ? 0 : hwt_prctl_watch_open(&source->watch, source->set.share);
+    if (error)
+        code = hwt_perf_explain_open(error, HWT_ACCESS_USER_MODE, err);
+    if (code) {
+        close_events(source, false);
+        return code;
+    }
+    for (size_t g = 0; g < plan->group_count && plan->style.want_direct; g++)
+        if (may_read_directly(&plan->groups[g]))
+            map_group(source, &plan->groups[g]);
+    source->base.read = read_every_group;
+    source->is_lost = source->is_settled = false;
+    return HWTALLY_OK;
+}
+
+static bool has_its_descriptors(const perf_source *source)
+{
+    const hwt_perf_fd *idle = &source->watch.idle;
+    return !source->is_lost && hwt_perf_set_is_intact(&source->set) &&
+           (idle->number < 0 || hwt_perf_fd_is_intact(idle));
+}
+
 static int perf_start(hwt_source *base, hwtally_error *err)
 {
     perf_source *source = (perf_source *)base;
-    int code = hwt_perf_set_enable(&source->set, err);
+    int code = HWTALLY_OK;
+    if (!has_its_descriptors(source)) {
+        close_events(source, false);
+        code = open_events(source, err);
+    }
+    if (code)
+        return code;
+    hwt_prctl_watch_start(&source->watch);
+    code = hwt_perf_set_enable(&source->set, err);
     if (code || source->is_settled)
         return code;
     /* A start that finds no free counter fails, and must not decide for the later ones. */
@@ -201,33 +289,58 @@ static int perf_start(hwt_source *base, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+/* Counts that prctl has cut short are still lower bounds, so this fails nothing. */
+static int perf_check(hwt_source *base, hwtally_error *err)
+{
+    (void)err;
+    perf_source *source = (perf_source *)base;
+    hwt_prctl_watch_check(&source->watch, &source->set);
+    return HWTALLY_OK;
+}
+
 static int perf_stop(hwt_source *base, hwtally_error *err)
 {
-    return hwt_perf_set_disable(&((perf_source *)base)->set, err);
+    perf_source *source = (perf_source *)base;
+    if (has_its_descriptors(source))
+        return hwt_perf_set_disable(&source->set, err);
+    close_events(source, false);
+    return HWTALLY_OK;
 }
 
 static void perf_delta(const hwt_source *base, const uint64_t *before, const uint64_t *after,
                        hwtally_value *values)
 {
-    hwt_perf_values(&((const perf_source *)base)->plan, before, after, values);
+    const perf_source *source = (const perf_source *)base;
+    hwt_perf_values(&source->plan, before, after, values);
+    for (size_t i = 0; source->watch.has_fired && i < source->plan.member_count; i++)
+        hwt_value_cut_short(&values[source->plan.members[i].index],
+                            "the program has switched its counters off or on with prctl",
+                            "leave out PR_TASK_PERF_EVENTS_DISABLE and _ENABLE while counting");
 }
 
 static void perf_close(hwt_source *base, bool forked)
 {
     perf_source *source = (perf_source *)base;
-    /* A child has no such mappings, and by now may have something else at their addresses. */
-    for (size_t g = 0; g < source->plan.group_count && !forked; g++)
-        unmap_group(source, &source->plan.groups[g]);
-    hwt_perf_set_close(&source->set);
+    close_events(source, forked);
     hwt_perf_plan_free(&source->plan);
     free(source);
+}
+
+static hwt_os_share choose_share(const hwt_perf_plan *plan, uint32_t flags)
+{
+    bool has_substitutes = flags & HWT_FALLS_BACK_TO_SYSTEM;
+    for (size_t i = 0; i < plan->member_count; i++) {
+        hwt_portable_id id = plan->events->items[plan->members[i].index].portable;
+        has_substitutes &= hwt_portable_is_system(id) && id != HWT_CPU_MIGRATIONS;
+    }
+    return has_substitutes ? HWT_SHARE_EIGHTH : HWT_SHARE_HALF;
 }
 
 int hwt_perf_source_open(hwt_event_list *events, const hwtally_options *options,
                          hwt_source **result, hwtally_error *err)
 {
     static const hwt_source_ops ops = {
-        .start = perf_start, .stop = perf_stop, .delta = perf_delta, .close = perf_close};
+        .start = perf_start, .check = perf_check, .stop = perf_stop, .delta = perf_delta, .close = perf_close};
     perf_source *source = calloc(1, sizeof *source);
     if (!source)
         return hwt_fail_no_memory(err);
@@ -240,17 +353,16 @@ int hwt_perf_source_open(hwt_event_list *events, const hwtally_options *options,
             HWT_OS_HAS_REGISTERS && one_thread && options->read_method != HWTALLY_READ_SYSCALL,
     };
     source->set.plan = &source->plan;
+    source->watch.idle.number = -1;
     int code = hwt_perf_plan_make(&source->plan, events, style, err);
-    if (!code && source->plan.member_count > 0)
-        code = one_thread ? hwt_perf_set_add(&source->set, 0, -1, err)
-                          : hwt_perf_set_add_process(&source->set, 0, err);
+    if (!code && source->plan.member_count > 0) {
+        source->set.share = choose_share(&source->plan, options->flags);
+        code = open_events(source, err);
+    }
     if (code || source->plan.member_count == 0) {
         perf_close(&source->base, false);
         return code;
     }
-    for (size_t g = 0; g < source->plan.group_count && style.want_direct; g++)
-        if (may_read_directly(&source->plan.groups[g]))
-            map_group(source, &source->plan.groups[g]);
     source->read_method = options->read_method;
     source->base = (hwt_source){.read = read_every_group,
                                 .words = source->plan.words,

@@ -47,7 +47,7 @@ typedef struct hwt_perf_group {
 } hwt_perf_group;
 
 /*
- * A group's words, as read() gives them. A split group has each member's efficiency-core count
+ * A group's words, as read() gives them less the ids. A split group has each member's efficiency-core count
  * after the counts, and then the enabled time that its last PMU reported.
  */
 enum {

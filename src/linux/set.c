@@ -12,24 +12,41 @@ static size_t pmu_slots(const hwt_perf_plan *plan)
     return plan->cores.count ? plan->cores.count : 1;
 }
 
-static int *fd_slot(const hwt_perf_plan *plan, const hwt_perf_target *target,
+static hwt_perf_fd *fd_slot(const hwt_perf_plan *plan, const hwt_perf_target *target,
                     const hwt_perf_member *member, size_t pmu)
 {
     return &target->fds[(size_t)(member - plan->members) * pmu_slots(plan) + pmu];
 }
 
+const hwt_perf_fd *hwt_perf_set_descriptor(const hwt_perf_set *set, size_t target,
+                                           const hwt_perf_member *member, size_t pmu)
+{
+    return fd_slot(set->plan, &set->targets[target], member, pmu);
+}
+
 int hwt_perf_set_fd(const hwt_perf_set *set, size_t target, const hwt_perf_member *member,
                     size_t pmu)
 {
-    return *fd_slot(set->plan, &set->targets[target], member, pmu);
+    return hwt_perf_set_descriptor(set, target, member, pmu)->number;
+}
+
+bool hwt_perf_set_is_intact(const hwt_perf_set *set)
+{
+    for (size_t t = 0; t < set->target_count; t++) {
+        for (size_t i = 0; i < set->plan->member_count * pmu_slots(set->plan); i++) {
+            const hwt_perf_fd *fd = &set->targets[t].fds[i];
+            if (fd->number >= 0 && !hwt_perf_fd_is_intact(fd))
+                return false;
+        }
+    }
+    return true;
 }
 
 static void close_target(const hwt_perf_plan *plan, hwt_perf_target *target)
 {
     /* Members go before their leader, or the kernel would run each of them on its own. */
     for (size_t i = plan->member_count * pmu_slots(plan); i-- > 0;)
-        if (target->fds[i] >= 0)
-            hwt_os_perf_close(target->fds[i]);
+        hwt_perf_fd_close(&target->fds[i]);
     free(target->fds);
 }
 
@@ -43,20 +60,23 @@ static bool belongs_on(const hwt_perf_plan *plan, const hwt_perf_native *native,
 
 /* Returns 0 or an errno. The leader stays disabled: a member added to a running group loses events.
  */
-static int open_group(const hwt_perf_plan *plan, const hwt_perf_group *group, size_t pmu,
+static int open_group(const hwt_perf_set *set, const hwt_perf_group *group, size_t pmu,
                       hwt_perf_target *target)
 {
+    const hwt_perf_plan *plan = set->plan;
     int leader_fd = -1;
     for (size_t i = 0; i < group->count; i++) {
         struct perf_event_attr attr = hwt_perf_attr(plan, &group->members[i], pmu);
         attr.disabled = i == 0;
         attr.pinned = i == 0 && group->is_pinned;
         attr.enable_on_exec = i == 0 && plan->style.from_exec;
-        int fd = hwt_os_perf_open(&attr, target->thread, target->cpu, leader_fd);
-        if (fd < 0)
-            return -fd;
-        *fd_slot(plan, target, &group->members[i], pmu) = fd;
-        leader_fd = i == 0 ? fd : leader_fd;
+        attr.read_format |= PERF_FORMAT_ID;
+        hwt_perf_fd *fd = fd_slot(plan, target, &group->members[i], pmu);
+        int error = hwt_perf_fd_adopt(
+            fd, hwt_os_perf_open(&attr, target->thread, target->cpu, leader_fd), set->share);
+        if (error)
+            return error;
+        leader_fd = i == 0 ? fd->number : leader_fd;
     }
     return 0;
 }
@@ -71,7 +91,7 @@ static int add_target(hwt_perf_set *set, pid_t thread, int cpu)
             return ENOMEM;
         set->targets = targets;
     }
-    size_t fds_size = (plan->member_count * pmu_slots(plan) + 1) * sizeof(int);
+    size_t fds_size = (plan->member_count * pmu_slots(plan) + 1) * sizeof(hwt_perf_fd);
     hwt_perf_target target = {.thread = thread, .cpu = cpu, .fds = malloc(fds_size)};
     if (!target.fds)
         return ENOMEM;
@@ -81,7 +101,7 @@ static int add_target(hwt_perf_set *set, pid_t thread, int cpu)
     for (size_t g = 0; g < plan->group_count && !error; g++)
         for (size_t pmu = 0; pmu < pmu_slots(plan) && !error; pmu++)
             if (belongs_on(plan, &plan->groups[g].members[0].native, pmu, cpu))
-                error = open_group(plan, &plan->groups[g], pmu, &target);
+                error = open_group(set, &plan->groups[g], pmu, &target);
     if (error)
         close_target(plan, &target);
     else
@@ -208,9 +228,27 @@ static int switch_groups(const hwt_perf_set *set, bool on)
     return first_error;
 }
 
+/* prctl(PR_TASK_PERF_EVENTS_DISABLE) also disables members, which then stay off under a leader. */
+static int enable_members(const hwt_perf_set *set)
+{
+    const hwt_perf_plan *plan = set->plan;
+    int error = 0;
+    for (size_t t = 0; t < set->target_count; t++) {
+        for (const hwt_perf_group *g = plan->groups; g < plan->groups + plan->group_count; g++) {
+            for (size_t i = pmu_slots(plan); i < g->count * pmu_slots(plan) && !error; i++) {
+                int fd = hwt_perf_set_descriptor(set, t, g->members, 0)[i].number;
+                error = fd < 0 ? 0 : -hwt_os_perf_enable(fd);
+            }
+        }
+    }
+    return error;
+}
+
 int hwt_perf_set_enable(const hwt_perf_set *set, hwtally_error *err)
 {
-    int error = switch_groups(set, true);
+    int error = set->share ? enable_members(set) : 0;
+    if (!error)
+        error = switch_groups(set, true);
     if (!error)
         return HWTALLY_OK;
     switch_groups(set, false);
@@ -228,11 +266,11 @@ int hwt_perf_set_disable(const hwt_perf_set *set, hwtally_error *err)
 }
 
 /* The kernel answers ECHILD while a thread that inherited the group is being torn down. */
-static int read_inherited_group(int leader_fd, size_t count, uint64_t *words)
+static int read_inherited_group(const hwt_perf_fd *leader, size_t count, uint64_t *words)
 {
     int error = ECHILD;
     for (int attempt = 0; attempt < 10000 && error == ECHILD; attempt++)
-        error = hwt_perf_read_group(leader_fd, count, words);
+        error = hwt_perf_read_group(leader, count, words, words);
     return error;
 }
 
@@ -262,16 +300,15 @@ void hwt_perf_add_reading(const hwt_perf_plan *plan, const hwt_perf_group *group
 }
 
 static int add_target_counts(const hwt_perf_set *set, size_t target, const hwt_perf_group *group,
-                             uint64_t *sums)
+                             uint64_t *words, uint64_t *sums)
 {
     uint32_t open_pmus = 0;
     for (size_t pmu = 0; pmu < pmu_slots(set->plan); pmu++)
         open_pmus |= (uint32_t)(hwt_perf_set_fd(set, target, group->members, pmu) >= 0) << pmu;
     for (uint32_t left = open_pmus; left; left &= left - 1) {
-        uint64_t words[HWT_WORD_COUNTS + HWT_MAX_GROUP_SIZE];
         size_t pmu = (size_t)__builtin_ctz(left);
-        int fd = hwt_perf_set_fd(set, target, group->members, pmu);
-        int error = read_inherited_group(fd, group->count, words);
+        const hwt_perf_fd *leader = hwt_perf_set_descriptor(set, target, group->members, pmu);
+        int error = read_inherited_group(leader, group->count, words);
         if (error)
             return error;
         add_reading(set->plan, group, pmu, open_pmus, words, sums);
@@ -280,24 +317,25 @@ static int add_target_counts(const hwt_perf_set *set, size_t target, const hwt_p
 }
 
 int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
-                           size_t first_target, size_t target_count, uint64_t *words)
+                           size_t first_target, size_t target_count, uint64_t *scratch, uint64_t *words)
 {
     size_t length = HWT_WORD_COUNTS + (group->is_split ? 2 * group->count + 1 : group->count);
     memset(words, 0, length * sizeof *words);
     int error = 0;
     for (size_t t = first_target; t < first_target + target_count && !error; t++)
-        error = add_target_counts(set, t, group, words);
+        error = add_target_counts(set, t, group, scratch, words);
     return error;
 }
 
 int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target_count,
                      uint64_t *words)
 {
+    uint64_t scratch[HWT_PERF_READ_WORDS(HWT_MAX_GROUP_SIZE)];
     int error = 0;
     for (size_t g = 0; g < set->plan->group_count && !error; g++) {
         const hwt_perf_group *group = &set->plan->groups[g];
         error =
-            hwt_perf_set_sum_group(set, group, first_target, target_count, words + group->offset);
+            hwt_perf_set_sum_group(set, group, first_target, target_count, scratch, words + group->offset);
     }
     return error;
 }

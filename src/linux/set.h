@@ -2,20 +2,20 @@
 #ifndef HWT_LINUX_SET_H
 #define HWT_LINUX_SET_H
 
-#include "linux/plan.h"
-#include "os/linux.h"
+#include "linux/descriptor.h"
 
 #include <errno.h>
 
 typedef struct hwt_perf_target {
     pid_t thread; /* or -1 */
     int cpu;      /* or -1 */
-    int *fds;     /* by member, then by core PMU; -1 where there is none */
+    hwt_perf_fd *fds; /* by member, then by core PMU */
 } hwt_perf_target;
 
 /* Start from {.plan = plan}. */
 typedef struct hwt_perf_set {
     const hwt_perf_plan *plan;
+    hwt_os_share share; /* inside another program; 0 leaves the descriptors where they open */
     hwt_perf_target *targets;
     size_t target_count;
 } hwt_perf_set;
@@ -29,29 +29,24 @@ int hwt_perf_set_add_process(hwt_perf_set *set, pid_t process, hwtally_error *er
 /* Leaves the set empty. Closing never disables, so a forked child may do it. */
 void hwt_perf_set_close(hwt_perf_set *set);
 
+/* Whether the program has left every descriptor alone. */
+bool hwt_perf_set_is_intact(const hwt_perf_set *set);
+
 /* A failed enable undoes itself; disable tries every group. */
 int hwt_perf_set_enable(const hwt_perf_set *set, hwtally_error *err);
 int hwt_perf_set_disable(const hwt_perf_set *set, hwtally_error *err);
 
+/* The first gives the descriptor's number, or -1 where there is none. */
 int hwt_perf_set_fd(const hwt_perf_set *set, size_t target, const hwt_perf_member *member,
                     size_t pmu);
+const hwt_perf_fd *hwt_perf_set_descriptor(const hwt_perf_set *set, size_t target,
+                                           const hwt_perf_member *member, size_t pmu);
 
-/* These return 0 or an errno. EBUSY means that a pinned group was forced off the counters. */
-
-/* Reads one kernel group of count members straight into words. It is inline because a return
- * just after a system call is often mispredicted. */
-static inline int hwt_perf_read_group(int leader_fd, size_t count, uint64_t *words)
-{
-    size_t size = (HWT_WORD_COUNTS + count) * sizeof *words;
-    ssize_t length = hwt_os_perf_read(leader_fd, words, size);
-    if (__builtin_expect(length == (ssize_t)size, 1))
-        return 0;
-    return length < 0 ? (int)-length : length == 0 ? EBUSY : EIO;
-}
-
-/* Sums a group over a range of targets, into its own words. */
+/* Sums a group over a range of targets, into its own words. scratch and the result are as for
+ * hwt_perf_read_group. */
 int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
-                           size_t first_target, size_t target_count, uint64_t *words);
+                           size_t first_target, size_t target_count, uint64_t *scratch,
+                           uint64_t *words);
 /* The same for every group, into the plan's words. */
 int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target_count,
                      uint64_t *words);

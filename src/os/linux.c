@@ -16,6 +16,29 @@ int hwt_os_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
     return fd < 0 ? -errno : (int)fd;
 }
 
+int hwt_os_perf_open_idle(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .size = sizeof attr,
+                                   .config = PERF_COUNT_SW_DUMMY,
+                                   .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
+                                   .disabled = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1};
+    return hwt_os_perf_open(&attr, 0, -1, -1);
+}
+
+int hwt_os_perf_move(int fd, hwt_os_share share)
+{
+    return hwt_os_move_high(fd, share);
+}
+
+/* The C libraries disagree about the type of a request, and this one does not fit an int. */
+int hwt_os_perf_id(int fd, uint64_t *id)
+{
+    return syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, id) < 0 ? -errno : 0;
+}
+
 /* Going through libc would add a return, which the kernel's defences leave mispredicted. */
 ssize_t hwt_os_perf_read(int fd, void *buffer, size_t size)
 {
@@ -30,6 +53,11 @@ ssize_t hwt_os_perf_read(int fd, void *buffer, size_t size)
     ssize_t length = read(fd, buffer, size);
     return length < 0 ? -errno : length;
 #endif
+}
+
+void hwt_os_perf_unread(int fd, size_t size)
+{
+    lseek(fd, -(off_t)size, SEEK_CUR);
 }
 
 int hwt_os_perf_enable(int fd)

@@ -71,6 +71,13 @@ int hwt_os_own_usage(bool whole_process, hwt_os_usage *usage)
     return 0;
 }
 
+uint64_t hwt_os_lockable_pages(void)
+{
+    struct rlimit bytes = {0};
+    getrlimit(RLIMIT_MEMLOCK, &bytes);
+    return (uint64_t)bytes.rlim_cur / (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 uint64_t hwt_os_thread_id(void)
 {
 #ifdef __APPLE__

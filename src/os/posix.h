@@ -29,6 +29,9 @@ int hwt_os_own_usage(bool whole_process, hwt_os_usage *usage);
 
 hwt_os_usage hwt_os_usage_from(const struct rusage *usage);
 
+/* RLIMIT_MEMLOCK, in pages. */
+uint64_t hwt_os_lockable_pages(void);
+
 /* The number by which the system's own tools know the calling thread. */
 uint64_t hwt_os_thread_id(void);
 

@@ -97,6 +97,33 @@ ssize_t hwt_os_perf_read(int fd, void *buffer, size_t size)
     return result;
 }
 
+/* The model's descriptors are not the process's, so there is nothing to move or to put back. */
+int hwt_os_perf_move(int fd, hwt_os_share share)
+{
+    (void)share;
+    return fd;
+}
+
+void hwt_os_perf_unread(int fd, size_t size)
+{
+    (void)fd, (void)size;
+}
+
+int hwt_os_perf_open_idle(void)
+{
+    return -ENOSYS;
+}
+
+int hwt_os_perf_id(int fd, uint64_t *id)
+{
+    pm_lock();
+    const pm_event *event = pm_find_event(fd);
+    if (event)
+        *id = event->serial;
+    pm_unlock();
+    return event ? 0 : -EBADF;
+}
+
 static int set_enabled(pm_event *event, bool enabled)
 {
     if (!event)
@@ -152,6 +179,17 @@ void pm_free_if_unused(pm_event *event)
     free(event);
     if (task)
         pm_schedule(task);
+}
+
+void perf_model_close_descriptors(void)
+{
+    pm_lock();
+    for (pm_event *event = pm.events, *next; event; event = next) {
+        next = event->next;
+        event->fd = -1;
+        pm_free_if_unused(event);
+    }
+    pm_unlock();
 }
 
 void hwt_os_perf_close(int fd)

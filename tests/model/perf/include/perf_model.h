@@ -170,6 +170,9 @@ enum { PERF_MODEL_EVERY_TIME = 0 };
  * errno. It replaces any earlier order, so an empty set cancels. */
 void perf_model_fail(unsigned calls, unsigned nth, int error);
 
+/* Closes every event's descriptor, as a program's closefrom() does. A mapped event lives on. */
+void perf_model_close_descriptors(void);
+
 typedef struct perf_model_usage {
     /* At present. */
     unsigned descriptors;
