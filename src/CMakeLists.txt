@@ -4,6 +4,10 @@ function(hwtally_add_part name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)
+  if(NOT APPLE)
+    # Binding a function lazily takes up to 3 KiB of the caller's stack.
+    target_compile_options(${name} PRIVATE -fno-plt)
+  endif()
 endfunction()
 
 # hwtally_assemble(NAME STATIC|SHARED PART...)
