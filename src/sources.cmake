@@ -2,7 +2,7 @@
 set(hwtally_core_sources
   base/arena.c base/duration.c base/error.c base/file.c base/json.c base/map.c base/number.c
   base/sized.c base/suggest.c base/text.c base/version.c
-  os/descriptor.c
+  os/descriptor.c os/file_time.c os/side_stack.c os/unload.c
   os/exit_hook.c os/posix.c os/process_mark.c os/signal_hold.c os/system_library.c os/user.c
   events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
   events/portable.c events/seating.c events/terms.c
@@ -17,8 +17,9 @@ set(hwtally_core_sources
   metrics/recipes.c
   report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c
   report/quantity.c report/region_tree.c report/table.c
-  regions/at_exit.c regions/collect.c regions/marks.c regions/names.c regions/process.c
-  regions/report.c regions/simulated.c regions/thread.c regions/tree.c
+  regions/at_exit.c regions/collect.c regions/collector.c regions/counters.c regions/marks.c
+  regions/names.c regions/own_file.c regions/process.c regions/report.c regions/simulated.c
+  regions/standard_error.c regions/thread.c regions/tree.c
   bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
 
 set(hwtally_darwin_sources

@@ -8,9 +8,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,13 +31,50 @@ static const char *events_variable(const hwt_event_list *events, hwt_arena *aren
     return text;
 }
 
+static bool is_removed(const char *folder)
+{
+    return !*folder || rmdir(folder) == 0 || errno == ENOENT;
+}
+
+static bool remove_shared_folder(const collector *c)
+{
+    char path[sizeof c->shared + sizeof HWT_LOST_COUNT_FILE];
+    if (!*c->shared)
+        return true;
+    hwt_format(path, sizeof path, "%s/" HWT_LOST_COUNT_FILE, c->shared);
+    unlink(path);
+    hwt_copy_part(path, sizeof path, c->shared, hwt_folder_length(c->shared));
+    return is_removed(c->shared) && is_removed(path);
+}
+
+/* Only the command learns its name. Other users need to write there only if the command is root. */
+static bool make_shared_folder(collector *c)
+{
+    char outer[] = HWT_OWN_FOLDER_PREFIX "XXXXXX", path[sizeof c->shared + 16];
+    uint64_t secret[2];
+    if (getentropy(secret, sizeof secret) != 0 || !mkdtemp(outer))
+        return false;
+    hwt_format(c->shared, sizeof c->shared, "%s/%016" PRIx64 "%016" PRIx64, outer, secret[0],
+               secret[1]);
+    hwt_format(path, sizeof path, "%s/" HWT_LOST_COUNT_FILE, c->shared);
+    int fd = mkdir(c->shared, 0700) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
+    if (fd < 0)
+        return false;
+    bool is_made = ftruncate(fd, sizeof c->lost_count) == 0 &&
+                   (getuid() != 0 || (fchmod(fd, 0666) == 0 && chmod(c->shared, 0777) == 0 &&
+                                      chmod(outer, 0711) == 0));
+    close(fd);
+    return is_made;
+}
+
 /* A process that is still running may add a file between the two steps. */
 static void remove_folder(collector *c)
 {
     for (int attempt = 0; attempt < 8; attempt++) {
         collector_discard_run(c);
         invoker_become();
-        bool is_gone = rmdir(c->folder) == 0 || errno == ENOENT;
+        bool is_gone = remove_shared_folder(c);
+        is_gone &= is_removed(c->folder);
         invoker_leave();
         if (is_gone)
             return;
@@ -80,20 +119,22 @@ int collector_open(collector *c, request *r, program *p, hwtally_error *err)
                         r->events.count);
     /* Not TMPDIR: the length of the path would move simulated counts. */
     char folder[] = HWT_OWN_FOLDER_PREFIX "XXXXXX",
-         variable[sizeof folder + sizeof HWT_COLLECTOR_VARIABLE];
+         variable[sizeof c->shared + sizeof HWT_SHARED_COLLECTOR_VARIABLE];
     invoker_become();
-    bool is_made = mkdtemp(folder);
+    bool is_made =
+        mkdtemp(folder) && hwt_copy(c->folder, sizeof c->folder, folder) && make_shared_folder(c);
     invoker_leave();
     if (!is_made)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno,
                               "make /tmp writable, or run the program alone with " HWT_JSON_VARIABLE
                               "=FILE",
                               "cannot make a folder in /tmp for the regions");
-    hwt_copy(c->folder, sizeof c->folder, folder);
     start_sweeper(c);
     hwt_format(variable, sizeof variable, HWT_COLLECTOR_VARIABLE "=%s", folder);
     hwt_arena *arena = &r->events.arena;
     const char *events = events_variable(&r->events, arena);
+    hwt_strings_add(arena, &p->variables, variable);
+    hwt_format(variable, sizeof variable, HWT_SHARED_COLLECTOR_VARIABLE "=%s", c->shared);
     hwt_strings_add(arena, &p->variables, variable);
     hwt_strings_add(arena, &p->variables, events ? events : "");
     return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
@@ -153,11 +194,51 @@ static bool is_of_earlier_run(collector *c, const char *name)
     return false;
 }
 
+/* Moves the second folder's files to the first. An empty one replaces nothing. */
+static void gather_shared_files(const collector *c)
+{
+    DIR *shared = *c->shared ? opendir(c->shared) : NULL;
+    for (const struct dirent *entry; shared && (entry = readdir(shared));) {
+        const char *name = entry->d_name;
+        char path[sizeof c->folder + 256];
+        struct stat status;
+        if (*name == '.' || fstatat(dirfd(shared), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        hwt_format(path, sizeof path, "%s/%s", c->folder, name);
+        bool is_wanted =
+            S_ISREG(status.st_mode) && (status.st_size > 0 || lstat(path, &status) != 0);
+        if (!is_wanted || renameat(dirfd(shared), name, AT_FDCWD, path) != 0)
+            unlinkat(dirfd(shared), name, 0);
+    }
+    if (shared)
+        closedir(shared);
+}
+
+static void note_lost_processes(collector *c, harvest *h)
+{
+    char path[sizeof c->shared + sizeof HWT_LOST_COUNT_FILE];
+    hwt_format(path, sizeof path, "%s/" HWT_LOST_COUNT_FILE, c->shared);
+    uint64_t earlier = c->lost_count;
+    int fd = *c->shared ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK) : -1;
+    if (fd < 0)
+        return;
+    bool has_more = read(fd, &c->lost_count, sizeof earlier) > 0 && c->lost_count != earlier;
+    close(fd);
+    if (!h || !has_more)
+        return;
+    hwt_strings_add_once(&h->sum.results.arena, &h->sum.results.warnings,
+                         "the regions of a process are lost: it could not reach hwtally's folder "
+                         "in /tmp, as after closing all descriptors and changing its root folder");
+    h->has_gap = true;
+}
+
 /* The files are read first unless h is NULL. */
 static void empty_folder(collector *c, harvest *h)
 {
     struct dirent **entries = NULL;
     invoker_become();
+    gather_shared_files(c);
+    note_lost_processes(c, h);
     int count = *c->folder ? scandir(c->folder, &entries, NULL, by_pid) : 0;
     if (h && count < 0) {
         hwt_strings_add_once(

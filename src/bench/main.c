@@ -191,6 +191,8 @@ static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_erro
     if (s->settings.json_path &&
         !(code = hwt_expand_file_name(json_path, s->settings.json_path, err)))
         code = hwt_output_check(json_path, err);
+    /* A benchmark may change the folder. */
+    hwt_make_absolute(json_path);
     if (!code && hwt_platform.prefer_performance_cores)
         hwt_platform.prefer_performance_cores();
     if (!code)

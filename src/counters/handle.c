@@ -4,12 +4,21 @@
 #include "counters/system.h"
 #include "events/terms.h"
 #include "os/process_mark.h"
+#include "os/side_stack.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* No mark plus thread number comes to this. */
 #define GATE_SHUT UINT64_MAX
+
+/* The arguments of a call that goes on the side stack. */
+typedef struct handle_call {
+    hwtally_counters *counters, **result;
+    const char *events;
+    const hwtally_options *options;
+    hwtally_error *err;
+} handle_call;
 
 static int add_source(hwtally_counters *counters, hwt_source_opener *open,
                       const hwtally_options *options, hwtally_error *err)
@@ -80,7 +89,7 @@ static int open_sources(hwtally_counters *counters, const char *events,
         if (wanted && hwt_platform.backends[i].open)
             code = add_source(counters, hwt_platform.backends[i].open, options, err);
     }
-    if (!code &&
+    if (!code && !(options->flags & HWT_FALLS_BACK_TO_SYSTEM) &&
         (options->backend == HWTALLY_BACKEND_RECOUNT || options->backend == HWTALLY_BACKEND_SYSTEM))
         code = check_spelling(&counters->events, options, err);
     if (!code)
@@ -88,21 +97,10 @@ static int open_sources(hwtally_counters *counters, const char *events,
     return code ? code : verify_events(counters, err);
 }
 
-int hwtally_open(hwtally_counters **result, const char *events, const hwtally_options *options,
-                 hwtally_error *err)
+int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally_options *options,
+                    hwtally_error *err)
 {
     static _Atomic uint64_t ids_given;
-    if (result)
-        *result = NULL;
-    if (!result || !events)
-        return hwt_fail(err, HWTALLY_ERR_ARGUMENT,
-                        "call it as hwtally_open(&counters, \"cycles\", NULL, &err)",
-                        "hwtally_open was given NULL for its %s", result ? "events" : "result");
-    hwtally_options checked;
-    int code = hwt_options_import(&checked, options, err);
-    if (code)
-        return code;
-
     const _Atomic uint64_t *mark_word = hwt_process_mark();
     hwtally_counters *counters = mark_word ? calloc(1, sizeof *counters) : NULL;
     if (!counters)
@@ -113,16 +111,37 @@ int hwtally_open(hwtally_counters **result, const char *events, const hwtally_op
     counters->owner_mark = atomic_load(mark_word);
     counters->owner_thread = hwt_claim_thread_number();
     counters->shared_sequence = 1;
-    counters->options = checked;
+    counters->options = *options;
     counters->options.kperf_path = counters->options.kperfdata_path = NULL;
     counters->options.database_path = NULL;
 
-    code = open_sources(counters, events, &checked, err);
+    int code = open_sources(counters, events, options, err);
     if (code)
         hwtally_close(counters);
     else
         *result = counters;
     return code;
+}
+
+static int open_handle(void *context)
+{
+    const handle_call *call = context;
+    if (!call->result || !call->events)
+        return hwt_fail(call->err, HWTALLY_ERR_ARGUMENT,
+                        "call it as hwtally_open(&counters, \"cycles\", NULL, &err)",
+                        "hwtally_open was given NULL for its %s",
+                        call->result ? "events" : "result");
+    hwtally_options checked;
+    int code = hwt_options_import(&checked, call->options, call->err);
+    return code ? code : hwt_handle_open(call->result, call->events, &checked, call->err);
+}
+
+int hwtally_open(hwtally_counters **result, const char *events, const hwtally_options *options,
+                 hwtally_error *err)
+{
+    if (result)
+        *result = NULL;
+    return hwt_os_on_side_stack(open_handle, &(handle_call){NULL, result, events, options, err});
 }
 
 /* Stops the first count sources, the newest first, and reports the first failure. */
@@ -137,8 +156,10 @@ static int stop_sources(hwtally_counters *counters, size_t count, hwtally_error 
     return first_code;
 }
 
-int hwtally_start(hwtally_counters *counters, hwtally_error *err)
+static int start_handle(void *context)
 {
+    hwtally_counters *counters = ((const handle_call *)context)->counters;
+    hwtally_error *err = ((const handle_call *)context)->err;
     int code = hwt_handle_guard(counters, err);
     if (code || counters->running)
         return code;
@@ -162,6 +183,11 @@ int hwtally_start(hwtally_counters *counters, hwtally_error *err)
     if (counters->options.scope == HWTALLY_SCOPE_THREAD)
         counters->gate = counters->owner_mark + counters->owner_thread;
     return HWTALLY_OK;
+}
+
+int hwtally_start(hwtally_counters *counters, hwtally_error *err)
+{
+    return hwt_os_on_side_stack(start_handle, &(handle_call){.counters = counters, .err = err});
 }
 
 int hwt_handle_check(hwtally_counters *counters, hwtally_error *err)
@@ -189,16 +215,21 @@ static int stop_running(hwtally_counters *counters, hwtally_error *err)
     return check_code ? check_code : stop_code;
 }
 
-int hwtally_stop(hwtally_counters *counters, hwtally_error *err)
+static int stop_handle(void *context)
 {
-    int code = hwt_handle_guard(counters, err);
-    return code || !counters->running ? code : stop_running(counters, err);
+    const handle_call *call = context;
+    int code = hwt_handle_guard(call->counters, call->err);
+    return code || !call->counters->running ? code : stop_running(call->counters, call->err);
 }
 
-void hwtally_close(hwtally_counters *counters)
+int hwtally_stop(hwtally_counters *counters, hwtally_error *err)
 {
-    if (!counters)
-        return;
+    return hwt_os_on_side_stack(stop_handle, &(handle_call){.counters = counters, .err = err});
+}
+
+static int close_handle(void *context)
+{
+    hwtally_counters *counters = context;
     bool forked = atomic_load(counters->mark_word) != counters->owner_mark;
     if (counters->running && !forked)
         stop_sources(counters, counters->source_count, NULL);
@@ -206,4 +237,11 @@ void hwtally_close(hwtally_counters *counters)
         counters->sources[i]->ops->close(counters->sources[i], forked);
     hwt_event_list_free(&counters->events);
     free(counters);
+    return HWTALLY_OK;
+}
+
+void hwtally_close(hwtally_counters *counters)
+{
+    if (counters)
+        hwt_os_on_side_stack(close_handle, counters);
 }

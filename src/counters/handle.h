@@ -33,6 +33,10 @@ struct hwtally_counters {
     hwtally_snapshot baseline;
 };
 
+/* hwtally_open, for options that have been checked, on a stack that has room. */
+int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally_options *options,
+                    hwtally_error *err);
+
 /* Fails in a forked child, and in any thread that does not own the handle. */
 int hwt_handle_guard(const hwtally_counters *counters, hwtally_error *err);
 

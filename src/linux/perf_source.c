@@ -15,7 +15,7 @@ typedef struct perf_source {
     size_t first_count;
     hwt_perf_fd first_fd;
     _Atomic bool is_lost; /* a descriptor is not intact, so none may be read until the next start */
-    bool is_settled; /* the way to read has been chosen */
+    bool is_settled;      /* the way to read has been chosen */
     uint32_t read_method;
     /* By member. A group is read directly if its leader has a page. */
     struct perf_event_mmap_page *pages[HWTALLY_MAX_EVENTS];
@@ -339,8 +339,11 @@ static hwt_os_share choose_share(const hwt_perf_plan *plan, uint32_t flags)
 int hwt_perf_source_open(hwt_event_list *events, const hwtally_options *options,
                          hwt_source **result, hwtally_error *err)
 {
-    static const hwt_source_ops ops = {
-        .start = perf_start, .check = perf_check, .stop = perf_stop, .delta = perf_delta, .close = perf_close};
+    static const hwt_source_ops ops = {.start = perf_start,
+                                       .check = perf_check,
+                                       .stop = perf_stop,
+                                       .delta = perf_delta,
+                                       .close = perf_close};
     perf_source *source = calloc(1, sizeof *source);
     if (!source)
         return hwt_fail_no_memory(err);

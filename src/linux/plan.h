@@ -47,8 +47,8 @@ typedef struct hwt_perf_group {
 } hwt_perf_group;
 
 /*
- * A group's words, as read() gives them less the ids. A split group has each member's efficiency-core count
- * after the counts, and then the enabled time that its last PMU reported.
+ * A group's words, as read() gives them less the ids. A split group has each member's
+ * efficiency-core count after the counts, and then the enabled time that its last PMU reported.
  */
 enum {
     HWT_WORD_EFFICIENCY_RUNNING, /* split groups only; read() puts the member count here */

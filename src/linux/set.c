@@ -13,7 +13,7 @@ static size_t pmu_slots(const hwt_perf_plan *plan)
 }
 
 static hwt_perf_fd *fd_slot(const hwt_perf_plan *plan, const hwt_perf_target *target,
-                    const hwt_perf_member *member, size_t pmu)
+                            const hwt_perf_member *member, size_t pmu)
 {
     return &target->fds[(size_t)(member - plan->members) * pmu_slots(plan) + pmu];
 }
@@ -317,7 +317,8 @@ static int add_target_counts(const hwt_perf_set *set, size_t target, const hwt_p
 }
 
 int hwt_perf_set_sum_group(const hwt_perf_set *set, const hwt_perf_group *group,
-                           size_t first_target, size_t target_count, uint64_t *scratch, uint64_t *words)
+                           size_t first_target, size_t target_count, uint64_t *scratch,
+                           uint64_t *words)
 {
     size_t length = HWT_WORD_COUNTS + (group->is_split ? 2 * group->count + 1 : group->count);
     memset(words, 0, length * sizeof *words);
@@ -334,8 +335,8 @@ int hwt_perf_set_sum(const hwt_perf_set *set, size_t first_target, size_t target
     int error = 0;
     for (size_t g = 0; g < set->plan->group_count && !error; g++) {
         const hwt_perf_group *group = &set->plan->groups[g];
-        error =
-            hwt_perf_set_sum_group(set, group, first_target, target_count, scratch, words + group->offset);
+        error = hwt_perf_set_sum_group(set, group, first_target, target_count, scratch,
+                                       words + group->offset);
     }
     return error;
 }

@@ -7,8 +7,8 @@
 #include <errno.h>
 
 typedef struct hwt_perf_target {
-    pid_t thread; /* or -1 */
-    int cpu;      /* or -1 */
+    pid_t thread;     /* or -1 */
+    int cpu;          /* or -1 */
     hwt_perf_fd *fds; /* by member, then by core PMU */
 } hwt_perf_target;
 

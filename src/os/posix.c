@@ -118,3 +118,8 @@ _Atomic uint64_t *hwt_os_map_wiped_on_fork(void)
 #endif
     return NULL;
 }
+
+void hwt_os_unmap_wiped_on_fork(_Atomic uint64_t *word)
+{
+    munmap((void *)word, (size_t)sysconf(_SC_PAGESIZE));
+}

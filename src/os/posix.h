@@ -44,5 +44,6 @@ void hwt_os_sleep(uint64_t ns);
 
 /* Maps a word that the kernel zeroes in a forked child, or returns NULL if it cannot. */
 _Atomic uint64_t *hwt_os_map_wiped_on_fork(void);
+void hwt_os_unmap_wiped_on_fork(_Atomic uint64_t *word);
 
 #endif

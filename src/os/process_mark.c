@@ -1,11 +1,12 @@
 #include "os/process_mark.h"
 
 #include "os/posix.h"
+#include "os/unload.h"
 
 #include <pthread.h>
 
 static _Atomic(_Atomic uint64_t *) wiped_word;
-static _Atomic uint64_t marks_given;
+static _Atomic uint64_t plain_word, marks_given;
 static _Atomic bool watching_forks;
 
 static void clear_mark(void)
@@ -13,12 +14,18 @@ static void clear_mark(void)
     atomic_store(atomic_load(&wiped_word), 0);
 }
 
+static void unmap_word(void)
+{
+    hwt_os_unmap_wiped_on_fork(atomic_exchange(&wiped_word, &plain_word));
+}
+
 /* A wiped page also catches the forks that run no handlers: _Fork and a raw clone. */
 static void choose_word(void)
 {
-    static _Atomic uint64_t plain_word;
     _Atomic uint64_t *wiped = hwt_os_map_wiped_on_fork();
     atomic_store(&wiped_word, wiped ? wiped : &plain_word);
+    if (wiped)
+        hwt_os_on_unload(unmap_word);
 }
 
 const _Atomic uint64_t *hwt_process_mark(void)

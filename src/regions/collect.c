@@ -65,6 +65,15 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
     if (copy->calls == 0)
         degrade_all(c, copy->values, HWTALLY_UNAVAILABLE, "the region has begun, but never ended",
                     "end it before the report is made");
+    for (size_t i = 0; node->lost_descriptors && i < c->event_count; i++)
+        if (c->thread->counters->events.items[i].backend == HWTALLY_BACKEND_PERF_EVENT)
+            hwt_value_cut_short(&copy->values[i],
+                                "the program closed the counters' file descriptors during a call",
+                                "end the region before closing all descriptors");
+    if (node->was_interleaved)
+        degrade_all(c, copy->values, HWTALLY_ESTIMATED,
+                    "coroutines seem to interleave the region, so its calls overlap",
+                    "end the region before each suspension, and begin it again after");
     if (node->was_left_open)
         degrade_all(c, copy->values, HWTALLY_PARTIAL, "a call of the region was left open",
                     "end every region, or use HWTALLY_REGION");

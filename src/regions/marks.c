@@ -1,6 +1,8 @@
 /* Begin and end when all goes as it did last time. A begin reads last, and an end reads first. */
 #include "regions/regions.h"
 
+#include "os/side_stack.h"
+
 #include <string.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -17,6 +19,7 @@ ALWAYS_INLINE bool are_off(void)
 ALWAYS_INLINE void enter(hwt_region_thread *thread, hwt_node *node)
 {
     thread->latest = node;
+    node->begin_position = hwt_os_stack_position();
     atomic_store_explicit(&thread->current, node, memory_order_relaxed);
     thread->read(thread->source, (hwtally_snapshot *)node->words);
 }
@@ -97,6 +100,8 @@ ALWAYS_INLINE void finish(hwt_region_thread *thread, hwt_node *node, uint64_t it
     if (items)
         add_to_total(&node->items, items);
     atomic_store_explicit(&node->version, version + 2, memory_order_release);
+    if (!LIKELY(node->namesake == NULL))
+        hwt_check_same_stack(thread, node);
 }
 
 void hwt_finish_node(hwt_region_thread *thread, hwt_node *node, uint64_t items)

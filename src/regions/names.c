@@ -1,6 +1,8 @@
 /* Region names. The table only grows and takes no lock, so a fork cannot catch it out. */
 #include "regions/regions.h"
 
+#include "os/unload.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +16,16 @@ static const hwtally_region *find_in(const hwtally_region *chain, const char *te
     while (chain && (chain->hash != hash || strcmp(chain->text, text) != 0))
         chain = chain->next;
     return chain;
+}
+
+static void free_names(void)
+{
+    for (size_t i = 0; i < BUCKET_COUNT; i++) {
+        for (const hwtally_region *name = buckets[i]; name; name = buckets[i]) {
+            buckets[i] = name->next;
+            free((void *)name);
+        }
+    }
 }
 
 const hwtally_region *hwtally_region_get(const char *name)
@@ -40,6 +52,7 @@ const hwtally_region *hwtally_region_get(const char *name)
         return &too_many;
 
     hwt_region_thread *thread = hwt_suspend_regions();
+    hwt_os_on_unload(free_names);
     hwtally_region *added = malloc(sizeof *added + length + 1);
     if (added) {
         *added = (hwtally_region){first, memcpy(added + 1, name, length + 1), NULL, hash,

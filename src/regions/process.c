@@ -3,12 +3,12 @@
 
 #include "os/exit_hook.h"
 #include "os/process_mark.h"
+#include "os/unload.h"
 #include "os/user.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_WARNINGS = 32 };
 
@@ -47,6 +47,8 @@ static int check_events(hwt_region_setup *setup, hwtally_error *err)
     int code = hwt_event_list_parse(&setup->event_list, setup->events, HWTALLY_MAX_EVENTS, err);
     if (!code)
         code = hwtally_open(&counters, setup->events, &setup->options, err);
+    for (size_t i = 0; counters && i < counters->events.count; i++)
+        setup->event_list.items[i].why_not = counters->events.items[i].why_not;
     hwtally_close(counters);
     return code;
 }
@@ -58,6 +60,31 @@ static void report_at_exit(void)
         hwt_report_at_exit(process);
 }
 
+static void free_process(hwt_region_process *process)
+{
+    for (hwt_region_thread *thread = process->threads, *next; thread; thread = next) {
+        next = thread->next;
+        hwt_free_thread(thread);
+    }
+    hwt_os_file_close(&process->own_file.claim);
+    hwt_map_free(&process->regions.by_key);
+    hwt_arena_free(&process->regions.results.arena);
+    pthread_mutex_destroy(&process->opening);
+    pthread_mutex_destroy(&process->lock);
+    free(process);
+}
+
+/* A parent's state is left alone: its other threads may have been changing it at the fork. */
+static void free_regions_at_unload(void)
+{
+    atomic_store(&hwt_regions_are_off, true);
+    hwt_own_regions = NULL;
+    hwt_region_process *process = atomic_exchange(&latest_process, NULL);
+    if (process && process->mark == hwt_process_mark_peek())
+        free_process(process);
+    free_setup(atomic_exchange(&chosen_setup, NULL));
+}
+
 static const char *variable(const char *name)
 {
     const char *value = hwt_os_trusted_variable(name);
@@ -67,23 +94,24 @@ static const char *variable(const char *name)
 static const hwtally_options lenient = {.size = sizeof lenient,
                                         .flags = HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX};
 
+static bool environment_asks(void)
+{
+    return variable(HWT_EVENTS_VARIABLE) || variable(HWT_JSON_VARIABLE) ||
+           variable(HWT_COLLECTOR_VARIABLE);
+}
+
 /* A sound list that cannot be counted here still gives calls, and a reason for each event. */
 static hwt_region_setup *setup_from_environment(void)
 {
-    const char *events = variable(HWT_EVENTS_VARIABLE), *json_path = variable(HWT_JSON_VARIABLE);
+    const char *json_path = variable(HWT_JSON_VARIABLE);
     const char *collector = variable(HWT_COLLECTOR_VARIABLE);
-    if (!events && !json_path && !collector)
-        return NULL;
-    hwt_region_setup *setup = make_setup(events, &lenient);
+    hwt_region_setup *setup = make_setup(variable(HWT_EVENTS_VARIABLE), &lenient);
     if (setup) {
         setup->json_path = hwt_arena_copy(&setup->event_list.arena, json_path);
         setup->collector = hwt_arena_copy(&setup->event_list.arena, collector);
     }
     if (!setup || setup->event_list.arena.failed) {
-        hwt_os_signal_hold hold;
-        hwt_os_hold_signals(&hold, STDERR_FILENO, false);
-        fputs("hwtally: no region was counted: memory ran out\n", stderr);
-        hwt_os_release_signals(&hold);
+        hwt_complain("hwtally: no region was counted: memory ran out\n");
         free_setup(setup);
         return NULL;
     }
@@ -99,11 +127,22 @@ static hwt_region_setup *setup_from_environment(void)
     return setup;
 }
 
-static void read_environment(void)
+static int make_setup_from_environment(void *result)
 {
-    hwt_region_setup *setup = setup_from_environment();
+    hwt_region_setup *setup = *(hwt_region_setup **)result = setup_from_environment();
+    if (setup && !setup->collector)
+        hwt_keep_stderr();
     if (setup)
         hwt_set_exit_hook(report_at_exit);
+    return 0;
+}
+
+/* While regions are off, a mark maps no side stack. */
+static void read_environment(void)
+{
+    hwt_region_setup *setup = NULL;
+    if (environment_asks())
+        hwt_work_unmarked(make_setup_from_environment, (void *)&setup);
     atomic_store(&chosen_setup, setup);
     atomic_store(&hwt_regions_are_off, !setup);
 }
@@ -133,7 +172,7 @@ static void begin_process(hwt_region_process *process)
                setup->refusal.cause, setup->refusal.remedy);
     hwt_strings_add(&process->regions.results.arena, &process->regions.results.warnings, text);
     if (!setup->collector)
-        fprintf(stderr, "hwtally: %s\n", text);
+        hwt_complain("hwtally: %s\n", text);
     atomic_store(&hwt_regions_are_off, true);
 }
 
@@ -153,21 +192,18 @@ hwt_region_process *hwt_region_process_get(void)
     process->mark = atomic_load(mark_word);
     process->setup = setup;
     process->forked_from = known;
+    pthread_mutex_init(&process->opening, NULL);
     pthread_mutex_init(&process->lock, NULL);
     pthread_mutex_lock(&process->lock);
     bool is_first = atomic_compare_exchange_strong(&latest_process, &known, process);
     if (is_first) {
-        /* It may print a complaint, which must not kill a program whose reader has gone. */
-        hwt_os_signal_hold hold;
-        hwt_os_hold_signals(&hold, STDERR_FILENO, false);
+        hwt_os_on_unload(free_regions_at_unload);
         begin_process(process);
-        hwt_os_release_signals(&hold);
     }
     pthread_mutex_unlock(&process->lock);
     if (is_first)
         return process;
-    pthread_mutex_destroy(&process->lock);
-    free(process);
+    free_process(process);
     return known;
 }
 
@@ -208,31 +244,47 @@ static int enable(const char *events, const hwtally_options *options, hwtally_er
         free_setup(setup);
         return code ? code : agree_with(chosen, events, err);
     }
+    hwt_os_on_unload(free_regions_at_unload);
     atomic_store(&hwt_regions_are_off, false);
     return HWTALLY_OK;
 }
 
-int hwtally_regions_enable(const char *events, const hwtally_options *options, hwtally_error *err)
+typedef struct enable_call {
+    const char *events;
+    const hwtally_options *options;
+    hwtally_error *err;
+} enable_call;
+
+static int check_and_enable(void *context)
 {
+    const enable_call *call = context;
     hwtally_options checked;
-    int code = hwt_options_import(&checked, options ? options : &lenient, err);
+    int code = hwt_options_import(&checked, call->options, call->err);
     if (code)
         return code;
     if (checked.scope != HWTALLY_SCOPE_THREAD)
-        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "leave the scope at its default",
+        return hwt_fail(call->err, HWTALLY_ERR_ARGUMENT, "leave the scope at its default",
                         "regions count each thread by itself");
-    hwt_region_thread *thread = hwt_suspend_regions();
-    code = enable(events, &checked, err);
-    hwt_resume_regions(thread);
-    return code;
+    return enable(call->events, &checked, call->err);
+}
+
+int hwtally_regions_enable(const char *events, const hwtally_options *options, hwtally_error *err)
+{
+    return hwt_work_unmarked(check_and_enable,
+                             &(enable_call){events, options ? options : &lenient, err});
+}
+
+static int begin_process_if_new(void *unused)
+{
+    (void)unused;
+    return hwt_region_process_get() != NULL;
 }
 
 int hwtally_regions_are_enabled(void)
 {
-    hwt_region_thread *thread = hwt_suspend_regions();
     const hwt_region_setup *setup = get_setup();
     /* A program that asks first may make no mark, and a bad event name must still be reported. */
-    hwt_region_process_get();
-    hwt_resume_regions(thread);
+    if (setup)
+        hwt_work_unmarked(begin_process_if_new, NULL);
     return setup && !setup->refusal.code;
 }

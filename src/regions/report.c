@@ -2,18 +2,32 @@
 #include "regions/regions.h"
 
 #include "base/sized.h"
+#include "report/region_tree.h"
 #include "results/file_name.h"
 #include "results/write.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <wchar.h>
 
 struct hwtally_report {
     hwt_results results;
 };
 
-static int open_report(hwtally_report **report, hwtally_error *err)
+/* The arguments of a call that goes on the side stack. */
+typedef struct report_call {
+    hwtally_report **report;
+    FILE *out;
+    const char *path;
+    hwtally_error *err;
+} report_call;
+
+static int open_report(void *context)
 {
+    hwtally_report **report = ((const report_call *)context)->report;
+    hwtally_error *err = ((const report_call *)context)->err;
     hwt_region_process *process = hwt_region_process_get();
     if (!process && hwt_regions_have_setup())
         return hwt_fail_no_memory(err);
@@ -36,13 +50,7 @@ int hwtally_report_open(hwtally_report **report, hwtally_error *err)
         return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "pass the address of a pointer",
                         "hwtally_report_open was given NULL for its result");
     *report = NULL;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    hwt_region_thread *thread = hwt_suspend_regions();
-    int code = open_report(report, err);
-    hwt_resume_regions(thread);
-    pthread_setcancelstate(cancel_state, NULL);
-    return code;
+    return hwt_work_unmarked(open_report, &(report_call){.report = report, .err = err});
 }
 
 void hwtally_report_close(hwtally_report *report)
@@ -52,31 +60,94 @@ void hwtally_report_close(hwtally_report *report)
     free(report);
 }
 
+/* Returns 0 or an errno. A wide stream takes no bytes, so they go to its descriptor. */
+static int write_to_stream(FILE *out, const char *text, size_t size)
+{
+    hwt_os_signal_hold hold;
+    hwt_os_hold_signals(&hold, fileno(out), false);
+    bool is_wide = fwide(out, 0) > 0;
+    int error = !is_wide && fwrite(text, 1, size, out) < size ? errno : 0;
+    int flush_error = hwt_os_flush_held(out);
+    hwt_os_release_signals(&hold);
+    error = error ? error : flush_error;
+    return is_wide && !error ? hwt_os_write_all(fileno(out), text, size) : error;
+}
+
+int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error *err)
+{
+    int fd = out ? -1 : hwt_original_stderr();
+    if (!out && fd < 0)
+        return HWTALLY_OK;
+    /* Standard error has no buffer, and other processes may be printing too. */
+    char *text = NULL;
+    size_t size = 0;
+    hwt_page page = out || fd == STDERR_FILENO ? hwt_page_on(out ? out : stderr) : (hwt_page){0};
+    page.out = open_memstream(&text, &size);
+    if (!page.out)
+        return hwt_fail_no_memory(err);
+    hwt_notes notes = {0};
+    putc('\n', page.out);
+    hwt_print_regions(&page, results, &notes);
+    hwt_notes_gather_warnings(&notes, &results->warnings);
+    bool is_whole = !notes.arena.failed;
+    hwt_notes_print(&notes, &page);
+    is_whole &= fclose(page.out) == 0;
+    int error = !is_whole ? 0
+                : out     ? write_to_stream(out, text, size)
+                          : hwt_os_write_all(fd, text, size);
+    free(text);
+    if (!is_whole)
+        return hwt_fail_no_memory(err);
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check where the stream leads",
+                              "the regions could not be printed");
+    return HWTALLY_OK;
+}
+
+static int print_report(void *context)
+{
+    const report_call *call = context;
+    if (!call->out)
+        return hwt_fail(call->err, HWTALLY_ERR_ARGUMENT, "pass stderr, for one",
+                        "the stream is NULL");
+    hwtally_report *report;
+    int code = hwtally_report_open(&report, call->err);
+    if (!code)
+        code = hwt_print_region_report(&report->results, call->out, call->err);
+    hwtally_report_close(report);
+    return code;
+}
+
 int hwtally_regions_print(FILE *out, hwtally_error *err)
 {
-    if (!out)
-        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "pass stderr, for one", "the stream is NULL");
-    hwtally_report *report;
-    int code = hwtally_report_open(&report, err);
+    return hwt_work_unmarked(print_report, &(report_call){.out = out, .err = err});
+}
+
+static int save_report(void *context)
+{
+    const report_call *call = context;
+    if (!call->path)
+        return hwt_fail(call->err, HWTALLY_ERR_ARGUMENT, "pass a file's name", "the path is NULL");
+    char name[HWT_PATH_SIZE];
+    hwtally_report *report = NULL;
+    int code = hwt_expand_file_name(name, call->path, call->err);
     if (!code)
-        code = hwt_print_region_report(&report->results, out, err);
+        code = hwtally_report_open(&report, call->err);
+    if (!code)
+        code = hwt_results_save(&report->results, name, call->err);
     hwtally_report_close(report);
+    hwt_region_process *process = code ? NULL : hwt_region_process_get();
+    if (process) {
+        pthread_mutex_lock(&process->lock);
+        hwt_note_own_file(process);
+        pthread_mutex_unlock(&process->lock);
+    }
     return code;
 }
 
 int hwtally_regions_save(const char *path, hwtally_error *err)
 {
-    if (!path)
-        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "pass a file's name", "the path is NULL");
-    char name[HWT_PATH_SIZE];
-    hwtally_report *report = NULL;
-    int code = hwt_expand_file_name(name, path, err);
-    if (!code)
-        code = hwtally_report_open(&report, err);
-    if (!code)
-        code = hwt_results_save(&report->results, name, err);
-    hwtally_report_close(report);
-    return code;
+    return hwt_work_unmarked(save_report, &(report_call){.path = path, .err = err});
 }
 
 size_t hwtally_report_count(const hwtally_report *report)

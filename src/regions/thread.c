@@ -3,10 +3,10 @@
 
 #include "os/exit_hook.h"
 #include "os/process_mark.h"
+#include "os/side_stack.h"
 #include "regions/simulated.h"
 #include "stats/median.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,41 +30,17 @@ void hwt_resume_regions(hwt_region_thread *thread)
     suspensions--;
 }
 
-static int read_nothing(hwt_source *source, hwtally_snapshot *snapshot)
+bool hwt_regions_are_suspended(void)
 {
-    (void)source, (void)snapshot;
-    return HWTALLY_OK;
+    return suspensions > 0;
 }
 
-/* Events that take turns cannot be pinned and are slower to read, so that is the second choice. */
-static void open_counters(hwt_region_thread *thread, const hwt_region_setup *setup)
+int hwt_work_unmarked(int (*work)(void *context), void *context)
 {
-    hwtally_options options = setup->options;
-    options.flags &= ~(uint32_t)HWTALLY_ALLOW_MULTIPLEX;
-    hwtally_error *err = &thread->no_counters;
-    int code = hwtally_open(&thread->counters, setup->events, &options, err);
-    if (code == HWTALLY_ERR_TOO_MANY && options.flags != setup->options.flags)
-        code = hwtally_open(&thread->counters, setup->events, &setup->options, err);
-    if (!code)
-        code = hwtally_start(thread->counters, err);
-    if (code) {
-        hwtally_close(thread->counters);
-        thread->counters = NULL;
-    }
-}
-
-static void choose_words(hwt_region_thread *thread)
-{
-    const hwtally_counters *counters = thread->counters;
-    thread->read = counters ? counters->read : read_nothing;
-    thread->first_word = HWT_SNAPSHOT_HEADER;
-    thread->word_count = HWT_SNAPSHOT_HEADER + 1;
-    if (!counters)
-        return;
-    const hwt_source *last = counters->sources[counters->source_count - 1];
-    thread->source = counters->read_source;
-    thread->first_word += counters->sources[0]->idle_words;
-    thread->word_count = last->offset + last->words;
+    hwt_region_thread *thread = hwt_suspend_regions();
+    int result = hwt_os_on_side_stack(work, context);
+    hwt_resume_regions(thread);
+    return result;
 }
 
 void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values)
@@ -151,7 +127,7 @@ static void join_process(hwt_region_thread *thread)
     pthread_mutex_unlock(&process->lock);
 }
 
-static void free_thread(hwt_region_thread *thread)
+void hwt_free_thread(hwt_region_thread *thread)
 {
     hwtally_close(thread->counters);
     hwt_map_free(&thread->by_parent_and_name);
@@ -159,28 +135,27 @@ static void free_thread(hwt_region_thread *thread)
     free(thread);
 }
 
-void hwt_detach_thread(void)
+static int leave_process(void *context)
 {
-    hwt_region_thread *thread = hwt_suspend_regions();
-    if (hwt_is_usable(thread)) {
-        hwt_region_process *process = thread->process;
-        hwt_close_open_regions(thread, "its thread ended");
-        pthread_mutex_lock(&process->lock);
-        hwt_collect_thread(thread, &process->regions, false);
-        *thread->link = thread->next;
-        if (thread->next)
-            thread->next->link = thread->link;
-        pthread_mutex_unlock(&process->lock);
-        free_thread(thread);
-    }
-    hwt_resume_regions(NULL);
+    hwt_region_thread *thread = context;
+    hwt_region_process *process = thread->process;
+    hwt_close_open_regions(thread, "its thread ended");
+    pthread_mutex_lock(&process->lock);
+    hwt_collect_thread(thread, &process->regions, false);
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    pthread_mutex_unlock(&process->lock);
+    hwt_free_thread(thread);
+    return 0;
 }
 
-/* macOS may have freed the thread's variables by now, so they are set again from the key. */
+/* macOS may have freed the thread's variables by now, so the thread comes from the key. */
 static void on_thread_exit(void *thread)
 {
-    hwt_own_regions = thread;
-    hwt_detach_thread();
+    hwt_own_regions = NULL;
+    if (hwt_is_usable(thread))
+        hwt_work_unmarked(leave_process, thread);
 }
 
 static void make_exit_key(void)
@@ -208,15 +183,11 @@ static hwt_region_thread *create_thread(hwt_region_process *process)
     thread->process = process;
     thread->id = hwt_os_thread_id();
     pthread_getname_np(pthread_self(), thread->name, sizeof thread->name);
-    if (!process->setup->is_simulated)
-        open_counters(thread, process->setup);
-    choose_words(thread);
-    if (process->setup->is_simulated)
-        hwt_simulate_thread(thread);
+    hwt_open_thread_counters(thread);
     thread->root = hwt_new_node(thread);
     thread->skipping = hwt_new_node(thread);
     if (!thread->root || !thread->skipping || pthread_setspecific(exit_key, thread)) {
-        free_thread(thread);
+        hwt_free_thread(thread);
         return NULL;
     }
     thread->root->region = HWT_ABSENT;
@@ -230,13 +201,24 @@ static hwt_region_thread *create_thread(hwt_region_process *process)
 /* The parent's thread is left in memory: its other threads may have been changing the lists. */
 static size_t abandon(hwt_region_thread *parents)
 {
-    const hwt_node *current = hwt_current_node(parents);
-    if (current == parents->skipping)
-        current = current->successor;
     hwtally_close(parents->counters);
     parents->counters = NULL;
     pthread_setspecific(exit_key, NULL);
-    return current->depth + parents->skipped_depth + parents->inherited_depth;
+    return hwt_innermost_node(parents)->depth + parents->skipped_depth + parents->inherited_depth;
+}
+
+/* Replaces the thread at context, which is NULL or a parent process's, with a new one or NULL. */
+static int replace_thread(void *context)
+{
+    hwt_region_thread **thread = context;
+    size_t inherited_depth = *thread ? abandon(*thread) : 0;
+    hwt_region_process *process = hwt_region_process_get();
+    *thread = process && !process->setup->refusal.code ? create_thread(process) : NULL;
+    if (*thread)
+        (*thread)->inherited_depth = inherited_depth;
+    else if (process && !process->setup->refusal.code)
+        hwt_region_warn(process, "memory ran out, so some of a thread's regions are missing");
+    return 0;
 }
 
 hwt_region_thread *hwt_attach_thread(void)
@@ -246,19 +228,9 @@ hwt_region_thread *hwt_attach_thread(void)
         hwt_own_regions = pthread_getspecific(exit_key);
     if (suspensions || hwt_is_usable(hwt_own_regions))
         return hwt_own_regions;
-    int saved_errno = errno, cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    hwt_region_thread *parents = hwt_suspend_regions();
-    size_t inherited_depth = parents ? abandon(parents) : 0;
-    hwt_region_process *process = hwt_region_process_get();
-    hwt_region_thread *thread =
-        process && !process->setup->refusal.code ? create_thread(process) : NULL;
-    if (thread)
-        thread->inherited_depth = inherited_depth;
-    else if (process && !process->setup->refusal.code)
-        hwt_region_warn(process, "memory ran out, so some of a thread's regions are missing");
-    hwt_resume_regions(thread);
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = saved_errno;
+    hwt_region_thread *thread = hwt_own_regions;
+    if (hwt_regions_have_setup())
+        hwt_work_unmarked(replace_thread, &thread);
+    hwt_own_regions = thread;
     return thread;
 }

@@ -1,8 +1,18 @@
 /* Growing a thread's tree, and coping with marks that are out of order or past a limit. */
 #include "regions/regions.h"
 
-#include <errno.h>
+#include "os/side_stack.h"
+
 #include <string.h>
+
+/* The arguments of a job that goes on the side stack. */
+typedef struct tree_call {
+    hwt_region_thread *thread;
+    hwt_node *node;
+    const char *text;
+    const hwtally_region *region;
+    uint64_t items;
+} tree_call;
 
 hwt_node *hwt_new_node(hwt_region_thread *thread)
 {
@@ -61,6 +71,8 @@ static const char *add_child(hwt_region_thread *thread, hwt_node *parent,
         return "memory ran out";
     node->name = name;
     node->parent = parent;
+    for (hwt_node *outer = parent; outer && !node->namesake; outer = outer->parent)
+        node->namesake = outer->name == name ? outer : NULL;
     node->region = region;
     node->position = thread->node_count;
     node->depth = parent->depth + 1;
@@ -70,9 +82,14 @@ static const char *add_child(hwt_region_thread *thread, hwt_node *parent,
     return NULL;
 }
 
-static hwt_node *create_child(hwt_region_thread *thread, hwt_node *parent,
-                              const hwtally_region *name)
+/* Replaces the call's node with its new child, or NULL. */
+static int create_child(void *context)
 {
+    tree_call *call = context;
+    hwt_region_thread *thread = call->thread;
+    hwt_node *parent = call->node;
+    const hwtally_region *name =
+        call->region && !call->text ? call->region : hwtally_region_get(call->text);
     const char *problem = name->problem;
     hwt_node *child = NULL;
     if (!problem && parent->depth == HWTALLY_MAX_REGION_DEPTH)
@@ -86,7 +103,8 @@ static hwt_node *create_child(hwt_region_thread *thread, hwt_node *parent,
         hwt_region_warn(thread->process,
                         "%s; such a region, and those in it, count towards the one around it",
                         problem);
-    return child;
+    call->node = child;
+    return 0;
 }
 
 /* Moves the start of every open region on by what has been counted since thread->now. */
@@ -104,18 +122,14 @@ static void leave_out_own_work(hwt_region_thread *thread, hwt_node *innermost)
 static hwt_node *create_unseen(hwt_region_thread *thread, hwt_node *parent, const char *text,
                                const hwtally_region *region)
 {
-    int saved_errno = errno;
+    tree_call call = {thread, parent, text, region, 0};
     thread->now.opaque[HWT_SNAPSHOT_FAILURE] = 0;
     if (parent->parent)
         thread->read(thread->source, &thread->now);
-    hwt_suspend_regions();
-    hwt_node *node =
-        create_child(thread, parent, region && !text ? region : hwtally_region_get(text));
-    hwt_resume_regions(thread);
+    hwt_work_unmarked(create_child, &call);
     if (parent->parent)
         leave_out_own_work(thread, parent);
-    errno = saved_errno;
-    return node;
+    return call.node;
 }
 
 void hwt_begin_slowly(const char *text, const hwtally_region *region)
@@ -144,13 +158,13 @@ void hwt_begin_slowly(const char *text, const hwtally_region *region)
     thread->latest->successor = node;
     thread->latest = node;
     thread->current = node;
+    node->begin_position = hwt_os_stack_position();
     thread->read(thread->source, (hwtally_snapshot *)node->words);
 }
 
 static void stop_skipping(hwt_region_thread *thread)
 {
-    if (hwt_current_node(thread) == thread->skipping)
-        thread->current = thread->skipping->successor;
+    thread->current = hwt_innermost_node(thread);
     thread->skipped_depth = 0;
 }
 
@@ -166,13 +180,43 @@ static void close_regions_inside(hwt_region_thread *thread, const hwt_node *oute
     }
 }
 
+static int close_all_regions(void *context)
+{
+    const tree_call *call = context;
+    close_regions_inside(call->thread, call->thread->root, call->text);
+    return 0;
+}
+
 void hwt_close_open_regions(hwt_region_thread *thread, const char *when)
 {
     stop_skipping(thread);
+    if (hwt_current_node(thread) == thread->root)
+        return;
     thread->now.opaque[HWT_SNAPSHOT_FAILURE] = 0;
-    if (hwt_current_node(thread) != thread->root)
-        thread->read(thread->source, &thread->now);
-    close_regions_inside(thread, thread->root, when);
+    thread->read(thread->source, &thread->now);
+    hwt_work_unmarked(close_all_regions, &(tree_call){.thread = thread, .text = when});
+}
+
+static int end_out_of_order(void *context)
+{
+    const tree_call *call = context;
+    hwt_region_thread *thread = call->thread;
+    const char *text = call->text;
+    hwt_node *innermost = hwt_current_node(thread), *node = innermost;
+    while (node->parent && !(text && strcmp(node->name->text, text) == 0))
+        node = node->parent;
+    if (node->parent) {
+        char when[256];
+        hwt_format(when, sizeof when, "'%.200s' ended", text);
+        close_regions_inside(thread, node, when);
+        hwt_finish_node(thread, node, call->items);
+    } else {
+        hwt_region_warn(thread->process,
+                        "the end of '%.200s' matched no begin on its thread%s%.200s%s",
+                        text ? text : "(no name)", innermost->parent ? ", where '" : "",
+                        innermost->name->text, innermost->parent ? "' was open" : "");
+    }
+    return 0;
 }
 
 void hwt_end_slowly(hwt_region_thread *thread, const char *text, uint64_t items)
@@ -180,30 +224,48 @@ void hwt_end_slowly(hwt_region_thread *thread, const char *text, uint64_t items)
     if (thread->skipped_depth) {
         if (--thread->skipped_depth == 0)
             stop_skipping(thread);
-        return;
-    }
-    hwt_node *innermost = hwt_current_node(thread), *node = innermost;
-    while (node->parent && !(text && strcmp(node->name->text, text) == 0))
-        node = node->parent;
-    if (!innermost->parent && thread->inherited_depth) {
+    } else if (!hwt_current_node(thread)->parent && thread->inherited_depth) {
         thread->inherited_depth--;
-        return;
-    }
-    int saved_errno = errno;
-    hwt_suspend_regions();
-    if (node->parent) {
-        char when[256];
-        hwt_format(when, sizeof when, "'%.200s' ended", text);
-        close_regions_inside(thread, node, when);
-        hwt_finish_node(thread, node, items);
     } else {
-        hwt_region_warn(thread->process,
-                        "the end of '%.200s' matched no begin on its thread%s%.200s%s",
-                        text ? text : "(no name)", innermost->parent ? ", where '" : "",
-                        innermost->name->text, innermost->parent ? "' was open" : "");
+        hwt_work_unmarked(end_out_of_order, &(tree_call){thread, NULL, text, NULL, items});
     }
-    hwt_resume_regions(thread);
-    errno = saved_errno;
+}
+
+static int warn_of_interleaving(void *context)
+{
+    const tree_call *call = context;
+    hwt_region_warn(call->thread->process,
+                    "'%.200s' ended on another stack than it began on, so coroutines seem to "
+                    "interleave it; a region must not span a suspension",
+                    call->text);
+    return 0;
+}
+
+static uintptr_t distance_between(uintptr_t a, uintptr_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/*
+ * Coroutines that interleave one name look like a recursion. But a recursive call ends close to its
+ * own begin on the stack, and here the end is far from that and close to the begin of an outer
+ * call.
+ */
+void hwt_check_same_stack(hwt_region_thread *thread, hwt_node *node)
+{
+    enum { CLOSE_BYTES = 1024, FAR_BYTES = 4096 };
+    uintptr_t here = hwt_os_stack_position();
+    if (distance_between(here, node->begin_position) < FAR_BYTES || node->was_interleaved)
+        return;
+    hwt_node *outer = node->namesake;
+    while (outer && distance_between(here, outer->begin_position) > CLOSE_BYTES)
+        outer = outer->namesake;
+    if (!outer)
+        return;
+    for (hwt_node *affected = node; affected != outer->parent; affected = affected->parent)
+        affected->was_interleaved = true;
+    hwt_work_unmarked(warn_of_interleaving,
+                      &(tree_call){.thread = thread, .text = node->name->text});
 }
 
 void hwt_end_unattached(const char *text, uint64_t items)

@@ -13,6 +13,17 @@ size_t hwt_folder_length(const char *path)
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
+void hwt_make_absolute(char path[HWT_PATH_SIZE])
+{
+    char whole[HWT_PATH_SIZE];
+    if (!*path || *path == '/' || strcmp(path, "-") == 0)
+        return;
+    if (!getcwd(whole, sizeof whole))
+        hwt_copy(whole, sizeof whole, ".");
+    if (hwt_append(whole, sizeof whole, "/%s", path))
+        hwt_copy(path, HWT_PATH_SIZE, whole);
+}
+
 int hwt_descriptor_named(const char *path)
 {
     static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};

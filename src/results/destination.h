@@ -12,6 +12,9 @@ enum { HWT_PATH_SIZE = 4096 };
 size_t hwt_folder_length(const char *path);
 int hwt_stat_folder_of(const char *path, struct stat *folder);
 
+/* Puts the current folder before a relative path, if that fits. "-" and "" stay as they are. */
+void hwt_make_absolute(char path[HWT_PATH_SIZE]);
+
 /* For a path such as /dev/fd/3, whose file must not be swapped for another. Others give -1. */
 int hwt_descriptor_named(const char *path);
 bool hwt_names_descriptor(const char *path);

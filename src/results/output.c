@@ -35,6 +35,8 @@ static int fail_to_write(const char *path, int error, hwtally_error *err)
         remedy = "name the descriptor itself, as in /dev/fd/3, and not a link to it";
     else if (error == EBADF)
         remedy = "open that descriptor for writing, or name a file";
+    else if (error == EMFILE)
+        remedy = "close some files first, or raise the limit with `ulimit -n`";
     else if (error == EINTR)
         remedy = "save it again; any earlier file is untouched";
     else if (error == EPIPE)
@@ -229,6 +231,16 @@ static int open_in_place(const hwt_output *output)
     return -1;
 }
 
+/* If the program has closed a standard stream, what it prints there must not reach the file. */
+static int avoid_standard_streams(int fd)
+{
+    int copy = fd >= 0 && fd <= STDERR_FILENO ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    if (copy < 0)
+        return fd;
+    close(fd);
+    return copy;
+}
+
 static int open_output_stream(void *context)
 {
     hwt_output *output = context;
@@ -244,6 +256,7 @@ static int open_output_stream(void *context)
     hwt_os_hold_signals(&output->hold, fd, has_temporary);
     if (has_temporary)
         fd = create_temporary(output, &old);
+    fd = avoid_standard_streams(fd);
     output->has_old_data = has_temporary && old.st_mode && old.st_size > 0;
     output->stream = fd < 0 ? NULL : fdopen(fd, "w");
     if (output->stream)
