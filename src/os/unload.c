@@ -18,7 +18,7 @@ static _Atomic(release_function *) releases[8];
 static _Atomic bool awaits_exit;
 static bool is_unloading;
 
-static void note_exit(void)
+static void note_exit_has_begun(void)
 {
     awaits_exit = false;
 }
@@ -29,7 +29,7 @@ void hwt_os_on_unload(void (*release)(void))
         release_function *known = releases[i];
         if (!known && atomic_compare_exchange_strong(&releases[i], &known, release)) {
             if (i == 0)
-                awaits_exit = atexit(note_exit) == 0;
+                awaits_exit = atexit(note_exit_has_begun) == 0;
             return;
         }
         if (known == release)

@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #define MILLION UINT64_C(1000000)
 
@@ -83,6 +85,48 @@ static void exact_across_the_wrap(void **state)
     hwtally_close(counters);
 }
 
+static void spin_with_a_gap(uint64_t turns)
+{
+    spin(turns);
+    prctl(PR_TASK_PERF_EVENTS_DISABLE);
+    spin(turns);
+    prctl(PR_TASK_PERF_EVENTS_ENABLE);
+}
+
+static void spin_and_switch_off(uint64_t turns)
+{
+    spin(turns);
+    prctl(PR_TASK_PERF_EVENTS_DISABLE);
+    spin(turns);
+}
+
+static void partial_once_prctl_has_switched_them_off(void **state)
+{
+    (void)state;
+    void (*const ways[])(uint64_t) = {spin_with_a_gap, spin_and_switch_off};
+    for (size_t i = 0; i < 2; i++) {
+        hwtally_value values[2];
+        hwtally_counters *counters = start("instructions:u,cycles:u", 0, HWTALLY_READ_DIRECT);
+        measure(counters, ways[i], MILLION, values);
+        assert_int_equal(values[0].status, HWTALLY_PARTIAL);
+        assert_in_range(values[0].count, MILLION * SPIN_LENGTH, MILLION * SPIN_LENGTH + 10000);
+        hwtally_close(counters);
+    }
+}
+
+static void exact_after_the_descriptors_are_closed(void **state)
+{
+    (void)state;
+    hwtally_counters *counters = start("cycles:u,instructions:u", 0, HWTALLY_READ_DIRECT);
+    closefrom(3);
+    if (fastest_method != HWTALLY_READ_DIRECT) {
+        assert_int_equal(hwtally_stop(counters, NULL), HWTALLY_OK);
+        assert_int_equal(hwtally_start(counters, NULL), HWTALLY_OK);
+    }
+    assert_adds(counters, spin, MILLION, MILLION * SPIN_LENGTH);
+    hwtally_close(counters);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2)
@@ -95,6 +139,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(exact_by_default_and_in_the_other_order),
         cmocka_unit_test(exact_when_multiplexing_is_allowed_but_not_needed),
         cmocka_unit_test(exact_across_the_wrap),
+        cmocka_unit_test(partial_once_prctl_has_switched_them_off),
+        cmocka_unit_test(exact_after_the_descriptors_are_closed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -2,6 +2,7 @@
 #include "scripted.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 
 #define DIRECT OPTIONS(.read_method = HWTALLY_READ_DIRECT)
 #define DIRECT_IN_TURNS \
@@ -222,6 +223,50 @@ TEST(the_system_call_can_be_insisted_on)
     assert_int_equal(perf_model_used().rdpmcs, 0);
 }
 
+TEST(direct_reads_outlast_the_descriptors)
+{
+    boot_with_rdpmc("intel-server");
+    begin("cycles", DIRECT);
+    perf_model_close_descriptors();
+    assert_cycles_are_read_by(HWTALLY_READ_DIRECT);
+
+    /* With nothing to disable, a stop frees the counter by dropping the mapping. */
+    assert_ok(hwtally_stop(counters, &err));
+    assert_int_equal(perf_model_used().enabled_events, 0);
+    assert_ok(hwtally_start(counters, &err));
+    hwtally_read(counters, &before);
+    assert_cycles_are_read_by(HWTALLY_READ_DIRECT);
+}
+
+TEST(a_closed_descriptor_is_no_fallback)
+{
+    boot_with_rdpmc("intel-server");
+    begin("cycles", DIRECT);
+    perf_model_close_descriptors();
+    perf_model_set(PERF_MODEL_USER_ACCESS, 0);
+    assert_fails(try_end(), HWTALLY_ERR_DISTURBED, "closed");
+}
+
+TEST(locked_memory_is_left_to_the_program)
+{
+    struct rlimit old;
+    hwtally_counters *handles[70];
+    boot_with_rdpmc("intel-server");
+    getrlimit(RLIMIT_MEMLOCK, &old);
+    assert_int_equal(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, old.rlim_max}), 0);
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        assert_ok(hwtally_open(&handles[i], "cycles", DIRECT, &err));
+    assert_int_equal(perf_model_used().mappings, 64);
+    begin("cycles", DIRECT);
+    assert_cycles_are_read_by(HWTALLY_READ_SYSCALL);
+
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        hwtally_close(handles[i]);
+    begin("cycles", DIRECT);
+    assert_cycles_are_read_by(HWTALLY_READ_DIRECT);
+    setrlimit(RLIMIT_MEMLOCK, &old);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -239,6 +284,9 @@ int main(void)
         SCRIPTED_TEST(by_default_a_slow_rdpmc_is_avoided),
         SCRIPTED_TEST(by_default_a_slow_system_call_is_avoided),
         SCRIPTED_TEST(the_system_call_can_be_insisted_on),
+        SCRIPTED_TEST(direct_reads_outlast_the_descriptors),
+        SCRIPTED_TEST(a_closed_descriptor_is_no_fallback),
+        SCRIPTED_TEST(locked_memory_is_left_to_the_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
