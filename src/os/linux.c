@@ -33,10 +33,19 @@ int hwt_os_perf_move(int fd, hwt_os_share share)
     return hwt_os_move_high(fd, share);
 }
 
-/* The C libraries disagree about the type of a request, and this one does not fit an int. */
+/* For a mark, which must leave errno alone and be no cancellation point. Gives a negative errno. */
+static long call_quietly(long number, int fd, uintptr_t second, uintptr_t third)
+{
+    int saved_errno = errno;
+    long result = syscall(number, fd, second, third);
+    result = result < 0 ? -errno : result;
+    errno = saved_errno;
+    return result;
+}
+
 int hwt_os_perf_id(int fd, uint64_t *id)
 {
-    return syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ID, id) < 0 ? -errno : 0;
+    return (int)call_quietly(SYS_ioctl, fd, PERF_EVENT_IOC_ID, (uintptr_t)id);
 }
 
 /* Going through libc would add a return, which the kernel's defences leave mispredicted. */
@@ -50,14 +59,13 @@ ssize_t hwt_os_perf_read(int fd, void *buffer, size_t size)
                      : "rcx", "r11", "memory");
     return length;
 #else
-    ssize_t length = read(fd, buffer, size);
-    return length < 0 ? -errno : length;
+    return call_quietly(SYS_read, fd, (uintptr_t)buffer, size);
 #endif
 }
 
 void hwt_os_perf_unread(int fd, size_t size)
 {
-    lseek(fd, -(off_t)size, SEEK_CUR);
+    call_quietly(SYS_lseek, fd, 0 - size, SEEK_CUR);
 }
 
 int hwt_os_perf_enable(int fd)

@@ -1,6 +1,7 @@
 /* The program closes the library's descriptors, and puts its own at their numbers. */
 #include "host.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -57,7 +58,11 @@ CASE(counts_go_on_after_all_descriptors_are_closed)
     close_descriptors();
     int data = open_data(), pipe_ends[2], sockets[2];
     assert_int_equal(pipe(pipe_ends) || socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), 0);
-    mark_faults("first", 30);
+    errno = EDOM;
+    hwtally_begin("first");
+    assert_int_equal(errno, EDOM);
+    make_faults(30);
+    hwtally_end("first");
     mark_faults("second", 200);
     assert_int_equal(lseek(data, 0, SEEK_CUR), 0);
     assert_faults(faults_in("first"), HWTALLY_EXACT, 50);
