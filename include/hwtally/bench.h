@@ -25,7 +25,8 @@
 
 typedef struct hwtally_bench hwtally_bench;
 
-/* It is called once for each run, and runs HWTALLY_BENCH_LOOP once, on the calling thread. */
+/* It is called once for each run, and runs HWTALLY_BENCH_LOOP once, on the calling thread. If it
+ * closes the harness's descriptors, the program fails and says so; a set_up may close them. */
 typedef void hwtally_bench_function(hwtally_bench *bench);
 
 /* The strings must last as long as the program. All but the first three members may be zero. */

@@ -14,6 +14,12 @@
  * Regions nest and recurse, on any thread; each ends on the thread that began it. A region is known
  * by its text and those of the regions around it. A forked child starts with none.
  *
+ * A region must not span a coroutine's suspension: it would count whatever else the thread runs
+ * meanwhile. End it before suspending, and begin it again after.
+ *
+ * On x86-64 and arm64, each call here needs at most 4 KiB of its caller's stack, and so do the end
+ * of a thread and the report at exit. Larger jobs run on a stack that the library maps.
+ *
  * Mistakes never stop the program. A mismatched end, a region left open and going past a limit are
  * warnings in the report. None of these calls may be made from a signal handler.
  *
