@@ -117,7 +117,7 @@ int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally
 
     int code = open_sources(counters, events, options, err);
     if (code)
-        hwtally_close(counters);
+        hwt_handle_close(counters);
     else
         *result = counters;
     return code;
@@ -156,10 +156,8 @@ static int stop_sources(hwtally_counters *counters, size_t count, hwtally_error 
     return first_code;
 }
 
-static int start_handle(void *context)
+int hwt_handle_start(hwtally_counters *counters, hwtally_error *err)
 {
-    hwtally_counters *counters = ((const handle_call *)context)->counters;
-    hwtally_error *err = ((const handle_call *)context)->err;
     int code = hwt_handle_guard(counters, err);
     if (code || counters->running)
         return code;
@@ -183,6 +181,12 @@ static int start_handle(void *context)
     if (counters->options.scope == HWTALLY_SCOPE_THREAD)
         counters->gate = counters->owner_mark + counters->owner_thread;
     return HWTALLY_OK;
+}
+
+static int start_handle(void *context)
+{
+    const handle_call *call = context;
+    return hwt_handle_start(call->counters, call->err);
 }
 
 int hwtally_start(hwtally_counters *counters, hwtally_error *err)
@@ -215,11 +219,16 @@ static int stop_running(hwtally_counters *counters, hwtally_error *err)
     return check_code ? check_code : stop_code;
 }
 
+int hwt_handle_stop(hwtally_counters *counters, hwtally_error *err)
+{
+    int code = hwt_handle_guard(counters, err);
+    return code || !counters->running ? code : stop_running(counters, err);
+}
+
 static int stop_handle(void *context)
 {
     const handle_call *call = context;
-    int code = hwt_handle_guard(call->counters, call->err);
-    return code || !call->counters->running ? code : stop_running(call->counters, call->err);
+    return hwt_handle_stop(call->counters, call->err);
 }
 
 int hwtally_stop(hwtally_counters *counters, hwtally_error *err)
@@ -227,9 +236,10 @@ int hwtally_stop(hwtally_counters *counters, hwtally_error *err)
     return hwt_os_on_side_stack(stop_handle, &(handle_call){.counters = counters, .err = err});
 }
 
-static int close_handle(void *context)
+void hwt_handle_close(hwtally_counters *counters)
 {
-    hwtally_counters *counters = context;
+    if (!counters)
+        return;
     bool forked = atomic_load(counters->mark_word) != counters->owner_mark;
     if (counters->running && !forked)
         stop_sources(counters, counters->source_count, NULL);
@@ -237,6 +247,11 @@ static int close_handle(void *context)
         counters->sources[i]->ops->close(counters->sources[i], forked);
     hwt_event_list_free(&counters->events);
     free(counters);
+}
+
+static int close_handle(void *counters)
+{
+    hwt_handle_close(counters);
     return HWTALLY_OK;
 }
 

@@ -33,9 +33,15 @@ struct hwtally_counters {
     hwtally_snapshot baseline;
 };
 
-/* hwtally_open, for options that have been checked, on a stack that has room. */
+/*
+ * The public calls, for options that have been checked and a stack that has room. Code that looks
+ * inside a handle uses these, since a public name may lead to another copy of the library.
+ */
 int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally_options *options,
                     hwtally_error *err);
+int hwt_handle_start(hwtally_counters *counters, hwtally_error *err);
+int hwt_handle_stop(hwtally_counters *counters, hwtally_error *err);
+void hwt_handle_close(hwtally_counters *counters);
 
 /* Fails in a forked child, and in any thread that does not own the handle. */
 int hwt_handle_guard(const hwtally_counters *counters, hwtally_error *err);

@@ -46,8 +46,10 @@ void hwt_report_at_exit(hwt_region_process *process)
 {
     /* A signal handler that calls exit() may have interrupted the holder of the lock. */
     if (hwt_regions_are_suspended()) {
-        if (pthread_mutex_trylock(&process->lock) != 0)
+        if (pthread_mutex_trylock(&process->lock) != 0) {
+            hwt_complain("hwtally: the regions are lost: exit() was called from inside a mark\n");
             return;
+        }
         pthread_mutex_unlock(&process->lock);
     }
     hwt_region_thread *thread = hwt_own_regions;

@@ -9,9 +9,9 @@ static int open_and_start(hwt_region_thread *thread, const hwtally_options *opti
 {
     int code = hwt_handle_open(&thread->counters, thread->process->setup->events, options, err);
     if (!code)
-        code = hwtally_start(thread->counters, err);
+        code = hwt_handle_start(thread->counters, err);
     if (code) {
-        hwtally_close(thread->counters);
+        hwt_handle_close(thread->counters);
         thread->counters = NULL;
     }
     return code;
@@ -67,8 +67,8 @@ static int restart_counters(void *context)
 {
     hwt_region_thread *thread = context;
     pthread_mutex_lock(&thread->process->lock);
-    hwtally_stop(thread->counters, NULL);
-    int code = hwtally_start(thread->counters, NULL);
+    hwt_handle_stop(thread->counters, NULL);
+    int code = hwt_handle_start(thread->counters, NULL);
     pthread_mutex_unlock(&thread->process->lock);
     return code;
 }

@@ -103,9 +103,9 @@ int hwt_choose_own_file(hwt_region_process *process, hwtally_error *err)
         return hwt_fail(err, HWTALLY_ERR_LIMIT, "choose a shorter one",
                         "the path '%.60s...' is too long", file->wanted);
     hwt_copy(path, HWT_PATH_SIZE, file->wanted);
-    file->stream = hwt_os_file_of(hwt_output_descriptor(path));
-    file->is_shared_name = strchr(path, '/') && !hwt_skip_prefix_fold(path, "/dev/std") &&
-                           strcmp(path, "/dev/null") != 0;
+    int fd = hwt_output_descriptor(path);
+    file->stream = hwt_os_file_of(fd);
+    file->is_shared_name = fd < 0 && strcmp(path, "/dev/null") != 0;
     file->serial = process->forked_from && !strstr(process->setup->json_path, "%p");
     if (file->is_shared_name)
         hwt_os_as_invoker(find_free_name, process);

@@ -46,10 +46,10 @@ static int check_events(hwt_region_setup *setup, hwtally_error *err)
     hwtally_counters *counters = NULL;
     int code = hwt_event_list_parse(&setup->event_list, setup->events, HWTALLY_MAX_EVENTS, err);
     if (!code)
-        code = hwtally_open(&counters, setup->events, &setup->options, err);
+        code = hwt_handle_open(&counters, setup->events, &setup->options, err);
     for (size_t i = 0; counters && i < counters->events.count; i++)
         setup->event_list.items[i].why_not = counters->events.items[i].why_not;
-    hwtally_close(counters);
+    hwt_handle_close(counters);
     return code;
 }
 

@@ -100,7 +100,7 @@ typedef struct hwt_region_setup {
 /* The state of own_file.c. */
 typedef struct hwt_own_file {
     char wanted[HWT_PATH_SIZE];
-    bool is_shared_name; /* others may want it too, as they do not a standard stream */
+    bool is_shared_name; /* false for a descriptor or /dev/null, which all may use */
     unsigned serial;     /* 0 for the wanted name itself */
     hwt_os_file claim;   /* the folder, with a lock that stands for the name */
     hwt_os_file stream;  /* the descriptor that the name leads to, if any */

@@ -129,7 +129,7 @@ static void join_process(hwt_region_thread *thread)
 
 void hwt_free_thread(hwt_region_thread *thread)
 {
-    hwtally_close(thread->counters);
+    hwt_handle_close(thread->counters);
     hwt_map_free(&thread->by_parent_and_name);
     hwt_arena_free(&thread->arena);
     free(thread);
@@ -201,7 +201,7 @@ static hwt_region_thread *create_thread(hwt_region_process *process)
 /* The parent's thread is left in memory: its other threads may have been changing the lists. */
 static size_t abandon(hwt_region_thread *parents)
 {
-    hwtally_close(parents->counters);
+    hwt_handle_close(parents->counters);
     parents->counters = NULL;
     pthread_setspecific(exit_key, NULL);
     return hwt_innermost_node(parents)->depth + parents->skipped_depth + parents->inherited_depth;
