@@ -1,7 +1,5 @@
 #include "linux/descriptor.h"
 
-#include <errno.h>
-
 int hwt_perf_fd_adopt(hwt_perf_fd *fd, int opened, hwt_os_share share)
 {
     fd->number = -1;
@@ -29,12 +27,10 @@ void hwt_perf_fd_close(hwt_perf_fd *fd)
     fd->number = -1;
 }
 
-int hwt_perf_explain_read(const hwt_perf_fd *leader, ssize_t length)
+bool hwt_perf_fd_was_intact(const hwt_perf_fd *fd, ssize_t length)
 {
-    /* An intact leader gives a short reading once a member has been closed. */
-    if (hwt_perf_fd_is_intact(leader))
-        return length < 0 ? (int)-length : length == 0 ? EBUSY : EBADF;
-    if (length > 0)
-        hwt_os_perf_unread(leader->number, (size_t)length);
-    return EBADF;
+    bool is_intact = hwt_perf_fd_is_intact(fd);
+    if (!is_intact && length > 0)
+        hwt_os_perf_unread(fd->number, (size_t)length);
+    return is_intact;
 }

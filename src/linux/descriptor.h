@@ -5,6 +5,8 @@
 #include "linux/plan.h"
 #include "os/linux.h"
 
+#include <errno.h>
+
 typedef struct hwt_perf_fd {
     int number; /* or -1 */
     uint64_t id;
@@ -23,8 +25,8 @@ void hwt_perf_fd_close(hwt_perf_fd *fd);
 /* The words that read() gives for a group: three, and then a count and an id for each member. */
 #define HWT_PERF_READ_WORDS(count) (HWT_WORD_COUNTS + 2 * (count))
 
-/* For hwt_perf_read_group. length is what read() returned. */
-int hwt_perf_explain_read(const hwt_perf_fd *leader, ssize_t length);
+/* The same after a read() that returned length. Bytes from a file of the program's are put back. */
+bool hwt_perf_fd_was_intact(const hwt_perf_fd *fd, ssize_t length);
 
 /*
  * Reads one kernel group of count members into words, without the ids. scratch has room for
@@ -38,8 +40,14 @@ static inline int hwt_perf_read_group(const hwt_perf_fd *leader, size_t count, u
 {
     size_t size = HWT_PERF_READ_WORDS(count) * sizeof *words;
     ssize_t length = hwt_os_perf_read(leader->number, scratch, size);
-    if (__builtin_expect(length != (ssize_t)size || scratch[HWT_WORD_COUNTS + 1] != leader->id, 0))
-        return hwt_perf_explain_read(leader, length);
+    if (__builtin_expect(length != (ssize_t)size || scratch[HWT_WORD_COUNTS + 1] != leader->id,
+                         0)) {
+        /* An intact leader gives a short reading once a member has been closed. */
+        if (!hwt_perf_fd_was_intact(leader, length) || length > 0)
+            return EBADF;
+        int error = (int)-length;
+        return error ? error : EBUSY;
+    }
     for (size_t i = 0; i < HWT_WORD_COUNTS; i++)
         words[i] = scratch[i];
     for (size_t i = 0; i < count; i++)

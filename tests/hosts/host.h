@@ -4,8 +4,8 @@
 
 #include "regions/case.h"
 
-/* Faults that a test's own stack, heap and code may add to those of its pages. */
-#define STRAY_FAULTS (IS_SANITIZED ? 60 : 10)
+/* Faults that a sanitizer, or a test's own stack and code, may add to those of its pages. */
+#define STRAY_FAULTS (IS_SANITIZED ? 200 : 10)
 
 void make_faults(size_t count);
 void mark_faults(const char *name, size_t count);

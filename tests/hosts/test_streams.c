@@ -29,9 +29,8 @@ static int take_steps(const char *steps)
     for (; *steps; steps++) {
         if (*steps == 'm')
             mark_faults("job", 1);
-        else if (*steps == 'w' && fwprintf(stderr, L"wide\n") < 0)
-            return 1;
-        else if (*steps == 'p' && hwtally_regions_print(stderr, NULL) != HWTALLY_OK)
+        else if ((*steps == 'w' && fwprintf(stderr, L"wide\n") < 0) ||
+                 (*steps == 'p' && hwtally_regions_print(stderr, NULL) != HWTALLY_OK))
             return 1;
         else if (*steps == 'x')
             atexit(close_stderr);

@@ -174,9 +174,6 @@ static void outlive_a_plugin(void)
 
 CASE(a_thread_may_outlive_a_plugin_that_holds_the_library)
 {
-    /* What the plug-in allocated is never freed, and the leak checker would say so. */
-    if (IS_SANITIZED)
-        _exit(77);
     setenv("HWTALLY_EVENTS", "wall-time", 1);
     assert_contains(run_program(outlive_a_plugin), "  plug-in ");
 }
