@@ -10,6 +10,6 @@ const char *default_events(const settings *given, subject_kind kind)
         return NULL;
     if (given->simulate)
         return SIMULATED_EVENTS;
-    return given->regions ? HWT_DEFAULT_REGION_EVENTS
+    return given->regions ? hwt_default_region_events()
                           : meter_default_events(kind, given->separator || given->json_lines);
 }

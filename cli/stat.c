@@ -288,8 +288,7 @@ static int check_strict(const hwt_results *results, hwtally_error *err)
                                 hwtally_status_name(tally->status), tally->reason);
     }
     if (results->has_lost_regions)
-        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED,
-                        "have each process that marks regions end by exit()",
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "see the warning about that process",
                         "--strict: a process of the command never reported its regions");
     return HWTALLY_OK;
 }

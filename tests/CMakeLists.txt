@@ -26,9 +26,9 @@ if(NOT hwtally_for_macos)
   target_link_libraries(hwtally_on_xnu_model PUBLIC xnu_model)
 
   add_subdirectory(apple)
-  add_subdirectory(regions)
 endif()
 
+add_subdirectory(regions)
 add_subdirectory(unit)
 add_subdirectory(released)
 add_subdirectory(stats)
@@ -39,7 +39,7 @@ if(HWTALLY_BUILD_CLI)
   add_subdirectory(bench)
 endif()
 # This comes after cli, which finds Python.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(NOT hwtally_for_macos)
   add_subdirectory(linux)
 endif()
 # These need the GNU linker, and both halves of the command.

@@ -189,7 +189,7 @@ int reset_system(const char **summary, hwtally_error *err)
     if (hwt_kpc_check_present(NULL) == HWTALLY_ERR_NO_PMU)
         return HWTALLY_OK;
     hwtally_kperf *kperf;
-    hwt_owner_lock lock = {.fd = -1};
+    hwt_owner_lock lock = {0};
     int code = hwtally_kperf_open(&kperf, NULL, err);
     if (!code && (code = hwt_kpc_check_privilege(kperf, err)) == HWTALLY_ERR_PERMISSION)
         hwt_set_remedy(err, RESET);

@@ -2,6 +2,7 @@
 
 #include "input/results_file.h"
 #include "metrics/derived.h"
+#include "results/cores.h"
 #include "results/file_name.h"
 #include "run/invoker.h"
 
@@ -313,6 +314,8 @@ static void add_run(collector *c, const hwt_measurement *region)
                                     .remedy = "do not set " HWT_EVENTS_VARIABLE " in the command"};
         pad_runs(arena, tally, value, c->run_count);
         hwt_tally_add_run(arena, tally, &value);
+        if (value.status != HWTALLY_UNAVAILABLE)
+            hwt_tally_add_cores_of(arena, tally, part);
         tally->self_sum += value.status == HWTALLY_UNAVAILABLE ? 0 : part->self_sum;
     }
     all->calls += region->calls;

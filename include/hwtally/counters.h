@@ -24,6 +24,11 @@
  * program makes a second thread, and then HWTALLY_ESTIMATED, because they include the other
  * threads'.
  *
+ * The host program. On x86-64 and arm64, each call from open to close needs at most 4 KiB of the
+ * caller's stack. On Linux, if the program closes the handle's descriptors, reads give
+ * HWTALLY_ERR_DISTURBED until it is stopped and started; and once prctl has switched its events off
+ * or on, values are partial or unavailable.
+ *
  * Forks. In a forked child a handle gives HWTALLY_ERR_FORKED. Close it there and open a new one;
  * the parent's counting is untouched.
  */

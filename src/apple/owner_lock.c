@@ -25,9 +25,9 @@ static int open_lock_file(const char *path, int flags)
 
 static bool is_still_named(const hwt_owner_lock *lock)
 {
-    struct stat opened, named;
-    return fstat(lock->fd, &opened) == 0 && lstat(lock->path, &named) == 0 &&
-           opened.st_ino == named.st_ino && opened.st_dev == named.st_dev;
+    struct stat named;
+    return lstat(lock->path, &named) == 0 && named.st_ino == lock->file.inode &&
+           named.st_dev == lock->file.device;
 }
 
 pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
@@ -35,17 +35,16 @@ pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
     hwt_os_apple_path(HWT_PLACE_OWNER_LOCK, lock->path);
     /* The last holder removes the file, and may do so between our open and our lock. */
     for (int attempt = 0; attempt < 8; attempt++) {
-        lock->fd = open_lock_file(lock->path, O_RDWR | O_CREAT);
-        if (lock->fd < 0)
+        lock->file = hwt_os_file_keep(open_lock_file(lock->path, O_RDWR | O_CREAT));
+        if (!lock->file.is_open)
             return 0;
         /* Whatever the umask, a borrower must be able to ask who holds it. */
-        fchmod(lock->fd, 0644);
+        fchmod(lock->file.fd, 0644);
         struct flock claim = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-        if (fcntl(lock->fd, F_SETLK, &claim) == 0 && is_still_named(lock))
+        if (fcntl(lock->file.fd, F_SETLK, &claim) == 0 && is_still_named(lock))
             return 0;
-        pid_t holder = writer_of(lock->fd);
-        close(lock->fd);
-        lock->fd = -1;
+        pid_t holder = writer_of(lock->file.fd);
+        hwt_os_file_close(&lock->file);
         if (holder)
             return holder;
     }
@@ -54,11 +53,10 @@ pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
 
 void hwt_owner_lock_drop(hwt_owner_lock *lock)
 {
-    if (lock->fd < 0)
-        return;
-    unlink(lock->path);
-    close(lock->fd);
-    lock->fd = -1;
+    /* If the program has closed the descriptor, another process may hold the lock by now. */
+    if (hwt_os_file_is_intact(&lock->file))
+        unlink(lock->path);
+    hwt_os_file_close(&lock->file);
 }
 
 pid_t hwt_owner_lock_holder(void)

@@ -7,11 +7,12 @@
 #define HWT_APPLE_OWNER_LOCK_H
 
 #include "os/apple_paths.h"
+#include "os/descriptor.h"
 
 #include <sys/types.h>
 
 typedef struct hwt_owner_lock {
-    int fd; /* or -1 */
+    hwt_os_file file;
     char path[HWT_APPLE_PATH_SIZE];
 } hwt_owner_lock;
 

@@ -7,7 +7,7 @@
 
 #include <hwtally/bench.h>
 
-#define HWT_EFFICIENCY_SHARE_TO_WARN 0.05
+#define HWT_SLOWER_SHARE_TO_WARN 0.05
 
 /* One benchmark at one parameter. */
 struct hwtally_bench {
@@ -22,7 +22,7 @@ struct hwtally_bench {
     hwtally_counters *counters;
     unsigned starts, stops; /* in the run under way */
     bool is_removed;
-    uint64_t cpu_ns, efficiency_ns; /* in the pass under way */
+    hwt_tally cpu_time; /* in the pass under way, unless that is the first */
     hwt_measurement result;
     hwtally_snapshot *before, *after;
 };

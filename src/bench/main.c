@@ -7,6 +7,7 @@
 #include "report/benchmarks.h"
 #include "report/comparisons.h"
 #include "results/compare.h"
+#include "results/cores.h"
 #include "results/file_name.h"
 #include "results/write.h"
 
@@ -53,12 +54,14 @@ static void describe_result(hwt_bench_session *s, hwtally_bench *bench, hwt_meas
     warn_of_missing_work(s, bench, m);
 }
 
-static void warn_of_efficiency_cores(hwt_arena *arena, hwt_measurement *m)
+static void warn_of_slower_cores(hwt_arena *arena, hwt_measurement *m)
 {
-    const hwtally_metric *share = hwt_find_metric(m, "e-cores");
-    if (share && share->value > HWT_EFFICIENCY_SHARE_TO_WARN)
-        hwt_warn(arena, m, "%s of it ran on efficiency cores",
-                 hwt_percentage(share->value, 0).number);
+    char kinds[96];
+    const hwt_tally *tally = hwt_tally_by_core(m);
+    double share = tally ? hwt_slower_share(tally, kinds, sizeof kinds) : 0;
+    if (share > HWT_SLOWER_SHARE_TO_WARN)
+        hwt_warn(arena, m, "%s of it ran on %s cores, which are slower",
+                 hwt_percentage(share, 0).number, kinds);
 }
 
 static void compare_family(hwt_results *results, const hwt_measurement *family, size_t count)
@@ -129,7 +132,7 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
     hwt_derive_metrics(results);
     results->measurements = all;
     for (size_t i = 0; i < count; i++)
-        warn_of_efficiency_cores(&results->arena, &own.items[i]);
+        warn_of_slower_cores(&results->arena, &own.items[i]);
     compare_family(results, own.items, count);
     if (results->arena.failed)
         return hwt_fail_no_memory(err);

@@ -1,9 +1,11 @@
 /* Calibrating and running benchmarks. */
 #include "bench/bench.h"
 
+#include "counters/cores.h"
 #include "counters/handle.h"
 #include "os/posix.h"
 #include "report/quantity.h"
+#include "results/cores.h"
 #include "stats/shuffle.h"
 
 #include <math.h>
@@ -156,6 +158,14 @@ static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *
     return HWTALLY_OK;
 }
 
+static void add_cores(hwt_bench_session *s, const hwtally_bench *bench, hwt_tally *tally,
+                      const hwtally_value *values, size_t index)
+{
+    hwtally_core_split split;
+    hwt_handle_split(bench->counters, &s->before, &s->after, index, &split);
+    hwt_tally_add_cores(&s->results.arena, tally, &values[index], &split);
+}
+
 /* An event that two passes have is taken from the first. */
 static void add_run(hwt_bench_session *s, hwtally_bench *bench, size_t index,
                     const hwtally_value *values)
@@ -171,11 +181,12 @@ static void add_run(hwt_bench_session *s, hwtally_bench *bench, size_t index,
             tally->native = hwt_arena_copy(&s->results.arena, info.native);
         tally->pass = s->plan.pass_count > 1 ? (uint32_t)index + 1 : 0;
         hwt_tally_add_run(&s->results.arena, tally, &values[i]);
+        add_cores(s, bench, tally, values, i);
     }
-    if (index > 0 && values[pass->count].has_core_split) {
-        bench->cpu_ns += values[pass->count].count;
-        bench->efficiency_ns += values[pass->count].efficiency_count;
-    }
+    if (index == 0)
+        return;
+    hwt_tally_add_part(&s->results.arena, &bench->cpu_time, &values[pass->count]);
+    add_cores(s, bench, &bench->cpu_time, values, pass->count);
 }
 
 static int measure_run(hwt_bench_session *s, hwtally_bench *bench, size_t pass, hwtally_error *err)
@@ -197,11 +208,12 @@ static int measure_run(hwt_bench_session *s, hwtally_bench *bench, size_t pass, 
 /* The first pass has a metric for this. */
 static void warn_of_later_pass(hwt_arena *arena, hwtally_bench *bench, size_t pass)
 {
-    double share = bench->cpu_ns ? (double)bench->efficiency_ns / (double)bench->cpu_ns : 0;
-    if (share > HWT_EFFICIENCY_SHARE_TO_WARN)
-        hwt_warn(arena, &bench->result, "%s of pass %zu ran on efficiency cores",
-                 hwt_percentage(share, 0).number, pass + 1);
-    bench->cpu_ns = bench->efficiency_ns = 0;
+    char kinds[96];
+    double share = hwt_slower_share(&bench->cpu_time, kinds, sizeof kinds);
+    if (share > HWT_SLOWER_SHARE_TO_WARN)
+        hwt_warn(arena, &bench->result, "%s of pass %zu ran on %s cores, which are slower",
+                 hwt_percentage(share, 0).number, pass + 1, kinds);
+    bench->cpu_time = (hwt_tally){0};
 }
 
 static int run_pass(hwt_bench_session *s, hwtally_bench **family, size_t count, size_t pass,

@@ -1,6 +1,5 @@
 /* From two snapshots to values. */
 #include "counters/handle.h"
-#include "os/side_stack.h"
 
 static int verify_snapshot(const hwtally_counters *counters, const hwtally_snapshot *snapshot,
                            hwtally_error *err)
@@ -75,27 +74,11 @@ static int compute(hwtally_counters *counters, const hwtally_snapshot *before,
     return HWTALLY_OK;
 }
 
-typedef struct delta_call {
-    hwtally_counters *counters;
-    const hwtally_snapshot *before, *after;
-    hwtally_value *values;
-    size_t capacity;
-    hwtally_error *err;
-} delta_call;
-
-static int compute_call(void *context)
-{
-    const delta_call *call = context;
-    return compute(call->counters, call->before, call->after, call->values, call->capacity,
-                   call->err);
-}
-
 int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
                   const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
                   hwtally_error *err)
 {
-    int code = hwt_os_on_side_stack(compute_call,
-                                    &(delta_call){counters, before, after, values, capacity, err});
+    int code = compute(counters, before, after, values, capacity, err);
     size_t filled = code ? 0 : counters->events.count;
     for (size_t i = filled; values && i < capacity; i++)
         values[i] = code ? (hwtally_value){.reason = "the measurement failed",

@@ -4,6 +4,7 @@
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"
 #include "results/compare.h"
+#include "results/cores.h"
 
 #include <hwtally/regions.h>
 
@@ -136,21 +137,38 @@ static void add_rates(hwt_arena *arena, hwt_measurement *m)
         add_derived(arena, m, "bytes/s", wall, NULL, (double)m->bytes / seconds);
 }
 
-static void add_efficiency_share(hwt_arena *arena, hwt_measurement *m)
+const hwt_tally *hwt_tally_by_core(const hwt_measurement *measurement)
 {
     const hwt_tally *best = NULL;
-    for (size_t i = 0; i < m->event_count; i++) {
-        const hwt_tally *tally = &m->events[i];
-        if (tally->divisor && tally->has_core_split && tally->sum &&
+    for (size_t i = 0; i < measurement->event_count; i++) {
+        const hwt_tally *tally = &measurement->events[i];
+        if (tally->divisor && (tally->has_core_split || hwt_tally_cores(tally)) && tally->sum &&
             (!best || hwt_portable_of_name(tally->name) == HWT_CYCLES))
             best = tally;
     }
+    return best;
+}
+
+/* Where the only other kind is the efficiency cores, their share says it all. */
+static void add_core_shares(hwt_arena *arena, hwt_measurement *m)
+{
+    const hwt_tally *best = hwt_tally_by_core(m);
     if (!best)
         return;
-    char formula[HWT_MAX_EVENT_NAME + 32];
-    hwt_format(formula, sizeof formula, "efficiency(%s)", best->name);
-    add_derived(arena, m, "e-cores", best, formula,
-                (double)best->efficiency_sum / (double)best->sum);
+    char text[HWT_MAX_EVENT_NAME + 32];
+    const hwt_core_sums *cores = hwt_tally_cores(best);
+    for (size_t i = 0; cores && (cores->count > 2 || !best->has_core_split) && i < cores->count;
+         i++) {
+        hwt_format(text, sizeof text, "%s-cores", cores->kinds[i].name);
+        const hwt_metric_label *label = hwt_metric_label_of(text);
+        if (label)
+            add_derived(arena, m, label->name, best, NULL,
+                        (double)cores->kinds[i].sum / (double)best->sum);
+    }
+    hwt_format(text, sizeof text, "efficiency(%s)", best->name);
+    if (best->has_core_split)
+        add_derived(arena, m, "e-cores", best, text,
+                    (double)best->efficiency_sum / (double)best->sum);
 }
 
 /* A region counts about half of its own two marks, and all of those inside it. */
@@ -214,7 +232,7 @@ void hwt_derive_metrics(hwt_results *results)
         m->events = means;
         add_imbalance(arena, m, "imbalance", &m->threads);
         add_imbalance(arena, m, "rank-imbalance", &m->sources);
-        add_efficiency_share(arena, m);
+        add_core_shares(arena, m);
         if (m->thread_count > m->threads.count && m->threads.count > 0)
             hwt_strings_add_once(
                 arena, &results->warnings,

@@ -11,4 +11,7 @@ void hwt_derive_metrics(hwt_results *results);
 /* The event by which threads and ranks are compared: a time if there is one. Or NULL. */
 const hwt_tally *hwt_leading_tally(const hwt_measurement *measurement);
 
+/* The event that best shows on which kinds of core the work ran, or NULL. */
+const hwt_tally *hwt_tally_by_core(const hwt_measurement *measurement);
+
 #endif

@@ -66,11 +66,10 @@ static const hwt_recipe recipes[] = {
     PER_THOUSAND("itlb-mpki", "tlb", "itlb-misses"),
 
     {"topdown", "topdown", NULL, APPLE_SLOTS APPLE_FROM_SLOT_EVENTS, APPLE_CAVEAT},
-    /* With no known width, the slots are whatever makes the four shares add up to 1. */
     {"topdown", "topdown", NULL,
      "_slots=(MAP_DISPATCH_BUBBLE_SLOT + MAP_UOP)"
      "/(1 - (MAP_STALL_NONRECOVERY + MAP_RECOVERY)/CORE_ACTIVE_CYCLE)," APPLE_FROM_SLOT_EVENTS,
-     APPLE_CAVEAT},
+     "the cores' width is not known, so the slots are whatever makes the shares add up; " APPLE_CAVEAT},
     {"topdown", "topdown", NULL, APPLE_SLOTS APPLE_FROM_CYCLE_EVENTS("MAP_UOP"), APPLE_CAVEAT},
     {"topdown", "topdown", NULL,
      APPLE_SLOTS APPLE_FROM_CYCLE_EVENTS("MAP_INT_UOP + MAP_LDST_UOP + MAP_SIMD_UOP"),
@@ -121,6 +120,8 @@ static const hwt_metric_label labels[] = {
     {"bytes/s", "", "bytes a second"},
     {"imbalance", "fraction", "more on the busiest thread than the mean"},
     {"rank-imbalance", "fraction", "more on the busiest rank than the mean"},
+    {"super-cores", "fraction", "ran on super cores"},
+    {"performance-cores", "fraction", "ran on performance cores"},
     {"e-cores", "fraction", "ran on efficiency cores"},
     {"ipc", "", "instructions per cycle"},
     {"branch-miss-rate", "fraction", "of branches were mispredicted"},

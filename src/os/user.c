@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "os/darwin.h"
 
 #include <errno.h>
 #include <grp.h>
@@ -76,14 +77,16 @@ bool hwt_os_find_invoker(hwt_os_user *who)
 
 #ifdef __APPLE__
 
-/* A thread's own identity starts with one group, and setgroups then changes that thread alone. */
+/* A thread's own identity starts with one group, and setting them then changes that thread alone.
+ */
 static int work_as(const hwt_os_user *who, int (*work)(void *context), void *context)
 {
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
     if (pthread_setugid_np(who->user, who->group) != 0)
         return EPERM;
-    int error = setgroups(who->group_count, who->groups) == 0 ? work(context) : EPERM;
+    int error =
+        hwt_os_init_groups(who->user, who->groups, who->group_count) ? EPERM : work(context);
     return pthread_setugid_np(KAUTH_UID_NONE, KAUTH_GID_NONE) == 0 ? error : EPERM;
 #pragma clang diagnostic pop
 }

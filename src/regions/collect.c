@@ -1,8 +1,10 @@
 /* From the threads' sums to results, while the threads carry on. */
 #include "regions/regions.h"
 
+#include "counters/cores.h"
 #include "metrics/derived.h"
 #include "regions/simulated.h"
+#include "results/cores.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -12,7 +14,8 @@
 typedef struct node_copy {
     uint64_t calls, items;
     hwtally_value *values;
-    uint64_t *inner; /* by event: the total of the regions directly inside */
+    hwtally_core_split *splits; /* NULL where no back end names the kinds of core */
+    uint64_t *inner;            /* by event: the total of the regions directly inside */
     bool has_inner, has_uncounted_inner;
 } node_copy;
 
@@ -52,7 +55,7 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
 {
     uint64_t sums[HWT_LENGTH(c->thread->now.opaque)];
     copy_sums(c->thread, node, copy, sums);
-    hwt_node_values(c->thread, sums, copy->values);
+    hwt_node_values(c->thread, sums, copy->values, copy->splits);
     if (c->disturbance.code)
         degrade_all(c, copy->values, HWTALLY_UNAVAILABLE, c->disturbance.cause,
                     c->disturbance.remedy);
@@ -100,6 +103,8 @@ static void add_node(collection *c, const hwt_node *node, hwt_merger *into)
         uint64_t count = copy->values[i].count;
         tallies[i] = thread->process->blank.events[i];
         hwt_tally_set(&tallies[i], &copy->values[i]);
+        if (copy->splits)
+            hwt_tally_add_cores(&c->scratch, &tallies[i], &copy->values[i], &copy->splits[i]);
         tallies[i].self_sum = count > copy->inner[i] ? count - copy->inner[i] : 0;
     }
     hwt_measurement row = {.name = *thread->name ? thread->name : NULL,
@@ -156,6 +161,9 @@ void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_fin
     c.copies = hwt_arena_array(&c.scratch, thread->node_count, sizeof *c.copies);
     for (size_t n = 0; c.copies && n < thread->node_count; n++) {
         c.copies[n].values = hwt_arena_array(&c.scratch, c.event_count, sizeof(hwtally_value));
+        if (thread->counters && hwt_handle_can_split(thread->counters))
+            c.copies[n].splits =
+                hwt_arena_array(&c.scratch, c.event_count, sizeof(hwtally_core_split));
         c.copies[n].inner = hwt_arena_array(&c.scratch, c.event_count, sizeof(uint64_t));
     }
     if (thread->counters)
@@ -170,7 +178,7 @@ void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_fin
         add_node(&c, thread->nodes[n], into);
     if (has_memory)
         note_doubtful_self_counts(&c, &into->results);
-    into->results.arena.failed |= !has_memory;
+    into->results.arena.failed |= !has_memory || c.scratch.failed;
     hwt_arena_free(&c.scratch);
 }
 

@@ -20,7 +20,7 @@
 /* Set under Valgrind: the marks then count nothing, and do as simulated.h says. */
 #define HWT_SIMULATED_VARIABLE "HWTALLY_SIMULATED"
 
-#define HWT_DEFAULT_REGION_EVENTS \
-    "wall-time,task-clock,page-faults,cycles,instructions,branch-misses"
+/* What regions count if nobody says. On a Mac it depends on whether this process has root. */
+const char *hwt_default_region_events(void);
 
 #endif

@@ -22,13 +22,20 @@ static void free_setup(hwt_region_setup *setup)
     free(setup);
 }
 
+const char *hwt_default_region_events(void)
+{
+#define FOR_ANYONE "wall-time,task-clock,page-faults,cycles,instructions"
+    bool may_program = !hwt_platform.may_program_counters || hwt_platform.may_program_counters();
+    return may_program ? FOR_ANYONE ",branch-misses" : FOR_ANYONE;
+}
+
 static hwt_region_setup *make_setup(const char *events, const hwtally_options *options)
 {
     hwt_region_setup *setup = calloc(1, sizeof *setup);
     if (!setup)
         return NULL;
     hwt_arena *arena = &setup->event_list.arena;
-    setup->events = hwt_arena_copy(arena, events ? events : HWT_DEFAULT_REGION_EVENTS);
+    setup->events = hwt_arena_copy(arena, events ? events : hwt_default_region_events());
     setup->options = *options;
     const char **paths[] = {&setup->options.kperf_path, &setup->options.kperfdata_path,
                             &setup->options.database_path};

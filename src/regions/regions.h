@@ -162,7 +162,9 @@ void hwt_close_open_regions(hwt_region_thread *thread, const char *when);
 /* thread.c. Gives NULL while regions are off, and inside the library's own work. */
 hwt_region_thread *hwt_attach_thread(void);
 void hwt_free_thread(hwt_region_thread *thread);
-void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values);
+/* splits may be NULL. */
+void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values,
+                     hwtally_core_split *splits);
 
 /* Marks made in between, say by an allocator, are ignored. */
 hwt_region_thread *hwt_suspend_regions(void);

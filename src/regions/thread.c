@@ -1,6 +1,7 @@
 /* A thread's first mark, and its exit. */
 #include "regions/regions.h"
 
+#include "counters/cores.h"
 #include "os/exit_hook.h"
 #include "os/process_mark.h"
 #include "os/side_stack.h"
@@ -43,7 +44,8 @@ int hwt_work_unmarked(int (*work)(void *context), void *context)
     return result;
 }
 
-void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values)
+void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values,
+                     hwtally_core_split *splits)
 {
     const hwt_event_list *events = &thread->process->setup->event_list;
     const hwtally_counters *counters = thread->counters;
@@ -62,6 +64,8 @@ void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwta
         const hwt_source *source = counters->sources[i];
         source->ops->delta(source, before + source->offset, after.opaque + source->offset, values);
     }
+    for (size_t i = 0; splits && i < events->count; i++)
+        hwt_handle_split(counters, &counters->baseline, &after, i, &splits[i]);
     for (size_t i = 0; i < events->count; i++)
         if (events->items[i].portable == HWT_PEAK_RSS)
             hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE,
@@ -93,7 +97,7 @@ static bool measure_empty_region(hwt_region_thread *thread, hwt_measurement *bla
         hwt_own_regions = NULL;
         for (size_t word = 0; word < thread->word_count; word++)
             sums[word] = atomic_exchange(&hwt_node_sums(thread, node)[word], 0);
-        hwt_node_values(thread, sums, values);
+        hwt_node_values(thread, sums, values, NULL);
         for (size_t i = 0; i < blank->event_count; i++)
             costs[i * CALIBRATION_CALLS + call] = (double)values[i].count;
     }

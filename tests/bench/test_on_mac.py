@@ -160,12 +160,12 @@ def test_it_asks_for_performance_cores(boot):
 def test_it_says_what_ran_on_efficiency_cores(boot):
     results = boot().measure("--filter", "demoted/0", "-e", "INST_BRANCH")
     assert results["measurements"]["demoted/0"]["metrics"]["e-cores"]["value"] == 1
-    assert "Warning: 100% of it ran on efficiency cores" in results["text"]
+    assert "Warning: 100% of it ran on Efficiency cores" in results["text"]
 
 
 def test_it_says_so_of_a_later_pass_too(boot):
     measurement = boot().one("demoted/20", "-e", "RETIRE_UOP,INST_LDST")
-    assert measurement["warnings"] == ["100% of pass 2 ran on efficiency cores"]
+    assert measurement["warnings"] == ["100% of pass 2 ran on Efficiency cores, which are slower"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGABRT, signal.SIGTERM])
@@ -185,3 +185,17 @@ def test_the_report_command_shows_the_same_again(boot, hwtally):
     table = text.partition(" Unavailable")[0]
     assert "wall-time 29.50 us [25.00, 34.00]" in table
     assert table in " ".join(hwtally("report", "out.json").stdout.split())
+
+
+@pytest.mark.parametrize(
+    "chip, shares",
+    [
+        ("m5-pro", {"super-cores": 0, "performance-cores": 1}),
+        ("m6", {"super-cores": 0, "performance-cores": 1, "e-cores": 0}),
+    ],
+)
+def test_it_names_each_kind_of_core(boot, chip, shares):
+    results = boot(chip).measure("--filter", "demoted/0", "-e", "INST_BRANCH")
+    metrics = results["measurements"]["demoted/0"]["metrics"]
+    assert {name: m["value"] for name, m in metrics.items() if name.endswith("-cores")} == shares
+    assert "100% of it ran on Performance cores" in results["text"]

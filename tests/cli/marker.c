@@ -6,6 +6,7 @@
  *   threads=N    the steps that remain, in N threads at once, at scales 1 to N
  *   forks=N      the steps that remain, in N children in turn and then in this process
  *   repeat       the steps that remain, as many times as the scale, each at scale 1
+ *   level=N      on the XNU model, move to a core of that kind
  *   rank         the scale is the MPI rank plus 1
  *   tally=FILE   the scale is how many times this step has been taken, by any process
  *   only=N       stop here unless the scale is N
@@ -104,6 +105,10 @@ static void take_step(script *s, const char *step, const char *value, uint64_t n
         work(s, number * s->scale);
     else if (IS("forks="))
         fork_children(s, number);
+#ifdef ON_XNU_MODEL
+    else if (IS("level="))
+        xnu_migrate((unsigned)number);
+#endif
     else if (IS("rank"))
         s->scale = rank() + 1;
     else if (IS("tally="))

@@ -1,8 +1,10 @@
 """Each kind of core, under the name that macOS gives it."""
 
+import shutil
+
 import pytest
 
-import support
+from marking import MARKER_ON_MAC, stat_regions
 from support import work
 
 TWO_LEVELS = "cycles=750 energy=50 migrate=1 cycles=250 energy=4"
@@ -38,9 +40,7 @@ def test_three_kinds_are_told_apart_only_for_a_thread(mac):
 def test_a_split_is_saved_shown_again_and_merged(mac, hwtally):
     mac("m5-pro,user").stat("-e", "cycles", *work(TWO_LEVELS))
     assert "75% Super, 25% Performance" in hwtally("report", "stat.json").stdout
-    support.load_results("stat.json")
-    with open("stat.json") as one, open("copy.json", "w") as other:
-        other.write(one.read())
+    shutil.copy("stat.json", "copy.json")
     merged = hwtally.json("report", "stat.json", "copy.json")["measurements"][0]
     assert parts(merged["events"][0]) == [("Super", 1500), ("Performance", 500)]
 
@@ -55,3 +55,18 @@ def test_chips_with_other_kinds_merge_without_a_split(mac, hwtally):
 def test_counts_that_include_children_have_no_split(mac):
     event = mac("m6").stat("-e", "cycles", *work(f"fork {THREE_LEVELS} end cycles=1"))["events"]
     assert event["cycles"]["value"] == 1001 and "cores" not in event["cycles"]
+
+
+@pytest.mark.parametrize("runs", [1, 2])
+def test_regions_have_all_three_kinds(mac, runs):
+    steps = "threads=2 begin=a work=6 level=1 work=3 level=2 work=1 end=a".split()
+    saved = stat_regions(mac("m6,user"), "-r", runs, "-e", "cycles", MARKER_ON_MAC, *steps)
+    region = saved.regions["a"]
+    assert parts(region["events"]["cycles"]) == [
+        ("Super", 54),
+        ("Performance", 27),
+        ("Efficiency", 9),
+    ]
+    shares = [region["metrics"][f"{kind}-cores"]["value"] for kind in ("super", "performance", "e")]
+    assert shares == pytest.approx([0.6, 0.3, 0.1])
+    assert "60% 30% 10%" in saved.text

@@ -4,15 +4,17 @@ add_library(region_test_support STATIC case.c)
 target_include_directories(region_test_support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(region_test_support PUBLIC test_support)
 
-foreach(topic marks mistakes mac allocation)
-  hwtally_add_test(regions_${topic} SOURCES test_${topic}.c
-                   LIBRARIES region_test_support hwtally_on_xnu_model)
-endforeach()
+if(TARGET hwtally_on_xnu_model)
+  foreach(topic marks mistakes mac allocation)
+    hwtally_add_test(regions_${topic} SOURCES test_${topic}.c
+                     LIBRARIES region_test_support hwtally_on_xnu_model)
+  endforeach()
+  target_sources(regions_marks PRIVATE compiled_out.c)
+  target_link_libraries(regions_allocation PRIVATE failing_alloc)
+endif()
 foreach(topic pages environment display)
   hwtally_add_test(regions_${topic} SOURCES test_${topic}.c LIBRARIES region_test_support hwtally)
 endforeach()
-target_sources(regions_marks PRIVATE compiled_out.c)
-target_link_libraries(regions_allocation PRIVATE failing_alloc)
 
 add_library(region_plugin MODULE plugin.c)
 target_link_libraries(region_plugin PRIVATE hwtally)
@@ -25,6 +27,9 @@ if(HWTALLY_SANITIZE)
   list(APPEND flags -fsanitize=${HWTALLY_SANITIZE})
 endif()
 separate_arguments(link_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+if(HWTALLY_MAC_ON_MODEL)
+  list(APPEND link_flags $<TARGET_FILE:xnu_model>)
+endif()
 add_test(NAME regions_cpp
   COMMAND sh -c [[echo | "$0" -x c++ -include string -E - >/dev/null || exit 77
                   "$0" "$@" -o regions_cpp && ./regions_cpp]]

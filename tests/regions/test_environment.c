@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -180,6 +179,8 @@ CASE(a_thread_may_outlive_a_plugin_that_holds_the_library)
 
 enum { IS_OFF = 10, IS_ON, IS_ON_DESPITE_SET_UID };
 
+static char own_path[4096];
+
 static int run_copy(void *unused)
 {
     (void)unused;
@@ -190,9 +191,10 @@ static int run_copy(void *unused)
 CASE(a_set_uid_program_ignores_the_environment)
 {
     enum { NOBODY = 65534 };
-    int from = open("/proc/self/exe", O_RDONLY), to = open("copy", O_WRONLY | O_CREAT, 0755);
-    while (sendfile(to, from, NULL, 1 << 30) > 0)
-        continue;
+    char block[65536];
+    int from = open(own_path, O_RDONLY), to = open("copy", O_WRONLY | O_CREAT, 0755);
+    for (ssize_t size; (size = read(from, block, sizeof block)) > 0;)
+        assert_int_equal(write(to, block, (size_t)size), size);
     close(to);
     setenv("HWTALLY_EVENTS", "wall-time", 1);
     int plain = in_child(run_copy, NULL);
@@ -207,11 +209,12 @@ CASE(a_set_uid_program_ignores_the_environment)
 
 int main(int argc, char **argv)
 {
-    (void)argv;
     if (argc > 1)
         _exit(!hwtally_regions_are_enabled() ? IS_OFF
               : getuid() == geteuid()        ? IS_ON
                                              : IS_ON_DESPITE_SET_UID);
+    if (!realpath(argv[0], own_path))
+        return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_printed_unasked),
         cmocka_unit_test(events_alone_give_a_table),

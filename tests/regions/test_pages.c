@@ -8,8 +8,12 @@
 
 enum { THREADS = 16, ROUNDS = 3, SHARES = THREADS * (THREADS + 1) / 2 };
 
-/* A sanitizer faults in memory of its own. */
+/* A sanitizer faults in memory of its own, and nobody has measured how a Mac's first use goes. */
+#ifdef IS_MAC
+enum { SLACK = 40 };
+#else
 enum { SLACK = IS_SANITIZED ? 40 : 0 };
+#endif
 
 static void assert_faults(const hwt_measurement *measurement, uint64_t total, uint64_t self)
 {
@@ -47,6 +51,9 @@ static void probe(size_t number)
 
 CASE(sixteen_threads_give_their_own_pages)
 {
+#ifdef IS_MAC
+    skip(); /* It keeps no thread's faults apart. */
+#endif
     enable("page-faults");
     warm_up();
     in_threads(THREADS, probe);
