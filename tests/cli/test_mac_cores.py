@@ -69,4 +69,4 @@ def test_regions_have_all_three_kinds(mac, runs):
     ]
     shares = [region["metrics"][f"{kind}-cores"]["value"] for kind in ("super", "performance", "e")]
     assert shares == pytest.approx([0.6, 0.3, 0.1])
-    assert "60% 30% 10%" in saved.text
+    assert "60.00% 30.00% 10.00%" in saved.text
