@@ -11,9 +11,9 @@ function(hwtally_assemble_cli name library)
   target_link_libraries(${name} PRIVATE cli_main cli_common ${ARGN} ${library})
 endfunction()
 
-# hwtally_embed(NAME FILE...) makes NAME.c from files in page/.
+# hwtally_embed(NAME FILE...) makes NAME.c from files in formats/page/.
 function(hwtally_embed name)
-  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/formats/page/)
   list(JOIN ARGN , files)
   add_custom_command(OUTPUT ${name}.c DEPENDS ${ARGN} VERBATIM
                      COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c -DFILES=${files}
@@ -27,23 +27,28 @@ hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
-  command.c defaults.c gate.c help.c options.c request.c survey.c
-  input/event_file.c input/json_reader.c input/results_file.c input/words.c
-  compare.c diff.c doctor.c list.c plan.c record.c report.c stat.c
-  compare/contenders.c compare/regions.c compare/rounds.c compare/warnings.c
-  output/csv_export.c output/exports.c output/html.c output/markdown.c output/results_text.c
-  output/trackers.c
-  profile/builder.c profile/changes.c profile/demangle.c profile/edit.c profile/folded.c
-  profile/functions.c profile/intern.c profile/lines.c profile/pprof.c profile/read.c
-  profile/samples.c profile/spaces.c profile/text.c
-  run/collector.c
-  run/simulate/account.c run/simulate/callgrind.c run/simulate/events.c run/simulate/pipes.c
-  run/simulate/regions.c run/simulate/simulator.c run/simulate/valgrind.c
-  doctor/findings.c doctor/selftest.c
-  output/csv.c output/files.c output/perf_layout.c output/progress.c output/stat_output.c
-  output/stat_table.c output/topdown.c
-  run/invoker.c run/launcher.c run/launcher_process.c run/process_tree.c run/program.c run/runner.c
-  run/schedule.c run/series.c run/signals.c)
+  commands/commands.c commands/compare.c commands/defaults.c commands/diff.c commands/doctor.c
+  commands/list.c commands/plan.c commands/record.c commands/report.c commands/stat.c
+  commands/doctor/findings.c commands/doctor/selftest.c
+  options/help.c options/parse.c
+  formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c formats/html.c
+  formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
+  formats/profile_reader.c formats/results_file.c formats/stat_output.c formats/trackers.c
+  views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results_text.c
+  views/stat_table.c views/topdown.c
+  sample/samples.c
+  measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c
+  measure/schedule.c measure/series.c
+  measure/compare/candidates.c measure/compare/regions.c measure/compare/rounds.c
+  measure/compare/warnings.c
+  measure/simulated/callgrind.c measure/simulated/events.c measure/simulated/pipes.c
+  measure/simulated/process_totals.c measure/simulated/regions.c measure/simulated/simulator.c
+  measure/simulated/valgrind.c
+  symbols/demangle.c symbols/spaces.c
+  profile/builder.c profile/edit.c profile/functions.c profile/intern.c
+  process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
+  process/signals.c process/words.c
+  support/files.c support/invoker.c support/progress.c)
 
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY NAMES libjansson.a jansson)
@@ -64,26 +69,30 @@ target_include_directories(cli_common SYSTEM PUBLIC ${ZLIB_INCLUDE_DIR})
 target_link_libraries(cli_common PUBLIC ${ZLIB_LIBRARY})
 
 hwtally_add_cli_part(cli_main main.c)
-hwtally_add_cli_part(cli_loops doctor/loops.c)
+hwtally_add_cli_part(cli_loops commands/doctor/loops.c)
 
 if(hwtally_for_macos OR HWTALLY_BUILD_TESTS)
   hwtally_add_cli_part(cli_darwin
-    doctor/darwin.c doctor/darwin_selftest.c
-    profile/darwin/atos.c profile/darwin/decoder.c profile/darwin/regions.c profile/darwin/sampler.c
-    profile/darwin/symbols.c
-    run/darwin/children.c run/darwin/counters.c run/darwin/lender.c run/darwin/machine_meter.c
-    run/darwin/meter.c run/darwin/process_values.c run/darwin/system.c run/darwin/thread_ids.c
-    run/darwin/threads.c)
+    commands/doctor/darwin.c commands/doctor/darwin_selftest.c
+    sample/darwin/decoder.c sample/darwin/sampler.c
+    measure/darwin/children.c measure/darwin/counters.c measure/darwin/lender.c
+    measure/darwin/machine_meter.c measure/darwin/meter.c measure/darwin/process_values.c
+    measure/darwin/thread_ids.c measure/darwin/thread_totals.c measure/darwin/threads.c
+    measure/darwin/trace.c
+    symbols/darwin/atos.c symbols/darwin/mappings.c symbols/darwin/symbols.c
+    process/darwin/system.c)
 endif()
 
 if(hwtally_for_macos)
   set(system_part cli_darwin)
 else()
   hwtally_add_cli_part(cli_linux
-    doctor/linux.c run/linux/anchors.c run/linux/exit_probe.c run/linux/exits.c run/linux/meter.c
-    run/linux/system.c
-    profile/linux/image.c profile/linux/jit.c profile/linux/libdw.c profile/linux/records.c
-    profile/linux/running.c profile/linux/sampler.c profile/linux/symbols.c profile/linux/unwind.c)
+    commands/doctor/linux.c
+    sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
+    measure/linux/anchors.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
+    measure/linux/ring.c measure/linux/ring_mapping.c
+    symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/symbols.c
+    process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
   if(NOT LIBDW_INCLUDE_DIR)
     message(FATAL_ERROR "The command needs elfutils' headers: run `apt install libdw-dev`")
@@ -105,18 +114,19 @@ install(TARGETS hwtally_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONEN
 
 # The manual's writer has to run here.
 if(NOT CMAKE_CROSSCOMPILING)
-  add_executable(write_manual manual/bash.c manual/fish.c manual/main.c manual/man.c manual/values.c
-                              manual/zsh.c)
+  add_executable(write_manual write_manual.c options/manual/bash.c options/manual/fish.c
+                              options/manual/man.c options/manual/values.c options/manual/zsh.c)
   target_link_libraries(write_manual PRIVATE cli_common ${system_part} cli_loops hwtally)
 
   set(share ${PROJECT_BINARY_DIR}/share)
-  set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/manual)
+  set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/options/manual)
   string(TIMESTAMP today %Y-%m-%d UTC) # or the day of SOURCE_DATE_EPOCH
   set(manual ${share}/man1/hwtally.1 ${share}/hwtally.bash ${share}/hwtally.zsh ${share}/hwtally.fish)
   add_custom_command(OUTPUT ${manual} VERBATIM COMMENT "Writing the man pages and completions"
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${share}/man1
                      COMMAND write_manual ${scripts} ${share} ${today}
-                     DEPENDS write_manual manual/hwtally.bash manual/hwtally.fish manual/hwtally.zsh)
+                     DEPENDS write_manual ${scripts}/hwtally.bash ${scripts}/hwtally.fish
+                             ${scripts}/hwtally.zsh)
   add_custom_target(hwtally_manual ALL DEPENDS ${manual})
 
   set(HWTALLY_ZSH_COMPLETION_DIR "" CACHE STRING

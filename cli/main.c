@@ -1,7 +1,7 @@
-#include "command.h"
-#include "run/invoker.h"
-#include "run/launcher.h"
-#include "run/signals.h"
+#include "commands/commands.h"
+#include "process/launcher.h"
+#include "process/signals.h"
+#include "support/invoker.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -66,7 +66,7 @@ check_page() {
     local status=0
     # Debian's modules are not on the path of a Node.js that came from somewhere else.
     files '*.js' | NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs xargs -0r eslint -f unix || status=1
-    tsc --project cli/page || status=1
+    tsc --project cli/formats/page || status=1
     return $status
 }
 

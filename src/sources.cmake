@@ -5,9 +5,9 @@ set(hwtally_core_sources
   os/descriptor.c os/file_time.c os/side_stack.c os/unload.c
   os/exit_hook.c os/posix.c os/process_mark.c os/signal_hold.c os/system_library.c os/user.c
   events/catalog.c events/event.c events/grammar.c events/names.c events/passes.c events/placement.c
-  events/portable.c events/seating.c events/terms.c
+  events/portable.c events/pass_search.c events/terms.c
   apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
-  apple/ledger.c apple/plist.c apple/plist_binary.c apple/plist_xml.c
+  apple/plist.c apple/plist_binary.c apple/plist_xml.c
   counters/apple_access.c counters/chip.c counters/cores.c counters/delta.c counters/describe.c
   counters/handle.c counters/platform.c counters/read.c counters/system.c
   stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
@@ -15,8 +15,8 @@ set(hwtally_core_sources
   results/profile.c results/results.c results/write.c
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c
   metrics/recipes.c
-  report/benchmarks.c report/comparisons.c report/grid.c report/notes.c report/page.c
-  report/quantity.c report/region_tree.c report/table.c
+  text/benchmarks.c text/comparisons.c text/grid.c text/notes.c text/terminal.c
+  text/quantity.c text/region_tree.c text/table.c
   regions/at_exit.c regions/collect.c regions/collector.c regions/counters.c regions/marks.c
   regions/names.c regions/own_file.c regions/process.c regions/report.c regions/simulated.c
   regions/standard_error.c regions/thread.c regions/tree.c
@@ -25,14 +25,13 @@ set(hwtally_core_sources
 set(hwtally_darwin_sources
   os/darwin.c
   apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/loan.c apple/machine.c
-  apple/owner_lock.c apple/platform.c apple/recount.c apple/recount_source.c apple/trace.c)
+  apple/owner_lock.c apple/platform.c apple/recount.c apple/recount_source.c)
 
 set(hwtally_linux_sources
-  os/linux_ring.c
   linux/descriptor.c linux/prctl_watch.c
   linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
   linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c
-  linux/portable_names.c linux/ring.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c
+  linux/portable_names.c linux/set.c linux/tracepoint.c linux/values.c linux/vendor.c
   linux/x86_names.c)
 
 # Tests swap these two for their models.

@@ -1,6 +1,6 @@
 #include "profile/edit.h"
 
-#include "command.h"
+#include "commands/commands.h"
 #include "profile/functions.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "apple/loan.h"
 #include "apple/machine.h"
-#include "apple/trace.h"
 #include "os/darwin.h"
 #include "os/posix.h"
 #include "os/user.h"

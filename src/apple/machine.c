@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MACH_CPU_ARM = 12, MACH_CPU_FAMILY_MASK = 0xff };
 
@@ -186,4 +187,18 @@ int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *opt
         return hwt_pass_error(err, &why);
     (*catalog)->cpu_family = family;
     return HWTALLY_OK;
+}
+
+pid_t hwt_trace_holder(char *name, size_t size)
+{
+    uint32_t state = 0, owner = 0;
+    hwt_sysctl_u32("ktrace.state", &state);
+    if (state != HWT_KTRACE_FOREGROUND || hwt_sysctl_u32("ktrace.owning_pid", &owner) || !owner ||
+        (pid_t)owner == getpid())
+        return 0;
+    /* The kernel goes on naming a dead owner until somebody else wants the trace. */
+    int error = hwt_os_process_name((pid_t)owner, name, size);
+    if (error && hwt_sysctl_text("ktrace.configured_by", name, size))
+        hwt_copy(name, size, "another tool");
+    return error == ESRCH ? 0 : (pid_t)owner;
 }

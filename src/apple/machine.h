@@ -6,6 +6,8 @@
 
 #include <hwtally/events.h>
 
+#include <sys/types.h>
+
 /* These return 0 or an errno. */
 int hwt_sysctl_u32(const char *name, uint32_t *value);
 int hwt_sysctl_text(const char *name, char *text, size_t size);
@@ -31,5 +33,11 @@ void hwt_apple_explain_no_pmu(hwtally_error *err);
 
 /* The reason for a value whose read succeeded and gave nothing. */
 #define HWT_ONLY_ZEROS "the kernel gave zeros instead of counts"
+
+/* ktrace.state. A background owner, such as tailspin, gives way to any root process. */
+enum { HWT_KTRACE_OFF, HWT_KTRACE_FOREGROUND, HWT_KTRACE_BACKGROUND };
+
+/* The live process, other than this one, that keeps everyone else from the trace; or 0. */
+pid_t hwt_trace_holder(char *name, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-#include "counters/platform.h"
+#include "events/platform.h"
 
 #include "apple/kpc_source.h"
 #include "apple/lease.h"

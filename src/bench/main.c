@@ -1,15 +1,15 @@
 /* A benchmark program from start to finish. */
 #include "bench/bench.h"
 
-#include "counters/platform.h"
+#include "events/platform.h"
 #include "metrics/derived.h"
 #include "os/posix.h"
-#include "report/benchmarks.h"
-#include "report/comparisons.h"
 #include "results/compare.h"
 #include "results/cores.h"
 #include "results/file_name.h"
 #include "results/write.h"
+#include "text/benchmarks.h"
+#include "text/comparisons.h"
 
 #include <errno.h>
 #include <math.h>

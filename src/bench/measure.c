@@ -4,9 +4,9 @@
 #include "counters/cores.h"
 #include "counters/handle.h"
 #include "os/posix.h"
-#include "report/quantity.h"
 #include "results/cores.h"
 #include "stats/shuffle.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <string.h>

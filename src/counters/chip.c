@@ -1,7 +1,7 @@
 #include "events/chip.h"
 
 #include "apple/chip.h"
-#include "counters/platform.h"
+#include "events/platform.h"
 
 int hwt_chip_open(hwt_chip *chip, const hwtally_options *options, hwtally_error *err)
 {

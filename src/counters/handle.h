@@ -2,7 +2,7 @@
 #ifndef HWT_COUNTERS_HANDLE_H
 #define HWT_COUNTERS_HANDLE_H
 
-#include "counters/platform.h"
+#include "events/platform.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* The public calls that go straight to the platform. */
-#include "counters/platform.h"
+#include "events/platform.h"
 
 #include "apple/database.h"
 #include "base/sized.h"

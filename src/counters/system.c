@@ -1,6 +1,6 @@
 #include "counters/system.h"
 
-#include "counters/platform.h"
+#include "events/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "events/passes.h"
 
-#include "events/seating.h"
+#include "events/pass_search.h"
 
 #include <stdlib.h>
 #include <string.h>

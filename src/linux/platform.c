@@ -1,4 +1,4 @@
-#include "counters/platform.h"
+#include "events/platform.h"
 
 #include "linux/catalog.h"
 #include "linux/chip.h"

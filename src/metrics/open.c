@@ -1,6 +1,6 @@
 /* From a list of groups, names and formulas to a set of metrics. */
-#include "counters/platform.h"
 #include "events/names.h"
+#include "events/platform.h"
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"
 

@@ -2,9 +2,9 @@
 #include "regions/regions.h"
 
 #include "base/sized.h"
-#include "report/region_tree.h"
 #include "results/file_name.h"
 #include "results/write.h"
+#include "text/region_tree.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@ add_library(apple_test_support STATIC mac.c)
 target_link_libraries(apple_test_support PUBLIC test_support hwtally_on_xnu_model)
 
 foreach(topic allocation catalog cores counting errors frameworks interference kernel_failures
-              lease ledger loan no_root passes per_cpu plist process_life real_databases
-              reported_faults restore stress thread_usage)
+              lease loan no_root passes per_cpu plist process_life real_databases
+              reported_faults restore stress thread_totals thread_usage)
   hwtally_add_test(apple_${topic} SOURCES test_${topic}.c LIBRARIES apple_test_support)
 endforeach()
 
@@ -14,16 +14,17 @@ foreach(topic catalog plist real_databases)
   target_sources(apple_${topic} PRIVATE databases.c)
   target_link_libraries(apple_${topic} PRIVATE PkgConfig::PLIST)
 endforeach()
-foreach(topic ledger loan passes)
-  target_include_directories(apple_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_sources(apple_thread_totals PRIVATE ${PROJECT_SOURCE_DIR}/cli/measure/darwin/thread_totals.c)
+foreach(topic loan passes thread_totals)
+  target_include_directories(apple_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)
 endforeach()
 foreach(topic passes real_databases)
   target_compile_definitions(apple_${topic} PRIVATE "KPEP_DIR=\"${HWTALLY_KPEP_DIR}\"")
 endforeach()
 
 # The command's store of samples and its decoder need nothing else of the command.
-set(profile builder.c intern.c samples.c spaces.c darwin/decoder.c darwin/regions.c
-            ../run/darwin/thread_ids.c)
-list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/profile/)
+set(profile profile/builder.c profile/intern.c sample/samples.c sample/darwin/decoder.c
+            symbols/spaces.c symbols/darwin/mappings.c measure/darwin/thread_ids.c)
+list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 hwtally_add_test(apple_samples SOURCES test_samples.c ${profile} LIBRARIES apple_test_support)
 target_include_directories(apple_samples PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)

@@ -1,6 +1,6 @@
 /* The store of samples at its limits, and the decoder on records that the model never writes. */
 #include "mac.h"
-#include "profile/darwin/decoder.h"
+#include "sample/darwin/decoder.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 # of the command's tests.
 get_directory_property(test_python DIRECTORY ../cli DEFINITION test_python)
 get_directory_property(environment DIRECTORY ../cli DEFINITION environment)
-list(APPEND environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+list(APPEND environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli/helpers)
 
 macro(add_program name source)
   add_executable(bench_${name} ${source})

@@ -1,5 +1,5 @@
 /* Callgrind's dumps and Valgrind's log, on into the account of a run. */
-#include "run/simulate/account.h"
+#include "measure/simulated/process_totals.h"
 #include "support/fuzz.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Event lists, as -e takes them and as files. */
-#include "input/event_file.h"
+#include "measure/event_file.h"
 #include "support/fuzz.h"
 
 enum { LIMIT = 24 };

@@ -5,10 +5,10 @@
  * prints, and after a second one the start of the program's file.
  */
 #include "os/darwin.h"
-#include "profile/darwin/atos.h"
-#include "profile/darwin/decoder.h"
+#include "sample/darwin/decoder.h"
 #include "support/fuzz.h"
 #include "support/profiles.h"
+#include "symbols/darwin/atos.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,8 +3,8 @@
  * a merge, `diff` and every export.
  */
 #include "base/file.h"
-#include "command.h"
-#include "input/results_file.h"
+#include "commands/commands.h"
+#include "formats/results_file.h"
 #include "support/fuzz.h"
 #include "support/outputs.h"
 

@@ -4,8 +4,8 @@
  * bits, how far its stated size is out, and its words; text in quotes fills words too. An empty
  * line ends a round.
  */
-#include "linux/ring.h"
-#include "profile/linux/records.h"
+#include "measure/linux/ring.h"
+#include "sample/linux/records.h"
 #include "support/fuzz.h"
 #include "support/profiles.h"
 

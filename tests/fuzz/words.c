@@ -1,5 +1,5 @@
 /* Command lines. The C library's wordexp is the oracle; it is given nothing to run or look up. */
-#include "input/words.h"
+#include "process/words.h"
 #include "support/fuzz.h"
 
 #include <wordexp.h>

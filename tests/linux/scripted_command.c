@@ -6,7 +6,7 @@
  *   SCRIPTED_WORK      lines of "CPU MODE EVENT COUNT EVENT COUNT ...", where MODE is u or k
  */
 #include "perf_model.h"
-#include "run/launcher.h"
+#include "process/launcher.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Each allocation of the metrics, the results and the report fails in turn. */
 #include "base/map.h"
-#include "report/table.h"
 #include "results/results.h"
 #include "scripted.h"
 #include "support/failing_alloc.h"
+#include "text/table.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "report/grid.h"
-#include "report/notes.h"
-#include "report/quantity.h"
 #include "support/test.h"
+#include "text/grid.h"
+#include "text/notes.h"
+#include "text/quantity.h"
 
 #include <math.h>
 

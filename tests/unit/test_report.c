@@ -1,8 +1,8 @@
 /* Paragraphs, tables, grids and notes: within 80 columns, and safe for a terminal. */
-#include "report/grid.h"
-#include "report/notes.h"
-#include "report/table.h"
 #include "support/test.h"
+#include "text/grid.h"
+#include "text/notes.h"
+#include "text/table.h"
 
 #include <string.h>
 

@@ -57,6 +57,6 @@ def test_the_sources_compile_with_no_warning(tree):
         for entry in json.loads(pathlib.Path("build/compile_commands.json").read_text())
         if pathlib.Path(entry["file"]).is_relative_to(tree)
     ]
-    assert any(command.endswith("cli/stat.c") for command in commands)
+    assert any(command.endswith("cli/commands/stat.c") for command in commands)
     write("commands", "\0".join(commands))
     shell('xargs -0 -n 1 -P "$CMAKE_BUILD_PARALLEL_LEVEL" sh -c <commands')

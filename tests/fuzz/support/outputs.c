@@ -1,6 +1,6 @@
 #include "support/outputs.h"
 
-#include "output/exports.h"
+#include "formats/exports.h"
 #include "results/profile.h"
 #include "results/write.h"
 #include "support/fuzz.h"

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_PROFILES_H
 #define TESTS_FUZZ_PROFILES_H
 
-#include "profile/samples.h"
+#include "sample/samples.h"
 
 typedef struct sample_totals {
     uint64_t samples, value;

@@ -1,0 +1,259 @@
+/* hwtally compare: run commands in turn, and say which is better. */
+#include "results/compare.h"
+#include "commands/commands.h"
+#include "commands/defaults.h"
+#include "formats/exports.h"
+#include "measure/compare/regions.h"
+#include "measure/compare/rounds.h"
+#include "measure/compare/warnings.h"
+#include "process/signals.h"
+#include "support/files.h"
+#include "views/gate.h"
+#include "views/results_text.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+/* What a limit or an export needs is counted whether it was named or not. */
+static int read_request(contest *c, const gate *g, hwtally_error *err)
+{
+    const settings *given = c->given;
+    int code = request_read(&c->request, given, default_events(given, SUBJECT_COMMAND), err);
+    for (size_t i = 0; i < g->count && !code; i++)
+        code = request_also(&c->request, g->limits[i].event, err);
+    for (size_t i = 0; given->regions && i < c->contenders.count && !code; i++) {
+        contender *one = &c->contenders.items[i];
+        code = collector_open(&one->collector, &c->request, &one->program, err);
+    }
+    /* The whole command needs something to count, if the regions take every counter. */
+    if (!code && given->regions && !given->simulate)
+        code = request_also(&c->request, "wall-time", err);
+    return code ? code : request_hyperfine_times(&c->request, given, err);
+}
+
+static int check_options(const settings *given, hwtally_error *err)
+{
+    if (given->runs && given->budget_ns)
+        return fail_usage(err, "give one or the other",
+                          "-r and --budget both set the number of runs");
+    if (given->regions && given->passes)
+        return fail_usage(err, "count fewer events, and run again for the rest",
+                          "--regions does not go with --passes");
+    if (given->simulate && given->budget_ns)
+        return fail_usage(err, "simulated counts repeat, so one run will do; -r gives more",
+                          "--budget does not go with --simulate");
+    return HWTALLY_OK;
+}
+
+static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
+{
+    hwt_arena *arena = &c->results.arena;
+    c->runner = (runner){.schedule = &c->schedule,
+                         .subject = {.has_regions = given->regions,
+                                     .is_simulated = given->simulate,
+                                     .variables = given->variables},
+                         .timeout_ns = given->timeout_ns};
+    c->results.has_seed = true;
+    c->results.seed =
+        given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
+    int code = gate_read(g, given, err);
+    if (!code)
+        code = check_options(given, err);
+    if (!code)
+        code = contenders_make(&c->contenders, given, arena, err);
+    if (!code)
+        code = read_request(c, g, err);
+    if (!code)
+        code = exports_check(given, err);
+    if (!code)
+        code =
+            schedule_make(&c->schedule, &c->request, given->passes && !given->simulate, false, err);
+    if (!code)
+        code = runner_open(&c->runner, false, err);
+    if (code)
+        request_explain(&c->request, err);
+    for (size_t i = 0; i < c->contenders.count && !code; i++) {
+        contender *one = &c->contenders.items[i];
+        one->result = (hwt_measurement){.name = one->name,
+                                        .command = one->program.arguments,
+                                        .parameters = one->parameters,
+                                        .ok_status = (int)given->ok_status};
+        if (!series_begin(&one->series, &c->runner, arena, &one->result))
+            code = hwt_fail_no_memory(err);
+    }
+    return code;
+}
+
+static void finish_contender(contest *c, contender *one)
+{
+    hwt_arena *arena = &c->results.arena;
+    one->result.interrupted = signals_stop_request();
+    if (one->fault)
+        hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->fault);
+    if (one->result.run_count == 0) {
+        if (one->result.warnings.count)
+            hwt_strings_add_once(arena, &c->results.warnings, one->result.warnings.items[0]);
+        return;
+    }
+    series_finish(&one->series);
+    if (c->given->regions && !arena->failed)
+        regions_gather(one, &c->results);
+    if (c->given->regions && c->given->limits.count)
+        warn_of_region_upkeep(&c->results, &one->result);
+    if (!one->fault)
+        warn_of_unsteady_runs(arena, &one->result);
+    hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
+    if (saved)
+        *saved = one->result;
+    regions_save(one, &c->results);
+}
+
+static void sum_up(contest *c, double threshold)
+{
+    hwt_results *results = &c->results;
+    for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++)
+        finish_contender(c, &c->contenders.items[i]);
+    for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++) {
+        const contender *b = &c->contenders.items[i], *a = &c->contenders.items[b->baseline];
+        hwt_comparing how = {a->name, b->name, true, threshold, a->fault ? a->fault : b->fault};
+        if (a == b || !a->result.run_count || !b->result.run_count)
+            continue;
+        hwt_compare(results, &a->result, &b->result, &how);
+        regions_compare(a, b, how, results);
+    }
+    char stopped[128];
+    hwt_format(stopped, sizeof stopped, "stopped by %s after %" PRIu64 " of %" PRIu64 " rounds",
+               signal_name(signals_stop_request()), c->finished_rounds, c->planned_rounds);
+    if (signals_stop_request())
+        hwt_strings_add(&results->arena, &results->warnings, stopped);
+    results->machine.simulator = hwt_arena_copy(&results->arena, c->runner.meter->simulator);
+    hwt_results_describe_machine(results);
+}
+
+static int fail_for_command(const contest *c)
+{
+    const contender *one = c->contenders.items;
+    while (!one->fault)
+        one++;
+    hwtally_error err;
+    hwt_fail(&err, HWTALLY_ERR_SYSTEM,
+             "--show-output shows what it prints; --ok-status N accepts a status, and "
+             "--ignore-failure carries on",
+             "%s", one->fault);
+    return complain(&err);
+}
+
+static int measure_and_report(contest *c, const gate *g)
+{
+    hwtally_error run_error, err;
+    int run_code = contest_run(c, &run_error), status = 0;
+    sum_up(c, g->threshold);
+    runner_close(&c->runner);
+    FILE *out = exports_text_stream(c->given);
+    if (c->results.measurements.count > 0 && !c->results.arena.failed) {
+        if (c->finished_rounds > 1)
+            fprintf(out, "\n  Medians of %" PRIu64 " rounds, in the order of seed %" PRIu64 "\n",
+                    c->finished_rounds, c->results.seed);
+        print_results_to(out, &c->results);
+        status = gate_judge(g, &c->results, out);
+    }
+    if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
+        exports_save(c->given, &c->results, &err))
+        status = complain(&err);
+    if (out == stderr && flush_standard_error(&err))
+        status = complain(&err);
+    if (run_code && !c->contenders.items->program.path)
+        request_suggest_comma(c->given, &run_error);
+    if (run_code)
+        return complain(&run_error);
+    if (signals_stop_request())
+        return EXIT_SIGNAL_BASE + signals_stop_request();
+    return c->has_failure ? fail_for_command(c) : status;
+}
+
+static int run_compare(settings *given)
+{
+    contest c = {.given = given};
+    gate g;
+    hwtally_error err;
+    int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, &g);
+    runner_close(&c.runner);
+    for (size_t i = 0; i < c.contenders.count; i++)
+        collector_close(&c.contenders.items[i].collector);
+    schedule_free(&c.schedule);
+    request_free(&c.request);
+    hwt_arena_free(&c.results.arena);
+    return status;
+}
+
+#define ONE_OR_EACH "; give one for all commands, or one for each"
+
+static const option_spec options[] = {
+    HEADING("What to count"),
+    EVENTS_OPTION,
+    METRICS_OPTION,
+    FLAG_OPTION(0, "regions", regions, "compare the programs' named regions too"),
+    PASSES_OPTION,
+    SIMULATE_OPTIONS,
+
+    HEADING("How many runs"),
+    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS, "run each command N times"),
+    TIME_OPTION(
+        0, "budget", budget_ns,
+        "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 runs)"),
+    NOTED_NUMBER_OPTION("warmup", "N", warmup_runs, has_warmup, MAX_RUNS,
+                        "first run each command N times without counting (default 1)"),
+    NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX,
+                        "repeat the order of runs that had this seed"),
+
+    HEADING("The commands"),
+    VALUE_OPTION('n', "name", "NAME", OPTION_LIST, names,
+                 "name a command; give one for each, in order"),
+    VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_TEXT, scan,
+                 "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME} in the commands"),
+    FLAG_OPTION(0, "shell", shell, "run the commands with sh, which is then counted too"),
+    VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, setups,
+                 "run this with sh before the first run" ONE_OR_EACH),
+    VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, prepares,
+                 "run this with sh before every run" ONE_OR_EACH),
+    VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, cleanups,
+                 "run this with sh after the last run" ONE_OR_EACH),
+    VALUE_OPTION(0, "input", "FILE", OPTION_FILE, input_path,
+                 "give this file to each run as standard input"),
+    FLAG_OPTION(0, "show-output", show_output, "do not discard what the commands print"),
+    TIME_OPTION(0, "timeout", timeout_ns, "fail a run that takes longer than this"),
+    FLAG_OPTION('i', "ignore-failure", ignore_failure,
+                "keep running a command that fails; it gets no ratio"),
+    NUMBER_OPTION(0, "ok-status", "N", ok_status, 1, 255,
+                  "take this exit status for success, as well as 0"),
+
+    HEADING("Verdicts"),
+    GATE_OPTIONS,
+
+    HEADING("Saving"),
+    EXPORT_OPTIONS,
+
+    HEADING("Other options"),
+    DATABASE_OPTION,
+    KEEP_ROOT_OPTION,
+};
+
+const command compare_command = {
+    .name = "compare",
+    .summary = "Run commands in turn, and say which is better",
+    .usages = {"[options] 'COMMAND A' 'COMMAND B'..."},
+    .about =
+        "Runs the commands in pairs, in balanced random order, and compares each with the first. "
+        "Every event gets a change, a 95% interval and a verdict: better, worse, same or "
+        "inconclusive. Commands are split into words and run with no shell.",
+    .exit_status = GATE_EXIT_STATUS " or a command does.",
+    .options = options,
+    .option_count = HWT_LENGTH(options),
+    .examples = {{"Is the new build faster?", "hwtally compare './old input' './new input'"},
+                 {"Gate CI on a machine with no counters",
+                  "hwtally compare --simulate --fail-if 'instructions>1%' ./old ./new"},
+                 {"Try each level", "hwtally compare --scan n=1..9 'gzip -{n} -c big'"}},
+    .operands = OPERANDS_COMMANDS,
+    .runs_programs = true,
+    .run = run_compare,
+};

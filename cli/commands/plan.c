@@ -1,0 +1,277 @@
+/* hwtally plan: how events fit the counters. It runs nothing. */
+#include "base/json.h"
+#include "commands/commands.h"
+#include "formats/exports.h"
+#include "measure/availability.h"
+#include "measure/request.h"
+#include "support/files.h"
+#include "text/notes.h"
+#include "text/table.h"
+
+typedef struct outline {
+    hwt_pass_plan plan;
+    hwt_tally *unavailable; /* events and metrics */
+    size_t unavailable_count;
+} outline;
+
+static bool is_planned(const hwt_event *event)
+{
+    return event->backend || !event->why_not.code;
+}
+
+static bool is_confined(const hwt_pass_plan *plan, size_t event, uint32_t counters)
+{
+    return plan->allowed_counters[event] && !(plan->allowed_counters[event] & ~counters);
+}
+
+/* Two names for one event share a counter, and are listed but not counted twice. */
+static size_t count_confined(const hwt_pass_plan *plan, uint32_t counters)
+{
+    const hwt_event *events = plan->events->items;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->events->count; i++) {
+        bool is_new = is_confined(plan, i, counters);
+        for (size_t j = 0; j < i && is_new; j++)
+            is_new = events[j].modes != events[i].modes ||
+                     !hwt_equal_fold(events[j].native, events[i].native);
+        count += is_new;
+    }
+    return count;
+}
+
+/* The next set of counters, above `after`, that is too small for the events confined to it; or 0.
+ */
+static uint32_t next_collision(const hwt_pass_plan *plan, uint32_t after)
+{
+    for (;;) {
+        uint32_t next = 0;
+        for (size_t i = 0; plan->allowed_counters && i < plan->events->count; i++)
+            if (plan->allowed_counters[i] > after && (!next || plan->allowed_counters[i] < next))
+                next = plan->allowed_counters[i];
+        if (!next || count_confined(plan, next) > (size_t)__builtin_popcount(next))
+            return next;
+        after = next;
+    }
+}
+
+static void write_pass(hwt_json *json, const hwt_pass_plan *plan, const hwt_pass *pass)
+{
+    hwt_json_open(json, NULL, '{');
+    hwt_json_open(json, "events", '[');
+    for (const hwt_seat *seat = pass->seats; seat < pass->seats + pass->count; seat++) {
+        const hwt_event *event = &plan->events->items[seat->event];
+        if (!is_planned(event))
+            continue;
+        hwt_json_open_one_line(json, NULL, '{');
+        hwt_json_string(json, "name", event->name);
+        hwt_json_string(json, "native", event->backend ? event->native : NULL);
+        if (seat->counter >= 0)
+            hwt_json_u64(json, "counter", (uint64_t)seat->counter);
+        else
+            hwt_json_literal(json, "counter", "null");
+        hwt_json_close(json, '}');
+    }
+    hwt_json_close(json, ']');
+    hwt_json_close(json, '}');
+}
+
+static void write_collision(hwt_json *json, const hwt_pass_plan *plan, uint32_t counters)
+{
+    hwt_json_open_one_line(json, NULL, '{');
+    hwt_json_bits(json, "counters", counters);
+    hwt_json_open(json, "events", '[');
+    for (size_t i = 0; i < plan->events->count; i++)
+        if (is_confined(plan, i, counters))
+            hwt_json_string(json, NULL, plan->events->items[i].name);
+    hwt_json_close(json, ']');
+    hwt_json_close(json, '}');
+}
+
+static void write_plan(const void *data, FILE *out)
+{
+    const outline *o = data;
+    const hwt_pass_plan *plan = &o->plan;
+    hwt_json json = {.out = out};
+    hwt_json_open(&json, NULL, '{');
+    hwt_json_open(&json, "passes", '[');
+    for (size_t i = 0; i < plan->pass_count; i++)
+        write_pass(&json, plan, &plan->passes[i]);
+    hwt_json_close(&json, ']');
+    hwt_json_bool(&json, "proven_fewest", plan->is_proven_fewest);
+    hwt_json_open(&json, "collisions", '[');
+    for (uint32_t counters = 0; (counters = next_collision(plan, counters));)
+        write_collision(&json, plan, counters);
+    hwt_json_close(&json, ']');
+    hwt_json_open(&json, "unavailable", '[');
+    for (size_t i = 0; i < o->unavailable_count; i++) {
+        hwt_json_open_one_line(&json, NULL, '{');
+        hwt_json_string(&json, "name", o->unavailable[i].name);
+        hwt_json_string(&json, "reason", o->unavailable[i].reason);
+        hwt_json_string(&json, "remedy", o->unavailable[i].remedy);
+        hwt_json_close(&json, '}');
+    }
+    hwt_json_close(&json, ']');
+    hwt_json_close(&json, '}');
+}
+
+static void print_pass(const hwt_page *page, const hwt_pass_plan *plan, size_t index)
+{
+    const hwt_pass *pass = &plan->passes[index];
+    char title[64];
+    hwt_format(title, sizeof title, "Pass %zu of %zu", index + 1, plan->pass_count);
+    hwt_put(page, HWT_BOLD, title);
+    putc('\n', page->out);
+    hwt_table table = {.layout = "lll"};
+    for (const hwt_seat *seat = pass->seats; seat < pass->seats + pass->count; seat++) {
+        const hwt_event *event = &plan->events->items[seat->event];
+        if (!is_planned(event))
+            continue;
+        hwt_table_row(&table);
+        hwt_table_cell(&table, HWT_PLAIN, "%s", event->name);
+        if (seat->counter >= 0)
+            hwt_table_cell(&table, HWT_PLAIN, "counter %d", seat->counter);
+        else
+            hwt_table_cell(&table, HWT_DIM, "%s",
+                           hwt_portable_is_system(event->portable) ? "needs no counter"
+                                                                   : "kernel's choice");
+        bool adds_news = event->backend && !hwt_equal_fold(event->native, event->base);
+        hwt_table_cell(&table, HWT_DIM, "%s", adds_news ? event->native : "");
+    }
+    hwt_table_print(&table, page);
+    putc('\n', page->out);
+}
+
+static void print_collision(const hwt_page *page, const hwt_pass_plan *plan, uint32_t counters)
+{
+    char names[1024] = "", which[96];
+    bool is_cut = false;
+    for (size_t i = 0; i < plan->events->count && !is_cut; i++) {
+        if (is_confined(plan, i, counters))
+            hwt_append(names, sizeof names, "%s%s", *names ? ", " : "",
+                       plan->events->items[i].name);
+        is_cut = hwt_text_width(names) > 400 && i + 1 < plan->events->count;
+    }
+    hwt_format_counters(which, sizeof which, counters);
+    hwt_paragraph(page, HWT_YELLOW, "Collision: ", "%zu events can use only counter%s %s: %s%s",
+                  count_confined(plan, counters), counters & (counters - 1) ? "s" : "", which,
+                  names, is_cut ? ", ..." : "");
+}
+
+static void print_plan(const outline *o)
+{
+    const hwt_pass_plan *plan = &o->plan;
+    hwt_page page = hwt_page_on(stdout);
+    hwt_notes notes = {0};
+    for (size_t i = 0; i < plan->pass_count; i++)
+        print_pass(&page, plan, i);
+    for (size_t i = 0; i < o->unavailable_count; i++)
+        hwt_notes_add(&notes, &o->unavailable[i]);
+    const char *subject = notes.count ? "The others" : "These events";
+    hwt_notes_print(&notes, &page);
+    for (uint32_t counters = 0; (counters = next_collision(plan, counters));)
+        print_collision(&page, plan, counters);
+    if (plan->pass_count == 1)
+        printf("%s fit the counters together.\n", subject);
+    else
+        hwt_paragraph(&page, HWT_PLAIN, "", "`hwtally stat --passes` runs the command %zu times%s.",
+                      plan->pass_count,
+                      plan->is_proven_fewest   ? ", the fewest possible"
+                      : plan->allowed_counters ? "; a longer search might save one"
+                                               : ". Linux does not say which events collide");
+}
+
+static int verify_some_are_planned(const hwt_event_list *events, hwtally_error *err)
+{
+    for (size_t i = 0; i < events->count; i++)
+        if (is_planned(&events->items[i]))
+            return HWTALLY_OK;
+    return hwt_event_list_verify(events, false, err);
+}
+
+/* A metric has a reason from the start only if the chip has no formula for it. */
+static int find_unavailable(request *r, outline *o, hwtally_error *err)
+{
+    size_t metric_count = r->metrics ? r->metrics->count : 0, lacking = 0;
+    hwt_tally *all = hwt_arena_array(&r->events.arena, r->events.count + metric_count, sizeof *all);
+    if (!all)
+        return hwt_fail_no_memory(err);
+    o->unavailable = all;
+    for (size_t i = 0; i < metric_count; i++) {
+        const hwtally_metric *m = &r->metrics->items[i].shown;
+        if (m->reason)
+            all[lacking++] = (hwt_tally){.name = m->name, .reason = m->reason, .remedy = m->remedy};
+    }
+    if (r->named_count == 0 && lacking == metric_count)
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, all->remedy,
+                        "there is no formula for these metrics here: %s", all->reason);
+    o->unavailable_count = lacking;
+    for (const hwt_event *e = r->events.items; e < r->events.items + r->events.count; e++)
+        if (!is_planned(e))
+            all[o->unavailable_count++] = (hwt_tally){
+                .name = e->name, .reason = e->why_not.cause, .remedy = e->why_not.remedy};
+    return HWTALLY_OK;
+}
+
+static int make_plan(request *r, const settings *given, hwtally_error *err)
+{
+    if (given->operand_count > 0 || given->events.count + given->metrics.count == 0) {
+        fail_usage(err, "name them with -e or -M, as in `hwtally plan -e cycles,branches`",
+                   "plan takes events, and runs no command");
+        request_suggest_comma(given, err);
+        return HWTALLY_ERR_ARGUMENT;
+    }
+    outline o;
+    int code = exports_check(given, err);
+    if (!code)
+        code = request_read(r, given, NULL, err);
+    if (!code)
+        code = request_plan_passes(r, false, &o.plan, err);
+    if (!code) {
+        survey_system_events(&r->events, !given->database_path);
+        code = verify_some_are_planned(&r->events, err);
+    }
+    if (!code)
+        code = find_unavailable(r, &o, err);
+    if (code) {
+        request_explain(r, err);
+        return code;
+    }
+    if (!is_standard_output(given->json_path))
+        print_plan(&o);
+    return file_save(given->json_path, write_plan, &o, err);
+}
+
+static int run_plan(settings *given)
+{
+    request r = {0};
+    hwtally_error err;
+    int code = make_plan(&r, given, &err);
+    request_free(&r);
+    return code ? complain(&err) : 0;
+}
+
+static const option_spec options[] = {
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, events,
+                 "place these events, with commas between; @FILE reads them from a file"),
+    VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, metrics,
+                 "place the events of cache, branch, tlb, topdown or NAME=FORMULA"),
+    DATABASE_OPTION,
+    BARE_JSON_OPTION,
+};
+
+const command plan_command = {
+    .name = "plan",
+    .summary = "Show how events fit the counters, and in how many passes",
+    .usages = {"[options] -e EVENTS", "[options] -M METRICS"},
+    .about =
+        "Shows which counter each event takes, in the fewest passes, and which events collide. "
+        "It runs nothing and needs no root. Events in {braces}, and those of one metric, stay "
+        "in one pass.",
+    .exit_status = "0, or 125 if hwtally fails or none of it can be counted.",
+    .options = options,
+    .option_count = HWT_LENGTH(options),
+    .examples = {{"Do these fit at once?", "hwtally plan -e branches,branch-misses,l1d-misses"},
+                 {"The same for an M1, on any system",
+                  "hwtally plan --db a14.plist -M cache,topdown"}},
+    .run = run_plan,
+};

@@ -1,0 +1,167 @@
+#include "formats/exports.h"
+
+#include "results/write.h"
+#include "support/files.h"
+#include "support/invoker.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void write_json(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    (void)scratch;
+    hwt_results_write(results, out);
+}
+
+static bool has_wall_time(const hwt_results *results)
+{
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_tally *wall = hwt_find_tally(&results->measurements.items[i], "wall-time");
+        if (wall && wall->divisor)
+            return true;
+    }
+    return false;
+}
+
+const hwt_measurement *only_profile(const hwt_results *results)
+{
+    const hwt_measurement *found = NULL;
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        if (results->measurements.items[i].profile && found)
+            return NULL;
+        found = results->measurements.items[i].profile ? &results->measurements.items[i] : found;
+    }
+    return found;
+}
+
+static bool has_one_profile(const hwt_results *results)
+{
+    return only_profile(results) != NULL;
+}
+
+static const struct format {
+    size_t offset;
+    export_writer *write;
+    bool (*suits)(const hwt_results *results); /* or NULL */
+    const char *cause, *remedy;
+} formats[] = {
+    {.offset = offsetof(settings, json_path), .write = write_json},
+    {.offset = offsetof(settings, csv_path), .write = write_csv},
+    {.offset = offsetof(settings, markdown_path), .write = write_markdown},
+    {.offset = offsetof(settings, html_path), .write = write_html},
+    {offsetof(settings, hyperfine_path), write_hyperfine, has_wall_time,
+     "hyperfine's format holds wall times, and these results have none", "count wall-time too"},
+    {.offset = offsetof(settings, bencher_path), .write = write_bencher},
+    {.offset = offsetof(settings, github_path), .write = write_github_benchmark},
+    {offsetof(settings, folded_path), write_folded, has_one_profile,
+     "--folded takes exactly one profile", "give one file that `hwtally record` saved"},
+    {offsetof(settings, pprof_path), write_pprof, has_one_profile,
+     "--pprof takes exactly one profile", "give one file that `hwtally record` saved"},
+};
+
+static const char *path_of(const settings *given, const struct format *f)
+{
+    return *(const char *const *)(const void *)((const char *)given + f->offset);
+}
+
+static bool starts_like_a_program(const char *path)
+{
+    /* A script, ELF, and Mach-O for one CPU or for several. */
+    static const char *const starts[] = {"#!", "\177ELF", "\317\372\355\376", "\312\376\272\276"};
+    char start[5] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool is_read = read(fd, start, sizeof start - 1) > 0;
+    close(fd);
+    for (size_t i = 0; is_read && i < HWT_LENGTH(starts); i++)
+        if (strncmp(start, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+/* On some mounts every file is executable, so that alone is not held against a data file's name. */
+static bool is_program(const char *path)
+{
+    static const char *const data_endings[] = {".json",   ".jsonl", ".csv", ".tsv",
+                                               ".md",     ".html",  ".txt", ".log",
+                                               ".folded", ".pprof", ".pb",  ".gz"};
+    struct stat about;
+    if (hwt_output_descriptor(path) >= 0 || stat(path, &about) < 0 || !S_ISREG(about.st_mode))
+        return false;
+    bool may_run = about.st_size > 0 && (about.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+    for (size_t i = 0; i < HWT_LENGTH(data_endings); i++)
+        may_run &= !hwt_ends_with_fold(path, data_endings[i]);
+    return may_run || starts_like_a_program(path);
+}
+
+/* `stat --json ./prog input` is an easy slip. */
+static int refuse_program(const char *path, hwtally_error *err)
+{
+    if (!path || !is_program(path))
+        return HWTALLY_OK;
+    return fail_usage(err, "put a file for the results after the option, or - for standard output",
+                      "'%.400s' is a program, and the results would overwrite it", path);
+}
+
+int exports_check(const settings *given, hwtally_error *err)
+{
+    const char *paths[HWT_LENGTH(formats)];
+    invoker_become();
+    int code = refuse_program(given->output_path, err);
+    for (size_t i = 0; i < HWT_LENGTH(formats) && !code; i++) {
+        paths[i] = path_of(given, &formats[i]);
+        code = refuse_program(paths[i], err);
+        if (!code && paths[i] && given->output_path &&
+            hwt_outputs_collide(paths[i], given->output_path))
+            code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
+                              paths[i]);
+    }
+    invoker_leave();
+    return code ? code : files_check(paths, HWT_LENGTH(paths), err);
+}
+
+bool exports_are_wanted(const settings *given)
+{
+    for (size_t i = 0; i < HWT_LENGTH(formats); i++)
+        if (path_of(given, &formats[i]))
+            return true;
+    return false;
+}
+
+FILE *exports_text_stream(const settings *given)
+{
+    for (size_t i = 0; i < HWT_LENGTH(formats); i++)
+        if (is_standard_output(path_of(given, &formats[i])))
+            return stderr;
+    return stdout;
+}
+
+static int save(const struct format *f, const char *path, const hwt_results *results,
+                hwtally_error *err)
+{
+    if (f->suits && !f->suits(results))
+        return fail_usage(err, f->remedy, "%s", f->cause);
+    hwt_output output;
+    int code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    if (code)
+        return code;
+    hwt_arena scratch = {0};
+    f->write(output.stream, results, &scratch);
+    output.is_spoilt = scratch.failed;
+    hwt_arena_free(&scratch);
+    return file_close(&output, err);
+}
+
+int exports_save(const settings *given, const hwt_results *results, hwtally_error *err)
+{
+    int first_code = results->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    for (size_t i = 0; i < HWT_LENGTH(formats) && !results->arena.failed; i++) {
+        const char *path = path_of(given, &formats[i]);
+        int code = path ? save(&formats[i], path, results, first_code ? NULL : err) : HWTALLY_OK;
+        first_code = first_code ? first_code : code;
+    }
+    return first_code;
+}

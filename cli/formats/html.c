@@ -1,0 +1,41 @@
+/* Results as one page. The page carries the results file, and its script draws it. */
+#include "formats/exports.h"
+#include "results/write.h"
+
+#include <stdlib.h>
+
+/* From cli/page, by the build. */
+extern const unsigned char page_style[], page_script[];
+
+/* Outside strings JSON has no "<", and inside them an escape means the same. */
+static void put_inert_json(FILE *out, const char *json)
+{
+    for (; *json; json++)
+        if (*json == '<')
+            fputs("\\u003c", out);
+        else
+            putc(*json, out);
+}
+
+void write_html(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    char *json = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&json, &size);
+    if (memory)
+        hwt_results_write(results, memory);
+    scratch->failed |= !memory || ferror(memory);
+    scratch->failed |= memory && fclose(memory) != 0;
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+            "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
+            "<link rel=\"icon\" href=\"data:,\">\n<title>hwtally</title>\n<style>\n%s</style>\n"
+            "<body>\n<noscript>This page draws itself with JavaScript.</noscript>\n"
+            "<script type=\"application/json\" id=\"results\">\n",
+            (const char *)page_style);
+    put_inert_json(out, json && !scratch->failed ? json : "");
+    fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", (const char *)page_script);
+    free(json);
+}

@@ -1,0 +1,205 @@
+/* pprof's format: the protocol buffer of its profile.proto, in gzip. */
+#include "formats/exports.h"
+#include "profile/functions.h"
+
+#include <stdlib.h>
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum { VARINT = 0, BYTES = 2 };
+
+/* The numbers of the fields of Profile. Those of its parts are given where they are written. */
+enum {
+    SAMPLE_TYPE = 1,
+    SAMPLE,
+    MAPPING,
+    LOCATION,
+    FUNCTION,
+    STRING,
+    DURATION = 10,
+    PERIOD_TYPE,
+    PERIOD,
+    COMMENT,
+    DEFAULT_TYPE
+};
+
+typedef struct buffer {
+    unsigned char *data;
+    size_t size, capacity;
+    bool failed;
+} buffer;
+
+static void put_bytes(buffer *b, const void *bytes, size_t size)
+{
+    if (b->size + size > b->capacity) {
+        unsigned char *data = realloc(b->data, 2 * (b->size + size));
+        b->failed |= !data;
+        if (!data)
+            return;
+        b->data = data;
+        b->capacity = 2 * (b->size + size);
+    }
+    if (size > 0)
+        memcpy(b->data + b->size, bytes, size);
+    b->size += size;
+}
+
+static void put_varint(buffer *b, uint64_t value)
+{
+    do {
+        unsigned char byte = (unsigned char)((value & 0x7f) | (value > 0x7f ? 0x80 : 0));
+        put_bytes(b, &byte, 1);
+    } while (value >>= 7);
+}
+
+static void put_number(buffer *b, unsigned field, uint64_t value)
+{
+    put_varint(b, field << 3 | VARINT);
+    put_varint(b, value);
+}
+
+/* Empties the part, for the next. */
+static void put_part(buffer *b, unsigned field, buffer *part)
+{
+    put_varint(b, field << 3 | BYTES);
+    put_varint(b, part->size);
+    put_bytes(b, part->data, part->size);
+    b->failed |= part->failed;
+    part->size = 0;
+}
+
+typedef struct encoder {
+    buffer whole, part, inner;
+    interner strings, modules;
+    hwt_arena *arena;
+} encoder;
+
+static uint64_t string_of(encoder *e, const char *text)
+{
+    return intern(&e->strings, e->arena, text, strlen(text));
+}
+
+/* ValueType: type, unit. */
+static void put_value_type(encoder *e, unsigned field, const char *type, const char *unit)
+{
+    put_number(&e->part, 1, string_of(e, type));
+    put_number(&e->part, 2, string_of(e, strcmp(unit, "ns") == 0 ? "nanoseconds" : unit));
+    put_part(&e->whole, field, &e->part);
+}
+
+/* Mapping: id, filename (5), and that it has functions, files, lines and inlined frames (7 to 10),
+ * so that pprof does not go looking for the file. */
+static uint64_t mapping_of(encoder *e, const char *path)
+{
+    size_t known = e->modules.count, index = intern(&e->modules, e->arena, path, strlen(path));
+    if (index == known) {
+        put_number(&e->part, 1, index + 1);
+        put_number(&e->part, 5, string_of(e, path));
+        for (unsigned field = 7; field <= 10; field++)
+            put_number(&e->part, field, 1);
+        put_part(&e->whole, MAPPING, &e->part);
+    }
+    return index + 1;
+}
+
+/* Function: id, name, system name, file. Location: id, mapping, and a Line (4) of function, line.
+ */
+static void put_frame(encoder *e, const hwt_frame *frame, uint64_t id)
+{
+    uint64_t mapping = mapping_of(e, frame->module),
+             name = string_of(e, frame_label(e->arena, frame));
+    put_number(&e->part, 1, id);
+    put_number(&e->part, 2, name);
+    put_number(&e->part, 3, name);
+    put_number(&e->part, 4, string_of(e, frame->file ? frame->file : ""));
+    put_part(&e->whole, FUNCTION, &e->part);
+    put_number(&e->part, 1, id);
+    put_number(&e->part, 2, mapping);
+    put_number(&e->inner, 1, id);
+    put_number(&e->inner, 2, frame->line);
+    put_part(&e->part, 4, &e->inner);
+    put_part(&e->whole, LOCATION, &e->part);
+}
+
+/* Sample: locations, values, labels. Label: key, and a text (2) or a number (3). */
+static void put_stack(encoder *e, const hwt_stack *stack, const hwt_sampled_thread *thread)
+{
+    for (size_t i = 0; i < stack->depth; i++)
+        put_varint(&e->inner, stack->frames[i] + UINT64_C(1));
+    put_part(&e->part, 1, &e->inner);
+    put_varint(&e->inner, stack->samples);
+    put_varint(&e->inner, stack->value);
+    put_part(&e->part, 2, &e->inner);
+    put_number(&e->inner, 1, string_of(e, "thread"));
+    put_number(&e->inner, 2, string_of(e, thread->name));
+    put_part(&e->part, 3, &e->inner);
+    put_number(&e->inner, 1, string_of(e, "tid"));
+    put_number(&e->inner, 3, thread->id);
+    put_part(&e->part, 3, &e->inner);
+    put_part(&e->whole, SAMPLE, &e->part);
+}
+
+/* A protocol buffer's strings must be UTF-8. */
+static void put_strings(encoder *e)
+{
+    for (size_t i = 0; i < e->strings.count; i++) {
+        for (const char *text = e->strings.items[i].key; *text;) {
+            char shown[HWT_PRINTABLE_SIZE];
+            text += hwt_printable_character(shown, text);
+            put_bytes(&e->part, shown, strlen(shown));
+        }
+        put_part(&e->whole, STRING, &e->part);
+    }
+}
+
+static void encode(encoder *e, const hwt_measurement *m)
+{
+    const hwt_profile *p = m->profile;
+    string_of(e, "");
+    put_value_type(e, SAMPLE_TYPE, "samples", "count");
+    put_value_type(e, SAMPLE_TYPE, m->events->name, m->events->unit);
+    put_value_type(e, PERIOD_TYPE, m->events->name, m->events->unit);
+    put_number(&e->whole, PERIOD, p->period);
+    put_number(&e->whole, DURATION, m->elapsed_ns);
+    put_number(&e->whole, DEFAULT_TYPE, string_of(e, m->events->name));
+    if (m->events->status == HWTALLY_PARTIAL)
+        put_number(&e->whole, COMMENT, string_of(e, m->events->reason));
+    for (size_t i = 0; i < p->frame_count; i++)
+        put_frame(e, &p->frames[i], i + 1);
+    for (size_t i = 0; i < p->stack_count; i++)
+        put_stack(e, &p->stacks[i], &p->threads[p->stacks[i].thread]);
+    put_strings(e);
+}
+
+static bool write_gzip(FILE *out, const buffer *b)
+{
+    enum { GZIP_WINDOW_BITS = 15 + 16, MEMORY_LEVEL = 8 };
+    z_stream stream = {.next_in = b->data, .avail_in = (uInt)b->size};
+    if (b->size > UINT32_MAX ||
+        deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    int status = Z_OK;
+    while (status == Z_OK) {
+        unsigned char chunk[1 << 14];
+        stream.next_out = chunk;
+        stream.avail_out = sizeof chunk;
+        status = deflate(&stream, Z_FINISH);
+        fwrite(chunk, 1, sizeof chunk - stream.avail_out, out);
+    }
+    deflateEnd(&stream);
+    return status == Z_STREAM_END;
+}
+
+void write_pprof(FILE *out, const hwt_results *results, hwt_arena *scratch)
+{
+    encoder e = {.arena = scratch};
+    encode(&e, only_profile(results));
+    scratch->failed = scratch->failed || e.whole.failed || !write_gzip(out, &e.whole);
+    free(e.whole.data);
+    free(e.part.data);
+    free(e.inner.data);
+    interner_free(&e.strings);
+    interner_free(&e.modules);
+}

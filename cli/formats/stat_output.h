@@ -1,0 +1,32 @@
+/* Where stat's output goes, and in which layout. */
+#ifndef CLI_FORMATS_STAT_OUTPUT_H
+#define CLI_FORMATS_STAT_OUTPUT_H
+
+#include "commands/commands.h"
+#include "support/files.h"
+#include "text/notes.h"
+
+/* A zeroed one may be freed. */
+typedef struct stat_output {
+    const settings *given;
+    const char *separator; /* for -x */
+    hwt_output file;
+    FILE *stream; /* NULL until it is open */
+    hwt_notes notes;
+} stat_output;
+
+/* Finds, before anything runs, any file that cannot be written. */
+int stat_output_check(stat_output *output, const settings *given, hwtally_error *err);
+
+/* Opens the stream now if intervals will be printed to it. */
+int stat_output_begin(stat_output *output, hwtally_error *err);
+
+/* Returns false once nobody is reading. */
+bool stat_output_interval(stat_output *output, const hwt_measurement *interval);
+
+/* Prints and saves. A failure of one does not stop the other. */
+int stat_output_finish(stat_output *output, const hwt_results *results, hwtally_error *err);
+
+void stat_output_free(stat_output *output);
+
+#endif

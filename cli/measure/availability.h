@@ -1,0 +1,49 @@
+/* What stands behind each event's name on this machine, and whether it can be counted now. */
+#ifndef CLI_MEASURE_AVAILABILITY_H
+#define CLI_MEASURE_AVAILABILITY_H
+
+#include "base/json.h"
+#include "events/chip.h"
+
+typedef struct usability {
+    int code; /* HWTALLY_OK if it can be counted */
+    const char *reason, *remedy;
+} usability;
+
+typedef struct portable_entry {
+    const hwt_portable *portable;
+    const char *native; /* or NULL */
+    usability use;
+} portable_entry;
+
+typedef struct survey {
+    hwtally_options options;
+    hwtally_catalog *catalog; /* NULL if there is none, for the reason below */
+    hwtally_error no_catalog;
+    portable_entry portables[HWT_PORTABLE_END - 1];
+    /* By origin. One trial speaks for the kinds of event that come in hundreds. */
+    struct {
+        bool is_tried;
+        usability use;
+    } trials[HWTALLY_ORIGIN_TRACEPOINT + 1];
+    hwt_arena arena;
+} survey;
+
+/* With a database, usable means that its chip could count the event. Close it even after a failure.
+ */
+int survey_open(survey *s, const char *database_path, hwtally_error *err);
+void survey_close(survey *s);
+
+usability survey_native(survey *s, const hwtally_event *event);
+
+/* A chip's plan passes over events that need no counter. This gives why_not to those that the
+ * system lacks. */
+void survey_system_events(hwt_event_list *events, bool is_this_machine);
+
+/* "yes", "sudo" or "no". */
+const char *usability_word(usability use);
+
+void write_usability(hwt_json *json, usability use);
+void write_portable_entry(hwt_json *json, const portable_entry *entry);
+
+#endif

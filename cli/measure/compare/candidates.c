@@ -1,0 +1,223 @@
+#include "measure/compare/candidates.h"
+
+#include "process/words.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_CONTENDERS = 1000 };
+
+#define SCAN_EXAMPLE "write --scan n=1,2,4 or n=1..8 or n=0..100..25, and {n} in the command"
+
+typedef struct scan {
+    const char *name; /* NULL if there is none */
+    hwt_strings values;
+} scan;
+
+static int fail_too_many(hwtally_error *err)
+{
+    return hwt_fail(err, HWTALLY_ERR_LIMIT, "scan fewer values",
+                    "there are more than %d commands to compare", MOST_CONTENDERS);
+}
+
+/* Returns false if the text is not FIRST..LAST or FIRST..LAST..STEP. */
+static bool parse_range(const char *text, uint64_t range[3])
+{
+    range[2] = 1;
+    for (size_t i = 0; i < 3 && (text = hwt_parse_u64(text, 10, &range[i])); i++, text += 2) {
+        if (!*text)
+            return i > 0;
+        if (strncmp(text, "..", 2) != 0)
+            return false;
+    }
+    return false;
+}
+
+static int parse_scan(scan *s, const char *text, hwt_arena *arena, hwtally_error *err)
+{
+    size_t length = strcspn(text, "=");
+    if (length == 0 || !text[length] || !text[length + 1])
+        return fail_usage(err, SCAN_EXAMPLE, "'%.200s' will not do for --scan", text);
+    s->name = hwt_arena_copy_part(arena, text, length);
+    const char *at = text + length + 1;
+    uint64_t range[3];
+    if (!parse_range(at, range)) {
+        if (strstr(at, "..") && !at[strspn(at, "-.0123456789")] && strpbrk(at, "0123456789"))
+            return fail_usage(err, SCAN_EXAMPLE,
+                              "'%.200s' is not a range of whole numbers from 0 up", at);
+        do {
+            length = strcspn(at, ",");
+            hwt_strings_add(arena, &s->values, hwt_arena_copy_part(arena, at, length));
+            at += length;
+        } while (*at++);
+        return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    }
+    if (range[0] > range[1] || range[2] == 0)
+        return fail_usage(err, SCAN_EXAMPLE, "the range '%.200s' is empty", at);
+    uint64_t steps = (range[1] - range[0]) / range[2];
+    for (uint64_t i = 0; i <= steps && steps < MOST_CONTENDERS; i++) {
+        char value[24];
+        hwt_format(value, sizeof value, "%" PRIu64, range[0] + i * range[2]);
+        hwt_strings_add(arena, &s->values, value);
+    }
+    return steps >= MOST_CONTENDERS ? fail_too_many(err)
+           : arena->failed          ? hwt_fail_no_memory(err)
+                                    : HWTALLY_OK;
+}
+
+typedef struct maker {
+    const settings *given;
+    hwt_arena *arena;
+    scan scan;
+    const char *value; /* of the scan, at present */
+} maker;
+
+static const char *filled(const maker *m, const char *text, bool is_for_shell)
+{
+    if (!m->scan.name)
+        return text;
+    const char *result =
+        (is_for_shell ? fill_in_script : fill_in)(m->arena, text, m->scan.name, m->value);
+    return result ? result : text;
+}
+
+/* A value goes in after the splitting, so that it stays one piece of text. */
+static int make_program(const maker *m, program *p, const char *line, bool uses_shell,
+                        hwtally_error *err)
+{
+    *p = (program){.input_path = "/dev/null", .discards_output = !m->given->show_output};
+    if (!line)
+        return HWTALLY_OK;
+    if (uses_shell) {
+        const char *const words[] = {"/bin/sh", "-c", filled(m, line, true)};
+        for (size_t i = 0; i < HWT_LENGTH(words); i++)
+            hwt_strings_add(m->arena, &p->arguments, words[i]);
+        return m->arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    }
+    int code = split_words(line, m->arena, &p->arguments, err);
+    for (size_t i = 0; i < p->arguments.count && !code; i++)
+        p->arguments.items[i] = filled(m, p->arguments.items[i], false);
+    return code;
+}
+
+/* One serves every command; several go with the commands in order. */
+static const char *pick(const hwt_strings *list, size_t command_index)
+{
+    return list->count == 0 ? NULL : list->items[list->count == 1 ? 0 : command_index];
+}
+
+static bool is_taken(const contenders *all, const char *name)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (strcmp(all->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static const char *unique_name(const maker *m, const contenders *all, const char *name)
+{
+    size_t size = strlen(name) + 16, copies = 1;
+    char *unique = hwt_arena_array(m->arena, size, 1);
+    if (!unique)
+        return name;
+    hwt_copy(unique, size, name);
+    while (is_taken(all, unique))
+        hwt_format(unique, size, "%s (%zu)", name, ++copies);
+    return unique;
+}
+
+static const char *name_for(const maker *m, size_t index)
+{
+    const settings *given = m->given;
+    const char *pattern =
+        index < given->names.count ? given->names.items[index] : given->operands[index];
+    const char *name = filled(m, pattern, false);
+    if (!m->scan.name || strcmp(name, pattern) != 0)
+        return name;
+    size_t size = strlen(name) + strlen(m->scan.name) + strlen(m->value) + 8;
+    char *longer = hwt_arena_array(m->arena, size, 1);
+    if (longer)
+        hwt_format(longer, size, "%s (%s=%s)", name, m->scan.name, m->value);
+    return longer ? longer : name;
+}
+
+static int add_contender(const maker *m, contenders *all, size_t index, hwtally_error *err)
+{
+    const settings *given = m->given;
+    contender *c = &all->items[all->count];
+    c->name = unique_name(m, all, name_for(m, index));
+    /* One command is compared across the scan; several, with each other at each value. */
+    c->baseline = given->operand_count == 1 ? 0 : all->count - index;
+    if (m->scan.name) {
+        hwt_strings_add(m->arena, &c->parameters, m->scan.name);
+        hwt_strings_add(m->arena, &c->parameters, m->value);
+    }
+    all->count++;
+    int code = make_program(m, &c->program, given->operands[index], given->shell, err);
+    c->program.input_path = given->input_path ? filled(m, given->input_path, false) : "/dev/null";
+    /* These are not measured, so they always get a shell. */
+    if (!code)
+        code = make_program(m, &c->setup, pick(&given->setups, index), true, err);
+    if (!code)
+        code = make_program(m, &c->prepare, pick(&given->prepares, index), true, err);
+    return code ? code : make_program(m, &c->cleanup, pick(&given->cleanups, index), true, err);
+}
+
+static int check_counts(const settings *given, const scan *s, hwtally_error *err)
+{
+    size_t count = given->operand_count * (s->name ? s->values.count : 1);
+    if (count < 2)
+        return fail_usage(err, "put each in quotes: hwtally compare './old args' './new args'",
+                          "compare takes two or more commands, or one with --scan");
+    if (count > MOST_CONTENDERS)
+        return fail_too_many(err);
+    if (given->names.count > given->operand_count)
+        return fail_usage(err, "give each command one --name at most",
+                          "there are more names than commands");
+    const hwt_strings *lists[] = {&given->setups, &given->prepares, &given->cleanups};
+    for (size_t i = 0; i < HWT_LENGTH(lists); i++)
+        if (lists[i]->count > 1 && lists[i]->count != given->operand_count)
+            return fail_usage(
+                err, "give it once for all, or once for each",
+                "--setup, --prepare or --cleanup is given %zu times, for %zu commands",
+                lists[i]->count, given->operand_count);
+    return HWTALLY_OK;
+}
+
+static bool is_scan_used(const maker *m)
+{
+    const settings *given = m->given;
+    const char *input = given->input_path;
+    const hwt_strings lists[] = {{(const char **)given->operands, given->operand_count},
+                                 given->setups,
+                                 given->prepares,
+                                 {&input, input != NULL}};
+    for (size_t list = 0; list < HWT_LENGTH(lists); list++) {
+        for (size_t i = 0; i < lists[list].count; i++) {
+            const char *without = fill_in(m->arena, lists[list].items[i], m->scan.name, "");
+            if (!without || strcmp(without, lists[list].items[i]) != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+int contenders_make(contenders *all, const settings *given, hwt_arena *arena, hwtally_error *err)
+{
+    maker m = {.given = given, .arena = arena};
+    int code = given->scan ? parse_scan(&m.scan, given->scan, arena, err) : HWTALLY_OK;
+    if (!code)
+        code = check_counts(given, &m.scan, err);
+    if (!code && m.scan.name && !is_scan_used(&m))
+        code = fail_usage(err, SCAN_EXAMPLE, "no command has {%.100s} in it", m.scan.name);
+    size_t value_count = m.scan.name ? m.scan.values.count : 1;
+    if (code)
+        return code;
+    all->items = hwt_arena_array(arena, value_count * given->operand_count, sizeof *all->items);
+    for (size_t value = 0; all->items && value < value_count; value++) {
+        m.value = m.scan.name ? m.scan.values.items[value] : NULL;
+        for (size_t i = 0; i < given->operand_count && !code; i++)
+            code = add_contender(&m, all, i, err);
+    }
+    return code || !arena->failed ? code : hwt_fail_no_memory(err);
+}

@@ -1,0 +1,34 @@
+/* The commands of a comparison: each one typed, at each value of the scan. */
+#ifndef CLI_MEASURE_COMPARE_CANDIDATES_H
+#define CLI_MEASURE_COMPARE_CANDIDATES_H
+
+#include "commands/commands.h"
+#include "measure/collector.h"
+#include "measure/series.h"
+
+typedef struct contender {
+    const char *name;
+    hwt_strings parameters;
+    size_t baseline; /* the index of the one that it is compared with; its own for a baseline */
+    program program;
+    program setup, prepare, cleanup; /* with no path if there is none */
+    bool is_set_up;
+
+    series series;
+    hwt_measurement result;
+    collector collector;
+    hwt_measurements regions;
+    bool is_in_round;
+    int round_status;  /* of the round under way */
+    const char *fault; /* why it gets no ratio, or NULL */
+} contender;
+
+typedef struct contenders {
+    contender *items;
+    size_t count;
+} contenders;
+
+/* Programs are not looked for until the set-up, which may be what builds them, has run. */
+int contenders_make(contenders *all, const settings *given, hwt_arena *arena, hwtally_error *err);
+
+#endif

@@ -1,0 +1,96 @@
+#include "measure/compare/regions.h"
+
+#include <string.h>
+
+void regions_gather(contender *one, hwt_results *results)
+{
+    hwt_results own = {.arena = results->arena};
+    hwt_measurement *whole = hwt_measurements_add(&own.arena, &own.measurements, NULL);
+    if (whole) {
+        *whole = one->result;
+        collector_finish(&one->collector, &own);
+        one->result = own.measurements.items[0];
+        one->regions = (hwt_measurements){own.measurements.items + 1, own.measurements.count - 1};
+    }
+    results->arena = own.arena;
+    results->has_lost_regions |= own.has_lost_regions;
+    for (size_t i = 0; i < own.warnings.count; i++)
+        hwt_add_warning_from(&results->arena, &results->warnings, one->name, own.warnings.items[i]);
+}
+
+static const char *label(hwt_arena *arena, const contender *one, const char *name)
+{
+    size_t size = name ? strlen(one->name) + strlen(name) + sizeof ": " : 1;
+    char *text = hwt_arena_array(arena, size, 1);
+    if (text && name)
+        hwt_format(text, size, "%s: %s", one->name, name);
+    return text ? text : "";
+}
+
+void regions_save(const contender *one, hwt_results *results)
+{
+    hwt_arena *arena = &results->arena;
+    for (size_t i = 0; i < one->regions.count; i++) {
+        const hwt_measurement *region = &one->regions.items[i];
+        hwt_strings path = {0};
+        hwt_strings_add(arena, &path, label(arena, one, region->path.items[0]));
+        for (size_t depth = 1; depth < region->path.count; depth++)
+            hwt_strings_add(arena, &path, region->path.items[depth]);
+        hwt_measurement *saved = hwt_measurements_add(arena, &results->measurements, NULL);
+        if (arena->failed)
+            return;
+        *saved = *region;
+        saved->path = path;
+        saved->name = path.items[path.count - 1];
+    }
+}
+
+static bool same_path(const hwt_strings *a, const hwt_strings *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+/* Two builds mostly have their regions in one order, so the search starts at the same place. */
+static const hwt_measurement *find_like(const contender *in, const contender *of, size_t index)
+{
+    for (size_t i = 0; i < in->regions.count; i++) {
+        const hwt_measurement *region = &in->regions.items[(index + i) % in->regions.count];
+        if (same_path(&region->path, &of->regions.items[index].path))
+            return region;
+    }
+    return NULL;
+}
+
+static void warn_of_unmatched(const contender *in, const contender *of, hwt_results *results)
+{
+    for (size_t i = 0; i < of->regions.count; i++) {
+        const char *name =
+            find_like(in, of, i) ? NULL : hwt_full_name(&results->arena, &of->regions.items[i]);
+        char text[1024];
+        if (!name)
+            continue;
+        hwt_format(text, sizeof text, "the region '%.300s' is in '%.300s' but not in '%.300s'",
+                   name, of->name, in->name);
+        hwt_add_warning_from(&results->arena, &results->warnings, NULL, text);
+    }
+}
+
+void regions_compare(const contender *baseline, const contender *candidate, hwt_comparing how,
+                     hwt_results *results)
+{
+    hwt_arena *arena = &results->arena;
+    for (size_t i = 0; i < candidate->regions.count; i++) {
+        const hwt_measurement *a = find_like(baseline, candidate, i);
+        if (!a)
+            continue;
+        const char *name = hwt_full_name(arena, a);
+        how.baseline_name = label(arena, baseline, name);
+        how.candidate_name = label(arena, candidate, name);
+        hwt_compare(results, a, &candidate->regions.items[i], &how);
+    }
+    warn_of_unmatched(baseline, candidate, results);
+    warn_of_unmatched(candidate, baseline, results);
+}

@@ -1,0 +1,214 @@
+#include "measure/compare/rounds.h"
+
+#include "process/signals.h"
+#include "stats/shuffle.h"
+#include "support/invoker.h"
+#include "text/quantity.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
+#define DEFAULT_BUDGET_NS UINT64_C(5000000000)
+#define STRETCHED_BUDGET_NS UINT64_C(60000000000)
+
+static int run_helper(contest *c, program *helper, const char *option, hwtally_error *err)
+{
+    if (helper->arguments.count == 0)
+        return HWTALLY_OK;
+    runner *r = &c->runner;
+    uint64_t timeout_ns = r->timeout_ns;
+    helper->path = helper->arguments.items[0];
+    helper->is_unmeasured = true;
+    r->timeout_ns = 0;
+    int code = runner_run(r, helper, r->pass, err);
+    r->timeout_ns = timeout_ns;
+    if (code || !r->end.exit_status || signals_stop_request())
+        return code;
+    char how[64];
+    describe_end(how, sizeof how, &r->end);
+    return hwt_fail(err, HWTALLY_ERR_SYSTEM, "--show-output shows what it prints",
+                    "the %s command '%.300s' %s", option, helper->arguments.items[2], how);
+}
+
+static bool same_helper(const program *a, const program *b)
+{
+    return a->arguments.count && b->arguments.count &&
+           strcmp(a->arguments.items[2], b->arguments.items[2]) == 0;
+}
+
+/* Every set-up comes before any clean-up, so a shared `mkdir` or `rmdir` would fail if repeated. */
+static void drop_repeated_helpers(const contenders *all)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        contender *one = &all->items[i];
+        for (const contender *earlier = all->items; earlier < one; earlier++) {
+            if (same_helper(&earlier->setup, &one->setup))
+                one->setup.arguments.count = 0;
+            if (same_helper(&earlier->cleanup, &one->cleanup))
+                one->cleanup.arguments.count = 0;
+        }
+    }
+}
+
+static int check_input(const char *path, hwtally_error *err)
+{
+    struct stat about = {0};
+    invoker_become();
+    bool is_readable = faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0 && stat(path, &about) == 0;
+    int error = !is_readable ? errno : S_ISDIR(about.st_mode) ? EISDIR : 0;
+    invoker_leave();
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check the path after --input",
+                              "cannot read %.400s", path);
+    if (S_ISFIFO(about.st_mode))
+        return fail_usage(err, "save the input to a file first",
+                          "%.400s is a pipe, so only the first run would get the input", path);
+    return HWTALLY_OK;
+}
+
+static int set_up(contest *c, contender *one, hwtally_error *err)
+{
+    one->is_set_up = true;
+    int code = run_helper(c, &one->setup, "--setup", err), unused_status;
+    if (code || signals_stop_request())
+        return code;
+    code = program_find(&one->program, &c->results.arena, &unused_status, err);
+    return code ? code : check_input(one->program.input_path, err);
+}
+
+static void note_failure(contest *c, contender *one)
+{
+    char how[96], fault[512];
+    describe_end(how, sizeof how, &c->runner.end);
+    if (c->runner.timed_out)
+        hwt_format(how, sizeof how, "timed out after %s",
+                   hwt_brief_quantity((double)c->given->timeout_ns, "ns").number);
+    hwt_format(fault, sizeof fault, "'%.300s' %s", one->name, how);
+    one->result.timed_out |= c->runner.timed_out;
+    if (!one->fault)
+        one->fault = hwt_arena_copy(&c->results.arena, fault);
+    c->has_failure |= !c->given->ignore_failure;
+}
+
+static bool is_dropped(const contest *c, const contender *one)
+{
+    return one->fault && !c->given->ignore_failure;
+}
+
+static int run_contender(contest *c, contender *one, size_t pass_count, hwtally_error *err)
+{
+    int code = HWTALLY_OK;
+    one->round_status = 0;
+    /* The run that fails is finished and kept, so that the saved results show the failure. */
+    one->is_in_round = !is_dropped(c, one);
+    for (size_t pass = 0; pass < pass_count && !code && one->is_in_round; pass++) {
+        code = run_helper(c, &one->prepare, "--prepare", err);
+        if (!code && !signals_stop_request())
+            code = runner_run(&c->runner, &one->program, pass, err);
+        if (code || signals_stop_request())
+            break;
+        int status = c->runner.end.exit_status;
+        bool is_fine = status == 0 || (status == one->result.ok_status && !c->runner.end.signal);
+        if (!is_fine || c->runner.timed_out)
+            note_failure(c, one);
+        one->round_status = one->round_status && is_fine ? one->round_status : status;
+        series_note_pass(&one->series);
+        /* The simulator can complete only the latest run's regions, so these cannot wait. */
+        if (c->given->regions && c->planned_rounds)
+            collector_take_run(&one->collector, c->runner.meter);
+    }
+    return code;
+}
+
+/* With nothing left to compare, more rounds would be wasted. */
+static bool goes_on(const contest *c)
+{
+    bool has_pair = false;
+    for (size_t i = 0; i < c->contenders.count; i++) {
+        const contender *one = &c->contenders.items[i];
+        has_pair |= one->baseline != i && !is_dropped(c, one) &&
+                    !is_dropped(c, &c->contenders.items[one->baseline]);
+    }
+    return has_pair && !signals_stop_request();
+}
+
+/* The number is fixed before any measured run, so nothing that they show can end them early. */
+static uint64_t rounds_within_budget(const contest *c, uint64_t round_ns)
+{
+    const settings *given = c->given;
+    if (given->runs || given->simulate)
+        return given->runs ? given->runs : 1;
+    uint64_t budget = given->budget_ns ? given->budget_ns : DEFAULT_BUDGET_NS;
+    uint64_t rounds = budget / (round_ns + 1);
+    if (!given->budget_ns && rounds < FEWEST_PAIRS)
+        rounds = STRETCHED_BUDGET_NS / round_ns < FEWEST_PAIRS ? STRETCHED_BUDGET_NS / round_ns
+                                                               : FEWEST_PAIRS;
+    if (!given->budget_ns && rounds > MOST_DEFAULT_PAIRS)
+        rounds = MOST_DEFAULT_PAIRS;
+    return rounds < 2 ? 1 : rounds > MAX_RUNS ? MAX_RUNS : rounds - rounds % 2;
+}
+
+/* Returns the time of the fastest round in *round_ns. */
+static int warm_up(contest *c, uint64_t *round_ns, hwtally_error *err)
+{
+    const settings *given = c->given;
+    bool needs_pilot = !given->runs && !given->simulate;
+    uint64_t rounds = given->has_warmup ? given->warmup_runs : !given->simulate;
+    int code = HWTALLY_OK;
+    *round_ns = UINT64_MAX / MAX_EVENTS;
+    for (uint64_t round = 0; (round < rounds || (round == 0 && needs_pilot)) && !code && goes_on(c);
+         round++) {
+        uint64_t start = hwt_os_now();
+        for (size_t i = 0; i < c->contenders.count && !code; i++)
+            code = run_contender(c, &c->contenders.items[i], 1, err);
+        uint64_t took = hwt_os_now() - start;
+        *round_ns = took < *round_ns ? took : *round_ns;
+    }
+    for (size_t i = 0; i < c->contenders.count; i++)
+        collector_discard_run(&c->contenders.items[i].collector);
+    return code;
+}
+
+static int run_rounds(contest *c, size_t *order, hwtally_error *err)
+{
+    uint64_t round_ns, random_state = c->results.seed;
+    int code = warm_up(c, &round_ns, err);
+    c->planned_rounds = rounds_within_budget(c, round_ns * c->schedule.pass_count);
+    c->bar = progress_begin();
+    for (; c->finished_rounds < c->planned_rounds && !code && goes_on(c); c->finished_rounds++) {
+        progress_draw(&c->bar, c->finished_rounds, c->planned_rounds);
+        hwt_balanced_order(order, c->contenders.count, c->finished_rounds, &random_state);
+        for (size_t i = 0; i < c->contenders.count && !code; i++)
+            code = run_contender(c, &c->contenders.items[order[i]], c->schedule.pass_count, err);
+        if (code || signals_stop_request())
+            break;
+        for (size_t i = 0; i < c->contenders.count; i++)
+            if (c->contenders.items[i].is_in_round)
+                series_commit_run(&c->contenders.items[i].series,
+                                  c->contenders.items[i].round_status);
+    }
+    progress_end(&c->bar);
+    return code;
+}
+
+int contest_run(contest *c, hwtally_error *err)
+{
+    size_t *order = hwt_arena_array(&c->results.arena, c->contenders.count, sizeof *order);
+    int code = order ? HWTALLY_OK : hwt_fail_no_memory(err);
+    drop_repeated_helpers(&c->contenders);
+    for (size_t i = 0; i < c->contenders.count && !code && !signals_stop_request(); i++)
+        code = set_up(c, &c->contenders.items[i], err);
+    if (!code && !signals_stop_request())
+        code = run_rounds(c, order, err);
+    for (size_t i = 0; i < c->contenders.count && c->contenders.items[i].is_set_up; i++) {
+        c->contenders.items[i].cleanup.runs_after_stop = true;
+        int cleanup_code =
+            run_helper(c, &c->contenders.items[i].cleanup, "--cleanup", code ? NULL : err);
+        code = code ? code : cleanup_code;
+    }
+    return code;
+}

@@ -1,0 +1,24 @@
+/* Running the contenders: set-up, warm-up, rounds in balanced random order, clean-up. */
+#ifndef CLI_MEASURE_COMPARE_ROUNDS_H
+#define CLI_MEASURE_COMPARE_ROUNDS_H
+
+#include "measure/compare/candidates.h"
+#include "support/progress.h"
+
+typedef struct contest {
+    const settings *given;
+    request request;
+    schedule schedule;
+    runner runner;
+    contenders contenders;
+    hwt_results results;     /* its arena holds the contenders too */
+    uint64_t planned_rounds; /* 0 during the warm-up */
+    uint64_t finished_rounds;
+    bool has_failure; /* that was not tolerated */
+    progress bar;
+} contest;
+
+/* Rounds that finished before an error or a signal are kept in each contender's series. */
+int contest_run(contest *c, hwtally_error *err);
+
+#endif

@@ -1,0 +1,13 @@
+/* What in a command's runs should make one doubt them. */
+#ifndef CLI_MEASURE_COMPARE_WARNINGS_H
+#define CLI_MEASURE_COMPARE_WARNINGS_H
+
+#include "results/results.h"
+
+/* Warns of outliers, drift and slower cores. Nothing is dropped from the runs. */
+void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement);
+
+/* Warns if the library's own work on regions may be a notable part of a whole command's counts. */
+void warn_of_region_upkeep(hwt_results *results, const hwt_measurement *command);
+
+#endif

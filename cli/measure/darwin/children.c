@@ -1,0 +1,67 @@
+#include "measure/darwin/children.h"
+
+#include "os/darwin.h"
+#include "process/system.h"
+
+bool has_living_orphan(uint64_t parents_id)
+{
+    enum { LAUNCHD = 1 };
+    pid_list orphans = {0};
+    bool is_found = false;
+    system_add_children(&orphans, LAUNCHD);
+    for (size_t i = 0; i < orphans.count && !is_found; i++) {
+        uint64_t own, parents;
+        is_found = !hwt_os_unique_ids(orphans.items[i], &own, &parents) && parents == parents_id;
+    }
+    hwt_arena_free(&orphans.arena);
+    return is_found;
+}
+
+/* The kernel keeps a second sum of the children's time, which SIGCHLD's setting does not affect. */
+static bool lacks_childrens_time(const process_meter *m)
+{
+    const uint64_t slack_ns = 500000;
+    const hwt_recount_reading *own = m->run.whole.recount;
+    uint64_t known = hwt_recount_count(&m->recount, HWT_TASK_CLOCK, &own[AT_BEGIN], &own[AT_TAKE]) +
+                     hwt_recount_ns(&m->recount, own[AT_TAKE].child_ticks);
+    /* wait4 rounds each process's time down to microseconds. */
+    return m->run.end->usage.user_ns + m->run.end->usage.system_ns + slack_ns < known - known / 100;
+}
+
+static usage_status partial(const char *reason, const char *remedy)
+{
+    return (usage_status){HWTALLY_PARTIAL, reason, remedy};
+}
+
+usage_status status_of_wait4(const process_meter *m)
+{
+    const darwin_run *run = &m->run;
+    if (!run->has_forked || !run->end)
+        return (usage_status){.status = HWTALLY_EXACT};
+    bool is_traced = m->kpc.running && !run->trace_failure.code && !run->ledger.lost_records;
+    if (is_traced ? run->gaps.running : run->has_left_orphan)
+        return partial(LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
+    if (is_traced && run->gaps.orphans)
+        return partial("a process outlived its parent, and macOS then leaves it out",
+                       "have each process wait for those that it starts");
+    if (is_traced && run->gaps.forgotten)
+        return partial("a process called exec after a child had ended, and macOS then forgets the "
+                       "child",
+                       "avoid that exec: in a shell, end the command with `; exit`");
+    if (!is_traced && run->is_zombie && !run->whole.polled.has_reaped)
+        return partial("it started other processes, but macOS has no account of them: they were "
+                       "not waited for, or an exec followed",
+                       "in a shell, end the command with `; wait`");
+    if (run->is_zombie && lacks_childrens_time(m))
+        return partial("a process ignored SIGCHLD, and macOS then leaves its children out",
+                       GO_INSIDE);
+    if (is_traced && run->is_zombie && run->ledger.process_count > 1)
+        return (usage_status){.status = HWTALLY_EXACT};
+    bool could_trace = m->recount.has_counts && !m->subject.has_regions && !m->kpc.running;
+    return (usage_status){
+        HWTALLY_ESTIMATED,
+        "it started other processes, and macOS leaves out any that outlived their parent or "
+        "ended before its exec; none was seen to",
+        could_trace ? "with sudo, and instructions among the events, the kernel's trace settles it"
+                    : GO_INSIDE};
+}

@@ -1,0 +1,236 @@
+#include "measure/darwin/trace.h"
+
+#include "apple/machine.h"
+#include "base/number.h"
+#include "os/darwin.h"
+
+#include <hwtally/apple.h>
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    ENABLE = 3,
+    SET_SIZE = 4,
+    SET_UP = 6,
+    REMOVE = 7,
+    SELECT = 8,
+    READ = 10,
+    SELECT_SUBCLASSES = 22
+};
+enum { SELECT_FOUR_IDS = 0x200000, MATCH_EVENT_ID = 4 };
+
+/* The count of actions can never shrink, so anything less could be refused. */
+enum {
+    DEEPEST_STACK = 256,
+    ACTION_COUNT = 32,
+    TIMER_COUNT = 8,
+    ACTION = HWT_TRACE_ACTION,
+    TIMER = 0
+};
+
+/* 32 MiB of wired memory, and 1 MiB for reading it. */
+enum { BUFFER_RECORDS = 1 << 19, SMALLEST_BUFFER_RECORDS = 1 << 16, READ_RECORDS = 1 << 14 };
+
+static _Atomic pid_t opened_by;
+static _Atomic bool has_blessed;
+
+/* Each is written with no output buffer, which is what makes kperf take it as a write. */
+static int write_number(const char *name, uint32_t value)
+{
+    return hwt_os_sysctl(name, NULL, NULL, &value, sizeof value);
+}
+
+static int write_pair(const char *name, uint64_t id, uint64_t value)
+{
+    const uint64_t pair[] = {id, value};
+    return hwt_os_sysctl(name, NULL, NULL, pair, sizeof pair);
+}
+
+static int explain_trace_error(int error, const char *what, hwtally_error *err)
+{
+    char tool[64];
+    if (!error)
+        return HWTALLY_OK;
+    if (error == EPERM)
+        return hwt_fail(err, HWTALLY_ERR_PERMISSION, "run with sudo",
+                        "macOS lets only root trace other processes");
+    if (error != EBUSY)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
+                              "the kernel's trace could not be %s", what);
+    if (hwt_sysctl_text("ktrace.configured_by", tool, sizeof tool) || !*tool)
+        hwt_copy(tool, sizeof tool, "another tool");
+    return hwt_fail(err, HWTALLY_ERR_BUSY, "quit Instruments or the other profiler, and try again",
+                    "%s holds the kernel's trace", tool);
+}
+
+/* The kernel forgets its owner only when both halves have been reset. */
+static int reset(void)
+{
+    int kperf_error = write_number("kperf.reset", 1);
+    int kdebug_error = hwt_os_kdebug(REMOVE, 0, NULL, NULL);
+    return kperf_error ? kperf_error : kdebug_error;
+}
+
+static int sample_at_exit(pid_t only_pid)
+{
+    const struct {
+        uint8_t match_types[16];
+        uint32_t id;
+    } filter = {{MATCH_EVENT_ID}, HWT_KDEBUG_THREAD_EXIT};
+    int error = write_number("kperf.action.count", ACTION_COUNT);
+    if (!error)
+        error = write_pair("kperf.action.samplers", ACTION, HWTALLY_SAMPLER_THREAD_COUNTERS);
+    if (!error)
+        error = write_pair("kperf.action.filter_by_pid", ACTION,
+                           only_pid ? (uint64_t)only_pid : UINT64_MAX);
+    if (!error)
+        error = hwt_os_sysctl("kperf.kdebug.filter", NULL, NULL, &filter, sizeof filter);
+    return error ? error : write_number("kperf.kdebug.action", ACTION);
+}
+
+/* The filter by pid does not follow fork, so everyone is sampled. */
+static int sample_stacks(void)
+{
+    int error = write_number("kperf.action.count", ACTION_COUNT);
+    if (!error)
+        error = write_pair("kperf.action.samplers", ACTION,
+                           HWTALLY_SAMPLER_THREAD_INFO | HWTALLY_SAMPLER_USER_STACK);
+    if (!error)
+        error = write_pair("kperf.action.ucallstack_depth", ACTION, DEEPEST_STACK);
+    return error ? error : write_pair("kperf.action.filter_by_pid", ACTION, UINT64_MAX);
+}
+
+/* Births, execs and exits always pass this kind of filter. */
+static int select_stack_records(void)
+{
+    static const uint32_t ids[] = {HWT_KDEBUG_SAMPLE, HWT_KDEBUG_THREAD_INFO,
+                                   HWT_KDEBUG_STACK_HEADER, HWT_KDEBUG_OVERFLOW};
+    uint8_t subclasses[8192] = {0};
+    for (size_t i = 0; i < HWT_LENGTH(ids); i++)
+        subclasses[(ids[i] >> 16) / 8] |= (uint8_t)(1 << (ids[i] >> 16) % 8);
+    size_t size = sizeof subclasses;
+    return hwt_os_kdebug(SELECT_SUBCLASSES, 0, subclasses, &size);
+}
+
+static int sample_on_timer(uint64_t period_ns)
+{
+    uint32_t numerator, denominator;
+    hwt_os_timebase(&numerator, &denominator);
+    int error = write_number("kperf.timer.count", TIMER_COUNT);
+    if (!error)
+        error =
+            write_pair("kperf.timer.period", TIMER, hwt_scale(period_ns, denominator, numerator));
+    if (!error)
+        error = write_pair("kperf.timer.action", TIMER, ACTION);
+    return error ? error : write_number("kperf.sampling", 1);
+}
+
+static int set_up_buffer(void)
+{
+    int error = ENOSPC;
+    for (int size = BUFFER_RECORDS; error == ENOSPC && size >= SMALLEST_BUFFER_RECORDS; size /= 2) {
+        error = hwt_os_kdebug(SET_SIZE, size, NULL, NULL);
+        error = error ? error : hwt_os_kdebug(SET_UP, 0, NULL, NULL);
+    }
+    return error;
+}
+
+static int select_counter_records(void)
+{
+    /* A trigger fires only for records that pass this filter. */
+    uint32_t selection[] = {SELECT_FOUR_IDS, HWT_KDEBUG_NEW_THREAD, HWT_KDEBUG_EXEC,
+                            HWT_KDEBUG_THREAD_EXIT, HWT_KDEBUG_THREAD_COUNTERS};
+    size_t size = sizeof selection;
+    return hwt_os_kdebug(SELECT, 0, selection, &size);
+}
+
+int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
+{
+    /* Cleaning up is safe from here on: the kernel refuses it while another owns the trace. */
+    opened_by = getpid();
+    int error = reset();
+    if (!error)
+        error = setup.takes_stacks ? sample_stacks() : sample_at_exit(setup.only_pid);
+    if (!error)
+        error = set_up_buffer();
+    if (!error)
+        error = setup.takes_stacks ? select_stack_records() : select_counter_records();
+    if (!error && setup.timer_ns)
+        error = sample_on_timer(setup.timer_ns);
+    int code = explain_trace_error(error, "set up", err);
+    if (code)
+        hwt_trace_close();
+    return code;
+}
+
+int hwt_trace_switch(bool on, hwtally_error *err)
+{
+    return explain_trace_error(hwt_os_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped",
+                               err);
+}
+
+int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
+{
+    hwt_kdebug_record *records = malloc(READ_RECORDS * sizeof *records);
+    if (!records)
+        return hwt_fail_no_memory(err);
+    /* On a busy machine there is always one more record, so reading ends at the present. */
+    uint64_t now = hwt_os_ticks();
+    int error;
+    size_t count;
+    do {
+        /* The length goes in as bytes, and comes back as records. */
+        count = READ_RECORDS * sizeof *records;
+        error = hwt_os_kdebug(READ, 0, records, &count);
+        count = error ? 0 : count < READ_RECORDS ? count : READ_RECORDS;
+        visit(records, count, context);
+    } while (count > 0 && records[count - 1].ticks <= now);
+    free(records);
+    return explain_trace_error(error, "read", err);
+}
+
+int hwt_trace_close(void)
+{
+    if (opened_by != getpid())
+        return 0;
+    int error = reset();
+    error = error ? reset() : 0;
+    opened_by = 0;
+    return error;
+}
+
+static int set_blessed_pid(pid_t pid)
+{
+    return write_number("kperf.blessed_pid", (uint32_t)pid);
+}
+
+int hwt_trace_bless(pid_t pid)
+{
+    has_blessed = true;
+    int error = set_blessed_pid(pid);
+    has_blessed = error != EBUSY;
+    return error;
+}
+
+/* Writing -1 can leave this process owning the trace, which the reset gives up. */
+void hwt_trace_end_blessing(void)
+{
+    if (!has_blessed)
+        return;
+    set_blessed_pid(-1);
+    write_number("kperf.reset", 1);
+    /* Last, so that a fatal signal on the way here does it all again. */
+    has_blessed = false;
+}
+
+int hwt_trace_reset(hwtally_error *err)
+{
+    /* Until a blessing is withdrawn, even a dead process's, no reset frees the trace. */
+    char name[64];
+    if (!hwt_trace_holder(name, sizeof name))
+        set_blessed_pid(-1);
+    return explain_trace_error(reset(), "reset", err);
+}

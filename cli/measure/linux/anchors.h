@@ -1,0 +1,22 @@
+/*
+ * Events on the launcher that are never enabled and never inherited. While every event of a task is
+ * inherited, the kernel may swap its events with a child's, and later runs then read 0. Before
+ * Linux 6.2 that holds for hardware and software events separately. An open event also saves each
+ * run the kernel's stall, of up to 23 ms, at the first open on a quiet machine.
+ */
+#ifndef CLI_MEASURE_LINUX_ANCHORS_H
+#define CLI_MEASURE_LINUX_ANCHORS_H
+
+#include "linux/plan.h"
+
+/* A zeroed one has none. */
+typedef struct anchors {
+    int fds[2];
+    size_t count;
+} anchors;
+
+/* Replaces any earlier ones. */
+int anchors_drop_on(anchors *a, pid_t launcher, const hwt_perf_plan *plan, hwtally_error *err);
+void anchors_lift(anchors *a);
+
+#endif

@@ -1,0 +1,426 @@
+/* Measuring other processes with perf_event. */
+#include "measure/meter.h"
+
+#include "measure/linux/anchors.h"
+#include "measure/linux/exit_probe.h"
+#include "measure/linux/exits.h"
+#include "measure/linux/liveness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { POLL_NS = 10000000, EXIT_POLL_NS = 2000000, SLACK_NS = 20000000 };
+
+/* Events that are taken off at the exec still run for a few microseconds. */
+enum { SHORTEST_RUN_NS = 20000 };
+
+/* Each is by target, then by word; the sum over all targets comes last. */
+enum { AT_BEGIN, AT_PREVIOUS_TAKE, AT_TAKE, READING_COUNT };
+
+typedef struct linux_meter {
+    meter base;
+    subject subject;
+    hwt_perf_plan *plans; /* by pass */
+    size_t plan_count;
+
+    hwt_perf_set set; /* of the pass in hand */
+    pid_t launcher;   /* that a command's events are open on */
+    anchors anchors;
+    exit_log exits;
+    size_t row_count; /* in a reading */
+    uint64_t *readings[READING_COUNT];
+    meter_part *targets;
+
+    uint32_t worst_status; /* as of the last take, with its reason and remedy */
+    const char *reason, *remedy;
+} linux_meter;
+
+const char *meter_default_events(subject_kind kind, bool as_in_perf)
+{
+#define COUNTS "cycles,instructions,branches,branch-misses"
+#define SCHEDULING "context-switches,cpu-migrations,page-faults,"
+    if (kind == SUBJECT_MACHINE)
+        return as_in_perf ? "cpu-clock," SCHEDULING COUNTS
+                          : "wall-time,cpu-clock," SCHEDULING COUNTS;
+    if (as_in_perf)
+        return "task-clock," SCHEDULING COUNTS;
+    return kind == SUBJECT_PROCESS ? "wall-time,task-clock," SCHEDULING COUNTS
+                                   : "wall-time,task-clock," SCHEDULING "peak-rss," COUNTS;
+}
+
+/* The kernel drops our events with their descriptors. */
+void meter_restore_machine(void)
+{
+}
+
+static bool logs_exits(const linux_meter *m)
+{
+    return m->subject.kind == SUBJECT_COMMAND && m->subject.in_parts;
+}
+
+static uint64_t *row_of(const linux_meter *m, size_t reading, size_t target)
+{
+    size_t row = target == WHOLE_SUBJECT ? m->row_count - 1 : target;
+    return m->readings[reading] + row * m->set.plan->words;
+}
+
+static int read_set(linux_meter *m, size_t reading, hwtally_error *err)
+{
+    size_t words = m->set.plan->words;
+    uint64_t *total = row_of(m, reading, WHOLE_SUBJECT);
+    memset(total, 0, words * sizeof *total);
+    int error = m->row_count > 1 ? 0 : hwt_perf_set_sum(&m->set, 0, m->set.target_count, total);
+    for (size_t target = 0; target + 1 < m->row_count && !error; target++) {
+        uint64_t *row = row_of(m, reading, target);
+        error = hwt_perf_set_sum(&m->set, target, 1, row);
+        for (size_t word = 0; word < words; word++)
+            total[word] += row[word];
+    }
+    if (error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
+                              "the counters could not be read");
+    exit_log_merge_cpus(&m->exits, total);
+    return HWTALLY_OK;
+}
+
+static void close_set(linux_meter *m)
+{
+    exit_log_close(&m->exits);
+    hwt_perf_set_close(&m->set);
+    for (size_t i = 0; i < READING_COUNT; i++) {
+        free(m->readings[i]);
+        m->readings[i] = NULL;
+    }
+    free(m->targets);
+    m->targets = NULL;
+    m->set.plan = NULL;
+}
+
+static int open_on_cpus(linux_meter *m, pid_t thread, hwtally_error *err)
+{
+    char online[HWT_CPU_LIST_SIZE];
+    hwt_online_cpus(online);
+    int code = HWTALLY_OK;
+    for (int cpu = -1; !code && (cpu = hwt_cpu_list_next(online, cpu + 1)) >= 0;)
+        code = hwt_perf_set_add(&m->set, thread, cpu, err);
+    if (!code && m->set.target_count == 0)
+        return hwt_fail(err, HWTALLY_ERR_SYSTEM, "mount /sys", "the online CPUs cannot be listed");
+    return code;
+}
+
+static int open_on_launcher(linux_meter *m, hwtally_error *err)
+{
+    m->launcher = launcher_pid();
+    int code = anchors_drop_on(&m->anchors, m->launcher, m->set.plan, err);
+    if (!code)
+        code = m->set.plan->style.reports_exits ? open_on_cpus(m, m->launcher, err)
+                                                : hwt_perf_set_add(&m->set, m->launcher, -1, err);
+    return code || !logs_exits(m) ? code : exit_log_open(&m->exits, &m->set, err);
+}
+
+static int make_room(linux_meter *m, hwtally_error *err)
+{
+    size_t parts = m->subject.in_parts && !logs_exits(m) ? m->set.target_count : 0;
+    m->row_count = parts + 1;
+    m->base.part_count = parts;
+    m->targets = calloc(m->row_count, sizeof *m->targets);
+    bool has_memory = m->targets;
+    for (size_t i = 0; i < READING_COUNT; i++) {
+        m->readings[i] = calloc(m->row_count * m->set.plan->words + 1, sizeof(uint64_t));
+        has_memory = has_memory && m->readings[i];
+    }
+    if (!has_memory)
+        return hwt_fail_no_memory(err);
+    for (size_t i = 0; i < parts; i++) {
+        const hwt_perf_target *target = &m->set.targets[i];
+        char path[64];
+        hwt_format(path, sizeof path, "/proc/%d/task/%d/comm", (int)m->subject.pid,
+                   (int)target->thread);
+        m->targets[i].id = (uint64_t)(target->cpu >= 0 ? target->cpu : target->thread);
+        if (target->cpu < 0)
+            hwt_os_read_text(path, m->targets[i].name, sizeof m->targets[i].name);
+    }
+    return HWTALLY_OK;
+}
+
+static int open_set(linux_meter *m, const hwt_perf_plan *plan, hwtally_error *err)
+{
+    close_set(m);
+    m->set.plan = plan;
+    int code = HWTALLY_OK;
+    if (plan->member_count == 0)
+        m->launcher = launcher_pid();
+    else if (m->subject.kind == SUBJECT_COMMAND)
+        code = open_on_launcher(m, err);
+    else if (m->subject.kind == SUBJECT_PROCESS)
+        code = hwt_perf_set_add_process(&m->set, m->subject.pid, err);
+    else
+        code = open_on_cpus(m, -1, err);
+    if (!code)
+        code = make_room(m, err);
+    return code || m->subject.kind == SUBJECT_COMMAND ? code : hwt_perf_set_enable(&m->set, err);
+}
+
+static void copy_reading(linux_meter *m, size_t to, size_t from)
+{
+    memcpy(m->readings[to], m->readings[from],
+           m->row_count * m->set.plan->words * sizeof(uint64_t));
+}
+
+/* The events stay open from run to run, and a run is the difference between two readings. */
+static int begin(meter *base, size_t pass, hwtally_error *err)
+{
+    linux_meter *m = (linux_meter *)base;
+    bool is_command = m->subject.kind == SUBJECT_COMMAND;
+    if (m->subject.kind == SUBJECT_PROCESS && !process_is_running(m->subject.pid))
+        return fail_usage(err, "ask for fewer or shorter runs",
+                          "process %d has ended, so there is nothing more to count",
+                          (int)m->subject.pid);
+    bool is_open = m->set.plan == &m->plans[pass] && !logs_exits(m) &&
+                   (!is_command || m->launcher == launcher_pid());
+    int code = is_open ? HWTALLY_OK : open_set(m, &m->plans[pass], err);
+    /* Between a command's runs, an unmeasured program may have moved its events. */
+    if (!code && (!is_command || is_open))
+        code = read_set(m, AT_TAKE, err);
+    if (code)
+        return code;
+    copy_reading(m, AT_BEGIN, AT_TAKE);
+    return HWTALLY_OK;
+}
+
+static bool poll_subject(meter *base)
+{
+    linux_meter *m = (linux_meter *)base;
+    exit_log_drain(&m->exits);
+    return m->subject.kind != SUBJECT_PROCESS || process_is_running(m->subject.pid);
+}
+
+static uint64_t enabled_between(const hwt_perf_plan *plan, const uint64_t *before,
+                                const uint64_t *after)
+{
+    uint64_t longest = 0;
+    for (size_t g = 0; g < plan->group_count; g++) {
+        size_t word = plan->groups[g].offset + HWT_WORD_ENABLED;
+        longest = after[word] - before[word] > longest ? after[word] - before[word] : longest;
+    }
+    return longest;
+}
+
+static void doubt(linux_meter *m, uint32_t status, const char *reason, const char *remedy)
+{
+    m->worst_status = status;
+    m->reason = reason;
+    m->remedy = remedy;
+}
+
+/* The kernel's work at an exec and an exit is not all watched, so its time gets more allowance. */
+static bool used_more_than(uint64_t watched, const hwt_os_usage *usage)
+{
+    return usage->user_ns > watched + watched / 2 + SLACK_NS ||
+           usage->user_ns + usage->system_ns > 3 * watched + SLACK_NS;
+}
+
+/*
+ * The kernel takes our events off a process that gains privileges, and does not say so. end is NULL
+ * in the middle of a run.
+ */
+static void check_coverage(linux_meter *m, const program *p, const run_end *end)
+{
+    static const char remedy[] = "run hwtally with sudo and --keep-root";
+    uint64_t watched = enabled_between(m->set.plan, row_of(m, AT_BEGIN, WHOLE_SUBJECT),
+                                       row_of(m, AT_TAKE, WHOLE_SUBJECT));
+    if (p->changes_identity || watched < SHORTEST_RUN_NS)
+        doubt(m, HWTALLY_UNAVAILABLE,
+              p->changes_identity || end
+                  ? "Linux does not count a program that is set-uid, has capabilities or cannot be "
+                    "read"
+                  : "the command had not started, or had gained privileges",
+              remedy);
+    else if (!end)
+        return;
+    else if (used_more_than(watched, &end->usage))
+        doubt(m, HWTALLY_PARTIAL, "much of the command went uncounted, as a set-uid program does",
+              remedy);
+    else if (end->left_processes)
+        doubt(m, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
+}
+
+static void collect_exits(linux_meter *m)
+{
+    exit_log_finish(&m->exits, launcher_pid());
+    m->base.part_count = m->exits.thread_count;
+    uint64_t reported = 0;
+    for (size_t i = 0; i < m->exits.thread_count; i++) {
+        uint64_t *words = m->exits.threads[i].words;
+        if (words)
+            exit_log_merge_cpus(&m->exits, words);
+        reported += words ? words[HWT_WORD_ENABLED] : 0;
+    }
+    uint64_t all = row_of(m, AT_TAKE, WHOLE_SUBJECT)[HWT_WORD_ENABLED];
+    if (m->exits.lost_records || (m->set.plan->style.reports_exits && reported < all - all / 100))
+        hwt_copy(m->base.warning, sizeof m->base.warning,
+                 "some threads had not exited, or their reports were lost, so the rows do not add "
+                 "up to the total");
+}
+
+static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)
+{
+    linux_meter *m = (linux_meter *)base;
+    if (m->set.plan->member_count == 0) {
+        if (m->subject.in_parts)
+            hwt_format(base->warning, sizeof base->warning,
+                       "none of these events could be counted for each %s",
+                       m->subject.kind == SUBJECT_MACHINE ? "CPU" : "thread");
+        return HWTALLY_OK;
+    }
+    copy_reading(m, AT_PREVIOUS_TAKE, AT_TAKE);
+    m->worst_status = HWTALLY_EXACT;
+    int code = read_set(m, AT_TAKE, err);
+    if (!code && p)
+        check_coverage(m, p, end);
+    if (!code && end && logs_exits(m))
+        collect_exits(m);
+    return code;
+}
+
+static void degrade_all(const hwt_perf_plan *plan, hwtally_value *values, uint32_t status,
+                        const char *reason, const char *remedy)
+{
+    for (size_t i = 0; i < plan->member_count; i++)
+        hwt_value_degrade(&values[plan->members[i].index], status, reason, remedy);
+}
+
+static void values_at_exit(const linux_meter *m, const exited_thread *thread, hwtally_value *values,
+                           meter_part *description)
+{
+    const hwt_perf_plan *plan = m->set.plan;
+    const uint64_t *zeros = row_of(m, AT_BEGIN, WHOLE_SUBJECT);
+    description->id = (uint64_t)thread->id;
+    hwt_copy(description->name, sizeof description->name, exit_log_name(&m->exits, thread));
+    if (!exit_log_is_complete(&m->exits, thread)) {
+        degrade_all(plan, values, HWTALLY_UNAVAILABLE,
+                    plan->style.reports_exits
+                        ? "a thread had not exited, or its report was lost"
+                        : "a thread ended before its counters were open, or descriptors ran out",
+                    "see the total");
+        return;
+    }
+    hwt_perf_values(plan, zeros, thread->words, values);
+    if (!plan->style.reports_exits)
+        degrade_all(plan, values, HWTALLY_PARTIAL,
+                    "this kernel does not report a thread's counts as it exits, so each thread "
+                    "was counted from when it was seen",
+                    "use a newer kernel, or -p once the threads have started");
+    description->active_ns = enabled_between(plan, zeros, thread->words);
+    if (m->worst_status == HWTALLY_UNAVAILABLE)
+        degrade_all(plan, values, m->worst_status, m->reason, m->remedy);
+}
+
+static void leave_out_absent(const linux_meter *m, size_t target, hwtally_value *values)
+{
+    const hwt_perf_plan *plan = m->set.plan;
+    size_t pmu_count = plan->cores.count ? plan->cores.count : 1;
+    for (size_t i = 0; i < plan->member_count; i++) {
+        bool is_open = false;
+        for (size_t pmu = 0; pmu < pmu_count; pmu++)
+            is_open |= hwt_perf_set_fd(&m->set, target, &plan->members[i], pmu) >= 0;
+        if (!is_open)
+            hwt_value_degrade(&values[plan->members[i].index], HWTALLY_UNAVAILABLE,
+                              "only some CPUs count this event", "see the total");
+    }
+}
+
+static void fill_values(const meter *base, span since, size_t part, hwtally_value *values,
+                        meter_part *description)
+{
+    const linux_meter *m = (const linux_meter *)base;
+    if (part != WHOLE_SUBJECT && logs_exits(m)) {
+        values_at_exit(m, &m->exits.threads[part], values, description);
+        return;
+    }
+    const uint64_t *before = row_of(m, since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE, part);
+    const uint64_t *after = row_of(m, AT_TAKE, part);
+    hwt_perf_values(m->set.plan, before, after, values);
+    degrade_all(m->set.plan, values, m->worst_status, m->reason, m->remedy);
+    description->active_ns = enabled_between(m->set.plan, before, after);
+    if (part == WHOLE_SUBJECT)
+        return;
+    leave_out_absent(m, part, values);
+    description->id = m->targets[part].id;
+    hwt_copy(description->name, sizeof description->name, m->targets[part].name);
+}
+
+static void close_meter(meter *base)
+{
+    linux_meter *m = (linux_meter *)base;
+    close_set(m);
+    anchors_lift(&m->anchors);
+    for (size_t i = 0; i < m->plan_count; i++)
+        hwt_perf_plan_free(&m->plans[i]);
+    free(m->plans);
+    free(m);
+}
+
+static int check_subject(const subject *what, const request *r, hwtally_error *err)
+{
+    if (r->options.database_path)
+        return fail_usage(err, "leave out --db; `list` and `plan` take it on any system",
+                          "an Apple event database cannot be counted with on Linux");
+    if (what->kind == SUBJECT_PROCESS && !process_is_running(what->pid))
+        return fail_usage(err, "check the process id, with ps", "there is no process %d running",
+                          (int)what->pid);
+    return HWTALLY_OK;
+}
+
+/*
+ * The command's regions count the same events on the same counters. Nearly every PMU has room for
+ * five, so the whole command keeps only what leaves the regions exact.
+ */
+static int make_room_for_regions(hwt_perf_plan *plan, hwtally_error *err)
+{
+    size_t spare = 5, kept = 0;
+    for (size_t i = 0; i < plan->member_count; i++)
+        spare -= spare > 0 && plan->members[i].native.kind == HWT_PERF_CORE;
+    for (size_t i = 0; i < plan->member_count; i++) {
+        const hwt_perf_member *member = &plan->members[i];
+        hwt_event *event = &plan->events->items[member->index];
+        bool needs_counter = member->native.kind == HWT_PERF_CORE;
+        if (needs_counter && (spare == 0 || event->group)) {
+            leave_to_regions(event);
+            continue;
+        }
+        spare -= needs_counter;
+        plan->members[kept++] = *member;
+    }
+    plan->member_count = kept;
+    return hwt_perf_plan_group(plan, err);
+}
+
+int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err)
+{
+    static const meter_ops ops = {.begin = begin,
+                                  .poll = poll_subject,
+                                  .take = take,
+                                  .values = fill_values,
+                                  .close = close_meter};
+    linux_meter *m = calloc(1, sizeof *m);
+    if (!m)
+        return hwt_fail_no_memory(err);
+    *result = &m->base;
+    m->base.ops = &ops;
+    m->subject = *what;
+    m->base.poll_ns = logs_exits(m) ? EXIT_POLL_NS : what->kind == SUBJECT_PROCESS ? POLL_NS : 0;
+    m->plans = calloc(s->pass_count, sizeof *m->plans);
+    int code = m->plans ? check_subject(what, s->request, err) : hwt_fail_no_memory(err);
+    hwt_perf_style style = {.reach = what->kind == SUBJECT_MACHINE ? HWT_REACH_MACHINE
+                                                                   : HWT_REACH_CHILDREN,
+                            .from_exec = what->kind == SUBJECT_COMMAND,
+                            .reports_exits = logs_exits(m) && kernel_reports_exits(),
+                            .skips_grouping = what->has_regions,
+                            .allow_multiplex = true,
+                            .allow_missing = true};
+    for (; m->plan_count < s->pass_count && !code; m->plan_count++)
+        code = hwt_perf_plan_make(&m->plans[m->plan_count], &s->passes[m->plan_count].events, style,
+                                  err);
+    return code || !what->has_regions ? code : make_room_for_regions(m->plans, err);
+}

@@ -1,0 +1,55 @@
+#include "measure/linux/ring.h"
+
+#include "base/error.h"
+#include "measure/linux/ring_mapping.h"
+
+#include <errno.h>
+#include <string.h>
+
+int hwt_ring_map(hwt_ring *ring, int fd, size_t wanted_size, hwtally_error *err)
+{
+    size_t page = hwt_os_page_size(), size = page;
+    while (size < wanted_size)
+        size *= 2;
+    void *mapping;
+    int error;
+    while ((error = -hwt_os_ring_map(fd, page + size, &mapping)) == EPERM && size > page)
+        size /= 2;
+    if (error)
+        return hwt_fail_errno(err, error == EPERM ? HWTALLY_ERR_LIMIT : HWTALLY_ERR_SYSTEM, error,
+                              "raise `ulimit -l` or kernel.perf_event_mlock_kb",
+                              "cannot map a buffer for the kernel's records");
+    *ring = (hwt_ring){mapping, (const unsigned char *)mapping + page, size};
+    return HWTALLY_OK;
+}
+
+void hwt_ring_unmap(hwt_ring *ring)
+{
+    if (ring->control)
+        hwt_os_ring_unmap(ring->control, hwt_os_page_size() + ring->size);
+    *ring = (hwt_ring){0};
+}
+
+bool hwt_ring_drain(hwt_ring *ring, hwt_record_visitor *visit, void *context)
+{
+    uint64_t joined[(UINT16_MAX + 1) / sizeof(uint64_t)];
+    uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    uint64_t tail = ring->control->data_tail;
+    bool is_sound = head - tail <= ring->size && (head | tail) % 8 == 0;
+    while (tail != head && is_sound) {
+        size_t at = tail & (ring->size - 1), room = ring->size - at;
+        const struct perf_event_header *record = (const void *)(ring->data + at);
+        size_t size = record->size;
+        is_sound = size >= sizeof *record && size % 8 == 0 && size <= head - tail;
+        if (is_sound && size > room) {
+            memcpy(joined, record, room);
+            memcpy((unsigned char *)joined + room, ring->data, size - room);
+            record = (const void *)joined;
+        }
+        if (is_sound)
+            visit(record, context);
+        tail += size;
+    }
+    __atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+    return is_sound;
+}

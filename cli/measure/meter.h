@@ -1,0 +1,99 @@
+/*
+ * The interface for measuring other processes. Each system has a meter, which takes the events that
+ * it can count and leaves the clock and wait4 to the runner.
+ */
+#ifndef CLI_MEASURE_METER_H
+#define CLI_MEASURE_METER_H
+
+#include "measure/schedule.h"
+#include "process/launcher.h"
+
+#include <hwtally/events.h>
+
+typedef enum subject_kind { SUBJECT_COMMAND, SUBJECT_PROCESS, SUBJECT_MACHINE } subject_kind;
+
+typedef struct subject {
+    subject_kind kind;
+    pid_t pid;     /* of a process */
+    bool in_parts; /* by thread; for the machine, by CPU */
+    bool in_intervals;
+    bool has_regions; /* the command counts for itself too, and needs the counters more */
+    bool is_simulated;
+    hwt_strings variables; /* of --env */
+} subject;
+
+typedef enum span { SINCE_BEGIN, SINCE_LAST_TAKE } span;
+
+#define WHOLE_SUBJECT SIZE_MAX
+
+/* The whole subject, or one of its threads or CPUs. */
+typedef struct meter_part {
+    uint64_t id;
+    char name[64];
+    uint64_t elapsed_ns;
+    uint64_t active_ns;  /* how long it was on a CPU, or 0 if that is not known */
+    const char *warning; /* about this run, valid until the meter is closed; or NULL */
+} meter_part;
+
+typedef struct meter meter;
+
+typedef struct meter_ops {
+    /* Gets ready for a run of one pass. */
+    int (*begin)(meter *m, size_t pass, hwtally_error *err);
+    /* Gives the program to start in place of p, valid until the next begin. It may be NULL. */
+    int (*wrap)(meter *m, const program *p, const program **wrapped, hwtally_error *err);
+    /* The child exists, and has not run yet; only if holds_child. */
+    int (*attach)(meter *m, pid_t child, hwtally_error *err);
+    /* Called every poll_ns. Returns false once the process of SUBJECT_PROCESS has gone. */
+    bool (*poll)(meter *m);
+    /* Reads the counters. end is NULL until the last time; p is NULL if no program is the subject.
+     */
+    int (*take)(meter *m, const program *p, const run_end *end, hwtally_error *err);
+    /* Sets the values of its own events, and may lower the status of those from wait4. */
+    void (*values)(const meter *m, span since, size_t part, hwtally_value *values,
+                   meter_part *description);
+    /* Divides one of those values among the kinds of core. It may be NULL. */
+    void (*split)(const meter *m, span since, size_t part, size_t index, hwtally_value *value,
+                  hwtally_core_split *split);
+    /* Completes the regions that one process reported in the latest run. It may be NULL. */
+    void (*amend_regions)(const meter *m, pid_t pid, hwt_results *regions);
+    void (*close)(meter *m);
+} meter_ops;
+
+struct meter {
+    const meter_ops *ops;
+    bool holds_child;
+    uint64_t poll_ns;      /* 0 for never */
+    size_t part_count;     /* as of the last take */
+    const char *simulator; /* its name and settings, or NULL */
+    char warning[800];     /* for the user, or empty */
+};
+
+/* Takes what it can of every pass's events. The schedule outlives the meter. */
+int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err);
+
+const char *meter_default_events(subject_kind kind, bool as_in_perf);
+
+/* Puts back any machine-wide state. Async-signal-safe. */
+void meter_restore_machine(void);
+
+static inline bool comes_from_wait4(const hwt_event *event)
+{
+    return event->backend == HWTALLY_BACKEND_SYSTEM && event->portable != HWT_WALL_TIME;
+}
+
+#define LEFT_TO_REGIONS "the regions have the counters"
+
+/* The whole command's table then leaves the event out. */
+static inline void leave_to_regions(hwt_event *event)
+{
+    event->why_not.code = HWTALLY_OK;
+    hwt_event_leave_unsupported(event, LEFT_TO_REGIONS, "leave out --regions");
+}
+
+#define NOT_KEPT_BY_PART "this is not kept for each thread or CPU"
+#define NOT_KEPT_BY_INTERVAL "this is known only when the command ends"
+#define LEFT_PROCESSES_REASON "the command left a process running, which is counted only so far"
+#define LEFT_PROCESSES_REMEDY "have it wait for what it starts, as a shell's `wait` does"
+
+#endif

@@ -1,0 +1,175 @@
+#include "measure/request.h"
+
+#include "events/names.h"
+#include "measure/event_file.h"
+#include "metrics/recipes.h"
+#include "support/invoker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t find_event(const hwt_event_list *events, const char *name)
+{
+    size_t index = 0;
+    while (index < events->count && !hwt_same_event_name(name, events->items[index].name))
+        index++;
+    return index;
+}
+
+int request_also(request *r, const char *name, hwtally_error *err)
+{
+    bool is_there = find_event(&r->events, name) < r->events.count;
+    return is_there ? HWTALLY_OK : hwt_event_list_parse(&r->events, name, MAX_EVENTS, err);
+}
+
+/* An item that starts with @ runs to the end, since a file's name may hold commas. */
+static int add_events(hwt_event_list *events, const char *text, hwtally_error *err)
+{
+    const char *file = *text == '@' ? text : strstr(text, ",@");
+    if (!file)
+        return hwt_event_list_parse(events, text, MAX_EVENTS, err);
+    int code = HWTALLY_OK;
+    if (file > text) {
+        const char *before = hwt_arena_copy_part(&events->arena, text, (size_t)(file - text));
+        code = before ? hwt_event_list_parse(events, before, MAX_EVENTS, err)
+                      : hwt_fail_no_memory(err);
+    }
+    return code ? code : event_file_read(events, strchr(file, '@') + 1, MAX_EVENTS, err);
+}
+
+static int add_metrics(request *r, const settings *given, hwtally_error *err)
+{
+    const hwt_strings *lists = &given->metrics;
+    size_t size = 1;
+    for (size_t i = 0; i < lists->count; i++)
+        size += strlen(lists->items[i]) + 1;
+    char *joined = hwt_arena_array(&r->events.arena, size, 1);
+    if (!joined)
+        return hwt_fail_no_memory(err);
+    for (size_t i = 0; i < lists->count; i++)
+        hwt_append(joined, size, "%s%s", i ? "," : "", lists->items[i]);
+    bool sums_cores = given->all_cpus && !given->per_cpu;
+    int code = hwt_metrics_open(&r->metrics, joined, &r->options, sums_cores, err);
+    for (size_t i = 0; !code && i < r->metrics->events.count; i++)
+        code = request_also(r, r->metrics->events.items[i].name, err);
+    return code;
+}
+
+int request_read(request *r, const settings *given, const char *default_events, hwtally_error *err)
+{
+    *r = (request){.options = HWTALLY_OPTIONS_INIT};
+    r->options.flags = HWTALLY_ALLOW_MISSING;
+    r->options.database_path = given->database_path;
+    int code = invoker_check_readable(given->database_path, err);
+    if (!code && given->events.count == 0 && given->metrics.count == 0)
+        code = hwt_event_list_parse(&r->events, default_events, MAX_EVENTS, err);
+    invoker_become();
+    for (size_t i = 0; i < given->events.count && !code; i++)
+        code = add_events(&r->events, given->events.items[i], err);
+    invoker_leave();
+    r->named_count = r->events.count;
+    return code || given->metrics.count == 0 ? code : add_metrics(r, given, err);
+}
+
+int request_hyperfine_times(request *r, const settings *given, hwtally_error *err)
+{
+    static const char *const times[] = {"wall-time", "user-time", "system-time"};
+    if (given->simulate && given->hyperfine_path)
+        return fail_usage(err, "use --bencher or --github-benchmark, which hold counts",
+                          "hyperfine's format holds wall times, and --simulate has none");
+    int code = HWTALLY_OK;
+    for (size_t i = 0; given->hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
+        code = request_also(r, times[i], err);
+    return code;
+}
+
+void request_free(request *r)
+{
+    hwt_event_list_free(&r->events);
+    hwtally_metrics_close(r->metrics);
+    *r = (request){0};
+}
+
+static bool bundle_family(const request *r, size_t family, hwt_pass_plan *plan)
+{
+    const hwt_event_list *inputs = &r->metrics->events;
+    bool *is_used = calloc(inputs->count, sizeof *is_used);
+    hwt_bundle *bundle = is_used ? hwt_plan_add_bundle(plan, inputs->count) : NULL;
+    if (bundle) {
+        hwt_metrics_mark_inputs(r->metrics, family, is_used);
+        bundle->count = 0;
+        bundle->may_break = true;
+        for (size_t i = 0; i < inputs->count; i++)
+            if (is_used[i])
+                bundle->events[bundle->count++] = find_event(&r->events, inputs->items[i].name);
+    }
+    free(is_used);
+    return bundle != NULL;
+}
+
+int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err)
+{
+    *plan = (hwt_pass_plan){.events = &r->events};
+    for (size_t family = 0; r->metrics && family < r->metrics->family_count; family++)
+        if (!bundle_family(r, family, plan))
+            return hwt_fail_no_memory(err);
+    hwt_chip chip;
+    int code = hwt_chip_open(&chip, &r->options, err);
+    chip.for_machine = for_machine;
+    if (!code)
+        code = chip.plan(&chip, plan, err);
+    hwt_chip_close(&chip);
+    return code;
+}
+
+static bool is_metric_name(const char *name)
+{
+    const hwt_recipe *recipe;
+    for (size_t i = 0; (recipe = hwt_recipe_at(i)); i++)
+        if (hwt_equal_fold(name, recipe->name) ||
+            (recipe->group && hwt_equal_fold(name, recipe->group)))
+            return true;
+    return false;
+}
+
+void request_explain(const request *r, hwtally_error *err)
+{
+    for (size_t i = 0; i < r->named_count && err->code == HWTALLY_ERR_UNKNOWN_EVENT; i++) {
+        const char *name = r->events.items[i].base;
+        char quoted[HWT_MAX_EVENT_NAME + 3];
+        hwt_format(quoted, sizeof quoted, "'%s'", name);
+        if (is_metric_name(name) && strstr(err->cause, quoted))
+            hwt_set_remedy(err, "that is a metric, so write -M %s", name);
+    }
+    for (size_t i = r->named_count; i < r->events.count; i++) {
+        const char *name = r->events.items[i].base;
+        if (err->code == HWTALLY_ERR_UNKNOWN_EVENT && strchr(name, '-') &&
+            strstr(err->cause, name) && !strstr(err->remedy, "did you mean"))
+            hwt_set_remedy(err,
+                           "in a formula, put spaces around a minus sign; `hwtally list` shows "
+                           "the events");
+    }
+}
+
+/* Vendors write their names in capitals, and no program has a modifier. */
+static bool looks_like_event(const char *name)
+{
+    bool is_in_capitals = strchr(name, '_');
+    for (const char *c = name; *c; c++)
+        is_in_capitals &= *c < 'a' || *c > 'z';
+    return hwt_portable_find(name) ||
+           (!strpbrk(name, "/ =") && (is_in_capitals || strchr(name, ':')));
+}
+
+void request_suggest_comma(const settings *given, hwtally_error *err)
+{
+    const char *word = given->operand_count ? given->operands[0] : "";
+    char first[HWT_MAX_EVENT_NAME + 1];
+    hwt_copy_part(first, sizeof first, word, strcspn(word, ","));
+    bool is_metric = given->metrics.count && is_metric_name(first);
+    const hwt_strings *lists = is_metric ? &given->metrics : &given->events;
+    if (is_metric || (lists->count && looks_like_event(first)))
+        hwt_set_remedy(err, "put commas between %s, and no spaces: -%c %.100s,%.100s",
+                       is_metric ? "metrics" : "events", is_metric ? 'M' : 'e',
+                       lists->items[lists->count - 1], word);
+}

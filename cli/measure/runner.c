@@ -1,0 +1,242 @@
+#include "measure/runner.h"
+
+#include "counters/system.h"
+#include "measure/simulated/simulator.h"
+#include "process/process_tree.h"
+#include "process/signals.h"
+
+#include <poll.h>
+#include <signal.h>
+
+#define NEVER UINT64_MAX
+
+enum { NS_PER_MS = 1000000, GRACE_NS = 1000 * NS_PER_MS };
+
+static void take_system_events(hwt_event_list *events, bool is_command)
+{
+    for (size_t i = 0; i < events->count && !is_command; i++) {
+        hwt_event *event = &events->items[i];
+        if (!event->backend && event->portable > HWT_WALL_TIME && event->portable < HWT_ENERGY)
+            hwt_event_leave_unsupported(event, "this is known only for a command that hwtally runs",
+                                        "leave it out with -p and -a");
+    }
+    hwt_system_take(events, is_command ? "wait4" : NULL, is_command ? "wait4" : NULL);
+}
+
+int runner_open(runner *r, bool is_strict, hwtally_error *err)
+{
+    r->failure_status = EXIT_OWN_FAILURE;
+    r->subject.in_intervals = r->interval_ns > 0;
+    if (r->subject.variables.count && !r->subject.is_simulated)
+        return fail_usage(err, "put `env NAME=VALUE` before the command instead",
+                          "--env goes with --simulate");
+    int code = r->subject.is_simulated ? simulator_open(&r->meter, r->schedule, &r->subject, err)
+                                       : meter_open(&r->meter, r->schedule, &r->subject, err);
+    if (code)
+        return code;
+    /* Times and faults would be Valgrind's own. */
+    for (size_t i = 0; i < r->schedule->pass_count && !r->subject.is_simulated; i++)
+        take_system_events(&r->schedule->passes[i].events, r->subject.kind == SUBJECT_COMMAND);
+    /* How long hwtally watched says nothing of a process or the machine. */
+    return schedule_verify(r->schedule, is_strict, r->subject.kind == SUBJECT_COMMAND, err);
+}
+
+void runner_close(runner *r)
+{
+    if (r->meter)
+        r->meter->ops->close(r->meter);
+    r->meter = NULL;
+}
+
+static int take(runner *r, const program *p, hwtally_error *err)
+{
+    bool is_subject = r->subject.kind == SUBJECT_COMMAND;
+    int code =
+        r->meter->ops->take(r->meter, is_subject ? p : NULL, r->has_ended ? &r->end : NULL, err);
+    r->previous_take_ns = r->take_ns;
+    r->take_ns = hwt_os_now();
+    return code;
+}
+
+/* One run's appointments. */
+typedef struct watch {
+    const program *program;
+    pid_t child; /* or 0 */
+    uint64_t next_poll, next_interval, deadline;
+    bool is_measured;
+    bool is_ending; /* the child has been told to stop */
+    int code;
+    hwtally_error *err;
+} watch;
+
+static uint64_t after(uint64_t now, uint64_t delay)
+{
+    return delay ? now + delay : NEVER;
+}
+
+static uint64_t sooner(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* First politely, and a second later not. */
+static void end_child(watch *w, uint64_t now)
+{
+    int number = w->is_ending ? SIGKILL : SIGTERM;
+    launcher_set_deadline(w->is_ending ? now : now + GRACE_NS);
+    process_tree_signal(launcher_pid(), number);
+    kill(w->child, number);
+    w->deadline = w->is_ending ? NEVER : now + GRACE_NS;
+    w->is_ending = true;
+}
+
+/* Returns whether the measurement goes on. */
+static bool keep_appointments(runner *r, watch *w, uint64_t now)
+{
+    bool goes_on = true;
+    if (now >= w->next_poll) {
+        /* A command that sets how long to count is not ours to kill when the process ends. */
+        bool is_alive = r->meter->ops->poll(r->meter);
+        goes_on = is_alive || w->child;
+        w->next_poll = is_alive ? after(now, r->meter->poll_ns) : NEVER;
+    }
+    if (now >= w->deadline) {
+        r->timed_out |= !w->is_ending;
+        return false;
+    }
+    if (goes_on && now >= w->next_interval) {
+        w->code = take(r, w->program, w->err);
+        goes_on = !w->code && r->on_interval(r, r->context);
+        /* The grid is kept, so that lateness does not add up. */
+        w->next_interval += ((now - w->next_interval) / r->interval_ns + 1) * r->interval_ns;
+    }
+    if (!goes_on)
+        w->next_poll = w->next_interval = NEVER;
+    return goes_on;
+}
+
+static void watch_until_end(runner *r, watch *w)
+{
+    w->next_poll = after(r->begun_ns, w->is_measured ? r->meter->poll_ns : 0);
+    w->next_interval = after(r->begun_ns, r->interval_ns);
+    w->deadline = after(r->begun_ns, r->timeout_ns);
+    while (w->child || !signals_stop_request()) {
+        uint64_t now = hwt_os_now();
+        if (!keep_appointments(r, w, now)) {
+            if (!w->child)
+                return;
+            end_child(w, now);
+        }
+        uint64_t next = sooner(w->next_poll, sooner(w->next_interval, w->deadline));
+        uint64_t wait_ms = next > now ? (next - now - 1) / NS_PER_MS + 1 : 0;
+        struct pollfd fds[] = {{signals_fd(), POLLIN, 0}, {launcher_fd(), POLLIN, 0}};
+        poll(fds, w->child ? 2 : 1, next == NEVER ? -1 : (int)sooner(wait_ms, 60000));
+        if (fds[1].revents)
+            return;
+        if (fds[0].revents)
+            signals_pass_on(w->child);
+    }
+}
+
+static int check_that_it_ran(runner *r, const program *p, hwtally_error *err)
+{
+    if (r->end.exec_error)
+        return program_fail(p, r->end.exec_error, &r->failure_status, err);
+    if (r->end.setup_error)
+        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, r->end.setup_error,
+                              "check its input file; under sudo, try --keep-root",
+                              "cannot set up the user and streams of '%.300s'", p->path);
+    return HWTALLY_OK;
+}
+
+static int run_program(runner *r, watch *w, hwtally_error *err)
+{
+    meter *m = r->meter;
+    bool is_held = w->is_measured && m->holds_child;
+    int code =
+        w->is_measured && m->ops->wrap ? m->ops->wrap(m, w->program, &w->program, err) : HWTALLY_OK;
+    if (!code)
+        code = launcher_run(w->program, is_held, &w->child, err);
+    if (code)
+        return code;
+    if (is_held) {
+        w->code = m->ops->attach(m, w->child, err);
+        launcher_release(!w->code);
+    }
+    /* A signal that came just before the fork never reached the child. */
+    if (signals_stop_request()) {
+        signals_pass_on(0);
+        if (!w->program->runs_after_stop)
+            kill(w->child, signals_stop_request());
+    }
+    watch_until_end(r, w);
+    code = launcher_wait(&r->end, w->code ? NULL : err);
+    if (code)
+        return w->code ? w->code : code;
+    r->has_ended = true;
+    if (!w->code && w->is_measured)
+        w->code = take(r, w->program, err);
+    if (is_held)
+        code = launcher_reap(&r->end, w->code ? NULL : err);
+    return w->code ? w->code : code ? code : check_that_it_ran(r, w->program, err);
+}
+
+int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
+{
+    r->pass = pass;
+    r->end = (run_end){0};
+    r->has_ended = r->timed_out = false;
+    if (!p)
+        signals_heed_interrupt();
+    watch w = {.program = p, .is_measured = !p || !p->is_unmeasured, .err = err};
+    int code = w.is_measured ? r->meter->ops->begin(r->meter, pass, err) : HWTALLY_OK;
+    if (code)
+        return code;
+    r->begun_ns = r->take_ns = hwt_os_now();
+    if (p)
+        return run_program(r, &w, err);
+    watch_until_end(r, &w);
+    r->has_ended = true;
+    return w.code ? w.code : take(r, NULL, err);
+}
+
+static void qualify_usage(const runner *r, span since, size_t part, hwtally_value *value)
+{
+    if (part != WHOLE_SUBJECT)
+        hwt_value_degrade(value, HWTALLY_UNAVAILABLE, NOT_KEPT_BY_PART, "see the total");
+    else if (since == SINCE_LAST_TAKE)
+        hwt_value_degrade(value, HWTALLY_UNAVAILABLE, NOT_KEPT_BY_INTERVAL, "see the total");
+    else if (r->end.left_processes)
+        hwt_value_degrade(value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
+}
+
+void runner_values(const runner *r, span since, size_t part, hwtally_value *values,
+                   meter_part *description)
+{
+    const hwt_event_list *events = &r->schedule->passes[r->pass].events;
+    const hwt_os_usage *usage = &r->end.usage;
+    uint64_t start = since == SINCE_BEGIN ? r->begun_ns : r->previous_take_ns;
+    bool is_whole_command = r->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN;
+    hwt_system_reading before = {.wall_ns = is_whole_command ? r->end.start_ns : start};
+    hwt_system_reading now = {.wall_ns = is_whole_command ? r->end.end_ns : r->take_ns,
+                              .cpu_ns = usage->user_ns + usage->system_ns,
+                              .usage = *usage};
+    for (size_t i = 0; i < events->count; i++)
+        values[i] = hwt_event_value(&events->items[i], 0);
+    hwt_system_values(events, &before, &now, values);
+    for (size_t i = 0; i < events->count; i++)
+        if (comes_from_wait4(&events->items[i]))
+            qualify_usage(r, since, part, &values[i]);
+    *description = (meter_part){.elapsed_ns = now.wall_ns - before.wall_ns};
+    r->meter->ops->values(r->meter, since, part, values, description);
+    if (!description->active_ns && is_whole_command && part == WHOLE_SUBJECT)
+        description->active_ns = now.cpu_ns;
+}
+
+void describe_end(char *out, size_t size, const run_end *end)
+{
+    if (end->signal)
+        hwt_format(out, size, "was killed by %s", signal_name(end->signal));
+    else
+        hwt_format(out, size, "exited with status %d", end->exit_status);
+}

@@ -1,0 +1,36 @@
+/* Which events each pass counts. Without --passes there is one, which has them all. */
+#ifndef CLI_MEASURE_SCHEDULE_H
+#define CLI_MEASURE_SCHEDULE_H
+
+#include "measure/request.h"
+
+typedef struct scheduled_pass {
+    hwt_event_list events;
+    size_t witness; /* the instructions by which passes are compared, or HWT_NO_ITEM */
+} scheduled_pass;
+
+/* Where an event's reported value comes from. */
+typedef struct event_home {
+    size_t pass, index;
+} event_home;
+
+/* Its memory belongs to the request, but for the passes' lists. */
+typedef struct schedule {
+    const request *request;
+    scheduled_pass *passes;
+    size_t pass_count;
+    event_home *homes;     /* by requested event */
+    size_t *family_passes; /* by family of metrics; HWT_NO_PASS if it fits in none */
+} schedule;
+
+/* Free the schedule even after a failure. */
+int schedule_make(schedule *s, request *r, bool in_passes, bool for_machine, hwtally_error *err);
+void schedule_free(schedule *s);
+
+const hwt_event *schedule_event(const schedule *s, size_t requested);
+
+/* Once a meter has had its pick: fails if nothing is counted or, when strict, if anything is not.
+ */
+int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwtally_error *err);
+
+#endif

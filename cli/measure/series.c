@@ -1,0 +1,199 @@
+#include "measure/series.h"
+
+#include "results/cores.h"
+#include "text/quantity.h"
+
+#include <stdlib.h>
+
+/* Interrupts alone move a count of instructions by far less than this. */
+#define AGREEMENT 0.02
+
+static const hwt_event_list *events_of(const runner *r, size_t pass)
+{
+    return &r->schedule->passes[pass].events;
+}
+
+static bool make_room(pending_pass *pass, hwt_arena *arena, size_t event_count)
+{
+    pass->values = hwt_arena_array(arena, event_count, sizeof *pass->values);
+    pass->splits = hwt_arena_array(arena, event_count, sizeof *pass->splits);
+    return !arena->failed;
+}
+
+bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement *result)
+{
+    size_t pass_count = r->schedule->pass_count;
+    *s = (series){.runner = r, .arena = arena, .result = result};
+    s->by_pass = hwt_arena_array(arena, pass_count, sizeof *s->by_pass);
+    s->pending = hwt_arena_array(arena, pass_count, sizeof *s->pending);
+    for (size_t p = 0; p < pass_count && !arena->failed; p++) {
+        make_room(&s->pending[p], arena, events_of(r, p)->count);
+        hwt_measurement_set_events(arena, &s->by_pass[p], events_of(r, p));
+    }
+    return !arena->failed;
+}
+
+static void read_pass(const runner *r, span since, size_t part, pending_pass *pass)
+{
+    runner_values(r, since, part, pass->values, &pass->whole);
+    for (size_t i = 0; r->meter->ops->split && i < events_of(r, r->pass)->count; i++)
+        r->meter->ops->split(r->meter, since, part, i, &pass->values[i], &pass->splits[i]);
+}
+
+void series_note_pass(series *s)
+{
+    read_pass(s->runner, SINCE_BEGIN, WHOLE_SUBJECT, &s->pending[s->runner->pass]);
+}
+
+static void add_run(hwt_arena *arena, hwt_measurement *into, const pending_pass *pass)
+{
+    for (size_t i = 0; i < into->event_count; i++) {
+        hwt_tally_add_run(arena, &into->events[i], &pass->values[i]);
+        hwt_tally_add_cores(arena, &into->events[i], &pass->values[i], &pass->splits[i]);
+    }
+    into->elapsed_ns += pass->whole.elapsed_ns;
+    into->active_ns += pass->whole.active_ns;
+    into->run_count++;
+}
+
+static hwt_measurements *parts_of(const runner *r, hwt_measurement *whole)
+{
+    return r->subject.kind == SUBJECT_MACHINE ? &whole->cpus : &whole->threads;
+}
+
+/* Parts need a single pass, and only CPUs are the same from one run to the next. */
+static void add_parts(const runner *r, span since, hwt_arena *arena, hwt_measurement *whole,
+                      pending_pass *room)
+{
+    const meter_part *about = &room->whole;
+    hwt_measurements *parts = parts_of(r, whole);
+    for (size_t i = 0; r->subject.in_parts && i < r->meter->part_count; i++) {
+        read_pass(r, since, i, room);
+        if (i == parts->count) {
+            hwt_measurement *part =
+                hwt_measurements_add(arena, parts, *about->name ? about->name : NULL);
+            if (!part || !hwt_measurement_set_events(arena, part, events_of(r, 0)))
+                return;
+            part->id = about->id;
+        }
+        add_run(arena, &parts->items[i], room);
+    }
+}
+
+void series_commit_run(series *s, int exit_status)
+{
+    hwt_measurement *result = s->result;
+    for (size_t p = 0; p < s->runner->schedule->pass_count; p++) {
+        add_run(s->arena, &s->by_pass[p], &s->pending[p]);
+        if (s->pending[p].whole.warning)
+            hwt_warn(s->arena, result, "%s", s->pending[p].whole.warning);
+    }
+    add_parts(s->runner, SINCE_BEGIN, s->arena, result, &s->pending[0]);
+    if (result->command.count) {
+        result->exit_codes =
+            hwt_arena_grow(s->arena, result->exit_codes, result->run_count, sizeof(int));
+        if (result->exit_codes)
+            result->exit_codes[result->run_count] = exit_status;
+    }
+    result->run_count++;
+}
+
+/* by_pass may be NULL if there is one pass. */
+static void add_metrics(const schedule *plan, hwt_arena *arena, hwt_measurement *into,
+                        const hwt_measurement *by_pass)
+{
+    const hwtally_metrics *metrics = plan->request->metrics;
+    for (size_t i = 0; metrics && i < metrics->count; i++) {
+        size_t pass = plan->family_passes[metrics->items[i].family];
+        if (metrics->items[i].is_hidden)
+            continue;
+        hwtally_metric metric =
+            hwt_metric_of(metrics, i, by_pass && pass != HWT_NO_PASS ? &by_pass[pass] : into);
+        hwt_add_metric(arena, into, &metric);
+    }
+    into->asked_metric_count = into->metric_count;
+    hwt_add_ratios(arena, into);
+}
+
+static void add_all_metrics(const runner *r, hwt_arena *arena, hwt_measurement *whole,
+                            const hwt_measurement *by_pass)
+{
+    add_metrics(r->schedule, arena, whole, by_pass);
+    hwt_measurements *parts = parts_of(r, whole);
+    for (size_t i = 0; i < parts->count && !arena->failed; i++)
+        add_metrics(r->schedule, arena, &parts->items[i], NULL);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    const hwt_measurement *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void compare_passes(const series *s)
+{
+    const schedule *plan = s->runner->schedule;
+    const hwt_tally *lowest = NULL, *highest = NULL;
+    size_t compared = 0;
+    for (size_t p = 0; p < plan->pass_count; p++) {
+        size_t witness = plan->passes[p].witness;
+        const hwt_tally *tally = witness == HWT_NO_ITEM ? NULL : &s->by_pass[p].events[witness];
+        if (!tally || !tally->divisor || (lowest && tally->modes != lowest->modes))
+            continue;
+        compared++;
+        lowest = !lowest || hwt_tally_value(tally) < hwt_tally_value(lowest) ? tally : lowest;
+        highest = !highest || hwt_tally_value(tally) > hwt_tally_value(highest) ? tally : highest;
+    }
+    if (compared > 1 && hwt_tally_value(highest) > hwt_tally_value(lowest) * (1 + AGREEMENT))
+        hwt_warn(s->arena, s->result,
+                 "the passes disagree on instructions: pass %u had %s and pass %u had %s. The "
+                 "command does different work each time, so compare events only within a pass",
+                 lowest->pass, hwt_tally_quantity(lowest).number, highest->pass,
+                 hwt_tally_quantity(highest).number);
+    else if (compared < plan->pass_count)
+        hwt_warn(s->arena, s->result,
+                 "%zu of the %zu passes could not also count instructions, so it is not known "
+                 "whether they did the same work",
+                 plan->pass_count - compared, plan->pass_count);
+}
+
+void series_finish(series *s)
+{
+    const schedule *plan = s->runner->schedule;
+    hwt_measurement *result = s->result;
+    size_t count = plan->request->events.count;
+    result->events = hwt_arena_array(s->arena, count, sizeof *result->events);
+    if (s->arena->failed)
+        return;
+    result->event_count = count;
+    result->pass_count = (uint32_t)plan->pass_count;
+    result->elapsed_ns = s->by_pass[0].elapsed_ns;
+    result->active_ns = s->by_pass[0].active_ns;
+    for (size_t p = 0; plan->pass_count > 1 && p < plan->pass_count; p++)
+        for (size_t i = 0; i < s->by_pass[p].event_count; i++)
+            s->by_pass[p].events[i].pass = (uint32_t)p + 1;
+    for (size_t i = 0; i < count; i++)
+        result->events[i] = s->by_pass[plan->homes[i].pass].events[plan->homes[i].index];
+    add_all_metrics(s->runner, s->arena, result, s->by_pass);
+    if (result->threads.count)
+        qsort(result->threads.items, result->threads.count, sizeof *result, compare_ids);
+    if (plan->pass_count > 1)
+        compare_passes(s);
+    if (*s->runner->meter->warning)
+        hwt_warn(s->arena, result, "%s", s->runner->meter->warning);
+}
+
+void series_read_interval(const runner *r, hwt_arena *arena, hwt_measurement *interval)
+{
+    hwt_arena scratch = {0};
+    pending_pass pass;
+    arena->failed |= !make_room(&pass, &scratch, events_of(r, 0)->count);
+    if (!arena->failed && hwt_measurement_set_events(arena, interval, events_of(r, 0))) {
+        read_pass(r, SINCE_LAST_TAKE, WHOLE_SUBJECT, &pass);
+        add_run(arena, interval, &pass);
+        add_parts(r, SINCE_LAST_TAKE, arena, interval, &pass);
+        add_all_metrics(r, arena, interval, NULL);
+        interval->end_ns = r->take_ns - r->begun_ns;
+    }
+    hwt_arena_free(&scratch);
+}

@@ -1,0 +1,35 @@
+/* Gathering the runs of one subject, pass by pass, into a measurement. */
+#ifndef CLI_MEASURE_SERIES_H
+#define CLI_MEASURE_SERIES_H
+
+#include "measure/runner.h"
+
+/* What a pass gave in the run under way. */
+typedef struct pending_pass {
+    hwtally_value *values;
+    hwtally_core_split *splits;
+    meter_part whole;
+} pending_pass;
+
+typedef struct series {
+    const runner *runner;
+    hwt_arena *arena;
+    hwt_measurement *result;
+    hwt_measurement *by_pass;
+    pending_pass *pending;
+} series;
+
+/* Memory comes from the arena, which also reports any lack of it. */
+bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement *result);
+
+/* Notes what the runner has just measured. A run counts once all its passes are committed. */
+void series_note_pass(series *s);
+void series_commit_run(series *s, int exit_status);
+
+/* Fills in the result's events and metrics. */
+void series_finish(series *s);
+
+/* Makes a measurement of the runner's latest interval. */
+void series_read_interval(const runner *r, hwt_arena *arena, hwt_measurement *interval);
+
+#endif

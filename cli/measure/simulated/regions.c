@@ -1,0 +1,116 @@
+#include "measure/simulated/regions.h"
+
+#include "measure/simulated/events.h"
+#include "regions/simulated.h"
+
+#include <string.h>
+
+/* A region, or one of its threads. */
+typedef struct share {
+    costs self, total;
+    bool is_reported;
+} share;
+
+typedef struct filling {
+    hwt_measurements *all;
+    const hwt_event_list *events;
+    const hwtally_error *damage;
+    size_t *parents;
+    share **shares; /* by region: one for each thread listed, and then the whole */
+    hwt_map by_id;
+    costs empty;
+    hwt_arena scratch;
+} filling;
+
+/* The regions come in the order of their tree. */
+static void index_regions(filling *f)
+{
+    size_t count = f->all->count;
+    const hwt_measurement *regions = f->all->items;
+    f->parents = hwt_arena_array(&f->scratch, count, sizeof *f->parents);
+    f->shares = hwt_arena_array(&f->scratch, count, sizeof(share *));
+    for (size_t i = 0; i < count && !f->scratch.failed; i++) {
+        size_t parent = i ? i - 1 : HWT_ABSENT;
+        while (parent != HWT_ABSENT && regions[parent].path.count >= regions[i].path.count)
+            parent = f->parents[parent];
+        f->parents[i] = parent;
+        f->shares[i] = hwt_arena_array(&f->scratch, regions[i].threads.count + 1, sizeof(share));
+        f->scratch.failed |= !hwt_map_put(&f->by_id, regions[i].id, i);
+    }
+}
+
+static void add_share(share *s, const region_cost *cost, bool is_own)
+{
+    costs_add(&s->total, &cost->sum);
+    if (is_own)
+        costs_add(&s->self, &cost->sum);
+    s->is_reported |= is_own;
+}
+
+static void add_cost(filling *f, const region_cost *cost)
+{
+    /* The last of the empty calls is the one that finds the caches warm. */
+    if (cost->region == HWT_SIMULATED_EMPTY_REGION)
+        f->empty = cost->latest;
+    size_t own = hwt_map_get(&f->by_id, cost->region + 1);
+    for (size_t i = own; i != HWT_ABSENT; i = f->parents[i]) {
+        const hwt_measurements *rows = &f->all->items[i].threads;
+        add_share(&f->shares[i][rows->count], cost, i == own);
+        for (size_t row = 0; row < rows->count; row++)
+            if (rows->items[row].id == cost->thread)
+                add_share(&f->shares[i][row], cost, i == own);
+    }
+}
+
+static bool was_left_open(const hwt_measurement *m)
+{
+    const char *reason = m->event_count ? m->events[0].reason : NULL;
+    return reason && strcmp(reason, HWT_SIMULATED_LEFT_OPEN) == 0;
+}
+
+static void fill(const filling *f, hwt_measurement *m, const share *s, bool is_left_open)
+{
+    for (size_t i = 0; i < m->event_count && i < f->events->count; i++) {
+        const hwt_event *event = &f->events->items[i];
+        hwtally_value value = simulated_value(event, &s->total);
+        if (!m->calls)
+            hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, "the region has begun, but never ended",
+                              "end it before the program does");
+        if (!s->is_reported)
+            hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, "Valgrind reported nothing for this",
+                              "run the program itself under --simulate, with no other tool");
+        if (is_left_open)
+            hwt_value_degrade(&value, HWTALLY_PARTIAL, HWT_SIMULATED_LEFT_OPEN,
+                              "end every region, or use HWTALLY_REGION");
+        if (f->damage->code)
+            hwt_value_degrade(&value, HWTALLY_PARTIAL, f->damage->cause, f->damage->remedy);
+        hwt_tally *tally = &m->events[i];
+        hwt_tally_set(tally, &value);
+        tally->native = event->backend ? event->native : NULL;
+        tally->self_sum = tally->divisor ? simulated_value(event, &s->self).count : 0;
+        tally->empty_cost = simulated_value(event, &f->empty).count;
+    }
+}
+
+void simulated_regions_fill(hwt_results *regions, uint64_t pid, const account *a,
+                            const hwt_event_list *events, const hwtally_error *damage)
+{
+    filling f = {.all = &regions->measurements, .events = events, .damage = damage};
+    index_regions(&f);
+    for (size_t i = 0; i < a->region_count && !f.scratch.failed; i++)
+        if (a->regions[i].pid == pid)
+            add_cost(&f, &a->regions[i]);
+    for (size_t i = 0; i < f.all->count && !f.scratch.failed; i++) {
+        hwt_measurement *region = &f.all->items[i];
+        bool any_left_open = was_left_open(region);
+        for (size_t row = 0; row < region->threads.count; row++) {
+            hwt_measurement *thread = &region->threads.items[row];
+            any_left_open |= was_left_open(thread);
+            fill(&f, thread, &f.shares[i][row], was_left_open(thread));
+        }
+        fill(&f, region, &f.shares[i][region->threads.count], any_left_open);
+    }
+    regions->arena.failed |= f.scratch.failed;
+    hwt_map_free(&f.by_id);
+    hwt_arena_free(&f.scratch);
+}

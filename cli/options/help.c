@@ -1,0 +1,76 @@
+#include "commands/commands.h"
+#include "text/terminal.h"
+
+enum { HELP_COLUMN = 27 };
+
+static void print_heading(const hwt_page *page, const char *heading)
+{
+    putc('\n', page->out);
+    hwt_put(page, HWT_BOLD, heading);
+    putc('\n', page->out);
+}
+
+static void print_example(const hwt_page *page, const example *e)
+{
+    hwt_paragraph(page, HWT_DIM, "  # ", "%s", e->purpose);
+    fprintf(page->out, "  %s\n", e->line);
+}
+
+void print_overview(FILE *out)
+{
+    hwt_page page = hwt_page_on(out);
+    fputs("hwtally reads the CPU's performance counters on macOS and Linux.\n", out);
+    print_heading(&page, "Usage");
+    fputs("  hwtally COMMAND [options]\n  hwtally COMMAND --help\n  hwtally --version\n", out);
+    print_heading(&page, "Commands");
+    for (size_t i = 0; command_at(i); i++)
+        fprintf(out, "  %-9s %s\n", command_at(i)->name, command_at(i)->summary);
+    print_heading(&page, "Examples");
+    for (size_t i = 0; command_at(i); i++)
+        print_example(&page, &command_at(i)->examples[0]);
+}
+
+static void print_option(const hwt_page *page, const option_spec *spec)
+{
+    char flags[80] = "      ", label[80];
+    if (spec->letter)
+        hwt_format(flags, sizeof flags, "  -%c, ", spec->letter);
+    hwt_append(flags, sizeof flags, "--%s %s", spec->name, spec->argument ? spec->argument : "");
+    if (hwt_text_width(flags) >= HELP_COLUMN) {
+        fprintf(page->out, "%s\n", flags);
+        flags[0] = '\0';
+    }
+    hwt_format(label, sizeof label, "%-*s", HELP_COLUMN, flags);
+    hwt_paragraph(page, HWT_PLAIN, label, "%s", spec->help);
+}
+
+void print_help(const command *cmd, FILE *out)
+{
+    hwt_page page = hwt_page_on(out);
+    hwt_paragraph(&page, HWT_PLAIN, "", "%s", cmd->about);
+    print_heading(&page, "Usage");
+    for (size_t i = 0; i < HWT_LENGTH(cmd->usages) && cmd->usages[i]; i++)
+        fprintf(out, "  hwtally %s %s\n", cmd->name, cmd->usages[i]);
+    if (cmd->options->type != OPTION_HEADING)
+        print_heading(&page, "Options");
+    const option_spec *spec;
+    for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
+        if (spec->type == OPTION_HEADING)
+            print_heading(&page, spec->help);
+        else
+            print_option(&page, spec);
+    }
+    if (takes_a_time(cmd))
+        fputs("\n" ABOUT_TIMES "\n", out);
+    print_heading(&page, "Examples");
+    for (size_t i = 0; i < HWT_LENGTH(cmd->examples) && cmd->examples[i].line; i++)
+        print_example(&page, &cmd->examples[i]);
+    print_heading(&page, "Exit status");
+    hwt_paragraph(&page, HWT_PLAIN, "  ", "%s", cmd->exit_status);
+}
+
+int complain(const hwtally_error *err)
+{
+    hwt_print_error(err);
+    return EXIT_OWN_FAILURE;
+}

@@ -1,0 +1,162 @@
+#include "commands/commands.h"
+
+#include "base/duration.h"
+#include "results/file_name.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static int parse_number(const option_spec *spec, const char *text, uint64_t *value,
+                        hwtally_error *err)
+{
+    if (hwt_is_u64(text, 10, value) && *value >= spec->minimum && *value <= spec->maximum)
+        return HWTALLY_OK;
+    hwt_set_error(err, HWTALLY_ERR_ARGUMENT, 0, "", "'%.60s' will not do for --%s", text,
+                  spec->name);
+    hwt_set_remedy(err, "give a whole number from %" PRIu64 " to %" PRIu64, spec->minimum,
+                   spec->maximum);
+    return HWTALLY_ERR_ARGUMENT;
+}
+
+static bool looks_like_option(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+static int parse_path(const option_spec *spec, const char *text, hwt_arena *arena,
+                      const char **path, hwtally_error *err)
+{
+    /* Otherwise `--json -e cycles` would write a file named -e. */
+    if (looks_like_option(text))
+        return fail_usage(err, "put a file name after it; write ./-name if you mean that one",
+                          "--%s needs a file, but '%.60s' looks like an option", spec->name, text);
+    *path = text;
+    if (spec->type != OPTION_OUTPUT || !strchr(text, '%'))
+        return HWTALLY_OK;
+    char name[HWT_PATH_SIZE];
+    int code = hwt_expand_file_name(name, text, err);
+    *path = code ? text : hwt_arena_copy(arena, name);
+    return *path ? code : hwt_fail_no_memory(err);
+}
+
+static int store(const option_spec *spec, const char *text, settings *given, hwtally_error *err)
+{
+    void *member = (char *)given + spec->offset;
+    if (spec->given_offset)
+        *((bool *)given + spec->given_offset) = true;
+    switch (spec->type) {
+    case OPTION_FLAG:
+        *(bool *)member = true;
+        return HWTALLY_OK;
+    case OPTION_LIST:
+        hwt_strings_add(&given->arena, member, text);
+        return given->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    case OPTION_NUMBER:
+        return parse_number(spec, text, member, err);
+    case OPTION_DURATION:
+        return hwt_parse_duration(text, spec->name, member, err);
+    case OPTION_TEXT:
+        *(const char **)member = text;
+        return HWTALLY_OK;
+    default:
+        return parse_path(spec, text, &given->arena, member, err);
+    }
+}
+
+/* getopt_long would take abbreviations, which any option added later could break. */
+typedef struct parser {
+    const command *cmd;
+    char **next; /* the words not yet read */
+    settings *given;
+} parser;
+
+static void spell(char *out, size_t size, const option_spec *spec, bool is_long)
+{
+    if (is_long)
+        hwt_format(out, size, "--%s", spec->name);
+    else
+        hwt_format(out, size, "-%c", spec->letter);
+}
+
+/* The name has its dashes. */
+static const option_spec *find_option(const command *cmd, const char *name, hwtally_error *err)
+{
+    bool is_long = name[1] == '-' && name[2];
+    hwt_suggestions suggestions = {.wanted = name};
+    const option_spec *spec;
+    for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
+        if (is_long ? !spec->name : !spec->letter)
+            continue;
+        char candidate[64];
+        spell(candidate, sizeof candidate, spec, is_long);
+        if (strcmp(name, candidate) == 0)
+            return spec;
+        if (is_long)
+            hwt_suggest(&suggestions, candidate);
+    }
+    char remedy[sizeof err->remedy];
+    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
+        hwt_format(remedy, sizeof remedy, "`hwtally %s --help` lists the options", cmd->name);
+    fail_usage(err, remedy, "%s has no option '%s'", cmd->name, name);
+    return NULL;
+}
+
+/* The value is NULL unless it was in the same word as the name. */
+static int take_value(parser *p, const option_spec *spec, const char *name, const char *value,
+                      hwtally_error *err)
+{
+    if (!value && *spec->argument == '[' && (!*p->next || looks_like_option(*p->next)))
+        value = "-";
+    if (!value && !*p->next)
+        return fail_usage(err, spec->help, "%s must be followed by %s", name, spec->argument);
+    return store(spec, value ? value : *p->next++, p->given, err);
+}
+
+static int parse_long(parser *p, const char *word, hwtally_error *err)
+{
+    char name[64];
+    const char *equals = strchr(word, '=');
+    hwt_copy_part(name, sizeof name, word, strcspn(word, "="));
+    const option_spec *spec = find_option(p->cmd, name, err);
+    if (!spec)
+        return HWTALLY_ERR_ARGUMENT;
+    if (spec->argument)
+        return take_value(p, spec, name, equals ? equals + 1 : NULL, err);
+    if (equals)
+        return fail_usage(err, "leave out the = and what follows it", "%s takes no value", name);
+    return store(spec, "", p->given, err);
+}
+
+static int parse_letters(parser *p, const char *letters, hwtally_error *err)
+{
+    int code = HWTALLY_OK;
+    for (const char *at = letters; *at && !code && !p->given->wants_help; at++) {
+        const char name[] = {'-', *at, '\0'};
+        const option_spec *spec = find_option(p->cmd, name, err);
+        if (spec && spec->argument)
+            return take_value(p, spec, name, at[1] ? at + 1 : NULL, err);
+        code = spec ? store(spec, "", p->given, err) : HWTALLY_ERR_ARGUMENT;
+    }
+    return code;
+}
+
+int parse_options(const command *cmd, int argc, char **argv, settings *given, hwtally_error *err)
+{
+    parser p = {cmd, argv + 1, given};
+    given->operands = hwt_arena_array(&given->arena, (size_t)argc, sizeof(char *));
+    if (!given->operands)
+        return hwt_fail_no_memory(err);
+    int code = HWTALLY_OK;
+    for (bool takes_options = true; *p.next && !code && !given->wants_help;) {
+        char *word = *p.next++;
+        if (!takes_options || !looks_like_option(word)) {
+            given->operands[given->operand_count++] = word;
+            takes_options &= cmd->operands != OPERANDS_PROGRAM;
+        } else if (strcmp(word, "--") == 0) {
+            takes_options = false;
+        } else {
+            code = word[1] == '-' ? parse_long(&p, word, err) : parse_letters(&p, word + 1, err);
+        }
+    }
+    return code;
+}

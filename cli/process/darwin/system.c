@@ -1,0 +1,24 @@
+#include "process/system.h"
+
+#include "os/darwin.h"
+
+#include <errno.h>
+
+void system_add_children(pid_list *list, pid_t parent)
+{
+    enum { MOST = 4096 };
+    pid_t children[MOST];
+    size_t count = hwt_os_list_children(parent, children, MOST);
+    for (size_t i = 0; i < count; i++)
+        pid_list_add(list, children[i]);
+}
+
+void system_adopt_orphans(void)
+{
+}
+
+int system_set_groups(const hwt_os_user *who)
+{
+    errno = hwt_os_init_groups(who->user, who->groups, who->group_count > 0 ? who->group_count : 0);
+    return errno ? -1 : 0;
+}

@@ -1,0 +1,325 @@
+/* The launcher's side. It stays small, and never uses stdio or runs exit handlers. */
+#include "commands/commands.h"
+#include "process/launcher_protocol.h"
+#include "process/process_tree.h"
+#include "process/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has none */
+
+/* What the child leaves for the launcher, in memory that they share until the exec. */
+typedef struct handover {
+    uint64_t start_ns;
+    hwt_os_usage usage;
+    int exec_error, setup_error;
+} handover;
+
+typedef struct launch {
+    launch_order order;
+    identity *who;
+    const char *path, *input_path;
+    char **arguments, **environment;
+    int ready_pipe[2]; /* a held child closes it once it has nothing left to do but the exec */
+    hwt_arena arena;
+} launch;
+
+static int socket_fd;
+static handover *shared;
+static const _Atomic uint64_t *deadline;
+static sigset_t inherited_mask;
+static bool inherited_ignored_children;
+
+static void set_variable(char **environment, char *assignment)
+{
+    size_t length = strcspn(assignment, "=") + 1;
+    while (*environment && strncmp(*environment, assignment, length) != 0)
+        environment++;
+    *environment = assignment;
+}
+
+/* sudo points these at root, whose home the invoker cannot use. */
+static void describe_user(launch *l)
+{
+    const char *const variables[][2] = {
+        {"HOME", l->who->home}, {"USER", l->who->name}, {"LOGNAME", l->who->name}};
+    for (size_t i = 0; i < HWT_LENGTH(variables); i++) {
+        size_t size = strlen(variables[i][0]) + strlen(variables[i][1]) + 2;
+        char *assignment = hwt_arena_array(&l->arena, size, 1);
+        if (assignment && *variables[i][1] &&
+            hwt_format(assignment, size, "%s=%s", variables[i][0], variables[i][1]))
+            set_variable(l->environment, assignment);
+    }
+}
+
+static char *next_string(char **strings)
+{
+    char *string = *strings;
+    *strings += strlen(string) + 1;
+    return string;
+}
+
+static bool receive_launch(launch *l)
+{
+    const launch_order *order = &l->order;
+    if (!launcher_receive(socket_fd, &l->order, sizeof l->order))
+        return false;
+    size_t inherited = 0;
+    while (!order->replaces_environment && environ && environ[inherited])
+        inherited++;
+    l->who = order->has_identity ? hwt_arena_array(&l->arena, 1, sizeof *l->who) : NULL;
+    l->arguments = hwt_arena_array(&l->arena, order->argument_count + 1, sizeof(char *));
+    l->environment =
+        hwt_arena_array(&l->arena, inherited + order->variable_count + 4, sizeof(char *));
+    char *strings = hwt_arena_array(&l->arena, order->strings_size, 1);
+    if (l->arena.failed || (l->who && !launcher_receive(socket_fd, l->who, sizeof *l->who)) ||
+        !launcher_receive(socket_fd, strings, order->strings_size))
+        return false;
+
+    l->path = next_string(&strings);
+    l->input_path = next_string(&strings);
+    for (size_t i = 0; i < order->argument_count; i++)
+        l->arguments[i] = next_string(&strings);
+    for (size_t i = 0; i < inherited; i++)
+        l->environment[i] = environ[i];
+    if (l->who && !order->replaces_environment)
+        describe_user(l);
+    for (size_t i = 0; i < order->variable_count; i++)
+        set_variable(l->environment, next_string(&strings));
+    return !l->arena.failed;
+}
+
+/* Returns 0 or an errno. */
+static int redirect(int target, const char *path, int flags)
+{
+    struct stat status;
+    int fd = open(path, flags);
+    if (fd < 0 || fstat(fd, &status) < 0)
+        return errno;
+    /* On macOS, a link into /dev/fd would hand over the launcher's own socket. */
+    if (S_ISSOCK(status.st_mode))
+        return ENXIO;
+    if (dup2(fd, target) < 0)
+        return errno;
+    close(fd);
+    return 0;
+}
+
+static int set_up_child(const launch *l)
+{
+    int error = l->who ? identity_assume(l->who) : 0;
+    if (!error && *l->input_path)
+        error = redirect(STDIN_FILENO, l->input_path, O_RDONLY);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && l->order.discards_output && !error; fd++)
+        error = redirect(fd, "/dev/null", O_WRONLY);
+    if (inherited_ignored_children)
+        signal(SIGCHLD, SIG_IGN);
+    return error;
+}
+
+static bool is_text_file(const char *path)
+{
+    char start[128];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, start, sizeof start);
+    if (fd >= 0)
+        close(fd);
+    if (length < 0)
+        return false;
+    const char *line_end = memchr(start, '\n', (size_t)length);
+    return !memchr(start, '\0', (size_t)(line_end ? line_end - start : length));
+}
+
+/* As in a shell, sh runs a script that has no #! line, but not another machine's program. */
+static int execute(const launch *l)
+{
+    execv(l->path, l->arguments);
+    int error = errno;
+    if (error != ENOEXEC || !is_text_file(l->path))
+        return error;
+    execvp(l->path, l->arguments);
+    return errno;
+}
+
+static _Noreturn void become_program(const launch *l)
+{
+    bool may_run = true;
+    shared->setup_error = set_up_child(l);
+    if (l->order.is_held)
+        close(l->ready_pipe[1]);
+    if (l->order.is_held && !launcher_receive(socket_fd, &may_run, sizeof may_run))
+        may_run = false;
+    if (!may_run || shared->setup_error)
+        _exit(EXIT_OWN_FAILURE);
+    hwt_os_own_usage(true, &shared->usage);
+    sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    shared->start_ns = hwt_os_now();
+    shared->exec_error = execute(l);
+    _exit(EXIT_CANNOT_RUN);
+}
+
+/* vfork saves most of a run's cost, but only a child with its own memory can wait or setuid. */
+static pid_t start_child(const launch *l)
+{
+    char **own_environment = environ;
+    environ = l->environment;
+    *shared = (handover){.start_ns = hwt_os_now()};
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+#ifdef __linux__
+    pid_t child = l->order.is_held || l->who ? fork() : vfork();
+#else
+    pid_t child = fork();
+#endif
+    if (child == 0)
+        become_program(l);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    environ = own_environment;
+    return child;
+}
+
+/* Adds the usage of one that has ended. Returns its pid, 0 if none has, or -1 if none is left. */
+static pid_t reap(pid_t which, hwt_os_usage *total)
+{
+    struct rusage raw;
+    pid_t pid = wait4(which, NULL, which > 0 ? 0 : WNOHANG, &raw);
+    if (pid <= 0)
+        return pid;
+    hwt_os_usage usage = hwt_os_usage_from(&raw);
+    total->user_ns += usage.user_ns;
+    total->system_ns += usage.system_ns;
+    total->minor_faults += usage.minor_faults;
+    total->major_faults += usage.major_faults;
+    total->context_switches += usage.context_switches;
+    if (usage.peak_rss_bytes > total->peak_rss_bytes)
+        total->peak_rss_bytes = usage.peak_rss_bytes;
+    return pid;
+}
+
+/* Leaves the child a zombie. Orphans that end meanwhile are the command's, so they are counted. */
+static void wait_for_end(pid_t child, run_end *end)
+{
+    siginfo_t info = {0};
+    while (info.si_pid != child) {
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) < 0 && errno != EINTR)
+            _exit(EXIT_OWN_FAILURE);
+        bool has_ended =
+            info.si_code == CLD_EXITED || info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED;
+        if (!has_ended) {
+            /* macOS reports stopped children too. */
+            info.si_pid = 0;
+            hwt_os_sleep(10000000);
+        } else if (info.si_pid != child) {
+            reap(info.si_pid, &end->usage);
+        }
+    }
+    end->end_ns = hwt_os_now();
+    end->start_ns = shared->start_ns;
+    end->signal = info.si_code == CLD_EXITED ? 0 : info.si_status;
+    end->exit_status = end->signal ? EXIT_SIGNAL_BASE + end->signal : info.si_status & 0xff;
+    end->exec_error = shared->exec_error;
+    end->setup_error = shared->setup_error;
+}
+
+static void subtract(uint64_t *total, uint64_t part)
+{
+    *total -= part < *total ? part : *total;
+}
+
+/* Returns false if they are not to be waited for, or have proved to be beyond our signals. */
+static bool wait_for_stragglers(void)
+{
+    enum { NAP_NS = 2000000, PATIENCE_NS = 1000000000 };
+    uint64_t now = hwt_os_now();
+    if (!*deadline || now > *deadline + PATIENCE_NS)
+        return false;
+    if (now >= *deadline)
+        process_tree_signal(getpid(), SIGKILL);
+    hwt_os_sleep(NAP_NS);
+    return true;
+}
+
+static void reap_all(pid_t child, run_end *end)
+{
+    pid_t last = reap(child, &end->usage);
+    while (last > 0 || (last == 0 && wait_for_stragglers()))
+        last = reap(-1, &end->usage);
+    end->left_processes = last == 0;
+    subtract(&end->usage.user_ns, shared->usage.user_ns);
+    subtract(&end->usage.system_ns, shared->usage.system_ns);
+    subtract(&end->usage.minor_faults, shared->usage.minor_faults);
+    subtract(&end->usage.major_faults, shared->usage.major_faults);
+    subtract(&end->usage.context_switches, shared->usage.context_switches);
+}
+
+/* What was left behind must not pass for a later run's, so a new launcher takes over. */
+static void start_afresh(void)
+{
+    pid_t successor = fork();
+    if (successor > 0)
+        _exit(0);
+    system_adopt_orphans();
+}
+
+/* A meter takes its zero point on hearing of the child, so the set-up must be over by then. */
+static pid_t start_held_child(launch *l)
+{
+    if (pipe(l->ready_pipe) < 0)
+        return -1;
+    fcntl(l->ready_pipe[0], F_SETFD, FD_CLOEXEC);
+    pid_t child = start_child(l);
+    int error = errno;
+    char nothing;
+    close(l->ready_pipe[1]);
+    launcher_receive(l->ready_pipe[0], &nothing, 1);
+    close(l->ready_pipe[0]);
+    errno = error;
+    return child;
+}
+
+static bool carry_out(launch *l)
+{
+    if (l->who)
+        close_other_descriptors(socket_fd);
+    launch_report report = {.child = l->order.is_held ? start_held_child(l) : start_child(l),
+                            .launcher = getpid()};
+    report.end.setup_error = report.child < 0 ? errno : 0;
+    bool is_heard = launcher_send(socket_fd, &report, sizeof report);
+    if (report.child < 0)
+        return is_heard;
+    wait_for_end(report.child, &report.end);
+    char leave_to_reap;
+    if (l->order.is_held && launcher_send(socket_fd, &report, sizeof report))
+        launcher_receive(socket_fd, &leave_to_reap, 1);
+    reap_all(report.child, &report.end);
+    if (report.end.left_processes) {
+        start_afresh();
+        report.launcher = getpid();
+    }
+    return launcher_send(socket_fd, &report, sizeof report);
+}
+
+_Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &inherited_mask);
+    inherited_ignored_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    system_adopt_orphans();
+    socket_fd = fd;
+    deadline = shared_deadline;
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    for (bool goes_on = shared != MAP_FAILED; goes_on;) {
+        launch l = {0};
+        goes_on = receive_launch(&l) && carry_out(&l);
+        hwt_arena_free(&l.arena);
+    }
+    _exit(0);
+}

@@ -1,0 +1,39 @@
+#include "process/system.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <grp.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+void system_add_children(pid_list *list, pid_t parent)
+{
+    char path[320];
+    hwt_format(path, sizeof path, "/proc/%d/task", (int)parent);
+    DIR *threads = opendir(path);
+    for (const struct dirent *thread; threads && (thread = readdir(threads));) {
+        hwt_bytes children;
+        hwt_format(path, sizeof path, "/proc/%d/task/%s/children", (int)parent, thread->d_name);
+        if (hwt_read_file(path, 1 << 24, &children))
+            continue;
+        uint64_t pid;
+        for (const char *at = children.data; (at = hwt_parse_u64(at, 10, &pid)); at += *at == ' ')
+            pid_list_add(list, (pid_t)pid);
+        free(children.data);
+    }
+    if (threads)
+        closedir(threads);
+}
+
+void system_adopt_orphans(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+int system_set_groups(const hwt_os_user *who)
+{
+    return setgroups(who->group_count > 0 ? (size_t)who->group_count : 0, who->groups);
+}

@@ -1,0 +1,18 @@
+#include "process/process_tree.h"
+
+#include "process/system.h"
+
+#include <signal.h>
+
+/* They are all found first, because a dead parent no longer leads to its children. */
+void process_tree_signal(pid_t root, int number)
+{
+    pid_list tree = {0};
+    system_add_children(&tree, root);
+    for (size_t i = 0; i < tree.count; i++)
+        system_add_children(&tree, tree.items[i]);
+    for (size_t i = 0; i < tree.count; i++)
+        if (tree.items[i] > 1)
+            kill(tree.items[i], number);
+    hwt_arena_free(&tree.arena);
+}

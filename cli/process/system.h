@@ -1,0 +1,35 @@
+/* What starting and stopping commands needs of each system, in linux/system.c or darwin/system.c.
+ */
+#ifndef CLI_PROCESS_SYSTEM_H
+#define CLI_PROCESS_SYSTEM_H
+
+#include "base/arena.h"
+#include "os/user.h"
+
+#include <sys/types.h>
+
+/* A zeroed one is empty. */
+typedef struct pid_list {
+    pid_t *items;
+    size_t count;
+    hwt_arena arena;
+} pid_list;
+
+static inline void pid_list_add(pid_list *list, pid_t pid)
+{
+    pid_t *items = hwt_arena_grow(&list->arena, list->items, list->count, sizeof *items);
+    if (!items)
+        return;
+    list->items = items;
+    items[list->count++] = pid;
+}
+
+void system_add_children(pid_list *list, pid_t parent);
+
+/* Where the system allows it, descendants whose parent ends become the caller's children. */
+void system_adopt_orphans(void);
+
+/* Gives the process that user's groups. Returns 0, or -1 with errno set. Async-signal-safe. */
+int system_set_groups(const hwt_os_user *who);
+
+#endif

@@ -1,9 +1,0 @@
-/* Measuring a whole Mac, CPU by CPU. */
-#ifndef CLI_RUN_DARWIN_MACHINE_METER_H
-#define CLI_RUN_DARWIN_MACHINE_METER_H
-
-#include "run/meter.h"
-
-int machine_meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err);
-
-#endif

@@ -1,0 +1,58 @@
+#include "sample/linux/running.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "os/linux.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+
+/* Takes a number and the character after it. Gives NULL from the first mistake on. */
+static const char *field(const char *at, unsigned base, uint64_t *number)
+{
+    at = at ? hwt_parse_u64(at, base, number) : NULL;
+    return at && *at ? at + 1 : at;
+}
+
+/* START-END rwxp OFFSET MAJOR:MINOR INODE PATH */
+static bool parse_mapping(const char *line, code_mapping *code)
+{
+    uint64_t end = 0, major_number = 0, minor_number = 0;
+    const char *at = field(field(line, 16, &code->start), 16, &end);
+    if (!at || strlen(at) < 5 || at[2] != 'x')
+        return false;
+    at = field(field(field(at + 5, 16, &code->offset), 16, &major_number), 16, &minor_number);
+    at = field(at, 10, &code->inode);
+    code->size = end - code->start;
+    code->device = makedev((unsigned)major_number, (unsigned)minor_number);
+    code->path = at ? at + strspn(at, " ") : NULL;
+    return at != NULL;
+}
+
+void running_read_mappings(sample_store *store, space *s)
+{
+    char path[64], *line = NULL;
+    size_t room = 0;
+    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/maps", s->pid);
+    FILE *maps = fopen(path, "re");
+    while (maps && getline(&line, &room, maps) > 0) {
+        code_mapping code = {0};
+        line[strcspn(line, "\n")] = '\0';
+        if (parse_mapping(line, &code))
+            images_note_mapping(store, s, &code);
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+}
+
+void running_read_name(record_reader *r, pid_t pid, pid_t thread)
+{
+    char path[64], name[64];
+    hwt_format(path, sizeof path, "/proc/%d/task/%d/comm", (int)pid, (int)thread);
+    if (hwt_os_read_text(path, name, sizeof name) >= 0)
+        records_name_thread(r, (uint64_t)thread, name);
+}

@@ -1,0 +1,94 @@
+#include "support/files.h"
+
+#include "commands/commands.h"
+#include "process/signals.h"
+#include "support/invoker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* A descriptor that closes on exec was not handed to us, so it is one of our own. */
+static int check_file(const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    /* With something to save, a reader of the text that leaves early must not kill us first. */
+    signal(SIGPIPE, SIG_IGN);
+    int fd = hwt_output_descriptor(path);
+    if (fd >= 0 && fcntl(fd, F_GETFD) != 0)
+        return fail_usage(err, "open that descriptor for writing, or name a file",
+                          "cannot write %.400s: descriptor %d is not open", path, fd);
+    return hwt_output_check_for(path, mode, err);
+}
+
+int file_check(const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    if (!path)
+        return HWTALLY_OK;
+    invoker_become();
+    int code = check_file(path, mode, err);
+    invoker_leave();
+    return code;
+}
+
+int files_check(const char *const *paths, size_t count, hwtally_error *err)
+{
+    int code = HWTALLY_OK;
+    invoker_become();
+    for (size_t i = 0; i < count && !code; i++) {
+        if (paths[i])
+            code = check_file(paths[i], HWT_REPLACE_WHEN_WHOLE, err);
+        for (size_t j = 0; paths[i] && j < i && !code; j++)
+            if (paths[j] && hwt_outputs_collide(paths[i], paths[j]))
+                code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
+                                  paths[i]);
+    }
+    invoker_leave();
+    return code;
+}
+
+int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
+{
+    invoker_become();
+    int code = hwt_output_open(output, path, mode, err);
+    invoker_leave();
+    return code;
+}
+
+int file_close(hwt_output *output, hwtally_error *err)
+{
+    output->fatal_handler = signals_tidy_up_and_die;
+    invoker_become();
+    int code = hwt_output_close(output, err);
+    invoker_leave();
+    return code;
+}
+
+int file_save(const char *path, file_writer *write, const void *data, hwtally_error *err)
+{
+    if (!path)
+        return HWTALLY_OK;
+    hwt_output output;
+    int code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    if (code)
+        return code;
+    write(data, output.stream);
+    return file_close(&output, err);
+}
+
+int flush_standard_error(hwtally_error *err)
+{
+    if (fflush(stderr) == 0 && !ferror(stderr))
+        return HWTALLY_OK;
+    int error = errno;
+    /* Whoever closed it did not want what goes there. */
+    if (hwt_output_check("/dev/stderr", NULL))
+        return HWTALLY_OK;
+    return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check where it leads, or save to a file",
+                          "cannot write to standard error");
+}
+
+bool is_standard_output(const char *path)
+{
+    return path && hwt_output_descriptor(path) == STDOUT_FILENO;
+}

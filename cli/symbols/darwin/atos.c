@@ -1,0 +1,230 @@
+#include "symbols/darwin/atos.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "os/apple_paths.h"
+#include "support/invoker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16, ENTRY_SIZE = 20, WIDE_ENTRY_SIZE = 32 };
+
+/* Any will do: atos is told that the file was loaded here. */
+#define LOAD_ADDRESS UINT64_C(0x100000000)
+
+/*
+ *     NAME (in MODULE) (FILE:LINE)
+ *     NAME (in MODULE) + OFFSET
+ *     0xADDRESS, with or without the rest, or an empty line: these name nothing
+ */
+static bool parse_line(char *line, hwt_frame *frame)
+{
+    char *in = strstr(line, " (in ");
+    if (!in || in == line || strncmp(line, "0x", 2) == 0)
+        return false;
+    *in = '\0';
+    frame->function = line;
+    char *place = strstr(in + 1, ") ("), *colon = place ? strrchr(place, ':') : NULL;
+    uint64_t number = 0;
+    const char *end = colon ? hwt_parse_u64(colon + 1, 10, &number) : NULL;
+    if (end && *end == ')' && number > 0 && number <= UINT32_MAX) {
+        *colon = '\0';
+        frame->file = place + strlen(") (");
+        frame->line = (uint32_t)number;
+    }
+    return true;
+}
+
+/* One architecture's part of a file. */
+typedef struct slice {
+    uint64_t start, end;
+    const char *architecture; /* NULL if the file has only one */
+} slice;
+
+static uint64_t big_endian(const unsigned char *bytes, size_t size)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < size; i++)
+        number = number << 8 | bytes[i];
+    return number;
+}
+
+/* False if the file is not the one that ran, whose names would be wrong. */
+static bool read_header(const module *m, unsigned char *header, size_t size)
+{
+    int fd = invoker_open(m->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct stat status;
+    bool is_same = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                   (!m->identity || status.st_ino == m->identity) && read(fd, header, size) >= 0;
+    close(fd);
+    return is_same;
+}
+
+/* A universal file starts with a count, and then each part's CPU, subtype, offset, size and
+ * alignment. In the wide form, the offset and size have 64 bits. */
+static slice find_slice(const unsigned char *header, uint64_t offset)
+{
+    enum { ARM64 = 0x0100000c, ARM64E = 2, X86_64H = 8 };
+    bool is_wide = big_endian(header, 4) == 0xcafebabf;
+    size_t count = is_wide || big_endian(header, 4) == 0xcafebabe ? big_endian(header + 4, 4) : 0;
+    size_t width = is_wide ? 8 : 4;
+    for (size_t i = 0; i < count && i < MOST_SLICES; i++) {
+        const unsigned char *entry = header + 8 + i * (is_wide ? WIDE_ENTRY_SIZE : ENTRY_SIZE);
+        uint64_t start = big_endian(entry + 8, width), size = big_endian(entry + 8 + width, width);
+        unsigned subtype = entry[7];
+        if (offset >= start && offset - start < size)
+            return (slice){start, start + size,
+                           big_endian(entry, 4) == ARM64 ? (subtype == ARM64E ? "arm64e" : "arm64")
+                           : subtype == X86_64H          ? "x86_64h"
+                                                         : "x86_64"};
+    }
+    return (slice){0, UINT64_MAX, NULL};
+}
+
+/* It reads the user's files, so it runs as the user, and keeps its caches in their home. */
+static bool become_tool_user(void)
+{
+    const identity *who = invoker_get();
+    close_other_descriptors(-1);
+    return !who ||
+           (identity_assume(who) == 0 && (!*who->home || setenv("HOME", who->home, 1) == 0));
+}
+
+/* Returns its pid, or -1. */
+static pid_t start_atos(char **arguments, FILE **output)
+{
+    int ends[2];
+    if (pipe(ends) < 0)
+        return -1;
+    pid_t pid = fork();
+    if (pid == 0) {
+        int null = open("/dev/null", O_RDWR);
+        if (null >= 0 && dup2(null, STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0 &&
+            dup2(null, STDERR_FILENO) >= 0 && become_tool_user())
+            execv(arguments[0], arguments);
+        _exit(EXIT_FAILURE);
+    }
+    close(ends[1]);
+    *output = pid < 0 ? NULL : fdopen(ends[0], "r");
+    if (!*output)
+        close(ends[0]);
+    return pid;
+}
+
+typedef struct batch {
+    const module *module;
+    const size_t *locations;
+    size_t count, answered;
+    bool is_garbled;
+    naming *answers;
+    profile_builder *builder;
+} batch;
+
+/* An address has a line for each frame, the innermost first, and then an empty one. Its first
+ * line is empty too if atos knows nothing. */
+static void read_answers(batch *q, FILE *output)
+{
+    hwt_frame pending[MOST_INLINED];
+    size_t depth = 0, lines = 0, room = 0;
+    char *line = NULL;
+    hwt_arena texts = {0};
+    for (bool has_more = true; has_more;) {
+        has_more = getline(&line, &room, output) > 0;
+        if (has_more && (*line != '\n' || lines == 0)) {
+            char *copy = hwt_arena_copy_part(&texts, line, strcspn(line, "\n"));
+            hwt_frame frame = {.module = q->module->path, .is_inlined = true};
+            if (copy && parse_line(copy, &frame)) {
+                /* The real function comes last, and must not be the one left out. */
+                depth -= depth == MOST_INLINED;
+                pending[depth++] = frame;
+            } else if (*line != '\n' && strncmp(line, "0x", 2) != 0) {
+                q->is_garbled = true;
+            }
+            lines++;
+            continue;
+        }
+        uint32_t *frames = depth && q->answered < q->count
+                               ? hwt_arena_array(q->builder->arena, depth, sizeof *frames)
+                               : NULL;
+        for (size_t i = 0; frames && i < depth; i++) {
+            pending[i].is_inlined = i + 1 < depth;
+            frames[i] = builder_frame(q->builder, pending[i]);
+            q->answers[q->answered] = (naming){frames, (uint32_t)depth};
+        }
+        q->answered += lines > 0;
+        depth = lines = 0;
+    }
+    q->builder->arena->failed |= texts.failed;
+    hwt_arena_free(&texts);
+    free(line);
+}
+
+static char **make_arguments(const sample_store *store, const batch *q, const slice *part,
+                             hwt_arena *arena)
+{
+    char path[HWT_APPLE_PATH_SIZE], address[24];
+    hwt_os_apple_path(HWT_PLACE_ATOS, path);
+    hwt_format(address, sizeof address, "0x%" PRIx64, LOAD_ADDRESS);
+    const char *const options[] = {path,    "-i",    "-fullPath",       "-o", q->module->path, "-l",
+                                   address, "-arch", part->architecture};
+    size_t used = 0, option_count = HWT_LENGTH(options) - (part->architecture ? 0 : 2);
+    char **arguments = hwt_arena_array(arena, option_count + q->count + 1, sizeof *arguments);
+    for (; arguments && used < option_count; used++)
+        arguments[used] = hwt_arena_copy(arena, options[used]);
+    for (size_t i = 0; arguments && i < q->count; i++) {
+        hwt_format(address, sizeof address, "0x%" PRIx64,
+                   LOAD_ADDRESS + store_location(store, q->locations[i])->offset - part->start);
+        arguments[used++] = hwt_arena_copy(arena, address);
+    }
+    return arena->failed ? NULL : arguments;
+}
+
+/* Unless there is one answer for each address, none can be trusted. */
+static bool ask(const sample_store *store, batch *q, const slice *part, naming *names)
+{
+    hwt_arena scratch = {0};
+    FILE *output = NULL;
+    q->answers = hwt_arena_array(&scratch, q->count, sizeof *q->answers);
+    char **arguments = make_arguments(store, q, part, &scratch);
+    pid_t pid = arguments ? start_atos(arguments, &output) : -1;
+    if (output) {
+        read_answers(q, output);
+        fclose(output);
+    }
+    int status = 0;
+    while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    bool is_answered = status == 0 && !q->is_garbled && q->answered == q->count;
+    for (size_t i = 0; is_answered && i < q->count; i++)
+        names[q->locations[i]] = q->answers[i];
+    q->builder->arena->failed |= scratch.failed;
+    hwt_arena_free(&scratch);
+    return is_answered;
+}
+
+bool atos_name(const sample_store *store, const size_t *locations, size_t count, naming *names,
+               profile_builder *b)
+{
+    unsigned char header[8 + MOST_SLICES * WIDE_ENTRY_SIZE] = {0};
+    const module *m = &store->modules[store_location(store, locations[0])->module];
+    bool is_answered = read_header(m, header, sizeof header);
+    for (size_t first = 0; first < count && is_answered;) {
+        batch q = {.module = m, .locations = locations + first, .builder = b};
+        slice part = find_slice(header, store_location(store, locations[first])->offset);
+        while (first + q.count < count && q.count < BATCH &&
+               store_location(store, q.locations[q.count])->offset < part.end)
+            q.count++;
+        is_answered = q.count > 0 && ask(store, &q, &part, names);
+        first += q.count;
+    }
+    return is_answered;
+}

@@ -1,0 +1,28 @@
+/* A module's ELF file. It is opened when first mapped, since it may be gone by the end of the run.
+ */
+#ifndef CLI_SYMBOLS_LINUX_IMAGE_H
+#define CLI_SYMBOLS_LINUX_IMAGE_H
+
+#include "sample/samples.h"
+#include "symbols/linux/libdw.h"
+
+#define JIT_MODULE "[jit]"
+
+/* A mapping of code, as the kernel reports it. */
+typedef struct code_mapping {
+    uint64_t start, size, offset;
+    uint64_t device, inode; /* 0 if unknown */
+    const char *path;
+} code_mapping;
+
+void images_note_mapping(sample_store *store, space *s, const code_mapping *code);
+void images_close(sample_store *store);
+
+/* The address that the file's own tables give to an offset in it. False if it is not in the file.
+ */
+bool image_address_of(const module *m, uint64_t offset, uint64_t *address);
+
+/* Tells libdw of the module, with its addresses moved by bias. NULL if it has no file. */
+Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias);
+
+#endif

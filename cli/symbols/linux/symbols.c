@@ -1,0 +1,195 @@
+/* Naming places in ELF files: the symbol, what was inlined into it, and the lines. */
+#include "os/system_library.h"
+#include "sample/sampler.h"
+#include "support/invoker.h"
+#include "symbols/demangle.h"
+#include "symbols/linux/image.h"
+#include "symbols/linux/jit.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_INLINED = 64, MOST_NESTING = 128 };
+
+void *load_cxx_runtime(void)
+{
+    return hwt_os_load_system_library("libstdc++.so.6");
+}
+
+typedef struct namer {
+    const libdw *dw;
+    profile_builder *builder;
+    const module *module;
+    Dwfl_Module *elf;
+    Dwarf_Die *unit; /* that the last address was in, or NULL */
+    Dwarf_Addr bias;
+    /* The function that the address is in, and then each that was inlined into the one before. */
+    Dwarf_Die scopes[MOST_INLINED];
+    size_t scope_count;
+} namer;
+
+/* clang writes no index of addresses, which libdw before 0.191 relies on. */
+static void find_unit(namer *n, uint64_t address)
+{
+    const libdw *dw = n->dw;
+    if (n->unit && dw->dwarf_haspc(n->unit, address - n->bias) > 0)
+        return;
+    n->unit = dw->dwfl_module_addrdie(n->elf, address, &n->bias);
+    if (n->unit && dw->dwarf_haspc(n->unit, address - n->bias) > 0)
+        return;
+    n->unit = NULL;
+    while ((n->unit = dw->dwfl_module_nextcu(n->elf, n->unit, &n->bias)))
+        if (dw->dwarf_haspc(n->unit, address - n->bias) > 0)
+            return;
+}
+
+/* Returns whether any scope under the parent holds the address. */
+static bool find_scopes(namer *n, Dwarf_Die *parent, Dwarf_Addr address, unsigned nesting)
+{
+    const libdw *dw = n->dw;
+    Dwarf_Die die;
+    for (int status = dw->dwarf_child(parent, &die); status == 0 && nesting < MOST_NESTING;
+         status = dw->dwarf_siblingof(&die, &die)) {
+        int tag = dw->dwarf_tag(&die);
+        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        bool may_hold_functions = tag == DW_TAG_namespace || tag == DW_TAG_module ||
+                                  tag == DW_TAG_class_type || tag == DW_TAG_structure_type;
+        if ((is_function || tag == DW_TAG_lexical_block) && dw->dwarf_haspc(&die, address) > 0) {
+            if (is_function && n->scope_count < MOST_INLINED)
+                n->scopes[n->scope_count++] = die;
+            find_scopes(n, &die, address, nesting + 1);
+            return true;
+        }
+        if (may_hold_functions && find_scopes(n, &die, address, nesting + 1))
+            return true;
+    }
+    return false;
+}
+
+static const char *text_attribute(const namer *n, Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return n->dw->dwarf_formstring(n->dw->dwarf_attr_integrate(die, name, &attribute));
+}
+
+static bool number_attribute(const namer *n, Dwarf_Die *die, unsigned name, Dwarf_Word *number)
+{
+    Dwarf_Attribute attribute;
+    return n->dw->dwarf_formudata(n->dw->dwarf_attr_integrate(die, name, &attribute), number) == 0;
+}
+
+/* A C function's linkage name may be an internal alias, so only a C++ one is preferred. */
+static const char *name_of_scope(const namer *n, Dwarf_Die *die)
+{
+    const char *linkage = text_attribute(n, die, DW_AT_linkage_name),
+               *plain = text_attribute(n, die, DW_AT_name);
+    return linkage && (!plain || strncmp(linkage, "_Z", 2) == 0) ? linkage : plain;
+}
+
+/* libdw offers the nearest symbol with no size, which in a stripped file is some other function. */
+static const char *symbol_at(const namer *n, uint64_t address)
+{
+    GElf_Off offset;
+    GElf_Sym symbol;
+    const char *name =
+        n->dw->dwfl_module_addrinfo(n->elf, address, &offset, &symbol, NULL, NULL, NULL);
+    return name && *name && offset < symbol.st_size ? name : NULL;
+}
+
+static uint32_t add_frame(const namer *n, hwt_frame frame)
+{
+    char path[4096], name[4096];
+    const char *folder =
+        frame.file && *frame.file != '/' ? text_attribute(n, n->unit, DW_AT_comp_dir) : NULL;
+    if (folder && *folder == '/' && hwt_format(path, sizeof path, "%s/%s", folder, frame.file))
+        frame.file = path;
+    /* A version, as in memcpy@@GLIBC_2.14, is no part of the name. */
+    if (frame.function &&
+        hwt_copy_part(name, sizeof name, frame.function, strcspn(frame.function, "@")))
+        frame.function = name;
+    char *plain = frame.function ? demangle(frame.function) : NULL;
+    frame.function = plain ? plain : frame.function;
+    uint32_t index = builder_frame(n->builder, frame);
+    free(plain);
+    return index;
+}
+
+static void move_to_call_site(const namer *n, Dwarf_Die *inlined, hwt_frame *frame)
+{
+    Dwarf_Files *files;
+    Dwarf_Word file, line;
+    bool is_known = number_attribute(n, inlined, DW_AT_call_file, &file) &&
+                    number_attribute(n, inlined, DW_AT_call_line, &line) &&
+                    n->dw->dwarf_getsrcfiles(n->unit, &files, NULL) == 0;
+    frame->file = is_known ? n->dw->dwarf_filesrc(files, file, NULL, NULL) : NULL;
+    frame->line = frame->file ? (uint32_t)line : 0;
+}
+
+static naming name_address(namer *n, uint64_t address, uint64_t offset)
+{
+    hwt_frame frame = {.module = n->module->path, .offset = offset};
+    n->scope_count = 0;
+    find_unit(n, address);
+    if (n->unit)
+        find_scopes(n, n->unit, address - n->bias, 0);
+    Dwarf_Line *line = n->unit ? n->dw->dwarf_getsrc_die(n->unit, address - n->bias) : NULL;
+    int number = 0;
+    if (line && n->dw->dwarf_lineno(line, &number) == 0 && number > 0) {
+        frame.file = n->dw->dwarf_linesrc(line, NULL, NULL);
+        frame.line = (uint32_t)number;
+    }
+    uint32_t count = 0,
+             *frames = hwt_arena_array(n->builder->arena, n->scope_count + 1, sizeof *frames);
+    for (size_t i = n->scope_count; frames && i-- > 1;) {
+        frame.function = name_of_scope(n, &n->scopes[i]);
+        frame.is_inlined = true;
+        frames[count++] = add_frame(n, frame);
+        move_to_call_site(n, &n->scopes[i], &frame);
+    }
+    const char *symbol = symbol_at(n, address);
+    frame.function = symbol || n->scope_count == 0 ? symbol : name_of_scope(n, n->scopes);
+    frame.is_inlined = false;
+    if (frames)
+        frames[count++] = add_frame(n, frame);
+    return (naming){frames, count};
+}
+
+static void name_elf_locations(const sample_store *store, const size_t *locations, size_t count,
+                               naming *names, namer n)
+{
+    Dwfl_Callbacks finders = {.find_debuginfo = n.dw->dwfl_standard_find_debuginfo};
+    Dwfl *session = n.dw->dwfl_begin(&finders);
+    n.elf = session ? image_report(n.dw, session, n.module, 0) : NULL;
+    if (session)
+        n.dw->dwfl_report_end(session, NULL, NULL);
+    for (size_t i = 0; n.elf && i < count; i++) {
+        uint64_t offset = store_location(store, locations[i])->offset, address;
+        if (image_address_of(n.module, offset, &address))
+            names[locations[i]] = name_address(&n, address, offset);
+    }
+    n.dw->dwfl_end(session);
+}
+
+void sampler_name(sampler *s, naming *names, profile_builder *b, hwt_strings *warnings)
+{
+    const sample_store *store = &s->store;
+    const libdw *dw = libdw_load();
+    size_t *order = store_order_locations(store, b->arena);
+    if (!dw)
+        hwt_strings_add(b->arena, warnings,
+                        "functions cannot be named without libdw; " LIBDW_REMEDY);
+    /* libdw would download debug files, which can take minutes. The command has had its copy. */
+    unsetenv("DEBUGINFOD_URLS");
+    invoker_become();
+    for (size_t first = 0, count; order && first < store->locations.count; first += count) {
+        const module *m = &store->modules[store_location(store, order[first])->module];
+        count = store_count_in_module(store, order, first);
+        if (strcmp(m->path, JIT_MODULE) == 0)
+            name_jit_locations(store, order + first, count, names, b);
+        else if (dw)
+            name_elf_locations(store, order + first, count, names,
+                               (namer){.dw = dw, .builder = b, .module = m});
+    }
+    invoker_leave();
+}

@@ -1,0 +1,250 @@
+#include "views/profile.h"
+
+#include "profile/functions.h"
+#include "text/quantity.h"
+#include "text/table.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { DEFAULT_ROWS = 20, THREADS_SHOWN = 8, MODULE_WIDTH = 18, FIGURES_WIDTH = 30 };
+
+size_t rows_wanted(const settings *given)
+{
+    return given->top ? (size_t)given->top : DEFAULT_ROWS;
+}
+
+bool has_profile(const hwt_results *results)
+{
+    for (size_t i = 0; i < results->measurements.count; i++)
+        if (results->measurements.items[i].profile)
+            return true;
+    return false;
+}
+
+void print_profile_heading(const hwt_page *page, const char *label, const hwt_measurement *m)
+{
+    const hwt_profile *p = m->profile;
+    const hwt_tally *event = m->events;
+    uint64_t samples = 0, value = 0;
+    for (size_t i = 0; i < p->stack_count; i++) {
+        samples += p->stacks[i].samples;
+        value += p->stacks[i].value;
+    }
+    char name[1024], rate[64] = "";
+    hwt_shorten(name, sizeof name, m->name, HWT_PAGE_WIDTH - strlen(label));
+    hwt_put(page, HWT_DIM, label);
+    hwt_put(page, HWT_BOLD, name);
+    putc('\n', page->out);
+    if (p->frequency)
+        hwt_format(rate, sizeof rate, " at %s Hz", hwt_whole_quantity(p->frequency).number);
+    else if (p->period == 1)
+        hwt_copy(rate, sizeof rate, ", every one");
+    else if (p->period)
+        hwt_format(rate, sizeof rate, ", one in %s",
+                   hwt_brief_quantity((double)p->period, event->unit).number);
+    char indent[16];
+    hwt_format(indent, sizeof indent, "%*s", (int)strlen(label), "");
+    hwt_paragraph(page, HWT_PLAIN, indent, "%s sample%s of %s%s%s, for %s in all",
+                  hwt_whole_quantity(samples).number, samples == 1 ? "" : "s", event->name,
+                  hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
+                  hwt_brief_quantity((double)value, event->unit).number);
+    char losses[160];
+    hwt_format(losses, sizeof losses, "%s%s lost, %s throttled", indent,
+               hwt_whole_quantity(p->lost).number, hwt_whole_quantity(p->throttled).number);
+    hwt_put(page, p->lost || p->throttled ? HWT_YELLOW : HWT_DIM, losses);
+    putc('\n', page->out);
+}
+
+static void add_share(hwt_table *table, hwt_ink ink, const profile_table *t, uint64_t value)
+{
+    hwt_table_cell(table, ink, "%s", hwt_percentage((double)value / (double)t->value, 1).number);
+    char error[HWT_NUMBER_SIZE];
+    hwt_format_fixed(error, 100 * share_error(t, value), 1);
+    hwt_table_cell(table, HWT_DIM, "\u00b1%s", error);
+}
+
+static void add_function(hwt_table *table, const profile_row *row)
+{
+    char label[1024], module_name[256];
+    hwt_shorten(module_name, sizeof module_name, base_name(row->frame->module), MODULE_WIDTH);
+    hwt_shorten(label, sizeof label, row->label, HWT_PAGE_WIDTH - FIGURES_WIDTH - MODULE_WIDTH - 2);
+    hwt_table_cell(table, HWT_PLAIN, "%s", label);
+    hwt_table_cell(table, HWT_DIM, "%s",
+                   row->frame->function && *module_name != '[' ? module_name : "");
+}
+
+static void add_titles(hwt_table *table, const char *const *titles, size_t count)
+{
+    hwt_table_row(table);
+    for (size_t i = 0; i < count; i++)
+        hwt_table_cell(table, HWT_DIM, "%s", titles[i]);
+}
+
+static void print_rest(const hwt_page *page, size_t count, size_t shown)
+{
+    if (count > shown)
+        hwt_paragraph(page, HWT_DIM, "  and ", "%zu more; --top N shows them", count - shown);
+    putc('\n', page->out);
+}
+
+static void print_functions(const hwt_page *page, profile_table *t, size_t most_rows)
+{
+    static const char *const titles[] = {"self", "", "total", "", "function", "module"};
+    hwt_table table = {.layout = "r-r-ll"};
+    table_sort(t);
+    add_titles(&table, titles, HWT_LENGTH(titles));
+    size_t used = 0;
+    for (size_t i = 0; i < t->count; i++) {
+        if (t->rows[i].total == 0 || used++ >= most_rows)
+            continue;
+        hwt_table_row(&table);
+        add_share(&table, t->rows[i].self ? HWT_BOLD : HWT_DIM, t, t->rows[i].self);
+        add_share(&table, HWT_PLAIN, t, t->rows[i].total);
+        add_function(&table, &t->rows[i]);
+    }
+    hwt_table_print(&table, page);
+    print_rest(page, used, most_rows);
+}
+
+/* A C++ name matches without its parameters too. */
+static bool is_named(const char *label, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    return strncmp(label, wanted, length) == 0 && (label[length] == '\0' || label[length] == '(');
+}
+
+static int fail_to_find(const profile_table *t, const char *wanted, hwtally_error *err)
+{
+    hwt_suggestions suggestions = {.wanted = wanted};
+    char remedy[sizeof err->remedy];
+    for (size_t i = 0; i < t->count; i++)
+        hwt_suggest(&suggestions, t->rows[i].label);
+    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
+        hwt_copy(remedy, sizeof remedy, "give a name as the report without --callers shows it");
+    return fail_usage(err, remedy, "no sample is in a function named '%.300s'", wanted);
+}
+
+/* Each stack goes to whoever made the outermost call, so that recursion is not its own caller. */
+static int print_callers(const hwt_page *page, const hwt_profile *p, profile_table *t,
+                         const settings *given, hwtally_error *err)
+{
+    uint64_t total = 0, with_caller = 0;
+    for (size_t i = 0; i < t->count; i++)
+        t->rows[i].self = t->rows[i].total = 0;
+    for (const hwt_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++) {
+        size_t depth = stack->depth;
+        while (depth > 0 &&
+               !is_named(t->rows[t->row_of_frame[stack->frames[depth - 1]]].label, given->callers))
+            depth--;
+        total += depth ? stack->value : 0;
+        if (depth == 0 || depth == stack->depth)
+            continue;
+        t->rows[t->row_of_frame[stack->frames[depth]]].self += stack->value;
+        with_caller += stack->value;
+    }
+    if (total == 0)
+        return fail_to_find(t, given->callers, err);
+    hwt_paragraph(page, HWT_BOLD, "  Callers: ", "%s is in %s of the profile, called from",
+                  given->callers, hwt_percentage((double)total / (double)t->value, 1).number);
+    static const char *const titles[] = {"share", "", "caller", "module"};
+    hwt_table table = {.layout = "r-ll"};
+    table_sort(t);
+    add_titles(&table, titles, HWT_LENGTH(titles));
+    size_t used = 0;
+    for (; used < t->count && t->rows[used].self; used++) {
+        if (used >= rows_wanted(given))
+            continue;
+        hwt_table_row(&table);
+        add_share(&table, HWT_BOLD, t, t->rows[used].self);
+        add_function(&table, &t->rows[used]);
+    }
+    if (total > with_caller) {
+        hwt_table_row(&table);
+        add_share(&table, HWT_BOLD, t, total - with_caller);
+        hwt_table_cell(&table, HWT_DIM, "(the stack ends here)");
+    }
+    hwt_table_print(&table, page);
+    print_rest(page, used, rows_wanted(given));
+    return HWTALLY_OK;
+}
+
+static void print_threads(const hwt_page *page, const hwt_profile *p, profile_table *t)
+{
+    uint64_t *values =
+        p->thread_count > 1 ? hwt_arena_array(&t->arena, p->thread_count, sizeof *values) : NULL;
+    if (!values)
+        return;
+    for (size_t i = 0; i < p->stack_count; i++)
+        values[p->stacks[i].thread] += p->stacks[i].value;
+    static const char *const titles[] = {"share", "", "thread", "id"};
+    hwt_table table = {.layout = "r-lr"};
+    add_titles(&table, titles, HWT_LENGTH(titles));
+    for (size_t shown = 0; shown < THREADS_SHOWN && shown < p->thread_count; shown++) {
+        size_t busiest = 0;
+        for (size_t i = 1; i < p->thread_count; i++)
+            busiest = values[i] > values[busiest] ? i : busiest;
+        if (values[busiest] == 0)
+            break;
+        hwt_table_row(&table);
+        add_share(&table, HWT_PLAIN, t, values[busiest]);
+        hwt_table_cell(&table, HWT_PLAIN, "%s", p->threads[busiest].name);
+        hwt_table_cell(&table, HWT_DIM, "%" PRIu64, p->threads[busiest].id);
+        values[busiest] = 0;
+    }
+    hwt_table_print(&table, page);
+    if (p->thread_count > THREADS_SHOWN)
+        hwt_paragraph(page, HWT_DIM, "  and ", "%zu more threads", p->thread_count - THREADS_SHOWN);
+    putc('\n', page->out);
+}
+
+static int print_profile(const hwt_page *page, const hwt_measurement *m, const settings *given,
+                         hwtally_error *err)
+{
+    print_profile_heading(page, "  ", m);
+    putc('\n', page->out);
+    profile_table t = table_by_function(m->profile);
+    int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    if (!code && given->callers)
+        code = print_callers(page, m->profile, &t, given, err);
+    if (!code && t.value > 0 && given->lines)
+        code = print_lines(page, m->profile, rows_wanted(given), err);
+    if (!code && t.value > 0 && !given->lines && !given->callers) {
+        print_functions(page, &t, rows_wanted(given));
+        print_threads(page, m->profile, &t);
+    }
+    table_free(&t);
+    return code;
+}
+
+/* Most profiles are estimates, which the errors beside the shares already say. */
+static void gather_notes(hwt_notes *notes, const hwt_measurement *m)
+{
+    if (m->events->status != HWTALLY_ESTIMATED)
+        hwt_notes_add(notes, m->events);
+    hwt_notes_gather_warnings(notes, &m->warnings);
+}
+
+int print_profiles(FILE *out, const hwt_results *results, const settings *given, hwtally_error *err)
+{
+    if (results->measurements.count == 0)
+        return HWTALLY_OK;
+    hwt_page page = hwt_page_on(out);
+    hwt_notes notes = {0};
+    int code = HWTALLY_OK;
+    const hwt_measurement *end = results->measurements.items + results->measurements.count;
+    for (const hwt_measurement *m = results->measurements.items; m < end && !code; m++) {
+        if (!m->profile)
+            continue;
+        gather_notes(&notes, m);
+        if (m->is_old && m + 1 < end && m[1].profile && !m[1].is_old) {
+            code = print_profile_diff(&page, m, m + 1, rows_wanted(given), err);
+            gather_notes(&notes, ++m);
+        } else {
+            code = print_profile(&page, m, given, err);
+        }
+    }
+    hwt_notes_print(&notes, &page);
+    fflush(out);
+    return code;
+}
