@@ -33,13 +33,13 @@ hwtally_add_cli_part(cli_common
   options/help.c options/parse.c
   formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c formats/html.c
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
-  formats/profile_reader.c formats/results_file.c formats/stat_output.c formats/trackers.c
+  formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results_text.c
   views/stat_table.c views/topdown.c
   sample/samples.c
   measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c
   measure/schedule.c measure/series.c
-  measure/compare/candidates.c measure/compare/regions.c measure/compare/rounds.c
+  measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
   measure/compare/warnings.c
   measure/simulated/callgrind.c measure/simulated/events.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/regions.c measure/simulated/simulator.c

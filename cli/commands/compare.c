@@ -15,14 +15,14 @@
 #include <unistd.h>
 
 /* What a limit or an export needs is counted whether it was named or not. */
-static int read_request(contest *c, const gate *g, hwtally_error *err)
+static int read_request(pairing *c, const gate *g, hwtally_error *err)
 {
     const settings *given = c->given;
     int code = request_read(&c->request, given, default_events(given, SUBJECT_COMMAND), err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
-    for (size_t i = 0; given->regions && i < c->contenders.count && !code; i++) {
-        contender *one = &c->contenders.items[i];
+    for (size_t i = 0; given->regions && i < c->variants.count && !code; i++) {
+        variant *one = &c->variants.items[i];
         code = collector_open(&one->collector, &c->request, &one->program, err);
     }
     /* The whole command needs something to count, if the regions take every counter. */
@@ -45,7 +45,7 @@ static int check_options(const settings *given, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
+static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
 {
     hwt_arena *arena = &c->results.arena;
     c->runner = (runner){.schedule = &c->schedule,
@@ -60,7 +60,7 @@ static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
     if (!code)
         code = check_options(given, err);
     if (!code)
-        code = contenders_make(&c->contenders, given, arena, err);
+        code = variants_make(&c->variants, given, arena, err);
     if (!code)
         code = read_request(c, g, err);
     if (!code)
@@ -72,8 +72,8 @@ static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
         code = runner_open(&c->runner, false, err);
     if (code)
         request_explain(&c->request, err);
-    for (size_t i = 0; i < c->contenders.count && !code; i++) {
-        contender *one = &c->contenders.items[i];
+    for (size_t i = 0; i < c->variants.count && !code; i++) {
+        variant *one = &c->variants.items[i];
         one->result = (hwt_measurement){.name = one->name,
                                         .command = one->program.arguments,
                                         .parameters = one->parameters,
@@ -84,7 +84,7 @@ static int prepare(contest *c, gate *g, settings *given, hwtally_error *err)
     return code;
 }
 
-static void finish_contender(contest *c, contender *one)
+static void finish_variant(pairing *c, variant *one)
 {
     hwt_arena *arena = &c->results.arena;
     one->result.interrupted = signals_stop_request();
@@ -99,7 +99,7 @@ static void finish_contender(contest *c, contender *one)
     if (c->given->regions && !arena->failed)
         regions_gather(one, &c->results);
     if (c->given->regions && c->given->limits.count)
-        warn_of_region_upkeep(&c->results, &one->result);
+        warn_of_region_overhead(&c->results, &one->result);
     if (!one->fault)
         warn_of_unsteady_runs(arena, &one->result);
     hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
@@ -108,13 +108,13 @@ static void finish_contender(contest *c, contender *one)
     regions_save(one, &c->results);
 }
 
-static void sum_up(contest *c, double threshold)
+static void sum_up(pairing *c, double threshold)
 {
     hwt_results *results = &c->results;
-    for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++)
-        finish_contender(c, &c->contenders.items[i]);
-    for (size_t i = 0; i < c->contenders.count && !results->arena.failed; i++) {
-        const contender *b = &c->contenders.items[i], *a = &c->contenders.items[b->baseline];
+    for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++)
+        finish_variant(c, &c->variants.items[i]);
+    for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++) {
+        const variant *b = &c->variants.items[i], *a = &c->variants.items[b->baseline];
         hwt_comparing how = {a->name, b->name, true, threshold, a->fault ? a->fault : b->fault};
         if (a == b || !a->result.run_count || !b->result.run_count)
             continue;
@@ -130,9 +130,9 @@ static void sum_up(contest *c, double threshold)
     hwt_results_describe_machine(results);
 }
 
-static int fail_for_command(const contest *c)
+static int fail_for_command(const pairing *c)
 {
-    const contender *one = c->contenders.items;
+    const variant *one = c->variants.items;
     while (!one->fault)
         one++;
     hwtally_error err;
@@ -143,10 +143,10 @@ static int fail_for_command(const contest *c)
     return complain(&err);
 }
 
-static int measure_and_report(contest *c, const gate *g)
+static int measure_and_report(pairing *c, const gate *g)
 {
     hwtally_error run_error, err;
-    int run_code = contest_run(c, &run_error), status = 0;
+    int run_code = pairing_run(c, &run_error), status = 0;
     sum_up(c, g->threshold);
     runner_close(&c->runner);
     FILE *out = exports_text_stream(c->given);
@@ -162,7 +162,7 @@ static int measure_and_report(contest *c, const gate *g)
         status = complain(&err);
     if (out == stderr && flush_standard_error(&err))
         status = complain(&err);
-    if (run_code && !c->contenders.items->program.path)
+    if (run_code && !c->variants.items->program.path)
         request_suggest_comma(c->given, &run_error);
     if (run_code)
         return complain(&run_error);
@@ -173,13 +173,13 @@ static int measure_and_report(contest *c, const gate *g)
 
 static int run_compare(settings *given)
 {
-    contest c = {.given = given};
+    pairing c = {.given = given};
     gate g;
     hwtally_error err;
     int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, &g);
     runner_close(&c.runner);
-    for (size_t i = 0; i < c.contenders.count; i++)
-        collector_close(&c.contenders.items[i].collector);
+    for (size_t i = 0; i < c.variants.count; i++)
+        collector_close(&c.variants.items[i].collector);
     schedule_free(&c.schedule);
     request_free(&c.request);
     hwt_arena_free(&c.results.arena);

@@ -1,7 +1,7 @@
 /* hwtally diff: compare two saved results. */
 #include "commands/commands.h"
 #include "formats/exports.h"
-#include "formats/results_file.h"
+#include "formats/results_reader.h"
 #include "profile/edit.h"
 #include "results/compare.h"
 #include "results/merge.h"

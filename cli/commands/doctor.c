@@ -13,12 +13,12 @@ enum { EXIT_SELFTEST_FAILED = 1 };
 typedef struct examination {
     hwtally_cpu cpu;
     findings checks, raw_settings, selftest;
-    survey survey;
+    availability availability;
 } examination;
 
 static const struct {
     const char *json, *text;
-    hwt_ink ink;
+    hwt_style style;
 } verdicts[] = {
     [VERDICT_FACT] = {"fact", "", HWT_PLAIN},
     [VERDICT_OK] = {"ok", "ok", HWT_GREEN},
@@ -47,7 +47,7 @@ static void describe_machine(examination *e)
     find(&e->checks, VERDICT_FACT, "cores", NULL, "%s", cores);
 }
 
-static void print_findings(const hwt_page *page, const char *title, const findings *list)
+static void print_findings(const hwt_terminal *term, const char *title, const findings *list)
 {
     int topic_width = 0, verdict_width = 0;
     for (const finding *f = list->items; f && f < list->items + list->count; f++) {
@@ -55,18 +55,18 @@ static void print_findings(const hwt_page *page, const char *title, const findin
         topic_width = topic > topic_width ? topic : topic_width;
         verdict_width = verdict_text > verdict_width ? verdict_text : verdict_width;
     }
-    hwt_put(page, HWT_BOLD, title);
-    putc('\n', page->out);
+    hwt_put(term, HWT_BOLD, title);
+    putc('\n', term->out);
     for (const finding *f = list->items; f && f < list->items + list->count; f++) {
         char label[96];
         bool is_repeat = f > list->items && f->fix && strcmp(f->text, f[-1].text) == 0;
         hwt_format(label, sizeof label, "  %-*s  %-*s  ", topic_width, f->topic, verdict_width,
                    verdicts[f->verdict].text);
-        hwt_paragraph(page, verdicts[f->verdict].ink, label, "%s",
+        hwt_paragraph(term, verdicts[f->verdict].style, label, "%s",
                       is_repeat ? "as above" : f->text);
         hwt_format(label, sizeof label, "%*s", topic_width + verdict_width + 11, "fix: ");
         if (f->fix && !is_repeat)
-            hwt_paragraph(page, HWT_DIM, label, "%s", f->fix);
+            hwt_paragraph(term, HWT_DIM, label, "%s", f->fix);
     }
 }
 
@@ -80,14 +80,14 @@ static size_t count_verdicts(const findings *list, verdict v)
 
 static void print_examination(const examination *e)
 {
-    hwt_page page = hwt_page_on(stdout);
-    print_findings(&page, "This machine", &e->checks);
+    hwt_terminal term = hwt_terminal_on(stdout);
+    print_findings(&term, "This machine", &e->checks);
     putchar('\n');
     if (e->selftest.count == 0) {
         puts("`hwtally doctor --selftest` checks the counts against loops of known length.");
         return;
     }
-    print_findings(&page, "Self-test", &e->selftest);
+    print_findings(&term, "Self-test", &e->selftest);
     printf("\n%zu passed, %zu failed, %zu not available.\n",
            count_verdicts(&e->selftest, VERDICT_PASS), count_verdicts(&e->selftest, VERDICT_FAIL),
            count_verdicts(&e->selftest, VERDICT_NOT_AVAILABLE));
@@ -145,8 +145,8 @@ static void write_examination(const void *data, FILE *out)
         hwt_json_string(&json, e->raw_settings.items[i].topic, e->raw_settings.items[i].text);
     hwt_json_close(&json, '}');
     hwt_json_open(&json, "portable", '[');
-    for (size_t i = 0; i < HWT_LENGTH(e->survey.portables); i++)
-        write_portable_entry(&json, &e->survey.portables[i]);
+    for (size_t i = 0; i < HWT_LENGTH(e->availability.portables); i++)
+        write_portable_entry(&json, &e->availability.portables[i]);
     hwt_json_close(&json, ']');
     hwt_json_close(&json, '}');
 }
@@ -163,7 +163,7 @@ static int examine(examination *e, const settings *given, hwtally_error *err)
     if (!code)
         code = hwtally_cpu_identify(&e->cpu, err);
     if (!code && given->json_path)
-        code = survey_open(&e->survey, NULL, err);
+        code = availability_open(&e->availability, NULL, err);
     if (code)
         return code;
     describe_machine(e);
@@ -188,7 +188,7 @@ static int run_doctor(settings *given)
     hwt_arena_free(&e.checks.arena);
     hwt_arena_free(&e.raw_settings.arena);
     hwt_arena_free(&e.selftest.arena);
-    survey_close(&e.survey);
+    availability_close(&e.availability);
     return code ? complain(&err) : has_failure ? EXIT_SELFTEST_FAILED : 0;
 }
 

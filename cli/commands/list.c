@@ -11,7 +11,7 @@
 #include <string.h>
 
 typedef struct listing {
-    survey survey;
+    availability availability;
     const char *pattern; /* or NULL */
     const hwtally_event **events;
     usability *uses; /* by matching event */
@@ -35,18 +35,18 @@ static bool matches_portable(const listing *l, const portable_entry *entry)
 
 static int select_events(listing *l, hwtally_error *err)
 {
-    size_t count = hwtally_catalog_count(l->survey.catalog);
-    l->events = hwt_arena_array(&l->survey.arena, count, sizeof(const hwtally_event *));
-    l->uses = hwt_arena_array(&l->survey.arena, count, sizeof *l->uses);
-    for (size_t i = 0; i < count && !l->survey.arena.failed; i++) {
-        const hwtally_event *event = hwtally_catalog_event(l->survey.catalog, i);
+    size_t count = hwtally_catalog_count(l->availability.catalog);
+    l->events = hwt_arena_array(&l->availability.arena, count, sizeof(const hwtally_event *));
+    l->uses = hwt_arena_array(&l->availability.arena, count, sizeof *l->uses);
+    for (size_t i = 0; i < count && !l->availability.arena.failed; i++) {
+        const hwtally_event *event = hwtally_catalog_event(l->availability.catalog, i);
         if (!matches(l, event->name) && !matches(l, event->alias) &&
             !matches(l, event->description))
             continue;
         l->events[l->event_count] = event;
-        l->uses[l->event_count++] = survey_native(&l->survey, event);
+        l->uses[l->event_count++] = availability_native(&l->availability, event);
     }
-    return l->survey.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    return l->availability.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
 
 static void write_event(hwt_json *json, const hwtally_event *event, usability use)
@@ -72,7 +72,7 @@ static void write_event(hwt_json *json, const hwtally_event *event, usability us
 static void write_listing(const void *data, FILE *out)
 {
     const listing *l = data;
-    const hwtally_database *database = hwtally_catalog_database(l->survey.catalog);
+    const hwtally_database *database = hwtally_catalog_database(l->availability.catalog);
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
     hwt_json_open(&json, "database", '{');
@@ -84,14 +84,14 @@ static void write_listing(const void *data, FILE *out)
         hwt_json_bits(&json, "fixed_counters", database->fixed_counters);
         hwt_json_bits(&json, "configurable_counters", database->configurable_counters);
     } else {
-        hwt_json_string(&json, "reason", l->survey.no_catalog.cause);
-        hwt_json_string(&json, "remedy", l->survey.no_catalog.remedy);
+        hwt_json_string(&json, "reason", l->availability.no_catalog.cause);
+        hwt_json_string(&json, "remedy", l->availability.no_catalog.remedy);
     }
     hwt_json_close(&json, '}');
     hwt_json_open(&json, "portable", '[');
-    for (size_t i = 0; i < HWT_LENGTH(l->survey.portables); i++)
-        if (matches_portable(l, &l->survey.portables[i]))
-            write_portable_entry(&json, &l->survey.portables[i]);
+    for (size_t i = 0; i < HWT_LENGTH(l->availability.portables); i++)
+        if (matches_portable(l, &l->availability.portables[i]))
+            write_portable_entry(&json, &l->availability.portables[i]);
     hwt_json_close(&json, ']');
     hwt_json_open(&json, "events", '[');
     for (size_t i = 0; i < l->event_count; i++)
@@ -100,7 +100,7 @@ static void write_listing(const void *data, FILE *out)
     hwt_json_close(&json, '}');
 }
 
-static hwt_ink ink_of(usability use)
+static hwt_style style_of(usability use)
 {
     return !use.code ? HWT_GREEN : use.code == HWTALLY_ERR_PERMISSION ? HWT_YELLOW : HWT_DIM;
 }
@@ -110,27 +110,27 @@ static void note_unusable(hwt_notes *notes, const char *name, usability use)
     hwt_notes_add(notes, &(hwt_tally){.name = name, .reason = use.reason, .remedy = use.remedy});
 }
 
-static bool print_section(const hwt_page *page, const char *title, hwt_table *table)
+static bool print_section(const hwt_terminal *term, const char *title, hwt_table *table)
 {
     if (table->count == 0)
         return false;
-    hwt_put(page, HWT_BOLD, title);
-    putc('\n', page->out);
-    hwt_table_print(table, page);
-    putc('\n', page->out);
+    hwt_put(term, HWT_BOLD, title);
+    putc('\n', term->out);
+    hwt_table_print(table, term);
+    putc('\n', term->out);
     return true;
 }
 
-static bool print_portables(const listing *l, const hwt_page *page, hwt_notes *notes)
+static bool print_portables(const listing *l, const hwt_terminal *term, hwt_notes *notes)
 {
     hwt_table table = {.layout = "lll"};
-    for (size_t i = 0; i < HWT_LENGTH(l->survey.portables); i++) {
-        const portable_entry *entry = &l->survey.portables[i];
+    for (size_t i = 0; i < HWT_LENGTH(l->availability.portables); i++) {
+        const portable_entry *entry = &l->availability.portables[i];
         if (!matches_portable(l, entry))
             continue;
         hwt_table_row(&table);
         hwt_table_cell(&table, entry->use.code ? HWT_DIM : HWT_PLAIN, "%s", entry->portable->name);
-        hwt_table_cell(&table, ink_of(entry->use), "%s", usability_word(entry->use));
+        hwt_table_cell(&table, style_of(entry->use), "%s", usability_word(entry->use));
         hwt_table_cell(&table, HWT_PLAIN, "%s",
                        entry->native     ? entry->native
                        : entry->use.code ? ""
@@ -142,11 +142,11 @@ static bool print_portables(const listing *l, const hwt_page *page, hwt_notes *n
         hwt_table_skip(&table, 2);
         hwt_table_cell(&table, HWT_DIM, "%s", entry->portable->description);
     }
-    return print_section(page, "Portable names: whether each is usable, and what it counts",
+    return print_section(term, "Portable names: whether each is usable, and what it counts",
                          &table);
 }
 
-static bool print_metrics(const listing *l, const hwt_page *page)
+static bool print_metrics(const listing *l, const hwt_terminal *term)
 {
     hwt_table table = {.layout = "lll"};
     const hwt_recipe *recipe;
@@ -161,10 +161,10 @@ static bool print_metrics(const listing *l, const hwt_page *page)
         hwt_table_cell(&table, HWT_DIM, "%s%s", label && *label->unit ? "% " : "",
                        label ? label->description : TOPDOWN_SHARES);
     }
-    return print_section(page, "Metrics for -M, and their groups", &table);
+    return print_section(term, "Metrics for -M, and their groups", &table);
 }
 
-static void print_event(const hwt_page *page, const hwtally_event *event, usability use)
+static void print_event(const hwt_terminal *term, const hwtally_event *event, usability use)
 {
     char facts[256] = "", counters[96];
     hwt_format_counters(counters, sizeof counters, event->counters);
@@ -178,44 +178,45 @@ static void print_event(const hwt_page *page, const hwtally_event *event, usabil
                    : strpbrk(counters, "-,") ? "counters"
                                              : "counter",
                    counters);
-    fputs("  ", page->out);
-    hwt_put(page, ink_of(use), usability_word(use));
-    fprintf(page->out, "%*s", 6 - (int)strlen(usability_word(use)), "");
-    hwt_put(page, use.code ? HWT_DIM : HWT_BOLD, event->name);
-    if (8 + hwt_text_width(event->name) + strlen(facts) > HWT_PAGE_WIDTH && *facts)
-        fputs("\n        ", page->out);
-    hwt_put(page, HWT_DIM, facts);
-    putc('\n', page->out);
+    fputs("  ", term->out);
+    hwt_put(term, style_of(use), usability_word(use));
+    fprintf(term->out, "%*s", 6 - (int)strlen(usability_word(use)), "");
+    hwt_put(term, use.code ? HWT_DIM : HWT_BOLD, event->name);
+    if (8 + hwt_text_width(event->name) + strlen(facts) > HWT_TERMINAL_WIDTH && *facts)
+        fputs("\n        ", term->out);
+    hwt_put(term, HWT_DIM, facts);
+    putc('\n', term->out);
     if (event->description && *event->description)
-        hwt_paragraph(page, HWT_PLAIN, "          ", "%s", event->description);
+        hwt_paragraph(term, HWT_PLAIN, "          ", "%s", event->description);
     if (event->alias && event->origin == HWTALLY_ORIGIN_DATABASE)
-        hwt_paragraph(page, HWT_DIM, "          alias: ", "%s", event->alias);
+        hwt_paragraph(term, HWT_DIM, "          alias: ", "%s", event->alias);
     if (event->errata)
-        hwt_paragraph(page, HWT_YELLOW, "          errata: ", "%s", event->errata);
+        hwt_paragraph(term, HWT_YELLOW, "          errata: ", "%s", event->errata);
 }
 
 static void print_listing(const listing *l)
 {
-    hwt_page page = hwt_page_on(stdout);
+    hwt_terminal term = hwt_terminal_on(stdout);
     hwt_notes notes = {0};
-    bool has_any = print_portables(l, &page, &notes);
-    has_any |= print_metrics(l, &page);
+    bool has_any = print_portables(l, &term, &notes);
+    has_any |= print_metrics(l, &term);
     if (l->event_count > 0) {
-        const hwtally_database *database = hwtally_catalog_database(l->survey.catalog);
-        hwt_paragraph(&page, HWT_BOLD, "Native events", " of %s (%s)", database->marketing_name,
+        const hwtally_database *database = hwtally_catalog_database(l->availability.catalog);
+        hwt_paragraph(&term, HWT_BOLD, "Native events", " of %s (%s)", database->marketing_name,
                       database->name);
     }
     for (size_t i = 0; i < l->event_count; i++) {
-        print_event(&page, l->events[i], l->uses[i]);
+        print_event(&term, l->events[i], l->uses[i]);
         note_unusable(&notes, l->events[i]->name, l->uses[i]);
     }
     fputs(l->event_count ? "\n" : "", stdout);
-    if (!l->survey.catalog)
-        note_unusable(&notes, "native events",
-                      (usability){0, l->survey.no_catalog.cause, l->survey.no_catalog.remedy});
+    if (!l->availability.catalog)
+        note_unusable(
+            &notes, "native events",
+            (usability){0, l->availability.no_catalog.cause, l->availability.no_catalog.remedy});
     if (!has_any && l->event_count == 0)
-        hwt_paragraph(&page, HWT_PLAIN, "", "Nothing matches '%s'.", l->pattern);
-    hwt_notes_print(&notes, &page);
+        hwt_paragraph(&term, HWT_PLAIN, "", "Nothing matches '%s'.", l->pattern);
+    hwt_notes_print(&notes, &term);
 }
 
 static int list_events(listing *l, const settings *given, hwtally_error *err)
@@ -225,7 +226,7 @@ static int list_events(listing *l, const settings *given, hwtally_error *err)
                           "list takes one pattern, but was given %zu", given->operand_count);
     int code = exports_check(given, err);
     if (!code)
-        code = survey_open(&l->survey, given->database_path, err);
+        code = availability_open(&l->availability, given->database_path, err);
     if (!code)
         code = select_events(l, err);
     if (!code && !is_standard_output(given->json_path))
@@ -250,7 +251,7 @@ static int run_list(settings *given)
     int code = check_json_is_no_pattern(given, &err);
     if (!code)
         code = list_events(&l, given, &err);
-    survey_close(&l.survey);
+    availability_close(&l.availability);
     return code ? complain(&err) : 0;
 }
 

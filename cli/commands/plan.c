@@ -114,13 +114,13 @@ static void write_plan(const void *data, FILE *out)
     hwt_json_close(&json, '}');
 }
 
-static void print_pass(const hwt_page *page, const hwt_pass_plan *plan, size_t index)
+static void print_pass(const hwt_terminal *term, const hwt_pass_plan *plan, size_t index)
 {
     const hwt_pass *pass = &plan->passes[index];
     char title[64];
     hwt_format(title, sizeof title, "Pass %zu of %zu", index + 1, plan->pass_count);
-    hwt_put(page, HWT_BOLD, title);
-    putc('\n', page->out);
+    hwt_put(term, HWT_BOLD, title);
+    putc('\n', term->out);
     hwt_table table = {.layout = "lll"};
     for (const hwt_seat *seat = pass->seats; seat < pass->seats + pass->count; seat++) {
         const hwt_event *event = &plan->events->items[seat->event];
@@ -137,11 +137,11 @@ static void print_pass(const hwt_page *page, const hwt_pass_plan *plan, size_t i
         bool adds_news = event->backend && !hwt_equal_fold(event->native, event->base);
         hwt_table_cell(&table, HWT_DIM, "%s", adds_news ? event->native : "");
     }
-    hwt_table_print(&table, page);
-    putc('\n', page->out);
+    hwt_table_print(&table, term);
+    putc('\n', term->out);
 }
 
-static void print_collision(const hwt_page *page, const hwt_pass_plan *plan, uint32_t counters)
+static void print_collision(const hwt_terminal *term, const hwt_pass_plan *plan, uint32_t counters)
 {
     char names[1024] = "", which[96];
     bool is_cut = false;
@@ -152,7 +152,7 @@ static void print_collision(const hwt_page *page, const hwt_pass_plan *plan, uin
         is_cut = hwt_text_width(names) > 400 && i + 1 < plan->events->count;
     }
     hwt_format_counters(which, sizeof which, counters);
-    hwt_paragraph(page, HWT_YELLOW, "Collision: ", "%zu events can use only counter%s %s: %s%s",
+    hwt_paragraph(term, HWT_YELLOW, "Collision: ", "%zu events can use only counter%s %s: %s%s",
                   count_confined(plan, counters), counters & (counters - 1) ? "s" : "", which,
                   names, is_cut ? ", ..." : "");
 }
@@ -160,20 +160,20 @@ static void print_collision(const hwt_page *page, const hwt_pass_plan *plan, uin
 static void print_plan(const outline *o)
 {
     const hwt_pass_plan *plan = &o->plan;
-    hwt_page page = hwt_page_on(stdout);
+    hwt_terminal term = hwt_terminal_on(stdout);
     hwt_notes notes = {0};
     for (size_t i = 0; i < plan->pass_count; i++)
-        print_pass(&page, plan, i);
+        print_pass(&term, plan, i);
     for (size_t i = 0; i < o->unavailable_count; i++)
         hwt_notes_add(&notes, &o->unavailable[i]);
     const char *subject = notes.count ? "The others" : "These events";
-    hwt_notes_print(&notes, &page);
+    hwt_notes_print(&notes, &term);
     for (uint32_t counters = 0; (counters = next_collision(plan, counters));)
-        print_collision(&page, plan, counters);
+        print_collision(&term, plan, counters);
     if (plan->pass_count == 1)
         printf("%s fit the counters together.\n", subject);
     else
-        hwt_paragraph(&page, HWT_PLAIN, "", "`hwtally stat --passes` runs the command %zu times%s.",
+        hwt_paragraph(&term, HWT_PLAIN, "", "`hwtally stat --passes` runs the command %zu times%s.",
                       plan->pass_count,
                       plan->is_proven_fewest   ? ", the fewest possible"
                       : plan->allowed_counters ? "; a longer search might save one"
@@ -227,7 +227,7 @@ static int make_plan(request *r, const settings *given, hwtally_error *err)
     if (!code)
         code = request_plan_passes(r, false, &o.plan, err);
     if (!code) {
-        survey_system_events(&r->events, !given->database_path);
+        availability_system_events(&r->events, !given->database_path);
         code = verify_some_are_planned(&r->events, err);
     }
     if (!code)

@@ -1,7 +1,7 @@
 /* hwtally report: show, merge and export saved results. */
 #include "commands/commands.h"
 #include "formats/exports.h"
-#include "formats/results_file.h"
+#include "formats/results_reader.h"
 #include "metrics/derived.h"
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"
@@ -229,9 +229,9 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
     if (code)
         return code;
     if (exports_text_stream(given) == stdout) {
-        hwt_page page = hwt_page_on(stdout);
+        hwt_terminal term = hwt_terminal_on(stdout);
         putchar('\n');
-        hwt_paragraph(&page, HWT_DIM, "  Measured on ", "%s, %s", results->machine.cpu,
+        hwt_paragraph(&term, HWT_DIM, "  Measured on ", "%s, %s", results->machine.cpu,
                       results->machine.os);
         if (given->operand_count > 1)
             printf("  The sum of %zu files\n", given->operand_count);

@@ -47,30 +47,30 @@ int stat_output_begin(stat_output *output, hwtally_error *err)
 
 bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
 {
-    hwt_page page = hwt_page_on(output->stream);
+    hwt_terminal term = hwt_terminal_on(output->stream);
     if (is_as_perf(output))
         print_as_perf(output->stream, output->separator, interval);
     else
-        print_interval(&page, interval, &output->notes);
+        print_interval(&term, interval, &output->notes);
     return output->file.stream ? hwt_output_flush(&output->file) : !flush_standard_error(NULL);
 }
 
 static void print_in_layout(stat_output *output, const hwt_results *results)
 {
     const hwt_measurement *whole = &results->measurements.items[0];
-    hwt_page page = hwt_page_on(output->stream);
+    hwt_terminal term = hwt_terminal_on(output->stream);
     if (!is_as_perf(output)) {
-        print_results(&page, results, &output->notes);
-        hwt_notes_print(&output->notes, &page);
+        print_results(&term, results, &output->notes);
+        hwt_notes_print(&output->notes, &term);
         return;
     }
     if (!output->given->interval_ns)
         print_as_perf(output->stream, output->separator, whole);
     /* Notes would break a script that reads standard error, but not one that reads a file. */
     if (output->stream != stderr) {
-        page = hwt_page_on(stderr);
+        term = hwt_terminal_on(stderr);
         hwt_notes_gather(&output->notes, whole);
-        hwt_notes_print(&output->notes, &page);
+        hwt_notes_print(&output->notes, &term);
     }
 }
 

@@ -4,7 +4,8 @@
 #include "events/names.h"
 #include "support/invoker.h"
 
-static usability usability_from(survey *s, int code, const hwtally_error *why, const char *name)
+static usability usability_from(availability *s, int code, const hwtally_error *why,
+                                const char *name)
 {
     if (!code)
         return (usability){0};
@@ -23,7 +24,7 @@ static int open_in_any_scope(hwtally_counters **counters, const char *name, hwta
     return code;
 }
 
-void survey_system_events(hwt_event_list *events, bool is_this_machine)
+void availability_system_events(hwt_event_list *events, bool is_this_machine)
 {
     for (hwt_event *event = events->items; event < events->items + events->count; event++) {
         if (event->backend || !hwt_portable_is_system(event->portable))
@@ -39,7 +40,7 @@ void survey_system_events(hwt_event_list *events, bool is_this_machine)
     }
 }
 
-static usability try_opening(survey *s, const char *name, const char **native)
+static usability try_opening(availability *s, const char *name, const char **native)
 {
     hwtally_counters *counters;
     hwtally_error why;
@@ -51,13 +52,13 @@ static usability try_opening(survey *s, const char *name, const char **native)
     return usability_from(s, code, &why, name);
 }
 
-static bool has_database(const survey *s)
+static bool has_database(const availability *s)
 {
     const hwtally_event *first = hwtally_catalog_event(s->catalog, 0);
     return s->options.database_path || (first && first->origin == HWTALLY_ORIGIN_DATABASE);
 }
 
-static usability try_encoding(survey *s, const char *name, const char **native)
+static usability try_encoding(availability *s, const char *name, const char **native)
 {
     hwt_event event = {.name = name, .base = name, .portable = hwt_portable_find(name)};
     hwt_kpc_event encoded;
@@ -67,9 +68,9 @@ static usability try_encoding(survey *s, const char *name, const char **native)
     return usability_from(s, code, &why, name);
 }
 
-int survey_open(survey *s, const char *database_path, hwtally_error *err)
+int availability_open(availability *s, const char *database_path, hwtally_error *err)
 {
-    *s = (survey){.options = HWTALLY_OPTIONS_INIT};
+    *s = (availability){.options = HWTALLY_OPTIONS_INIT};
     s->options.database_path = database_path;
     int code = invoker_check_readable(database_path, err);
     if (code)
@@ -87,13 +88,13 @@ int survey_open(survey *s, const char *database_path, hwtally_error *err)
     return s->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
 
-void survey_close(survey *s)
+void availability_close(availability *s)
 {
     hwtally_catalog_close(s->catalog);
     hwt_arena_free(&s->arena);
 }
 
-usability survey_native(survey *s, const hwtally_event *event)
+usability availability_native(availability *s, const hwtally_event *event)
 {
     const char *native = event->name;
     usability use = has_database(s) ? try_encoding(s, event->name, &native) : (usability){0};

@@ -16,7 +16,7 @@ typedef struct portable_entry {
     usability use;
 } portable_entry;
 
-typedef struct survey {
+typedef struct availability {
     hwtally_options options;
     hwtally_catalog *catalog; /* NULL if there is none, for the reason below */
     hwtally_error no_catalog;
@@ -27,18 +27,18 @@ typedef struct survey {
         usability use;
     } trials[HWTALLY_ORIGIN_TRACEPOINT + 1];
     hwt_arena arena;
-} survey;
+} availability;
 
 /* With a database, usable means that its chip could count the event. Close it even after a failure.
  */
-int survey_open(survey *s, const char *database_path, hwtally_error *err);
-void survey_close(survey *s);
+int availability_open(availability *s, const char *database_path, hwtally_error *err);
+void availability_close(availability *s);
 
-usability survey_native(survey *s, const hwtally_event *event);
+usability availability_native(availability *s, const hwtally_event *event);
 
 /* A chip's plan passes over events that need no counter. This gives why_not to those that the
  * system lacks. */
-void survey_system_events(hwt_event_list *events, bool is_this_machine);
+void availability_system_events(hwt_event_list *events, bool is_this_machine);
 
 /* "yes", "sudo" or "no". */
 const char *usability_word(usability use);

@@ -1,6 +1,6 @@
 #include "measure/collector.h"
 
-#include "formats/results_file.h"
+#include "formats/results_reader.h"
 #include "metrics/derived.h"
 #include "results/cores.h"
 #include "results/file_name.h"

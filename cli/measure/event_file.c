@@ -20,7 +20,7 @@ typedef struct scanner {
 
 /* What a character was before an editor or a spreadsheet dressed it up; 0 if it is only dressing.
  */
-static uint32_t undress(uint32_t c)
+static uint32_t to_plain_character(uint32_t c)
 {
     bool is_quote = c == '"' || c == '\'' || c == 0xab || c == 0xbb || (c >= 0x2018 && c <= 0x201f);
     bool is_invisible = c == 0x1a || c == 0xad || (c >= 0x200b && c <= 0x200f) || c == 0xfeff;
@@ -75,7 +75,7 @@ static int scan_line(scanner *s, hwtally_error *err)
         if (length == 0)
             return hwt_fail(err, HWTALLY_ERR_SYNTAX, SAVE_AS_TEXT, "the byte 0x%02x is not UTF-8",
                             (unsigned char)*s->at);
-        scan_character(s, undress(c));
+        scan_character(s, to_plain_character(c));
         s->at += length;
     }
     s->at += strcspn(s->at, "\r\n");

@@ -15,7 +15,7 @@ static int make_one_pass(schedule *s, request *r, hwtally_error *err)
 {
     if (!allocate(s, r, 1))
         return hwt_fail_no_memory(err);
-    s->passes[0].witness = HWT_NO_ITEM;
+    s->passes[0].reference_event = HWT_NO_ITEM;
     for (size_t i = 0; i < r->events.count; i++) {
         s->homes[i].index = i;
         if (!hwt_event_list_add(&s->passes[0].events, &r->events.items[i]))
@@ -38,7 +38,7 @@ static void choose_home_passes(schedule *s, const hwt_pass_plan *plan)
 static bool fill_pass(schedule *s, size_t index, const hwt_pass *planned)
 {
     scheduled_pass *pass = &s->passes[index];
-    pass->witness = HWT_NO_ITEM;
+    pass->reference_event = HWT_NO_ITEM;
     for (size_t i = 0; i < planned->count; i++) {
         size_t requested = planned->seats[i].event;
         const hwt_event *event =
@@ -51,11 +51,11 @@ static bool fill_pass(schedule *s, size_t index, const hwt_pass *planned)
         bool is_all_there_is =
             event->portable == HWT_INSTRUCTIONS && !planned->can_add_instructions;
         if (is_bare || is_all_there_is)
-            pass->witness = i;
+            pass->reference_event = i;
     }
-    if (pass->witness != HWT_NO_ITEM || !planned->can_add_instructions)
+    if (pass->reference_event != HWT_NO_ITEM || !planned->can_add_instructions)
         return true;
-    pass->witness = pass->events.count;
+    pass->reference_event = pass->events.count;
     return hwt_event_list_add(&pass->events,
                               &(hwt_event){.name = "instructions", .base = "instructions"});
 }

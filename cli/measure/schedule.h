@@ -6,7 +6,7 @@
 
 typedef struct scheduled_pass {
     hwt_event_list events;
-    size_t witness; /* the instructions by which passes are compared, or HWT_NO_ITEM */
+    size_t reference_event; /* the instructions by which passes are compared, or HWT_NO_ITEM */
 } scheduled_pass;
 
 /* Where an event's reported value comes from. */

@@ -136,8 +136,9 @@ static void compare_passes(const series *s)
     const hwt_tally *lowest = NULL, *highest = NULL;
     size_t compared = 0;
     for (size_t p = 0; p < plan->pass_count; p++) {
-        size_t witness = plan->passes[p].witness;
-        const hwt_tally *tally = witness == HWT_NO_ITEM ? NULL : &s->by_pass[p].events[witness];
+        size_t reference_event = plan->passes[p].reference_event;
+        const hwt_tally *tally =
+            reference_event == HWT_NO_ITEM ? NULL : &s->by_pass[p].events[reference_event];
         if (!tally || !tally->divisor || (lowest && tally->modes != lowest->modes))
             continue;
         compared++;

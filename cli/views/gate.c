@@ -81,12 +81,12 @@ enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
 static const char *const outcomes[] = {"Passed", "FAILED", "Inconclusive"};
 
 /* What the limit has to say, on the page and, unless it passed, in the exports' warnings too. */
-static void announce(const hwt_page *page, hwt_results *results, int status, const char *text)
+static void announce(const hwt_terminal *term, hwt_results *results, int status, const char *text)
 {
-    static const hwt_ink inks[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
+    static const hwt_style styles[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
     char label[32];
     hwt_format(label, sizeof label, "  %s: ", outcomes[status]);
-    hwt_paragraph(page, inks[status], label, "%s", text);
+    hwt_paragraph(term, styles[status], label, "%s", text);
     if (status)
         hwt_add_warning_from(&results->arena, &results->warnings,
                              status == EXIT_LIMIT_EXCEEDED ? EXCEEDED : UNSETTLED, text);
@@ -115,7 +115,8 @@ static int worse_of(int a, int b)
 }
 
 /* Announces the first few with this outcome and counts the rest. Returns how many there are. */
-static size_t announce_all(const limit *l, hwt_results *results, const hwt_page *page, int status)
+static size_t announce_all(const limit *l, hwt_results *results, const hwt_terminal *term,
+                           int status)
 {
     char text[1536];
     size_t count = 0, shown = status ? OTHERS_SHOWN : PASSES_SHOWN, unshown_estimates = 0;
@@ -128,38 +129,38 @@ static size_t announce_all(const limit *l, hwt_results *results, const hwt_page 
             continue;
         }
         describe_outcome(text, sizeof text, l, c, status);
-        announce(page, results, status, text);
+        announce(term, results, status, text);
     }
     if (count > shown) {
         hwt_format(text, sizeof text, "%.300s, for %zu more", l->text, count - shown);
         if (unshown_estimates)
             hwt_append(text, sizeof text, ", %zu of them estimated", unshown_estimates);
-        announce(page, results, status, text);
+        announce(term, results, status, text);
     }
     return count;
 }
 
-static int judge_limit(const limit *l, hwt_results *results, const hwt_page *page)
+static int judge_limit(const limit *l, hwt_results *results, const hwt_terminal *term)
 {
-    size_t passed = announce_all(l, results, page, 0);
-    size_t inconclusive = announce_all(l, results, page, EXIT_INCONCLUSIVE);
-    size_t exceeded = announce_all(l, results, page, EXIT_LIMIT_EXCEEDED);
+    size_t passed = announce_all(l, results, term, 0);
+    size_t inconclusive = announce_all(l, results, term, EXIT_INCONCLUSIVE);
+    size_t exceeded = announce_all(l, results, term, EXIT_LIMIT_EXCEEDED);
     if (passed + inconclusive + exceeded == 0) {
         char text[640];
         hwt_format(text, sizeof text, "%.300s: nothing was compared on %.300s", l->text, l->event);
-        announce(page, results, EXIT_INCONCLUSIVE, text);
+        announce(term, results, EXIT_INCONCLUSIVE, text);
     }
     return exceeded ? EXIT_LIMIT_EXCEEDED : inconclusive || !passed ? EXIT_INCONCLUSIVE : 0;
 }
 
 int gate_judge(const gate *g, hwt_results *results, FILE *out)
 {
-    hwt_page page = hwt_page_on(out);
+    hwt_terminal term = hwt_terminal_on(out);
     int worst = 0;
     for (size_t i = 0; i < g->count; i++)
-        worst = worse_of(worst, judge_limit(&g->limits[i], results, &page));
+        worst = worse_of(worst, judge_limit(&g->limits[i], results, &term));
     if (g->count && results->has_lost_regions) {
-        announce(&page, results, EXIT_INCONCLUSIVE,
+        announce(&term, results, EXIT_INCONCLUSIVE,
                  "a process never reported its regions, so some may not have been compared");
         worst = worse_of(worst, EXIT_INCONCLUSIVE);
     }

@@ -22,7 +22,7 @@ bool has_profile(const hwt_results *results)
     return false;
 }
 
-void print_profile_heading(const hwt_page *page, const char *label, const hwt_measurement *m)
+void print_profile_heading(const hwt_terminal *term, const char *label, const hwt_measurement *m)
 {
     const hwt_profile *p = m->profile;
     const hwt_tally *event = m->events;
@@ -32,10 +32,10 @@ void print_profile_heading(const hwt_page *page, const char *label, const hwt_me
         value += p->stacks[i].value;
     }
     char name[1024], rate[64] = "";
-    hwt_shorten(name, sizeof name, m->name, HWT_PAGE_WIDTH - strlen(label));
-    hwt_put(page, HWT_DIM, label);
-    hwt_put(page, HWT_BOLD, name);
-    putc('\n', page->out);
+    hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - strlen(label));
+    hwt_put(term, HWT_DIM, label);
+    hwt_put(term, HWT_BOLD, name);
+    putc('\n', term->out);
     if (p->frequency)
         hwt_format(rate, sizeof rate, " at %s Hz", hwt_whole_quantity(p->frequency).number);
     else if (p->period == 1)
@@ -45,20 +45,20 @@ void print_profile_heading(const hwt_page *page, const char *label, const hwt_me
                    hwt_brief_quantity((double)p->period, event->unit).number);
     char indent[16];
     hwt_format(indent, sizeof indent, "%*s", (int)strlen(label), "");
-    hwt_paragraph(page, HWT_PLAIN, indent, "%s sample%s of %s%s%s, for %s in all",
+    hwt_paragraph(term, HWT_PLAIN, indent, "%s sample%s of %s%s%s, for %s in all",
                   hwt_whole_quantity(samples).number, samples == 1 ? "" : "s", event->name,
                   hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
                   hwt_brief_quantity((double)value, event->unit).number);
     char losses[160];
     hwt_format(losses, sizeof losses, "%s%s lost, %s throttled", indent,
                hwt_whole_quantity(p->lost).number, hwt_whole_quantity(p->throttled).number);
-    hwt_put(page, p->lost || p->throttled ? HWT_YELLOW : HWT_DIM, losses);
-    putc('\n', page->out);
+    hwt_put(term, p->lost || p->throttled ? HWT_YELLOW : HWT_DIM, losses);
+    putc('\n', term->out);
 }
 
-static void add_share(hwt_table *table, hwt_ink ink, const profile_table *t, uint64_t value)
+static void add_share(hwt_table *table, hwt_style style, const profile_table *t, uint64_t value)
 {
-    hwt_table_cell(table, ink, "%s", hwt_percentage((double)value / (double)t->value, 1).number);
+    hwt_table_cell(table, style, "%s", hwt_percentage((double)value / (double)t->value, 1).number);
     char error[HWT_NUMBER_SIZE];
     hwt_format_fixed(error, 100 * share_error(t, value), 1);
     hwt_table_cell(table, HWT_DIM, "\u00b1%s", error);
@@ -68,7 +68,8 @@ static void add_function(hwt_table *table, const profile_row *row)
 {
     char label[1024], module_name[256];
     hwt_shorten(module_name, sizeof module_name, base_name(row->frame->module), MODULE_WIDTH);
-    hwt_shorten(label, sizeof label, row->label, HWT_PAGE_WIDTH - FIGURES_WIDTH - MODULE_WIDTH - 2);
+    hwt_shorten(label, sizeof label, row->label,
+                HWT_TERMINAL_WIDTH - FIGURES_WIDTH - MODULE_WIDTH - 2);
     hwt_table_cell(table, HWT_PLAIN, "%s", label);
     hwt_table_cell(table, HWT_DIM, "%s",
                    row->frame->function && *module_name != '[' ? module_name : "");
@@ -81,14 +82,14 @@ static void add_titles(hwt_table *table, const char *const *titles, size_t count
         hwt_table_cell(table, HWT_DIM, "%s", titles[i]);
 }
 
-static void print_rest(const hwt_page *page, size_t count, size_t shown)
+static void print_rest(const hwt_terminal *term, size_t count, size_t shown)
 {
     if (count > shown)
-        hwt_paragraph(page, HWT_DIM, "  and ", "%zu more; --top N shows them", count - shown);
-    putc('\n', page->out);
+        hwt_paragraph(term, HWT_DIM, "  and ", "%zu more; --top N shows them", count - shown);
+    putc('\n', term->out);
 }
 
-static void print_functions(const hwt_page *page, profile_table *t, size_t most_rows)
+static void print_functions(const hwt_terminal *term, profile_table *t, size_t most_rows)
 {
     static const char *const titles[] = {"self", "", "total", "", "function", "module"};
     hwt_table table = {.layout = "r-r-ll"};
@@ -103,8 +104,8 @@ static void print_functions(const hwt_page *page, profile_table *t, size_t most_
         add_share(&table, HWT_PLAIN, t, t->rows[i].total);
         add_function(&table, &t->rows[i]);
     }
-    hwt_table_print(&table, page);
-    print_rest(page, used, most_rows);
+    hwt_table_print(&table, term);
+    print_rest(term, used, most_rows);
 }
 
 /* A C++ name matches without its parameters too. */
@@ -126,7 +127,7 @@ static int fail_to_find(const profile_table *t, const char *wanted, hwtally_erro
 }
 
 /* Each stack goes to whoever made the outermost call, so that recursion is not its own caller. */
-static int print_callers(const hwt_page *page, const hwt_profile *p, profile_table *t,
+static int print_callers(const hwt_terminal *term, const hwt_profile *p, profile_table *t,
                          const settings *given, hwtally_error *err)
 {
     uint64_t total = 0, with_caller = 0;
@@ -145,7 +146,7 @@ static int print_callers(const hwt_page *page, const hwt_profile *p, profile_tab
     }
     if (total == 0)
         return fail_to_find(t, given->callers, err);
-    hwt_paragraph(page, HWT_BOLD, "  Callers: ", "%s is in %s of the profile, called from",
+    hwt_paragraph(term, HWT_BOLD, "  Callers: ", "%s is in %s of the profile, called from",
                   given->callers, hwt_percentage((double)total / (double)t->value, 1).number);
     static const char *const titles[] = {"share", "", "caller", "module"};
     hwt_table table = {.layout = "r-ll"};
@@ -164,12 +165,12 @@ static int print_callers(const hwt_page *page, const hwt_profile *p, profile_tab
         add_share(&table, HWT_BOLD, t, total - with_caller);
         hwt_table_cell(&table, HWT_DIM, "(the stack ends here)");
     }
-    hwt_table_print(&table, page);
-    print_rest(page, used, rows_wanted(given));
+    hwt_table_print(&table, term);
+    print_rest(term, used, rows_wanted(given));
     return HWTALLY_OK;
 }
 
-static void print_threads(const hwt_page *page, const hwt_profile *p, profile_table *t)
+static void print_threads(const hwt_terminal *term, const hwt_profile *p, profile_table *t)
 {
     uint64_t *values =
         p->thread_count > 1 ? hwt_arena_array(&t->arena, p->thread_count, sizeof *values) : NULL;
@@ -192,26 +193,26 @@ static void print_threads(const hwt_page *page, const hwt_profile *p, profile_ta
         hwt_table_cell(&table, HWT_DIM, "%" PRIu64, p->threads[busiest].id);
         values[busiest] = 0;
     }
-    hwt_table_print(&table, page);
+    hwt_table_print(&table, term);
     if (p->thread_count > THREADS_SHOWN)
-        hwt_paragraph(page, HWT_DIM, "  and ", "%zu more threads", p->thread_count - THREADS_SHOWN);
-    putc('\n', page->out);
+        hwt_paragraph(term, HWT_DIM, "  and ", "%zu more threads", p->thread_count - THREADS_SHOWN);
+    putc('\n', term->out);
 }
 
-static int print_profile(const hwt_page *page, const hwt_measurement *m, const settings *given,
+static int print_profile(const hwt_terminal *term, const hwt_measurement *m, const settings *given,
                          hwtally_error *err)
 {
-    print_profile_heading(page, "  ", m);
-    putc('\n', page->out);
+    print_profile_heading(term, "  ", m);
+    putc('\n', term->out);
     profile_table t = table_by_function(m->profile);
     int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     if (!code && given->callers)
-        code = print_callers(page, m->profile, &t, given, err);
+        code = print_callers(term, m->profile, &t, given, err);
     if (!code && t.value > 0 && given->lines)
-        code = print_lines(page, m->profile, rows_wanted(given), err);
+        code = print_lines(term, m->profile, rows_wanted(given), err);
     if (!code && t.value > 0 && !given->lines && !given->callers) {
-        print_functions(page, &t, rows_wanted(given));
-        print_threads(page, m->profile, &t);
+        print_functions(term, &t, rows_wanted(given));
+        print_threads(term, m->profile, &t);
     }
     table_free(&t);
     return code;
@@ -229,7 +230,7 @@ int print_profiles(FILE *out, const hwt_results *results, const settings *given,
 {
     if (results->measurements.count == 0)
         return HWTALLY_OK;
-    hwt_page page = hwt_page_on(out);
+    hwt_terminal term = hwt_terminal_on(out);
     hwt_notes notes = {0};
     int code = HWTALLY_OK;
     const hwt_measurement *end = results->measurements.items + results->measurements.count;
@@ -238,13 +239,13 @@ int print_profiles(FILE *out, const hwt_results *results, const settings *given,
             continue;
         gather_notes(&notes, m);
         if (m->is_old && m + 1 < end && m[1].profile && !m[1].is_old) {
-            code = print_profile_diff(&page, m, m + 1, rows_wanted(given), err);
+            code = print_profile_diff(&term, m, m + 1, rows_wanted(given), err);
             gather_notes(&notes, ++m);
         } else {
-            code = print_profile(&page, m, given, err);
+            code = print_profile(&term, m, given, err);
         }
     }
-    hwt_notes_print(&notes, &page);
+    hwt_notes_print(&notes, &term);
     fflush(out);
     return code;
 }

@@ -20,10 +20,10 @@ bool has_profile(const hwt_results *results);
 
 /* What the rest of this folder's printers share. */
 size_t rows_wanted(const settings *given);
-void print_profile_heading(const hwt_page *page, const char *label, const hwt_measurement *m);
-int print_lines(const hwt_page *page, const hwt_profile *profile, size_t most_rows,
+void print_profile_heading(const hwt_terminal *term, const char *label, const hwt_measurement *m);
+int print_lines(const hwt_terminal *term, const hwt_profile *profile, size_t most_rows,
                 hwtally_error *err);
-int print_profile_diff(const hwt_page *page, const hwt_measurement *old, const hwt_measurement *new,
-                       size_t most_rows, hwtally_error *err);
+int print_profile_diff(const hwt_terminal *term, const hwt_measurement *old,
+                       const hwt_measurement *new, size_t most_rows, hwtally_error *err);
 
 #endif

@@ -55,9 +55,9 @@ static void add_change(hwt_table *table, const change *c, const char *unit)
 {
     double size = c->new - c->old;
     bool is_real = fabs(size) > c->error;
-    hwt_ink plain = is_real ? HWT_PLAIN : HWT_DIM, strong = !is_real   ? HWT_DIM
-                                                            : size > 0 ? HWT_RED
-                                                                       : HWT_GREEN;
+    hwt_style plain = is_real ? HWT_PLAIN : HWT_DIM, strong = !is_real   ? HWT_DIM
+                                                              : size > 0 ? HWT_RED
+                                                                         : HWT_GREEN;
     char label[1024];
     hwt_shorten(label, sizeof label, c->label, 24);
     hwt_table_row(table);
@@ -73,8 +73,8 @@ static void add_change(hwt_table *table, const change *c, const char *unit)
     hwt_table_cell(table, strong, "%s", !is_real ? "" : size > 0 ? "grew" : "shrank");
 }
 
-int print_profile_diff(const hwt_page *page, const hwt_measurement *old, const hwt_measurement *new,
-                       size_t most_rows, hwtally_error *err)
+int print_profile_diff(const hwt_terminal *term, const hwt_measurement *old,
+                       const hwt_measurement *new, size_t most_rows, hwtally_error *err)
 {
     profile_table before = table_by_function(old->profile), after = table_by_function(new->profile);
     change *changes =
@@ -84,9 +84,9 @@ int print_profile_diff(const hwt_page *page, const hwt_measurement *old, const h
         static const char *const titles[] = {"self", "old", "new", "change", "\u00b1"};
         size_t count = list_changes(changes, &before, &after);
         hwt_table table = {.layout = "lrrrrl"};
-        print_profile_heading(page, "  old  ", old);
-        print_profile_heading(page, "  new  ", new);
-        putc('\n', page->out);
+        print_profile_heading(term, "  old  ", old);
+        print_profile_heading(term, "  new  ", new);
+        putc('\n', term->out);
         hwt_table_row(&table);
         for (size_t i = 0; i < HWT_LENGTH(titles); i++)
             hwt_table_cell(&table, HWT_DIM, "%s", titles[i]);
@@ -94,15 +94,15 @@ int print_profile_diff(const hwt_page *page, const hwt_measurement *old, const h
             add_change(&table, &changes[i], new->events->unit);
         change whole = change_of("(everything)", &before, before.value, &after, after.value);
         add_change(&table, &whole, new->events->unit);
-        hwt_table_print(&table, page);
+        hwt_table_print(&table, term);
         if (count > most_rows)
-            hwt_paragraph(page, HWT_DIM, "  and ", "%zu more; --top N shows them",
+            hwt_paragraph(term, HWT_DIM, "  and ", "%zu more; --top N shows them",
                           count - most_rows);
-        putc('\n', page->out);
-        hwt_paragraph(page, HWT_DIM, "  Note: ",
+        putc('\n', term->out);
+        hwt_paragraph(term, HWT_DIM, "  Note: ",
                       "\u00b1 is the sampling error alone. Whole runs vary too; `hwtally compare` "
                       "measures that");
-        putc('\n', page->out);
+        putc('\n', term->out);
     }
     table_free(&before);
     table_free(&after);

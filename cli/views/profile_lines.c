@@ -36,52 +36,52 @@ static bool read_line(const char *path, uint32_t line, char *out, size_t size)
     return is_found;
 }
 
-static void print_line(const hwt_page *page, const profile_table *t, const profile_row *row)
+static void print_line(const hwt_terminal *term, const profile_table *t, const profile_row *row)
 {
     const hwt_frame *frame = row->frame;
     char figure[HWT_NUMBER_SIZE + 16], error[HWT_NUMBER_SIZE], text[1024], shortened[1024];
     hwt_format(figure, sizeof figure, "%8s",
                hwt_percentage((double)row->self / (double)t->value, 1).number);
-    hwt_put(page, HWT_BOLD, figure);
+    hwt_put(term, HWT_BOLD, figure);
     hwt_format_fixed(error, 100 * share_error(t, row->self), 1);
     hwt_format(figure, sizeof figure, " \u00b1%-5s  ", error);
-    hwt_put(page, HWT_DIM, figure);
+    hwt_put(term, HWT_DIM, figure);
     if (frame->file && frame->line)
         hwt_format(text, sizeof text, "%s:%u in %s", base_name(frame->file), frame->line,
                    row->label);
     else
         hwt_format(text, sizeof text, "%s%s", row->label,
                    *row->label == '[' ? "" : " (no line is known)");
-    hwt_shorten(shortened, sizeof shortened, text, HWT_PAGE_WIDTH - INDENT);
-    hwt_put(page, HWT_PLAIN, shortened);
-    putc('\n', page->out);
+    hwt_shorten(shortened, sizeof shortened, text, HWT_TERMINAL_WIDTH - INDENT);
+    hwt_put(term, HWT_PLAIN, shortened);
+    putc('\n', term->out);
     if (!frame->file || !frame->line || !read_line(frame->file, frame->line, text, sizeof text))
         return;
-    hwt_shorten(shortened, sizeof shortened, text, HWT_PAGE_WIDTH - INDENT - 2);
-    fprintf(page->out, "%*s", INDENT + 2, "");
-    hwt_put(page, HWT_BLUE, shortened);
-    putc('\n', page->out);
+    hwt_shorten(shortened, sizeof shortened, text, HWT_TERMINAL_WIDTH - INDENT - 2);
+    fprintf(term->out, "%*s", INDENT + 2, "");
+    hwt_put(term, HWT_BLUE, shortened);
+    putc('\n', term->out);
 }
 
-int print_lines(const hwt_page *page, const hwt_profile *profile, size_t most_rows,
+int print_lines(const hwt_terminal *term, const hwt_profile *profile, size_t most_rows,
                 hwtally_error *err)
 {
     profile_table t = table_by_line(profile);
     const profile_row *hottest = NULL; /* outside the kernel and unknown code */
     table_sort(&t);
-    hwt_put(page, HWT_DIM, "    self         line");
-    putc('\n', page->out);
+    hwt_put(term, HWT_DIM, "    self         line");
+    putc('\n', term->out);
     for (size_t i = 0; i < t.count && i < most_rows && t.rows[i].self; i++) {
-        print_line(page, &t, &t.rows[i]);
+        print_line(term, &t, &t.rows[i]);
         if (!hottest && *t.rows[i].label != '[')
             hottest = &t.rows[i];
     }
     if (hottest && !hottest->frame->line)
         hwt_paragraph(
-            page, HWT_YELLOW, "  Note: ",
+            term, HWT_YELLOW, "  Note: ",
             "to get lines in %.200s, build with -g or install its debug symbols, and record again",
             base_name(hottest->frame->module));
-    putc('\n', page->out);
+    putc('\n', term->out);
     int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     table_free(&t);
     return code;

@@ -10,14 +10,14 @@
 #include <math.h>
 #include <string.h>
 
-static void print_names(const hwt_page *page, const char *label, const hwt_strings *names)
+static void print_names(const hwt_terminal *term, const char *label, const hwt_strings *names)
 {
     enum { NAMES_SHOWN = 20 };
     for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++)
-        hwt_paragraph(page, HWT_YELLOW, label, "%s", names->items[i]);
+        hwt_paragraph(term, HWT_YELLOW, label, "%s", names->items[i]);
     if (names->count > NAMES_SHOWN)
-        hwt_paragraph(page, HWT_YELLOW, label, "and %zu more", names->count - NAMES_SHOWN);
-    fputs(names->count ? "\n" : "", page->out);
+        hwt_paragraph(term, HWT_YELLOW, label, "and %zu more", names->count - NAMES_SHOWN);
+    fputs(names->count ? "\n" : "", term->out);
 }
 
 /* Only interleaved runs, and enough of them, give an answer. */
@@ -63,13 +63,13 @@ static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
  * The answer in a sentence: by elapsed time and, where that does not settle it, by the next best.
  * Returns the comparison that it starts from, or NULL.
  */
-static const hwt_comparison *print_answer(const hwt_page *page, const hwt_comparison *first,
+static const hwt_comparison *print_answer(const hwt_terminal *term, const hwt_comparison *first,
                                           const hwt_comparison *end)
 {
     static const char *const events[] = {"wall-time", "task-clock", "cycles", "instructions", NULL};
     const hwt_comparison *leading = NULL;
     char answer[1024] = "";
-    hwt_ink ink = HWT_BOLD;
+    hwt_style style = HWT_BOLD;
     for (size_t i = 0; i < HWT_LENGTH(events); i++) {
         const hwt_comparison *c = find_event(first, end, events[i]);
         char verdict[512];
@@ -78,18 +78,18 @@ static const hwt_comparison *print_answer(const hwt_page *page, const hwt_compar
         describe_verdict(verdict, sizeof verdict, c);
         hwt_append(answer, sizeof answer, "%s%s", leading ? ", but " : "", verdict);
         leading = leading ? leading : c;
-        ink = c->verdict == HWT_WORSE ? HWT_RED : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_BOLD;
+        style = c->verdict == HWT_WORSE ? HWT_RED : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_BOLD;
         if (c->verdict != HWT_INCONCLUSIVE)
             break;
     }
     if (leading)
-        hwt_paragraph(page, ink, "  Answer: ", "against A, B %s.", answer);
-    fputs(leading ? "\n" : "", page->out);
+        hwt_paragraph(term, style, "  Answer: ", "against A, B %s.", answer);
+    fputs(leading ? "\n" : "", term->out);
     return leading;
 }
 
 /* The tables of a scan scroll away, so its answers are gathered at the end. */
-static void print_pairs(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+static void print_pairs(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
 {
     const hwt_comparison *all = results->comparisons;
     const hwt_comparison **answers = (const hwt_comparison **)hwt_arena_array(
@@ -97,18 +97,18 @@ static void print_pairs(const hwt_page *page, const hwt_results *results, hwt_no
     size_t count = 0;
     for (size_t first = 0, end; first < results->comparison_count; first = end) {
         end = hwt_end_of_pair(results, first);
-        hwt_print_pair(page, results, first, notes);
-        const hwt_comparison *answer = print_answer(page, all + first, all + end);
+        hwt_print_pair(term, results, first, notes);
+        const hwt_comparison *answer = print_answer(term, all + first, all + end);
         if (answers && answer && (!count || strcmp(answers[0]->event, answer->event) == 0))
             answers[count++] = answer;
     }
     if (count > 1) {
-        hwt_print_candidates(page, answers, count, answers[0]->event);
-        putc('\n', page->out);
+        hwt_print_candidates(term, answers, count, answers[0]->event);
+        putc('\n', term->out);
     }
 }
 
-void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+void print_results(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
 {
     bool is_diff = hwt_is_diff(results), has_printed = false;
     bool compares_regions = hwt_compares_regions(results);
@@ -124,28 +124,28 @@ void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *
             shown.metric_count = m->asked_metric_count;
             hwt_notes_gather(notes, &shown);
         } else if (m->kind == HWT_COMMAND) {
-            print_measurement(page, m, notes);
+            print_measurement(term, m, notes);
             has_printed = true;
         }
     }
-    fputs(has_printed ? "" : "\n", page->out);
+    fputs(has_printed ? "" : "\n", term->out);
     if (!is_diff && !compares_regions) {
-        hwt_print_regions(page, results, notes);
-        hwt_print_benchmarks(page, results, notes);
+        hwt_print_regions(term, results, notes);
+        hwt_print_benchmarks(term, results, notes);
     }
     if (hwt_needs_digest(results))
-        hwt_print_digests(page, results, notes);
+        hwt_print_digests(term, results, notes);
     else
-        print_pairs(page, results, notes);
-    print_names(page, "  Added: ", &results->added);
-    print_names(page, "  Gone: ", &results->gone);
+        print_pairs(term, results, notes);
+    print_names(term, "  Added: ", &results->added);
+    print_names(term, "  Gone: ", &results->gone);
 }
 
 void print_results_to(FILE *out, const hwt_results *results)
 {
-    hwt_page page = hwt_page_on(out);
+    hwt_terminal term = hwt_terminal_on(out);
     hwt_notes notes = {0};
-    print_results(&page, results, &notes);
-    hwt_notes_print(&notes, &page);
+    print_results(&term, results, &notes);
+    hwt_notes_print(&notes, &term);
     fflush(out);
 }

@@ -5,7 +5,7 @@
 #include "text/notes.h"
 
 /* Prints everything but the notes, which it adds to. */
-void print_results(const hwt_page *page, const hwt_results *results, hwt_notes *notes);
+void print_results(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
 
 /* The same, and then the notes. */
 void print_results_to(FILE *out, const hwt_results *results);

@@ -23,7 +23,7 @@ void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu
                is_cpu ? "" : "-", part->id);
 }
 
-static void print_heading(const hwt_page *page, const hwt_measurement *m)
+static void print_heading(const hwt_terminal *term, const hwt_measurement *m)
 {
     char facts[128] = "", name[1024];
     if (m->run_count > 1)
@@ -33,16 +33,16 @@ static void print_heading(const hwt_page *page, const hwt_measurement *m)
     if (m->elapsed_ns && m->run_count && !hwt_find_tally(m, "wall-time"))
         hwt_append(facts, sizeof facts, ", %s",
                    hwt_brief_quantity((double)m->elapsed_ns / (double)m->run_count, "ns").number);
-    hwt_shorten(name, sizeof name, m->name, HWT_PAGE_WIDTH - 4 - strlen(facts));
-    fputs("\n  ", page->out);
-    hwt_put(page, HWT_BOLD, name);
+    hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - 4 - strlen(facts));
+    fputs("\n  ", term->out);
+    hwt_put(term, HWT_BOLD, name);
     if (*facts) {
-        fputs("  ", page->out);
+        fputs("  ", term->out);
         facts[1] = '(';
         hwt_append(facts, sizeof facts, ")");
-        hwt_put(page, HWT_DIM, facts + 1);
+        hwt_put(term, HWT_DIM, facts + 1);
     }
-    fputs("\n\n", page->out);
+    fputs("\n\n", term->out);
 }
 
 static void add_mark(hwt_table *table, const hwt_tally *tally)
@@ -86,7 +86,7 @@ static void add_spread(hwt_table *table, const hwt_tally *tally)
                            : hwt_quantity_like(ends[i], tally->unit, runs.mean).number);
 }
 
-static void print_events(const hwt_page *page, const hwt_measurement *m)
+static void print_events(const hwt_terminal *term, const hwt_measurement *m)
 {
     hwt_table table = {.layout = "lr-rrrl"};
     if (m->run_count > 1) {
@@ -103,8 +103,8 @@ static void print_events(const hwt_page *page, const hwt_measurement *m)
         add_spread(&table, tally);
         add_mark(&table, tally);
     }
-    hwt_table_print(&table, page);
-    putc('\n', page->out);
+    hwt_table_print(&table, term);
+    putc('\n', term->out);
 }
 
 static bool is_worth_a_row(const hwt_measurement *m, size_t index)
@@ -124,7 +124,7 @@ static void add_metric(hwt_table *table, const hwtally_metric *metric, int least
                                                                : "");
 }
 
-static void print_metrics(const hwt_page *page, const hwt_measurement *m)
+static void print_metrics(const hwt_terminal *term, const hwt_measurement *m)
 {
     hwt_table table = {.layout = "lr-ll"};
     for (size_t i = 0; i < m->metric_count; i++) {
@@ -138,8 +138,8 @@ static void print_metrics(const hwt_page *page, const hwt_measurement *m)
                        meaning && metric->status != HWTALLY_UNAVAILABLE ? meaning : "");
     }
     bool has_rows = table.count > 0;
-    hwt_table_print(&table, page);
-    fputs(has_rows ? "\n" : "", page->out);
+    hwt_table_print(&table, term);
+    fputs(has_rows ? "\n" : "", term->out);
 }
 
 /* What a part cannot have, and what is the same for all, would only repeat down the page. */
@@ -220,7 +220,7 @@ static hwt_grid_cell fill_cell(const void *context, size_t row, size_t column)
     return tally ? hwt_tally_cell(tally) : hwt_marked_cell("", "", HWTALLY_EXACT);
 }
 
-static void print_parts(const hwt_page *page, const hwt_measurement *whole, hwt_notes *notes)
+static void print_parts(const hwt_terminal *term, const hwt_measurement *whole, hwt_notes *notes)
 {
     const hwt_measurements *parts = parts_of(whole);
     if (parts->count == 0 || whole->sources.count > MOST_SOURCES_SHOWN)
@@ -232,24 +232,25 @@ static void print_parts(const hwt_page *page, const hwt_measurement *whole, hwt_
                      .title = title_column,
                      .cell = fill_cell,
                      .context = whole};
-    hwt_grid_print(&grid, page);
+    hwt_grid_print(&grid, term);
     for (size_t row = 0; row < parts->count; row++)
         for (size_t i = 0; i < parts->items[row].event_count; i++)
             if (belongs_in_part(&parts->items[row].events[i]))
                 hwt_notes_add(notes, &parts->items[row].events[i]);
 }
 
-void print_measurement(const hwt_page *page, const hwt_measurement *measurement, hwt_notes *notes)
+void print_measurement(const hwt_terminal *term, const hwt_measurement *measurement,
+                       hwt_notes *notes)
 {
-    print_heading(page, measurement);
+    print_heading(term, measurement);
     hwt_notes_gather(notes, measurement);
-    print_parts(page, measurement, notes);
-    print_events(page, measurement);
-    print_metrics(page, measurement);
-    print_topdown(page, measurement);
+    print_parts(term, measurement, notes);
+    print_events(term, measurement);
+    print_metrics(term, measurement);
+    print_topdown(term, measurement);
 }
 
-void print_interval(const hwt_page *page, const hwt_measurement *interval, hwt_notes *notes)
+void print_interval(const hwt_terminal *term, const hwt_measurement *interval, hwt_notes *notes)
 {
     char time[HWT_NUMBER_SIZE];
     hwt_format_fixed(time, (double)interval->end_ns / 1e9, 3);
@@ -262,5 +263,5 @@ void print_interval(const hwt_page *page, const hwt_measurement *interval, hwt_n
         hwt_format(label, sizeof label, "%8s s%s%s", time, *part ? "  " : "", part);
         add_block(&table, label, parts->count ? &parts->items[i] : interval, notes);
     }
-    hwt_table_print(&table, page);
+    hwt_table_print(&table, term);
 }

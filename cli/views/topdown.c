@@ -11,7 +11,7 @@ enum { BAR_WIDTH = 72, SHARE_COUNT = 4 };
 static const struct share {
     const char *name;
     char fill;
-    hwt_ink ink;
+    hwt_style style;
     double threshold;
     const char *verdict, *advice;
 } shares[SHARE_COUNT] = {
@@ -36,52 +36,52 @@ static bool find_shares(const hwt_measurement *measurement, double values[SHARE_
     return found == SHARE_COUNT;
 }
 
-static void print_bar(const hwt_page *page, const double values[SHARE_COUNT], double total)
+static void print_bar(const hwt_terminal *term, const double values[SHARE_COUNT], double total)
 {
     double so_far = 0;
     size_t drawn = 0;
-    fputs("  [", page->out);
+    fputs("  [", term->out);
     for (size_t i = 0; i < SHARE_COUNT; i++) {
         char cells[BAR_WIDTH + 1] = "";
         so_far += values[i];
         size_t end = (size_t)fmin(BAR_WIDTH, round((double)BAR_WIDTH * so_far / total));
         memset(cells, shares[i].fill, end - drawn);
-        hwt_put(page, shares[i].ink, cells);
+        hwt_put(term, shares[i].style, cells);
         drawn = end;
     }
-    fputs("]\n", page->out);
+    fputs("]\n", term->out);
     for (size_t i = 0; i < SHARE_COUNT; i++) {
-        fputs("   ", page->out);
-        hwt_put(page, shares[i].ink, (char[]){shares[i].fill, '\0'});
-        fprintf(page->out, " %s", shares[i].name);
+        fputs("   ", term->out);
+        hwt_put(term, shares[i].style, (char[]){shares[i].fill, '\0'});
+        fprintf(term->out, " %s", shares[i].name);
     }
-    fputs("\n\n", page->out);
+    fputs("\n\n", term->out);
 }
 
-void print_topdown(const hwt_page *page, const hwt_measurement *measurement)
+void print_topdown(const hwt_terminal *term, const hwt_measurement *measurement)
 {
     double values[SHARE_COUNT];
     if (!find_shares(measurement, values))
         return;
     double total = values[0] + values[1] + values[2] + values[3];
     if (total > 0)
-        print_bar(page, values, total);
+        print_bar(term, values, total);
     size_t limit = 0;
     for (size_t i = 1; i < SHARE_COUNT; i++)
         if (values[i] > shares[i].threshold && (!limit || values[i] > values[limit]))
             limit = i;
     if (fabs(total - 1) > 0.15)
-        hwt_paragraph(page, HWT_PLAIN, "  ",
+        hwt_paragraph(term, HWT_PLAIN, "  ",
                       "The shares add up to %s, so these formulas do not describe this run.",
                       hwt_percentage(total, 0).number);
     else if (limit)
-        hwt_paragraph(page, HWT_PLAIN, "  ", "The main limit is %s, with %s of the slots: %s.",
+        hwt_paragraph(term, HWT_PLAIN, "  ", "The main limit is %s, with %s of the slots: %s.",
                       shares[limit].verdict, hwt_percentage(values[limit], 0).number,
                       shares[limit].advice);
     else
-        hwt_paragraph(page, HWT_PLAIN, "  ",
+        hwt_paragraph(term, HWT_PLAIN, "  ",
                       "No one stall limits the program, and %s of the slots do useful work: to go "
                       "faster, run fewer instructions.",
                       hwt_percentage(values[0], 0).number);
-    putc('\n', page->out);
+    putc('\n', term->out);
 }

@@ -6,6 +6,6 @@
 #include "text/terminal.h"
 
 /* Prints nothing unless the measurement has all four shares. */
-void print_topdown(const hwt_page *page, const hwt_measurement *measurement);
+void print_topdown(const hwt_terminal *term, const hwt_measurement *measurement);
 
 #endif

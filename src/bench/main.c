@@ -81,7 +81,7 @@ static void compare_family(hwt_results *results, const hwt_measurement *family, 
 
 /* The table for people. A reader that has gone must not kill the program before it has saved. */
 typedef struct bench_display {
-    hwt_page page;
+    hwt_terminal term;
     hwt_notes notes;
     hwt_os_signal_hold hold;
     int error; /* the first errno */
@@ -89,12 +89,12 @@ typedef struct bench_display {
 
 static void begin_printing(bench_display *display)
 {
-    hwt_os_hold_signals(&display->hold, fileno(display->page.out), false);
+    hwt_os_hold_signals(&display->hold, fileno(display->term.out), false);
 }
 
 static void end_printing(bench_display *display)
 {
-    int error = hwt_os_flush_held(display->page.out);
+    int error = hwt_os_flush_held(display->term.out);
     display->error = display->error ? display->error : error;
     hwt_os_release_signals(&display->hold);
 }
@@ -141,8 +141,8 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
                         .comparison_count = results->comparison_count - first_comparison};
     news.comparisons = news.comparison_count ? results->comparisons + first_comparison : NULL;
     begin_printing(display);
-    hwt_print_benchmarks(&display->page, &news, &display->notes);
-    hwt_print_comparisons(&display->page, &news, &display->notes);
+    hwt_print_benchmarks(&display->term, &news, &display->notes);
+    hwt_print_comparisons(&display->term, &news, &display->notes);
     end_printing(display);
     return HWTALLY_OK;
 }
@@ -151,7 +151,7 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
 static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *err)
 {
     FILE *out = hwt_output_descriptor(json_path) == STDOUT_FILENO ? stderr : stdout;
-    bench_display display = {.page = hwt_page_on(out)};
+    bench_display display = {.term = hwt_terminal_on(out)};
     s->family = hwt_arena_array(&s->results.arena, s->case_count, sizeof(hwtally_bench *));
     if (!s->family)
         return hwt_fail_no_memory(err);
@@ -163,7 +163,7 @@ static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *e
         if (s->cases[i].is_selected && !s->cases[i].baseline)
             code = run_family(s, &s->cases[i], &display, err);
     begin_printing(&display);
-    hwt_notes_print(&display.notes, &display.page);
+    hwt_notes_print(&display.notes, &display.term);
     end_printing(&display);
     if (*json_path && s->results.measurements.count > 0) {
         s->results.seed = s->settings.seed;
@@ -188,7 +188,7 @@ static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_erro
         code = hwt_bench_list_cases(s, err);
     for (size_t i = 0; !code && s->settings.lists && i < s->case_count; i++)
         if (s->cases[i].is_selected)
-            hwt_paragraph(&(hwt_page){.out = stdout}, HWT_PLAIN, s->cases[i].name, "%s", "");
+            hwt_paragraph(&(hwt_terminal){.out = stdout}, HWT_PLAIN, s->cases[i].name, "%s", "");
     if (code || s->settings.lists)
         return code;
     if (s->settings.json_path &&

@@ -17,8 +17,8 @@ typedef struct guest {
 typedef struct search {
     const hwt_demand *demands;
     size_t item_count;
-    hwt_party *parties;
-    size_t party_count;
+    hwt_item_group *groups;
+    size_t group_count;
     size_t pass_count;
 
     const hwt_demand **choosiest_first;
@@ -75,8 +75,8 @@ static bool seat_all(search *s, size_t placed_parties)
     memset(s->is_seated, 0, s->item_count * sizeof *s->is_seated);
     s->budget -= (long)(s->pass_count * HWT_MAX_COUNTERS + s->item_count);
     for (size_t p = 0; p < placed_parties; p++) {
-        for (size_t i = 0; i < s->parties[p].count; i++) {
-            size_t item = s->parties[p].items[i], pass = s->trial_passes[p];
+        for (size_t i = 0; i < s->groups[p].count; i++) {
+            size_t item = s->groups[p].items[i], pass = s->trial_passes[p];
             s->budget -= HWT_MAX_COUNTERS;
             if (!is_in_pass(s, item, pass) && !seat_afresh(s, item, pass))
                 return false;
@@ -95,7 +95,7 @@ static bool place_parties(search *s, size_t placed, size_t used_passes)
 {
     if (s->budget < 0 || !seat_all(s, placed))
         return false;
-    if (placed == s->party_count)
+    if (placed == s->group_count)
         return true;
     for (size_t pass = 0; pass <= used_passes && pass < s->pass_count; pass++) {
         s->trial_passes[placed] = pass;
@@ -124,12 +124,12 @@ static size_t lower_bound(const search *s)
 
 static void use_given_passes(search *s)
 {
-    for (size_t p = 0; p < s->party_count; p++) {
-        s->trial_passes[p] = s->parties[p].pass;
-        if (s->parties[p].pass >= s->pass_count)
-            s->pass_count = s->parties[p].pass + 1;
+    for (size_t p = 0; p < s->group_count; p++) {
+        s->trial_passes[p] = s->groups[p].pass;
+        if (s->groups[p].pass >= s->pass_count)
+            s->pass_count = s->groups[p].pass + 1;
     }
-    while (!seat_all(s, s->party_count))
+    while (!seat_all(s, s->group_count))
         s->pass_count++;
 }
 
@@ -140,13 +140,13 @@ static bool find_fewest(search *s)
     use_given_passes(s);
     size_t best = s->pass_count;
     s->budget = SEARCH_BUDGET;
-    while (s->party_count > 0 && best > fewest_possible) {
+    while (s->group_count > 0 && best > fewest_possible) {
         s->pass_count = best - 1;
         if (!place_parties(s, 0, 0))
             break;
         best--;
-        for (size_t p = 0; p < s->party_count; p++)
-            s->parties[p].pass = s->trial_passes[p];
+        for (size_t p = 0; p < s->group_count; p++)
+            s->groups[p].pass = s->trial_passes[p];
     }
     bool is_proven = best == fewest_possible || s->budget >= 0;
     s->pass_count = best;
@@ -159,33 +159,33 @@ static int compare_demands(const void *a, const void *b)
     return hwt_demand_compare(*(const hwt_demand *const *)a, *(const hwt_demand *const *)b);
 }
 
-bool hwt_seat_items(hwt_seating *seating, const hwt_demand *demands, size_t item_count,
-                    hwt_party *parties, size_t party_count)
+bool hwt_search_passes(hwt_pass_layout *layout, const hwt_demand *demands, size_t item_count,
+                       hwt_item_group *groups, size_t group_count)
 {
     hwt_arena arena = {0};
-    size_t most_passes = item_count + party_count + 1;
+    size_t most_passes = item_count + group_count + 1;
     search s = {
         .demands = demands,
         .item_count = item_count,
-        .parties = parties,
-        .party_count = party_count,
+        .groups = groups,
+        .group_count = group_count,
         .choosiest_first = hwt_arena_array(&arena, item_count, sizeof(const hwt_demand *)),
-        .trial_passes = hwt_arena_array(&arena, party_count, sizeof *s.trial_passes),
+        .trial_passes = hwt_arena_array(&arena, group_count, sizeof *s.trial_passes),
         .seats = hwt_arena_array(&arena, most_passes * HWT_MAX_COUNTERS, sizeof *s.seats),
         .tried = hwt_arena_array(&arena, most_passes, sizeof *s.tried),
         .is_seated = hwt_arena_array(&arena, item_count, sizeof *s.is_seated),
     };
-    *seating = (hwt_seating){0};
+    *layout = (hwt_pass_layout){0};
     if (!arena.failed) {
         for (size_t i = 0; i < item_count; i++)
             s.choosiest_first[i] = &demands[i];
         qsort(s.choosiest_first, item_count, sizeof(const hwt_demand *), compare_demands);
-        seating->is_proven_fewest = find_fewest(&s);
-        seating->pass_count = s.pass_count;
-        seating->items = calloc(s.pass_count, HWT_MAX_COUNTERS * sizeof *seating->items);
+        layout->is_proven_fewest = find_fewest(&s);
+        layout->pass_count = s.pass_count;
+        layout->items = calloc(s.pass_count, HWT_MAX_COUNTERS * sizeof *layout->items);
     }
-    for (size_t i = 0; seating->items && i < s.pass_count * HWT_MAX_COUNTERS; i++)
-        seating->items[i] = s.seats[i].item;
+    for (size_t i = 0; layout->items && i < s.pass_count * HWT_MAX_COUNTERS; i++)
+        layout->items[i] = s.seats[i].item;
     hwt_arena_free(&arena);
-    return seating->items != NULL;
+    return layout->items != NULL;
 }

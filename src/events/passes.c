@@ -17,8 +17,8 @@ typedef struct planner {
     hwt_pass_plan *plan;
     const hwt_pass_items *items;
     hwt_arena scratch;
-    hwt_party *parties;
-    size_t party_count;
+    hwt_item_group *groups;
+    size_t group_count;
     pass_draft *passes;
     size_t pass_count;
 } planner;
@@ -74,11 +74,11 @@ static bool add_with_leader(const planner *p, pass_draft *pass, size_t item)
 static int add_party(planner *p, const size_t *items, size_t count, size_t bundle,
                      hwtally_error *err)
 {
-    hwt_party *party = &p->parties[p->party_count++];
-    *party = (hwt_party){hwt_arena_array(&p->scratch, count, sizeof *items), count, 0, bundle};
-    if (!party->items)
+    hwt_item_group *group = &p->groups[p->group_count++];
+    *group = (hwt_item_group){hwt_arena_array(&p->scratch, count, sizeof *items), count, 0, bundle};
+    if (!group->items)
         return hwt_fail_no_memory(err);
-    memcpy(party->items, items, count * sizeof *items);
+    memcpy(group->items, items, count * sizeof *items);
     return HWTALLY_OK;
 }
 
@@ -112,9 +112,9 @@ static int add_parties_of_one(planner *p, hwtally_error *err)
     bool *has_party = hwt_arena_array(&p->scratch, p->items->count, sizeof *has_party);
     if (!has_party)
         return hwt_fail_no_memory(err);
-    for (size_t i = 0; i < p->party_count; i++)
-        for (size_t j = 0; j < p->parties[i].count; j++)
-            has_party[p->parties[i].items[j]] = true;
+    for (size_t i = 0; i < p->group_count; i++)
+        for (size_t j = 0; j < p->groups[i].count; j++)
+            has_party[p->groups[i].items[j]] = true;
     int code = HWTALLY_OK;
     for (size_t item = 0; item < p->items->count && !code; item++)
         if (!has_party[item])
@@ -124,7 +124,7 @@ static int add_parties_of_one(planner *p, hwtally_error *err)
 
 static int largest_first(const void *left, const void *right)
 {
-    const hwt_party *a = left, *b = right;
+    const hwt_item_group *a = left, *b = right;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
     if (a->items[0] != b->items[0])
@@ -132,16 +132,16 @@ static int largest_first(const void *left, const void *right)
     return (a->bundle > b->bundle) - (a->bundle < b->bundle);
 }
 
-static int put_in_first_fit(planner *p, hwt_party *party, hwtally_error *err)
+static int put_in_first_fit(planner *p, hwt_item_group *group, hwtally_error *err)
 {
-    for (party->pass = 0;; party->pass++) {
-        pass_draft *pass = &p->passes[party->pass];
+    for (group->pass = 0;; group->pass++) {
+        pass_draft *pass = &p->passes[group->pass];
         if (pass->refusals >= MAX_REFUSALS)
             continue;
         pass_draft joined = *pass;
         int code = HWTALLY_OK;
-        for (size_t i = 0; i < party->count && !code; i++)
-            code = add_with_leader(p, &joined, party->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
+        for (size_t i = 0; i < group->count && !code; i++)
+            code = add_with_leader(p, &joined, group->items[i]) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
         if (!code && pass->count > 0 && joined.count > pass->count)
             code = p->items->fit(p->items->context, joined.items, joined.count, err);
         if (code == HWTALLY_ERR_TOO_MANY) {
@@ -149,7 +149,7 @@ static int put_in_first_fit(planner *p, hwt_party *party, hwtally_error *err)
             continue;
         }
         *pass = joined;
-        p->pass_count += party->pass == p->pass_count;
+        p->pass_count += group->pass == p->pass_count;
         return code;
     }
 }
@@ -157,16 +157,16 @@ static int put_in_first_fit(planner *p, hwt_party *party, hwtally_error *err)
 /* The first fit is only a start here. Afterwards a pass lists its items by counter. */
 static int search_for_fewest(planner *p, hwtally_error *err)
 {
-    hwt_seating seating;
-    if (!hwt_seat_items(&seating, p->items->demands, p->items->count, p->parties, p->party_count))
+    hwt_pass_layout layout;
+    if (!hwt_search_passes(&layout, p->items->demands, p->items->count, p->groups, p->group_count))
         return hwt_fail_no_memory(err);
-    p->plan->is_proven_fewest = seating.is_proven_fewest;
-    p->pass_count = seating.pass_count;
-    for (size_t i = 0; i < seating.pass_count; i++) {
+    p->plan->is_proven_fewest = layout.is_proven_fewest;
+    p->pass_count = layout.pass_count;
+    for (size_t i = 0; i < layout.pass_count; i++) {
         p->passes[i].count = HWT_MAX_COUNTERS;
-        memcpy(p->passes[i].items, seating.items + i * HWT_MAX_COUNTERS, sizeof p->passes[i].items);
+        memcpy(p->passes[i].items, layout.items + i * HWT_MAX_COUNTERS, sizeof p->passes[i].items);
     }
-    free(seating.items);
+    free(layout.items);
     return HWTALLY_OK;
 }
 
@@ -205,9 +205,9 @@ static bool fill_pass(const planner *p, size_t index, bool *is_wanted)
 static int write_plan(planner *p, hwtally_error *err)
 {
     hwt_pass_plan *plan = p->plan;
-    for (size_t i = 0; i < p->party_count; i++)
-        if (p->parties[i].bundle != SIZE_MAX)
-            plan->bundles[p->parties[i].bundle].pass = p->parties[i].pass;
+    for (size_t i = 0; i < p->group_count; i++)
+        if (p->groups[i].bundle != SIZE_MAX)
+            plan->bundles[p->groups[i].bundle].pass = p->groups[i].pass;
     plan->pass_count = p->pass_count ? p->pass_count : 1;
     plan->is_proven_fewest |= plan->pass_count == 1;
     plan->passes = hwt_arena_array(&plan->events->arena, plan->pass_count, sizeof *plan->passes);
@@ -223,9 +223,9 @@ static int plan_with(planner *p, hwtally_error *err)
     if (!bundle_braces(p->plan))
         return hwt_fail_no_memory(err);
     size_t most_parties = p->plan->bundle_count + p->items->count + 1;
-    p->parties = hwt_arena_array(&p->scratch, most_parties, sizeof *p->parties);
+    p->groups = hwt_arena_array(&p->scratch, most_parties, sizeof *p->groups);
     p->passes = hwt_arena_array(&p->scratch, most_parties, sizeof *p->passes);
-    if (!p->parties || !p->passes)
+    if (!p->groups || !p->passes)
         return hwt_fail_no_memory(err);
     int code = HWTALLY_OK;
     for (size_t i = 0; i < p->plan->bundle_count && !code; i++)
@@ -234,9 +234,9 @@ static int plan_with(planner *p, hwtally_error *err)
         code = add_parties_of_one(p, err);
     if (code)
         return code;
-    qsort(p->parties, p->party_count, sizeof *p->parties, largest_first);
-    for (size_t i = 0; i < p->party_count && !code; i++)
-        code = put_in_first_fit(p, &p->parties[i], err);
+    qsort(p->groups, p->group_count, sizeof *p->groups, largest_first);
+    for (size_t i = 0; i < p->group_count && !code; i++)
+        code = put_in_first_fit(p, &p->groups[i], err);
     if (!code && p->items->demands)
         code = search_for_fewest(p, err);
     return code ? code : write_plan(p, err);

@@ -20,47 +20,47 @@ enum {
 };
 
 /* Headers before Linux 5.9 lack time_cycles and time_mask. */
-static inline uint64_t hwt_page_word(hwt_event_page *page, size_t byte_offset)
+static inline uint64_t hwt_page_word(hwt_event_page *term, size_t byte_offset)
 {
-    return ((const volatile uint64_t *)(const volatile void *)page)[byte_offset / 8];
+    return ((const volatile uint64_t *)(const volatile void *)term)[byte_offset / 8];
 }
 
 /* The page's times date from its last update; this is how long ago that was. */
-static inline uint64_t hwt_ns_since_update(hwt_event_page *page)
+static inline uint64_t hwt_ns_since_update(hwt_event_page *term)
 {
     enum { TIME_CYCLES_OFFSET = 80, TIME_MASK_OFFSET = 88 };
     uint64_t ticks = hwt_os_read_timestamp();
-    if (page->capabilities & HWT_TIME_IS_SHORT) {
-        uint64_t epoch = hwt_page_word(page, TIME_CYCLES_OFFSET);
-        ticks = epoch + ((ticks - epoch) & hwt_page_word(page, TIME_MASK_OFFSET));
+    if (term->capabilities & HWT_TIME_IS_SHORT) {
+        uint64_t epoch = hwt_page_word(term, TIME_CYCLES_OFFSET);
+        ticks = epoch + ((ticks - epoch) & hwt_page_word(term, TIME_MASK_OFFSET));
     }
-    return page->time_offset +
-           (uint64_t)((hwt_u128)ticks * page->time_mult >> (page->time_shift & 63));
+    return term->time_offset +
+           (uint64_t)((hwt_u128)ticks * term->time_mult >> (term->time_shift & 63));
 }
 
 /* times is NULL, or receives the enabled and running times. */
-__attribute__((always_inline)) static inline bool hwt_read_page(hwt_event_page *page,
+__attribute__((always_inline)) static inline bool hwt_read_page(hwt_event_page *term,
                                                                 uint64_t *count, uint64_t *times)
 {
     uint32_t sequence;
     do {
-        sequence = page->lock;
-        uint32_t index = page->index;
-        uint64_t capabilities = page->capabilities;
+        sequence = term->lock;
+        uint32_t index = term->index;
+        uint64_t capabilities = term->capabilities;
         if (__builtin_expect(index == 0 || !(capabilities & HWT_CAN_READ_COUNTER), 0))
             return false;
         /* The register is narrower than 64 bits, and the offset expects it sign-extended. */
-        unsigned shift = (0U - page->pmc_width) & 63;
+        unsigned shift = (0U - term->pmc_width) & 63;
         int64_t hardware = (int64_t)(hwt_os_read_counter(index - 1) << shift) >> shift;
-        *count = (uint64_t)page->offset + (uint64_t)hardware;
+        *count = (uint64_t)term->offset + (uint64_t)hardware;
         if (times) {
             if (!(capabilities & HWT_CAN_READ_TIME))
                 return false;
-            uint64_t elapsed = hwt_ns_since_update(page);
-            times[0] = page->time_enabled + elapsed;
-            times[1] = page->time_running + elapsed;
+            uint64_t elapsed = hwt_ns_since_update(term);
+            times[0] = term->time_enabled + elapsed;
+            times[1] = term->time_running + elapsed;
         }
-    } while (__builtin_expect(page->lock != sequence, 0));
+    } while (__builtin_expect(term->lock != sequence, 0));
     return true;
 }
 

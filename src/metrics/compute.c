@@ -31,41 +31,41 @@ static bool are_one_event(const hwt_tally *a, const hwt_tally *b)
     return hwt_same_event_name(a_base, b_base);
 }
 
-void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally)
+void hwt_add_input_status(hwt_input_status *inputs, const hwt_tally *tally)
 {
-    hwtally_value *verdict = &doubts->verdict;
-    if (!doubts->has_input)
+    hwtally_value *verdict = &inputs->verdict;
+    if (!inputs->has_input)
         verdict->status = HWTALLY_EXACT;
-    doubts->has_input = true;
+    inputs->has_input = true;
     if (!tally || (tally->status == HWTALLY_UNAVAILABLE && !tally->reason)) {
         hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, "one of its events was not counted",
                           "count every event that hwtally_metrics_events names");
         return;
     }
     hwt_value_degrade(verdict, tally->status, tally->reason, tally->remedy);
-    if (doubts->pass && tally->pass && tally->pass != doubts->pass)
+    if (inputs->pass && tally->pass && tally->pass != inputs->pass)
         hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events were counted in different passes",
-                          doubts->was_planned
+                          inputs->was_planned
                               ? "they do not fit the counters together: use fewer or, if Linux's "
                                 "NMI watchdog is on, run `sudo sysctl kernel.nmi_watchdog=0`"
                               : "put them in {braces}, or ask for the metric with -M");
-    doubts->pass = tally->pass ? tally->pass : doubts->pass;
+    inputs->pass = tally->pass ? tally->pass : inputs->pass;
     if (tally->status == HWTALLY_UNAVAILABLE || !depends_on_mode(tally))
         return;
-    if (!doubts->first_with_modes)
-        doubts->first_with_modes = tally;
-    doubts->has_other_modes |= tally->modes != doubts->first_with_modes->modes;
-    doubts->has_other_event |= !are_one_event(tally, doubts->first_with_modes);
+    if (!inputs->first_with_modes)
+        inputs->first_with_modes = tally;
+    inputs->has_other_modes |= tally->modes != inputs->first_with_modes->modes;
+    inputs->has_other_event |= !are_one_event(tally, inputs->first_with_modes);
     /* One event in two modes, as in cycles:k/cycles, is mixed on purpose. */
-    if (doubts->has_other_modes && doubts->has_other_event)
+    if (inputs->has_other_modes && inputs->has_other_event)
         hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events cover different processor modes",
                           "give them the same modifier, as in instructions:u");
 }
 
-void hwt_settle_metric(hwtally_metric *metric, hwt_doubts *doubts, double value)
+void hwt_finish_metric(hwtally_metric *metric, hwt_input_status *inputs, double value)
 {
-    hwtally_value *verdict = &doubts->verdict;
-    if (!doubts->has_input)
+    hwtally_value *verdict = &inputs->verdict;
+    if (!inputs->has_input)
         verdict->status = HWTALLY_EXACT;
     if (isnan(value))
         hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, HWT_DIVIDES_BY_ZERO,
@@ -109,7 +109,7 @@ void hwt_metrics_mark_inputs(const hwtally_metrics *metrics, size_t family, bool
 typedef struct evaluation {
     const hwtally_metrics *metrics;
     const hwt_measurement *measurement;
-    hwt_doubts doubts;
+    hwt_input_status inputs;
     double values[HWT_MAX_METRICS];
 } evaluation;
 
@@ -120,20 +120,20 @@ static double read_step(void *context, const hwt_step *step)
         return e->values[step->index];
     const hwt_tally *tally =
         hwt_find_tally(e->measurement, e->metrics->events.items[step->index].name);
-    const hwt_tally *first_with_modes = e->doubts.first_with_modes;
+    const hwt_tally *first_with_modes = e->inputs.first_with_modes;
     if (step->operation == HWT_PUSH_EVENT) {
-        hwt_doubt_input(&e->doubts, tally);
+        hwt_add_input_status(&e->inputs, tally);
         return tally ? hwt_tally_value(tally) : NAN;
     }
     /* A share is much the same in any mode, so it is not held to the others'. */
-    e->doubts.first_with_modes = NULL;
-    hwt_doubt_input(&e->doubts, tally);
-    e->doubts.first_with_modes = first_with_modes;
+    e->inputs.first_with_modes = NULL;
+    hwt_add_input_status(&e->inputs, tally);
+    e->inputs.first_with_modes = first_with_modes;
     if (!tally || !tally->divisor)
         return NAN;
     if (tally->has_core_split)
         return tally->sum ? (double)tally->efficiency_sum / (double)tally->sum : 0;
-    hwt_value_degrade(&e->doubts.verdict, HWTALLY_ESTIMATED,
+    hwt_value_degrade(&e->inputs.verdict, HWTALLY_ESTIMATED,
                       "the kinds of core were not told apart, so performance cores are assumed",
                       "on a Mac, use `hwtally stat` on a command that starts no others");
     return 0;
@@ -143,22 +143,22 @@ hwtally_metric hwt_metric_of(const hwtally_metrics *metrics, size_t index,
                              const hwt_measurement *measurement)
 {
     evaluation e = {
-        .metrics = metrics, .measurement = measurement, .doubts = {.was_planned = true}};
+        .metrics = metrics, .measurement = measurement, .inputs = {.was_planned = true}};
     bool is_needed[HWT_MAX_METRICS] = {0};
     is_needed[index] = true;
     mark_needed(metrics, is_needed);
     for (size_t m = 0; m <= index; m++) {
         const hwt_metric *metric = &metrics->items[m];
         if (is_needed[m] && metric->shown.reason) {
-            hwt_doubt_input(&e.doubts, hwt_find_tally(measurement, "cycles"));
-            hwt_value_degrade(&e.doubts.verdict, HWTALLY_UNAVAILABLE, metric->shown.reason,
+            hwt_add_input_status(&e.inputs, hwt_find_tally(measurement, "cycles"));
+            hwt_value_degrade(&e.inputs.verdict, HWTALLY_UNAVAILABLE, metric->shown.reason,
                               metric->shown.remedy);
         } else if (is_needed[m]) {
             e.values[m] = hwt_formula_value(&metric->formula, read_step, &e);
         }
     }
     hwtally_metric result = metrics->items[index].shown;
-    hwt_settle_metric(&result, &e.doubts, e.values[index]);
+    hwt_finish_metric(&result, &e.inputs, e.values[index]);
     return result;
 }
 

@@ -32,9 +32,9 @@ static void add_derived(hwt_arena *arena, hwt_measurement *m, const char *name,
     const hwt_metric_label *label = hwt_metric_label_of(name);
     hwtally_metric metric = {
         .name = name, .formula = formula, .unit = label->unit, .description = label->description};
-    hwt_doubts doubts = {0};
-    hwt_doubt_input(&doubts, input);
-    hwt_settle_metric(&metric, &doubts, isfinite(value) ? value : NAN);
+    hwt_input_status inputs = {0};
+    hwt_add_input_status(&inputs, input);
+    hwt_finish_metric(&metric, &inputs, isfinite(value) ? value : NAN);
     hwt_add_metric(arena, m, &metric);
 }
 

@@ -44,16 +44,16 @@ void hwt_add_metric(hwt_arena *arena, hwt_measurement *measurement, const hwtall
 void hwt_add_ratios(hwt_arena *arena, hwt_measurement *measurement);
 
 /* What a metric's inputs, given one at a time, do to its status. Start from zero. */
-typedef struct hwt_doubts {
+typedef struct hwt_input_status {
     hwtally_value verdict;
     uint32_t pass;
     const hwt_tally *first_with_modes;
     bool was_planned; /* its events were put in one pass, if they fitted */
     bool has_input, has_other_modes, has_other_event;
-} hwt_doubts;
+} hwt_input_status;
 
 /* A NULL tally was not counted. */
-void hwt_doubt_input(hwt_doubts *doubts, const hwt_tally *tally);
-void hwt_settle_metric(hwtally_metric *metric, hwt_doubts *doubts, double value);
+void hwt_add_input_status(hwt_input_status *inputs, const hwt_tally *tally);
+void hwt_finish_metric(hwtally_metric *metric, hwt_input_status *inputs, double value);
 
 #endif

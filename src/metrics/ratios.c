@@ -51,11 +51,11 @@ static void add_ratio(hwt_arena *arena, hwt_measurement *measurement, const rati
                              .formula = formula,
                              .unit = label->unit,
                              .description = label->description};
-    hwt_doubts doubts = {0};
-    hwt_doubt_input(&doubts, above);
-    hwt_doubt_input(&doubts, below);
+    hwt_input_status inputs = {0};
+    hwt_add_input_status(&inputs, above);
+    hwt_add_input_status(&inputs, below);
     double value = r->factor * hwt_tally_value(above) / hwt_tally_value(below);
-    hwt_settle_metric(&metric, &doubts, isfinite(value) ? value : NAN);
+    hwt_finish_metric(&metric, &inputs, isfinite(value) ? value : NAN);
     hwt_add_metric(arena, measurement, &metric);
 }
 

@@ -81,17 +81,18 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
     /* Standard error has no buffer, and other processes may be printing too. */
     char *text = NULL;
     size_t size = 0;
-    hwt_page page = out || fd == STDERR_FILENO ? hwt_page_on(out ? out : stderr) : (hwt_page){0};
-    page.out = open_memstream(&text, &size);
-    if (!page.out)
+    hwt_terminal term =
+        out || fd == STDERR_FILENO ? hwt_terminal_on(out ? out : stderr) : (hwt_terminal){0};
+    term.out = open_memstream(&text, &size);
+    if (!term.out)
         return hwt_fail_no_memory(err);
     hwt_notes notes = {0};
-    putc('\n', page.out);
-    hwt_print_regions(&page, results, &notes);
+    putc('\n', term.out);
+    hwt_print_regions(&term, results, &notes);
     hwt_notes_gather_warnings(&notes, &results->warnings);
     bool is_whole = !notes.arena.failed;
-    hwt_notes_print(&notes, &page);
-    is_whole &= fclose(page.out) == 0;
+    hwt_notes_print(&notes, &term);
+    is_whole &= fclose(term.out) == 0;
     int error = !is_whole ? 0
                 : out     ? write_to_stream(out, text, size)
                           : hwt_os_write_all(fd, text, size);

@@ -182,7 +182,7 @@ static int take_first_step(int (*step)(void *output), hwt_output *output)
     return take_output_step(step, output);
 }
 
-static int rehearse(void *context)
+static int check_writable(void *context)
 {
     hwt_output *output = context;
     struct stat old;
@@ -206,7 +206,7 @@ static int rehearse(void *context)
 int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *err)
 {
     hwt_output output = {.name = path, .mode = mode};
-    int error = take_first_step(rehearse, &output);
+    int error = take_first_step(check_writable, &output);
     return error ? fail_to_write(path, error, err) : HWTALLY_OK;
 }
 

@@ -53,7 +53,7 @@ static void add_metrics(hwt_table *table, const hwt_measurement *m)
     }
 }
 
-static void print_benchmark(const hwt_page *page, const hwt_measurement *m)
+static void print_benchmark(const hwt_terminal *term, const hwt_measurement *m)
 {
     const char *unit;
     char name[1024], facts[160];
@@ -63,30 +63,30 @@ static void print_benchmark(const hwt_page *page, const hwt_measurement *m)
     if (runs)
         hwt_append(facts, sizeof facts, " of %zu run%s", runs, runs == 1 ? "" : "s");
     hwt_append(facts, sizeof facts, ")");
-    hwt_shorten(name, sizeof name, m->name, HWT_PAGE_WIDTH - 2 - strlen(facts));
-    fputs("  ", page->out);
-    hwt_put(page, HWT_BOLD, name);
-    hwt_put(page, HWT_DIM, facts);
-    putc('\n', page->out);
+    hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - 2 - strlen(facts));
+    fputs("  ", term->out);
+    hwt_put(term, HWT_BOLD, name);
+    hwt_put(term, HWT_DIM, facts);
+    putc('\n', term->out);
     hwt_table table = {.layout = "lr-ll"};
     for (size_t i = 0; i < m->event_count; i++)
         if (m->events[i].divisor)
             add_event(&table, m, &m->events[i]);
     if (!m->is_removed)
         add_metrics(&table, m);
-    hwt_table_print(&table, page);
+    hwt_table_print(&table, term);
     for (size_t i = 0; i < m->warnings.count; i++)
-        hwt_paragraph(page, HWT_YELLOW, "    Warning: ", "%s", m->warnings.items[i]);
-    putc('\n', page->out);
+        hwt_paragraph(term, HWT_YELLOW, "    Warning: ", "%s", m->warnings.items[i]);
+    putc('\n', term->out);
 }
 
-void hwt_print_benchmarks(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+void hwt_print_benchmarks(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
 {
     for (size_t i = 0; i < results->measurements.count; i++) {
         hwt_measurement m = results->measurements.items[i];
         if (m.kind != HWT_BENCHMARK)
             continue;
-        print_benchmark(page, &m);
+        print_benchmark(term, &m);
         m.warnings.count = 0;
         hwt_notes_gather(notes, &m);
     }

@@ -5,6 +5,6 @@
 #include "text/notes.h"
 
 /* Prints the benchmarks among the results, and adds to the notes, which the caller prints. */
-void hwt_print_benchmarks(const hwt_page *page, const hwt_results *results, hwt_notes *notes);
+void hwt_print_benchmarks(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
 
 #endif

@@ -124,8 +124,8 @@ static void add_metric_row(hwt_table *table, const hwt_metric_pair *pair)
 
 static void add_row(hwt_table *table, const char *label, const hwt_comparison *c)
 {
-    hwt_ink plain = is_change(c) ? HWT_PLAIN : HWT_DIM;
-    hwt_ink strong = !is_change(c) ? HWT_DIM : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_RED;
+    hwt_style plain = is_change(c) ? HWT_PLAIN : HWT_DIM;
+    hwt_style strong = !is_change(c) ? HWT_DIM : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_RED;
     hwt_table_row(table);
     hwt_table_cell(table, plain, "%s", label);
     hwt_table_cell(table, plain, "%s", hwt_brief_quantity(c->baseline_value, c->unit).number);
@@ -136,17 +136,17 @@ static void add_row(hwt_table *table, const char *label, const hwt_comparison *c
     hwt_table_cell(table, strong, "%s", hwt_verdict_text(c).number);
 }
 
-static void print_name(const hwt_page *page, const char *label, const char *name)
+static void print_name(const hwt_terminal *term, const char *label, const char *name)
 {
     char shortened[1024];
-    hwt_shorten(shortened, sizeof shortened, name, HWT_PAGE_WIDTH - strlen(label));
-    hwt_put(page, HWT_DIM, label);
-    hwt_put(page, HWT_BOLD, shortened);
-    putc('\n', page->out);
+    hwt_shorten(shortened, sizeof shortened, name, HWT_TERMINAL_WIDTH - strlen(label));
+    hwt_put(term, HWT_DIM, label);
+    hwt_put(term, HWT_BOLD, shortened);
+    putc('\n', term->out);
 }
 
 /* A pair with one name is the same thing at two times. */
-void hwt_print_pair(const hwt_page *page, const hwt_results *results, size_t first_index,
+void hwt_print_pair(const hwt_terminal *term, const hwt_results *results, size_t first_index,
                     hwt_notes *notes)
 {
     const hwt_comparison *first = &results->comparisons[first_index];
@@ -164,29 +164,29 @@ void hwt_print_pair(const hwt_page *page, const hwt_results *results, size_t fir
     hwt_metric_pair metric;
     for (size_t i = 0; hwt_metric_pair_at(results, first, i, &metric); i++)
         add_metric_row(&table, &metric);
-    print_name(page, is_diff ? "  " : "  A  ", first->baseline);
+    print_name(term, is_diff ? "  " : "  A  ", first->baseline);
     if (!is_diff)
-        print_name(page, "  B  ", first->candidate);
+        print_name(term, "  B  ", first->candidate);
     if (is_simulated)
-        hwt_paragraph(page, HWT_YELLOW, "  simulated", "%s", "");
-    hwt_table_print(&table, page);
-    putc('\n', page->out);
+        hwt_paragraph(term, HWT_YELLOW, "  simulated", "%s", "");
+    hwt_table_print(&table, term);
+    putc('\n', term->out);
 }
 
-void hwt_print_comparisons(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+void hwt_print_comparisons(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
 {
     for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
-        hwt_print_pair(page, results, i, notes);
+        hwt_print_pair(term, results, i, notes);
 }
 
-void hwt_print_candidates(const hwt_page *page, const hwt_comparison *const *rows, size_t count,
+void hwt_print_candidates(const hwt_terminal *term, const hwt_comparison *const *rows, size_t count,
                           const char *title)
 {
     hwt_table table = {.layout = "lrrrrl"};
     add_titles(&table, title, strcmp(rows[0]->baseline, rows[0]->candidate) == 0);
     for (size_t i = 0; i < count; i++)
         add_row(&table, rows[i]->candidate, rows[i]);
-    hwt_table_print(&table, page);
+    hwt_table_print(&table, term);
 }
 
 bool hwt_needs_digest(const hwt_results *results)
@@ -254,21 +254,21 @@ bool hwt_next_digest(const hwt_results *results, size_t *cursor, hwt_digest *dig
     return true;
 }
 
-void hwt_print_digests(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+void hwt_print_digests(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
 {
     for (size_t cursor = 0, first; hwt_next_pair_with_metrics(results, &cursor, &first);)
-        hwt_print_pair(page, results, first, notes);
+        hwt_print_pair(term, results, first, notes);
     hwt_digest digest;
     for (size_t cursor = 0; hwt_next_digest(results, &cursor, &digest);) {
         char title[HWT_MAX_EVENT_NAME + 16];
         hwt_format(title, sizeof title, "%s%s", digest.event,
                    digest.is_simulated ? ", simulated" : "");
         if (digest.row_count)
-            hwt_print_candidates(page, digest.rows, digest.row_count, title);
+            hwt_print_candidates(term, digest.rows, digest.row_count, title);
         if (*digest.rest)
-            hwt_paragraph(page, HWT_PLAIN, "  ", "%s: %s", digest.row_count ? "Not shown" : title,
+            hwt_paragraph(term, HWT_PLAIN, "  ", "%s: %s", digest.row_count ? "Not shown" : title,
                           digest.rest);
-        putc('\n', page->out);
+        putc('\n', term->out);
     }
     for (size_t i = 0; i < results->comparison_count; i++)
         hwt_notes_add_comparison(notes, &results->comparisons[i]);

@@ -6,13 +6,13 @@
 #include "text/quantity.h"
 
 /* Prints a table for each pair, and adds to the notes, which the caller prints. */
-void hwt_print_comparisons(const hwt_page *page, const hwt_results *results, hwt_notes *notes);
+void hwt_print_comparisons(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
 
 /* The index after the last comparison of the same pair as this one. */
 size_t hwt_end_of_pair(const hwt_results *results, size_t first);
 
 /* The same for one pair, with the metrics that were asked for. */
-void hwt_print_pair(const hwt_page *page, const hwt_results *results, size_t first,
+void hwt_print_pair(const hwt_terminal *term, const hwt_results *results, size_t first,
                     hwt_notes *notes);
 
 /* A metric that was asked for, on both sides. It comes from the means, so it has no interval. */
@@ -47,10 +47,10 @@ bool hwt_needs_digest(const hwt_results *results);
 bool hwt_next_digest(const hwt_results *results, size_t *cursor, hwt_digest *digest);
 
 /* Commands with metrics come first and in full, since a digest has no place for those. */
-void hwt_print_digests(const hwt_page *page, const hwt_results *results, hwt_notes *notes);
+void hwt_print_digests(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
 
 /* A table of these comparisons alone, with a row for each candidate. */
-void hwt_print_candidates(const hwt_page *page, const hwt_comparison *const *rows, size_t count,
+void hwt_print_candidates(const hwt_terminal *term, const hwt_comparison *const *rows, size_t count,
                           const char *title);
 
 /* "+2.1%", "from 0", or "n/a"; and "[+1.8%, +2.4%]" or "". */

@@ -36,7 +36,8 @@ static const char *title_of(const hwt_grid *grid, const strip *s, size_t column,
     const char *title = grid->title(grid->context, column);
     if (!title)
         return NULL;
-    hwt_shorten(out, LABEL_SIZE, title, HWT_PAGE_WIDTH - GRID_MARGIN - s->label_width - GRID_GAP);
+    hwt_shorten(out, LABEL_SIZE, title,
+                HWT_TERMINAL_WIDTH - GRID_MARGIN - s->label_width - GRID_GAP);
     return out;
 }
 
@@ -53,7 +54,7 @@ static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
         for (size_t row = 0; row < grid->row_count; row++)
             width = wider(width, grid->cell(grid->context, row, *next).text);
         used += GRID_GAP + width;
-        if (used > HWT_PAGE_WIDTH && s->count > 0)
+        if (used > HWT_TERMINAL_WIDTH && s->count > 0)
             return;
         s->columns[s->count] = *next;
         s->widths[s->count++] = width;
@@ -61,27 +62,28 @@ static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
 }
 
 /* Returns the number of spaces that are owed before the first cell. */
-static size_t put_label(const hwt_page *page, const strip *s, hwt_ink ink, const char *label)
+static size_t put_label(const hwt_terminal *term, const strip *s, hwt_style style,
+                        const char *label)
 {
     char shortened[LABEL_SIZE];
-    hwt_shorten(shortened, sizeof shortened, label, HWT_PAGE_WIDTH - GRID_MARGIN);
-    fprintf(page->out, "%*s", GRID_MARGIN, "");
-    hwt_put(page, ink, shortened);
+    hwt_shorten(shortened, sizeof shortened, label, HWT_TERMINAL_WIDTH - GRID_MARGIN);
+    fprintf(term->out, "%*s", GRID_MARGIN, "");
+    hwt_put(term, style, shortened);
     size_t width = hwt_text_width(shortened);
     if (width <= s->label_width)
         return s->label_width - width;
-    putc('\n', page->out);
+    putc('\n', term->out);
     return GRID_MARGIN + s->label_width;
 }
 
-static void put_cell(const hwt_page *page, size_t *owed, size_t width, hwt_ink ink,
+static void put_cell(const hwt_terminal *term, size_t *owed, size_t width, hwt_style style,
                      const char *text)
 {
     *owed += GRID_GAP + width - hwt_text_width(text);
     if (!*text)
         return;
-    fprintf(page->out, "%*s", (int)*owed, "");
-    hwt_put(page, ink, text);
+    fprintf(term->out, "%*s", (int)*owed, "");
+    hwt_put(term, style, text);
     *owed = 0;
 }
 
@@ -94,44 +96,44 @@ static size_t cut_padding(char *text)
     return full - length;
 }
 
-static void print_strip(const hwt_grid *grid, const strip *s, const hwt_page *page)
+static void print_strip(const hwt_grid *grid, const strip *s, const hwt_terminal *term)
 {
     char text[LABEL_SIZE];
-    size_t owed = put_label(page, s, HWT_DIM, grid->corner);
+    size_t owed = put_label(term, s, HWT_DIM, grid->corner);
     for (size_t i = 0; i < s->count; i++)
-        put_cell(page, &owed, s->widths[i], HWT_DIM, title_of(grid, s, s->columns[i], text));
-    putc('\n', page->out);
+        put_cell(term, &owed, s->widths[i], HWT_DIM, title_of(grid, s, s->columns[i], text));
+    putc('\n', term->out);
     for (size_t row = 0; row < grid->row_count; row++) {
         grid->label(grid->context, row, text, sizeof text);
-        owed = put_label(page, s, HWT_PLAIN, text);
+        owed = put_label(term, s, HWT_PLAIN, text);
         for (size_t i = 0; i < s->count; i++) {
             hwt_grid_cell cell = grid->cell(grid->context, row, s->columns[i]);
             size_t padding = cut_padding(cell.text);
-            put_cell(page, &owed, s->widths[i] - padding, cell.ink, cell.text);
+            put_cell(term, &owed, s->widths[i] - padding, cell.style, cell.text);
             owed += padding;
         }
-        putc('\n', page->out);
+        putc('\n', term->out);
     }
-    putc('\n', page->out);
+    putc('\n', term->out);
 }
 
-void hwt_grid_print(const hwt_grid *grid, const hwt_page *page)
+void hwt_grid_print(const hwt_grid *grid, const hwt_terminal *term)
 {
     strip s = {.label_width = measure_labels(grid)};
     for (size_t next = 0; next < grid->column_count && grid->row_count > 0;) {
         fill_strip(grid, &s, &next);
         if (s.count > 0)
-            print_strip(grid, &s, page);
+            print_strip(grid, &s, term);
     }
 }
 
 hwt_grid_cell hwt_marked_cell(const char *number, const char *unit, uint32_t status)
 {
-    bool is_doubtful = status == HWTALLY_ESTIMATED || status == HWTALLY_PARTIAL;
-    hwt_grid_cell cell = {.ink = status == HWTALLY_UNAVAILABLE ? HWT_DIM
-                                 : is_doubtful                 ? HWT_YELLOW
-                                                               : HWT_PLAIN};
-    const char *mark = !is_doubtful ? "" : status == HWTALLY_PARTIAL ? ">" : "~";
+    bool is_inexact = status == HWTALLY_ESTIMATED || status == HWTALLY_PARTIAL;
+    hwt_grid_cell cell = {.style = status == HWTALLY_UNAVAILABLE ? HWT_DIM
+                                   : is_inexact                  ? HWT_YELLOW
+                                                                 : HWT_PLAIN};
+    const char *mark = !is_inexact ? "" : status == HWTALLY_PARTIAL ? ">" : "~";
     hwt_format(cell.text, sizeof cell.text, "%s%s%s%s", strcmp(number, "n/a") == 0 ? "" : mark,
                number, *unit && *unit != '%' ? " " : "", unit);
     return cell;

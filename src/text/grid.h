@@ -7,7 +7,7 @@
 
 typedef struct hwt_grid_cell {
     char text[96];
-    hwt_ink ink;
+    hwt_style style;
 } hwt_grid_cell;
 
 /* Cells are asked for more than once, so that a large grid takes no memory. */
@@ -20,7 +20,7 @@ typedef struct hwt_grid {
     const void *context;
 } hwt_grid;
 
-void hwt_grid_print(const hwt_grid *grid, const hwt_page *page);
+void hwt_grid_print(const hwt_grid *grid, const hwt_terminal *term);
 
 /* A value with its unit, after "~" if it is estimated and ">" if it is partial. */
 hwt_grid_cell hwt_marked_cell(const char *number, const char *unit, uint32_t status);

@@ -120,28 +120,28 @@ void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *cont
         visit(context, "Warning:", notes->warnings.items[i], NULL);
 }
 
-static void print_note(const note *n, const hwt_page *page)
+static void print_note(const note *n, const hwt_terminal *term)
 {
     char label[32], names[NAMES_SIZE];
     hwt_format(label, sizeof label, "  %s ", status_labels[n->status]);
     list_names(n, names);
-    hwt_paragraph(page, HWT_YELLOW, label, "%s", names);
-    hwt_paragraph(page, HWT_DIM, "    why: ", "%s", n->reason);
+    hwt_paragraph(term, HWT_YELLOW, label, "%s", names);
+    hwt_paragraph(term, HWT_DIM, "    why: ", "%s", n->reason);
     if (n->remedy)
-        hwt_paragraph(page, HWT_DIM, "    fix: ", "%s", n->remedy);
-    putc('\n', page->out);
+        hwt_paragraph(term, HWT_DIM, "    fix: ", "%s", n->remedy);
+    putc('\n', term->out);
 }
 
-void hwt_notes_print(hwt_notes *notes, const hwt_page *page)
+void hwt_notes_print(hwt_notes *notes, const hwt_terminal *term)
 {
     for (size_t i = 0; i < notes->count; i++)
-        print_note(&notes->items[i], page);
+        print_note(&notes->items[i], term);
     for (size_t i = 0; i < notes->warnings.count; i++)
-        hwt_paragraph(page, HWT_YELLOW, "  Warning: ", "%s", notes->warnings.items[i]);
+        hwt_paragraph(term, HWT_YELLOW, "  Warning: ", "%s", notes->warnings.items[i]);
     if (notes->warnings.count)
-        putc('\n', page->out);
+        putc('\n', term->out);
     if (notes->arena.failed)
-        fputs("  (memory ran out, so some notes are missing)\n", page->out);
+        fputs("  (memory ran out, so some notes are missing)\n", term->out);
     hwt_arena_free(&notes->arena);
     *notes = (hwt_notes){0};
 }

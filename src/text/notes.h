@@ -27,7 +27,7 @@ typedef void hwt_note_visitor(void *context, const char *label, const char *text
 void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *context);
 
 /* Prints the notes and empties them. */
-void hwt_notes_print(hwt_notes *notes, const hwt_page *page);
+void hwt_notes_print(hwt_notes *notes, const hwt_terminal *term);
 
 /* A word or two beside a value: "partial", "estimated from 33%", "user only"; or nothing. */
 void hwt_tally_mark(char *out, size_t size, const hwt_tally *tally);

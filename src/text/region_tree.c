@@ -133,7 +133,7 @@ static void note_metrics(tree *t, const hwt_measurement *region)
     }
 }
 
-static void survey(tree *t, const hwt_results *results, hwt_notes *notes)
+static void availability(tree *t, const hwt_results *results, hwt_notes *notes)
 {
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *region = &results->measurements.items[i];
@@ -151,7 +151,7 @@ static void survey(tree *t, const hwt_results *results, hwt_notes *notes)
     }
 }
 
-static void print_overhead(const tree *t, const hwt_page *page)
+static void print_overhead(const tree *t, const hwt_terminal *term)
 {
     char costs[1024] = "";
     for (size_t i = 0; i < t->fullest->event_count; i++) {
@@ -162,31 +162,31 @@ static void print_overhead(const tree *t, const hwt_page *page)
                        tally->name);
     }
     if (*costs)
-        hwt_paragraph(page, HWT_PLAIN, "  ", "An empty region counts %s; that is not subtracted.",
+        hwt_paragraph(term, HWT_PLAIN, "  ", "An empty region counts %s; that is not subtracted.",
                       costs);
     if (t->has_short)
-        hwt_paragraph(page, HWT_YELLOW, "  * ",
+        hwt_paragraph(term, HWT_YELLOW, "  * ",
                       "Too short to trust: the marks are over a tenth of its counts. Mark a whole "
                       "loop instead, and give the items to hwtally_end_items.");
-    fputs(*costs || t->has_short ? "\n" : "", page->out);
+    fputs(*costs || t->has_short ? "\n" : "", term->out);
 }
 
-void hwt_print_regions(const hwt_page *page, const hwt_results *results, hwt_notes *notes)
+void hwt_print_regions(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
 {
     static const char *const corners[] = {"total", "self", "per call", "per item", "metrics"};
     tree t = {.regions = calloc(results->measurements.count + 1, sizeof(const hwt_measurement *))};
     notes->arena.failed |= !t.regions;
     if (t.regions)
-        survey(&t, results, notes);
+        availability(&t, results, notes);
     if (t.count > 0) {
         t.tails = calloc(t.fullest->event_count + 1, sizeof *t.tails);
         notes->arena.failed |= !t.tails;
     }
     if (t.tails) {
         const bool is_shown[] = {true, t.has_nesting, t.has_repeats, t.has_items, true};
-        fputs("  ", page->out);
-        hwt_put(page, HWT_BOLD, "Regions");
-        fputs("\n\n", page->out);
+        fputs("  ", term->out);
+        hwt_put(term, HWT_BOLD, "Regions");
+        fputs("\n\n", term->out);
         for (t.view = TOTAL; t.view <= METRICS; t.view++) {
             size_t columns =
                 t.view == METRICS ? t.metric_count : FACT_COUNT + t.fullest->event_count;
@@ -195,9 +195,9 @@ void hwt_print_regions(const hwt_page *page, const hwt_results *results, hwt_not
             if (!is_shown[t.view])
                 continue;
             measure_tails(&t);
-            hwt_grid_print(&grid, page);
+            hwt_grid_print(&grid, term);
         }
-        print_overhead(&t, page);
+        print_overhead(&t, term);
     }
     free(t.tails);
     free(t.regions);

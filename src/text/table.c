@@ -9,7 +9,7 @@ typedef struct hwt_table_row {
     struct cell {
         const char *text;
         uint32_t width;
-        hwt_ink ink;
+        hwt_style style;
     } * cells;
     size_t count;
 } row;
@@ -24,7 +24,7 @@ void hwt_table_row(hwt_table *table)
     rows[table->count++] = (row){.cells = cells};
 }
 
-void hwt_table_cell(hwt_table *table, hwt_ink ink, const char *format, ...)
+void hwt_table_cell(hwt_table *table, hwt_style style, const char *format, ...)
 {
     char text[2048];
     va_list arguments;
@@ -36,7 +36,7 @@ void hwt_table_cell(hwt_table *table, hwt_ink ink, const char *format, ...)
         return;
     row *last = &table->rows[table->count - 1];
     if (table->layout[last->count])
-        last->cells[last->count++] = (struct cell){copy, (uint32_t)hwt_text_width(text), ink};
+        last->cells[last->count++] = (struct cell){copy, (uint32_t)hwt_text_width(text), style};
 }
 
 void hwt_table_skip(hwt_table *table, size_t columns)
@@ -65,10 +65,10 @@ static geometry measure(const hwt_table *table)
     size_t rest = MARGIN;
     for (size_t c = 1; c < g.count; c++)
         rest += g.widths[c] ? gap_before(table, c) + g.widths[c] : 0;
-    if (rest + g.widths[0] <= HWT_PAGE_WIDTH)
+    if (rest + g.widths[0] <= HWT_TERMINAL_WIDTH)
         return g;
-    size_t room = rest + NARROWEST_FIRST_COLUMN < HWT_PAGE_WIDTH ? HWT_PAGE_WIDTH - rest
-                                                                 : NARROWEST_FIRST_COLUMN;
+    size_t room = rest + NARROWEST_FIRST_COLUMN < HWT_TERMINAL_WIDTH ? HWT_TERMINAL_WIDTH - rest
+                                                                     : NARROWEST_FIRST_COLUMN;
     g.widths[0] = 1;
     for (size_t r = 0; r < table->count; r++) {
         size_t width = table->rows[r].count ? table->rows[r].cells[0].width : 0;
@@ -78,14 +78,15 @@ static geometry measure(const hwt_table *table)
 }
 
 /* What does not fit goes below the row, from this column on. */
-static void print_rest(const hwt_table *table, const row *r, size_t column, const hwt_page *page)
+static void print_rest(const hwt_table *table, const row *r, size_t column,
+                       const hwt_terminal *term)
 {
     char text[4096] = "";
     for (size_t c = column; c < r->count; c++)
         if (r->cells[c].width > 0)
             hwt_append(text, sizeof text, "%*s%s", *text ? (int)gap_before(table, c) : 0, "",
                        r->cells[c].text);
-    hwt_paragraph(page, HWT_PLAIN, "      ", "%s", text);
+    hwt_paragraph(term, HWT_PLAIN, "      ", "%s", text);
 }
 
 /* A number is never parted from its unit. */
@@ -93,10 +94,11 @@ static bool fits(const hwt_table *table, const row *r, size_t column, size_t end
 {
     if (column + 1 < r->count && table->layout[column + 1] == '-' && r->cells[column + 1].width)
         end += gap_before(table, column + 1) + r->cells[column + 1].width;
-    return end <= HWT_PAGE_WIDTH;
+    return end <= HWT_TERMINAL_WIDTH;
 }
 
-static void print_row(const hwt_table *table, const row *r, const geometry *g, const hwt_page *page)
+static void print_row(const hwt_table *table, const row *r, const geometry *g,
+                      const hwt_terminal *term)
 {
     size_t cursor = 0, edge = 0;
     for (size_t c = 0; c < r->count; c++) {
@@ -105,36 +107,36 @@ static void print_row(const hwt_table *table, const row *r, const geometry *g, c
         edge = g->widths[c] ? start + g->widths[c] : edge;
         if (cell->width == 0)
             continue;
-        if (c == 0 && MARGIN + cell->width > HWT_PAGE_WIDTH) {
-            hwt_paragraph(page, HWT_PLAIN, "  ", "%s", cell->text);
+        if (c == 0 && MARGIN + cell->width > HWT_TERMINAL_WIDTH) {
+            hwt_paragraph(term, HWT_PLAIN, "  ", "%s", cell->text);
             continue;
         }
         if (table->layout[c] == 'r' && cell->width <= g->widths[c])
             start = edge - cell->width;
         if (cursor >= start) {
-            putc('\n', page->out);
+            putc('\n', term->out);
             cursor = 0;
         }
         if (c > 0 && !fits(table, r, c, start + cell->width)) {
-            fputs(cursor ? "\n" : "", page->out);
-            print_rest(table, r, c, page);
+            fputs(cursor ? "\n" : "", term->out);
+            print_rest(table, r, c, term);
             return;
         }
-        fprintf(page->out, "%*s", (int)(start - cursor), "");
-        hwt_put(page, cell->ink, cell->text);
+        fprintf(term->out, "%*s", (int)(start - cursor), "");
+        hwt_put(term, cell->style, cell->text);
         cursor = start + cell->width;
     }
     if (cursor > 0 || r->count == 0 || r->cells[0].width == 0)
-        putc('\n', page->out);
+        putc('\n', term->out);
 }
 
-void hwt_table_print(hwt_table *table, const hwt_page *page)
+void hwt_table_print(hwt_table *table, const hwt_terminal *term)
 {
     geometry g = measure(table);
     for (size_t r = 0; r < table->count; r++)
-        print_row(table, &table->rows[r], &g, page);
+        print_row(table, &table->rows[r], &g, term);
     if (table->arena.failed)
-        fputs("  (memory ran out, so this table is cut short)\n", page->out);
+        fputs("  (memory ran out, so this table is cut short)\n", term->out);
     hwt_arena_free(&table->arena);
     *table = (hwt_table){.layout = table->layout};
 }

@@ -23,10 +23,10 @@ typedef struct hwt_table {
 void hwt_table_row(hwt_table *table);
 
 /* Fills the row's next column. */
-void hwt_table_cell(hwt_table *table, hwt_ink ink, const char *format, ...) HWT_PRINTF(3, 4);
+void hwt_table_cell(hwt_table *table, hwt_style style, const char *format, ...) HWT_PRINTF(3, 4);
 void hwt_table_skip(hwt_table *table, size_t columns);
 
 /* Prints the table and empties it. */
-void hwt_table_print(hwt_table *table, const hwt_page *page);
+void hwt_table_print(hwt_table *table, const hwt_terminal *term);
 
 #endif

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-hwt_page hwt_page_on(FILE *out)
+hwt_terminal hwt_terminal_on(FILE *out)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
     bool is_refused = (no_colour && *no_colour) || (terminal && strcmp(terminal, "dumb") == 0);
-    return (hwt_page){out, !is_refused && isatty(fileno(out))};
+    return (hwt_terminal){out, !is_refused && isatty(fileno(out))};
 }
 
 /* wcwidth depends on the locale, so the main ranges are listed here. */
@@ -86,15 +86,15 @@ static void put_part(FILE *out, const char *text, size_t length)
     }
 }
 
-void hwt_put(const hwt_page *page, hwt_ink ink, const char *text)
+void hwt_put(const hwt_terminal *term, hwt_style style, const char *text)
 {
     static const char *const codes[] = {"", "1", "2", "31", "32", "33", "34", "35"};
-    bool is_inked = page->has_colour && ink != HWT_PLAIN && *text;
-    if (is_inked)
-        fprintf(page->out, "\033[%sm", codes[ink]);
-    put_part(page->out, text, strlen(text));
-    if (is_inked)
-        fputs("\033[0m", page->out);
+    bool is_styled = term->has_colour && style != HWT_PLAIN && *text;
+    if (is_styled)
+        fprintf(term->out, "\033[%sm", codes[style]);
+    put_part(term->out, text, strlen(text));
+    if (is_styled)
+        fputs("\033[0m", term->out);
 }
 
 /* A word longer than a line is left whole, so that a path can still be copied. */
@@ -106,8 +106,8 @@ static size_t line_length(const char *text, size_t columns)
     return end > 0 ? end : length + strcspn(text + length, " ");
 }
 
-void hwt_paragraph(const hwt_page *page, hwt_ink label_ink, const char *label, const char *format,
-                   ...)
+void hwt_paragraph(const hwt_terminal *term, hwt_style label_style, const char *label,
+                   const char *format, ...)
 {
     char text[4096];
     va_list arguments;
@@ -116,16 +116,16 @@ void hwt_paragraph(const hwt_page *page, hwt_ink label_ink, const char *label, c
     va_end(arguments);
 
     size_t indent = hwt_text_width(label);
-    size_t columns = indent < HWT_PAGE_WIDTH - 20 ? HWT_PAGE_WIDTH - indent : 20;
-    hwt_put(page, label_ink, label);
+    size_t columns = indent < HWT_TERMINAL_WIDTH - 20 ? HWT_TERMINAL_WIDTH - indent : 20;
+    hwt_put(term, label_style, label);
     for (const char *line = text;;) {
         size_t length = line_length(line, columns);
-        put_part(page->out, line, length);
-        putc('\n', page->out);
+        put_part(term->out, line, length);
+        putc('\n', term->out);
         line += length + strspn(line + length, " ");
         if (!*line)
             return;
-        fprintf(page->out, "%*s", (int)indent, "");
+        fprintf(term->out, "%*s", (int)indent, "");
     }
 }
 
@@ -143,8 +143,8 @@ void hwt_shorten(char *out, size_t size, const char *text, size_t width)
 
 void hwt_print_error(const hwtally_error *err)
 {
-    hwt_page page = hwt_page_on(stderr);
-    hwt_paragraph(&page, HWT_RED, "hwtally: ", "%s", err->cause);
-    hwt_paragraph(&page, HWT_DIM, "    fix: ", "%s", err->remedy);
+    hwt_terminal term = hwt_terminal_on(stderr);
+    hwt_paragraph(&term, HWT_RED, "hwtally: ", "%s", err->cause);
+    hwt_paragraph(&term, HWT_DIM, "    fix: ", "%s", err->remedy);
     fflush(stderr);
 }

@@ -8,9 +8,9 @@
 
 #include <stdio.h>
 
-enum { HWT_PAGE_WIDTH = 80 };
+enum { HWT_TERMINAL_WIDTH = 80 };
 
-typedef enum hwt_ink {
+typedef enum hwt_style {
     HWT_PLAIN,
     HWT_BOLD,
     HWT_DIM,
@@ -19,24 +19,24 @@ typedef enum hwt_ink {
     HWT_YELLOW,
     HWT_BLUE,
     HWT_MAGENTA
-} hwt_ink;
+} hwt_style;
 
-typedef struct hwt_page {
+typedef struct hwt_terminal {
     FILE *out;
     bool has_colour;
-} hwt_page;
+} hwt_terminal;
 
 /* Looks at the stream, NO_COLOR and TERM. */
-hwt_page hwt_page_on(FILE *out);
+hwt_terminal hwt_terminal_on(FILE *out);
 
-void hwt_put(const hwt_page *page, hwt_ink ink, const char *text);
+void hwt_put(const hwt_terminal *term, hwt_style style, const char *text);
 
 /* The number of columns that hwt_put takes for the text. */
 size_t hwt_text_width(const char *text);
 
 /* Writes a label and then text, wrapped at spaces. Later lines start where the text did. */
-void hwt_paragraph(const hwt_page *page, hwt_ink label_ink, const char *label, const char *format,
-                   ...) HWT_PRINTF(4, 5);
+void hwt_paragraph(const hwt_terminal *term, hwt_style label_style, const char *label,
+                   const char *format, ...) HWT_PRINTF(4, 5);
 
 /* Prints the cause and the remedy on standard error. */
 void hwt_print_error(const hwtally_error *err);

@@ -80,7 +80,7 @@ TEST(a_child_has_its_parents_mappings_and_then_its_own)
 
 static void put(decoder *d, uint32_t id, uint64_t a, uint64_t b)
 {
-    decoder_add(&(hwt_kdebug_record){.arguments = {a, b}, .thread = THREAD, .id = id}, 1, d);
+    decoder_add(&(kdebug_record){.arguments = {a, b}, .thread = THREAD, .id = id}, 1, d);
 }
 
 TEST(frames_after_a_gap_are_not_joined_to_the_sample_before_it)

@@ -10,12 +10,12 @@ enum { LOST = 0x07020008, OUT_OF_ORDER = 0x07020014, START = 1, END = 2 };
 enum { UNIQUE = 1000, COMMAND = 50, CHILD = 51, STRANGER = 52 };
 enum { OUTSIDER = 1, LAUNCHER = 10, MAIN = 11 };
 
-static hwt_ledger ledger;
+static thread_totals totals;
 
 static void put(uint64_t thread, uint32_t id, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 {
-    hwt_kdebug_record record = {.arguments = {a, b, c, d}, .thread = thread, .id = id};
-    hwt_ledger_add(&record, 1, &ledger);
+    kdebug_record record = {.arguments = {a, b, c, d}, .thread = thread, .id = id};
+    thread_totals_add(&record, 1, &totals);
 }
 
 static void birth(uint64_t creator, uint64_t thread, uint64_t pid)
@@ -57,8 +57,8 @@ static void finish(uint64_t thread, uint64_t pid, uint64_t n)
 
 static void begin(bool is_attached)
 {
-    hwt_ledger_free(&ledger);
-    ledger = (hwt_ledger){.pid = COMMAND, .counter_count = 10, .is_attached = is_attached};
+    thread_totals_free(&totals);
+    totals = (thread_totals){.pid = COMMAND, .counter_count = 10, .is_attached = is_attached};
 }
 
 static void launch(void)
@@ -69,12 +69,12 @@ static void launch(void)
     finish(LAUNCHER, COMMAND, 7000000);
 }
 
-#define assert_books(n, expected_unsampled, expected_running)                          \
-    do {                                                                               \
-        for (uint64_t i = 0; i < HWTALLY_KPC_MAX_COUNTERS; i++)                        \
-            assert_int_equal(ledger.total[i], i < 10 ? (uint64_t)(n) * (i + 1) : 0);   \
-        assert_int_equal(hwt_ledger_find_gaps(&ledger).unsampled, expected_unsampled); \
-        assert_int_equal(hwt_ledger_find_gaps(&ledger).running, expected_running);     \
+#define assert_books(n, expected_unsampled, expected_running)                             \
+    do {                                                                                  \
+        for (uint64_t i = 0; i < HWTALLY_KPC_MAX_COUNTERS; i++)                           \
+            assert_int_equal(totals.total[i], i < 10 ? (uint64_t)(n) * (i + 1) : 0);      \
+        assert_int_equal(thread_totals_find_gaps(&totals).unsampled, expected_unsampled); \
+        assert_int_equal(thread_totals_find_gaps(&totals).running, expected_running);     \
     } while (0)
 
 TEST(descendants_count_and_nobody_else_does)
@@ -94,7 +94,7 @@ TEST(descendants_count_and_nobody_else_does)
     finish(17, COMMAND - 1, 9000);
     finish(MAIN, COMMAND, 1);
     assert_books(321, 0, 0);
-    assert_int_equal(ledger.first_process_fixed, 3 * 7000001);
+    assert_int_equal(totals.first_process_fixed, 3 * 7000001);
 }
 
 TEST(a_reused_pid_is_another_process)
@@ -130,9 +130,9 @@ TEST(the_launchers_late_sample_is_awaited_but_not_counted)
     birth(OUTSIDER, LAUNCHER, COMMAND);
     exec(LAUNCHER, MAIN, COMMAND, true);
     finish(MAIN, COMMAND, 1);
-    assert_true(hwt_ledger_find_gaps(&ledger).lacks_launcher);
+    assert_true(thread_totals_find_gaps(&totals).lacks_launcher);
     finish(LAUNCHER, COMMAND, 9000);
-    assert_false(hwt_ledger_find_gaps(&ledger).lacks_launcher);
+    assert_false(thread_totals_find_gaps(&totals).lacks_launcher);
     assert_books(1, 0, 0);
 }
 
@@ -177,12 +177,12 @@ TEST(zeros_and_falling_counts_are_refused)
     launch();
     finish(MAIN, COMMAND, 0);
     assert_books(0, 1, 0);
-    assert_false(ledger.has_counts);
+    assert_false(totals.has_counts);
     launch();
     sample(MAIN, 10);
     finish(MAIN, COMMAND, 9);
     assert_books(10, 1, 0);
-    assert_true(ledger.has_bad_sample);
+    assert_true(totals.has_bad_sample);
 }
 
 TEST(halves_of_two_samples_are_not_joined_across_a_loss)
@@ -194,7 +194,7 @@ TEST(halves_of_two_samples_are_not_joined_across_a_loss)
         put(0, markers[m], 0, 0, 0, 0);
         piece(MAIN, 1, 50);
         piece(MAIN, 2, 50);
-        assert_true(ledger.lost_records);
+        assert_true(totals.lost_records);
         assert_books(0, 1, 0);
     }
 }
@@ -216,9 +216,9 @@ TEST(an_older_thread_starts_from_its_first_sample)
     hwt_kpc_counts counts;
     bool is_whole_life;
     begin(true);
-    ledger.keeps_threads = true;
+    totals.keeps_threads = true;
     sample(MAIN, 9000);
-    assert_false(hwt_ledger_thread_counts(&ledger, MAIN, counts, &is_whole_life));
+    assert_false(thread_totals_of(&totals, MAIN, counts, &is_whole_life));
     finish(MAIN, COMMAND, 9001);
     sample(12, 0); /* it had no buffer yet, and gets an empty one */
     finish(12, COMMAND, 20);
@@ -226,21 +226,21 @@ TEST(an_older_thread_starts_from_its_first_sample)
     birth(12, 14, CHILD);
     finish(13, COMMAND, 300);
     assert_books(321, 0, 0);
-    assert_true(hwt_ledger_thread_counts(&ledger, 12, counts, &is_whole_life));
+    assert_true(thread_totals_of(&totals, 12, counts, &is_whole_life));
     assert_true(counts[0] == 20 && !is_whole_life);
-    assert_true(hwt_ledger_thread_counts(&ledger, 13, counts, &is_whole_life));
+    assert_true(thread_totals_of(&totals, 13, counts, &is_whole_life));
     assert_true(counts[9] == 3000 && is_whole_life);
 }
 
 TEST(a_lone_record_has_only_the_start_bit)
 {
     begin(false);
-    ledger.counter_count = 3;
+    totals.counter_count = 3;
     birth(OUTSIDER, LAUNCHER, COMMAND);
     exec(LAUNCHER, MAIN, COMMAND, true);
     exit_record(MAIN, COMMAND);
     put(MAIN, COUNTERS | START, 1, 2, 3, UINT64_MAX);
-    assert_memory_equal(ledger.total, ((uint64_t[]){1, 2, 3, 0}), 4 * sizeof(uint64_t));
+    assert_memory_equal(totals.total, ((uint64_t[]){1, 2, 3, 0}), 4 * sizeof(uint64_t));
 }
 
 /* Mostly known ids and small arguments, so that the records meet each other. */
@@ -275,20 +275,19 @@ TEST(any_garbage_leaves_the_total_equal_to_its_threads)
     for (uint64_t stream = 0; stream < 660; stream++) {
         uint64_t seed = stream + 1;
         begin(stream % 2);
-        ledger.counter_count = (uint32_t)(stream / 2 % (HWTALLY_KPC_MAX_COUNTERS + 1));
-        ledger.keeps_threads = true;
+        totals.counter_count = (uint32_t)(stream / 2 % (HWTALLY_KPC_MAX_COUNTERS + 1));
+        totals.keeps_threads = true;
         for (int n = 0; n < 3000; n++)
             put_garbage(&seed, 0);
         hwt_kpc_counts sum = {0}, counts;
         bool is_whole_life;
-        for (const hwt_ledger_thread *t = ledger.threads;
-             t && t < ledger.threads + ledger.thread_count; t++)
-            if (!t->is_launchers &&
-                hwt_ledger_thread_counts(&ledger, t->id, counts, &is_whole_life))
+        for (const traced_thread *t = totals.threads; t && t < totals.threads + totals.thread_count;
+             t++)
+            if (!t->is_launchers && thread_totals_of(&totals, t->id, counts, &is_whole_life))
                 for (size_t i = 0; i < LENGTH(sum); i++)
                     sum[i] += counts[i];
-        assert_memory_equal(sum, ledger.total, sizeof sum);
-        streams_with_counts += ledger.has_counts;
+        assert_memory_equal(sum, totals.total, sizeof sum);
+        streams_with_counts += totals.has_counts;
     }
     assert_true(streams_with_counts > 50);
 }
@@ -312,6 +311,6 @@ int main(void)
         cmocka_unit_test(any_garbage_leaves_the_total_equal_to_its_threads),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    hwt_ledger_free(&ledger);
+    thread_totals_free(&totals);
     return failed != 0;
 }

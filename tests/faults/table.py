@@ -152,7 +152,7 @@ FAULTS = [
         "lost-records-ignored",
         "apple_thread_totals",
         "cli/measure/darwin/thread_totals.c",
-        "    ledger->lost_records = true;\n",
+        "    totals->lost_records = true;\n",
         "",
     ),
     Fault(
@@ -187,8 +187,8 @@ FAULTS = [
         "backward-counts-ignored",
         "cli_mac_samples",
         "cli/measure/darwin/process_values.c",
-        "if (run->ledger.has_bad_sample)",
-        "if (run->ledger.has_bad_sample && !has_counts)",
+        "if (run->totals.has_bad_sample)",
+        "if (run->totals.has_bad_sample && !has_counts)",
     ),
     Fault(
         "machine-misses-interference",
@@ -215,8 +215,8 @@ FAULTS = [
         "profile-ignores-disorder",
         "apple_samples",
         "cli/sample/darwin/decoder.c",
-        "r->id == HWT_KDEBUG_LOST || r->id == HWT_KDEBUG_OUT_OF_ORDER",
-        "r->id == HWT_KDEBUG_LOST",
+        "r->id == KDEBUG_LOST || r->id == KDEBUG_OUT_OF_ORDER",
+        "r->id == KDEBUG_LOST",
     ),
     Fault(
         "overflow-mode-bit-misplaced",

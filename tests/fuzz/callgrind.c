@@ -6,7 +6,7 @@
 
 typedef struct reading {
     callgrind_reader reader;
-    account account;
+    process_totals process_totals;
     uint64_t digest, dump_count;
     __extension__ unsigned __int128 instructions;
     dump last;
@@ -23,7 +23,7 @@ static void take_dump(void *context, const dump *d)
     r->dump_count++;
     r->instructions += d->costs.of[COST_IR];
     r->last = *d;
-    account_add(&r->account, d);
+    process_totals_add(&r->process_totals, d);
 }
 
 static void read_in_pieces(reading *r, const char *bytes, size_t size, size_t piece)
@@ -55,7 +55,7 @@ static void check_round_trip(const dump *d)
     CHECK(again.dump_count == 1 && !again.reader.is_damaged);
     CHECK(again.last.from == d->from && again.last.to == d->to);
     CHECK(memcmp(&again.last.costs, &d->costs, sizeof d->costs) == 0);
-    account_free(&again.account);
+    process_totals_free(&again.process_totals);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -68,13 +68,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(whole.reader.programs == pieces.reader.programs);
     CHECK(is_printable(whole.reader.creator, "") && is_printable(whole.reader.complaint, ""));
 
-    CHECK(!whole.account.arena.failed && whole.account.dump_count == whole.dump_count);
-    CHECK(account_find_gap(&whole.account, whole.reader.programs) <= GAP_THREADS);
+    CHECK(!whole.process_totals.arena.failed &&
+          whole.process_totals.dump_count == whole.dump_count);
+    CHECK(process_totals_find_gap(&whole.process_totals, whole.reader.programs) <= GAP_THREADS);
     /* A child's dump repeats some of its parent's work, so the total is at most the sum. */
-    CHECK(whole.account.total.of[COST_IR] <= whole.instructions);
+    CHECK(whole.process_totals.total.of[COST_IR] <= whole.instructions);
     if (whole.dump_count)
         check_round_trip(&whole.last);
-    account_free(&whole.account);
-    account_free(&pieces.account);
+    process_totals_free(&whole.process_totals);
+    process_totals_free(&pieces.process_totals);
     return 0;
 }

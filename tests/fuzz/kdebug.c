@@ -20,17 +20,17 @@ enum { ROOT_PID = 5, PERIOD = 1000, BATCH_SIZE = 64, PAGE = 0x1000, NO_CHILD = I
 static const struct {
     char letter;
     uint32_t id;
-} kinds[] = {{'n', HWT_KDEBUG_NEW_THREAD},
-             {'e', HWT_KDEBUG_EXEC},
-             {'f', HWT_KDEBUG_THREAD_FREED},
-             {'x', HWT_KDEBUG_THREAD_EXIT},
-             {'l', HWT_KDEBUG_LOST},
-             {'r', HWT_KDEBUG_OUT_OF_ORDER},
-             {'s', HWT_KDEBUG_SAMPLE | HWT_KDEBUG_START},
-             {'i', HWT_KDEBUG_THREAD_INFO},
-             {'h', HWT_KDEBUG_STACK_HEADER},
-             {'w', HWT_KDEBUG_STACK_FRAMES},
-             {'o', HWT_KDEBUG_OVERFLOW | HWT_KDEBUG_START}};
+} kinds[] = {{'n', KDEBUG_NEW_THREAD},
+             {'e', KDEBUG_EXEC},
+             {'f', KDEBUG_THREAD_FREED},
+             {'x', KDEBUG_THREAD_EXIT},
+             {'l', KDEBUG_LOST},
+             {'r', KDEBUG_OUT_OF_ORDER},
+             {'s', KDEBUG_SAMPLE | KDEBUG_START},
+             {'i', KDEBUG_THREAD_INFO},
+             {'h', KDEBUG_STACK_HEADER},
+             {'w', KDEBUG_STACK_FRAMES},
+             {'o', KDEBUG_OVERFLOW | KDEBUG_START}};
 
 static memory_file program, atos_output;
 static bool is_asking_atos;
@@ -99,9 +99,9 @@ FILE *__wrap_fdopen(int fd, const char *mode)
     return fopen(atos_output.path, mode);
 }
 
-static hwt_kdebug_record read_record(const char *line)
+static kdebug_record read_record(const char *line)
 {
-    hwt_kdebug_record record = {0};
+    kdebug_record record = {0};
     for (size_t i = 0; i < HWT_LENGTH(kinds); i++)
         record.id = kinds[i].letter == *line ? kinds[i].id : record.id;
     record.thread = next_number(&line);
@@ -116,12 +116,12 @@ typedef struct expectation {
     bool is_followed;
 } expectation;
 
-static void expect(expectation *e, const hwt_kdebug_record *r)
+static void expect(expectation *e, const kdebug_record *r)
 {
-    bool is_trigger = r->id == (HWT_KDEBUG_SAMPLE | HWT_KDEBUG_START) && r->arguments[3];
-    e->most += is_trigger || r->id == HWT_KDEBUG_THREAD_INFO;
+    bool is_trigger = r->id == (KDEBUG_SAMPLE | KDEBUG_START) && r->arguments[3];
+    e->most += is_trigger || r->id == KDEBUG_THREAD_INFO;
     e->least += is_trigger && r->thread == 1 && e->is_followed;
-    e->is_followed &= r->id != HWT_KDEBUG_THREAD_FREED || r->arguments[0] != 1;
+    e->is_followed &= r->id != KDEBUG_THREAD_FREED || r->arguments[0] != 1;
 }
 
 static expectation decode(sample_store *store, char *lines)
@@ -130,7 +130,7 @@ static expectation decode(sample_store *store, char *lines)
     expectation e = {.is_followed = next_number(&line)};
     decoder d = {.store = store, .period = PERIOD, .has_link_register = next_number(&line)};
     decoder_follow(&d, ROOT_PID, e.is_followed);
-    hwt_kdebug_record batch[BATCH_SIZE];
+    kdebug_record batch[BATCH_SIZE];
     for (size_t count = 0; (line = strsep(&lines, "\n"));) {
         if (*line) {
             batch[count] = read_record(line);

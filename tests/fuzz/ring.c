@@ -13,7 +13,7 @@ enum { RING_SIZE = 8192, MOST_WORDS = 600 };
 
 typedef struct kernel {
     struct perf_event_mmap_page control;
-    hwt_ring ring;
+    ring_buffer ring;
     record_reader reader;
     uint64_t written_digest, read_digest, samples;
     bool has_lied;
@@ -63,7 +63,7 @@ static void take_record(const struct perf_event_header *record, void *context)
 /* Unless a size was false, the reader sees just what was written, wherever the ring wrapped. */
 static void end_round(kernel *k, bool is_final)
 {
-    bool is_sound = hwt_ring_drain(&k->ring, take_record, k);
+    bool is_sound = ring_drain(&k->ring, take_record, k);
     CHECK(k->control.data_tail == k->control.data_head);
     CHECK(k->has_lied || (is_sound && k->read_digest == k->written_digest));
     k->read_digest = k->written_digest = 0;

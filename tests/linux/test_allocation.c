@@ -93,8 +93,8 @@ TEST(a_run_that_cannot_be_kept_is_reported_and_stays_out_of_the_mean)
 static bool attempt_table(unsigned nth)
 {
     static char output[1 << 15];
-    hwt_page page = {.out = fmemopen(output, sizeof output, "w")};
-    assert_non_null(page.out);
+    hwt_terminal term = {.out = fmemopen(output, sizeof output, "w")};
+    assert_non_null(term.out);
     hwt_table table = {.layout = "lr"};
     failing_alloc_arm(nth);
     for (int row = 0; row < 1000; row++) {
@@ -102,9 +102,9 @@ static bool attempt_table(unsigned nth)
         hwt_table_cell(&table, HWT_PLAIN, "row");
         hwt_table_cell(&table, HWT_PLAIN, "%d", row);
     }
-    hwt_table_print(&table, &page);
+    hwt_table_print(&table, &term);
     bool has_failed = failing_alloc_disarm();
-    assert_int_equal(fclose(page.out), 0);
+    assert_int_equal(fclose(term.out), 0);
     assert_contains(output, has_failed ? "cut short" : "row  999\n");
     return has_failed;
 }

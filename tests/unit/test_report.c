@@ -8,16 +8,16 @@
 
 static char output[1 << 16];
 
-static hwt_page new_page(void)
+static hwt_terminal new_page(void)
 {
     FILE *out = fmemopen(output, sizeof output, "w");
     assert_non_null(out);
-    return (hwt_page){.out = out};
+    return (hwt_terminal){.out = out};
 }
 
-static const char *text_of(const hwt_page *page)
+static const char *text_of(const hwt_terminal *term)
 {
-    assert_int_equal(fclose(page->out), 0);
+    assert_int_equal(fclose(term->out), 0);
     return output;
 }
 
@@ -53,10 +53,10 @@ TEST(text_cannot_steer_the_terminal)
 {
     static const char hostile[] = {'\033', '[',    '2',    'J',    '\r',   '\xc2',
                                    '\x9b', '\xe2', '\x80', '\xae', '\xe6', 0};
-    hwt_page page = new_page();
-    page.has_colour = true;
-    hwt_put(&page, HWT_RED, hostile);
-    assert_string_equal(text_of(&page),
+    hwt_terminal term = new_page();
+    term.has_colour = true;
+    hwt_put(&term, HWT_RED, hostile);
+    assert_string_equal(text_of(&term),
                         "\033[31m\\x1b[2J\\x0d\\xc2\\x9b\\xe2\\x80\\xae\\xe6\033[0m");
 }
 
@@ -77,10 +77,10 @@ TEST(shortening_keeps_whole_characters_within_both_limits)
 TEST(a_paragraph_fills_its_lines_and_leaves_a_long_word_whole)
 {
     char expected[256];
-    hwt_page page = new_page();
-    hwt_paragraph(&page, HWT_DIM, "fix: ", "%073d a b %090d c", 1, 2);
+    hwt_terminal term = new_page();
+    hwt_paragraph(&term, HWT_DIM, "fix: ", "%073d a b %090d c", 1, 2);
     hwt_format(expected, sizeof expected, "fix: %073d a\n     b\n     %090d\n     c\n", 1, 2);
-    assert_string_equal(text_of(&page), expected);
+    assert_string_equal(text_of(&term), expected);
 }
 
 TEST(columns_line_up_and_empty_ones_take_no_room)
@@ -93,9 +93,9 @@ TEST(columns_line_up_and_empty_ones_take_no_room)
         for (size_t c = 0; c < LENGTH(rows[r]); c++)
             hwt_table_cell(&table, HWT_BOLD, "%s", rows[r][c]);
     }
-    hwt_page page = new_page();
-    hwt_table_print(&table, &page);
-    assert_string_equal(text_of(&page), "  日本         1.50 ms  partial\n"
+    hwt_terminal term = new_page();
+    hwt_table_print(&table, &term);
+    assert_string_equal(text_of(&term), "  日本         1.50 ms  partial\n"
                                         "  cycles  1,000,000\n");
 }
 
@@ -124,9 +124,9 @@ TEST(any_table_fits_the_page_and_loses_no_cell)
                 hwt_table_row(&table);
             hwt_table_cell(&table, HWT_PLAIN, "%s", random_text(&seed, most_words));
         }
-        hwt_page page = new_page();
-        hwt_table_print(&table, &page);
-        assert_fits(text_of(&page));
+        hwt_terminal term = new_page();
+        hwt_table_print(&table, &term);
+        assert_fits(text_of(&term));
         assert_int_equal(occurrences(output, "@"), cells);
         assert_null(strstr(output, "\n\n"));
     }
@@ -146,7 +146,7 @@ static const char *random_title(const void *context, size_t column)
 static hwt_grid_cell numbered_cell(const void *context, size_t row, size_t column)
 {
     (void)context;
-    hwt_grid_cell cell = {.ink = HWT_PLAIN};
+    hwt_grid_cell cell = {.style = HWT_PLAIN};
     hwt_format(cell.text, sizeof cell.text, "<%zu,%zu>", row, column);
     return cell;
 }
@@ -155,9 +155,9 @@ TEST(any_grid_fits_the_page_and_shows_each_cell_once)
 {
     for (uint64_t seed = 1; seed <= 200; seed++) {
         hwt_grid grid = {"thread", 3, 10, random_label, random_title, numbered_cell, &seed};
-        hwt_page page = new_page();
-        hwt_grid_print(&grid, &page);
-        assert_fits(text_of(&page));
+        hwt_terminal term = new_page();
+        hwt_grid_print(&grid, &term);
+        assert_fits(text_of(&term));
         for (size_t i = 0; i < 30; i++) {
             hwt_grid_cell cell = numbered_cell(NULL, i / 10, i % 10);
             assert_int_equal(occurrences(output, cell.text), i % 10 != 1);
@@ -180,9 +180,9 @@ TEST(a_reason_is_given_once_for_all_that_share_it)
     hwt_notes notes = {0};
     hwt_notes_gather(&notes, &measurement);
     hwt_notes_gather(&notes, &measurement);
-    hwt_page page = new_page();
-    hwt_notes_print(&notes, &page);
-    assert_string_equal(text_of(&page), "  Unavailable: a, c\n    why: no PMU\n    fix: get one\n\n"
+    hwt_terminal term = new_page();
+    hwt_notes_print(&notes, &term);
+    assert_string_equal(text_of(&term), "  Unavailable: a, c\n    why: no PMU\n    fix: get one\n\n"
                                         "  Note on: n\n    why: unproven\n\n"
                                         "  Warning: it failed\n\n");
 }

@@ -172,7 +172,7 @@ static int reset_with(const hwtally_kperf *kperf, hwtally_error *err)
     int code = hwt_kpc_take(&kpc, kperf, !is_arm, err);
     if (code)
         return code;
-    code = hwt_trace_reset(err);
+    code = trace_reset(err);
     if (code) {
         kperf->kpc_force_all_ctrs_set(0);
         return code;

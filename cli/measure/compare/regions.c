@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void regions_gather(contender *one, hwt_results *results)
+void regions_gather(variant *one, hwt_results *results)
 {
     hwt_results own = {.arena = results->arena};
     hwt_measurement *whole = hwt_measurements_add(&own.arena, &own.measurements, NULL);
@@ -18,7 +18,7 @@ void regions_gather(contender *one, hwt_results *results)
         hwt_add_warning_from(&results->arena, &results->warnings, one->name, own.warnings.items[i]);
 }
 
-static const char *label(hwt_arena *arena, const contender *one, const char *name)
+static const char *label(hwt_arena *arena, const variant *one, const char *name)
 {
     size_t size = name ? strlen(one->name) + strlen(name) + sizeof ": " : 1;
     char *text = hwt_arena_array(arena, size, 1);
@@ -27,7 +27,7 @@ static const char *label(hwt_arena *arena, const contender *one, const char *nam
     return text ? text : "";
 }
 
-void regions_save(const contender *one, hwt_results *results)
+void regions_save(const variant *one, hwt_results *results)
 {
     hwt_arena *arena = &results->arena;
     for (size_t i = 0; i < one->regions.count; i++) {
@@ -54,7 +54,7 @@ static bool same_path(const hwt_strings *a, const hwt_strings *b)
 }
 
 /* Two builds mostly have their regions in one order, so the search starts at the same place. */
-static const hwt_measurement *find_like(const contender *in, const contender *of, size_t index)
+static const hwt_measurement *find_like(const variant *in, const variant *of, size_t index)
 {
     for (size_t i = 0; i < in->regions.count; i++) {
         const hwt_measurement *region = &in->regions.items[(index + i) % in->regions.count];
@@ -64,7 +64,7 @@ static const hwt_measurement *find_like(const contender *in, const contender *of
     return NULL;
 }
 
-static void warn_of_unmatched(const contender *in, const contender *of, hwt_results *results)
+static void warn_of_unmatched(const variant *in, const variant *of, hwt_results *results)
 {
     for (size_t i = 0; i < of->regions.count; i++) {
         const char *name =
@@ -78,7 +78,7 @@ static void warn_of_unmatched(const contender *in, const contender *of, hwt_resu
     }
 }
 
-void regions_compare(const contender *baseline, const contender *candidate, hwt_comparing how,
+void regions_compare(const variant *baseline, const variant *candidate, hwt_comparing how,
                      hwt_results *results)
 {
     hwt_arena *arena = &results->arena;

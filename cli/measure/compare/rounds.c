@@ -15,7 +15,7 @@ enum { FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
 #define DEFAULT_BUDGET_NS UINT64_C(5000000000)
 #define STRETCHED_BUDGET_NS UINT64_C(60000000000)
 
-static int run_helper(contest *c, program *helper, const char *option, hwtally_error *err)
+static int run_helper(pairing *c, program *helper, const char *option, hwtally_error *err)
 {
     if (helper->arguments.count == 0)
         return HWTALLY_OK;
@@ -41,11 +41,11 @@ static bool same_helper(const program *a, const program *b)
 }
 
 /* Every set-up comes before any clean-up, so a shared `mkdir` or `rmdir` would fail if repeated. */
-static void drop_repeated_helpers(const contenders *all)
+static void drop_repeated_helpers(const variants *all)
 {
     for (size_t i = 0; i < all->count; i++) {
-        contender *one = &all->items[i];
-        for (const contender *earlier = all->items; earlier < one; earlier++) {
+        variant *one = &all->items[i];
+        for (const variant *earlier = all->items; earlier < one; earlier++) {
             if (same_helper(&earlier->setup, &one->setup))
                 one->setup.arguments.count = 0;
             if (same_helper(&earlier->cleanup, &one->cleanup))
@@ -70,7 +70,7 @@ static int check_input(const char *path, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static int set_up(contest *c, contender *one, hwtally_error *err)
+static int set_up(pairing *c, variant *one, hwtally_error *err)
 {
     one->is_set_up = true;
     int code = run_helper(c, &one->setup, "--setup", err), unused_status;
@@ -80,7 +80,7 @@ static int set_up(contest *c, contender *one, hwtally_error *err)
     return code ? code : check_input(one->program.input_path, err);
 }
 
-static void note_failure(contest *c, contender *one)
+static void note_failure(pairing *c, variant *one)
 {
     char how[96], fault[512];
     describe_end(how, sizeof how, &c->runner.end);
@@ -94,12 +94,12 @@ static void note_failure(contest *c, contender *one)
     c->has_failure |= !c->given->ignore_failure;
 }
 
-static bool is_dropped(const contest *c, const contender *one)
+static bool is_dropped(const pairing *c, const variant *one)
 {
     return one->fault && !c->given->ignore_failure;
 }
 
-static int run_contender(contest *c, contender *one, size_t pass_count, hwtally_error *err)
+static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_error *err)
 {
     int code = HWTALLY_OK;
     one->round_status = 0;
@@ -125,19 +125,19 @@ static int run_contender(contest *c, contender *one, size_t pass_count, hwtally_
 }
 
 /* With nothing left to compare, more rounds would be wasted. */
-static bool goes_on(const contest *c)
+static bool goes_on(const pairing *c)
 {
     bool has_pair = false;
-    for (size_t i = 0; i < c->contenders.count; i++) {
-        const contender *one = &c->contenders.items[i];
+    for (size_t i = 0; i < c->variants.count; i++) {
+        const variant *one = &c->variants.items[i];
         has_pair |= one->baseline != i && !is_dropped(c, one) &&
-                    !is_dropped(c, &c->contenders.items[one->baseline]);
+                    !is_dropped(c, &c->variants.items[one->baseline]);
     }
     return has_pair && !signals_stop_request();
 }
 
 /* The number is fixed before any measured run, so nothing that they show can end them early. */
-static uint64_t rounds_within_budget(const contest *c, uint64_t round_ns)
+static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
 {
     const settings *given = c->given;
     if (given->runs || given->simulate)
@@ -153,7 +153,7 @@ static uint64_t rounds_within_budget(const contest *c, uint64_t round_ns)
 }
 
 /* Returns the time of the fastest round in *round_ns. */
-static int warm_up(contest *c, uint64_t *round_ns, hwtally_error *err)
+static int warm_up(pairing *c, uint64_t *round_ns, hwtally_error *err)
 {
     const settings *given = c->given;
     bool needs_pilot = !given->runs && !given->simulate;
@@ -163,17 +163,17 @@ static int warm_up(contest *c, uint64_t *round_ns, hwtally_error *err)
     for (uint64_t round = 0; (round < rounds || (round == 0 && needs_pilot)) && !code && goes_on(c);
          round++) {
         uint64_t start = hwt_os_now();
-        for (size_t i = 0; i < c->contenders.count && !code; i++)
-            code = run_contender(c, &c->contenders.items[i], 1, err);
+        for (size_t i = 0; i < c->variants.count && !code; i++)
+            code = run_variant(c, &c->variants.items[i], 1, err);
         uint64_t took = hwt_os_now() - start;
         *round_ns = took < *round_ns ? took : *round_ns;
     }
-    for (size_t i = 0; i < c->contenders.count; i++)
-        collector_discard_run(&c->contenders.items[i].collector);
+    for (size_t i = 0; i < c->variants.count; i++)
+        collector_discard_run(&c->variants.items[i].collector);
     return code;
 }
 
-static int run_rounds(contest *c, size_t *order, hwtally_error *err)
+static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
 {
     uint64_t round_ns, random_state = c->results.seed;
     int code = warm_up(c, &round_ns, err);
@@ -181,33 +181,32 @@ static int run_rounds(contest *c, size_t *order, hwtally_error *err)
     c->bar = progress_begin();
     for (; c->finished_rounds < c->planned_rounds && !code && goes_on(c); c->finished_rounds++) {
         progress_draw(&c->bar, c->finished_rounds, c->planned_rounds);
-        hwt_balanced_order(order, c->contenders.count, c->finished_rounds, &random_state);
-        for (size_t i = 0; i < c->contenders.count && !code; i++)
-            code = run_contender(c, &c->contenders.items[order[i]], c->schedule.pass_count, err);
+        hwt_balanced_order(order, c->variants.count, c->finished_rounds, &random_state);
+        for (size_t i = 0; i < c->variants.count && !code; i++)
+            code = run_variant(c, &c->variants.items[order[i]], c->schedule.pass_count, err);
         if (code || signals_stop_request())
             break;
-        for (size_t i = 0; i < c->contenders.count; i++)
-            if (c->contenders.items[i].is_in_round)
-                series_commit_run(&c->contenders.items[i].series,
-                                  c->contenders.items[i].round_status);
+        for (size_t i = 0; i < c->variants.count; i++)
+            if (c->variants.items[i].is_in_round)
+                series_commit_run(&c->variants.items[i].series, c->variants.items[i].round_status);
     }
     progress_end(&c->bar);
     return code;
 }
 
-int contest_run(contest *c, hwtally_error *err)
+int pairing_run(pairing *c, hwtally_error *err)
 {
-    size_t *order = hwt_arena_array(&c->results.arena, c->contenders.count, sizeof *order);
+    size_t *order = hwt_arena_array(&c->results.arena, c->variants.count, sizeof *order);
     int code = order ? HWTALLY_OK : hwt_fail_no_memory(err);
-    drop_repeated_helpers(&c->contenders);
-    for (size_t i = 0; i < c->contenders.count && !code && !signals_stop_request(); i++)
-        code = set_up(c, &c->contenders.items[i], err);
+    drop_repeated_helpers(&c->variants);
+    for (size_t i = 0; i < c->variants.count && !code && !signals_stop_request(); i++)
+        code = set_up(c, &c->variants.items[i], err);
     if (!code && !signals_stop_request())
         code = run_rounds(c, order, err);
-    for (size_t i = 0; i < c->contenders.count && c->contenders.items[i].is_set_up; i++) {
-        c->contenders.items[i].cleanup.runs_after_stop = true;
+    for (size_t i = 0; i < c->variants.count && c->variants.items[i].is_set_up; i++) {
+        c->variants.items[i].cleanup.runs_after_stop = true;
         int cleanup_code =
-            run_helper(c, &c->contenders.items[i].cleanup, "--cleanup", code ? NULL : err);
+            run_helper(c, &c->variants.items[i].cleanup, "--cleanup", code ? NULL : err);
         code = code ? code : cleanup_code;
     }
     return code;

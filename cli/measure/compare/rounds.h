@@ -2,23 +2,23 @@
 #ifndef CLI_MEASURE_COMPARE_ROUNDS_H
 #define CLI_MEASURE_COMPARE_ROUNDS_H
 
-#include "measure/compare/candidates.h"
+#include "measure/compare/variants.h"
 #include "support/progress.h"
 
-typedef struct contest {
+typedef struct pairing {
     const settings *given;
     request request;
     schedule schedule;
     runner runner;
-    contenders contenders;
+    variants variants;
     hwt_results results;     /* its arena holds the contenders too */
     uint64_t planned_rounds; /* 0 during the warm-up */
     uint64_t finished_rounds;
     bool has_failure; /* that was not tolerated */
     progress bar;
-} contest;
+} pairing;
 
 /* Rounds that finished before an error or a signal are kept in each contender's series. */
-int contest_run(contest *c, hwtally_error *err);
+int pairing_run(pairing *c, hwtally_error *err);
 
 #endif

@@ -92,7 +92,7 @@ void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement)
     free(runs);
 }
 
-void warn_of_region_upkeep(hwt_results *results, const hwt_measurement *command)
+void warn_of_region_overhead(hwt_results *results, const hwt_measurement *command)
 {
     /* Setting regions up and reporting them takes about a million instructions. */
     const uint64_t short_run = 100000000;

@@ -8,6 +8,6 @@
 void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement);
 
 /* Warns if the library's own work on regions may be a notable part of a whole command's counts. */
-void warn_of_region_upkeep(hwt_results *results, const hwt_measurement *command);
+void warn_of_region_overhead(hwt_results *results, const hwt_measurement *command);
 
 #endif

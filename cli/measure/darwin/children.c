@@ -38,7 +38,7 @@ usage_status status_of_wait4(const process_meter *m)
     const darwin_run *run = &m->run;
     if (!run->has_forked || !run->end)
         return (usage_status){.status = HWTALLY_EXACT};
-    bool is_traced = m->kpc.running && !run->trace_failure.code && !run->ledger.lost_records;
+    bool is_traced = m->kpc.running && !run->trace_failure.code && !run->totals.lost_records;
     if (is_traced ? run->gaps.running : run->has_left_orphan)
         return partial(LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
     if (is_traced && run->gaps.orphans)
@@ -55,7 +55,7 @@ usage_status status_of_wait4(const process_meter *m)
     if (run->is_zombie && lacks_childrens_time(m))
         return partial("a process ignored SIGCHLD, and macOS then leaves its children out",
                        GO_INSIDE);
-    if (is_traced && run->is_zombie && run->ledger.process_count > 1)
+    if (is_traced && run->is_zombie && run->totals.process_count > 1)
         return (usage_status){.status = HWTALLY_EXACT};
     bool could_trace = m->recount.has_counts && !m->subject.has_regions && !m->kpc.running;
     return (usage_status){

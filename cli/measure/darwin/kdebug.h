@@ -5,31 +5,31 @@
 #include <stdint.h>
 
 /* struct kd_buf. */
-typedef struct hwt_kdebug_record {
+typedef struct kdebug_record {
     uint64_t ticks;
     uint64_t arguments[4];
     uint64_t thread;
     uint32_t id; /* with the function bits */
     uint32_t cpu;
     uint64_t unused;
-} hwt_kdebug_record;
+} kdebug_record;
 
-enum { HWT_KDEBUG_START = 1, HWT_KDEBUG_END = 2, HWT_KDEBUG_FUNCTION_BITS = 3 };
+enum { KDEBUG_START = 1, KDEBUG_END = 2, KDEBUG_FUNCTION_BITS = 3 };
 
 enum {
     /* The new thread, its pid, 1 if it was made for an exec, and its process's unique id. */
-    HWT_KDEBUG_NEW_THREAD = 0x07000004,
-    HWT_KDEBUG_EXEC = 0x07000008,         /* from the new thread, once the image has loaded */
-    HWT_KDEBUG_THREAD_FREED = 0x0700000c, /* from another thread, later: the thread */
-    HWT_KDEBUG_THREAD_EXIT = 0x07000010,  /* from the thread itself: pid, unique id */
-    HWT_KDEBUG_LOST = 0x07020008,
-    HWT_KDEBUG_OUT_OF_ORDER = 0x07020014, /* replaces a record */
-    HWT_KDEBUG_SAMPLE = 0x25000000,       /* brackets one: samplers, action, user data, flags */
-    HWT_KDEBUG_THREAD_INFO = 0x25010004,  /* pid, thread */
-    HWT_KDEBUG_STACK_FRAMES = 0x25020010, /* four of a user stack */
-    HWT_KDEBUG_STACK_HEADER = 0x25020018,
-    HWT_KDEBUG_OVERFLOW = 0x25060000,
-    HWT_KDEBUG_THREAD_COUNTERS = 0x25060020
+    KDEBUG_NEW_THREAD = 0x07000004,
+    KDEBUG_EXEC = 0x07000008,         /* from the new thread, once the image has loaded */
+    KDEBUG_THREAD_FREED = 0x0700000c, /* from another thread, later: the thread */
+    KDEBUG_THREAD_EXIT = 0x07000010,  /* from the thread itself: pid, unique id */
+    KDEBUG_LOST = 0x07020008,
+    KDEBUG_OUT_OF_ORDER = 0x07020014, /* replaces a record */
+    KDEBUG_SAMPLE = 0x25000000,       /* brackets one: samplers, action, user data, flags */
+    KDEBUG_THREAD_INFO = 0x25010004,  /* pid, thread */
+    KDEBUG_STACK_FRAMES = 0x25020010, /* four of a user stack */
+    KDEBUG_STACK_HEADER = 0x25020018,
+    KDEBUG_OVERFLOW = 0x25060000,
+    KDEBUG_THREAD_COUNTERS = 0x25060020
 };
 
 #endif

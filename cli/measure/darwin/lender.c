@@ -46,7 +46,7 @@ int lender_open(lender *l, const schedule *s, char *warning, size_t warning_size
 
 void lender_close(lender *l)
 {
-    hwt_trace_end_blessing();
+    trace_end_blessing();
     kpc_passes_close(&l->kpc);
     hwt_event_list_free(&l->pass.events);
 }
@@ -113,7 +113,7 @@ int lender_bless(const lender *l, pid_t child, hwtally_error *err)
     int code = check_can_bless(err);
     if (code)
         return code;
-    int error = hwt_trace_bless(child);
+    int error = trace_bless(child);
     if (error == EBUSY)
         return fail_trace_held(err);
     if (error)

@@ -33,8 +33,8 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
 
 void meter_restore_machine(void)
 {
-    hwt_trace_close();
-    hwt_trace_end_blessing();
+    trace_close();
+    trace_end_blessing();
     hwtally_restore();
 }
 
@@ -43,7 +43,7 @@ static void forget_run(darwin_run *run)
     if (run->fork_watch >= 0)
         close(run->fork_watch);
     thread_table_free(&run->threads);
-    hwt_ledger_free(&run->ledger);
+    thread_totals_free(&run->totals);
     *run = (darwin_run){.fork_watch = -1};
 }
 
@@ -52,7 +52,7 @@ static void drain(process_meter *m)
 {
     darwin_run *run = &m->run;
     if (m->kpc.running && !run->trace_failure.code)
-        hwt_trace_drain(hwt_ledger_add, &run->ledger, &run->trace_failure);
+        trace_drain(thread_totals_add, &run->totals, &run->trace_failure);
 }
 
 static bool polls_threads(const process_meter *m)
@@ -77,10 +77,10 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
     process_meter *m = (process_meter *)base;
     darwin_run *run = &m->run;
     run->pid = pid;
-    run->ledger = (hwt_ledger){.pid = pid,
-                               .counter_count = kpc_passes_counter_count(&m->kpc),
-                               .is_attached = m->subject.kind == SUBJECT_PROCESS,
-                               .keeps_threads = m->subject.in_parts};
+    run->totals = (thread_totals){.pid = pid,
+                                  .counter_count = kpc_passes_counter_count(&m->kpc),
+                                  .is_attached = m->subject.kind == SUBJECT_PROCESS,
+                                  .keeps_threads = m->subject.in_parts};
     /* The command's birth is booked before anything can crowd it out. */
     drain(m);
     int error = hwt_recount_read_process(&m->recount, pid, &run->whole.polled);
@@ -118,7 +118,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     m->run.events = &m->schedule->passes[pass].events;
     int code = m->subject.has_regions ? HWTALLY_OK : kpc_passes_select(&m->kpc, pass, err);
     if (!code && m->kpc.running)
-        code = hwt_trace_switch(true, err);
+        code = trace_switch(true, err);
     return code || m->subject.kind == SUBJECT_COMMAND ? code : attach(base, m->subject.pid, err);
 }
 
@@ -150,17 +150,17 @@ static void finish_trace(process_meter *m)
 {
     darwin_run *run = &m->run;
     for (int naps = 0; naps < TRAILING_NAPS && m->subject.kind == SUBJECT_COMMAND; naps++) {
-        run->gaps = hwt_ledger_find_gaps(&run->ledger);
+        run->gaps = thread_totals_find_gaps(&run->totals);
         bool is_whole = !run->gaps.unsampled && !run->gaps.running && !run->gaps.lacks_launcher;
-        if (is_whole || run->ledger.lost_records)
+        if (is_whole || run->totals.lost_records)
             break;
         hwt_os_sleep(TRAILING_NAP_NS);
         drain(m);
     }
     if (!run->trace_failure.code)
-        hwt_trace_switch(false, &run->trace_failure);
+        trace_switch(false, &run->trace_failure);
     drain(m);
-    run->gaps = hwt_ledger_find_gaps(&run->ledger);
+    run->gaps = thread_totals_find_gaps(&run->totals);
 }
 
 static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)
@@ -178,17 +178,17 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     if (end && run->has_forked && run->unique_id && m->subject.kind == SUBJECT_COMMAND)
         run->has_left_orphan = has_living_orphan(run->unique_id);
     if (end)
-        hwt_trace_end_blessing();
+        trace_end_blessing();
     if (m->kpc.running && end)
         finish_trace(m);
     if (m->kpc.running && !run->disturbance.code)
         hwt_lease_check(&m->kpc.share, &run->disturbance);
 
-    readings_take(&run->whole, run->ledger.total);
+    readings_take(&run->whole, run->totals.total);
     if (m->subject.in_parts)
-        thread_table_take(&run->threads, &run->ledger);
+        thread_table_take(&run->threads, &run->totals);
     m->base.part_count = run->threads.count;
-    if (run->threads.arena.failed || run->ledger.is_out_of_memory)
+    if (run->threads.arena.failed || run->totals.is_out_of_memory)
         return hwt_fail_no_memory(err);
     return HWTALLY_OK;
 }
@@ -199,7 +199,7 @@ static void close_meter(meter *base)
     forget_run(&m->run);
     hwt_map_free(&m->launched);
     hwtally_error err;
-    int error = hwt_trace_close();
+    int error = trace_close();
     if (error) {
         hwt_fail_errno(&err, HWTALLY_ERR_SYSTEM, error, "run `sudo hwtally doctor --reset`",
                        "the kernel's trace could not be switched off");
@@ -217,12 +217,12 @@ static int open_trace(process_meter *m, hwtally_error *err)
     int code = kpc_passes_plan(&m->kpc, m->schedule, is_command, err);
     if (code || !kpc_passes_have_events(&m->kpc))
         return code;
-    hwt_trace_setup setup = {.only_pid = is_command ? 0 : m->subject.pid,
-                             .timer_ns = !is_command || m->subject.in_intervals ? TIMER_NS : 0};
+    trace_setup setup = {.only_pid = is_command ? 0 : m->subject.pid,
+                         .timer_ns = !is_command || m->subject.in_intervals ? TIMER_NS : 0};
     hwtally_error why;
-    if (hwt_trace_open(setup, &why) || kpc_passes_try(&m->kpc, &why)) {
+    if (trace_open(setup, &why) || kpc_passes_try(&m->kpc, &why)) {
         kpc_passes_give_up(&m->kpc, &why);
-        hwt_trace_close();
+        trace_close();
         hwt_format(m->base.warning, sizeof m->base.warning,
                    "%s, so only what needs no root was measured", why.cause);
     }

@@ -20,8 +20,8 @@ typedef struct darwin_run {
     int fork_watch;          /* or -1 */
     readings whole;
     thread_table threads;
-    hwt_ledger ledger;
-    hwt_ledger_gaps gaps;
+    thread_totals totals;
+    trace_gaps gaps;
     hwtally_error trace_failure, disturbance;
     bool has_forked, has_left_orphan;
     bool is_zombie, is_lost; /* lost: reaped by its parent before we could read it */

@@ -57,7 +57,7 @@ static bool disagrees_with_kernel(const darwin_run *run)
 {
     uint64_t expected = hwt_recount_total(&run->whole.polled, HWT_RECOUNT_CYCLES) +
                         hwt_recount_total(&run->whole.polled, HWT_RECOUNT_INSTRUCTIONS);
-    return run->is_zombie && run->ledger.first_process_fixed < expected - expected / 10;
+    return run->is_zombie && run->totals.first_process_fixed < expected - expected / 10;
 }
 
 static void check_whole_trace(const process_meter *m, hwtally_value *values)
@@ -91,17 +91,17 @@ static void qualify_trace(const process_meter *m, span since, const watched_thre
     const darwin_run *run = &m->run;
     const kpc_passes *kpc = &m->kpc;
     bool is_attached = m->subject.kind == SUBJECT_PROCESS;
-    bool has_counts = thread ? thread->was_traced : run->ledger.has_counts;
+    bool has_counts = thread ? thread->was_traced : run->totals.has_counts;
     uint32_t shortfall = has_counts ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE;
     if (run->disturbance.code)
         degrade_by_error(m, values, HWTALLY_UNAVAILABLE, &run->disturbance);
     if (run->trace_failure.code)
         degrade_by_error(m, values, shortfall, &run->trace_failure);
-    if (run->ledger.lost_records && !(thread && thread->is_whole_life))
+    if (run->totals.lost_records && !(thread && thread->is_whole_life))
         kpc_passes_degrade(kpc, values, shortfall,
                            "the kernel's trace overflowed, and lost records",
                            "measure when the machine starts fewer threads");
-    if (run->ledger.has_bad_sample)
+    if (run->totals.has_bad_sample)
         kpc_passes_degrade(kpc, values, shortfall, "a thread's counts went backwards",
                            "quit Instruments or the other profiler, and measure again");
     if (!has_counts)
@@ -126,7 +126,7 @@ static void check_stalled_counters(const process_meter *m, hwtally_value *values
     const hwt_kpc_plan *plan = m->kpc.running;
     for (size_t i = 0; i < plan->events->count; i++)
         if (plan->counter_of[i] >= 0 && hwt_kpc_always_counts(&plan->events->items[i]) &&
-            m->run.ledger.still_counters >> m->kpc.share.slots[plan->counter_of[i]] & 1)
+            m->run.totals.still_counters >> m->kpc.share.slots[plan->counter_of[i]] & 1)
             hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
                               "its counter stayed at 0 for a thread that ran, as a Mac's "
                               "sometimes does",

@@ -15,28 +15,28 @@
 
 typedef uint64_t hwt_kpc_counts[HWTALLY_KPC_MAX_COUNTERS];
 
-typedef struct hwt_ledger_thread {
+typedef struct traced_thread {
     uint64_t id;
-    struct hwt_ledger_samples *samples; /* NULL before the first, and once folded into the total */
+    struct thread_samples *samples; /* NULL before the first, and once folded into the total */
     pid_t pid;
     size_t process;    /* its place among the ledger's, plus 1; 0 if that is not known */
     uint32_t program;  /* how many execs its process had made when it began to run */
     bool is_launchers; /* it only carried the command to its exec */
     bool is_older;     /* than the trace, so its first sample is its zero */
     bool is_for_exec, has_exec, has_exited, has_final_sample;
-} hwt_ledger_thread;
+} traced_thread;
 
 /* Start from {.pid, .counter_count}, and the two choices. */
-typedef struct hwt_ledger {
+typedef struct thread_totals {
     pid_t pid;
     uint32_t counter_count;
     bool is_attached;   /* to a process that was running already; its children are not followed */
     bool keeps_threads; /* each thread's counts stay to be asked for */
 
-    hwt_ledger_thread *threads;
+    traced_thread *threads;
     size_t thread_count, thread_capacity;
     hwt_map by_id;
-    struct hwt_ledger_process *processes;
+    struct traced_process *processes;
     size_t process_count;
     /* By unique id, which exec keeps and which only rises: a place plus 1, or 0 if not ours. */
     hwt_map process_by_id;
@@ -47,27 +47,27 @@ typedef struct hwt_ledger {
     uint64_t first_process_fixed; /* its cycles plus its instructions, the launcher's included */
     uint32_t still_counters;      /* bit n: counter n stayed at 0 through some thread's long life */
     bool has_launcher, has_counts, lost_records, has_bad_sample, is_out_of_memory;
-} hwt_ledger;
+} thread_totals;
 
 /* A hwt_trace_visitor. */
-void hwt_ledger_add(const hwt_kdebug_record *records, size_t count, void *context);
+void thread_totals_add(const kdebug_record *records, size_t count, void *context);
 
-typedef struct hwt_ledger_gaps {
+typedef struct trace_gaps {
     size_t unsampled;    /* threads that have gone with no sample at exit */
     size_t running;      /* threads of other processes that have not exited */
     bool lacks_launcher; /* its sample matters only to first_process_fixed */
     /* A parent adds a child's usage to its own, but not in these two cases. */
     size_t orphans;   /* processes that ended after their parent */
     size_t forgotten; /* processes that ended before their parent's last exec */
-} hwt_ledger_gaps;
+} trace_gaps;
 
 /* For when the command has ended. */
-hwt_ledger_gaps hwt_ledger_find_gaps(const hwt_ledger *ledger);
+trace_gaps thread_totals_find_gaps(const thread_totals *totals);
 
 /* Returns false if nothing is known of the thread's counts. */
-bool hwt_ledger_thread_counts(const hwt_ledger *ledger, uint64_t id, hwt_kpc_counts counts,
-                              bool *is_whole_life);
+bool thread_totals_of(const thread_totals *totals, uint64_t id, hwt_kpc_counts counts,
+                      bool *is_whole_life);
 
-void hwt_ledger_free(hwt_ledger *ledger);
+void thread_totals_free(thread_totals *totals);
 
 #endif

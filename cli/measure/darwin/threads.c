@@ -55,18 +55,17 @@ void thread_table_poll(thread_table *table, const hwt_recount *recount, pid_t pi
     free(ids);
 }
 
-void thread_table_take(thread_table *table, const hwt_ledger *ledger)
+void thread_table_take(thread_table *table, const thread_totals *totals)
 {
-    for (size_t i = 0; i < ledger->thread_count; i++) {
-        const hwt_ledger_thread *traced = &ledger->threads[i];
+    for (size_t i = 0; i < totals->thread_count; i++) {
+        const traced_thread *traced = &totals->threads[i];
         if (!traced->is_launchers && (!traced->is_for_exec || traced->has_exec))
             thread_of(table, traced->id, traced->pid);
     }
     for (size_t i = 0; i < table->count; i++) {
         watched_thread *thread = &table->items[i];
         hwt_kpc_counts counts = {0};
-        thread->was_traced =
-            hwt_ledger_thread_counts(ledger, thread->id, counts, &thread->is_whole_life);
+        thread->was_traced = thread_totals_of(totals, thread->id, counts, &thread->is_whole_life);
         readings_take(&thread->counts, counts);
     }
 }

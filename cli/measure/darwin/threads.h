@@ -39,7 +39,7 @@ typedef struct thread_table {
 void thread_table_poll(thread_table *table, const hwt_recount *recount, pid_t pid,
                        bool is_baseline);
 
-void thread_table_take(thread_table *table, const hwt_ledger *ledger);
+void thread_table_take(thread_table *table, const thread_totals *totals);
 void thread_table_free(thread_table *table);
 
 #endif

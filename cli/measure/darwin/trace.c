@@ -23,13 +23,7 @@ enum {
 enum { SELECT_FOUR_IDS = 0x200000, MATCH_EVENT_ID = 4 };
 
 /* The count of actions can never shrink, so anything less could be refused. */
-enum {
-    DEEPEST_STACK = 256,
-    ACTION_COUNT = 32,
-    TIMER_COUNT = 8,
-    ACTION = HWT_TRACE_ACTION,
-    TIMER = 0
-};
+enum { DEEPEST_STACK = 256, ACTION_COUNT = 32, TIMER_COUNT = 8, ACTION = TRACE_ACTION, TIMER = 0 };
 
 /* 32 MiB of wired memory, and 1 MiB for reading it. */
 enum { BUFFER_RECORDS = 1 << 19, SMALLEST_BUFFER_RECORDS = 1 << 16, READ_RECORDS = 1 << 14 };
@@ -79,7 +73,7 @@ static int sample_at_exit(pid_t only_pid)
     const struct {
         uint8_t match_types[16];
         uint32_t id;
-    } filter = {{MATCH_EVENT_ID}, HWT_KDEBUG_THREAD_EXIT};
+    } filter = {{MATCH_EVENT_ID}, KDEBUG_THREAD_EXIT};
     int error = write_number("kperf.action.count", ACTION_COUNT);
     if (!error)
         error = write_pair("kperf.action.samplers", ACTION, HWTALLY_SAMPLER_THREAD_COUNTERS);
@@ -106,8 +100,8 @@ static int sample_stacks(void)
 /* Births, execs and exits always pass this kind of filter. */
 static int select_stack_records(void)
 {
-    static const uint32_t ids[] = {HWT_KDEBUG_SAMPLE, HWT_KDEBUG_THREAD_INFO,
-                                   HWT_KDEBUG_STACK_HEADER, HWT_KDEBUG_OVERFLOW};
+    static const uint32_t ids[] = {KDEBUG_SAMPLE, KDEBUG_THREAD_INFO, KDEBUG_STACK_HEADER,
+                                   KDEBUG_OVERFLOW};
     uint8_t subclasses[8192] = {0};
     for (size_t i = 0; i < HWT_LENGTH(ids); i++)
         subclasses[(ids[i] >> 16) / 8] |= (uint8_t)(1 << (ids[i] >> 16) % 8);
@@ -141,13 +135,13 @@ static int set_up_buffer(void)
 static int select_counter_records(void)
 {
     /* A trigger fires only for records that pass this filter. */
-    uint32_t selection[] = {SELECT_FOUR_IDS, HWT_KDEBUG_NEW_THREAD, HWT_KDEBUG_EXEC,
-                            HWT_KDEBUG_THREAD_EXIT, HWT_KDEBUG_THREAD_COUNTERS};
+    uint32_t selection[] = {SELECT_FOUR_IDS, KDEBUG_NEW_THREAD, KDEBUG_EXEC, KDEBUG_THREAD_EXIT,
+                            KDEBUG_THREAD_COUNTERS};
     size_t size = sizeof selection;
     return hwt_os_kdebug(SELECT, 0, selection, &size);
 }
 
-int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
+int trace_open(trace_setup setup, hwtally_error *err)
 {
     /* Cleaning up is safe from here on: the kernel refuses it while another owns the trace. */
     opened_by = getpid();
@@ -162,19 +156,19 @@ int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err)
         error = sample_on_timer(setup.timer_ns);
     int code = explain_trace_error(error, "set up", err);
     if (code)
-        hwt_trace_close();
+        trace_close();
     return code;
 }
 
-int hwt_trace_switch(bool on, hwtally_error *err)
+int trace_switch(bool on, hwtally_error *err)
 {
     return explain_trace_error(hwt_os_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped",
                                err);
 }
 
-int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
+int trace_drain(trace_visitor *visit, void *context, hwtally_error *err)
 {
-    hwt_kdebug_record *records = malloc(READ_RECORDS * sizeof *records);
+    kdebug_record *records = malloc(READ_RECORDS * sizeof *records);
     if (!records)
         return hwt_fail_no_memory(err);
     /* On a busy machine there is always one more record, so reading ends at the present. */
@@ -192,7 +186,7 @@ int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err)
     return explain_trace_error(error, "read", err);
 }
 
-int hwt_trace_close(void)
+int trace_close(void)
 {
     if (opened_by != getpid())
         return 0;
@@ -207,7 +201,7 @@ static int set_blessed_pid(pid_t pid)
     return write_number("kperf.blessed_pid", (uint32_t)pid);
 }
 
-int hwt_trace_bless(pid_t pid)
+int trace_bless(pid_t pid)
 {
     has_blessed = true;
     int error = set_blessed_pid(pid);
@@ -216,7 +210,7 @@ int hwt_trace_bless(pid_t pid)
 }
 
 /* Writing -1 can leave this process owning the trace, which the reset gives up. */
-void hwt_trace_end_blessing(void)
+void trace_end_blessing(void)
 {
     if (!has_blessed)
         return;
@@ -226,7 +220,7 @@ void hwt_trace_end_blessing(void)
     has_blessed = false;
 }
 
-int hwt_trace_reset(hwtally_error *err)
+int trace_reset(hwtally_error *err)
 {
     /* Until a blessing is withdrawn, even a dead process's, no reset frees the trace. */
     char name[64];

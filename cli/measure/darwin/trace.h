@@ -11,36 +11,36 @@
 
 #include <sys/types.h>
 
-typedef struct hwt_trace_setup {
+typedef struct trace_setup {
     pid_t only_pid;    /* whose threads are sampled; 0 for everyone's */
     uint64_t timer_ns; /* running threads are also sampled this often; 0 for never */
     bool takes_stacks; /* samples are user stacks, and none is taken at an exit */
-} hwt_trace_setup;
+} trace_setup;
 
 /* The action that samples, which a counter's overflow can fire too. */
-enum { HWT_TRACE_ACTION = 1 };
+enum { TRACE_ACTION = 1 };
 
 /* Takes a fifth of a second. Tracing is left off. A failure leaves nothing behind. */
-int hwt_trace_open(hwt_trace_setup setup, hwtally_error *err);
+int trace_open(trace_setup setup, hwtally_error *err);
 
 /* Switching on discards unread records. */
-int hwt_trace_switch(bool on, hwtally_error *err);
+int trace_switch(bool on, hwtally_error *err);
 
-typedef void hwt_trace_visitor(const hwt_kdebug_record *records, size_t count, void *context);
+typedef void trace_visitor(const kdebug_record *records, size_t count, void *context);
 
 /* Reads what has been logged so far. */
-int hwt_trace_drain(hwt_trace_visitor *visit, void *context, hwtally_error *err);
+int trace_drain(trace_visitor *visit, void *context, hwtally_error *err);
 
 /* Does nothing unless this process opened the trace. Returns 0 or an errno. Async-signal-safe. */
-int hwt_trace_close(void);
+int trace_close(void);
 
 /* Lets that process use the counters and the trace without root. Returns 0 or an errno. */
-int hwt_trace_bless(pid_t pid);
+int trace_bless(pid_t pid);
 
 /* A blessing outlasts its process, and would keep Instruments out. Async-signal-safe. */
-void hwt_trace_end_blessing(void);
+void trace_end_blessing(void);
 
 /* Clears what anyone left behind; HWTALLY_ERR_BUSY if its owner is alive. */
-int hwt_trace_reset(hwtally_error *err);
+int trace_reset(hwtally_error *err);
 
 #endif

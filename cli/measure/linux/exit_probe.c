@@ -11,7 +11,7 @@ static void note_report(const struct perf_event_header *record, void *was_report
     *(bool *)was_reported |= record->type == PERF_RECORD_READ;
 }
 
-static bool child_is_reported(hwt_ring *ring)
+static bool child_is_reported(ring_buffer *ring)
 {
     pid_t child = fork();
     if (child == 0)
@@ -19,7 +19,7 @@ static bool child_is_reported(hwt_ring *ring)
     bool was_reported = false;
     if (child > 0)
         waitpid(child, NULL, 0);
-    hwt_ring_drain(ring, note_report, &was_reported);
+    ring_drain(ring, note_report, &was_reported);
     return was_reported;
 }
 
@@ -35,12 +35,12 @@ bool kernel_reports_exits(void)
     char online[HWT_CPU_LIST_SIZE];
     hwt_online_cpus(online);
     anchors own = {0};
-    hwt_ring ring = {0};
+    ring_buffer ring = {0};
     int fd = hwt_os_perf_open(&attr, 0, hwt_cpu_list_next(online, 0), -1);
     bool reports = fd >= 0 && !anchors_drop_on(&own, 0, &(hwt_perf_plan){0}, NULL) &&
-                   !hwt_ring_map(&ring, fd, (size_t)sysconf(_SC_PAGESIZE), NULL) &&
+                   !ring_map(&ring, fd, (size_t)sysconf(_SC_PAGESIZE), NULL) &&
                    child_is_reported(&ring);
-    hwt_ring_unmap(&ring);
+    ring_unmap(&ring);
     anchors_lift(&own);
     if (fd >= 0)
         hwt_os_perf_close(fd);

@@ -14,7 +14,7 @@ enum { RING_BYTES_PER_CPU = 256 << 10, LARGEST_RING = 32 << 10 };
 typedef struct exit_feed {
     exit_log *log;
     int fd;
-    hwt_ring ring;
+    ring_buffer ring;
     const hwt_perf_group *group; /* NULL for names */
     size_t pmu;
 } exit_feed;
@@ -30,8 +30,8 @@ static int add_feed(exit_log *log, exit_feed feed, hwtally_error *err)
     log->feeds = feeds;
     feeds[log->feed_count] = feed;
     size_t share = RING_BYTES_PER_CPU / (log->plan->group_count + 1);
-    return hwt_ring_map(&feeds[log->feed_count++].ring, feed.fd,
-                        share < LARGEST_RING ? share : LARGEST_RING, err);
+    return ring_map(&feeds[log->feed_count++].ring, feed.fd,
+                    share < LARGEST_RING ? share : LARGEST_RING, err);
 }
 
 static int add_count_feeds(exit_log *log, const hwt_perf_set *set, size_t target,
@@ -197,7 +197,7 @@ void exit_log_drain(exit_log *log)
 {
     for (size_t i = 0; i < log->feed_count; i++)
         if (log->feeds[i].ring.control &&
-            !hwt_ring_drain(&log->feeds[i].ring, note_record, &log->feeds[i]))
+            !ring_drain(&log->feeds[i].ring, note_record, &log->feeds[i]))
             log->lost_records = true;
     if (log->plan && !log->plan->style.reports_exits)
         follow_threads(log);
@@ -220,7 +220,7 @@ void exit_log_close(exit_log *log)
     for (size_t i = 0; i < log->thread_count; i++)
         hwt_perf_set_close(&log->threads[i].follower);
     for (size_t i = 0; i < log->feed_count; i++) {
-        hwt_ring_unmap(&log->feeds[i].ring);
+        ring_unmap(&log->feeds[i].ring);
         if (!log->feeds[i].group)
             hwt_os_perf_close(log->feeds[i].fd);
     }

@@ -206,7 +206,7 @@ static uint64_t enabled_between(const hwt_perf_plan *plan, const uint64_t *befor
     return longest;
 }
 
-static void doubt(linux_meter *m, uint32_t status, const char *reason, const char *remedy)
+static void lower_status(linux_meter *m, uint32_t status, const char *reason, const char *remedy)
 {
     m->worst_status = status;
     m->reason = reason;
@@ -230,19 +230,20 @@ static void check_coverage(linux_meter *m, const program *p, const run_end *end)
     uint64_t watched = enabled_between(m->set.plan, row_of(m, AT_BEGIN, WHOLE_SUBJECT),
                                        row_of(m, AT_TAKE, WHOLE_SUBJECT));
     if (p->changes_identity || watched < SHORTEST_RUN_NS)
-        doubt(m, HWTALLY_UNAVAILABLE,
-              p->changes_identity || end
-                  ? "Linux does not count a program that is set-uid, has capabilities or cannot be "
-                    "read"
-                  : "the command had not started, or had gained privileges",
-              remedy);
+        lower_status(
+            m, HWTALLY_UNAVAILABLE,
+            p->changes_identity || end
+                ? "Linux does not count a program that is set-uid, has capabilities or cannot be "
+                  "read"
+                : "the command had not started, or had gained privileges",
+            remedy);
     else if (!end)
         return;
     else if (used_more_than(watched, &end->usage))
-        doubt(m, HWTALLY_PARTIAL, "much of the command went uncounted, as a set-uid program does",
-              remedy);
+        lower_status(m, HWTALLY_PARTIAL,
+                     "much of the command went uncounted, as a set-uid program does", remedy);
     else if (end->left_processes)
-        doubt(m, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
+        lower_status(m, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
 }
 
 static void collect_exits(linux_meter *m)

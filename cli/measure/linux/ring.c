@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-int hwt_ring_map(hwt_ring *ring, int fd, size_t wanted_size, hwtally_error *err)
+int ring_map(ring_buffer *ring, int fd, size_t wanted_size, hwtally_error *err)
 {
     size_t page = hwt_os_page_size(), size = page;
     while (size < wanted_size)
@@ -19,18 +19,18 @@ int hwt_ring_map(hwt_ring *ring, int fd, size_t wanted_size, hwtally_error *err)
         return hwt_fail_errno(err, error == EPERM ? HWTALLY_ERR_LIMIT : HWTALLY_ERR_SYSTEM, error,
                               "raise `ulimit -l` or kernel.perf_event_mlock_kb",
                               "cannot map a buffer for the kernel's records");
-    *ring = (hwt_ring){mapping, (const unsigned char *)mapping + page, size};
+    *ring = (ring_buffer){mapping, (const unsigned char *)mapping + page, size};
     return HWTALLY_OK;
 }
 
-void hwt_ring_unmap(hwt_ring *ring)
+void ring_unmap(ring_buffer *ring)
 {
     if (ring->control)
         hwt_os_ring_unmap(ring->control, hwt_os_page_size() + ring->size);
-    *ring = (hwt_ring){0};
+    *ring = (ring_buffer){0};
 }
 
-bool hwt_ring_drain(hwt_ring *ring, hwt_record_visitor *visit, void *context)
+bool ring_drain(ring_buffer *ring, record_visitor *visit, void *context)
 {
     uint64_t joined[(UINT16_MAX + 1) / sizeof(uint64_t)];
     uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);

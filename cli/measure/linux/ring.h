@@ -7,20 +7,20 @@
 #include <hwtally/error.h>
 
 /* A zeroed one is not mapped. */
-typedef struct hwt_ring {
+typedef struct ring_buffer {
     struct perf_event_mmap_page *control;
     const unsigned char *data;
     size_t size; /* of the data: a power of two */
-} hwt_ring;
+} ring_buffer;
 
 /* Settles for less than wanted_size where locked memory is short. */
-int hwt_ring_map(hwt_ring *ring, int fd, size_t wanted_size, hwtally_error *err);
-void hwt_ring_unmap(hwt_ring *ring);
+int ring_map(ring_buffer *ring, int fd, size_t wanted_size, hwtally_error *err);
+void ring_unmap(ring_buffer *ring);
 
 /* The record is whole, aligned, and valid during the call. */
-typedef void hwt_record_visitor(const struct perf_event_header *record, void *context);
+typedef void record_visitor(const struct perf_event_header *record, void *context);
 
 /* Visits every record so far, and gives their room back. Returns false if the ring was garbled. */
-bool hwt_ring_drain(hwt_ring *ring, hwt_record_visitor *visit, void *context);
+bool ring_drain(ring_buffer *ring, record_visitor *visit, void *context);
 
 #endif

@@ -11,12 +11,12 @@ typedef struct lineage {
     costs at_end;
 } lineage;
 
-static void put(account *a, hwt_map *map, uint64_t key, size_t value)
+static void put(process_totals *a, hwt_map *map, uint64_t key, size_t value)
 {
     a->arena.failed |= !hwt_map_put(map, key, value);
 }
 
-static lineage *begin_lineage(account *a, const dump *d)
+static lineage *begin_lineage(process_totals *a, const dump *d)
 {
     for (size_t i = 0; i < a->region_count; i++)
         if (a->regions[i].pid == d->pid)
@@ -38,7 +38,7 @@ static bool is_further_thread(const dump *d)
 }
 
 /* Processes that have done just the same may be taken for each other, which changes no sum. */
-static lineage *find_lineage(const account *a, const dump *d)
+static lineage *find_lineage(const process_totals *a, const dump *d)
 {
     for (size_t i = a->lineage_count; i-- > 0;) {
         lineage *l = &a->lineages[i];
@@ -49,14 +49,14 @@ static lineage *find_lineage(const account *a, const dump *d)
     return NULL;
 }
 
-static bool was_announced(const account *a, const dump *first)
+static bool was_announced(const process_totals *a, const dump *first)
 {
     return first->from ? hwt_map_get(&a->fork_points, first->from) != HWT_ABSENT
                        : a->programs <= a->by_trigger[DUMP_BEFORE_EXEC];
 }
 
 /* What a thread has dumped since its last mark, which belongs to the stretch that the next ends. */
-static costs *carry_of(account *a, const lineage *l, uint64_t thread)
+static costs *carry_of(process_totals *a, const lineage *l, uint64_t thread)
 {
     uint64_t key = (uint64_t)(l - a->lineages) << 32 ^ thread;
     size_t index = hwt_map_get(&a->carry_by_key, key);
@@ -70,7 +70,7 @@ static costs *carry_of(account *a, const lineage *l, uint64_t thread)
     return &all[a->carry_count++];
 }
 
-static region_cost *region_of(account *a, const dump *d)
+static region_cost *region_of(process_totals *a, const dump *d)
 {
     uint64_t key = d->mark.pid << 42 ^ d->mark.thread << 20 ^ d->mark.region;
     size_t index;
@@ -90,7 +90,7 @@ static region_cost *region_of(account *a, const dump *d)
     return &all[a->region_count++];
 }
 
-static void add_to_stretch(account *a, const lineage *l, const dump *d)
+static void add_to_stretch(process_totals *a, const lineage *l, const dump *d)
 {
     costs *carry = carry_of(a, l, d->thread);
     if (!carry)
@@ -108,7 +108,7 @@ static void add_to_stretch(account *a, const lineage *l, const dump *d)
  * When threads are kept apart, a dump before a fork covers only the caller. So the threads that a
  * child lists at its end may be copies of its parent's, and none of them is counted.
  */
-static void add_further_thread(account *a, lineage *l, const dump *d)
+static void add_further_thread(process_totals *a, lineage *l, const dump *d)
 {
     if (!l->is_forked) {
         costs_add(&a->total, &d->costs);
@@ -120,9 +120,9 @@ static void add_further_thread(account *a, lineage *l, const dump *d)
     a->gap = GAP_THREADS;
 }
 
-void account_add(void *context, const dump *d)
+void process_totals_add(void *context, const dump *d)
 {
-    account *a = context;
+    process_totals *a = context;
     a->dump_count++;
     bool is_first = d->pid && !is_further_thread(d);
     bool counts = !is_first || was_announced(a, d);
@@ -151,7 +151,7 @@ void account_add(void *context, const dump *d)
     add_to_stretch(a, l, d);
 }
 
-account_gap account_find_gap(const account *a, uint64_t programs)
+dump_gap process_totals_find_gap(const process_totals *a, uint64_t programs)
 {
     const uint64_t *seen = a->by_trigger;
     uint64_t outer = seen[DUMP_BEFORE_FORK], inner = seen[DUMP_BEFORE_INNER_FORK];
@@ -165,11 +165,11 @@ account_gap account_find_gap(const account *a, uint64_t programs)
     return is_balanced ? GAP_NONE : GAP_UNSEEN_CALL;
 }
 
-void account_free(account *a)
+void process_totals_free(process_totals *a)
 {
     hwt_map_free(&a->region_by_key);
     hwt_map_free(&a->carry_by_key);
     hwt_map_free(&a->fork_points);
     hwt_arena_free(&a->arena);
-    *a = (account){0};
+    *a = (process_totals){0};
 }

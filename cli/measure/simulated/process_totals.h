@@ -13,10 +13,10 @@ typedef struct region_cost {
 } region_cost;
 
 /* Why the total is only a lower bound. */
-typedef enum account_gap { GAP_NONE, GAP_UNSEEN_CALL, GAP_NO_END, GAP_THREADS } account_gap;
+typedef enum dump_gap { GAP_NONE, GAP_UNSEEN_CALL, GAP_NO_END, GAP_THREADS } dump_gap;
 
 /* A zeroed one is empty. */
-typedef struct account {
+typedef struct process_totals {
     costs total;
     uint64_t dump_count;
     region_cost *regions;
@@ -28,16 +28,16 @@ typedef struct account {
     size_t carry_count;
     hwt_map region_by_key, carry_by_key, fork_points;
     uint64_t by_trigger[DUMP_BEFORE_SPAWN + 1], programs, children;
-    account_gap gap;
+    dump_gap gap;
     hwt_arena arena; /* failed, if memory ran out */
-} account;
+} process_totals;
 
 /* The context is the account. */
-void account_add(void *context, const dump *d);
+void process_totals_add(void *context, const dump *d);
 
 /* programs is how many Valgrind says that it started. */
-account_gap account_find_gap(const account *a, uint64_t programs);
+dump_gap process_totals_find_gap(const process_totals *a, uint64_t programs);
 
-void account_free(account *a);
+void process_totals_free(process_totals *a);
 
 #endif

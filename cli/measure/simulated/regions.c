@@ -92,7 +92,7 @@ static void fill(const filling *f, hwt_measurement *m, const share *s, bool is_l
     }
 }
 
-void simulated_regions_fill(hwt_results *regions, uint64_t pid, const account *a,
+void simulated_regions_fill(hwt_results *regions, uint64_t pid, const process_totals *a,
                             const hwt_event_list *events, const hwtally_error *damage)
 {
     filling f = {.all = &regions->measurements, .events = events, .damage = damage};

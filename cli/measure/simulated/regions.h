@@ -6,7 +6,7 @@
 #include "results/results.h"
 
 /* With a reason in damage, every count is only a lower bound. The results point into it. */
-void simulated_regions_fill(hwt_results *regions, uint64_t pid, const account *a,
+void simulated_regions_fill(hwt_results *regions, uint64_t pid, const process_totals *a,
                             const hwt_event_list *events, const hwtally_error *damage);
 
 #endif

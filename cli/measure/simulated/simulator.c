@@ -15,7 +15,7 @@ typedef struct simulator {
     /* Of the latest run. */
     pipes pipes;
     callgrind_reader reader;
-    account account;
+    process_totals process_totals;
     program wrapped;
     hwt_arena words;
     hwtally_error damage; /* why nothing is complete */
@@ -25,7 +25,7 @@ typedef struct simulator {
 static void forget_run(simulator *s)
 {
     pipes_close(&s->pipes);
-    account_free(&s->account);
+    process_totals_free(&s->process_totals);
     hwt_arena_free(&s->words);
     s->damage.code = s->gap.code = HWTALLY_OK;
 }
@@ -35,7 +35,7 @@ static int begin(meter *m, size_t pass, hwtally_error *err)
     (void)pass;
     simulator *s = (simulator *)m;
     forget_run(s);
-    s->reader = (callgrind_reader){.on_dump = account_add, .context = &s->account};
+    s->reader = (callgrind_reader){.on_dump = process_totals_add, .context = &s->process_totals};
     return pipes_open(&s->pipes, &s->reader, err);
 }
 
@@ -57,7 +57,7 @@ static void explain_gap(simulator *s, const run_end *end)
         [GAP_THREADS] = {"with --regions, the total misses threads around a fork or an exec",
                          "leave out --regions for the total"}};
     const int code = HWTALLY_ERR_SYSTEM;
-    account_gap gap = account_find_gap(&s->account, s->reader.programs);
+    dump_gap gap = process_totals_find_gap(&s->process_totals, s->reader.programs);
     if (s->reader.is_damaged)
         hwt_fail(&s->damage, code, "run it again, with fewer processes at once",
                  "one of Valgrind's reports was cut short, or mixed up with another");
@@ -68,7 +68,7 @@ static void explain_gap(simulator *s, const run_end *end)
                  "Valgrind could not run all of the command: %s", s->reader.complaint);
     else if (s->damage.code)
         s->gap = s->damage;
-    else if (!s->account.dump_count && !end->signal)
+    else if (!s->process_totals.dump_count && !end->signal)
         hwt_fail(&s->gap, code, "see what `valgrind --tool=callgrind` says about it",
                  "Valgrind did not run the command");
     else if (gap)
@@ -84,7 +84,7 @@ static int take(meter *m, const program *p, const run_end *end, hwtally_error *e
         hwt_format(s->description, sizeof s->description, "%s, " SIMULATED_CACHES,
                    s->reader.creator);
     explain_gap(s, end);
-    return s->account.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    return s->process_totals.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
 
 static void values(const meter *m, span since, size_t part, hwtally_value *out,
@@ -92,9 +92,9 @@ static void values(const meter *m, span since, size_t part, hwtally_value *out,
 {
     (void)since, (void)part, (void)description;
     const simulator *s = (const simulator *)m;
-    uint32_t status = s->account.total.of[COST_IR] ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE;
+    uint32_t status = s->process_totals.total.of[COST_IR] ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE;
     for (size_t i = 0; i < s->events->count; i++) {
-        out[i] = simulated_value(&s->events->items[i], &s->account.total);
+        out[i] = simulated_value(&s->events->items[i], &s->process_totals.total);
         if (s->gap.code)
             hwt_value_degrade(&out[i], status, s->gap.cause, s->gap.remedy);
     }
@@ -103,7 +103,7 @@ static void values(const meter *m, span since, size_t part, hwtally_value *out,
 static void amend_regions(const meter *m, pid_t pid, hwt_results *regions)
 {
     const simulator *s = (const simulator *)m;
-    simulated_regions_fill(regions, (uint64_t)pid, &s->account, s->events, &s->damage);
+    simulated_regions_fill(regions, (uint64_t)pid, &s->process_totals, s->events, &s->damage);
 }
 
 static void close_simulator(meter *m)

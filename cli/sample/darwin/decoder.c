@@ -120,7 +120,7 @@ void decoder_follow(decoder *d, pid_t pid, bool is_running)
 
 /* Unique ids only rise, so a thread made for an older process, such as the kernel, admits nobody.
  */
-static void note_birth(decoder *d, const hwt_kdebug_record *r)
+static void note_birth(decoder *d, const kdebug_record *r)
 {
     uint64_t id = r->arguments[0], pid = r->arguments[1], unique_id = r->arguments[3];
     traced_process *process = member(d, pid);
@@ -175,10 +175,10 @@ static void book(decoder *d, traced_thread *thread, raw_sample sample)
     thread->waiting = thread->waiting_in_kernel = 0;
 }
 
-static bool has_exec_ahead(const hwt_kdebug_record *r, const hwt_kdebug_record *end, uint64_t pid)
+static bool has_exec_ahead(const kdebug_record *r, const kdebug_record *end, uint64_t pid)
 {
     for (; r < end; r++)
-        if (r->id == HWT_KDEBUG_EXEC && r->arguments[0] == pid)
+        if (r->id == KDEBUG_EXEC && r->arguments[0] == pid)
             return true;
     return false;
 }
@@ -206,7 +206,7 @@ static bool is_known_miss(const decoder *d, uint64_t pid, uint64_t address, addr
  * question walks a region's pages under the subject's locks, so answers are kept.
  */
 static look_up_result look_up(decoder *d, space *s, uint64_t address, address_role role,
-                              const hwt_kdebug_record *r, const hwt_kdebug_record *end)
+                              const kdebug_record *r, const kdebug_record *end)
 {
     if (space_look_up(s, address))
         return IS_CODE;
@@ -216,7 +216,7 @@ static look_up_result look_up(decoder *d, space *s, uint64_t address, address_ro
         return CANNOT_ASK;
     struct miss miss = {
         .pid = s->pid, .until_ticks = r->ticks + d->miss_ticks, .was_a_caller = role == AS_CALLER};
-    bool has_answer = regions_look_up(d->store, s, address, &miss.range);
+    bool has_answer = mappings_look_up(d->store, s, address, &miss.range);
     if (space_look_up(s, address))
         return IS_CODE;
     d->misses[d->miss_count++ % HWT_LENGTH(d->misses)] = miss;
@@ -224,8 +224,8 @@ static look_up_result look_up(decoder *d, space *s, uint64_t address, address_ro
 }
 
 /* The last frame of a thread's own is a hint. */
-static void finish_stack(decoder *d, traced_thread *thread, const hwt_kdebug_record *r,
-                         const hwt_kdebug_record *end)
+static void finish_stack(decoder *d, traced_thread *thread, const kdebug_record *r,
+                         const kdebug_record *end)
 {
     const traced_process *process = &d->processes[thread->process];
     space *s = spaces_find(&d->store->spaces, process->pid);
@@ -274,22 +274,22 @@ static void note_trigger(traced_thread *thread)
     thread->has_overflowed_in_kernel = false;
 }
 
-static void read_own_record(decoder *d, traced_thread *thread, const hwt_kdebug_record *r,
-                            const hwt_kdebug_record *end)
+static void read_own_record(decoder *d, traced_thread *thread, const kdebug_record *r,
+                            const kdebug_record *end)
 {
     switch (r->id) {
-    case HWT_KDEBUG_OVERFLOW | HWT_KDEBUG_START:
+    case KDEBUG_OVERFLOW | KDEBUG_START:
         thread->has_overflowed_in_kernel = r->arguments[0] >> 48 & OVERFLOW_IN_KERNEL;
         break;
-    case HWT_KDEBUG_SAMPLE | HWT_KDEBUG_START:
+    case KDEBUG_SAMPLE | KDEBUG_START:
         /* The sample that later brings the stack has no flags. */
         if (r->arguments[3])
             note_trigger(thread);
         break;
-    case HWT_KDEBUG_STACK_HEADER:
+    case KDEBUG_STACK_HEADER:
         begin_stack(d, thread, r->arguments);
         break;
-    case HWT_KDEBUG_STACK_FRAMES:
+    case KDEBUG_STACK_FRAMES:
         if (!thread->frames)
             break;
         memcpy(thread->frames + thread->arrived, r->arguments, sizeof r->arguments);
@@ -297,7 +297,7 @@ static void read_own_record(decoder *d, traced_thread *thread, const hwt_kdebug_
         if (thread->arrived >= thread->own_count)
             finish_stack(d, thread, r, end);
         break;
-    case HWT_KDEBUG_THREAD_EXIT:
+    case KDEBUG_THREAD_EXIT:
         book(d, thread, (raw_sample){0});
         break;
     default:
@@ -339,23 +339,22 @@ static void note_loss(decoder *d)
     }
 }
 
-void decoder_add(const hwt_kdebug_record *records, size_t count, void *context)
+void decoder_add(const kdebug_record *records, size_t count, void *context)
 {
     decoder *d = context;
-    for (const hwt_kdebug_record *r = records; r < records + count && !d->store->arena.failed;
-         r++) {
+    for (const kdebug_record *r = records; r < records + count && !d->store->arena.failed; r++) {
         traced_thread *thread = thread_of(d, r->thread);
-        if (r->id == HWT_KDEBUG_LOST || r->id == HWT_KDEBUG_OUT_OF_ORDER)
+        if (r->id == KDEBUG_LOST || r->id == KDEBUG_OUT_OF_ORDER)
             note_loss(d);
-        else if (r->id == HWT_KDEBUG_NEW_THREAD)
+        else if (r->id == KDEBUG_NEW_THREAD)
             note_birth(d, r);
-        else if (r->id == HWT_KDEBUG_EXEC)
+        else if (r->id == KDEBUG_EXEC)
             note_exec(d, r->arguments[0]);
-        else if (r->id == HWT_KDEBUG_THREAD_FREED)
+        else if (r->id == KDEBUG_THREAD_FREED)
             note_freed(d, thread_of(d, r->arguments[0]));
         else if (thread)
             read_own_record(d, thread, r, records + count);
-        else if (r->id == HWT_KDEBUG_THREAD_INFO && member(d, r->arguments[0]) &&
+        else if (r->id == KDEBUG_THREAD_INFO && member(d, r->arguments[0]) &&
                  (thread = add_thread(d, r->thread, member(d, r->arguments[0]))))
             note_trigger(thread);
     }

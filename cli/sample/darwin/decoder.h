@@ -30,7 +30,7 @@ typedef struct decoder {
 void decoder_follow(decoder *d, pid_t pid, bool is_running);
 
 /* A hwt_trace_visitor. */
-void decoder_add(const hwt_kdebug_record *records, size_t count, void *context);
+void decoder_add(const kdebug_record *records, size_t count, void *context);
 
 /* Books the samples whose threads never came back from the kernel to give a stack. */
 void decoder_finish(decoder *d);

@@ -46,7 +46,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
 {
     (void)pass;
     darwin_sampler *s = (darwin_sampler *)base;
-    int code = hwt_trace_switch(true, err);
+    int code = trace_switch(true, err);
     if (code || s->subject.kind == SUBJECT_COMMAND)
         return code;
     if (!is_running(s))
@@ -67,10 +67,10 @@ static void drain(darwin_sampler *s)
 {
     uint64_t lost = s->base.store.lost;
     if (!s->failure.code)
-        hwt_trace_drain(decoder_add, &s->decoder, &s->failure);
+        trace_drain(decoder_add, &s->decoder, &s->failure);
     /* Before macOS 26.4, a buffer that fills while it is being read stops the trace. */
     if (!s->failure.code && s->base.store.lost > lost)
-        hwt_trace_switch(true, &s->failure);
+        trace_switch(true, &s->failure);
 }
 
 static bool poll_subject(meter *base)
@@ -87,7 +87,7 @@ static void stop(darwin_sampler *s)
     if (s->has_lease && hwt_lease_leave(&s->share, &err))
         complain(&err);
     s->has_lease = false;
-    int error = hwt_trace_close();
+    int error = trace_close();
     if (error) {
         hwt_fail_errno(&err, HWTALLY_ERR_SYSTEM, error, "run `sudo hwtally doctor --reset`",
                        "the kernel's trace could not be switched off");
@@ -100,9 +100,9 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     (void)p, (void)end, (void)err;
     darwin_sampler *s = (darwin_sampler *)base;
     if (!s->failure.code)
-        hwt_trace_switch(false, &s->failure);
+        trace_switch(false, &s->failure);
     if (!s->failure.code)
-        hwt_trace_drain(decoder_add, &s->decoder, &s->failure);
+        trace_drain(decoder_add, &s->decoder, &s->failure);
     if (!s->failure.code && s->has_lease)
         hwt_lease_check(&s->share, &s->failure);
     decoder_finish(&s->decoder);
@@ -204,11 +204,11 @@ static int plan_event(darwin_sampler *s, const sampling *what, hwtally_error *er
 static int start(darwin_sampler *s, hwtally_error *err)
 {
     bool is_timed = !s->plan.request.counters;
-    int code = hwt_trace_open(
-        (hwt_trace_setup){.takes_stacks = true, .timer_ns = is_timed ? s->decoder.period : 0}, err);
+    int code = trace_open(
+        (trace_setup){.takes_stacks = true, .timer_ns = is_timed ? s->decoder.period : 0}, err);
     if (code || is_timed)
         return code;
-    s->plan.request.overflow = (hwt_kpc_overflow){s->decoder.period, HWT_TRACE_ACTION};
+    s->plan.request.overflow = (hwt_kpc_overflow){s->decoder.period, TRACE_ACTION};
     code = hwt_kpc_plan_start(&s->plan, &s->share, err);
     s->has_lease = !code;
     return code;

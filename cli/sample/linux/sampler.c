@@ -24,7 +24,7 @@ enum { SHORTEST_CLOCK_PERIOD_NS = 10000, NS_PER_S = 1000000000 };
 typedef struct cpu_ring {
     int cpu, fd; /* fd is -1 until it is mapped */
     size_t pmu;
-    hwt_ring ring;
+    ring_buffer ring;
 } cpu_ring;
 
 typedef struct linux_sampler {
@@ -76,9 +76,8 @@ static int keep(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *err)
     if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
         limit.rlim_cur / s->ring_count / 2 < dwarf_size)
         dwarf_size = limit.rlim_cur / s->ring_count / 2;
-    return hwt_ring_map(&c->ring, fd,
-                        s->what.unwinds_dwarf && dwarf_size > RING_SIZE ? dwarf_size : RING_SIZE,
-                        err);
+    return ring_map(&c->ring, fd,
+                    s->what.unwinds_dwarf && dwarf_size > RING_SIZE ? dwarf_size : RING_SIZE, err);
 }
 
 /* A thread that has just ended is no failure. */
@@ -153,8 +152,7 @@ static int attach(meter *base, pid_t child, hwtally_error *err)
 static void drain(linux_sampler *s, bool is_final)
 {
     for (size_t i = 0; i < s->ring_count; i++)
-        if (s->rings[i].ring.control &&
-            !hwt_ring_drain(&s->rings[i].ring, records_queue, &s->reader))
+        if (s->rings[i].ring.control && !ring_drain(&s->rings[i].ring, records_queue, &s->reader))
             s->reader.is_garbled = true;
     records_settle(&s->reader, is_final);
 }
@@ -202,7 +200,7 @@ static void close_sampler(meter *base)
 {
     linux_sampler *s = (linux_sampler *)base;
     for (size_t i = 0; i < s->ring_count; i++)
-        hwt_ring_unmap(&s->rings[i].ring);
+        ring_unmap(&s->rings[i].ring);
     for (size_t i = 0; i < s->fd_count; i++)
         hwt_os_perf_close(s->fds[i]);
     records_free(&s->reader);

@@ -21,7 +21,7 @@ typedef struct region_info {
 _Static_assert(sizeof(region_info) == 1272, "PROC_PIDREGIONPATHINFO_SIZE");
 
 /* For an address in a gap the kernel describes the next region, or gives EINVAL after the last. */
-bool regions_look_up(sample_store *store, space *s, uint64_t address, address_range *no_code)
+bool mappings_look_up(sample_store *store, space *s, uint64_t address, address_range *no_code)
 {
     region_info region = {0};
     size_t size = sizeof region;

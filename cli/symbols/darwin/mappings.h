@@ -16,6 +16,6 @@ typedef struct address_range {
  * Adds the mapping of code that holds the address, if there is one. Otherwise sets a range around
  * it that holds no code. Returns false if the process could not be asked.
  */
-bool regions_look_up(sample_store *store, space *s, uint64_t address, address_range *no_code);
+bool mappings_look_up(sample_store *store, space *s, uint64_t address, address_range *no_code);
 
 #endif

@@ -1,11 +1,11 @@
-#include "measure/compare/candidates.h"
+#include "measure/compare/variants.h"
 
 #include "process/words.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_CONTENDERS = 1000 };
+enum { MOST_VARIANTS = 1000 };
 
 #define SCAN_EXAMPLE "write --scan n=1,2,4 or n=1..8 or n=0..100..25, and {n} in the command"
 
@@ -17,7 +17,7 @@ typedef struct scan {
 static int fail_too_many(hwtally_error *err)
 {
     return hwt_fail(err, HWTALLY_ERR_LIMIT, "scan fewer values",
-                    "there are more than %d commands to compare", MOST_CONTENDERS);
+                    "there are more than %d commands to compare", MOST_VARIANTS);
 }
 
 /* Returns false if the text is not FIRST..LAST or FIRST..LAST..STEP. */
@@ -55,14 +55,14 @@ static int parse_scan(scan *s, const char *text, hwt_arena *arena, hwtally_error
     if (range[0] > range[1] || range[2] == 0)
         return fail_usage(err, SCAN_EXAMPLE, "the range '%.200s' is empty", at);
     uint64_t steps = (range[1] - range[0]) / range[2];
-    for (uint64_t i = 0; i <= steps && steps < MOST_CONTENDERS; i++) {
+    for (uint64_t i = 0; i <= steps && steps < MOST_VARIANTS; i++) {
         char value[24];
         hwt_format(value, sizeof value, "%" PRIu64, range[0] + i * range[2]);
         hwt_strings_add(arena, &s->values, value);
     }
-    return steps >= MOST_CONTENDERS ? fail_too_many(err)
-           : arena->failed          ? hwt_fail_no_memory(err)
-                                    : HWTALLY_OK;
+    return steps >= MOST_VARIANTS ? fail_too_many(err)
+           : arena->failed        ? hwt_fail_no_memory(err)
+                                  : HWTALLY_OK;
 }
 
 typedef struct maker {
@@ -106,7 +106,7 @@ static const char *pick(const hwt_strings *list, size_t command_index)
     return list->count == 0 ? NULL : list->items[list->count == 1 ? 0 : command_index];
 }
 
-static bool is_taken(const contenders *all, const char *name)
+static bool is_taken(const variants *all, const char *name)
 {
     for (size_t i = 0; i < all->count; i++)
         if (strcmp(all->items[i].name, name) == 0)
@@ -114,7 +114,7 @@ static bool is_taken(const contenders *all, const char *name)
     return false;
 }
 
-static const char *unique_name(const maker *m, const contenders *all, const char *name)
+static const char *unique_name(const maker *m, const variants *all, const char *name)
 {
     size_t size = strlen(name) + 16, copies = 1;
     char *unique = hwt_arena_array(m->arena, size, 1);
@@ -141,10 +141,10 @@ static const char *name_for(const maker *m, size_t index)
     return longer ? longer : name;
 }
 
-static int add_contender(const maker *m, contenders *all, size_t index, hwtally_error *err)
+static int add_variant(const maker *m, variants *all, size_t index, hwtally_error *err)
 {
     const settings *given = m->given;
-    contender *c = &all->items[all->count];
+    variant *c = &all->items[all->count];
     c->name = unique_name(m, all, name_for(m, index));
     /* One command is compared across the scan; several, with each other at each value. */
     c->baseline = given->operand_count == 1 ? 0 : all->count - index;
@@ -169,7 +169,7 @@ static int check_counts(const settings *given, const scan *s, hwtally_error *err
     if (count < 2)
         return fail_usage(err, "put each in quotes: hwtally compare './old args' './new args'",
                           "compare takes two or more commands, or one with --scan");
-    if (count > MOST_CONTENDERS)
+    if (count > MOST_VARIANTS)
         return fail_too_many(err);
     if (given->names.count > given->operand_count)
         return fail_usage(err, "give each command one --name at most",
@@ -202,7 +202,7 @@ static bool is_scan_used(const maker *m)
     return false;
 }
 
-int contenders_make(contenders *all, const settings *given, hwt_arena *arena, hwtally_error *err)
+int variants_make(variants *all, const settings *given, hwt_arena *arena, hwtally_error *err)
 {
     maker m = {.given = given, .arena = arena};
     int code = given->scan ? parse_scan(&m.scan, given->scan, arena, err) : HWTALLY_OK;
@@ -217,7 +217,7 @@ int contenders_make(contenders *all, const settings *given, hwt_arena *arena, hw
     for (size_t value = 0; all->items && value < value_count; value++) {
         m.value = m.scan.name ? m.scan.values.items[value] : NULL;
         for (size_t i = 0; i < given->operand_count && !code; i++)
-            code = add_contender(&m, all, i, err);
+            code = add_variant(&m, all, i, err);
     }
     return code || !arena->failed ? code : hwt_fail_no_memory(err);
 }

@@ -1,4 +1,4 @@
-#include "formats/results_file.h"
+#include "formats/results_reader.h"
 
 #include "base/file.h"
 #include "formats/json_reader.h"

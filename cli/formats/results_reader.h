@@ -1,6 +1,6 @@
 /* Reading a results file back. */
-#ifndef CLI_FORMATS_RESULTS_FILE_H
-#define CLI_FORMATS_RESULTS_FILE_H
+#ifndef CLI_FORMATS_RESULTS_READER_H
+#define CLI_FORMATS_RESULTS_READER_H
 
 #include "results/results.h"
 

@@ -1,12 +1,12 @@
 /* The commands of a comparison: each one typed, at each value of the scan. */
-#ifndef CLI_MEASURE_COMPARE_CANDIDATES_H
-#define CLI_MEASURE_COMPARE_CANDIDATES_H
+#ifndef CLI_MEASURE_COMPARE_VARIANTS_H
+#define CLI_MEASURE_COMPARE_VARIANTS_H
 
 #include "commands/commands.h"
 #include "measure/collector.h"
 #include "measure/series.h"
 
-typedef struct contender {
+typedef struct variant {
     const char *name;
     hwt_strings parameters;
     size_t baseline; /* the index of the one that it is compared with; its own for a baseline */
@@ -21,14 +21,14 @@ typedef struct contender {
     bool is_in_round;
     int round_status;  /* of the round under way */
     const char *fault; /* why it gets no ratio, or NULL */
-} contender;
+} variant;
 
-typedef struct contenders {
-    contender *items;
+typedef struct variants {
+    variant *items;
     size_t count;
-} contenders;
+} variants;
 
 /* Programs are not looked for until the set-up, which may be what builds them, has run. */
-int contenders_make(contenders *all, const settings *given, hwt_arena *arena, hwtally_error *err);
+int variants_make(variants *all, const settings *given, hwt_arena *arena, hwtally_error *err);
 
 #endif
