@@ -90,9 +90,10 @@ static int check_events(diffing *d, const hwt_measurement *old, const hwt_measur
         if (a->modes && b->modes && a->modes != b->modes)
             code = unlike(d, err, "the old %.200s covers %s mode, and the new one %s mode", a->name,
                           hwt_modes_name(a->modes), hwt_modes_name(b->modes));
-        else if (differ(a->unit, b->unit) || differ(a->native, b->native))
+        else if (a->unit != b->unit || differ(a->native, b->native))
             code = unlike(d, err, "%.150s was counted by %.120s, and is now by %.120s", a->name,
-                          a->native ? a->native : a->unit, b->native ? b->native : b->unit);
+                          a->native ? a->native : hwt_unit_name(a->unit),
+                          b->native ? b->native : hwt_unit_name(b->unit));
     }
     return code;
 }

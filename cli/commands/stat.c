@@ -173,7 +173,7 @@ static void note_failure(stat_job *job, const char *which)
     describe_end(how, sizeof how, &job->runner.end);
     if (job->runner.timed_out)
         hwt_format(how, sizeof how, "was stopped by --timeout, after %s",
-                   hwt_brief_quantity((double)job->given->timeout_ns, "ns").number);
+                   hwt_brief_quantity((double)job->given->timeout_ns, HWT_UNIT_NS).number);
     if (++job->failed_runs <= FAILURES_NAMED)
         hwt_warn(&job->results.arena, job->measurement, "%s %s", which, how);
     if (!job->exit_status)

@@ -59,7 +59,7 @@ static void write_rows(const row_start *s, const hwt_measurement *m)
     for (size_t i = 0; i < m->event_count; i++) {
         const hwt_tally *tally = &m->events[i];
         hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
-        start_row(s, tally->name, tally->unit, tally->status);
+        start_row(s, tally->name, hwt_unit_name(tally->unit), tally->status);
         put_mean(out, tally->sum, tally->divisor);
         put_mean(out, tally->self_sum, s->kind == HWT_REGION ? tally->divisor : 0);
         put_mean(out, m->calls, m->calls > 0);
@@ -104,8 +104,9 @@ static void write_parts(row_start s, const hwt_measurement *whole, const char *p
 
 static void write_comparison(FILE *out, const hwt_comparison *c)
 {
-    const char *const texts[] = {"comparison", c->candidate, "",
-                                 c->event,     c->unit,      hwtally_status_name(c->status)};
+    const char *const texts[] = {
+        "comparison", c->candidate,           "",
+        c->event,     hwt_unit_name(c->unit), hwtally_status_name(c->status)};
     for (size_t i = 0; i < HWT_LENGTH(texts); i++)
         put_text(out, texts[i]);
     put_double(out, c->candidate_value);

@@ -160,7 +160,9 @@ static void print_event(const printer *p, const hwt_measurement *m, const hwt_ta
                !needs_modifier                        ? ""
                : hwt_ends_with_fold(tally->name, "/") ? "u"
                                                       : ":u");
-    const char *unit = is_clock(tally) ? "msec" : strcmp(tally->unit, "count") ? tally->unit : "";
+    const char *unit = is_clock(tally)                 ? "msec"
+                       : tally->unit == HWT_UNIT_COUNT ? ""
+                                                       : hwt_unit_name(tally->unit);
     double coverage = tally->divisor ? tally->coverage : 1;
     uint64_t running =
         tally->divisor ? (uint64_t)((double)m->active_ns / (double)m->run_count * coverage) : 0;

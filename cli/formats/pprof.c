@@ -81,10 +81,11 @@ static uint64_t string_of(encoder *e, const char *text)
 }
 
 /* ValueType: type, unit. */
-static void put_value_type(encoder *e, unsigned field, const char *type, const char *unit)
+static void put_value_type(encoder *e, unsigned field, const char *type, hwt_unit unit)
 {
     put_number(&e->part, 1, string_of(e, type));
-    put_number(&e->part, 2, string_of(e, strcmp(unit, "ns") == 0 ? "nanoseconds" : unit));
+    put_number(&e->part, 2,
+               string_of(e, unit == HWT_UNIT_NS ? "nanoseconds" : hwt_unit_name(unit)));
     put_part(&e->whole, field, &e->part);
 }
 
@@ -157,7 +158,7 @@ static void encode(encoder *e, const hwt_measurement *m)
 {
     const hwt_profile *p = m->profile;
     string_of(e, "");
-    put_value_type(e, SAMPLE_TYPE, "samples", "count");
+    put_value_type(e, SAMPLE_TYPE, "samples", HWT_UNIT_COUNT);
     put_value_type(e, SAMPLE_TYPE, m->events->name, m->events->unit);
     put_value_type(e, PERIOD_TYPE, m->events->name, m->events->unit);
     put_number(&e->whole, PERIOD, p->period);

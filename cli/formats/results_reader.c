@@ -24,7 +24,7 @@ enum { MOST_SAVED_EVENTS = 4096, MOST_SAVED_METRICS = 512 };
     read_word(r, object, key, words, HWT_LENGTH(words), fallback)
 
 static const char *const statuses[] = {"unavailable", "exact", "estimated", "simulated", "partial"};
-static const char *const units[] = {"count", "ns", "bytes", "nJ"};
+static const char *const units[] = {HWT_UNIT_NAMES};
 
 /* A mean is written with six decimals, so that times the divisor gives back the sum. */
 static hwt_u128 read_sum(json_reader *r, const json_t *event, const char *key, uint64_t divisor)
@@ -116,7 +116,7 @@ static hwt_tally read_tally(json_reader *r, const json_t *event)
     r->item = read_required_text(r, event, "name");
     hwt_tally tally = {.name = r->item,
                        .native = read_text(r, event, "native"),
-                       .unit = units[READ_WORD(r, event, "unit", units, 0)],
+                       .unit = (hwt_unit)READ_WORD(r, event, "unit", units, HWT_UNIT_COUNT),
                        .status = (uint32_t)READ_WORD(r, event, "status", statuses, REQUIRED),
                        .pass = read_small_count(r, event, "pass", UINT32_MAX)};
     read_reason(r, event, tally.status, &tally.reason, &tally.remedy);
@@ -264,7 +264,7 @@ static hwt_comparison read_comparison(json_reader *r, const json_t *object)
     hwt_comparison c = {.baseline = read_required_text(r, object, "baseline"),
                         .candidate = read_required_text(r, object, "candidate"),
                         .event = read_required_text(r, object, "event"),
-                        .unit = units[READ_WORD(r, object, "unit", units, 0)],
+                        .unit = (hwt_unit)READ_WORD(r, object, "unit", units, HWT_UNIT_COUNT),
                         .baseline_value = read_number(r, object, "baseline_value"),
                         .candidate_value = read_number(r, object, "candidate_value"),
                         .change = {read_number(r, object, "change"), read_number(r, object, "low"),

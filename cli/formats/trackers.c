@@ -226,9 +226,10 @@ static void write_github_entry(hwt_json *json, const hwt_measurement *m, const h
     hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
     name_measure(measure, sizeof measure, tally);
     hwt_format(name, size, "%s %s", full_name, measure);
-    hwt_format(unit, sizeof unit, m->kind == HWT_BENCHMARK ? "%s/%s" : "%s", tally->unit, work);
+    hwt_format(unit, sizeof unit, m->kind == HWT_BENCHMARK ? "%s/%s" : "%s",
+               hwt_unit_name(tally->unit), work);
     hwt_format(range, sizeof range, "\u00b1 %s",
-               hwt_quantity_of(runs.deviation / divisor, "count").number);
+               hwt_quantity_of(runs.deviation / divisor, HWT_UNIT_COUNT).number);
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "name", name);
     hwt_json_string(json, "unit", unit);

@@ -125,7 +125,7 @@ void write_portable_entry(hwt_json *json, const portable_entry *entry)
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "name", entry->portable->name);
     hwt_json_string(json, "native", entry->native);
-    hwt_json_string(json, "unit", entry->portable->unit);
+    hwt_json_string(json, "unit", hwt_unit_name(entry->portable->unit));
     hwt_json_string(json, "description", entry->portable->description);
     write_usability(json, entry->use);
     hwt_json_close(json, '}');

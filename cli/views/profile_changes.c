@@ -51,7 +51,7 @@ static size_t list_changes(change *changes, const profile_table *old, const prof
     return count;
 }
 
-static void add_change(hwt_table *table, const change *c, const char *unit)
+static void add_change(hwt_table *table, const change *c, hwt_unit unit)
 {
     double size = c->new - c->old;
     bool is_real = fabs(size) > c->error;

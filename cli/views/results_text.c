@@ -46,14 +46,14 @@ static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
     const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
     if (c->verdict == HWT_SAME)
         hwt_format(out, size, "takes about the same %s%s",
-                   strcmp(c->unit, "count") == 0 ? "number of " : "", what);
+                   c->unit == HWT_UNIT_COUNT ? "number of " : "", what);
     else if (c->verdict == HWT_INCONCLUSIVE)
         hwt_format(out, size, "cannot be told apart in %s", what);
     else
         hwt_format(out, size, "takes %s %s %s", size_text,
-                   is_worse                        ? "more"
-                   : strcmp(c->unit, "count") == 0 ? "fewer"
-                                                   : "less",
+                   is_worse                    ? "more"
+                   : c->unit == HWT_UNIT_COUNT ? "fewer"
+                                               : "less",
                    what);
     if (c->status != HWTALLY_EXACT)
         hwt_append(out, size, " (%s)", hwtally_status_name(c->status));

@@ -31,8 +31,9 @@ static void print_heading(const hwt_terminal *term, const hwt_measurement *m)
     if (m->pass_count > 1)
         hwt_append(facts, sizeof facts, ", in %u passes", m->pass_count);
     if (m->elapsed_ns && m->run_count && !hwt_find_tally(m, "wall-time"))
-        hwt_append(facts, sizeof facts, ", %s",
-                   hwt_brief_quantity((double)m->elapsed_ns / (double)m->run_count, "ns").number);
+        hwt_append(
+            facts, sizeof facts, ", %s",
+            hwt_brief_quantity((double)m->elapsed_ns / (double)m->run_count, HWT_UNIT_NS).number);
     hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - 4 - strlen(facts));
     fputs("\n  ", term->out);
     hwt_put(term, HWT_BOLD, name);
@@ -81,7 +82,7 @@ static void add_spread(hwt_table *table, const hwt_tally *tally)
     const double ends[] = {(double)runs.minimum, (double)runs.maximum};
     for (size_t i = 0; i < HWT_LENGTH(ends); i++)
         hwt_table_cell(table, HWT_PLAIN, "%s",
-                       strcmp(tally->unit, "count") == 0
+                       tally->unit == HWT_UNIT_COUNT
                            ? hwt_brief_quantity(ends[i], tally->unit).number
                            : hwt_quantity_like(ends[i], tally->unit, runs.mean).number);
 }

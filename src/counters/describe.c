@@ -11,7 +11,7 @@ int hwtally_describe(const hwtally_counters *counters, size_t index, hwtally_eve
     const hwt_event *event = &counters->events.items[index];
     hwtally_event_info full = {
         .name = event->name,
-        .unit = event->unit,
+        .unit = hwt_unit_name(event->unit),
         .counter = event->counter,
         .backend = event->backend,
         .modes = event->modes,

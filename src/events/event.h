@@ -19,7 +19,7 @@ typedef struct hwt_event {
     uint32_t asked_modes;     /* 0 for a bare name */
     uint32_t group;           /* events in one pair of braces share a number; 0 outside braces */
     hwt_portable_id portable; /* of base */
-    const char *unit;
+    hwt_unit unit;
     bool is_sampled; /* so a Mac's fixed counters will not do */
 
     uint32_t backend; /* 0 until one takes the event */

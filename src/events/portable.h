@@ -3,6 +3,7 @@
 #define HWT_EVENTS_PORTABLE_H
 
 #include "base/suggest.h"
+#include "events/unit.h"
 
 #include <stdint.h>
 
@@ -43,7 +44,7 @@ typedef enum hwt_portable_id {
 
 typedef struct hwt_portable {
     const char *name;
-    const char *unit;
+    hwt_unit unit;
     const char *description;
     const char *spellings[2]; /* other names, mostly perf's */
 } hwt_portable;

@@ -43,7 +43,7 @@ static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *c
     if (generic->type == PERF_TYPE_SOFTWARE) {
         native->kind = HWT_PERF_SOFTWARE;
         native->ignores_modes = generic->config <= PERF_COUNT_SW_TASK_CLOCK;
-        native->unit = native->ignores_modes ? "ns" : NULL;
+        native->unit = native->ignores_modes ? HWT_UNIT_NS : HWT_UNIT_COUNT;
         native->happens_in_kernel = generic->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
                                     generic->config == PERF_COUNT_SW_CPU_MIGRATIONS;
     }
@@ -66,9 +66,12 @@ static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *c
 static void read_scale_and_unit(const char *pmu, const char *event, hwt_perf_native *native)
 {
     static const struct {
-        const char *theirs, *ours;
+        const char *theirs;
+        hwt_unit ours;
         double factor;
-    } units[] = {{"Joules", "nJ", 1e9}, {"MiB", "bytes", 1 << 20}, {"Bytes", "bytes", 1}};
+    } units[] = {{"Joules", HWT_UNIT_NJ, 1e9},
+                 {"MiB", HWT_UNIT_BYTES, 1 << 20},
+                 {"Bytes", HWT_UNIT_BYTES, 1}};
     char file[HWT_MAX_EVENT_NAME + 8], text[64];
     double scale;
     hwt_format(file, sizeof file, "%s.scale", event);

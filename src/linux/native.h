@@ -29,8 +29,8 @@ typedef struct hwt_perf_native {
     char name[120];
     char package_cpus[HWT_CPU_LIST_SIZE]; /* set if the event counts per package, on these CPUs */
     double scale;                         /* from counts to unit; 0 means 1 */
-    const char *unit;                     /* or NULL */
-    bool happens_in_kernel;               /* it reads 0 unless kernel mode is counted */
+    hwt_unit unit;
+    bool happens_in_kernel; /* it reads 0 unless kernel mode is counted */
     bool ignores_modes;
     enum { HWT_TOPDOWN_NONE, HWT_TOPDOWN_SLOTS, HWT_TOPDOWN_SHARE } topdown;
 } hwt_perf_native;

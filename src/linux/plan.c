@@ -217,7 +217,7 @@ static int add_member(hwt_perf_plan *plan, size_t index, hwtally_error *err)
     }
     hwt_event_take(event, HWTALLY_BACKEND_PERF_EVENT, member->native.name,
                    member->native.ignores_modes ? HWT_BOTH_MODES : member->modes);
-    if (member->native.unit)
+    if (member->native.unit != HWT_UNIT_COUNT)
         event->unit = member->native.unit;
     plan->member_count++;
     return HWTALLY_OK;

@@ -144,8 +144,8 @@ static bool drifts(const hwt_tally *tally)
             (tally->native && hwt_contains_fold(tally->native, signs[i])))
             return true;
     hwt_portable_id id = hwt_portable_of_name(tally->name);
-    return strcmp(tally->unit, "ns") == 0 || strcmp(tally->unit, "nJ") == 0 ||
-           id == HWT_CONTEXT_SWITCHES || id == HWT_CPU_MIGRATIONS;
+    return tally->unit == HWT_UNIT_NS || tally->unit == HWT_UNIT_NJ || id == HWT_CONTEXT_SWITCHES ||
+           id == HWT_CPU_MIGRATIONS;
 }
 
 static void judge(hwt_arena *arena, hwt_comparison *c, side *a, side *b, const hwt_comparing *how)

@@ -97,7 +97,7 @@ static const hwt_tally *counterpart(const hwt_measurement *in, const hwt_tally *
 {
     bool is_in_place = index < in->event_count && strcmp(in->events[index].name, tally->name) == 0;
     const hwt_tally *found = is_in_place ? &in->events[index] : hwt_find_tally(in, tally->name);
-    return found && strcmp(found->unit, tally->unit) == 0 ? found : NULL;
+    return found && found->unit == tally->unit ? found : NULL;
 }
 
 static void add_events(hwt_arena *arena, hwt_measurement *sum, const hwt_measurement *part)

@@ -18,7 +18,8 @@ typedef struct hwt_tally {
     hwt_u128 sum, efficiency_sum;
     hwt_u128 self_sum; /* regions: the part outside inner regions */
     uint64_t divisor;  /* 0 while nothing has been measured */
-    const char *name, *native, *unit;
+    const char *name, *native;
+    hwt_unit unit;
     const char *reason, *remedy;
     uint32_t status, modes; /* the status is the worst of any run */
     uint32_t pass;          /* from 1; 0 if there was only one */
@@ -81,7 +82,8 @@ typedef struct hwt_measurement {
 typedef enum hwt_verdict { HWT_INCONCLUSIVE, HWT_SAME, HWT_BETTER, HWT_WORSE } hwt_verdict;
 
 typedef struct hwt_comparison {
-    const char *baseline, *candidate, *event, *unit;
+    const char *baseline, *candidate, *event;
+    hwt_unit unit;
     double baseline_value, candidate_value; /* medians; NaN if unavailable */
     hwt_estimate change;                    /* fractions; NaN where there is none */
     hwt_verdict verdict;

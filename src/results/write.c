@@ -67,7 +67,7 @@ static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind k
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "name", tally->name);
     hwt_json_optional(json, "native", tally->native);
-    hwt_json_string(json, "unit", tally->unit);
+    hwt_json_string(json, "unit", hwt_unit_name(tally->unit));
     hwt_json_string(json, "status", hwtally_status_name(tally->status));
     write_mean(json, "value", tally->sum, tally->divisor);
     if (tally->divisor) {
@@ -232,7 +232,7 @@ static void write_comparison(hwt_json *json, const hwt_comparison *c)
     write_if_set(json, "from_zero", isinf(c->change.value));
     hwt_json_string(json, "verdict", hwt_verdict_name(c->verdict));
     hwt_json_string(json, "status", hwtally_status_name(c->status));
-    hwt_json_string(json, "unit", c->unit);
+    hwt_json_string(json, "unit", hwt_unit_name(c->unit));
     hwt_json_double(json, "baseline_value", c->baseline_value);
     hwt_json_double(json, "candidate_value", c->candidate_value);
     write_unless_zero(json, "pairs", c->pairs);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Counts for each item are compared by eye to two decimals, so a whole number shows them too. */
-static hwt_quantity each(double value, const char *unit, double like)
+static hwt_quantity each(double value, hwt_unit unit, double like)
 {
     hwt_quantity quantity = hwt_quantity_like(value, unit, like);
     if (fabs(value) < 100 && !strchr(quantity.number, '.'))

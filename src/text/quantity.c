@@ -59,37 +59,35 @@ static int decimals_for(double value)
     return decimals;
 }
 
-hwt_quantity hwt_quantity_like(double value, const char *unit, double like)
+hwt_quantity hwt_quantity_like(double value, hwt_unit unit, double like)
 {
     static const struct {
         double step;
         const char *names[4];
-    } ladders[] = {{1000, {"ns", "us", "ms", "s"}},
-                   {1000, {"nJ", "uJ", "mJ", "J"}},
-                   {1024, {"bytes", "KiB", "MiB", "GiB"}}};
-    for (size_t i = 0; i < HWT_LENGTH(ladders); i++) {
-        if (strcmp(ladders[i].names[0], unit) != 0)
-            continue;
-        size_t rung = 0;
+    } scales[] = {[HWT_UNIT_NS] = {1000, {"ns", "us", "ms", "s"}},
+                  [HWT_UNIT_NJ] = {1000, {"nJ", "uJ", "mJ", "J"}},
+                  [HWT_UNIT_BYTES] = {1024, {"bytes", "KiB", "MiB", "GiB"}}};
+    if (unit != HWT_UNIT_COUNT) {
+        size_t prefix = 0;
         /* What would be rounded up to a whole step takes the next unit. */
-        for (; rung < 3 && fabs(like) >= ladders[i].step - 0.005; rung++) {
-            like /= ladders[i].step;
-            value /= ladders[i].step;
+        for (; prefix < 3 && fabs(like) >= scales[unit].step - 0.005; prefix++) {
+            like /= scales[unit].step;
+            value /= scales[unit].step;
         }
-        bool is_whole = rung == 0 && value == floor(value);
-        return fixed(value, is_whole ? 0 : decimals_for(value), ladders[i].names[rung]);
+        bool is_whole = prefix == 0 && value == floor(value);
+        return fixed(value, is_whole ? 0 : decimals_for(value), scales[unit].names[prefix]);
     }
     if (value == floor(value) || fabs(value) >= 1000)
         return fixed(value, 0, "");
     return fixed(value, fabs(value) >= 100 ? 1 : decimals_for(value), "");
 }
 
-hwt_quantity hwt_quantity_of(double value, const char *unit)
+hwt_quantity hwt_quantity_of(double value, hwt_unit unit)
 {
     return hwt_quantity_like(value, unit, value);
 }
 
-hwt_quantity hwt_brief_quantity(double value, const char *unit)
+hwt_quantity hwt_brief_quantity(double value, hwt_unit unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
     hwt_quantity quantity = hwt_quantity_of(value, unit);
@@ -111,7 +109,7 @@ hwt_quantity hwt_tally_quantity(const hwt_tally *tally)
     double value = hwt_tally_value(tally);
     /* A double would lose the last digits of a very large count. */
     if (value >= 0x1p53 && tally->sum / tally->divisor <= UINT64_MAX &&
-        strcmp(tally->unit, "count") == 0)
+        tally->unit == HWT_UNIT_COUNT)
         return hwt_whole_quantity((uint64_t)(tally->sum / tally->divisor));
     return hwt_quantity_of(value, tally->unit);
 }

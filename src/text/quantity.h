@@ -10,12 +10,12 @@ typedef struct hwt_quantity {
 } hwt_quantity;
 
 /* A count keeps every digit: 1,234,567. Others are scaled to a unit that suits `like`: 1.23 ms. */
-hwt_quantity hwt_quantity_like(double value, const char *unit, double like);
-hwt_quantity hwt_quantity_of(double value, const char *unit);
+hwt_quantity hwt_quantity_like(double value, hwt_unit unit, double like);
+hwt_quantity hwt_quantity_of(double value, hwt_unit unit);
 hwt_quantity hwt_whole_quantity(uint64_t value);
 
 /* About four digits and the unit in one text, for narrow columns: 1.235M, 1.23 ms. */
-hwt_quantity hwt_brief_quantity(double value, const char *unit);
+hwt_quantity hwt_brief_quantity(double value, hwt_unit unit);
 
 /* These give "n/a" for what is unavailable. */
 hwt_quantity hwt_tally_quantity(const hwt_tally *tally);

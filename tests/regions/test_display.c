@@ -10,7 +10,7 @@
 
 static hwt_results results;
 
-static void count(hwt_measurement *measurement, const char *event, const char *unit, uint64_t sum)
+static void count(hwt_measurement *measurement, const char *event, hwt_unit unit, uint64_t sum)
 {
     measurement->events = hwt_arena_array(&results.arena, 1, sizeof(hwt_tally));
     measurement->event_count = 1;
@@ -33,12 +33,12 @@ static const hwt_measurement *two_threads(uint64_t calls_each, size_t sources)
 {
     hwt_measurement *whole = add_region("work", 600);
     whole->thread_count = 2;
-    count(whole, "wall-time", "ns", 4 * SECOND);
+    count(whole, "wall-time", HWT_UNIT_NS, 4 * SECOND);
     for (uint64_t i = 0; i < 2; i++) {
         hwt_measurement *row = hwt_measurements_add(&results.arena, &whole->threads, "thread");
         row->calls = calls_each;
         row->start_ns = (5 + i) * SECOND;
-        count(row, "wall-time", "ns", 2 * SECOND);
+        count(row, "wall-time", HWT_UNIT_NS, 2 * SECOND);
     }
     while (sources--)
         hwt_measurements_add(&results.arena, &whole->sources, "file");
@@ -69,9 +69,9 @@ CASE(the_joint_rate_of_merged_files_is_an_estimate)
 
 CASE(averages_line_up_at_the_point)
 {
-    count(add_region("rare", 1000000), "page-faults", "count", 11);
-    count(add_region("some", 2), "page-faults", "count", 41);
-    count(add_region("many", 1), "page-faults", "count", 1234);
+    count(add_region("rare", 1000000), "page-faults", HWT_UNIT_COUNT, 11);
+    count(add_region("some", 2), "page-faults", HWT_UNIT_COUNT, 41);
+    count(add_region("many", 1), "page-faults", HWT_UNIT_COUNT, 1234);
     assert_ok(hwt_print_region_report(&results, fopen("table", "w"), &err));
     assert_contains(text_of("table"), "  per item   page-faults\n"
                                       "  rare          0.000011\n"

@@ -1,7 +1,8 @@
-#include "support/test.h"
 #include "text/grid.h"
 #include "text/notes.h"
 #include "text/quantity.h"
+
+#include "support/test.h"
 
 #include <math.h>
 
@@ -18,7 +19,7 @@ static hwt_quantity of_metric(double value, const char *unit)
 
 static hwt_quantity of_count(uint64_t count)
 {
-    return hwt_tally_quantity(&(hwt_tally){.sum = count, .divisor = 1, .unit = "count"});
+    return hwt_tally_quantity(&(hwt_tally){.sum = count, .divisor = 1, .unit = HWT_UNIT_COUNT});
 }
 
 TEST(counts_keep_every_digit)
@@ -28,19 +29,19 @@ TEST(counts_keep_every_digit)
     assert_reads(of_count(12766912345678), "12,766,912,345,678", "");
     assert_reads(of_count(9007199254740993), "9,007,199,254,740,993", "");
     assert_reads(of_count(UINT64_MAX - 1), "18,446,744,073,709,551,614", "");
-    assert_reads(hwt_tally_quantity(&(hwt_tally){.unit = "ns"}), "n/a", "");
+    assert_reads(hwt_tally_quantity(&(hwt_tally){.unit = HWT_UNIT_NS}), "n/a", "");
 }
 
 TEST(units_suit_the_value)
 {
-    assert_reads(hwt_quantity_of(999, "ns"), "999", "ns");
-    assert_reads(hwt_quantity_of(999994, "ns"), "999.99", "us");
-    assert_reads(hwt_quantity_of(999999, "ns"), "1.00", "ms");
-    assert_reads(hwt_quantity_of(3.6e12, "ns"), "3,600.00", "s");
-    assert_reads(hwt_quantity_of(1572864, "bytes"), "1.50", "MiB");
-    assert_reads(hwt_brief_quantity(1234567, "count"), "1.235M", "");
-    assert_reads(hwt_brief_quantity(999999999, "count"), "1.000G", "");
-    assert_reads(hwt_brief_quantity(2500, "nJ"), "2.50 uJ", "");
+    assert_reads(hwt_quantity_of(999, HWT_UNIT_NS), "999", "ns");
+    assert_reads(hwt_quantity_of(999994, HWT_UNIT_NS), "999.99", "us");
+    assert_reads(hwt_quantity_of(999999, HWT_UNIT_NS), "1.00", "ms");
+    assert_reads(hwt_quantity_of(3.6e12, HWT_UNIT_NS), "3,600.00", "s");
+    assert_reads(hwt_quantity_of(1572864, HWT_UNIT_BYTES), "1.50", "MiB");
+    assert_reads(hwt_brief_quantity(1234567, HWT_UNIT_COUNT), "1.235M", "");
+    assert_reads(hwt_brief_quantity(999999999, HWT_UNIT_COUNT), "1.000G", "");
+    assert_reads(hwt_brief_quantity(2500, HWT_UNIT_NJ), "2.50 uJ", "");
 }
 
 TEST(nothing_small_passes_for_zero_and_nothing_huge_for_precise)
@@ -51,7 +52,7 @@ TEST(nothing_small_passes_for_zero_and_nothing_huge_for_precise)
     assert_reads(of_metric(-5e-11, ""), "-5.00e-11", "");
     assert_reads(of_metric(5e56, ""), "5.00e+56", "");
     assert_reads(of_metric(NAN, "fraction"), "n/a", "");
-    assert_reads(hwt_quantity_like(2e6, "ns", 1e9), "0.0020", "s");
+    assert_reads(hwt_quantity_like(2e6, HWT_UNIT_NS, 1e9), "0.0020", "s");
 }
 
 TEST(marks_say_how_much_was_covered)
@@ -74,7 +75,7 @@ TEST(marks_say_how_much_was_covered)
 
 TEST(only_a_partial_count_is_marked_as_a_bound)
 {
-    hwt_tally tally = {.sum = 1500, .divisor = 1, .unit = "ns", .status = HWTALLY_PARTIAL};
+    hwt_tally tally = {.sum = 1500, .divisor = 1, .unit = HWT_UNIT_NS, .status = HWTALLY_PARTIAL};
     hwt_grid_cell cell = hwt_tally_cell(&tally);
     assert_string_equal(cell.text, ">1.50 us");
     cell = hwt_metric_cell(

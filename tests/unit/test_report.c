@@ -1,8 +1,9 @@
 /* Paragraphs, tables, grids and notes: within 80 columns, and safe for a terminal. */
-#include "support/test.h"
 #include "text/grid.h"
 #include "text/notes.h"
 #include "text/table.h"
+
+#include "support/test.h"
 
 #include <string.h>
 

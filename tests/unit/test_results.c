@@ -33,7 +33,7 @@ static const char *file_with(hwtally_metric *metric)
 {
     static char text[4096];
     tally.name = "e";
-    tally.unit = "count";
+    tally.unit = HWT_UNIT_COUNT;
     hwt_measurement measurement = {.name = "a\"\xff",
                                    .events = &tally,
                                    .event_count = 1,

@@ -86,7 +86,7 @@ static void note_failure(pairing *c, variant *one)
     describe_end(how, sizeof how, &c->runner.end);
     if (c->runner.timed_out)
         hwt_format(how, sizeof how, "timed out after %s",
-                   hwt_brief_quantity((double)c->given->timeout_ns, "ns").number);
+                   hwt_brief_quantity((double)c->given->timeout_ns, HWT_UNIT_NS).number);
     hwt_format(fault, sizeof fault, "'%.300s' %s", one->name, how);
     one->result.timed_out |= c->runner.timed_out;
     if (!one->fault)

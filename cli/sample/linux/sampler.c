@@ -249,7 +249,7 @@ static int list_cpus(linux_sampler *s, hwtally_error *err)
 /* Faults and the like are few and come in bursts, so by default every one is sampled. */
 static int choose_rate(linux_sampler *s, sampling *what, hwtally_error *err)
 {
-    bool is_clock = strcmp(what->event->items->unit, "ns") == 0;
+    bool is_clock = what->event->items->unit == HWT_UNIT_NS;
     if (!what->frequency && !what->period) {
         bool is_sparse = s->plan.members->native.kind != HWT_PERF_CORE && !is_clock;
         what->period = is_sparse;
