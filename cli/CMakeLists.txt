@@ -27,10 +27,10 @@ hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
-  commands/commands.c commands/compare.c commands/defaults.c commands/diff.c commands/doctor.c
-  commands/list.c commands/plan.c commands/record.c commands/report.c commands/stat.c
+  commands/commands.c commands/compare.c commands/diff.c commands/doctor.c
+  commands/list.c commands/plan.c commands/record.c commands/report.c commands/settings.c commands/stat.c
   commands/doctor/findings.c commands/doctor/selftest.c
-  options/help.c options/parse.c
+  options/command.c options/help.c options/parse.c
   formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c formats/html.c
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
@@ -48,7 +48,7 @@ hwtally_add_cli_part(cli_common
   profile/builder.c profile/edit.c profile/functions.c profile/intern.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/signals.c process/words.c
-  support/files.c support/invoker.c support/progress.c)
+  support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c)
 
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY NAMES libjansson.a jansson)

@@ -1,6 +1,8 @@
 #include "commands/commands.h"
+#include "measure/meter.h"
 #include "process/launcher.h"
 #include "process/signals.h"
+#include "support/fatal_signal.h"
 #include "support/invoker.h"
 
 #include <errno.h>
@@ -22,10 +24,10 @@ static void fill_closed_streams(void)
 static const command *find_command(const char *name, hwtally_error *err)
 {
     hwt_suggestions suggestions = {.wanted = name};
-    for (size_t i = 0; command_at(i); i++) {
-        if (strcmp(command_at(i)->name, name) == 0)
-            return command_at(i);
-        hwt_suggest(&suggestions, command_at(i)->name);
+    for (size_t i = 0; all_commands[i]; i++) {
+        if (strcmp(all_commands[i]->name, name) == 0)
+            return all_commands[i];
+        hwt_suggest(&suggestions, all_commands[i]->name);
     }
     char remedy[sizeof err->remedy];
     if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
@@ -41,27 +43,27 @@ static int run_command(const command *cmd, int argc, char **argv)
     hwtally_error err;
     int code = cmd->runs_programs ? launcher_start(&err) : HWTALLY_OK;
     if (!code)
-        code = parse_options(cmd, argc, argv, &given, &err);
-    if (!code && !given.wants_help)
+        code = parse_options(cmd, argc, argv, &given, &given.line, &err);
+    if (!code && !given.line.wants_help)
         code = invoker_identify(given.keep_root, &err);
-    if (!code && !given.wants_help)
+    if (!code && !given.line.wants_help)
         code = signals_take_over(cmd->runs_programs, &err);
     int status = 0;
     if (code)
         status = complain(&err);
-    else if (given.wants_help)
+    else if (given.line.wants_help)
         print_help(cmd, stdout);
     else
         status = cmd->run(&given);
     launcher_stop();
-    hwt_arena_free(&given.arena);
+    hwt_arena_free(&given.line.arena);
     return status;
 }
 
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
-        print_overview(stderr);
+        print_overview(stderr, all_commands);
         return EXIT_OWN_FAILURE;
     }
     if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0) {
@@ -71,7 +73,7 @@ static int dispatch(int argc, char **argv)
     bool asks_for_help = strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 ||
                          strcmp(argv[1], "-h") == 0;
     if (asks_for_help && argc == 2) {
-        print_overview(stdout);
+        print_overview(stdout, all_commands);
         return 0;
     }
     hwtally_error err;
@@ -90,6 +92,7 @@ int main(int argc, char **argv)
     static char stderr_buffer[1 << 14];
     setvbuf(stderr, stderr_buffer, _IOFBF, sizeof stderr_buffer);
     fill_closed_streams();
+    on_fatal_signal(meter_restore_machine);
     int status = dispatch(argc, argv);
 
     hwtally_error err;

@@ -1,4 +1,5 @@
 /* write_manual SCRIPTS OUTPUT DATE: two folders, and the date for the foot of each page. */
+#include "commands/commands.h"
 #include "options/manual/manual.h"
 #include "results/output.h"
 
@@ -24,23 +25,23 @@ static void finish(FILE *file)
 static void write_pages(const char *folder, const char *date)
 {
     FILE *out = open_in(folder, "man1/hwtally", ".1", "w");
-    write_overview_page(out, date);
+    write_overview_page(out, all_commands, date);
     finish(out);
-    for (size_t i = 0; command_at(i); i++) {
+    for (size_t i = 0; all_commands[i]; i++) {
         char stem[64];
-        hwt_format(stem, sizeof stem, "man1/hwtally-%s", command_at(i)->name);
+        hwt_format(stem, sizeof stem, "man1/hwtally-%s", all_commands[i]->name);
         out = open_in(folder, stem, ".1", "w");
-        write_command_page(out, command_at(i), date);
+        write_command_page(out, all_commands[i], date);
         finish(out);
     }
 }
 
 static void write_completion(const char *scripts, const char *folder, const char *ending,
-                             void (*write_tables)(FILE *out))
+                             void (*write_tables)(FILE *out, command_list commands))
 {
     FILE *script = open_in(scripts, "hwtally", ending, "r");
     FILE *out = open_in(folder, "hwtally", ending, "w");
-    write_tables(out);
+    write_tables(out, all_commands);
     putc('\n', out);
     for (int c; (c = getc(script)) != EOF;)
         putc(c, out);

@@ -2,7 +2,7 @@
 # Checks every source file that git does not ignore.
 #
 #   scripts/lint.sh            all checks
-#   scripts/lint.sh CHECK...   some of: layout shell python rust ruby workflows page tidy
+#   scripts/lint.sh CHECK...   some of: layout layers shell python rust ruby workflows page tidy
 #   scripts/lint.sh format     rewrite the code in the project's layout
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
@@ -18,6 +18,10 @@ files() {
 
 check_layout() {
     files '*.c' '*.h' '*.cpp' '*.hpp' '*.js' | xargs -0r clang-format --dry-run --Werror
+}
+
+check_layers() {
+    scripts/layers.py
 }
 
 check_tidy() {
@@ -80,7 +84,7 @@ if [[ ${1:-} == format ]]; then
     exit
 fi
 
-all_checks=(layout shell python rust ruby workflows page tidy)
+all_checks=(layout layers shell python rust ruby workflows page tidy)
 [[ $# -gt 0 ]] || set -- "${all_checks[@]}"
 failed=""
 for check; do

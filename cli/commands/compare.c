@@ -1,8 +1,8 @@
 /* hwtally compare: run commands in turn, and say which is better. */
 #include "results/compare.h"
 #include "commands/commands.h"
-#include "commands/defaults.h"
 #include "formats/exports.h"
+#include "formats/results_reader.h"
 #include "measure/compare/regions.h"
 #include "measure/compare/rounds.h"
 #include "measure/compare/warnings.h"
@@ -15,31 +15,30 @@
 #include <unistd.h>
 
 /* What a limit or an export needs is counted whether it was named or not. */
-static int read_request(pairing *c, const gate *g, hwtally_error *err)
+static int request_all_events(pairing *c, const settings *given, const gate *g, hwtally_error *err)
 {
-    const settings *given = c->given;
-    int code = request_read(&c->request, given, default_events(given, SUBJECT_COMMAND), err);
+    int code = read_request(&c->request, given, default_events(given, SUBJECT_COMMAND), err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
     for (size_t i = 0; given->regions && i < c->variants.count && !code; i++) {
         variant *one = &c->variants.items[i];
-        code = collector_open(&one->collector, &c->request, &one->program, err);
+        code = collector_open(&one->collector, &c->request, &one->program, results_file_read, err);
     }
     /* The whole command needs something to count, if the regions take every counter. */
     if (!code && given->regions && !given->simulate)
         code = request_also(&c->request, "wall-time", err);
-    return code ? code : request_hyperfine_times(&c->request, given, err);
+    return code ? code : request_for_exports(&c->request, given, err);
 }
 
 static int check_options(const settings *given, hwtally_error *err)
 {
-    if (given->runs && given->budget_ns)
+    if (given->run.runs && given->run.budget_ns)
         return fail_usage(err, "give one or the other",
                           "-r and --budget both set the number of runs");
     if (given->regions && given->passes)
         return fail_usage(err, "count fewer events, and run again for the rest",
                           "--regions does not go with --passes");
-    if (given->simulate && given->budget_ns)
+    if (given->simulate && given->run.budget_ns)
         return fail_usage(err, "simulated counts repeat, so one run will do; -r gives more",
                           "--budget does not go with --simulate");
     return HWTALLY_OK;
@@ -56,15 +55,15 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     c->results.has_seed = true;
     c->results.seed =
         given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
-    int code = gate_read(g, given, err);
+    int code = gate_read(g, &given->gate, &given->line.arena, err);
     if (!code)
         code = check_options(given, err);
     if (!code)
-        code = variants_make(&c->variants, given, arena, err);
+        code = variants_make(&c->variants, &given->variants, arena, err);
     if (!code)
-        code = read_request(c, g, err);
+        code = request_all_events(c, given, g, err);
     if (!code)
-        code = exports_check(given, err);
+        code = exports_check(&given->exports, NULL, err);
     if (!code)
         code =
             schedule_make(&c->schedule, &c->request, given->passes && !given->simulate, false, err);
@@ -84,7 +83,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     return code;
 }
 
-static void finish_variant(pairing *c, variant *one)
+static void finish_variant(pairing *c, const gate *g, variant *one)
 {
     hwt_arena *arena = &c->results.arena;
     one->result.interrupted = signals_stop_request();
@@ -96,9 +95,9 @@ static void finish_variant(pairing *c, variant *one)
         return;
     }
     series_finish(&one->series);
-    if (c->given->regions && !arena->failed)
+    if (c->runner.subject.has_regions && !arena->failed)
         regions_gather(one, &c->results);
-    if (c->given->regions && c->given->limits.count)
+    if (c->runner.subject.has_regions && g->count)
         warn_of_region_overhead(&c->results, &one->result);
     if (!one->fault)
         warn_of_unsteady_runs(arena, &one->result);
@@ -108,14 +107,14 @@ static void finish_variant(pairing *c, variant *one)
     regions_save(one, &c->results);
 }
 
-static void sum_up(pairing *c, double threshold)
+static void sum_up(pairing *c, const gate *g)
 {
     hwt_results *results = &c->results;
     for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++)
-        finish_variant(c, &c->variants.items[i]);
+        finish_variant(c, g, &c->variants.items[i]);
     for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++) {
         const variant *b = &c->variants.items[i], *a = &c->variants.items[b->baseline];
-        hwt_comparing how = {a->name, b->name, true, threshold, a->fault ? a->fault : b->fault};
+        hwt_comparing how = {a->name, b->name, true, g->threshold, a->fault ? a->fault : b->fault};
         if (a == b || !a->result.run_count || !b->result.run_count)
             continue;
         hwt_compare(results, &a->result, &b->result, &how);
@@ -143,13 +142,13 @@ static int fail_for_command(const pairing *c)
     return complain(&err);
 }
 
-static int measure_and_report(pairing *c, const gate *g)
+static int measure_and_report(pairing *c, const settings *given, const gate *g)
 {
     hwtally_error run_error, err;
     int run_code = pairing_run(c, &run_error), status = 0;
-    sum_up(c, g->threshold);
+    sum_up(c, g);
     runner_close(&c->runner);
-    FILE *out = exports_text_stream(c->given);
+    FILE *out = exports_text_stream(&given->exports);
     if (c->results.measurements.count > 0 && !c->results.arena.failed) {
         if (c->finished_rounds > 1)
             fprintf(out, "\n  Medians of %" PRIu64 " rounds, in the order of seed %" PRIu64 "\n",
@@ -158,12 +157,12 @@ static int measure_and_report(pairing *c, const gate *g)
         status = gate_judge(g, &c->results, out);
     }
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
-        exports_save(c->given, &c->results, &err))
+        exports_save(&given->exports, &c->results, &err))
         status = complain(&err);
     if (out == stderr && flush_standard_error(&err))
         status = complain(&err);
     if (run_code && !c->variants.items->program.path)
-        request_suggest_comma(c->given, &run_error);
+        request_suggest_comma(&given->request, given->line.operands[0], &run_error);
     if (run_code)
         return complain(&run_error);
     if (signals_stop_request())
@@ -173,10 +172,12 @@ static int measure_and_report(pairing *c, const gate *g)
 
 static int run_compare(settings *given)
 {
-    pairing c = {.given = given};
+    pairing c = {.given = given->run};
+    given->variants.commands =
+        (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
     gate g;
     hwtally_error err;
-    int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, &g);
+    int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, given, &g);
     runner_close(&c.runner);
     for (size_t i = 0; i < c.variants.count; i++)
         collector_close(&c.variants.items[i].collector);
@@ -197,32 +198,32 @@ static const option_spec options[] = {
     SIMULATE_OPTIONS,
 
     HEADING("How many runs"),
-    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS, "run each command N times"),
+    NUMBER_OPTION('r', "repeat", "N", run.runs, 1, MAX_RUNS, "run each command N times"),
     TIME_OPTION(
-        0, "budget", budget_ns,
+        0, "budget", run.budget_ns,
         "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 runs)"),
-    NOTED_NUMBER_OPTION("warmup", "N", warmup_runs, has_warmup, MAX_RUNS,
+    NOTED_NUMBER_OPTION("warmup", "N", run.warmup_runs, run.has_warmup, MAX_RUNS,
                         "first run each command N times without counting (default 1)"),
     NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX,
                         "repeat the order of runs that had this seed"),
 
     HEADING("The commands"),
-    VALUE_OPTION('n', "name", "NAME", OPTION_LIST, names,
+    VALUE_OPTION('n', "name", "NAME", OPTION_LIST, variants.names,
                  "name a command; give one for each, in order"),
-    VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_TEXT, scan,
+    VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_TEXT, variants.scan,
                  "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME} in the commands"),
-    FLAG_OPTION(0, "shell", shell, "run the commands with sh, which is then counted too"),
-    VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, setups,
+    FLAG_OPTION(0, "shell", variants.shell, "run the commands with sh, which is then counted too"),
+    VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, variants.setups,
                  "run this with sh before the first run" ONE_OR_EACH),
-    VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, prepares,
+    VALUE_OPTION(0, "prepare", "COMMAND", OPTION_LIST, variants.prepares,
                  "run this with sh before every run" ONE_OR_EACH),
-    VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, cleanups,
+    VALUE_OPTION(0, "cleanup", "COMMAND", OPTION_LIST, variants.cleanups,
                  "run this with sh after the last run" ONE_OR_EACH),
-    VALUE_OPTION(0, "input", "FILE", OPTION_FILE, input_path,
+    VALUE_OPTION(0, "input", "FILE", OPTION_FILE, variants.input_path,
                  "give this file to each run as standard input"),
-    FLAG_OPTION(0, "show-output", show_output, "do not discard what the commands print"),
+    FLAG_OPTION(0, "show-output", variants.show_output, "do not discard what the commands print"),
     TIME_OPTION(0, "timeout", timeout_ns, "fail a run that takes longer than this"),
-    FLAG_OPTION('i', "ignore-failure", ignore_failure,
+    FLAG_OPTION('i', "ignore-failure", run.ignore_failure,
                 "keep running a command that fails; it gets no ratio"),
     NUMBER_OPTION(0, "ok-status", "N", ok_status, 1, 255,
                   "take this exit status for success, as well as 0"),

@@ -205,18 +205,18 @@ static int match(diffing *d, hwtally_error *err)
 
 static int diff(diffing *d, settings *given, hwtally_error *err)
 {
-    if (given->operand_count != 2)
+    if (given->line.operand_count != 2)
         return fail_usage(err, "write `hwtally diff OLD.json NEW.json`",
-                          "diff takes two files, but was given %zu", given->operand_count);
-    int code = gate_read(&d->gate, given, err);
+                          "diff takes two files, but was given %zu", given->line.operand_count);
+    int code = gate_read(&d->gate, &given->gate, &given->line.arena, err);
     if (!code)
-        code = exports_check(given, err);
+        code = exports_check(&given->exports, NULL, err);
     hwt_results *sides[] = {&d->old, &d->new};
     for (size_t i = 0; i < HWT_LENGTH(sides) && !code; i++) {
-        code = results_file_read(given->operands[i], sides[i], err);
+        code = results_file_read(given->line.operands[i], sides[i], err);
         if (!code && hwt_is_diff(sides[i]))
             code = fail_usage(err, "give the files that it was made from",
-                              "%.300s is itself a diff", given->operands[i]);
+                              "%.300s is itself a diff", given->line.operands[i]);
         for (size_t w = 0; !code && w < sides[i]->warnings.count; w++)
             if (!is_gate_warning(sides[i]->warnings.items[w]))
                 hwt_add_warning_from(&d->result.arena, &d->result.warnings, i ? "new" : "old",
@@ -235,12 +235,13 @@ static int run_diff(settings *given)
     hwtally_error err;
     int code = diff(&d, given, &err), status = 0;
     if (!code) {
-        print_results_to(exports_text_stream(given), &d.result);
-        code = print_profiles(exports_text_stream(given), &d.result, given, &err);
+        print_results_to(exports_text_stream(&given->exports), &d.result);
+        code =
+            print_profiles(exports_text_stream(&given->exports), &d.result, &given->profile, &err);
     }
     if (!code) {
-        status = gate_judge(&d.gate, &d.result, exports_text_stream(given));
-        code = exports_save(given, &d.result, &err);
+        status = gate_judge(&d.gate, &d.result, exports_text_stream(&given->exports));
+        code = exports_save(&given->exports, &d.result, &err);
     }
     hwt_arena_free(&d.old.arena);
     hwt_arena_free(&d.new.arena);

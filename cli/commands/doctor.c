@@ -153,16 +153,16 @@ static void write_examination(const void *data, FILE *out)
 
 static int examine(examination *e, const settings *given, hwtally_error *err)
 {
-    if (given->operand_count > 0)
+    if (given->line.operand_count > 0)
         return fail_usage(err, "`hwtally doctor --help` lists its options",
-                          "doctor has no use for '%.100s'", given->operands[0]);
+                          "doctor has no use for '%.100s'", given->line.operands[0]);
     const char *reset_summary = NULL;
-    int code = exports_check(given, err);
+    int code = exports_check(&given->exports, NULL, err);
     if (!code && given->reset)
         code = reset_system(&reset_summary, err);
     if (!code)
         code = hwtally_cpu_identify(&e->cpu, err);
-    if (!code && given->json_path)
+    if (!code && given->exports.json_path)
         code = availability_open(&e->availability, NULL, err);
     if (code)
         return code;
@@ -174,9 +174,9 @@ static int examine(examination *e, const settings *given, hwtally_error *err)
         run_selftest(&e->selftest);
     if (e->checks.arena.failed || e->raw_settings.arena.failed || e->selftest.arena.failed)
         return hwt_fail_no_memory(err);
-    if (!is_standard_output(given->json_path))
+    if (!is_standard_output(given->exports.json_path))
         print_examination(e);
-    return file_save(given->json_path, write_examination, e, err);
+    return file_save(given->exports.json_path, write_examination, e, err);
 }
 
 static int run_doctor(settings *given)

@@ -159,7 +159,7 @@ static bool print_metrics(const listing *l, const hwt_terminal *term)
         hwt_table_cell(&table, HWT_PLAIN, "%s", recipe->name);
         hwt_table_cell(&table, HWT_PLAIN, "%s", recipe->group ? recipe->group : "");
         hwt_table_cell(&table, HWT_DIM, "%s%s", label && *label->unit ? "% " : "",
-                       label ? label->description : TOPDOWN_SHARES);
+                       label ? label->description : HWT_TOPDOWN_SHARES);
     }
     return print_section(term, "Metrics for -M, and their groups", &table);
 }
@@ -221,24 +221,24 @@ static void print_listing(const listing *l)
 
 static int list_events(listing *l, const settings *given, hwtally_error *err)
 {
-    if (given->operand_count > 1)
+    if (given->line.operand_count > 1)
         return fail_usage(err, "put the pattern in quotes, so that the shell leaves it alone",
-                          "list takes one pattern, but was given %zu", given->operand_count);
-    int code = exports_check(given, err);
+                          "list takes one pattern, but was given %zu", given->line.operand_count);
+    int code = exports_check(&given->exports, NULL, err);
     if (!code)
-        code = availability_open(&l->availability, given->database_path, err);
+        code = availability_open(&l->availability, given->request.database_path, err);
     if (!code)
         code = select_events(l, err);
-    if (!code && !is_standard_output(given->json_path))
+    if (!code && !is_standard_output(given->exports.json_path))
         print_listing(l);
-    return code ? code : file_save(given->json_path, write_listing, l, err);
+    return code ? code : file_save(given->exports.json_path, write_listing, l, err);
 }
 
 /* In `list --json cache` the word is more likely a pattern than a file. */
 static int check_json_is_no_pattern(const settings *given, hwtally_error *err)
 {
-    const char *path = given->json_path;
-    if (given->operand_count > 0 || !path || strcmp(path, "-") == 0 || strpbrk(path, "./"))
+    const char *path = given->exports.json_path;
+    if (given->line.operand_count > 0 || !path || strcmp(path, "-") == 0 || strpbrk(path, "./"))
         return HWTALLY_OK;
     return fail_usage(err, "put a pattern before --json; name a file with ./ or .json",
                       "'%.200s' could be a pattern or a file", path);
@@ -246,7 +246,7 @@ static int check_json_is_no_pattern(const settings *given, hwtally_error *err)
 
 static int run_list(settings *given)
 {
-    listing l = {.pattern = given->operands[0]};
+    listing l = {.pattern = given->line.operands[0]};
     hwtally_error err;
     int code = check_json_is_no_pattern(given, &err);
     if (!code)

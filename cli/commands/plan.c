@@ -166,12 +166,12 @@ static void print_plan(const outline *o)
         print_pass(&term, plan, i);
     for (size_t i = 0; i < o->unavailable_count; i++)
         hwt_notes_add(&notes, &o->unavailable[i]);
-    const char *subject = notes.count ? "The others" : "These events";
+    const char *which = notes.count ? "The others" : "These events";
     hwt_notes_print(&notes, &term);
     for (uint32_t counters = 0; (counters = next_collision(plan, counters));)
         print_collision(&term, plan, counters);
     if (plan->pass_count == 1)
-        printf("%s fit the counters together.\n", subject);
+        printf("%s fit the counters together.\n", which);
     else
         hwt_paragraph(&term, HWT_PLAIN, "", "`hwtally stat --passes` runs the command %zu times%s.",
                       plan->pass_count,
@@ -214,20 +214,22 @@ static int find_unavailable(request *r, outline *o, hwtally_error *err)
 
 static int make_plan(request *r, const settings *given, hwtally_error *err)
 {
-    if (given->operand_count > 0 || given->events.count + given->metrics.count == 0) {
+    if (given->line.operand_count > 0 ||
+        given->request.events.count + given->request.metrics.count == 0) {
         fail_usage(err, "name them with -e or -M, as in `hwtally plan -e cycles,branches`",
                    "plan takes events, and runs no command");
-        request_suggest_comma(given, err);
+        if (given->line.operand_count > 0)
+            request_suggest_comma(&given->request, given->line.operands[0], err);
         return HWTALLY_ERR_ARGUMENT;
     }
     outline o;
-    int code = exports_check(given, err);
+    int code = exports_check(&given->exports, NULL, err);
     if (!code)
-        code = request_read(r, given, NULL, err);
+        code = read_request(r, given, NULL, err);
     if (!code)
         code = request_plan_passes(r, false, &o.plan, err);
     if (!code) {
-        availability_system_events(&r->events, !given->database_path);
+        availability_system_events(&r->events, !given->request.database_path);
         code = verify_some_are_planned(&r->events, err);
     }
     if (!code)
@@ -236,9 +238,9 @@ static int make_plan(request *r, const settings *given, hwtally_error *err)
         request_explain(r, err);
         return code;
     }
-    if (!is_standard_output(given->json_path))
+    if (!is_standard_output(given->exports.json_path))
         print_plan(&o);
-    return file_save(given->json_path, write_plan, &o, err);
+    return file_save(given->exports.json_path, write_plan, &o, err);
 }
 
 static int run_plan(settings *given)
@@ -251,9 +253,9 @@ static int run_plan(settings *given)
 }
 
 static const option_spec options[] = {
-    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, events,
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, request.events,
                  "place these events, with commas between; @FILE reads them from a file"),
-    VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, metrics,
+    VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, request.metrics,
                  "place the events of cache, branch, tlb, topdown or NAME=FORMULA"),
     DATABASE_OPTION,
     BARE_JSON_OPTION,

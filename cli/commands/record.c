@@ -27,7 +27,7 @@ typedef struct recording {
 
 static int check_combination(const settings *given, hwtally_error *err)
 {
-    if (!given->operand_count && !given->pid)
+    if (!given->line.operand_count && !given->pid)
         return fail_usage(err, "give a command, as in `hwtally record ./prog`, or -p PID",
                           "there is nothing to sample");
     if (given->frequency && given->period)
@@ -50,7 +50,7 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     const settings *given = r->given;
     close_sampler(r);
     request_free(&r->request);
-    int code = request_read(&r->request, given, default_event, err);
+    int code = read_request(&r->request, given, default_event, err);
     if (!code && r->request.events.count != 1)
         return fail_usage(err, "record once for each", "record samples one event at a time");
     r->sampling = (sampling){.event = &r->request.events,
@@ -76,7 +76,7 @@ static int choose_event(recording *r, hwtally_error *err)
     if (code == HWTALLY_ERR_NO_PMU)
         hwt_copy(why.remedy, sizeof why.remedy,
                  "sample time with -e task-clock, or use bare metal or a VM with a virtual PMU");
-    if (!lacks_cycles || r->given->events.count || r->given->period)
+    if (!lacks_cycles || r->given->request.events.count || r->given->period)
         return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
     char text[sizeof why.cause + 64];
     hwt_format(text, sizeof text, "CPU time was sampled in place of %s", why.cause);
@@ -91,11 +91,12 @@ static int prepare(recording *r, hwtally_error *err)
                                      .pid = (pid_t)given->pid},
                          .timeout_ns = given->timeout_ns,
                          .failure_status = EXIT_OWN_FAILURE};
-    r->program.arguments = (hwt_strings){(const char **)given->operands, given->operand_count};
-    int code = exports_check(given, err);
+    r->program.arguments =
+        (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
+    int code = exports_check(&given->exports, NULL, err);
     if (!code)
         code = check_combination(given, err);
-    if (!code && given->operand_count)
+    if (!code && given->line.operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
     if (!code)
         code = choose_event(r, err);
@@ -240,8 +241,8 @@ static int run_record(settings *given)
     close_sampler(&r);
     if (!code) {
         putc('\n', stderr);
-        int print_code = print_profiles(stderr, &r.results, given, &err);
-        code = exports_save(given, &r.results, &err);
+        int print_code = print_profiles(stderr, &r.results, &given->profile, &err);
+        code = exports_save(&given->exports, &r.results, &err);
         code = code ? code : print_code;
         code = code ? code : flush_standard_error(&err);
     }
@@ -254,7 +255,7 @@ static int run_record(settings *given)
 
 static const option_spec options[] = {
     HEADING("Sampling"),
-    VALUE_OPTION('e', "event", "EVENT", OPTION_LIST, events,
+    VALUE_OPTION('e', "event", "EVENT", OPTION_LIST, request.events,
                  "sample this event (default cycles, or task-clock if there are no counters)"),
     NUMBER_OPTION('F', "freq", "HZ", frequency, 1, 1000000,
                   "take this many samples for each second on a CPU (default 997)"),
@@ -272,7 +273,8 @@ static const option_spec options[] = {
     HEADING("Saving"),
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name, "give the profile this name"),
     JSON_OPTION,
-    EXPORT_OPTION("html", html_path, "save a flame graph, as one web page that works offline"),
+    EXPORT_OPTION("html", exports.html_path,
+                  "save a flame graph, as one web page that works offline"),
     PROFILE_EXPORT_OPTIONS,
 
     HEADING("Other options"),

@@ -194,11 +194,11 @@ static int merge_files(const settings *given, hwt_results *results, hwtally_erro
 {
     merging m = {0};
     int code = HWTALLY_OK;
-    for (size_t i = 0; i < given->operand_count && !code; i++)
-        code = merge_file(&m, given->operands[i], err);
+    for (size_t i = 0; i < given->line.operand_count && !code; i++)
+        code = merge_file(&m, given->line.operands[i], err);
     profiles_finish_merging(&m.profiles, &m.merger);
     *results = hwt_merger_finish(&m.merger);
-    warn_of_origins(&m, given->operand_count, results);
+    warn_of_origins(&m, given->line.operand_count, results);
     hwt_map_free(&m.sources);
     hwt_map_free(&m.ranks);
     size_t size = (m.formulas.count + 1) * (HWT_MAX_FORMULA + 130);
@@ -212,15 +212,16 @@ static int merge_files(const settings *given, hwt_results *results, hwtally_erro
 
 static int report(const settings *given, hwt_results *results, hwtally_error *err)
 {
-    if (given->operand_count == 0)
+    if (given->line.operand_count == 0)
         return fail_usage(err, "name the files that --json saved", "there is nothing to report");
-    int code = exports_check(given, err);
+    int code = exports_check(&given->exports, NULL, err);
     if (!code)
-        code = given->operand_count == 1 ? results_file_read(given->operands[0], results, err)
-                                         : merge_files(given, results, err);
+        code = given->line.operand_count == 1
+                   ? results_file_read(given->line.operands[0], results, err)
+                   : merge_files(given, results, err);
     if (!code && results->arena.failed)
         code = hwt_fail_no_memory(err);
-    if (!code && (given->lines || given->callers || given->thread) &&
+    if (!code && (given->profile.lines || given->profile.callers || given->thread) &&
         (!has_profile(results) || hwt_is_diff(results)))
         code = fail_usage(err, "give a file that `hwtally record` saved",
                           "--lines, --callers and --thread need a profile");
@@ -228,17 +229,17 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
         code = profiles_keep_thread(results, given->thread, err);
     if (code)
         return code;
-    if (exports_text_stream(given) == stdout) {
+    if (exports_text_stream(&given->exports) == stdout) {
         hwt_terminal term = hwt_terminal_on(stdout);
         putchar('\n');
         hwt_paragraph(&term, HWT_DIM, "  Measured on ", "%s, %s", results->machine.cpu,
                       results->machine.os);
-        if (given->operand_count > 1)
-            printf("  The sum of %zu files\n", given->operand_count);
+        if (given->line.operand_count > 1)
+            printf("  The sum of %zu files\n", given->line.operand_count);
         print_results_to(stdout, results);
-        code = print_profiles(stdout, results, given, err);
+        code = print_profiles(stdout, results, &given->profile, err);
     }
-    return code ? code : exports_save(given, results, err);
+    return code ? code : exports_save(&given->exports, results, err);
 }
 
 static int run_report(settings *given)
@@ -254,7 +255,8 @@ static const option_spec options[] = {
     HEADING("Profiles"),
     TOP_OPTION,
     LINES_OPTION,
-    VALUE_OPTION(0, "callers", "FUNCTION", OPTION_TEXT, callers, "show who calls this function"),
+    VALUE_OPTION(0, "callers", "FUNCTION", OPTION_TEXT, profile.callers,
+                 "show who calls this function"),
     VALUE_OPTION(0, "thread", "THREAD", OPTION_TEXT, thread,
                  "keep only the threads with this id or name"),
 

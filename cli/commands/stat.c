@@ -1,7 +1,7 @@
 /* hwtally stat: count a command, a running process or the machine. */
 #include "commands/commands.h"
-#include "commands/defaults.h"
 #include "formats/exports.h"
+#include "formats/results_reader.h"
 #include "formats/stat_output.h"
 #include "measure/collector.h"
 #include "measure/series.h"
@@ -32,8 +32,9 @@ typedef struct stat_job {
 
 static int check_combination(const settings *given, hwtally_error *err)
 {
-    bool has_command = given->operand_count > 0, is_machine = given->all_cpus || given->per_cpu;
-    bool repeats = given->runs > 1 || given->warmup_runs || given->passes;
+    bool has_command = given->line.operand_count > 0,
+         is_machine = given->all_cpus || given->per_cpu;
+    bool repeats = given->run.runs > 1 || given->run.warmup_runs || given->passes;
     const struct {
         bool is_wrong;
         const char *cause, *remedy;
@@ -45,31 +46,34 @@ static int check_combination(const settings *given, hwtally_error *err)
          "use -A for each CPU, or -p PID"},
         {repeats && !has_command && !given->timeout_ns,
          "-r, --warmup and --passes need runs that end", "add a command, or --timeout"},
-        {given->per_thread && (given->runs > 1 || given->passes),
+        {given->per_thread && (given->run.runs > 1 || given->passes),
          "each run has threads of its own, so --per-thread does not go with -r or --passes",
          "measure one run"},
         {given->per_cpu && given->passes, "-A does not go with --passes",
          "use -a, or fewer events"},
-        {given->interval_ns && repeats, "-I does not go with -r, --warmup or --passes",
+        {given->layout.interval_ns && repeats, "-I does not go with -r, --warmup or --passes",
          "measure one run"},
-        {given->interval_ns && given->per_thread && !given->pid,
+        {given->layout.interval_ns && given->per_thread && !given->pid,
          "a command's threads are known only as they exit, so -I with --per-thread needs -p",
          "start the program, and give its process id to -p"},
         {(given->regions || given->simulate) && (given->pid || is_machine),
          "--regions and --simulate need a command that hwtally starts", "leave out -p and -a"},
-        {given->hyperfine_path && (given->pid || is_machine),
+        {given->exports.hyperfine_path && (given->pid || is_machine),
          "hyperfine's format holds the times of a command that hwtally starts",
          "leave out -p and -a, or use --csv"},
         {given->regions && given->passes, "--regions does not go with --passes",
          "count fewer events, and run again for the rest"},
-        {given->regions && (given->separator || given->json_lines),
+        {given->regions && (given->layout.separator || given->layout.json_lines),
          "perf's layouts have no place for regions", "use --csv FILE or --json FILE"},
-        {given->simulate && (given->interval_ns || given->per_thread || given->passes),
+        {given->simulate && (given->layout.interval_ns || given->per_thread || given->passes),
          "--simulate gives every event at once, for the whole command",
          "leave out -I, --per-thread and --passes"},
-        {given->separator && given->json_lines, "-x and -j are two layouts", "choose one"},
-        {given->separator && !*given->separator, "the separator after -x is empty", "write -x,"},
-        {given->append && !given->output_path, "--append needs a file", "add -o FILE"},
+        {given->layout.separator && given->layout.json_lines, "-x and -j are two layouts",
+         "choose one"},
+        {given->layout.separator && !*given->layout.separator, "the separator after -x is empty",
+         "write -x,"},
+        {given->layout.append && !given->layout.output_path, "--append needs a file",
+         "add -o FILE"},
     };
     for (size_t i = 0; i < HWT_LENGTH(rules); i++)
         if (rules[i].is_wrong)
@@ -112,7 +116,8 @@ static int name_measurement(stat_job *job, hwtally_error *err)
 static bool report_interval(runner *r, void *context)
 {
     stat_job *job = context;
-    bool is_kept = job->given->json_path || job->given->csv_path || job->given->html_path;
+    bool is_kept = job->given->exports.json_path || job->given->exports.csv_path ||
+                   job->given->exports.html_path;
     hwt_arena scratch = {0}, *arena = is_kept ? &job->results.arena : &scratch;
     hwt_measurements unkept = {0};
     hwt_measurement *interval = hwt_measurements_add(
@@ -131,28 +136,29 @@ static int prepare(stat_job *job, hwtally_error *err)
     job->runner = (runner){.schedule = &job->schedule,
                            .subject = subject_of(given),
                            .timeout_ns = given->timeout_ns,
-                           .interval_ns = given->interval_ns,
+                           .interval_ns = given->layout.interval_ns,
                            .on_interval = report_interval,
                            .context = job,
                            .failure_status = EXIT_OWN_FAILURE};
-    job->program.arguments = (hwt_strings){(const char **)given->operands, given->operand_count};
+    job->program.arguments =
+        (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
     subject_kind kind = job->runner.subject.kind;
-    int code = exports_check(given, err);
+    int code = exports_check(&given->exports, given->layout.output_path, err);
     if (!code)
         code = check_combination(given, err);
     if (!code)
-        code = request_read(&job->request, given, default_events(given, kind), err);
+        code = read_request(&job->request, given, default_events(given, kind), err);
     if (!code)
-        code = stat_output_check(&job->output, given, err);
-    if (!code && given->operand_count)
+        code = stat_output_check(&job->output, &given->layout, err);
+    if (!code && given->line.operand_count)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
     if (!code && given->regions)
-        code = collector_open(&job->regions, &job->request, &job->program, err);
+        code = collector_open(&job->regions, &job->request, &job->program, results_file_read, err);
     /* The whole command needs something to count, if the regions take every counter. */
     if (!code && given->regions && !given->simulate)
         code = request_also(&job->request, "wall-time", err);
     if (!code)
-        code = request_hyperfine_times(&job->request, given, err);
+        code = request_for_exports(&job->request, given, err);
     if (!code)
         code = schedule_make(&job->schedule, &job->request, given->passes, kind == SUBJECT_MACHINE,
                              err);
@@ -163,7 +169,7 @@ static int prepare(stat_job *job, hwtally_error *err)
     if (code)
         request_explain(&job->request, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)
-        request_suggest_comma(given, err);
+        request_suggest_comma(&given->request, given->line.operands[0], err);
     return code ? code : name_measurement(job, err);
 }
 
@@ -185,8 +191,8 @@ static int run_pass(stat_job *job, bool is_warmup, uint64_t index, size_t pass, 
                     hwtally_error *err)
 {
     const settings *given = job->given;
-    uint64_t runs = given->runs ? given->runs : 1, pass_count = job->schedule.pass_count;
-    progress_draw(&job->bar, job->passes_done++, given->warmup_runs + runs * pass_count);
+    uint64_t runs = given->run.runs ? given->run.runs : 1, pass_count = job->schedule.pass_count;
+    progress_draw(&job->bar, job->passes_done++, given->run.warmup_runs + runs * pass_count);
     bool has_program = job->program.path;
     int code = runner_run(&job->runner, has_program ? &job->program : NULL, pass, err);
     const runner *r = &job->runner;
@@ -196,7 +202,8 @@ static int run_pass(stat_job *job, bool is_warmup, uint64_t index, size_t pass, 
     char which[96] = "the command";
     if (is_warmup || runs > 1)
         hwt_format(which, sizeof which, "%srun %" PRIu64 " of %" PRIu64,
-                   is_warmup ? "warm-up " : "", index + 1, is_warmup ? given->warmup_runs : runs);
+                   is_warmup ? "warm-up " : "", index + 1,
+                   is_warmup ? given->run.warmup_runs : runs);
     if (!is_warmup && pass_count > 1)
         hwt_append(which, sizeof which, ", in pass %zu,", pass + 1);
     note_failure(job, which);
@@ -231,10 +238,10 @@ static int run_series(stat_job *job, hwtally_error *err)
     const settings *given = job->given;
     int code = HWTALLY_OK, ignored = 0;
     job->bar = progress_begin();
-    for (uint64_t i = 0; i < given->warmup_runs && !code && !signals_stop_request(); i++)
+    for (uint64_t i = 0; i < given->run.warmup_runs && !code && !signals_stop_request(); i++)
         code = run_pass(job, true, i, 0, &ignored, err);
     collector_discard_run(&job->regions);
-    for (uint64_t i = 0; (i == 0 || i < given->runs) && !code && !signals_stop_request(); i++)
+    for (uint64_t i = 0; (i == 0 || i < given->run.runs) && !code && !signals_stop_request(); i++)
         code = run_all_passes(job, i, err);
     progress_end(&job->bar);
     return code;
@@ -246,20 +253,20 @@ static void sum_up(stat_job *job)
     hwt_measurement *m = job->measurement;
     hwt_arena *arena = &job->results.arena;
     int number = signals_stop_request();
-    m->interrupted = number && (job->program.path || m->run_count < job->given->runs);
+    m->interrupted = number && (job->program.path || m->run_count < job->given->run.runs);
     if (job->failed_runs > FAILURES_NAMED)
         hwt_warn(arena, m, "%" PRIu64 " more runs failed", job->failed_runs - FAILURES_NAMED);
     if (m->run_count > 1 && hwt_first_failed_run(m) >= 0)
         hwt_warn(arena, m, "the mean includes the runs that failed");
     if (m->interrupted && m->run_count > 1)
         hwt_warn(arena, m, "stopped by %s after %zu of %" PRIu64 " runs", signal_name(number),
-                 m->run_count, job->given->runs);
+                 m->run_count, job->given->run.runs);
     else if (m->interrupted)
         hwt_warn(arena, m, "stopped by %s%s", signal_name(number),
                  m->exit_codes && m->exit_codes[0] ? "; the counts are of the run until then" : "");
     /* A lone command that dealt with the signal has the last word. */
     if (m->interrupted)
-        job->exit_status = job->passes_done == 1 && job->given->runs < 2 && m->run_count
+        job->exit_status = job->passes_done == 1 && job->given->run.runs < 2 && m->run_count
                                ? job->runner.end.exit_status
                                : EXIT_SIGNAL_BASE + number;
     if (m->run_count > 0)
@@ -268,7 +275,7 @@ static void sum_up(stat_job *job)
         collector_finish(&job->regions, &job->results);
     job->measurement = job->results.measurements.items;
     job->results.machine.simulator = hwt_arena_copy(arena, job->runner.meter->simulator);
-    if (exports_are_wanted(job->given))
+    if (exports_are_wanted(&job->given->exports))
         hwt_results_describe_machine(&job->results);
 }
 
@@ -304,7 +311,7 @@ static int measure_and_report(stat_job *job)
     int status = job->exit_status;
     if (m->run_count > 0 && stat_output_finish(&job->output, &job->results, &err))
         status = complain(&err);
-    if (m->run_count > 0 && exports_save(job->given, &job->results, &err))
+    if (m->run_count > 0 && exports_save(&job->given->exports, &job->results, &err))
         status = complain(&err);
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",
@@ -350,19 +357,20 @@ static const option_spec options[] = {
     FLAG_OPTION(0, "per-thread", per_thread, "show each thread"),
 
     HEADING("Runs"),
-    NUMBER_OPTION('r', "repeat", "N", runs, 1, MAX_RUNS,
+    NUMBER_OPTION('r', "repeat", "N", run.runs, 1, MAX_RUNS,
                   "run N times, and give the mean, spread and range"),
-    NUMBER_OPTION(0, "warmup", "N", warmup_runs, 0, MAX_RUNS, "first run N times without counting"),
+    NUMBER_OPTION(0, "warmup", "N", run.warmup_runs, 0, MAX_RUNS,
+                  "first run N times without counting"),
     TIME_OPTION(0, "timeout", timeout_ns, "stop each run after this long"),
 
     HEADING("Printing"),
-    TIME_OPTION('I', "interval-print", interval_ns, "print counts this often"),
-    VALUE_OPTION('x', "field-separator", "SEP", OPTION_TEXT, separator,
+    TIME_OPTION('I', "interval-print", layout.interval_ns, "print counts this often"),
+    VALUE_OPTION('x', "field-separator", "SEP", OPTION_TEXT, layout.separator,
                  "print fields with SEP between, as perf stat -x does"),
-    FLAG_OPTION('j', "json-output", json_lines, "print lines of JSON, as perf stat -j does"),
-    VALUE_OPTION('o', "output", "FILE", OPTION_OUTPUT, output_path,
+    FLAG_OPTION('j', "json-output", layout.json_lines, "print lines of JSON, as perf stat -j does"),
+    VALUE_OPTION('o', "output", "FILE", OPTION_OUTPUT, layout.output_path,
                  "print to this file instead of standard error"),
-    FLAG_OPTION(0, "append", append, "with -o, add to the end of the file"),
+    FLAG_OPTION(0, "append", layout.append, "with -o, add to the end of the file"),
 
     HEADING("Saving"),
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name,

@@ -1,6 +1,7 @@
 #include "formats/exports.h"
 
 #include "results/write.h"
+#include "support/errors.h"
 #include "support/files.h"
 #include "support/invoker.h"
 
@@ -47,21 +48,21 @@ static const struct format {
     bool (*suits)(const hwt_results *results); /* or NULL */
     const char *cause, *remedy;
 } formats[] = {
-    {.offset = offsetof(settings, json_path), .write = write_json},
-    {.offset = offsetof(settings, csv_path), .write = write_csv},
-    {.offset = offsetof(settings, markdown_path), .write = write_markdown},
-    {.offset = offsetof(settings, html_path), .write = write_html},
-    {offsetof(settings, hyperfine_path), write_hyperfine, has_wall_time,
+    {.offset = offsetof(export_paths, json_path), .write = write_json},
+    {.offset = offsetof(export_paths, csv_path), .write = write_csv},
+    {.offset = offsetof(export_paths, markdown_path), .write = write_markdown},
+    {.offset = offsetof(export_paths, html_path), .write = write_html},
+    {offsetof(export_paths, hyperfine_path), write_hyperfine, has_wall_time,
      "hyperfine's format holds wall times, and these results have none", "count wall-time too"},
-    {.offset = offsetof(settings, bencher_path), .write = write_bencher},
-    {.offset = offsetof(settings, github_path), .write = write_github_benchmark},
-    {offsetof(settings, folded_path), write_folded, has_one_profile,
+    {.offset = offsetof(export_paths, bencher_path), .write = write_bencher},
+    {.offset = offsetof(export_paths, github_path), .write = write_github_benchmark},
+    {offsetof(export_paths, folded_path), write_folded, has_one_profile,
      "--folded takes exactly one profile", "give one file that `hwtally record` saved"},
-    {offsetof(settings, pprof_path), write_pprof, has_one_profile,
+    {offsetof(export_paths, pprof_path), write_pprof, has_one_profile,
      "--pprof takes exactly one profile", "give one file that `hwtally record` saved"},
 };
 
-static const char *path_of(const settings *given, const struct format *f)
+static const char *path_of(const export_paths *given, const struct format *f)
 {
     return *(const char *const *)(const void *)((const char *)given + f->offset);
 }
@@ -106,16 +107,15 @@ static int refuse_program(const char *path, hwtally_error *err)
                       "'%.400s' is a program, and the results would overwrite it", path);
 }
 
-int exports_check(const settings *given, hwtally_error *err)
+int exports_check(const export_paths *given, const char *text_path, hwtally_error *err)
 {
     const char *paths[HWT_LENGTH(formats)];
     invoker_become();
-    int code = refuse_program(given->output_path, err);
+    int code = refuse_program(text_path, err);
     for (size_t i = 0; i < HWT_LENGTH(formats) && !code; i++) {
         paths[i] = path_of(given, &formats[i]);
         code = refuse_program(paths[i], err);
-        if (!code && paths[i] && given->output_path &&
-            hwt_outputs_collide(paths[i], given->output_path))
+        if (!code && paths[i] && text_path && hwt_outputs_collide(paths[i], text_path))
             code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
                               paths[i]);
     }
@@ -123,7 +123,7 @@ int exports_check(const settings *given, hwtally_error *err)
     return code ? code : files_check(paths, HWT_LENGTH(paths), err);
 }
 
-bool exports_are_wanted(const settings *given)
+bool exports_are_wanted(const export_paths *given)
 {
     for (size_t i = 0; i < HWT_LENGTH(formats); i++)
         if (path_of(given, &formats[i]))
@@ -131,7 +131,7 @@ bool exports_are_wanted(const settings *given)
     return false;
 }
 
-FILE *exports_text_stream(const settings *given)
+FILE *exports_text_stream(const export_paths *given)
 {
     for (size_t i = 0; i < HWT_LENGTH(formats); i++)
         if (is_standard_output(path_of(given, &formats[i])))
@@ -155,7 +155,7 @@ static int save(const struct format *f, const char *path, const hwt_results *res
     return file_close(&output, err);
 }
 
-int exports_save(const settings *given, const hwt_results *results, hwtally_error *err)
+int exports_save(const export_paths *given, const hwt_results *results, hwtally_error *err)
 {
     int first_code = results->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     for (size_t i = 0; i < HWT_LENGTH(formats) && !results->arena.failed; i++) {

@@ -2,32 +2,28 @@
 #ifndef CLI_FORMATS_EXPORTS_H
 #define CLI_FORMATS_EXPORTS_H
 
-#include "commands/commands.h"
+#include "results/results.h"
 
-#define EXPORT_OPTION(name, member, help) VALUE_OPTION(0, name, "FILE", OPTION_OUTPUT, member, help)
-#define EXPORT_OPTIONS                                                                         \
-    JSON_OPTION, EXPORT_OPTION("csv", csv_path, "save the results as CSV"),                    \
-        EXPORT_OPTION("markdown", markdown_path, "save Markdown tables, for a pull request"),  \
-        EXPORT_OPTION("html", html_path, "save one web page that works offline"),              \
-        EXPORT_OPTION("hyperfine", hyperfine_path, "save wall times as hyperfine's JSON"),     \
-        EXPORT_OPTION("bencher", bencher_path, "save the results in Bencher's metric format"), \
-        EXPORT_OPTION("github-benchmark", github_path,                                         \
-                      "save the results for github-action-benchmark")
-#define PROFILE_EXPORT_OPTIONS                                               \
-    EXPORT_OPTION("folded", folded_path,                                     \
-                  "save a profile as folded stacks, for flame graph tools"), \
-        EXPORT_OPTION("pprof", pprof_path, "save a profile for pprof")
+#include <stdio.h>
 
-/* Finds, before any work is done, a file that cannot be written or that holds a program. */
-int exports_check(const settings *given, hwtally_error *err);
+typedef struct export_paths {
+    const char *json_path, *csv_path, *markdown_path, *html_path, *hyperfine_path, *bencher_path;
+    const char *github_path, *folded_path, *pprof_path;
+} export_paths;
 
-bool exports_are_wanted(const settings *given);
+/*
+ * Finds, before any work is done, a file that cannot be written or that holds a program. text_path
+ * is where the text goes, or NULL.
+ */
+int exports_check(const export_paths *given, const char *text_path, hwtally_error *err);
+
+bool exports_are_wanted(const export_paths *given);
 
 /* Standard error if an export has taken standard output. */
-FILE *exports_text_stream(const settings *given);
+FILE *exports_text_stream(const export_paths *given);
 
 /* Tries every one, and reports the first failure. */
-int exports_save(const settings *given, const hwt_results *results, hwtally_error *err);
+int exports_save(const export_paths *given, const hwt_results *results, hwtally_error *err);
 
 /* The writers. Their scratch memory comes from the arena, which also reports any lack of it. */
 typedef void export_writer(FILE *out, const hwt_results *results, hwt_arena *scratch);

@@ -11,14 +11,14 @@ static bool is_as_perf(const stat_output *output)
     return output->separator || output->given->json_lines;
 }
 
-static hwt_output_mode mode_of(const settings *given)
+static hwt_output_mode mode_of(const stat_layout *given)
 {
     return given->append        ? HWT_APPEND
            : given->interval_ns ? HWT_OVERWRITE_AT_ONCE
                                 : HWT_REPLACE_WHEN_WHOLE;
 }
 
-int stat_output_check(stat_output *output, const settings *given, hwtally_error *err)
+int stat_output_check(stat_output *output, const stat_layout *given, hwtally_error *err)
 {
     output->given = given;
     bool means_tab = given->separator && strcmp(given->separator, "\\t") == 0;
@@ -28,7 +28,7 @@ int stat_output_check(stat_output *output, const settings *given, hwtally_error 
 
 static int open_stream(stat_output *output, hwtally_error *err)
 {
-    const settings *given = output->given;
+    const stat_layout *given = output->given;
     if (!given->output_path) {
         output->stream = stderr;
         return HWTALLY_OK;

@@ -2,13 +2,19 @@
 #ifndef CLI_FORMATS_STAT_OUTPUT_H
 #define CLI_FORMATS_STAT_OUTPUT_H
 
-#include "commands/commands.h"
 #include "support/files.h"
 #include "text/notes.h"
 
+typedef struct stat_layout {
+    const char *output_path; /* NULL for standard error */
+    const char *separator;   /* for perf's -x layout, or NULL */
+    uint64_t interval_ns;    /* 0 for no intervals */
+    bool json_lines, append;
+} stat_layout;
+
 /* A zeroed one may be freed. */
 typedef struct stat_output {
-    const settings *given;
+    const stat_layout *given;
     const char *separator; /* for -x */
     hwt_output file;
     FILE *stream; /* NULL until it is open */
@@ -16,7 +22,7 @@ typedef struct stat_output {
 } stat_output;
 
 /* Finds, before anything runs, any file that cannot be written. */
-int stat_output_check(stat_output *output, const settings *given, hwtally_error *err);
+int stat_output_check(stat_output *output, const stat_layout *given, hwtally_error *err);
 
 /* Opens the stream now if intervals will be printed to it. */
 int stat_output_begin(stat_output *output, hwtally_error *err);

@@ -1,6 +1,5 @@
 #include "measure/collector.h"
 
-#include "formats/results_reader.h"
 #include "metrics/derived.h"
 #include "results/cores.h"
 #include "results/file_name.h"
@@ -111,9 +110,9 @@ static void start_sweeper(collector *c)
     c->lifeline = ends[1];
 }
 
-int collector_open(collector *c, request *r, program *p, hwtally_error *err)
+int collector_open(collector *c, request *r, program *p, results_reader *reader, hwtally_error *err)
 {
-    *c = (collector){.request = r};
+    *c = (collector){.read = reader, .request = r};
     if (r->events.count > HWTALLY_MAX_EVENTS)
         return hwt_fail(err, HWTALLY_ERR_LIMIT, "count fewer, and run again for the rest",
                         "regions count at most %d events, and this is %zu", HWTALLY_MAX_EVENTS,
@@ -143,6 +142,7 @@ int collector_open(collector *c, request *r, program *p, hwtally_error *err)
 
 /* What one run's processes reported. */
 typedef struct harvest {
+    results_reader *read;
     const meter *meter;
     hwt_merger sum;
     bool has_gap;
@@ -157,7 +157,7 @@ static void read_report(harvest *h, const char *path, pid_t pid)
     if (!is_written)
         hwt_fail(&err, HWTALLY_ERR_SYSTEM, "",
                  "it was killed, called _exit or exec, or is still running");
-    if (is_written && results_file_read(path, &one, &err) == HWTALLY_OK) {
+    if (is_written && h->read(path, &one, &err) == HWTALLY_OK) {
         if (h->meter->ops->amend_regions)
             h->meter->ops->amend_regions(h->meter, pid, &one);
         hwt_merger_add_results(&h->sum, &one, NULL);
@@ -328,7 +328,7 @@ static void add_run(collector *c, const hwt_measurement *region)
 
 void collector_take_run(collector *c, const meter *m)
 {
-    harvest h = {.meter = m};
+    harvest h = {.read = c->read, .meter = m};
     empty_folder(c, &h);
     hwt_results run = hwt_merger_finish(&h.sum), *all = &c->runs.results;
     for (size_t i = 0; i < run.measurements.count && !run.arena.failed; i++)

@@ -6,6 +6,8 @@
 #include "regions/environment.h"
 #include "results/merge.h"
 
+typedef int results_reader(const char *path, hwt_results *results, hwtally_error *err);
+
 /* A zeroed one may be discarded and closed. */
 typedef struct collector {
     char folder[64];     /* or empty */
@@ -13,6 +15,7 @@ typedef struct collector {
     uint64_t lost_count; /* as last read from there */
     pid_t sweeper;       /* or 0; it removes the folder if hwtally dies */
     int lifeline;
+    results_reader *read;
     const request *request;
     hwt_merger runs; /* each tally has a value for every run */
     hwt_map seen;    /* the names of the files of every run so far */
@@ -21,7 +24,8 @@ typedef struct collector {
 } collector;
 
 /* Makes the folder, and tells the program of it and of the events. */
-int collector_open(collector *c, request *r, program *p, hwtally_error *err);
+int collector_open(collector *c, request *r, program *p, results_reader *reader,
+                   hwtally_error *err);
 void collector_close(collector *c);
 
 /* Fails, before any run, if neither the command nor its regions can count some event. */

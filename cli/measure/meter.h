@@ -72,7 +72,12 @@ struct meter {
 /* Takes what it can of every pass's events. The schedule outlives the meter. */
 int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err);
 
+/* The same for --simulate. It leaves, with a reason, every event that it does not simulate. */
+int simulator_open(meter **result, schedule *plan, const subject *what, hwtally_error *err);
+
 const char *meter_default_events(subject_kind kind, bool as_in_perf);
+
+#define SIMULATED_EVENTS "instructions,branches,branch-misses,l1d-misses,l1i-misses,llc-misses"
 
 /* Puts back any machine-wide state. Async-signal-safe. */
 void meter_restore_machine(void);

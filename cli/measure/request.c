@@ -37,7 +37,7 @@ static int add_events(hwt_event_list *events, const char *text, hwtally_error *e
     return code ? code : event_file_read(events, strchr(file, '@') + 1, MAX_EVENTS, err);
 }
 
-static int add_metrics(request *r, const settings *given, hwtally_error *err)
+static int add_metrics(request *r, const request_options *given, hwtally_error *err)
 {
     const hwt_strings *lists = &given->metrics;
     size_t size = 1;
@@ -48,39 +48,26 @@ static int add_metrics(request *r, const settings *given, hwtally_error *err)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < lists->count; i++)
         hwt_append(joined, size, "%s%s", i ? "," : "", lists->items[i]);
-    bool sums_cores = given->all_cpus && !given->per_cpu;
-    int code = hwt_metrics_open(&r->metrics, joined, &r->options, sums_cores, err);
+    int code = hwt_metrics_open(&r->metrics, joined, &r->options, given->sums_cores, err);
     for (size_t i = 0; !code && i < r->metrics->events.count; i++)
         code = request_also(r, r->metrics->events.items[i].name, err);
     return code;
 }
 
-int request_read(request *r, const settings *given, const char *default_events, hwtally_error *err)
+int request_read(request *r, const request_options *given, hwtally_error *err)
 {
     *r = (request){.options = HWTALLY_OPTIONS_INIT};
     r->options.flags = HWTALLY_ALLOW_MISSING;
     r->options.database_path = given->database_path;
     int code = invoker_check_readable(given->database_path, err);
     if (!code && given->events.count == 0 && given->metrics.count == 0)
-        code = hwt_event_list_parse(&r->events, default_events, MAX_EVENTS, err);
+        code = hwt_event_list_parse(&r->events, given->default_events, MAX_EVENTS, err);
     invoker_become();
     for (size_t i = 0; i < given->events.count && !code; i++)
         code = add_events(&r->events, given->events.items[i], err);
     invoker_leave();
     r->named_count = r->events.count;
     return code || given->metrics.count == 0 ? code : add_metrics(r, given, err);
-}
-
-int request_hyperfine_times(request *r, const settings *given, hwtally_error *err)
-{
-    static const char *const times[] = {"wall-time", "user-time", "system-time"};
-    if (given->simulate && given->hyperfine_path)
-        return fail_usage(err, "use --bencher or --github-benchmark, which hold counts",
-                          "hyperfine's format holds wall times, and --simulate has none");
-    int code = HWTALLY_OK;
-    for (size_t i = 0; given->hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
-        code = request_also(r, times[i], err);
-    return code;
 }
 
 void request_free(request *r)
@@ -161,9 +148,8 @@ static bool looks_like_event(const char *name)
            (!strpbrk(name, "/ =") && (is_in_capitals || strchr(name, ':')));
 }
 
-void request_suggest_comma(const settings *given, hwtally_error *err)
+void request_suggest_comma(const request_options *given, const char *word, hwtally_error *err)
 {
-    const char *word = given->operand_count ? given->operands[0] : "";
     char first[HWT_MAX_EVENT_NAME + 1];
     hwt_copy_part(first, sizeof first, word, strcspn(word, ","));
     bool is_metric = given->metrics.count && is_metric_name(first);

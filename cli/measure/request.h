@@ -2,10 +2,16 @@
 #ifndef CLI_MEASURE_REQUEST_H
 #define CLI_MEASURE_REQUEST_H
 
-#include "commands/commands.h"
 #include "metrics/metrics.h"
 
 enum { MAX_EVENTS = 4096 };
+
+typedef struct request_options {
+    hwt_strings events, metrics; /* the text of each -e and -M */
+    const char *database_path;   /* or NULL */
+    const char *default_events;  /* for when both lists are empty */
+    bool sums_cores;             /* a value will cover several cores */
+} request_options;
 
 typedef struct request {
     hwt_event_list events;    /* those of -e, then any others that the metrics need */
@@ -14,14 +20,11 @@ typedef struct request {
     hwtally_options options;
 } request;
 
-/* The defaults serve when there is neither -e nor -M. Free the request even after a failure. */
-int request_read(request *r, const settings *given, const char *default_events, hwtally_error *err);
+/* Free the request even after a failure. */
+int request_read(request *r, const request_options *given, hwtally_error *err);
 
 /* Adds one event, unless it is there already. */
 int request_also(request *r, const char *name, hwtally_error *err);
-
-/* Adds the times that --hyperfine saves, if it was given. */
-int request_hyperfine_times(request *r, const settings *given, hwtally_error *err);
 
 void request_free(request *r);
 
@@ -32,7 +35,7 @@ int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtal
 /* Adds to an error about an unknown event what may have gone wrong with a metric. */
 void request_explain(const request *r, hwtally_error *err);
 
-/* For an error about the first operand: changes the remedy if that belongs after -e or -M. */
-void request_suggest_comma(const settings *given, hwtally_error *err);
+/* For an error about a word that is no program: changes the remedy if it belongs after -e or -M. */
+void request_suggest_comma(const request_options *given, const char *word, hwtally_error *err);
 
 #endif

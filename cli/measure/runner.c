@@ -1,9 +1,9 @@
 #include "measure/runner.h"
 
 #include "counters/system.h"
-#include "measure/simulated/simulator.h"
 #include "process/process_tree.h"
 #include "process/signals.h"
+#include "support/errors.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "commands/commands.h"
+#include "options/command.h"
 #include "text/terminal.h"
 
 enum { HELP_COLUMN = 27 };
@@ -16,18 +16,18 @@ static void print_example(const hwt_terminal *term, const example *e)
     fprintf(term->out, "  %s\n", e->line);
 }
 
-void print_overview(FILE *out)
+void print_overview(FILE *out, command_list commands)
 {
     hwt_terminal term = hwt_terminal_on(out);
     fputs("hwtally reads the CPU's performance counters on macOS and Linux.\n", out);
     print_heading(&term, "Usage");
     fputs("  hwtally COMMAND [options]\n  hwtally COMMAND --help\n  hwtally --version\n", out);
     print_heading(&term, "Commands");
-    for (size_t i = 0; command_at(i); i++)
-        fprintf(out, "  %-9s %s\n", command_at(i)->name, command_at(i)->summary);
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     print_heading(&term, "Examples");
-    for (size_t i = 0; command_at(i); i++)
-        print_example(&term, &command_at(i)->examples[0]);
+    for (size_t i = 0; commands[i]; i++)
+        print_example(&term, &commands[i]->examples[0]);
 }
 
 static void print_option(const hwt_terminal *term, const option_spec *spec)
@@ -67,10 +67,4 @@ void print_help(const command *cmd, FILE *out)
         print_example(&term, &cmd->examples[i]);
     print_heading(&term, "Exit status");
     hwt_paragraph(&term, HWT_PLAIN, "  ", "%s", cmd->exit_status);
-}
-
-int complain(const hwtally_error *err)
-{
-    hwt_print_error(err);
-    return EXIT_OWN_FAILURE;
 }

@@ -1,7 +1,8 @@
-#include "commands/commands.h"
+#include "options/command.h"
 
 #include "base/duration.h"
 #include "results/file_name.h"
+#include "support/errors.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,18 +40,30 @@ static int parse_path(const option_spec *spec, const char *text, hwt_arena *aren
     return *path ? code : hwt_fail_no_memory(err);
 }
 
-static int store(const option_spec *spec, const char *text, settings *given, hwtally_error *err)
+/* getopt_long would take abbreviations, which any option added later could break. */
+typedef struct parser {
+    const command *cmd;
+    char **next; /* the words not yet read */
+    struct settings *given;
+    command_line *line;
+} parser;
+
+static int store(parser *p, const option_spec *spec, const char *text, hwtally_error *err)
 {
-    void *member = (char *)given + spec->offset;
+    hwt_arena *arena = &p->line->arena;
+    void *member = (char *)p->given + spec->offset;
     if (spec->given_offset)
-        *((bool *)given + spec->given_offset) = true;
+        *((bool *)p->given + spec->given_offset) = true;
     switch (spec->type) {
+    case OPTION_HELP:
+        p->line->wants_help = true;
+        return HWTALLY_OK;
     case OPTION_FLAG:
         *(bool *)member = true;
         return HWTALLY_OK;
     case OPTION_LIST:
-        hwt_strings_add(&given->arena, member, text);
-        return given->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+        hwt_strings_add(arena, member, text);
+        return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     case OPTION_NUMBER:
         return parse_number(spec, text, member, err);
     case OPTION_DURATION:
@@ -59,16 +72,9 @@ static int store(const option_spec *spec, const char *text, settings *given, hwt
         *(const char **)member = text;
         return HWTALLY_OK;
     default:
-        return parse_path(spec, text, &given->arena, member, err);
+        return parse_path(spec, text, arena, member, err);
     }
 }
-
-/* getopt_long would take abbreviations, which any option added later could break. */
-typedef struct parser {
-    const command *cmd;
-    char **next; /* the words not yet read */
-    settings *given;
-} parser;
 
 static void spell(char *out, size_t size, const option_spec *spec, bool is_long)
 {
@@ -109,7 +115,7 @@ static int take_value(parser *p, const option_spec *spec, const char *name, cons
         value = "-";
     if (!value && !*p->next)
         return fail_usage(err, spec->help, "%s must be followed by %s", name, spec->argument);
-    return store(spec, value ? value : *p->next++, p->given, err);
+    return store(p, spec, value ? value : *p->next++, err);
 }
 
 static int parse_long(parser *p, const char *word, hwtally_error *err)
@@ -124,33 +130,34 @@ static int parse_long(parser *p, const char *word, hwtally_error *err)
         return take_value(p, spec, name, equals ? equals + 1 : NULL, err);
     if (equals)
         return fail_usage(err, "leave out the = and what follows it", "%s takes no value", name);
-    return store(spec, "", p->given, err);
+    return store(p, spec, "", err);
 }
 
 static int parse_letters(parser *p, const char *letters, hwtally_error *err)
 {
     int code = HWTALLY_OK;
-    for (const char *at = letters; *at && !code && !p->given->wants_help; at++) {
+    for (const char *at = letters; *at && !code && !p->line->wants_help; at++) {
         const char name[] = {'-', *at, '\0'};
         const option_spec *spec = find_option(p->cmd, name, err);
         if (spec && spec->argument)
             return take_value(p, spec, name, at[1] ? at + 1 : NULL, err);
-        code = spec ? store(spec, "", p->given, err) : HWTALLY_ERR_ARGUMENT;
+        code = spec ? store(p, spec, "", err) : HWTALLY_ERR_ARGUMENT;
     }
     return code;
 }
 
-int parse_options(const command *cmd, int argc, char **argv, settings *given, hwtally_error *err)
+int parse_options(const command *cmd, int argc, char **argv, struct settings *given,
+                  command_line *line, hwtally_error *err)
 {
-    parser p = {cmd, argv + 1, given};
-    given->operands = hwt_arena_array(&given->arena, (size_t)argc, sizeof(char *));
-    if (!given->operands)
+    parser p = {cmd, argv + 1, given, line};
+    line->operands = hwt_arena_array(&line->arena, (size_t)argc, sizeof(char *));
+    if (!line->operands)
         return hwt_fail_no_memory(err);
     int code = HWTALLY_OK;
-    for (bool takes_options = true; *p.next && !code && !given->wants_help;) {
+    for (bool takes_options = true; *p.next && !code && !line->wants_help;) {
         char *word = *p.next++;
         if (!takes_options || !looks_like_option(word)) {
-            given->operands[given->operand_count++] = word;
+            line->operands[line->operand_count++] = word;
             takes_options &= cmd->operands != OPERANDS_PROGRAM;
         } else if (strcmp(word, "--") == 0) {
             takes_options = false;

@@ -1,8 +1,8 @@
 /* The launcher's side. It stays small, and never uses stdio or runs exit handlers. */
-#include "commands/commands.h"
 #include "process/launcher_protocol.h"
 #include "process/process_tree.h"
 #include "process/system.h"
+#include "support/errors.h"
 
 #include <errno.h>
 #include <fcntl.h>

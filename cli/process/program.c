@@ -1,7 +1,7 @@
 #include "process/program.h"
 
-#include "commands/commands.h"
 #include "results/output.h"
+#include "support/errors.h"
 #include "support/invoker.h"
 
 #include <errno.h>

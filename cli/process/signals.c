@@ -1,7 +1,7 @@
 #include "process/signals.h"
 
 #include "base/error.h"
-#include "measure/meter.h"
+#include "support/fatal_signal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,16 +46,6 @@ static struct sigaction polite_action(void)
     return action;
 }
 
-void signals_tidy_up_and_die(int number)
-{
-    /* The signal may have come while a file was being written as the invoker. */
-    if (getuid() != 0 || seteuid(0) == 0)
-        meter_restore_machine();
-    /* XNU ignores SA_RESETHAND for SIGILL and SIGTRAP. */
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
 /* A signal that was ignored when we started, as under nohup, stays ignored. */
 static void handle(const int *numbers, size_t count, struct sigaction action)
 {
@@ -72,7 +62,7 @@ int signals_take_over(bool is_measuring, hwtally_error *err)
     static const int polite[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
     static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,    SIGFPE,  SIGABRT, SIGTRAP,
                                 SIGSYS,  SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGPIPE};
-    const struct sigaction die = {.sa_handler = signals_tidy_up_and_die,
+    const struct sigaction die = {.sa_handler = fatal_signal_handler,
                                   .sa_flags = (int)SA_RESETHAND};
     /* These would otherwise end hwtally with a file half written, and no word of why. */
     signal(SIGXFSZ, SIG_IGN);

@@ -10,9 +10,6 @@
 /* With is_measuring, INT, TERM, HUP and QUIT ask for a stop; otherwise they end the process. */
 int signals_take_over(bool is_measuring, hwtally_error *err);
 
-/* The handler of signals that end the process. */
-void signals_tidy_up_and_die(int number);
-
 /* Has INT ask for a stop even if it was ignored, as it is in a script's background jobs. */
 void signals_heed_interrupt(void);
 

@@ -1,7 +1,7 @@
 #include "profile/edit.h"
 
-#include "commands/commands.h"
 #include "profile/functions.h"
+#include "support/errors.h"
 
 #include <string.h>
 

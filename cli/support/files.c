@@ -1,7 +1,7 @@
 #include "support/files.h"
 
-#include "commands/commands.h"
-#include "process/signals.h"
+#include "support/errors.h"
+#include "support/fatal_signal.h"
 #include "support/invoker.h"
 
 #include <errno.h>
@@ -57,7 +57,7 @@ int file_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtall
 
 int file_close(hwt_output *output, hwtally_error *err)
 {
-    output->fatal_handler = signals_tidy_up_and_die;
+    output->fatal_handler = fatal_signal_handler;
     invoker_become();
     int code = hwt_output_close(output, err);
     invoker_leave();

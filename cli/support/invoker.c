@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/number.h"
-#include "commands/commands.h"
 #include "process/system.h"
+#include "support/errors.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,6 +2,7 @@
 
 #include "events/names.h"
 #include "results/compare.h"
+#include "support/errors.h"
 #include "text/comparisons.h"
 
 #include <math.h>
@@ -43,17 +44,17 @@ static int parse_limit(limit *l, const char *text, hwt_arena *arena, hwtally_err
     return HWTALLY_OK;
 }
 
-int gate_read(gate *g, settings *given, hwtally_error *err)
+int gate_read(gate *g, const gate_options *given, hwt_arena *arena, hwtally_error *err)
 {
     *g = (gate){.count = given->limits.count, .threshold = HWT_DEFAULT_THRESHOLD};
     if (given->threshold &&
         (!parse_percentage(given->threshold, false, &g->threshold) || g->threshold < 0))
         return fail_usage(err, "give a percentage, such as 0.5%",
                           "'%.60s' will not do for --threshold", given->threshold);
-    g->limits = hwt_arena_array(&given->arena, g->count, sizeof *g->limits);
+    g->limits = hwt_arena_array(arena, g->count, sizeof *g->limits);
     int code = g->limits ? HWTALLY_OK : hwt_fail_no_memory(err);
     for (size_t i = 0; i < g->count && !code; i++)
-        code = parse_limit(&g->limits[i], given->limits.items[i], &given->arena, err);
+        code = parse_limit(&g->limits[i], given->limits.items[i], arena, err);
     return code;
 }
 

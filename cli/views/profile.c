@@ -1,6 +1,7 @@
 #include "views/profile.h"
 
 #include "profile/functions.h"
+#include "support/errors.h"
 #include "text/quantity.h"
 #include "text/table.h"
 
@@ -9,7 +10,7 @@
 
 enum { DEFAULT_ROWS = 20, THREADS_SHOWN = 8, MODULE_WIDTH = 18, FIGURES_WIDTH = 30 };
 
-size_t rows_wanted(const settings *given)
+size_t rows_wanted(const profile_options *given)
 {
     return given->top ? (size_t)given->top : DEFAULT_ROWS;
 }
@@ -128,7 +129,7 @@ static int fail_to_find(const profile_table *t, const char *wanted, hwtally_erro
 
 /* Each stack goes to whoever made the outermost call, so that recursion is not its own caller. */
 static int print_callers(const hwt_terminal *term, const hwt_profile *p, profile_table *t,
-                         const settings *given, hwtally_error *err)
+                         const profile_options *given, hwtally_error *err)
 {
     uint64_t total = 0, with_caller = 0;
     for (size_t i = 0; i < t->count; i++)
@@ -199,8 +200,8 @@ static void print_threads(const hwt_terminal *term, const hwt_profile *p, profil
     putc('\n', term->out);
 }
 
-static int print_profile(const hwt_terminal *term, const hwt_measurement *m, const settings *given,
-                         hwtally_error *err)
+static int print_profile(const hwt_terminal *term, const hwt_measurement *m,
+                         const profile_options *given, hwtally_error *err)
 {
     print_profile_heading(term, "  ", m);
     putc('\n', term->out);
@@ -226,7 +227,8 @@ static void gather_notes(hwt_notes *notes, const hwt_measurement *m)
     hwt_notes_gather_warnings(notes, &m->warnings);
 }
 
-int print_profiles(FILE *out, const hwt_results *results, const settings *given, hwtally_error *err)
+int print_profiles(FILE *out, const hwt_results *results, const profile_options *given,
+                   hwtally_error *err)
 {
     if (results->measurements.count == 0)
         return HWTALLY_OK;

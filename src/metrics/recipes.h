@@ -29,4 +29,6 @@ typedef struct hwt_metric_label {
 /* NULL unless the name is that of a built-in metric. */
 const hwt_metric_label *hwt_metric_label_of(const char *name);
 
+#define HWT_TOPDOWN_SHARES "useful, delivery, processing and discarded"
+
 #endif

@@ -58,7 +58,7 @@ static bool run(const command *cmd, settings given, hwt_results *saved)
     char *text;
     size_t size;
     FILE *real_out = stdout, *real_err = stderr;
-    given.json_path = saved ? memory_file_fill(&output, "", 0) : NULL;
+    given.exports.json_path = saved ? memory_file_fill(&output, "", 0) : NULL;
     stdout = stderr = open_memstream(&text, &size);
     int status = cmd->run(&given);
     fclose(stdout);
@@ -67,7 +67,7 @@ static bool run(const command *cmd, settings given, hwt_results *saved)
     CHECK(size > 0 && strlen(text) == size && is_printable(text, "\n"));
     CHECK(status <= 2 || (status == EXIT_OWN_FAILURE && !strstr(text, "out of memory\n")));
     free(text);
-    hwt_arena_free(&given.arena);
+    hwt_arena_free(&given.line.arena);
     if (!saved || status == EXIT_OWN_FAILURE)
         return false;
     hwt_bytes json;
@@ -114,9 +114,9 @@ static void check_merge(const hwt_results *a, const hwt_results *b, const settin
 static void check_diff(settings given, bool has_limit)
 {
     hwt_results diff = {0};
-    const char *limit = "instructions>1%";
+    const char *text = "instructions>1%";
     given.force = true;
-    given.limits = (hwt_strings){&limit, has_limit};
+    given.gate.limits = (hwt_strings){&text, has_limit};
     if (run(&diff_command, given, &diff)) {
         for (size_t i = 0; i < diff.comparison_count; i++) {
             const hwt_comparison *c = &diff.comparisons[i];
@@ -135,9 +135,10 @@ static void check_commands(const hwt_results *a, const hwt_results *b, size_t va
     char *paths[] = {inputs[0].path, inputs[1].path, NULL};
     bool is_profile = a->measurements.count > 0 && a->measurements.items->profile;
     const char *callers = is_profile && variety % 2 ? "main" : NULL;
-    run(&report_command, (settings){.operands = paths, .operand_count = 1, .callers = callers},
+    run(&report_command,
+        (settings){.line = {.operands = paths, .operand_count = 1}, .profile.callers = callers},
         NULL);
-    settings both = {.operands = paths, .operand_count = 2};
+    settings both = {.line = {.operands = paths, .operand_count = 2}};
     check_merge(a, b, &both);
     check_diff(both, variety % 4 == 0);
 }

@@ -2,6 +2,7 @@
 
 #include "process/signals.h"
 #include "stats/shuffle.h"
+#include "support/errors.h"
 #include "support/invoker.h"
 #include "text/quantity.h"
 
@@ -86,17 +87,17 @@ static void note_failure(pairing *c, variant *one)
     describe_end(how, sizeof how, &c->runner.end);
     if (c->runner.timed_out)
         hwt_format(how, sizeof how, "timed out after %s",
-                   hwt_brief_quantity((double)c->given->timeout_ns, HWT_UNIT_NS).number);
+                   hwt_brief_quantity((double)c->runner.timeout_ns, HWT_UNIT_NS).number);
     hwt_format(fault, sizeof fault, "'%.300s' %s", one->name, how);
     one->result.timed_out |= c->runner.timed_out;
     if (!one->fault)
         one->fault = hwt_arena_copy(&c->results.arena, fault);
-    c->has_failure |= !c->given->ignore_failure;
+    c->has_failure |= !c->given.ignore_failure;
 }
 
 static bool is_dropped(const pairing *c, const variant *one)
 {
-    return one->fault && !c->given->ignore_failure;
+    return one->fault && !c->given.ignore_failure;
 }
 
 static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_error *err)
@@ -118,7 +119,7 @@ static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_erro
         one->round_status = one->round_status && is_fine ? one->round_status : status;
         series_note_pass(&one->series);
         /* The simulator can complete only the latest run's regions, so these cannot wait. */
-        if (c->given->regions && c->planned_rounds)
+        if (c->runner.subject.has_regions && c->planned_rounds)
             collector_take_run(&one->collector, c->runner.meter);
     }
     return code;
@@ -139,8 +140,9 @@ static bool goes_on(const pairing *c)
 /* The number is fixed before any measured run, so nothing that they show can end them early. */
 static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
 {
-    const settings *given = c->given;
-    if (given->runs || given->simulate)
+    const run_options *given = &c->given;
+    bool is_simulated = c->runner.subject.is_simulated;
+    if (given->runs || is_simulated)
         return given->runs ? given->runs : 1;
     uint64_t budget = given->budget_ns ? given->budget_ns : DEFAULT_BUDGET_NS;
     uint64_t rounds = budget / (round_ns + 1);
@@ -155,9 +157,10 @@ static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
 /* Returns the time of the fastest round in *round_ns. */
 static int warm_up(pairing *c, uint64_t *round_ns, hwtally_error *err)
 {
-    const settings *given = c->given;
-    bool needs_pilot = !given->runs && !given->simulate;
-    uint64_t rounds = given->has_warmup ? given->warmup_runs : !given->simulate;
+    const run_options *given = &c->given;
+    bool is_simulated = c->runner.subject.is_simulated;
+    bool needs_pilot = !given->runs && !is_simulated;
+    uint64_t rounds = given->has_warmup ? given->warmup_runs : !is_simulated;
     int code = HWTALLY_OK;
     *round_ns = UINT64_MAX / MAX_EVENTS;
     for (uint64_t round = 0; (round < rounds || (round == 0 && needs_pilot)) && !code && goes_on(c);

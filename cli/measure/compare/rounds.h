@@ -5,8 +5,16 @@
 #include "measure/compare/variants.h"
 #include "support/progress.h"
 
+enum { MAX_RUNS = 1000000 };
+
+/* With neither runs nor budget_ns, the number of rounds is chosen from the warm-up's time. */
+typedef struct run_options {
+    uint64_t runs, warmup_runs, budget_ns;
+    bool has_warmup, ignore_failure;
+} run_options;
+
 typedef struct pairing {
-    const settings *given;
+    run_options given;
     request request;
     schedule schedule;
     runner runner;

@@ -1,6 +1,7 @@
 #include "measure/compare/variants.h"
 
 #include "process/words.h"
+#include "support/errors.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static int parse_scan(scan *s, const char *text, hwt_arena *arena, hwtally_error
 }
 
 typedef struct maker {
-    const settings *given;
+    const variant_options *given;
     hwt_arena *arena;
     scan scan;
     const char *value; /* of the scan, at present */
@@ -128,9 +129,9 @@ static const char *unique_name(const maker *m, const variants *all, const char *
 
 static const char *name_for(const maker *m, size_t index)
 {
-    const settings *given = m->given;
+    const variant_options *given = m->given;
     const char *pattern =
-        index < given->names.count ? given->names.items[index] : given->operands[index];
+        index < given->names.count ? given->names.items[index] : given->commands.items[index];
     const char *name = filled(m, pattern, false);
     if (!m->scan.name || strcmp(name, pattern) != 0)
         return name;
@@ -143,17 +144,17 @@ static const char *name_for(const maker *m, size_t index)
 
 static int add_variant(const maker *m, variants *all, size_t index, hwtally_error *err)
 {
-    const settings *given = m->given;
+    const variant_options *given = m->given;
     variant *c = &all->items[all->count];
     c->name = unique_name(m, all, name_for(m, index));
     /* One command is compared across the scan; several, with each other at each value. */
-    c->baseline = given->operand_count == 1 ? 0 : all->count - index;
+    c->baseline = given->commands.count == 1 ? 0 : all->count - index;
     if (m->scan.name) {
         hwt_strings_add(m->arena, &c->parameters, m->scan.name);
         hwt_strings_add(m->arena, &c->parameters, m->value);
     }
     all->count++;
-    int code = make_program(m, &c->program, given->operands[index], given->shell, err);
+    int code = make_program(m, &c->program, given->commands.items[index], given->shell, err);
     c->program.input_path = given->input_path ? filled(m, given->input_path, false) : "/dev/null";
     /* These are not measured, so they always get a shell. */
     if (!code)
@@ -163,35 +164,33 @@ static int add_variant(const maker *m, variants *all, size_t index, hwtally_erro
     return code ? code : make_program(m, &c->cleanup, pick(&given->cleanups, index), true, err);
 }
 
-static int check_counts(const settings *given, const scan *s, hwtally_error *err)
+static int check_counts(const variant_options *given, const scan *s, hwtally_error *err)
 {
-    size_t count = given->operand_count * (s->name ? s->values.count : 1);
+    size_t count = given->commands.count * (s->name ? s->values.count : 1);
     if (count < 2)
         return fail_usage(err, "put each in quotes: hwtally compare './old args' './new args'",
                           "compare takes two or more commands, or one with --scan");
     if (count > MOST_VARIANTS)
         return fail_too_many(err);
-    if (given->names.count > given->operand_count)
+    if (given->names.count > given->commands.count)
         return fail_usage(err, "give each command one --name at most",
                           "there are more names than commands");
     const hwt_strings *lists[] = {&given->setups, &given->prepares, &given->cleanups};
     for (size_t i = 0; i < HWT_LENGTH(lists); i++)
-        if (lists[i]->count > 1 && lists[i]->count != given->operand_count)
+        if (lists[i]->count > 1 && lists[i]->count != given->commands.count)
             return fail_usage(
                 err, "give it once for all, or once for each",
                 "--setup, --prepare or --cleanup is given %zu times, for %zu commands",
-                lists[i]->count, given->operand_count);
+                lists[i]->count, given->commands.count);
     return HWTALLY_OK;
 }
 
 static bool is_scan_used(const maker *m)
 {
-    const settings *given = m->given;
+    const variant_options *given = m->given;
     const char *input = given->input_path;
-    const hwt_strings lists[] = {{(const char **)given->operands, given->operand_count},
-                                 given->setups,
-                                 given->prepares,
-                                 {&input, input != NULL}};
+    const hwt_strings lists[] = {
+        given->commands, given->setups, given->prepares, {&input, input != NULL}};
     for (size_t list = 0; list < HWT_LENGTH(lists); list++) {
         for (size_t i = 0; i < lists[list].count; i++) {
             const char *without = fill_in(m->arena, lists[list].items[i], m->scan.name, "");
@@ -202,7 +201,7 @@ static bool is_scan_used(const maker *m)
     return false;
 }
 
-int variants_make(variants *all, const settings *given, hwt_arena *arena, hwtally_error *err)
+int variants_make(variants *all, const variant_options *given, hwt_arena *arena, hwtally_error *err)
 {
     maker m = {.given = given, .arena = arena};
     int code = given->scan ? parse_scan(&m.scan, given->scan, arena, err) : HWTALLY_OK;
@@ -213,10 +212,10 @@ int variants_make(variants *all, const settings *given, hwt_arena *arena, hwtall
     size_t value_count = m.scan.name ? m.scan.values.count : 1;
     if (code)
         return code;
-    all->items = hwt_arena_array(arena, value_count * given->operand_count, sizeof *all->items);
+    all->items = hwt_arena_array(arena, value_count * given->commands.count, sizeof *all->items);
     for (size_t value = 0; all->items && value < value_count; value++) {
         m.value = m.scan.name ? m.scan.values.items[value] : NULL;
-        for (size_t i = 0; i < given->operand_count && !code; i++)
+        for (size_t i = 0; i < given->commands.count && !code; i++)
             code = add_variant(&m, all, i, err);
     }
     return code || !arena->failed ? code : hwt_fail_no_memory(err);

@@ -2,9 +2,15 @@
 #ifndef CLI_MEASURE_COMPARE_VARIANTS_H
 #define CLI_MEASURE_COMPARE_VARIANTS_H
 
-#include "commands/commands.h"
 #include "measure/collector.h"
 #include "measure/series.h"
+
+/* Each list of helpers is empty, or has one for all commands or one for each. */
+typedef struct variant_options {
+    hwt_strings commands, names, setups, prepares, cleanups;
+    const char *scan, *input_path; /* or NULL */
+    bool shell, show_output;
+} variant_options;
 
 typedef struct variant {
     const char *name;
@@ -29,6 +35,7 @@ typedef struct variants {
 } variants;
 
 /* Programs are not looked for until the set-up, which may be what builds them, has run. */
-int variants_make(variants *all, const settings *given, hwt_arena *arena, hwtally_error *err);
+int variants_make(variants *all, const variant_options *given, hwt_arena *arena,
+                  hwtally_error *err);
 
 #endif

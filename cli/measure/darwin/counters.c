@@ -1,5 +1,7 @@
 #include "measure/darwin/counters.h"
 
+#include "support/errors.h"
+
 #include <stdlib.h>
 
 int kpc_passes_plan(kpc_passes *k, schedule *s, bool insists, hwtally_error *err)

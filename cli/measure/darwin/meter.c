@@ -5,6 +5,7 @@
 #include "measure/darwin/process_meter.h"
 #include "measure/darwin/trace.h"
 #include "os/darwin.h"
+#include "support/errors.h"
 
 #include <errno.h>
 #include <stdlib.h>

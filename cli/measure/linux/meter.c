@@ -5,6 +5,7 @@
 #include "measure/linux/exit_probe.h"
 #include "measure/linux/exits.h"
 #include "measure/linux/liveness.h"
+#include "support/errors.h"
 
 #include <stdlib.h>
 #include <string.h>

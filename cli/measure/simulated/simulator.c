@@ -1,4 +1,5 @@
-#include "measure/simulated/simulator.h"
+/* --simulate: a meter that runs the command under Valgrind's Callgrind, and needs no counters. */
+#include "measure/meter.h"
 
 #include "measure/simulated/events.h"
 #include "measure/simulated/regions.h"

@@ -25,16 +25,16 @@ static void write_command(FILE *out, const command *cmd)
     fputs(" '\n        ;;\n", out);
 }
 
-void write_bash_tables(FILE *out)
+void write_bash_tables(FILE *out, command_list commands)
 {
     fputs("_hwtally_tables() {\n    commands='", out);
-    write_command_names(out, write_name);
+    write_command_names(out, commands, write_name);
     fputs("'\n    events='", out);
     write_event_names(out, write_name);
     fputs("'\n    metrics='", out);
     write_metric_names(out, write_name);
     fputs("'\n    case $1 in\n", out);
-    for (size_t i = 0; command_at(i); i++)
-        write_command(out, command_at(i));
+    for (size_t i = 0; commands[i]; i++)
+        write_command(out, commands[i]);
     fputs("    esac\n}\n", out);
 }

@@ -49,15 +49,15 @@ static void write_command(FILE *out, const command *cmd)
             write_option(out, cmd, spec);
 }
 
-void write_fish_tables(FILE *out)
+void write_fish_tables(FILE *out, command_list commands)
 {
     fputs("function __hwtally_commands\n", out);
-    write_command_names(out, write_name);
+    write_command_names(out, commands, write_name);
     fputs("end\n\nfunction __hwtally_events\n", out);
     write_event_names(out, write_name);
     fputs("end\n\nfunction __hwtally_metrics\n", out);
     write_metric_names(out, write_name);
     fputs("end\n", out);
-    for (size_t i = 0; command_at(i); i++)
-        write_command(out, command_at(i));
+    for (size_t i = 0; commands[i]; i++)
+        write_command(out, commands[i]);
 }

@@ -174,7 +174,7 @@ static void put_conventions(FILE *out)
     write_metric_names(out, put_entry);
 }
 
-void write_overview_page(FILE *out, const char *date)
+void write_overview_page(FILE *out, command_list commands, const char *date)
 {
     put_title(out, "hwtally", "read the CPU's performance counters on macOS and Linux", date);
     fputs(".SH SYNOPSIS\n.B hwtally\nCOMMAND [options]\n.SH DESCRIPTION\n", out);
@@ -182,14 +182,14 @@ void write_overview_page(FILE *out, const char *date)
                        "events. Every value says how it was obtained, and one that could not be "
                        "measured comes with a reason and a remedy, never as 0.");
     fputs(".SH COMMANDS\n", out);
-    write_command_names(out, put_entry);
+    write_command_names(out, commands, put_entry);
     put_conventions(out);
     put_entries(out, "ENVIRONMENT", variables, HWT_LENGTH(variables));
     put_entries(out, "EXIT STATUS", statuses, HWT_LENGTH(statuses));
     fputs(".SH EXAMPLES\n", out);
-    for (size_t i = 0; command_at(i); i++)
-        put_example(out, &command_at(i)->examples[0], i == 0);
+    for (size_t i = 0; commands[i]; i++)
+        put_example(out, &commands[i]->examples[0], i == 0);
     fputs(".SH SEE ALSO\n", out);
-    for (size_t i = 0; command_at(i); i++)
-        fprintf(out, ".BR hwtally\\-%s (1)%s\n", command_at(i)->name, command_at(i + 1) ? "," : "");
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(out, ".BR hwtally\\-%s (1)%s\n", commands[i]->name, commands[i + 1] ? "," : "");
 }

@@ -2,15 +2,15 @@
 #ifndef CLI_OPTIONS_MANUAL_MANUAL_H
 #define CLI_OPTIONS_MANUAL_MANUAL_H
 
-#include "commands/commands.h"
+#include "options/command.h"
 
-void write_overview_page(FILE *out, const char *date);
+void write_overview_page(FILE *out, command_list commands, const char *date);
 void write_command_page(FILE *out, const command *cmd, const char *date);
 
 /* Each writes the tables that its shell's script, in this folder, goes by. */
-void write_bash_tables(FILE *out);
-void write_zsh_tables(FILE *out);
-void write_fish_tables(FILE *out);
+void write_bash_tables(FILE *out, command_list commands);
+void write_zsh_tables(FILE *out, command_list commands);
+void write_fish_tables(FILE *out, command_list commands);
 
 /*
  * What to offer, in a word that all three scripts know: events, event, metrics, files, pids,
@@ -20,7 +20,7 @@ const char *offer_for_value(const option_spec *spec);
 const char *offer_for_operands(const command *cmd);
 
 typedef void name_writer(FILE *out, const char *name, const char *description);
-void write_command_names(FILE *out, name_writer *write);
+void write_command_names(FILE *out, command_list commands, name_writer *write);
 void write_event_names(FILE *out, name_writer *write);
 void write_metric_names(FILE *out, name_writer *write);
 

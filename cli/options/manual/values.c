@@ -28,10 +28,10 @@ const char *offer_for_operands(const command *cmd)
     return offers[cmd->operands];
 }
 
-void write_command_names(FILE *out, name_writer *write)
+void write_command_names(FILE *out, command_list commands, name_writer *write)
 {
-    for (size_t i = 0; command_at(i); i++)
-        write(out, command_at(i)->name, command_at(i)->summary);
+    for (size_t i = 0; commands[i]; i++)
+        write(out, commands[i]->name, commands[i]->summary);
 }
 
 void write_event_names(FILE *out, name_writer *write)
@@ -59,7 +59,7 @@ static void write_group(FILE *out, name_writer *write, size_t first)
         if (is_first_of_its_name(i) && strcmp(hwt_recipe_at(i)->name, group) != 0)
             hwt_append(members, sizeof members, "%s%s", *members ? ", " : "",
                        hwt_recipe_at(i)->name);
-    write(out, group, *members ? members : TOPDOWN_SHARES);
+    write(out, group, *members ? members : HWT_TOPDOWN_SHARES);
 }
 
 void write_metric_names(FILE *out, name_writer *write)

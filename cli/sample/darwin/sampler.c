@@ -7,6 +7,7 @@
 #include "measure/darwin/trace.h"
 #include "os/darwin.h"
 #include "sample/darwin/decoder.h"
+#include "support/errors.h"
 
 #include <errno.h>
 #include <inttypes.h>

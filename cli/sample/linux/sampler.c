@@ -8,6 +8,7 @@
 #include "measure/linux/ring.h"
 #include "measure/linux/ring_mapping.h"
 #include "sample/linux/running.h"
+#include "support/errors.h"
 
 #include <errno.h>
 #include <inttypes.h>

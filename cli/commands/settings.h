@@ -1,0 +1,129 @@
+/* What the command line asked for, and the rows that the commands' tables of options share. */
+#ifndef CLI_COMMANDS_SETTINGS_H
+#define CLI_COMMANDS_SETTINGS_H
+
+#include "formats/exports.h"
+#include "formats/stat_output.h"
+#include "measure/compare/rounds.h"
+#include "measure/request.h"
+#include "options/command.h"
+#include "support/errors.h"
+#include "views/gate.h"
+#include "views/profile.h"
+
+/* Zero means that an option was not given. A lower layer is handed only its own struct. */
+typedef struct settings {
+    command_line line;
+    request_options request;
+    run_options run;
+    variant_options variants;
+    gate_options gate;
+    profile_options profile;
+    stat_layout layout;
+    export_paths exports;
+
+    /* What to measure. */
+    const char *name;
+    hwt_strings variables;
+    uint64_t pid, timeout_ns, seed, ok_status;
+    bool passes, strict, all_cpus, per_cpu, per_thread, regions, simulate, has_seed, keep_root;
+
+    /* record, report, diff and doctor. */
+    const char *unwind, *thread;
+    uint64_t frequency, period;
+    bool force, reset, selftest;
+} settings;
+
+#define HEADING(title)                                   \
+    {                                                    \
+        0, NULL, NULL, OPTION_HEADING, 0, title, 0, 0, 0 \
+    }
+#define FLAG_OPTION(letter, name, member, help)                                    \
+    {                                                                              \
+        letter, name, NULL, OPTION_FLAG, offsetof(settings, member), help, 0, 0, 0 \
+    }
+#define VALUE_OPTION(letter, name, argument, type, member, help)                \
+    {                                                                           \
+        letter, name, argument, type, offsetof(settings, member), help, 0, 0, 0 \
+    }
+#define NUMBER_OPTION(letter, name, argument, member, minimum, maximum, help)                      \
+    {                                                                                              \
+        letter, name, argument, OPTION_NUMBER, offsetof(settings, member), help, minimum, maximum, \
+            0                                                                                      \
+    }
+#define NOTED_NUMBER_OPTION(name, argument, member, is_given, maximum, help)            \
+    {                                                                                   \
+        0, name, argument, OPTION_NUMBER, offsetof(settings, member), help, 0, maximum, \
+            offsetof(settings, is_given)                                                \
+    }
+
+#define EVENTS_OPTION                                                 \
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, request.events, \
+                 "count these events, with commas between; @FILE reads them from a file")
+#define METRICS_OPTION                                                    \
+    VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, request.metrics, \
+                 "work out cache, branch, tlb or topdown metrics, or NAME=FORMULA")
+#define JSON_OPTION                                                   \
+    VALUE_OPTION(0, "json", "FILE", OPTION_OUTPUT, exports.json_path, \
+                 "save the results as JSON; - is standard output")
+#define BARE_JSON_OPTION                                                \
+    VALUE_OPTION(0, "json", "[FILE]", OPTION_OUTPUT, exports.json_path, \
+                 "print JSON instead of text, or save it in FILE")
+#define DATABASE_OPTION                                               \
+    VALUE_OPTION(0, "db", "FILE", OPTION_FILE, request.database_path, \
+                 "use this Apple event database instead of the machine's")
+#define PASSES_OPTION \
+    FLAG_OPTION(0, "passes", passes, "rerun the command for events that do not fit at once")
+#define SIMULATE_OPTIONS                                                                  \
+    FLAG_OPTION(0, "simulate", simulate, "count with Valgrind, which needs no counters"), \
+        VALUE_OPTION(                                                                     \
+            0, "env", "NAME[=VALUE]", OPTION_LIST, variables,                             \
+            "with --simulate, which clears the environment, pass on or set this variable")
+#define TIME_OPTION(letter, name, member, help) \
+    VALUE_OPTION(letter, name, "TIME", OPTION_DURATION, member, help)
+#define KEEP_ROOT_OPTION \
+    FLAG_OPTION(0, "keep-root", keep_root, "under sudo, run the command and write files as root")
+
+#define GATE_OPTIONS                                                                           \
+    VALUE_OPTION(0, "fail-if", "LIMIT", OPTION_LIST, gate.limits,                              \
+                 "fail if a change is past this, such as 'instructions>1%'; may be repeated"), \
+        VALUE_OPTION(0, "threshold", "PERCENT", OPTION_TEXT, gate.threshold,                   \
+                     "take smaller changes for noise (default 1%)")
+
+#define GATE_EXIT_STATUS                                                             \
+    "0; or with --fail-if, 1 if a limit is exceeded and 2 if that is inconclusive. " \
+    "125 if hwtally fails"
+
+#define TOP_OPTION                                           \
+    NUMBER_OPTION(0, "top", "N", profile.top, 1, UINT32_MAX, \
+                  "show this many rows of a profile (default 20)")
+
+#define LINES_OPTION \
+    FLAG_OPTION(0, "lines", profile.lines, "show the hottest lines, with their source")
+
+#define EXPORT_OPTION(name, member, help) VALUE_OPTION(0, name, "FILE", OPTION_OUTPUT, member, help)
+#define EXPORT_OPTIONS                                                                             \
+    JSON_OPTION, EXPORT_OPTION("csv", exports.csv_path, "save the results as CSV"),                \
+        EXPORT_OPTION("markdown", exports.markdown_path,                                           \
+                      "save Markdown tables, for a pull request"),                                 \
+        EXPORT_OPTION("html", exports.html_path, "save one web page that works offline"),          \
+        EXPORT_OPTION("hyperfine", exports.hyperfine_path, "save wall times as hyperfine's JSON"), \
+        EXPORT_OPTION("bencher", exports.bencher_path,                                             \
+                      "save the results in Bencher's metric format"),                              \
+        EXPORT_OPTION("github-benchmark", exports.github_path,                                     \
+                      "save the results for github-action-benchmark")
+#define PROFILE_EXPORT_OPTIONS                                               \
+    EXPORT_OPTION("folded", exports.folded_path,                             \
+                  "save a profile as folded stacks, for flame graph tools"), \
+        EXPORT_OPTION("pprof", exports.pprof_path, "save a profile for pprof")
+
+/* Reads -e, -M and --db, with these events if none was named. Free r even after a failure. */
+int read_request(request *r, const settings *given, const char *default_events, hwtally_error *err);
+
+/* The events of stat and compare, or NULL if some were named. */
+const char *default_events(const settings *given, subject_kind kind);
+
+/* Adds the events that the exports asked for need. */
+int request_for_exports(request *r, const settings *given, hwtally_error *err);
+
+#endif

@@ -1,0 +1,86 @@
+/* A command and its options, as a table that drives the parsing, the help and the manual. */
+#ifndef CLI_OPTIONS_COMMAND_H
+#define CLI_OPTIONS_COMMAND_H
+
+#include "results/results.h"
+
+#include <stdio.h>
+
+#define ABOUT_TIMES "TIME is as in 250ms, 2.5s, 10m or 1h; a bare number is in milliseconds."
+
+/* The commands define it. Here it is only memory that the options' offsets point into. */
+struct settings;
+
+typedef enum option_type {
+    OPTION_HEADING, /* no option: its help is the title of those that follow */
+    OPTION_HELP,    /* sets wants_help, and ends the parsing */
+    OPTION_FLAG,    /* bool */
+    OPTION_TEXT,    /* const char * */
+    OPTION_FILE,    /* the same, naming a file */
+    OPTION_OUTPUT,  /* the same, with %p, %h and %r filled in */
+    OPTION_LIST,    /* hwt_strings; it may be repeated */
+    OPTION_NUMBER,  /* uint64_t, from minimum to maximum */
+    OPTION_DURATION /* uint64_t, in ns; a bare number is in ms, as in perf */
+} option_type;
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables read best */
+typedef struct option_spec {
+    char letter; /* or 0 */
+    const char *name;
+    const char *argument; /* NULL for a flag; in brackets if "-" is implied. See manual/values.c */
+    option_type type;
+    size_t offset; /* in the settings */
+    const char *help;
+    uint64_t minimum, maximum;
+    size_t given_offset; /* of a bool that is set too, where 0 is a value like any other; or 0 */
+} option_spec;
+
+typedef struct example {
+    const char *purpose, *line;
+} example;
+
+typedef enum operand_type {
+    NO_OPERANDS,
+    OPERANDS_PROGRAM, /* the rest of the line is another program's */
+    OPERANDS_COMMANDS,
+    OPERANDS_FILES,
+    OPERANDS_PATTERN
+} operand_type;
+
+typedef struct command {
+    const char *name, *summary;
+    const char *usages[4];
+    const char *about;
+    const char *exit_status;
+    const option_spec *options;
+    size_t option_count;
+    example examples[8];
+    operand_type operands;
+    bool runs_programs;                 /* it needs the launcher */
+    int (*run)(struct settings *given); /* returns the exit status */
+} command;
+
+/* It ends with NULL. */
+typedef const command *const command_list[];
+
+/* What is left of a command line once its options are stored. A zeroed one is empty. */
+typedef struct command_line {
+    char **operands; /* ends with NULL */
+    size_t operand_count;
+    bool wants_help;
+    hwt_arena arena; /* holds these, and the settings' lists and paths */
+} command_line;
+
+/* The rows of its table, headings included, then --help, then NULL. */
+const option_spec *option_at(const command *cmd, size_t index);
+
+bool takes_a_time(const command *cmd);
+
+/* argv starts with the command's name. It stops at -h or --help. */
+int parse_options(const command *cmd, int argc, char **argv, struct settings *given,
+                  command_line *line, hwtally_error *err);
+
+void print_overview(FILE *out, command_list commands);
+void print_help(const command *cmd, FILE *out);
+
+#endif
