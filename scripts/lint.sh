@@ -63,7 +63,7 @@ check_workflows() {
     conda_tool "$workflow_linter" actionlint
     actionlint .github/workflows/*.yml || return
     # shellcheck disable=SC2016
-    sed -n '/^```yaml$/,/^```$/{/^```/!p}' docs/ci.md | actionlint -stdin-filename docs/ci.md -
+    sed -n '/^```yaml$/,/^```$/{/^```/!p}' docs/diff.md | actionlint -stdin-filename docs/diff.md -
 }
 
 check_page() {

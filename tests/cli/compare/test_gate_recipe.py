@@ -1,4 +1,4 @@
-"""The commands of docs/ci.md, as they stand there."""
+"""The CI recipes of docs/diff.md, as they stand there."""
 
 import os
 import pathlib
@@ -12,7 +12,7 @@ import pytest
 import host
 from support import HWTALLY, PROJECT
 
-PAGE = (PROJECT / "docs/ci.md").read_text()
+PAGE = (PROJECT / "docs/diff.md").read_text()
 LOOP = "int main(void) {{ for (volatile long i = 0; i < {}; i++) continue; return 0; }}"
 
 pytestmark = host.needs(

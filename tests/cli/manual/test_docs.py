@@ -17,8 +17,8 @@ from support import HWTALLY, PROJECT
 BUILD = pathlib.Path(HWTALLY).parent
 COMMANDS = ["stat", "compare", "diff", "record", "report", "list", "plan", "doctor"]
 
-# tests/ways_in runs install.md, and test_gate_recipe.py ci.md.
-RUN_HERE = [page for page in pages.PAGES if page.name not in ("install.md", "ci.md")]
+# tests/ways_in runs install.md.
+RUN_HERE = [page for page in pages.PAGES if page.name != "install.md"]
 # CI's own stages, and what would change this machine.
 NOT_RUN_HERE = re.compile(r"make |scripts/|\.ci/run|sudo apt |sudo hwtally doctor --reset")
 
@@ -148,7 +148,8 @@ def check_json(text):
 @needs_tools
 @pytest.mark.parametrize("page", [p for p in RUN_HERE if pages.blocks(p)], ids=lambda p: p.name)
 def test_what_a_page_shows(shell, page):
-    blocks = pages.blocks(page)
+    # test_gate_recipe.py builds head/app, and runs the recipes that name it.
+    blocks = [block for block in pages.blocks(page) if "head/app" not in block[1]]
     for (language, text), (_, following) in zip(blocks, [*blocks[1:], ("", "")]):
         if language == "c" and re.search(r"int main|_MAIN\(", text):
             build_and_run(text, re.search(r"cc .*?(\w+\.c)", following)[1])
