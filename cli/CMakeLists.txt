@@ -47,7 +47,7 @@ hwtally_add_cli_part(cli_common
   symbols/demangle.c symbols/spaces.c
   profile/builder.c profile/edit.c profile/functions.c profile/intern.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
-  process/signals.c process/words.c
+  process/privileges.c process/signals.c process/words.c
   support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c)
 
 find_path(JANSSON_INCLUDE_DIR jansson.h)

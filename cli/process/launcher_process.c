@@ -1,5 +1,6 @@
 /* The launcher's side. It stays small, and never uses stdio or runs exit handlers. */
 #include "process/launcher_protocol.h"
+#include "process/privileges.h"
 #include "process/process_tree.h"
 #include "process/system.h"
 #include "support/errors.h"

@@ -27,10 +27,4 @@ int invoker_open(const char *path, int flags);
  * The path must stay valid; NULL passes. */
 int invoker_check_readable(const char *path, hwtally_error *err);
 
-/* Closes every descriptor but the standard streams and this one, as sudo does for its command. */
-void close_other_descriptors(int kept);
-
-/* Gives up root for good. Returns 0 or an errno. */
-int identity_assume(const identity *who);
-
 #endif

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "os/apple_paths.h"
-#include "support/invoker.h"
+#include "process/privileges.h"
 
 #include <errno.h>
 #include <fcntl.h>
