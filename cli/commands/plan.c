@@ -58,15 +58,16 @@ static void write_pass(hwt_json *json, const hwt_pass_plan *plan, const hwt_pass
 {
     hwt_json_open(json, NULL, '{');
     hwt_json_open(json, "events", '[');
-    for (const hwt_seat *seat = pass->seats; seat < pass->seats + pass->count; seat++) {
-        const hwt_event *event = &plan->events->items[seat->event];
+    for (const hwt_pass_entry *entry = pass->entries; entry < pass->entries + pass->count;
+         entry++) {
+        const hwt_event *event = &plan->events->items[entry->event];
         if (!is_planned(event))
             continue;
         hwt_json_open_one_line(json, NULL, '{');
         hwt_json_string(json, "name", event->name);
         hwt_json_string(json, "native", event->backend ? event->native : NULL);
-        if (seat->counter >= 0)
-            hwt_json_u64(json, "counter", (uint64_t)seat->counter);
+        if (entry->counter >= 0)
+            hwt_json_u64(json, "counter", (uint64_t)entry->counter);
         else
             hwt_json_literal(json, "counter", "null");
         hwt_json_close(json, '}');
@@ -122,14 +123,15 @@ static void print_pass(const hwt_terminal *term, const hwt_pass_plan *plan, size
     hwt_put(term, HWT_BOLD, title);
     putc('\n', term->out);
     hwt_table table = {.layout = "lll"};
-    for (const hwt_seat *seat = pass->seats; seat < pass->seats + pass->count; seat++) {
-        const hwt_event *event = &plan->events->items[seat->event];
+    for (const hwt_pass_entry *entry = pass->entries; entry < pass->entries + pass->count;
+         entry++) {
+        const hwt_event *event = &plan->events->items[entry->event];
         if (!is_planned(event))
             continue;
         hwt_table_row(&table);
         hwt_table_cell(&table, HWT_PLAIN, "%s", event->name);
-        if (seat->counter >= 0)
-            hwt_table_cell(&table, HWT_PLAIN, "counter %d", seat->counter);
+        if (entry->counter >= 0)
+            hwt_table_cell(&table, HWT_PLAIN, "counter %d", entry->counter);
         else
             hwt_table_cell(&table, HWT_DIM, "%s",
                            hwt_portable_is_system(event->portable) ? "needs no counter"

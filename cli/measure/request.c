@@ -85,7 +85,7 @@ static bool bundle_family(const request *r, size_t family, hwt_pass_plan *plan)
     if (bundle) {
         hwt_metrics_mark_inputs(r->metrics, family, is_used);
         bundle->count = 0;
-        bundle->may_break = true;
+        bundle->may_split = true;
         for (size_t i = 0; i < inputs->count; i++)
             if (is_used[i])
                 bundle->events[bundle->count++] = find_event(&r->events, inputs->items[i].name);

@@ -187,7 +187,7 @@ int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
     r->end = (run_end){0};
     r->has_ended = r->timed_out = false;
     if (!p)
-        signals_heed_interrupt();
+        signals_catch_interrupt();
     watch w = {.program = p, .is_measured = !p || !p->is_unmeasured, .err = err};
     int code = w.is_measured ? r->meter->ops->begin(r->meter, pass, err) : HWTALLY_OK;
     if (code)

@@ -29,9 +29,9 @@ static void choose_home_passes(schedule *s, const hwt_pass_plan *plan)
 {
     for (size_t p = plan->pass_count; p-- > 0;)
         for (size_t i = 0; i < plan->passes[p].count; i++)
-            s->homes[plan->passes[p].seats[i].event].pass = p;
+            s->homes[plan->passes[p].entries[i].event].pass = p;
     for (size_t b = 0; b < plan->bundle_count; b++)
-        for (size_t i = 0; !plan->bundles[b].may_break && i < plan->bundles[b].count; i++)
+        for (size_t i = 0; !plan->bundles[b].may_split && i < plan->bundles[b].count; i++)
             s->homes[plan->bundles[b].events[i]].pass = plan->bundles[b].pass;
 }
 
@@ -40,7 +40,7 @@ static bool fill_pass(schedule *s, size_t index, const hwt_pass *planned)
     scheduled_pass *pass = &s->passes[index];
     pass->reference_event = HWT_NO_ITEM;
     for (size_t i = 0; i < planned->count; i++) {
-        size_t requested = planned->seats[i].event;
+        size_t requested = planned->entries[i].event;
         const hwt_event *event =
             hwt_event_list_add(&pass->events, &s->request->events.items[requested]);
         if (!event)

@@ -84,7 +84,7 @@ int signals_take_over(bool is_measuring, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-void signals_heed_interrupt(void)
+void signals_catch_interrupt(void)
 {
     struct sigaction action = polite_action();
     sigaction(SIGINT, &action, NULL);

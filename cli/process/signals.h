@@ -11,7 +11,7 @@
 int signals_take_over(bool is_measuring, hwtally_error *err);
 
 /* Has INT ask for a stop even if it was ignored, as it is in a script's background jobs. */
-void signals_heed_interrupt(void);
+void signals_catch_interrupt(void);
 
 /* The signal that asked for a stop, or 0. */
 int signals_stop_request(void);

@@ -54,7 +54,7 @@ int hwt_kpc_explain(int error, const char *what, hwtally_error *err)
 {
     switch (error) {
     case EPERM:
-        if (hwt_os_trusted_variable(HWT_LOAN_VARIABLE))
+        if (hwt_os_trusted_variable(HWT_LEASE_VARIABLE))
             return hwt_fail(
                 err, HWTALLY_ERR_PERMISSION,
                 "add --keep-root, or have the command exec the program",

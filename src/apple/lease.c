@@ -124,8 +124,8 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
 
 static bool borrow(const hwt_lease_request *request)
 {
-    hwt_loan loan;
-    if (!hwt_loan_find(&loan))
+    hwt_lease_export loan;
+    if (!hwt_lease_export_find(&loan))
         return false;
     lease.kpc = (hwt_kpc){.calls = *request->kperf,
                           .fixed_count = loan.fixed_count,
@@ -138,12 +138,12 @@ static bool borrow(const hwt_lease_request *request)
     return true;
 }
 
-void hwt_lease_describe(hwt_loan *loan)
+void hwt_lease_describe(hwt_lease_export *loan)
 {
     sigset_t old_mask;
     lock(hwt_process_mark_peek(), &old_mask);
-    *loan = (hwt_loan){.fixed_count = lease.kpc.fixed_count,
-                       .configurable_count = lease.kpc.configurable_count};
+    *loan = (hwt_lease_export){.fixed_count = lease.kpc.fixed_count,
+                               .configurable_count = lease.kpc.configurable_count};
     memcpy(loan->words, lease.words, sizeof lease.words);
     memcpy(loan->refused_words, lease.refused_words, sizeof lease.refused_words);
     memcpy(loan->read_back, lease.kpc.programmed.config, sizeof loan->read_back);

@@ -35,7 +35,7 @@ int hwt_lease_check(const hwt_lease_share *share, hwtally_error *err);
 int hwt_lease_leave(const hwt_lease_share *share, hwtally_error *err);
 
 /* What lets a descendant join the lease that this process holds. */
-void hwt_lease_describe(hwt_loan *loan);
+void hwt_lease_describe(hwt_lease_export *loan);
 
 /* Ends the lease for everyone. Async-signal-safe; it also runs at exit. */
 void hwt_lease_revoke(void);

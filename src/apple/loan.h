@@ -4,22 +4,22 @@
 
 #include "apple/kpc.h"
 
-#define HWT_LOAN_VARIABLE "HWTALLY_LEASE"
+#define HWT_LEASE_VARIABLE "HWTALLY_LEASE"
 
-enum { HWT_LOAN_TEXT_SIZE = 64 + 3 * 17 * HWTALLY_KPC_MAX_COUNTERS };
+enum { HWT_LEASE_TEXT_SIZE = 64 + 3 * 17 * HWTALLY_KPC_MAX_COUNTERS };
 
 /* The arrays are by configurable counter. */
-typedef struct hwt_loan {
+typedef struct hwt_lease_export {
     uint32_t fixed_count, configurable_count;
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS];
     uint64_t refused_words[HWTALLY_KPC_MAX_COUNTERS];
     uint64_t read_back[HWTALLY_KPC_MAX_COUNTERS];
-} hwt_loan;
+} hwt_lease_export;
 
 /* Writes NAME=VALUE, with this process as the lender. */
-void hwt_loan_format(const hwt_loan *loan, char text[HWT_LOAN_TEXT_SIZE]);
+void hwt_lease_export_format(const hwt_lease_export *loan, char text[HWT_LEASE_TEXT_SIZE]);
 
 /* Returns false unless the environment describes a loan whose lender still holds the counters. */
-bool hwt_loan_find(hwt_loan *loan);
+bool hwt_lease_export_find(hwt_lease_export *loan);
 
 #endif

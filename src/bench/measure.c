@@ -60,7 +60,7 @@ static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
     if (!list)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < pass->count; i++)
-        end = stpcpy(stpcpy(end, i ? "," : ""), s->events.items[pass->seats[i].event].name);
+        end = stpcpy(stpcpy(end, i ? "," : ""), s->events.items[pass->entries[i].event].name);
     stpcpy(end, index > 0 ? ",task-clock" : "");
     hwtally_options options = HWTALLY_OPTIONS_INIT;
     options.flags = HWTALLY_ALLOW_MISSING;
@@ -172,7 +172,7 @@ static void add_run(hwt_bench_session *s, hwtally_bench *bench, size_t index,
 {
     const hwt_pass *pass = &s->plan.passes[index];
     for (size_t i = 0; i < pass->count; i++) {
-        hwt_tally *tally = &bench->result.events[pass->seats[i].event];
+        hwt_tally *tally = &bench->result.events[pass->entries[i].event];
         hwtally_event_info info = {.size = sizeof info};
         if (tally->run_count >= s->settings.runs)
             continue;

@@ -100,7 +100,7 @@ static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
     if (code != HWTALLY_ERR_TOO_MANY)
         return code ? code : add_party(p, alone.items, alone.count, index, err);
     bundle->pass = HWT_NO_PASS;
-    if (bundle->may_break)
+    if (bundle->may_split)
         return HWTALLY_OK;
     return hwt_fail(err, code, "make the group smaller, or drop its braces",
                     "the group of %zu events that starts with %s can never fit the counters",
@@ -192,12 +192,13 @@ static bool fill_pass(const planner *p, size_t index, bool *is_wanted)
             place++;
         if (item == HWT_NO_ITEM ? !is_wanted[event] : place == source->count)
             continue;
-        pass->seats = hwt_arena_grow(&events->arena, pass->seats, pass->count, sizeof *pass->seats);
-        if (!pass->seats)
+        pass->entries =
+            hwt_arena_grow(&events->arena, pass->entries, pass->count, sizeof *pass->entries);
+        if (!pass->entries)
             return false;
         bool is_placed = item != HWT_NO_ITEM && p->items->demands;
-        pass->seats[pass->count++] =
-            (hwt_seat){event, is_placed ? (int)place : events->items[event].counter};
+        pass->entries[pass->count++] =
+            (hwt_pass_entry){event, is_placed ? (int)place : events->items[event].counter};
     }
     return true;
 }

@@ -12,18 +12,18 @@
 typedef struct hwt_bundle {
     size_t *events;
     size_t count;
-    bool may_break; /* if they cannot fit together, that is no error */
+    bool may_split; /* if they cannot fit together, that is no error */
     size_t pass;    /* the result; HWT_NO_PASS if it broke */
 } hwt_bundle;
 
-typedef struct hwt_seat {
+typedef struct hwt_pass_entry {
     size_t event;
     int counter; /* -1 if it needs none, or the kernel chooses */
-} hwt_seat;
+} hwt_pass_entry;
 
 /* In the order requested. An event that two bundles need may be in two passes. */
 typedef struct hwt_pass {
-    hwt_seat *seats;
+    hwt_pass_entry *entries;
     size_t count;
     bool can_add_instructions; /* they are there already, or a counter is free for them */
 } hwt_pass;

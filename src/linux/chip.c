@@ -57,7 +57,7 @@ static bool bundle_topdown(hwt_pass_plan *plan, const hwt_perf_plan *perf)
     if (!bundle)
         return false;
     bundle->count = 0;
-    bundle->may_break = true;
+    bundle->may_split = true;
     for (size_t i = 0; i < perf->member_count; i++)
         if (perf->members[i].native.topdown != HWT_TOPDOWN_NONE)
             bundle->events[bundle->count++] = perf->members[i].index;
@@ -77,8 +77,8 @@ static void find_room_for_instructions(const hwt_chip *chip, hwt_pass_plan *plan
         hwt_pass *pass = &plan->passes[p];
         size_t together[HWT_MAX_COUNTERS + 1] = {items->count}, count = 1;
         for (size_t i = 0; i < pass->count; i++)
-            if (items->item_of[pass->seats[i].event] != HWT_NO_ITEM)
-                together[count++] = items->item_of[pass->seats[i].event];
+            if (items->item_of[pass->entries[i].event] != HWT_NO_ITEM)
+                together[count++] = items->item_of[pass->entries[i].event];
         pass->can_add_instructions = fit_by_trial(t, together, count, NULL) == HWTALLY_OK;
     }
     hwt_perf_plan_free(&extra);

@@ -10,18 +10,18 @@
 /* Returns the variable's value, which is valid until the next call. */
 static char *lend(const char *events)
 {
-    static char variable[HWT_LOAN_TEXT_SIZE];
-    hwt_loan loan;
+    static char variable[HWT_LEASE_TEXT_SIZE];
+    hwt_lease_export loan;
     boot("m4");
     begin(events, NULL);
     hwt_lease_describe(&loan);
-    hwt_loan_format(&loan, variable);
+    hwt_lease_export_format(&loan, variable);
     return strchr(variable, '=') + 1;
 }
 
 static int borrow(void *value)
 {
-    setenv(HWT_LOAN_VARIABLE, value, 1);
+    setenv(HWT_LEASE_VARIABLE, value, 1);
     assert_fails(try_begin("branches,l1i-misses", NULL), HWTALLY_ERR_CONFLICT, "hwtally stat");
     assert_measures("branches");
     return 0;
@@ -37,7 +37,7 @@ TEST(a_child_may_count_only_what_was_lent)
 
 static int find_counters_busy(void *value)
 {
-    setenv(HWT_LOAN_VARIABLE, value, 1);
+    setenv(HWT_LEASE_VARIABLE, value, 1);
     assert_fails(try_begin("branches", NULL), HWTALLY_ERR_BUSY, "holds the counters");
     return 0;
 }
@@ -49,7 +49,7 @@ TEST(a_damaged_loan_lends_nothing)
     assert_int_equal(in_child(find_counters_busy, value), 0);
 
     /* It is whole, but has one counter more than there is room for. */
-    char wide[HWT_LOAN_TEXT_SIZE];
+    char wide[HWT_LEASE_TEXT_SIZE];
     char *end = wide + snprintf(wide, sizeof wide, "%x,2,1f,", (unsigned)getpid());
     for (int i = 0; i < 0x1f; i++)
         end = stpcpy(end, "0,0,0,");

@@ -131,9 +131,10 @@ static void check_placement(const hwt_pass_plan *plan, bool keeps_groups)
         static size_t seated[MOST_EVENTS], sizes[MOST_EVENTS];
         unsigned on_counter[COUNTERS] = {0};
         assert_true(pass->count > 0);
-        for (const hwt_seat *seat = pass->seats; seat < pass->seats + pass->count; seat++) {
-            const wish *event = &wishes[seat->event];
-            int counter = seat->counter - FIXED;
+        for (const hwt_pass_entry *entry = pass->entries; entry < pass->entries + pass->count;
+             entry++) {
+            const wish *event = &wishes[entry->event];
+            int counter = entry->counter - FIXED;
             assert_true(counter >= 0 && counter < COUNTERS && event->mask >> counter & 1);
             assert_true(!on_counter[counter] || on_counter[counter] == event->selector);
             on_counter[counter] = event->selector;
@@ -143,10 +144,10 @@ static void check_placement(const hwt_pass_plan *plan, bool keeps_groups)
         for (size_t i = 0; keeps_groups && i < wish_count; i++)
             sizes[wishes[i].group]++;
         for (size_t i = 0; i < pass->count; i++)
-            seated[wishes[pass->seats[i].event].group]++;
+            seated[wishes[pass->entries[i].event].group]++;
         for (size_t i = 0; i < pass->count; i++) {
-            unsigned group = wishes[pass->seats[i].event].group;
-            is_placed[pass->seats[i].event] |= !keeps_groups || seated[group] == sizes[group];
+            unsigned group = wishes[pass->entries[i].event].group;
+            is_placed[pass->entries[i].event] |= !keeps_groups || seated[group] == sizes[group];
         }
     }
     for (size_t i = 0; i < wish_count; i++)

@@ -84,17 +84,17 @@ static void check_seats(const hwt_pass_plan *plan, const hwtally_catalog *catalo
     for (const hwt_pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
         uint64_t words[HWT_MAX_COUNTERS] = {0};
         for (size_t i = 0; i < pass->count; i++) {
-            hwt_seat seat = pass->seats[i];
-            const hwt_event *event = &plan->events->items[seat.event];
+            hwt_pass_entry entry = pass->entries[i];
+            const hwt_event *event = &plan->events->items[entry.event];
             hwt_kpc_event encoded;
-            is_seated[seat.event] = true;
+            is_seated[entry.event] = true;
             if (!event->backend)
                 continue;
             CHECK(hwt_kpc_encode(catalog, event, &encoded, NULL) == HWTALLY_OK);
-            CHECK(seat.counter >= 0 && seat.counter < HWT_MAX_COUNTERS);
-            CHECK(encoded.counters >> seat.counter & 1);
-            CHECK(!words[seat.counter] || words[seat.counter] == encoded.word + 1);
-            words[seat.counter] = encoded.word + 1;
+            CHECK(entry.counter >= 0 && entry.counter < HWT_MAX_COUNTERS);
+            CHECK(encoded.counters >> entry.counter & 1);
+            CHECK(!words[entry.counter] || words[entry.counter] == encoded.word + 1);
+            words[entry.counter] = encoded.word + 1;
         }
     }
     for (size_t i = 0; i < plan->events->count; i++)

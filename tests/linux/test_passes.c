@@ -29,7 +29,7 @@ static size_t pass_of(size_t event)
 {
     for (size_t p = 0; p < plan.pass_count; p++)
         for (size_t i = 0; i < plan.passes[p].count; i++)
-            if (plan.passes[p].seats[i].event == event)
+            if (plan.passes[p].entries[i].event == event)
                 return p;
     return HWT_NO_PASS;
 }
@@ -46,7 +46,7 @@ static void assert_passes(const char *list, size_t count)
         char names[1024] = "";
         for (size_t i = 0; i < pass->count; i++)
             hwt_append(names, sizeof names, "%s%s", i ? "," : "",
-                       events.items[pass->seats[i].event].name);
+                       events.items[pass->entries[i].event].name);
         begin(names, NULL);
         perf_model_do("cycles", 1);
         end();

@@ -91,10 +91,10 @@ int lender_wrap(lender *l, const program *p, const program **wrapped, hwtally_er
     int code = kpc_passes_select(&l->kpc, 0, err);
     if (code)
         return code;
-    hwt_loan loan;
-    char variable[HWT_LOAN_TEXT_SIZE];
+    hwt_lease_export loan;
+    char variable[HWT_LEASE_TEXT_SIZE];
     hwt_lease_describe(&loan);
-    hwt_loan_format(&loan, variable);
+    hwt_lease_export_format(&loan, variable);
     hwt_arena *arena = &l->pass.events.arena;
     l->wrapped = *p;
     l->wrapped.variables = (hwt_strings){0};
