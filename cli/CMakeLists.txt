@@ -89,7 +89,7 @@ else()
   hwtally_add_cli_part(cli_linux
     commands/doctor/linux.c
     sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
-    measure/linux/anchors.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
+    measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c measure/linux/ring_mapping.c
     symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/symbols.c
     process/linux/system.c)

@@ -24,7 +24,7 @@ set(hwtally_core_sources
 
 set(hwtally_darwin_sources
   os/darwin.c
-  apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/loan.c apple/machine.c
+  apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/lease_export.c apple/machine.c
   apple/owner_lock.c apple/platform.c apple/recount.c apple/recount_source.c)
 
 set(hwtally_linux_sources

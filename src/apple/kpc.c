@@ -1,6 +1,6 @@
 #include "apple/kpc.h"
 
-#include "apple/loan.h"
+#include "apple/lease_export.h"
 #include "apple/machine.h"
 #include "os/darwin.h"
 #include "os/posix.h"

@@ -5,7 +5,7 @@
 #ifndef HWT_APPLE_LEASE_H
 #define HWT_APPLE_LEASE_H
 
-#include "apple/loan.h"
+#include "apple/lease_export.h"
 
 /* Counters are numbered as in the database, fixed ones first. */
 typedef struct hwt_lease_request {

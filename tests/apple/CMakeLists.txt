@@ -4,7 +4,7 @@ add_library(apple_test_support STATIC mac.c)
 target_link_libraries(apple_test_support PUBLIC test_support hwtally_on_xnu_model)
 
 foreach(topic allocation catalog cores counting errors frameworks interference kernel_failures
-              lease loan no_root passes per_cpu plist process_life real_databases
+              lease lease_export no_root passes per_cpu plist process_life real_databases
               reported_faults restore stress thread_totals thread_usage)
   hwtally_add_test(apple_${topic} SOURCES test_${topic}.c LIBRARIES apple_test_support)
 endforeach()
@@ -15,7 +15,7 @@ foreach(topic catalog plist real_databases)
   target_link_libraries(apple_${topic} PRIVATE PkgConfig::PLIST)
 endforeach()
 target_sources(apple_thread_totals PRIVATE ${PROJECT_SOURCE_DIR}/cli/measure/darwin/thread_totals.c)
-foreach(topic loan passes thread_totals)
+foreach(topic lease_export passes thread_totals)
   target_include_directories(apple_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)
 endforeach()
 foreach(topic passes real_databases)

@@ -1,7 +1,7 @@
 #include "measure/linux/exit_probe.h"
 
-#include "measure/linux/anchors.h"
 #include "measure/linux/ring.h"
+#include "measure/linux/swap_guard.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

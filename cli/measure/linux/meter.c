@@ -1,10 +1,10 @@
 /* Measuring other processes with perf_event. */
 #include "measure/meter.h"
 
-#include "measure/linux/anchors.h"
 #include "measure/linux/exit_probe.h"
 #include "measure/linux/exits.h"
 #include "measure/linux/liveness.h"
+#include "measure/linux/swap_guard.h"
 #include "support/errors.h"
 
 #include <stdlib.h>

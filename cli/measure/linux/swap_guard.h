@@ -4,8 +4,8 @@
  * Linux 6.2 that holds for hardware and software events separately. An open event also saves each
  * run the kernel's stall, of up to 23 ms, at the first open on a quiet machine.
  */
-#ifndef CLI_MEASURE_LINUX_ANCHORS_H
-#define CLI_MEASURE_LINUX_ANCHORS_H
+#ifndef CLI_MEASURE_LINUX_SWAP_GUARD_H
+#define CLI_MEASURE_LINUX_SWAP_GUARD_H
 
 #include "linux/plan.h"
 

@@ -1,6 +1,6 @@
 /* A lease that `hwtally stat --regions` holds for its command, as the environment describes it. */
-#ifndef HWT_APPLE_LOAN_H
-#define HWT_APPLE_LOAN_H
+#ifndef HWT_APPLE_LEASE_EXPORT_H
+#define HWT_APPLE_LEASE_EXPORT_H
 
 #include "apple/kpc.h"
 

@@ -1,4 +1,4 @@
-#include "measure/linux/anchors.h"
+#include "measure/linux/swap_guard.h"
 
 #include "linux/diagnose.h"
 

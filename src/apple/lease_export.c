@@ -1,4 +1,4 @@
-#include "apple/loan.h"
+#include "apple/lease_export.h"
 
 #include "apple/owner_lock.h"
 #include "base/number.h"
