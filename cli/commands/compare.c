@@ -157,7 +157,7 @@ static int measure_and_report(pairing *c, const settings *given, const gate *g)
         status = gate_judge(g, &c->results, out);
     }
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
-        exports_save(&given->exports, &c->results, &err))
+        exports_save(&given->exports, &c->results, &given->profile, &err))
         status = complain(&err);
     if (out == stderr && flush_standard_error(&err))
         status = complain(&err);
@@ -231,8 +231,7 @@ static const option_spec options[] = {
     HEADING("Verdicts"),
     GATE_OPTIONS,
 
-    HEADING("Saving"),
-    EXPORT_OPTIONS,
+    SAVE_COUNTS_OPTIONS,
 
     HEADING("Other options"),
     DATABASE_OPTION,

@@ -241,7 +241,7 @@ static int run_diff(settings *given)
     }
     if (!code) {
         status = gate_judge(&d.gate, &d.result, exports_text_stream(&given->exports));
-        code = exports_save(&given->exports, &d.result, &err);
+        code = exports_save(&given->exports, &d.result, &given->profile, &err);
     }
     hwt_arena_free(&d.old.arena);
     hwt_arena_free(&d.new.arena);
@@ -254,8 +254,7 @@ static const option_spec options[] = {
     GATE_OPTIONS,
     FLAG_OPTION(0, "force", force, "compare even results that were not measured alike"),
 
-    HEADING("Saving"),
-    EXPORT_OPTIONS,
+    SAVE_COUNTS_OPTIONS,
 
     HEADING("Other options"),
     TOP_OPTION,

@@ -242,7 +242,7 @@ static int run_record(settings *given)
     if (!code) {
         putc('\n', stderr);
         int print_code = print_profiles(stderr, &r.results, &given->profile, &err);
-        code = exports_save(&given->exports, &r.results, &err);
+        code = exports_save(&given->exports, &r.results, &given->profile, &err);
         code = code ? code : print_code;
         code = code ? code : flush_standard_error(&err);
     }
@@ -270,12 +270,8 @@ static const option_spec options[] = {
     TOP_OPTION,
     LINES_OPTION,
 
-    HEADING("Saving"),
+    SAVE_PROFILE_OPTIONS,
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name, "give the profile this name"),
-    JSON_OPTION,
-    EXPORT_OPTION("html", exports.html_path,
-                  "save a flame graph, as one web page that works offline"),
-    PROFILE_EXPORT_OPTIONS,
 
     HEADING("Other options"),
     DATABASE_OPTION,

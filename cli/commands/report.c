@@ -239,7 +239,7 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
         print_results_to(stdout, results);
         code = print_profiles(stdout, results, &given->profile, err);
     }
-    return code ? code : exports_save(&given->exports, results, err);
+    return code ? code : exports_save(&given->exports, results, &given->profile, err);
 }
 
 static int run_report(settings *given)
@@ -260,9 +260,7 @@ static const option_spec options[] = {
     VALUE_OPTION(0, "thread", "THREAD", OPTION_TEXT, thread,
                  "keep only the threads with this id or name"),
 
-    HEADING("Saving"),
-    EXPORT_OPTIONS,
-    PROFILE_EXPORT_OPTIONS,
+    SAVE_ANY_OPTIONS,
 
     HEADING("Other options"),
 };

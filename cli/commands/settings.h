@@ -63,9 +63,6 @@ typedef struct settings {
 #define METRICS_OPTION                                                    \
     VALUE_OPTION('M', "metrics", "METRICS", OPTION_LIST, request.metrics, \
                  "work out cache, branch, tlb or topdown metrics, or NAME=FORMULA")
-#define JSON_OPTION                                                   \
-    VALUE_OPTION(0, "json", "FILE", OPTION_OUTPUT, exports.json_path, \
-                 "save the results as JSON; - is standard output")
 #define BARE_JSON_OPTION                                                \
     VALUE_OPTION(0, "json", "[FILE]", OPTION_OUTPUT, exports.json_path, \
                  "print JSON instead of text, or save it in FILE")
@@ -101,21 +98,22 @@ typedef struct settings {
 #define LINES_OPTION \
     FLAG_OPTION(0, "lines", profile.lines, "show the hottest lines, with their source")
 
-#define EXPORT_OPTION(name, member, help) VALUE_OPTION(0, name, "FILE", OPTION_OUTPUT, member, help)
-#define EXPORT_OPTIONS                                                                             \
-    JSON_OPTION, EXPORT_OPTION("csv", exports.csv_path, "save the results as CSV"),                \
-        EXPORT_OPTION("markdown", exports.markdown_path,                                           \
-                      "save Markdown tables, for a pull request"),                                 \
-        EXPORT_OPTION("html", exports.html_path, "save one web page that works offline"),          \
-        EXPORT_OPTION("hyperfine", exports.hyperfine_path, "save wall times as hyperfine's JSON"), \
-        EXPORT_OPTION("bencher", exports.bencher_path,                                             \
-                      "save the results in Bencher's metric format"),                              \
-        EXPORT_OPTION("github-benchmark", exports.github_path,                                     \
-                      "save the results for github-action-benchmark")
-#define PROFILE_EXPORT_OPTIONS                                               \
-    EXPORT_OPTION("folded", exports.folded_path,                             \
-                  "save a profile as folded stacks, for flame graph tools"), \
-        EXPORT_OPTION("pprof", exports.pprof_path, "save a profile for pprof")
+/* The heading "Saving", and each export whose scope suits the command's results. */
+#define SAVE_ANY_OPTIONS HEADING("Saving") EXPORTS(EXPORT_OPTION)
+#define SAVE_COUNTS_OPTIONS HEADING("Saving") EXPORTS(COUNTS_OPTION)
+#define SAVE_PROFILE_OPTIONS HEADING("Saving") EXPORTS(PROFILE_OPTION)
+
+#define EXPORT_OPTION(name, option, scope, help) \
+    , VALUE_OPTION(0, option, "FILE", OPTION_OUTPUT, exports.name##_path, help)
+#define NO_OPTION(name, option, scope, help)
+#define COUNTS_OPTION(name, option, scope, help) \
+    SELECT_##scope(EXPORT_OPTION, EXPORT_OPTION, NO_OPTION)(name, option, scope, help)
+#define PROFILE_OPTION(name, option, scope, help) \
+    SELECT_##scope(EXPORT_OPTION, NO_OPTION, EXPORT_OPTION)(name, option, scope, help)
+#define SELECT_ANY_RESULTS(any, counts, profile) any
+#define SELECT_COUNTS(any, counts, profile) counts
+#define SELECT_WALL_TIMES(any, counts, profile) counts
+#define SELECT_ONE_PROFILE(any, counts, profile) profile
 
 /* Reads -e, -M and --db, with these events if none was named. Free r even after a failure. */
 int read_request(request *r, const settings *given, const char *default_events, hwtally_error *err);

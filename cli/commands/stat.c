@@ -311,7 +311,8 @@ static int measure_and_report(stat_job *job)
     int status = job->exit_status;
     if (m->run_count > 0 && stat_output_finish(&job->output, &job->results, &err))
         status = complain(&err);
-    if (m->run_count > 0 && exports_save(&job->given->exports, &job->results, &err))
+    if (m->run_count > 0 &&
+        exports_save(&job->given->exports, &job->results, &job->given->profile, &err))
         status = complain(&err);
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",
@@ -372,10 +373,9 @@ static const option_spec options[] = {
                  "print to this file instead of standard error"),
     FLAG_OPTION(0, "append", layout.append, "with -o, add to the end of the file"),
 
-    HEADING("Saving"),
+    SAVE_COUNTS_OPTIONS,
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name,
                  "give the measurement this name, which diff goes by"),
-    EXPORT_OPTIONS,
 
     HEADING("Other options"),
     DATABASE_OPTION,

@@ -121,15 +121,15 @@ static void write_comparison(FILE *out, const hwt_comparison *c)
     end_row(out, c->reason);
 }
 
-void write_csv(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_csv(const export_job *job)
 {
-    fputs(header, out);
-    for (size_t i = 0; i < results->measurements.count; i++) {
-        const hwt_measurement *m = &results->measurements.items[i];
-        row_start s = {out, m->kind, hwt_full_name(scratch, m), m->is_old ? "old" : ""};
+    fputs(header, job->out);
+    for (size_t i = 0; i < job->results->measurements.count; i++) {
+        const hwt_measurement *m = &job->results->measurements.items[i];
+        row_start s = {job->out, m->kind, hwt_full_name(job->scratch, m), m->is_old ? "old" : ""};
         write_rows(&s, m);
         write_parts(s, m, s.part);
     }
-    for (size_t i = 0; i < results->comparison_count; i++)
-        write_comparison(out, &results->comparisons[i]);
+    for (size_t i = 0; i < job->results->comparison_count; i++)
+        write_comparison(job->out, &job->results->comparisons[i]);
 }

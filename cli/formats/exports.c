@@ -10,10 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void write_json(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_json(const export_job *job)
 {
-    (void)scratch;
-    hwt_results_write(results, out);
+    hwt_results_write(job->results, job->out);
 }
 
 static bool has_wall_time(const hwt_results *results)
@@ -37,30 +36,15 @@ const hwt_measurement *only_profile(const hwt_results *results)
     return found;
 }
 
-static bool has_one_profile(const hwt_results *results)
-{
-    return only_profile(results) != NULL;
-}
+#define FORMAT(name, option, scope, help) \
+    {option, offsetof(export_paths, name##_path), write_##name, scope},
 
 static const struct format {
+    const char *option;
     size_t offset;
     export_writer *write;
-    bool (*suits)(const hwt_results *results); /* or NULL */
-    const char *cause, *remedy;
-} formats[] = {
-    {.offset = offsetof(export_paths, json_path), .write = write_json},
-    {.offset = offsetof(export_paths, csv_path), .write = write_csv},
-    {.offset = offsetof(export_paths, markdown_path), .write = write_markdown},
-    {.offset = offsetof(export_paths, html_path), .write = write_html},
-    {offsetof(export_paths, hyperfine_path), write_hyperfine, has_wall_time,
-     "hyperfine's format holds wall times, and these results have none", "count wall-time too"},
-    {.offset = offsetof(export_paths, bencher_path), .write = write_bencher},
-    {.offset = offsetof(export_paths, github_path), .write = write_github_benchmark},
-    {offsetof(export_paths, folded_path), write_folded, has_one_profile,
-     "--folded takes exactly one profile", "give one file that `hwtally record` saved"},
-    {offsetof(export_paths, pprof_path), write_pprof, has_one_profile,
-     "--pprof takes exactly one profile", "give one file that `hwtally record` saved"},
-};
+    enum { ANY_RESULTS, COUNTS, WALL_TIMES, ONE_PROFILE } scope;
+} formats[] = {EXPORTS(FORMAT)};
 
 static const char *path_of(const export_paths *given, const struct format *f)
 {
@@ -140,27 +124,33 @@ FILE *exports_text_stream(const export_paths *given)
 }
 
 static int save(const struct format *f, const char *path, const hwt_results *results,
-                hwtally_error *err)
+                const profile_options *shown, hwtally_error *err)
 {
-    if (f->suits && !f->suits(results))
-        return fail_usage(err, f->remedy, "%s", f->cause);
+    if (f->scope == WALL_TIMES && !has_wall_time(results))
+        return fail_usage(err, "count wall-time too",
+                          "%s's format holds wall times, and these results have none", f->option);
+    if (f->scope == ONE_PROFILE && !only_profile(results))
+        return fail_usage(err, "give one file that `hwtally record` saved",
+                          "--%s takes exactly one profile", f->option);
     hwt_output output;
     int code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
     if (code)
         return code;
     hwt_arena scratch = {0};
-    f->write(output.stream, results, &scratch);
+    f->write(&(export_job){output.stream, results, shown, &scratch});
     output.is_spoilt = scratch.failed;
     hwt_arena_free(&scratch);
     return file_close(&output, err);
 }
 
-int exports_save(const export_paths *given, const hwt_results *results, hwtally_error *err)
+int exports_save(const export_paths *given, const hwt_results *results,
+                 const profile_options *shown, hwtally_error *err)
 {
     int first_code = results->arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     for (size_t i = 0; i < HWT_LENGTH(formats) && !results->arena.failed; i++) {
         const char *path = path_of(given, &formats[i]);
-        int code = path ? save(&formats[i], path, results, first_code ? NULL : err) : HWTALLY_OK;
+        int code =
+            path ? save(&formats[i], path, results, shown, first_code ? NULL : err) : HWTALLY_OK;
         first_code = first_code ? first_code : code;
     }
     return first_code;

@@ -2,13 +2,29 @@
 #ifndef CLI_FORMATS_EXPORTS_H
 #define CLI_FORMATS_EXPORTS_H
 
-#include "results/results.h"
+#include "views/profile.h"
 
 #include <stdio.h>
 
+/*
+ * ROW(name, option, scope, help) gives an export its option, the member name_path of export_paths,
+ * and the declaration of write_name. The scope says which results it can hold.
+ */
+#define EXPORTS(ROW)                                                                             \
+    ROW(json, "json", ANY_RESULTS, "save the results as JSON; - is standard output")             \
+    ROW(csv, "csv", ANY_RESULTS, "save the results as CSV")                                      \
+    ROW(markdown, "markdown", ANY_RESULTS, "save Markdown tables, for a pull request")           \
+    ROW(html, "html", ANY_RESULTS, "save one web page that works offline")                       \
+    ROW(hyperfine, "hyperfine", WALL_TIMES, "save wall times as hyperfine's JSON")               \
+    ROW(bencher, "bencher", COUNTS, "save the results in Bencher's metric format")               \
+    ROW(github_benchmark, "github-benchmark", COUNTS,                                            \
+        "save the results for github-action-benchmark")                                          \
+    ROW(folded, "folded", ONE_PROFILE, "save a profile as folded stacks, for flame graph tools") \
+    ROW(pprof, "pprof", ONE_PROFILE, "save a profile for pprof")
+
+#define EXPORT_PATH(name, option, scope, help) const char *name##_path;
 typedef struct export_paths {
-    const char *json_path, *csv_path, *markdown_path, *html_path, *hyperfine_path, *bencher_path;
-    const char *github_path, *folded_path, *pprof_path;
+    EXPORTS(EXPORT_PATH)
 } export_paths;
 
 /*
@@ -23,12 +39,20 @@ bool exports_are_wanted(const export_paths *given);
 FILE *exports_text_stream(const export_paths *given);
 
 /* Tries every one, and reports the first failure. */
-int exports_save(const export_paths *given, const hwt_results *results, hwtally_error *err);
+int exports_save(const export_paths *given, const hwt_results *results,
+                 const profile_options *shown, hwtally_error *err);
 
-/* The writers. Their scratch memory comes from the arena, which also reports any lack of it. */
-typedef void export_writer(FILE *out, const hwt_results *results, hwt_arena *scratch);
-export_writer write_csv, write_markdown, write_html, write_hyperfine, write_bencher,
-    write_github_benchmark, write_folded, write_pprof;
+typedef struct export_job {
+    FILE *out;
+    const hwt_results *results;
+    const profile_options *shown; /* which rows of a profile the tables have */
+    hwt_arena *scratch;           /* a writer reports any lack of memory through it */
+} export_job;
+
+typedef void export_writer(const export_job *job);
+
+#define EXPORT_WRITER(name, option, scope, help) export_writer write_##name;
+EXPORTS(EXPORT_WRITER)
 
 /* NULL unless there is exactly one. */
 const hwt_measurement *only_profile(const hwt_results *results);

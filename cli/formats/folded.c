@@ -32,7 +32,7 @@ static void write_profile(FILE *out, const hwt_profile *p, hwt_arena *scratch)
     }
 }
 
-void write_folded(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_folded(const export_job *job)
 {
-    write_profile(out, only_profile(results)->profile, scratch);
+    write_profile(job->out, only_profile(job->results)->profile, job->scratch);
 }

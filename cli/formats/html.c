@@ -17,16 +17,16 @@ static void put_inert_json(FILE *out, const char *json)
             putc(*json, out);
 }
 
-void write_html(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_html(const export_job *job)
 {
     char *json = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&json, &size);
     if (memory)
-        hwt_results_write(results, memory);
-    scratch->failed |= !memory || ferror(memory);
-    scratch->failed |= memory && fclose(memory) != 0;
-    fprintf(out,
+        hwt_results_write(job->results, memory);
+    job->scratch->failed |= !memory || ferror(memory);
+    job->scratch->failed |= memory && fclose(memory) != 0;
+    fprintf(job->out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -35,7 +35,8 @@ void write_html(FILE *out, const hwt_results *results, hwt_arena *scratch)
             "<body>\n<noscript>This page draws itself with JavaScript.</noscript>\n"
             "<script type=\"application/json\" id=\"results\">\n",
             (const char *)page_style);
-    put_inert_json(out, json && !scratch->failed ? json : "");
-    fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", (const char *)page_script);
+    put_inert_json(job->out, json && !job->scratch->failed ? json : "");
+    fprintf(job->out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",
+            (const char *)page_script);
     free(json);
 }

@@ -248,21 +248,21 @@ static void write_outcome(FILE *out, const hwt_results *results)
 }
 
 /* Comparisons of commands, and diffs, already show each measurement. */
-void write_markdown(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_markdown(const export_job *job)
 {
-    bool is_diff = hwt_is_diff(results);
-    write_outcome(out, results);
-    for (size_t i = 0; i < results->measurements.count && !is_diff; i++) {
-        const hwt_measurement *m = &results->measurements.items[i];
-        if (m->kind != HWT_REGION && !hwt_is_compared_command(results, m))
-            write_single(out, m);
+    bool is_diff = hwt_is_diff(job->results);
+    write_outcome(job->out, job->results);
+    for (size_t i = 0; i < job->results->measurements.count && !is_diff; i++) {
+        const hwt_measurement *m = &job->results->measurements.items[i];
+        if (m->kind != HWT_REGION && !hwt_is_compared_command(job->results, m))
+            write_single(job->out, m);
     }
-    if (!is_diff && !hwt_compares_regions(results))
-        write_regions(out, results, scratch);
-    if (hwt_needs_digest(results))
-        write_digests(out, results);
+    if (!is_diff && !hwt_compares_regions(job->results))
+        write_regions(job->out, job->results, job->scratch);
+    if (hwt_needs_digest(job->results))
+        write_digests(job->out, job->results);
     else
-        for (size_t i = 0; i < results->comparison_count; i = hwt_end_of_pair(results, i))
-            write_pair(out, results, i);
-    write_notes(out, results, scratch);
+        for (size_t i = 0; i < job->results->comparison_count; i = hwt_end_of_pair(job->results, i))
+            write_pair(job->out, job->results, i);
+    write_notes(job->out, job->results, job->scratch);
 }

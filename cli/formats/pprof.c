@@ -193,11 +193,12 @@ static bool write_gzip(FILE *out, const buffer *b)
     return status == Z_STREAM_END;
 }
 
-void write_pprof(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_pprof(const export_job *job)
 {
-    encoder e = {.arena = scratch};
-    encode(&e, only_profile(results));
-    scratch->failed = scratch->failed || e.whole.failed || !write_gzip(out, &e.whole);
+    encoder e = {.arena = job->scratch};
+    encode(&e, only_profile(job->results));
+    job->scratch->failed =
+        job->scratch->failed || e.whole.failed || !write_gzip(job->out, &e.whole);
     free(e.whole.data);
     free(e.part.data);
     free(e.inner.data);

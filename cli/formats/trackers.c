@@ -79,16 +79,16 @@ static void write_hyperfine_result(hwt_json *json, const hwt_measurement *m, con
     hwt_json_close(json, '}');
 }
 
-void write_hyperfine(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_hyperfine(const export_job *job)
 {
-    hwt_json json = {.out = out};
+    hwt_json json = {.out = job->out};
     hwt_json_open(&json, NULL, '{');
     hwt_json_open(&json, "results", '[');
-    for (size_t i = 0; i < results->measurements.count; i++) {
-        const hwt_measurement *m = &results->measurements.items[i];
+    for (size_t i = 0; i < job->results->measurements.count; i++) {
+        const hwt_measurement *m = &job->results->measurements.items[i];
         const hwt_tally *wall = hwt_find_tally(m, "wall-time");
         if (is_trackable(m, wall))
-            write_hyperfine_result(&json, m, wall, hwt_full_name(scratch, m));
+            write_hyperfine_result(&json, m, wall, hwt_full_name(job->scratch, m));
     }
     hwt_json_close(&json, ']');
     hwt_json_close(&json, '}');
@@ -184,27 +184,27 @@ static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, cons
     hwt_json_close(json, '}');
 }
 
-void write_bencher(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_bencher(const export_job *job)
 {
     hwt_map benchmarks = {0};
-    hwt_map outermost = index_outermost(results, scratch);
-    hwt_json json = {.out = out};
+    hwt_map outermost = index_outermost(job->results, job->scratch);
+    hwt_json json = {.out = job->out};
     hwt_json_open(&json, NULL, '{');
-    for (size_t i = 0; i < results->measurements.count; i++) {
-        const hwt_measurement *m = &results->measurements.items[i];
-        const char *full = history_name(&outermost, m, scratch);
+    for (size_t i = 0; i < job->results->measurements.count; i++) {
+        const hwt_measurement *m = &job->results->measurements.items[i];
+        const char *full = history_name(&outermost, m, job->scratch);
         if (!full)
             continue;
         /* A name that is cut keeps its place in the file, so that two never become one. */
         char name[LONGEST_BENCHMARK + 1];
         if (!hwt_copy(name, sizeof name, full))
             hwt_format(name, sizeof name, "%.990s... #%zu", full, i + 1);
-        make_unique(name, sizeof name, &benchmarks, scratch);
+        make_unique(name, sizeof name, &benchmarks, job->scratch);
         hwt_map measures = {0};
         hwt_json_open(&json, name, '{');
         for (size_t e = 0; e < m->event_count; e++)
             if (is_trackable(m, &m->events[e]))
-                write_bencher_measure(&json, m, &m->events[e], &measures, scratch);
+                write_bencher_measure(&json, m, &m->events[e], &measures, job->scratch);
         hwt_json_close(&json, '}');
         hwt_map_free(&measures);
     }
@@ -240,17 +240,17 @@ static void write_github_entry(hwt_json *json, const hwt_measurement *m, const h
 }
 
 /* The whole file is "smaller is better", so it has events and no metrics. */
-void write_github_benchmark(FILE *out, const hwt_results *results, hwt_arena *scratch)
+void write_github_benchmark(const export_job *job)
 {
-    hwt_map outermost = index_outermost(results, scratch);
-    hwt_json json = {.out = out};
+    hwt_map outermost = index_outermost(job->results, job->scratch);
+    hwt_json json = {.out = job->out};
     hwt_json_open(&json, NULL, '[');
-    for (size_t i = 0; i < results->measurements.count; i++) {
-        const hwt_measurement *m = &results->measurements.items[i];
-        const char *name = history_name(&outermost, m, scratch);
+    for (size_t i = 0; i < job->results->measurements.count; i++) {
+        const hwt_measurement *m = &job->results->measurements.items[i];
+        const char *name = history_name(&outermost, m, job->scratch);
         for (size_t e = 0; name && e < m->event_count; e++)
             if (is_trackable(m, &m->events[e]))
-                write_github_entry(&json, m, &m->events[e], name, scratch);
+                write_github_entry(&json, m, &m->events[e], name, job->scratch);
     }
     hwt_json_close(&json, ']');
     hwt_map_free(&outermost);

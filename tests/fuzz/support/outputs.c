@@ -14,16 +14,10 @@ static char *exported(export_writer *write, const hwt_results *results)
     hwt_arena scratch = {0};
     FILE *out = open_memstream(&text, &size);
     CHECK(out);
-    write(out, results, &scratch);
+    write(&(export_job){out, results, &(profile_options){0}, &scratch});
     CHECK(fclose(out) == 0 && !scratch.failed);
     hwt_arena_free(&scratch);
     return text;
-}
-
-static void write_json(FILE *out, const hwt_results *results, hwt_arena *scratch)
-{
-    (void)scratch;
-    hwt_results_write(results, out);
 }
 
 char *results_as_json(const hwt_results *results)
