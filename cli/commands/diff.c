@@ -218,7 +218,7 @@ static int diff(diffing *d, settings *given, hwtally_error *err)
             code = fail_usage(err, "give the files that it was made from",
                               "%.300s is itself a diff", given->line.operands[i]);
         for (size_t w = 0; !code && w < sides[i]->warnings.count; w++)
-            if (!is_gate_warning(sides[i]->warnings.items[w]))
+            if (!hwt_strings_have(&sides[i]->gate_warnings, sides[i]->warnings.items[w]))
                 hwt_add_warning_from(&d->result.arena, &d->result.warnings, i ? "new" : "old",
                                      sides[i]->warnings.items[w]);
     }

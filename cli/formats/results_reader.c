@@ -300,6 +300,17 @@ static hwt_machine read_machine(json_reader *r, const json_t *root)
                          .rank = read_count(r, machine, "rank")};
 }
 
+/* Release 1.0 marked the outcomes of --fail-if only by their first words. */
+static hwt_strings gate_warnings_of_1_0(hwt_arena *arena, const hwt_strings *warnings)
+{
+    hwt_strings found = {0};
+    for (size_t i = 0; i < warnings->count; i++)
+        if (hwt_skip_prefix_fold(warnings->items[i], "limit exceeded: ") ||
+            hwt_skip_prefix_fold(warnings->items[i], "limit inconclusive: "))
+            hwt_strings_add(arena, &found, warnings->items[i]);
+    return found;
+}
+
 static void read_results(json_reader *r, const json_t *root, hwt_results *results)
 {
     const json_t *measurements = read_objects(r, root, "measurements");
@@ -323,6 +334,9 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
     results->added = read_strings(r, root, "added");
     results->gone = read_strings(r, root, "gone");
     results->warnings = read_strings(r, root, "warnings");
+    results->gate_warnings = json_object_get(root, "gate_warnings")
+                                 ? read_strings(r, root, "gate_warnings")
+                                 : gate_warnings_of_1_0(r->arena, &results->warnings);
 }
 
 static int read_root(const json_t *root, const char *origin, hwt_results *results,

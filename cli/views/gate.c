@@ -67,30 +67,23 @@ static int status_of(const limit *l, const hwt_comparison *c)
     return least > rounding ? EXIT_LIMIT_EXCEEDED : most <= rounding ? 0 : EXIT_INCONCLUSIVE;
 }
 
-#define EXCEEDED "limit exceeded"
-#define UNSETTLED "limit inconclusive"
-
-bool is_gate_warning(const char *warning)
-{
-    return strncmp(warning, EXCEEDED, strlen(EXCEEDED)) == 0 ||
-           strncmp(warning, UNSETTLED, strlen(UNSETTLED)) == 0;
-}
-
 enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
 
 /* By exit status. */
 static const char *const outcomes[] = {"Passed", "FAILED", "Inconclusive"};
 
-/* What the limit has to say, on the page and, unless it passed, in the exports' warnings too. */
+/* Prints an outcome and, unless it passed, adds it to the warnings, which exports show. */
 static void announce(const hwt_terminal *term, hwt_results *results, int status, const char *text)
 {
     static const hwt_style styles[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
     char label[32];
     hwt_format(label, sizeof label, "  %s: ", outcomes[status]);
     hwt_paragraph(term, styles[status], label, "%s", text);
-    if (status)
-        hwt_add_warning_from(&results->arena, &results->warnings,
-                             status == EXIT_LIMIT_EXCEEDED ? EXCEEDED : UNSETTLED, text);
+    if (!status)
+        return;
+    const char *source = status == EXIT_LIMIT_EXCEEDED ? "limit exceeded" : "limit inconclusive";
+    hwt_add_warning_from(&results->arena, &results->warnings, source, text);
+    hwt_add_warning_from(&results->arena, &results->gate_warnings, source, text);
 }
 
 static void describe_outcome(char *out, size_t size, const limit *l, const hwt_comparison *c,

@@ -32,7 +32,4 @@ int gate_read(gate *g, const gate_options *given, hwt_arena *arena, hwtally_erro
 /* Prints how each limit fared, notes that in the results, and returns the exit status. */
 int gate_judge(const gate *g, hwt_results *results, FILE *out);
 
-/* Whether gate_judge wrote it. It then says nothing about a later comparison. */
-bool is_gate_warning(const char *warning);
-
 #endif

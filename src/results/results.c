@@ -69,12 +69,18 @@ void hwt_strings_add(hwt_arena *arena, hwt_strings *list, const char *text)
     items[list->count++] = copy;
 }
 
-void hwt_strings_add_once(hwt_arena *arena, hwt_strings *list, const char *text)
+bool hwt_strings_have(const hwt_strings *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i], text) == 0)
-            return;
-    hwt_strings_add(arena, list, text);
+            return true;
+    return false;
+}
+
+void hwt_strings_add_once(hwt_arena *arena, hwt_strings *list, const char *text)
+{
+    if (!hwt_strings_have(list, text))
+        hwt_strings_add(arena, list, text);
 }
 
 void hwt_add_warning_from(hwt_arena *arena, hwt_strings *list, const char *source, const char *text)

@@ -108,7 +108,8 @@ typedef struct hwt_results {
     size_t comparison_count;
     hwt_strings added, gone; /* in a diff */
     hwt_strings warnings;
-    uint64_t seed; /* of the order of runs */
+    hwt_strings gate_warnings; /* those of the warnings that are outcomes of --fail-if */
+    uint64_t seed;             /* of the order of runs */
     bool has_seed;
     bool has_lost_regions; /* some process never reported its own */
     hwt_strings limits;    /* those of --fail-if, and how they fared; these two are not saved */
@@ -128,6 +129,8 @@ bool hwt_measurement_set_events(hwt_arena *arena, hwt_measurement *measurement,
                                 const hwt_event_list *events);
 
 void hwt_strings_add(hwt_arena *arena, hwt_strings *list, const char *text);
+
+bool hwt_strings_have(const hwt_strings *list, const char *text);
 
 void hwt_strings_add_once(hwt_arena *arena, hwt_strings *list, const char *text);
 

@@ -280,6 +280,10 @@ void hwt_results_write(const hwt_results *results, FILE *out)
     write_strings(&json, "added", &results->added);
     write_strings(&json, "gone", &results->gone);
     write_strings(&json, "warnings", &results->warnings);
+    write_strings(&json, "gate_warnings", &results->gate_warnings);
+    /* Warnings without this key are taken for those of release 1.0. */
+    if (results->warnings.count && !results->gate_warnings.count)
+        hwt_json_literal(&json, "gate_warnings", "[]");
     hwt_json_close(&json, '}');
 }
 

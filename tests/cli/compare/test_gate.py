@@ -1,5 +1,6 @@
 """--fail-if: 0 within the limit, 1 past it, and 2 for everything else."""
 
+import json
 import pathlib
 
 import pytest
@@ -109,6 +110,25 @@ def test_a_saved_outcome_does_not_show_in_a_later_diff(hwtally):
     assert found.results["warnings"][0].startswith("limit inconclusive")
     pathlib.Path("out.json").rename("saved.json")
     assert "limit" not in diff(hwtally, "saved.json", "saved.json").text
+
+
+@pytest.mark.parametrize(
+    "marks, kept",
+    [
+        ({"gate_warnings": ["over budget"]}, ["limit exceeded: disk"]),
+        ({"gate_warnings": []}, ["limit exceeded: disk", "over budget"]),
+        ({}, ["over budget"]),
+    ],
+    ids=["marked", "none marked", "saved by 1.0"],
+)
+def test_a_saved_outcome_is_known_by_its_mark_and_not_its_words(hwtally, marks, kept):
+    diff(hwtally, OLD, OLD)
+    saved = json.loads(pathlib.Path("old.json").read_text())
+    saved.update(warnings=["limit exceeded: disk", "over budget"], **marks)
+    pathlib.Path("saved.json").write_text(json.dumps(saved))
+    hwtally("report", "--json", "again.json", "saved.json")
+    for path in ("saved.json", "again.json"):
+        assert diff(hwtally, path, "new.json").results["warnings"] == [f"old: {w}" for w in kept]
 
 
 def test_a_tolerated_failure_never_passes(hwtally):
