@@ -23,11 +23,12 @@ set(hwtally_core_sources
   bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
 
 set(hwtally_darwin_sources
-  os/darwin.c
+  os/darwin.c os/user_darwin.c
   apple/kpc.c apple/kpc_plan.c apple/kpc_source.c apple/lease.c apple/lease_export.c apple/machine.c
   apple/owner_lock.c apple/platform.c apple/recount.c apple/recount_source.c)
 
 set(hwtally_linux_sources
+  os/user_linux.c
   linux/descriptor.c linux/prctl_watch.c
   linux/catalog.c linux/chip.c linux/cpu.c linux/diagnose.c linux/generic.c linux/grouping.c
   linux/native.c linux/perf_source.c linux/plan.c linux/platform.c linux/pmu.c

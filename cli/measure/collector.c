@@ -60,9 +60,10 @@ static bool make_shared_folder(collector *c)
     int fd = mkdir(c->shared, 0700) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
     if (fd < 0)
         return false;
-    bool is_made = ftruncate(fd, sizeof c->lost_count) == 0 &&
-                   (getuid() != 0 || (fchmod(fd, 0666) == 0 && chmod(c->shared, 0777) == 0 &&
-                                      chmod(outer, 0711) == 0));
+    bool is_made =
+        ftruncate(fd, sizeof c->lost_count) == 0 &&
+        ((geteuid() != 0 && !invoker_get()) ||
+         (fchmod(fd, 0666) == 0 && chmod(c->shared, 0777) == 0 && chmod(outer, 0711) == 0));
     close(fd);
     return is_made;
 }

@@ -27,7 +27,8 @@ void close_other_descriptors(int kept)
 
 int identity_assume(const identity *who)
 {
-    if (system_set_groups(who) || setgid(who->group) || setuid(who->user))
+    /* On macOS, a child forked after invoker_become has nothing of root's left to give up. */
+    if (seteuid(0) == 0 && (system_set_groups(who) || setgid(who->group) || setuid(who->user)))
         return errno;
     bool is_complete = getuid() == who->user && geteuid() == who->user && getgid() == who->group &&
                        getegid() == who->group && setuid(0) != 0;

@@ -1,7 +1,8 @@
 #include "support/fatal_signal.h"
 
+#include "support/invoker.h"
+
 #include <signal.h>
-#include <unistd.h>
 
 static void (*restore_machine)(void);
 
@@ -12,8 +13,8 @@ void on_fatal_signal(void (*restore)(void))
 
 void fatal_signal_handler(int number)
 {
-    /* The signal may have come while a file was being written as the invoker. */
-    if (restore_machine && (getuid() != 0 || seteuid(0) == 0))
+    invoker_abandon();
+    if (restore_machine)
         restore_machine();
     /* XNU ignores SA_RESETHAND for SIGILL and SIGTRAP. */
     signal(number, SIG_DFL);

@@ -1,18 +1,18 @@
 #include "support/invoker.h"
 
-#include "base/file.h"
-#include "process/system.h"
 #include "support/errors.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-static identity invoker, root;
+static identity invoker;
+static hwt_os_root_state root;
 static bool has_invoker;
-static unsigned nesting;
+static _Atomic unsigned nesting;
 
 int invoker_identify(bool keep_root, hwtally_error *err)
 {
@@ -27,11 +27,9 @@ int invoker_identify(bool keep_root, hwtally_error *err)
                           "SUDO_UID and SUDO_GID do not name a user and a group");
     if (invoker.user == 0)
         return HWTALLY_OK;
-    root.group = getegid();
-    root.group_count = getgroups(HWT_MAX_GROUPS, root.groups);
-    if (root.group_count > hwt_os_settable_groups())
-        root.group_count = hwt_os_settable_groups();
     has_invoker = true;
+    /* A core dump would be a file that root writes. The launcher keeps the command's limit. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     /* TZ may name a file, which is read once. */
     invoker_become();
     tzset();
@@ -44,32 +42,41 @@ const identity *invoker_get(void)
     return has_invoker ? &invoker : NULL;
 }
 
-/* Going on under the wrong user is never safe. */
-static _Noreturn void give_up(void)
+void invoker_abandon(void)
 {
+    if (nesting > 0)
+        hwt_os_thread_revert(&root);
+}
+
+/* Going on as the wrong user is never safe. Handlers at exit need root to restore the machine. */
+static void exit_unless_switched(int error)
+{
+    if (!error)
+        return;
     hwtally_error err;
-    hwt_fail_errno(&err, HWTALLY_ERR_PERMISSION, errno, "unset SUDO_UID, to work as root",
+    hwt_fail_errno(&err, HWTALLY_ERR_PERMISSION, error, "unset SUDO_UID, to work as root",
                    "cannot switch between root and user %lu", (unsigned long)invoker.user);
-    if (seteuid(0) == 0)
+    invoker_abandon();
+    if (geteuid() == 0)
         exit(complain(&err));
     _exit(complain(&err));
 }
 
 void invoker_become(void)
 {
-    if (!has_invoker || nesting++ > 0)
-        return;
-    if (system_set_groups(&invoker) || setegid(invoker.group) || seteuid(invoker.user))
-        give_up();
+    if (has_invoker && nesting++ == 0)
+        exit_unless_switched(hwt_os_thread_become(&invoker, &root));
 }
 
 void invoker_leave(void)
 {
-    if (!has_invoker || --nesting > 0)
+    if (!has_invoker)
         return;
     int saved_errno = errno;
-    if (seteuid(0) || setegid(root.group) || system_set_groups(&root))
-        give_up();
+    /* nesting falls last, so that a fatal signal before the revert still finds it above 0. */
+    if (nesting == 1)
+        exit_unless_switched(hwt_os_thread_revert(&root));
+    nesting--;
     errno = saved_errno;
 }
 
@@ -85,7 +92,6 @@ int invoker_check_readable(const char *path, hwtally_error *err)
 {
     if (!has_invoker || !path)
         return HWTALLY_OK;
-    hwt_delegate_opening(path, invoker_open);
     invoker_become();
     int error = faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) < 0 ? errno : 0;
     invoker_leave();

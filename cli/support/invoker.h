@@ -8,23 +8,29 @@
 
 typedef hwt_os_user identity;
 
+/* Call it once, after launcher_start. With keep_root there is no invoker, for the library either.
+ */
 int invoker_identify(bool keep_root, hwtally_error *err);
 
 /* NULL unless this is root acting for someone else. */
 const identity *invoker_get(void);
 
 /*
- * Between these two, files are opened with the invoker's rights, so that no path or symbolic link
- * can make root read or write for them. They do nothing without sudo, and may nest.
+ * hwt_os_thread_become and hwt_os_thread_revert, for the main thread. Between the two, no path or
+ * symbolic link can make root read or write for the invoker. They may nest, do nothing without
+ * sudo, and end the process if they fail. invoker_leave keeps errno. A child forked in between must
+ * not call invoker_leave.
  */
 void invoker_become(void);
 void invoker_leave(void);
 
+/* Returns to root from any depth, in a process that is about to end. Async-signal-safe. */
+void invoker_abandon(void);
+
 /* Like open, with the invoker's rights. */
 int invoker_open(const char *path, int flags);
 
-/* For the one file that the library reads for the user, which from now on it opens as the invoker.
- * The path must stay valid; NULL passes. */
+/* Fails early, with a remedy, for a file that the library will read as the invoker. NULL passes. */
 int invoker_check_readable(const char *path, hwtally_error *err);
 
 #endif

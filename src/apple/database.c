@@ -2,6 +2,7 @@
 
 #include "apple/plist.h"
 #include "base/error.h"
+#include "os/user.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -179,10 +180,25 @@ int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **ca
     return code;
 }
 
-int hwt_database_read(const char *path, hwtally_catalog **catalog, hwtally_error *err)
-{
+typedef struct database_file {
+    const char *path;
     hwt_bytes bytes;
-    int error = hwt_read_file(path, MAX_DATABASE_SIZE, &bytes);
+} database_file;
+
+static int read_database_file(void *context)
+{
+    database_file *file = context;
+    return hwt_read_file(file->path, MAX_DATABASE_SIZE, &file->bytes);
+}
+
+int hwt_database_read(const char *path, bool as_invoker, hwtally_catalog **catalog,
+                      hwtally_error *err)
+{
+    database_file file = {.path = path};
+    int error =
+        as_invoker ? hwt_os_as_invoker(read_database_file, &file) : read_database_file(&file);
+    if (error)
+        free(file.bytes.data);
     if (error == ENOMEM)
         return hwt_fail_no_memory(err);
     if (error == EFBIG)
@@ -191,7 +207,7 @@ int hwt_database_read(const char *path, hwtally_catalog **catalog, hwtally_error
     if (error)
         return hwt_fail_errno(err, HWTALLY_ERR_DATABASE, error, GET_ANOTHER,
                               "the event database %.250s cannot be read", path);
-    return hwt_database_parse(bytes, path, catalog, err);
+    return hwt_database_parse(file.bytes, path, catalog, err);
 }
 
 bool hwt_database_is_intel(const hwtally_catalog *catalog)

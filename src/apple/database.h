@@ -5,8 +5,10 @@
 #include "base/file.h"
 #include "events/catalog.h"
 
-/* A file that cannot be read leaves its errno in err->system_error. */
-int hwt_database_read(const char *path, hwtally_catalog **catalog, hwtally_error *err);
+/* as_invoker is for a path that the user named. A file that cannot be read leaves its errno in
+ * err->system_error. */
+int hwt_database_read(const char *path, bool as_invoker, hwtally_catalog **catalog,
+                      hwtally_error *err);
 
 /* Takes the bytes over, whatever the result. origin names them in errors. */
 int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **catalog,

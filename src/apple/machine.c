@@ -157,7 +157,7 @@ int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *opt
                            hwtally_error *err)
 {
     if (options->database_path)
-        return hwt_database_read(options->database_path, catalog, err);
+        return hwt_database_read(options->database_path, true, catalog, err);
 
     char id[64], path[HWT_APPLE_PATH_SIZE];
     uint32_t type, family;
@@ -175,7 +175,7 @@ int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *opt
     hwtally_error why;
     hwt_os_apple_path(HWT_PLACE_DATABASES, path);
     hwt_append(path, sizeof path, "/%s.plist", id);
-    int code = hwt_database_read(path, catalog, &why);
+    int code = hwt_database_read(path, false, catalog, &why);
     if (code == HWTALLY_ERR_DATABASE && why.system_error) {
         code = ask_kperfdata(options->kperfdata_path, catalog, &why);
         if (code && code != HWTALLY_ERR_NO_MEMORY)

@@ -37,25 +37,12 @@ static int read_to_end(int fd, size_t limit, hwt_bytes *bytes)
     }
 }
 
-static struct {
-    const char *path;
-    int (*open_file)(const char *path, int flags);
-} file_delegate;
-
-void hwt_delegate_opening(const char *path, int (*open_file)(const char *path, int flags))
-{
-    file_delegate.path = path;
-    file_delegate.open_file = open_file;
-}
-
 static int open_for_reading(const char *path)
 {
     /* Opening it again would need permission, and fails for a socket. */
     if (strcmp(path, "/dev/stdin") == 0)
         return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY;
-    bool is_delegated = file_delegate.path && strcmp(path, file_delegate.path) == 0;
-    return is_delegated ? file_delegate.open_file(path, flags) : open(path, flags);
+    return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 }
 
 int hwt_read_file(const char *path, size_t limit, hwt_bytes *bytes)

@@ -13,12 +13,6 @@ typedef struct hwt_bytes {
 /* Returns 0 or an errno; EFBIG means more than limit bytes. Pipes work too. */
 int hwt_read_file(const char *path, size_t limit, hwt_bytes *bytes);
 
-/*
- * Has hwt_read_file open this one path through the function, which is how the command keeps a file
- * that the user named from being read as root. Call it before there are threads.
- */
-void hwt_delegate_opening(const char *path, int (*open_file)(const char *path, int flags));
-
 /* Turns text, as any editor saves it, into UTF-8 with no byte order mark. Returns 0, ENOMEM, or
  * EILSEQ if the bytes are not text. The caller frees the buffer either way. */
 int hwt_decode_text(hwt_bytes *bytes);

@@ -49,7 +49,7 @@ int hwtally_catalog_open(hwtally_catalog **catalog, const hwtally_options *optio
     if (code)
         return code;
     if (checked.database_path)
-        return hwt_database_read(checked.database_path, catalog, err);
+        return hwt_database_read(checked.database_path, true, catalog, err);
     return hwt_platform.open_catalog(catalog, &checked, err);
 }
 

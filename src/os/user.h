@@ -10,9 +10,6 @@ const char *hwt_os_trusted_variable(const char *name);
 
 enum { HWT_MAX_GROUPS = 1024 };
 
-/* How many groups setgroups takes. On macOS that is 16, though getgroups may list more. */
-int hwt_os_settable_groups(void);
-
 typedef struct hwt_os_user {
     uid_t user;
     gid_t group;
@@ -27,8 +24,24 @@ typedef struct hwt_os_user {
  */
 bool hwt_os_find_invoker(hwt_os_user *who);
 
-/* Calls work with the invoker's rights, if there is one, on this thread alone. Both return 0 or an
- * errno. */
+/* What hwt_os_thread_revert puts back. macOS needs none of it. */
+typedef struct hwt_os_root_state {
+    gid_t group;
+    int group_count;
+    gid_t groups[HWT_MAX_GROUPS];
+    int is_dumpable, death_signal;
+} hwt_os_root_state;
+
+/*
+ * Gives the calling thread, which must be root, the rights of `who`; other threads stay root. After
+ * a failure the thread must revert too. A child forked in between has those rights, and on macOS
+ * cannot revert. In between, getuid gives root on Linux and `who` on macOS.
+ * Both are async-signal-safe, and return 0 or an errno.
+ */
+int hwt_os_thread_become(const hwt_os_user *who, hwt_os_root_state *root);
+int hwt_os_thread_revert(const hwt_os_root_state *root);
+
+/* Calls work between those two if there is an invoker. Both return 0 or an errno. */
 int hwt_os_as_invoker(int (*work)(void *context), void *context);
 
 #endif

@@ -1,9 +1,11 @@
 """Under sudo on a Mac, hwtally keeps root for the counters and the command does not."""
 
+import itertools
 import os
 import pathlib
 import pwd
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -100,3 +102,23 @@ def test_a_database_that_is_replaced_after_its_check_is_not_read_as_root(machine
         "stat", *arguments, env={**SUDO, **mishap(SWAP="db")}
     )
     machine("stat", "--keep-root", *arguments, env=SUDO)
+
+
+def test_a_fatal_signal_restores_the_machine_whoever_hwtally_acts_as(machine):
+    """The signal comes just after each change of user in turn, until there is none left."""
+    before = machine.state()
+    arguments = ["--regions", "-r", 2, "-e", "branches", "./xnu", "work", "INST_BRANCH=5"]
+    for nth in itertools.count(1):
+        machine.set(f"at=settid:{nth}:signal={signal.SIGALRM:d}")
+        status = machine("stat", *arguments, env=SUDO, status=None).returncode
+        assert status in (0, -signal.SIGALRM) and machine.state() == before, nth
+        if status == 0:
+            break
+    assert nth > 2
+
+
+def test_nothing_is_run_or_saved_if_the_user_cannot_be_changed(machine):
+    machine.set("fail=settid:EPERM")
+    message = machine.refuses("stat", "--json", "saved", "touch", "ran", env=SUDO)
+    assert "cannot switch between root and user" in message
+    assert not os.path.exists("saved") and not os.path.exists("ran")
