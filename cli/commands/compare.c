@@ -70,7 +70,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     if (!code)
         code = runner_open(&c->runner, false, err);
     if (code)
-        request_explain(&c->request, err);
+        schedule_explain(&c->schedule, err);
     for (size_t i = 0; i < c->variants.count && !code; i++) {
         variant *one = &c->variants.items[i];
         one->result = (hwt_measurement){.name = one->name,

@@ -237,7 +237,7 @@ static int make_plan(request *r, const settings *given, hwtally_error *err)
     if (!code)
         code = find_unavailable(r, &o, err);
     if (code) {
-        request_explain(r, err);
+        request_explain(r, &r->events, err);
         return code;
     }
     if (!is_standard_output(given->exports.json_path))

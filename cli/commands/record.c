@@ -62,7 +62,7 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     if (!code)
         code = sampler_open(&r->sampler, &r->sampling, err);
     if (code)
-        request_explain(&r->request, err);
+        request_explain(&r->request, &r->request.events, err);
     return code;
 }
 

@@ -167,7 +167,7 @@ static int prepare(stat_job *job, hwtally_error *err)
     if (!code && given->strict && given->regions)
         code = collector_check_strict(&job->schedule, err);
     if (code)
-        request_explain(&job->request, err);
+        schedule_explain(&job->schedule, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)
         request_suggest_comma(&given->request, given->line.operands[0], err);
     return code ? code : name_measurement(job, err);
@@ -272,7 +272,7 @@ static void sum_up(stat_job *job)
     if (m->run_count > 0)
         series_finish(&job->series);
     if (m->run_count > 0 && job->given->regions)
-        collector_finish(&job->regions, &job->results);
+        collector_finish(&job->regions, &job->series, &job->results);
     job->measurement = job->results.measurements.items;
     job->results.machine.simulator = hwt_arena_copy(arena, job->runner.meter->simulator);
     if (exports_are_wanted(&job->given->exports))

@@ -111,6 +111,13 @@ static void read_reason(json_reader *r, const json_t *object, uint32_t status, c
         *remedy = "measure again";
 }
 
+/* Release 1.0 saved no "total_only", and only these reasons in its place. */
+static bool is_total_only_in_1_0(const char *reason)
+{
+    return reason && (strcmp(reason, "this is not kept for each thread or CPU") == 0 ||
+                      strcmp(reason, "this is known only when the command ends") == 0);
+}
+
 static hwt_tally read_tally(json_reader *r, const json_t *event)
 {
     r->item = read_required_text(r, event, "name");
@@ -120,6 +127,7 @@ static hwt_tally read_tally(json_reader *r, const json_t *event)
                        .status = (uint32_t)READ_WORD(r, event, "status", statuses, REQUIRED),
                        .pass = read_small_count(r, event, "pass", UINT32_MAX)};
     read_reason(r, event, tally.status, &tally.reason, &tally.remedy);
+    tally.is_total_only = read_flag(r, event, "total_only") || is_total_only_in_1_0(tally.reason);
     if (tally.status != HWTALLY_UNAVAILABLE)
         read_values(r, event, &tally);
     r->item = NULL;

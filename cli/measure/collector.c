@@ -379,16 +379,11 @@ static void finish_region(const collector *c, hwt_arena *arena, hwt_measurement 
     region->asked_metric_count = region->metric_count;
 }
 
-static bool is_left_to_regions(const char *reason)
-{
-    return reason && strcmp(reason, LEFT_TO_REGIONS) == 0;
-}
-
 int collector_check_strict(const schedule *s, hwtally_error *err)
 {
     for (size_t i = 0; i < s->request->events.count; i++) {
         const hwt_event *event = schedule_event(s, i);
-        if (event->backend || is_left_to_regions(event->why_not.cause))
+        if (event->backend || event->is_left_to_regions)
             continue;
         int code = hwt_pass_error(err, &event->why_not);
         hwt_prefix_cause(err, event->name);
@@ -398,24 +393,7 @@ int collector_check_strict(const schedule *s, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static void drop_what_regions_have(hwt_measurement *whole)
-{
-    size_t events = 0, metrics = 0, asked = 0;
-    for (size_t i = 0; i < whole->event_count; i++)
-        if (!is_left_to_regions(whole->events[i].reason))
-            whole->events[events++] = whole->events[i];
-    for (size_t i = 0; i < whole->metric_count; i++) {
-        if (is_left_to_regions(whole->metrics[i].reason))
-            continue;
-        whole->metrics[metrics++] = whole->metrics[i];
-        asked += i < whole->asked_metric_count;
-    }
-    whole->event_count = events;
-    whole->metric_count = metrics;
-    whole->asked_metric_count = asked;
-}
-
-void collector_finish(collector *c, hwt_results *results)
+void collector_finish(collector *c, const series *whole, hwt_results *results)
 {
     /* The results point into this arena, so the collector keeps it until it is closed. */
     hwt_results regions = hwt_merger_finish(&c->runs);
@@ -429,7 +407,7 @@ void collector_finish(collector *c, hwt_results *results)
 
     /* With no region to show them, the events stay, and say why they were not counted. */
     if (regions.measurements.count > 0)
-        drop_what_regions_have(results->measurements.items);
+        series_drop_region_events(whole, results->measurements.items);
     for (size_t i = 0; i < regions.measurements.count; i++) {
         hwt_measurement *place =
             hwt_measurements_add(&results->arena, &results->measurements, NULL);

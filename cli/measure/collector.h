@@ -2,7 +2,7 @@
 #ifndef CLI_MEASURE_COLLECTOR_H
 #define CLI_MEASURE_COLLECTOR_H
 
-#include "measure/meter.h"
+#include "measure/series.h"
 #include "regions/environment.h"
 #include "results/merge.h"
 
@@ -36,6 +36,6 @@ void collector_take_run(collector *c, const meter *m);
 void collector_discard_run(collector *c);
 
 /* Appends the regions to results whose first measurement is the whole command. */
-void collector_finish(collector *c, hwt_results *results);
+void collector_finish(collector *c, const series *whole, hwt_results *results);
 
 #endif

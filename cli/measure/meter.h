@@ -31,8 +31,9 @@ typedef struct meter_part {
     uint64_t id;
     char name[64];
     uint64_t elapsed_ns;
-    uint64_t active_ns;  /* how long it was on a CPU, or 0 if that is not known */
-    const char *warning; /* about this run, valid until the meter is closed; or NULL */
+    uint64_t active_ns;          /* how long it was on a CPU, or 0 if that is not known */
+    uint32_t total_only_backend; /* one whose events this part lacks, as all lack wait4's; or 0 */
+    const char *warning;         /* about this run, valid until the meter is closed; or NULL */
 } meter_part;
 
 typedef struct meter meter;
@@ -87,17 +88,15 @@ static inline bool comes_from_wait4(const hwt_event *event)
     return event->backend == HWTALLY_BACKEND_SYSTEM && event->portable != HWT_WALL_TIME;
 }
 
-#define LEFT_TO_REGIONS "the regions have the counters"
-
 /* The whole command's table then leaves the event out. */
 static inline void leave_to_regions(hwt_event *event)
 {
     event->why_not.code = HWTALLY_OK;
-    hwt_event_leave_unsupported(event, LEFT_TO_REGIONS, "leave out --regions");
+    hwt_event_leave_unsupported(event, "the regions have the counters", "leave out --regions");
+    event->is_left_to_regions = true;
 }
 
 #define NOT_KEPT_BY_PART "this is not kept for each thread or CPU"
-#define NOT_KEPT_BY_INTERVAL "this is known only when the command ends"
 #define LEFT_PROCESSES_REASON "the command left a process running, which is counted only so far"
 #define LEFT_PROCESSES_REMEDY "have it wait for what it starts, as a shell's `wait` does"
 

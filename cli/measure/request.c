@@ -77,6 +77,14 @@ void request_free(request *r)
     *r = (request){0};
 }
 
+bool request_family_uses(const request *r, size_t family, const hwt_event *event)
+{
+    bool is_used[MAX_EVENTS] = {0};
+    size_t index = find_event(&r->metrics->events, event->name);
+    hwt_metrics_mark_inputs(r->metrics, family, is_used);
+    return index < r->metrics->events.count && is_used[index];
+}
+
 static bool bundle_family(const request *r, size_t family, hwt_pass_plan *plan)
 {
     const hwt_event_list *inputs = &r->metrics->events;
@@ -119,23 +127,21 @@ static bool is_metric_name(const char *name)
     return false;
 }
 
-void request_explain(const request *r, hwtally_error *err)
+void request_explain(const request *r, const hwt_event_list *tried, hwtally_error *err)
 {
-    for (size_t i = 0; i < r->named_count && err->code == HWTALLY_ERR_UNKNOWN_EVENT; i++) {
-        const char *name = r->events.items[i].base;
-        char quoted[HWT_MAX_EVENT_NAME + 3];
-        hwt_format(quoted, sizeof quoted, "'%s'", name);
-        if (is_metric_name(name) && strstr(err->cause, quoted))
-            hwt_set_remedy(err, "that is a metric, so write -M %s", name);
-    }
-    for (size_t i = r->named_count; i < r->events.count; i++) {
-        const char *name = r->events.items[i].base;
-        if (err->code == HWTALLY_ERR_UNKNOWN_EVENT && strchr(name, '-') &&
-            strstr(err->cause, name) && !strstr(err->remedy, "did you mean"))
-            hwt_set_remedy(err,
-                           "in a formula, put spaces around a minus sign; `hwtally list` shows "
-                           "the events");
-    }
+    size_t i = 0;
+    while (i < tried->count && tried->items[i].why_not.code != HWTALLY_ERR_UNKNOWN_EVENT)
+        i++;
+    if (err->code != HWTALLY_ERR_UNKNOWN_EVENT || i == tried->count)
+        return;
+    const char *name = tried->items[i].base;
+    hwt_suggestions near = {.wanted = name};
+    hwt_portable_suggest(&near);
+    if (i < r->named_count && is_metric_name(name))
+        hwt_set_remedy(err, "that is a metric, so write -M %s", name);
+    else if (i >= r->named_count && strchr(name, '-') && near.count == 0)
+        hwt_set_remedy(err, "in a formula, put spaces around a minus sign; otherwise, %s",
+                       tried->items[i].why_not.remedy);
 }
 
 /* Vendors write their names in capitals, and no program has a modifier. */

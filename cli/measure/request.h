@@ -32,8 +32,13 @@ void request_free(request *r);
  */
 int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err);
 
-/* Adds to an error about an unknown event what may have gone wrong with a metric. */
-void request_explain(const request *r, hwtally_error *err);
+bool request_family_uses(const request *r, size_t family, const hwt_event *event);
+
+/*
+ * Gives an error about an unknown event a better remedy, if a metric was meant or mistyped. tried
+ * is the request's events, or the copy of them that the back ends were offered.
+ */
+void request_explain(const request *r, const hwt_event_list *tried, hwtally_error *err);
 
 /* For an error about a word that is no program: changes the remedy if it belongs after -e or -M. */
 void request_suggest_comma(const request_options *given, const char *word, hwtally_error *err);

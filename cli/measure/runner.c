@@ -205,7 +205,8 @@ static void qualify_usage(const runner *r, span since, size_t part, hwtally_valu
     if (part != WHOLE_SUBJECT)
         hwt_value_degrade(value, HWTALLY_UNAVAILABLE, NOT_KEPT_BY_PART, "see the total");
     else if (since == SINCE_LAST_TAKE)
-        hwt_value_degrade(value, HWTALLY_UNAVAILABLE, NOT_KEPT_BY_INTERVAL, "see the total");
+        hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "this is known only when the command ends",
+                          "see the total");
     else if (r->end.left_processes)
         hwt_value_degrade(value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
 }

@@ -113,3 +113,10 @@ int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwt
         hwt_prefix_cause(err, any_taken ? "--strict" : "nothing can be measured");
     return code;
 }
+
+void schedule_explain(const schedule *s, hwtally_error *err)
+{
+    if (s->request)
+        request_explain(s->request, s->pass_count == 1 ? &s->passes->events : &s->request->events,
+                        err);
+}

@@ -33,4 +33,7 @@ const hwt_event *schedule_event(const schedule *s, size_t requested);
  */
 int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwtally_error *err);
 
+/* request_explain, for an error from schedule_make or from a meter. The schedule may be zeroed. */
+void schedule_explain(const schedule *s, hwtally_error *err);
+
 #endif

@@ -56,6 +56,19 @@ static void add_run(hwt_arena *arena, hwt_measurement *into, const pending_pass 
     into->run_count++;
 }
 
+/* Adds a reading of a thread, a CPU or an interval. */
+static void add_part_reading(const runner *r, hwt_arena *arena, hwt_measurement *into,
+                             const pending_pass *pass)
+{
+    add_run(arena, into, pass);
+    for (size_t i = 0; i < into->event_count; i++) {
+        const hwt_event *event = &events_of(r, 0)->items[i];
+        into->events[i].is_total_only =
+            comes_from_wait4(event) ||
+            (event->backend && event->backend == pass->whole.total_only_backend);
+    }
+}
+
 static hwt_measurements *parts_of(const runner *r, hwt_measurement *whole)
 {
     return r->subject.kind == SUBJECT_MACHINE ? &whole->cpus : &whole->threads;
@@ -76,7 +89,7 @@ static void add_parts(const runner *r, span since, hwt_arena *arena, hwt_measure
                 return;
             part->id = about->id;
         }
-        add_run(arena, &parts->items[i], room);
+        add_part_reading(r, arena, &parts->items[i], room);
     }
 }
 
@@ -98,6 +111,21 @@ void series_commit_run(series *s, int exit_status)
     result->run_count++;
 }
 
+static void add_metric(const hwtally_metrics *metrics, size_t index, hwt_arena *arena,
+                       hwt_measurement *into, const hwt_measurement *from)
+{
+    if (metrics->items[index].is_hidden)
+        return;
+    hwtally_metric metric = hwt_metric_of(metrics, index, from);
+    hwt_add_metric(arena, into, &metric);
+}
+
+static void add_ratios(hwt_arena *arena, hwt_measurement *into)
+{
+    into->asked_metric_count = into->metric_count;
+    hwt_add_ratios(arena, into);
+}
+
 /* by_pass may be NULL if there is one pass. */
 static void add_metrics(const schedule *plan, hwt_arena *arena, hwt_measurement *into,
                         const hwt_measurement *by_pass)
@@ -105,14 +133,9 @@ static void add_metrics(const schedule *plan, hwt_arena *arena, hwt_measurement 
     const hwtally_metrics *metrics = plan->request->metrics;
     for (size_t i = 0; metrics && i < metrics->count; i++) {
         size_t pass = plan->family_passes[metrics->items[i].family];
-        if (metrics->items[i].is_hidden)
-            continue;
-        hwtally_metric metric =
-            hwt_metric_of(metrics, i, by_pass && pass != HWT_NO_PASS ? &by_pass[pass] : into);
-        hwt_add_metric(arena, into, &metric);
+        add_metric(metrics, i, arena, into, by_pass && pass != HWT_NO_PASS ? &by_pass[pass] : into);
     }
-    into->asked_metric_count = into->metric_count;
-    hwt_add_ratios(arena, into);
+    add_ratios(arena, into);
 }
 
 static void add_all_metrics(const runner *r, hwt_arena *arena, hwt_measurement *whole,
@@ -184,6 +207,32 @@ void series_finish(series *s)
         hwt_warn(s->arena, result, "%s", s->runner->meter->warning);
 }
 
+static bool is_family_left_to_regions(const schedule *plan, size_t family)
+{
+    for (size_t i = 0; i < plan->request->events.count; i++) {
+        const hwt_event *event = schedule_event(plan, i);
+        if (event->is_left_to_regions && request_family_uses(plan->request, family, event))
+            return true;
+    }
+    return false;
+}
+
+void series_drop_region_events(const series *s, hwt_measurement *whole)
+{
+    const schedule *plan = s->runner->schedule;
+    const hwtally_metrics *metrics = plan->request->metrics;
+    size_t kept = 0;
+    for (size_t i = 0; i < whole->event_count; i++)
+        if (!schedule_event(plan, i)->is_left_to_regions)
+            whole->events[kept++] = whole->events[i];
+    whole->event_count = kept;
+    whole->metric_count = 0;
+    for (size_t i = 0; metrics && i < metrics->count; i++)
+        if (!is_family_left_to_regions(plan, metrics->items[i].family))
+            add_metric(metrics, i, s->arena, whole, whole);
+    add_ratios(s->arena, whole);
+}
+
 void series_read_interval(const runner *r, hwt_arena *arena, hwt_measurement *interval)
 {
     hwt_arena scratch = {0};
@@ -191,7 +240,7 @@ void series_read_interval(const runner *r, hwt_arena *arena, hwt_measurement *in
     arena->failed |= !make_room(&pass, &scratch, events_of(r, 0)->count);
     if (!arena->failed && hwt_measurement_set_events(arena, interval, events_of(r, 0))) {
         read_pass(r, SINCE_LAST_TAKE, WHOLE_SUBJECT, &pass);
-        add_run(arena, interval, &pass);
+        add_part_reading(r, arena, interval, &pass);
         add_parts(r, SINCE_LAST_TAKE, arena, interval, &pass);
         add_all_metrics(r, arena, interval, NULL);
         interval->end_ns = r->take_ns - r->begun_ns;

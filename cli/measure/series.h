@@ -29,6 +29,9 @@ void series_commit_run(series *s, int exit_status);
 /* Fills in the result's events and metrics. */
 void series_finish(series *s);
 
+/* Takes out of the finished result what the command's regions count instead, with its metrics. */
+void series_drop_region_events(const series *s, hwt_measurement *whole);
+
 /* Makes a measurement of the runner's latest interval. */
 void series_read_interval(const runner *r, hwt_arena *arena, hwt_measurement *interval);
 

@@ -1,7 +1,6 @@
 #include "views/stat_table.h"
 
 #include "events/names.h"
-#include "measure/meter.h"
 #include "results/cores.h"
 #include "stats/summary.h"
 #include "text/grid.h"
@@ -147,8 +146,7 @@ static void print_metrics(const hwt_terminal *term, const hwt_measurement *m)
 static bool belongs_in_part(const hwt_tally *tally)
 {
     return tally->native && hwt_portable_of_name(tally->name) != HWT_WALL_TIME &&
-           !(tally->reason && (strcmp(tally->reason, NOT_KEPT_BY_PART) == 0 ||
-                               strcmp(tally->reason, NOT_KEPT_BY_INTERVAL) == 0));
+           !tally->is_total_only;
 }
 
 /* A block of rows, each under a label that only the first one shows. */

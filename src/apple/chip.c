@@ -59,7 +59,7 @@ static int plan_by_database(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_e
             continue;
         }
         if (code)
-            return hwt_pass_error(err, &why);
+            return hwt_event_reject(event, &why, err);
         hwt_event_take(event, HWTALLY_BACKEND_KPC, encoded.name, encoded.modes);
         plan->allowed_counters[i] = encoded.word ? encoded.counters : 0;
         if (encoded.word)

@@ -59,7 +59,7 @@ static int encode_all(hwt_kpc_plan *plan, const hwtally_options *options, bool h
             !hwt_kpc_encode(plan->handles.catalog, event, &encoded[i], &why))
             continue;
         if (why.code != HWTALLY_ERR_UNSUPPORTED)
-            return hwt_pass_error(err, &why);
+            return hwt_event_reject(event, &why, err);
         encoded[i].counters = 0;
         if (has_pmu && needs_kpc(event, options))
             hwt_event_leave(event, &why);

@@ -80,6 +80,12 @@ void hwt_event_leave_unsupported(hwt_event *event, const char *cause, const char
     hwt_event_leave(event, &why);
 }
 
+int hwt_event_reject(hwt_event *event, const hwtally_error *why, hwtally_error *err)
+{
+    event->why_not = *why;
+    return hwt_pass_error(err, why);
+}
+
 bool hwt_event_accepts_modes(hwt_event *event, uint32_t modes)
 {
     if (!event->asked_modes || event->asked_modes == modes)

@@ -22,7 +22,8 @@ typedef struct hwt_event {
     hwt_unit unit;
     bool is_sampled; /* so a Mac's fixed counters will not do */
 
-    uint32_t backend; /* 0 until one takes the event */
+    uint32_t backend;        /* 0 until one takes the event */
+    bool is_left_to_regions; /* the command's own regions count it instead */
     uint32_t modes;
     uint32_t read_method;
     int32_t counter;
@@ -56,6 +57,9 @@ void hwt_event_take(hwt_event *event, uint32_t backend, const char *native, uint
 /* Gives the event up, or passes it by. An earlier reason stands. */
 void hwt_event_leave(hwt_event *event, const hwtally_error *why);
 void hwt_event_leave_unsupported(hwt_event *event, const char *cause, const char *remedy);
+
+/* For a mistake in the request itself: keeps why with the event, and passes it on in err. */
+int hwt_event_reject(hwt_event *event, const hwtally_error *why, hwtally_error *err);
 
 /* Whether the event's modifier, if any, asks for exactly these modes. If not, it is left. */
 bool hwt_event_accepts_modes(hwt_event *event, uint32_t modes);

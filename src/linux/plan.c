@@ -210,7 +210,7 @@ static int add_member(hwt_perf_plan *plan, size_t index, hwtally_error *err)
         code = try_member(plan, event, member, &why);
     if (code == HWTALLY_ERR_NO_MEMORY || code == HWTALLY_ERR_LIMIT ||
         code == HWTALLY_ERR_UNKNOWN_EVENT || code == HWTALLY_ERR_SYNTAX)
-        return hwt_pass_error(err, &why);
+        return hwt_event_reject(event, &why, err);
     if (code) {
         hwt_event_leave(event, &why);
         return HWTALLY_OK;

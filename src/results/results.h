@@ -24,7 +24,8 @@ typedef struct hwt_tally {
     uint32_t status, modes; /* the status is the worst of any run */
     uint32_t pass;          /* from 1; 0 if there was only one */
     bool has_core_split;
-    double coverage; /* the lowest of any run */
+    bool is_total_only; /* a thread, CPU or interval cannot have it, though their total does */
+    double coverage;    /* the lowest of any run */
     uint64_t *runs;
     size_t run_count;
     struct hwt_core_sums *cores; /* or NULL; read it through hwt_tally_cores */

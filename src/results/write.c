@@ -86,6 +86,8 @@ static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind k
     }
     if (tally->pass)
         hwt_json_u64(json, "pass", tally->pass);
+    if (tally->is_total_only)
+        hwt_json_bool(json, "total_only", true);
     hwt_json_optional(json, "reason", tally->reason);
     hwt_json_optional(json, "remedy", tally->remedy);
     if (tally->divisor && tally->runs) {

@@ -8,7 +8,7 @@ void regions_gather(variant *one, hwt_results *results)
     hwt_measurement *whole = hwt_measurements_add(&own.arena, &own.measurements, NULL);
     if (whole) {
         *whole = one->result;
-        collector_finish(&one->collector, &own);
+        collector_finish(&one->collector, &one->series, &own);
         one->result = own.measurements.items[0];
         one->regions = (hwt_measurements){own.measurements.items + 1, own.measurements.count - 1};
     }

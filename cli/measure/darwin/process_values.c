@@ -206,6 +206,7 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
     }
     if (thread) {
         description->id = thread->id;
+        description->total_only_backend = thread->was_polled ? 0 : HWTALLY_BACKEND_RECOUNT;
         hwt_format(description->name, sizeof description->name, "pid%d", (int)thread->pid);
     }
 }

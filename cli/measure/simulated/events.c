@@ -21,14 +21,14 @@ static const unsigned costs_of[HWT_PORTABLE_END] = {
 };
 
 /* Only the library knows the machine's own names. Opening programs no counter. */
-static int check_name(const hwt_event *event, const hwtally_options *options, hwtally_error *err)
+static int check_name(hwt_event *event, const hwtally_options *options, hwtally_error *err)
 {
     hwtally_counters *counters = NULL;
     hwtally_error why;
     int code = event->portable ? HWTALLY_OK : hwtally_open(&counters, event->name, options, &why);
     hwtally_close(counters);
     bool is_mistake = code == HWTALLY_ERR_UNKNOWN_EVENT || code == HWTALLY_ERR_SYNTAX;
-    return is_mistake ? hwt_pass_error(err, &why) : HWTALLY_OK;
+    return is_mistake ? hwt_event_reject(event, &why, err) : HWTALLY_OK;
 }
 
 static void take(hwt_event *event, valgrind *v)

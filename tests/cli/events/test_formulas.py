@@ -69,3 +69,18 @@ def test_a_bad_formula_is_refused_before_the_run(hwtally, formula, words):
     message = hwtally.refuses("stat", "-M", formula, *workload("create=ran"))
     assert words in message.replace(",", "")
     assert not os.path.exists("ran")
+
+
+@pytest.mark.parametrize(
+    "options, remedy",
+    [
+        (["-e", "page-faults,ipc"], "that is a metric, so write -M ipc"),
+        (["-M", "x=page-faults-nonesuch"], "put spaces around a minus sign"),
+        (["-M", "x=page-fault"], "fix: did you mean page-faults"),
+        (["-e", "page-fault,ipc"], "fix: did you mean page-faults"),
+    ],
+)
+@pytest.mark.parametrize("command", [["stat"], ["stat", "--passes"], ["compare"], ["plan"]])
+def test_the_remedy_for_an_unknown_event_fits_the_mistake(hwtally, command, options, remedy):
+    programs = {"stat": ["true"], "compare": ["true", "true"], "plan": []}[command[0]]
+    assert remedy in hwtally.refuses(*command, *options, *programs)
