@@ -21,7 +21,8 @@
 #define IS_SANITIZED 0
 #endif
 
-/* The body starts in an empty folder, which is deleted afterwards. */
+/* The body starts in an empty folder, which is deleted afterwards. It skips with _exit(77): in a
+ * child, cmocka's skip() would pass. */
 void run_case(void (*body)(void));
 
 /* Runs body as a program would: to its exit handlers. Gives what it wrote to standard error. */

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -86,12 +88,12 @@ CASE(a_bad_event_is_reported_and_not_replaced)
     assert_null(strstr(text_of("out.json"), "parse"));
 }
 
-static pthread_barrier_t barrier;
+static atomic_bool has_begun;
 
 static void *stay_in_a_region(void *unused)
 {
     hwtally_begin("worker");
-    pthread_barrier_wait(&barrier);
+    has_begun = true;
     pause();
     return unused;
 }
@@ -99,10 +101,10 @@ static void *stay_in_a_region(void *unused)
 static void leave_regions_open(void)
 {
     pthread_t thread;
-    pthread_barrier_init(&barrier, NULL, 2);
     assert_int_equal(pthread_create(&thread, NULL, stay_in_a_region, NULL), 0);
     pthread_detach(thread);
-    pthread_barrier_wait(&barrier);
+    while (!has_begun)
+        sched_yield();
     hwtally_begin("main");
 }
 

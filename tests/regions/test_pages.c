@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 enum { THREADS = 16, ROUNDS = 3, SHARES = THREADS * (THREADS + 1) / 2 };
 
@@ -52,7 +53,7 @@ static void probe(size_t number)
 CASE(sixteen_threads_give_their_own_pages)
 {
 #ifdef IS_MAC
-    skip(); /* It keeps no thread's faults apart. */
+    _exit(77); /* It keeps no thread's faults apart. */
 #endif
     enable("page-faults");
     warm_up();
