@@ -57,8 +57,24 @@ void hwt_notes_add(hwt_notes *notes, const hwt_tally *tally)
     add_to_notes(notes, (note){tally->status, tally->reason, tally->remedy, {0}}, tally->name);
 }
 
+/* A region's cells have no room for the mark that hwt_tally_mark puts beside other values. */
+static void note_user_only(hwt_notes *notes, const hwt_measurement *region)
+{
+    char reason[NAMES_SIZE] = "";
+    for (size_t i = 0; i < region->event_count; i++)
+        if (hwt_is_user_only_unasked(&region->events[i]) &&
+            region->events[i].status != HWTALLY_SIMULATED)
+            hwt_append(reason, sizeof reason, "%s%s",
+                       *reason ? ", " : "user only: the kernel's work is left out of ",
+                       region->events[i].name);
+    if (*reason)
+        add_to_notes(notes, (note){CAVEAT, reason, NULL, {0}}, region->name);
+}
+
 void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement)
 {
+    if (measurement->kind == HWT_REGION)
+        note_user_only(notes, measurement);
     for (size_t i = 0; i < measurement->event_count; i++)
         hwt_notes_add(notes, &measurement->events[i]);
     for (size_t i = 0; i < measurement->metric_count; i++) {

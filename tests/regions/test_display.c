@@ -79,6 +79,19 @@ CASE(averages_line_up_at_the_point)
                                       "  many      1,234\n");
 }
 
+CASE(a_region_that_leaves_out_the_kernel_says_so)
+{
+    static const char *const names[] = {"both", "user"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        hwt_measurement *added = add_region(names[i], 0);
+        count(added, "page-faults", HWT_UNIT_COUNT, 5);
+        added->events[0].modes = i ? HWTALLY_MODE_USER : HWT_BOTH_MODES;
+    }
+    assert_ok(hwt_print_region_report(&results, fopen("table", "w"), &err));
+    assert_contains(text_of("table"), "Note on: user\n    why: user only");
+    assert_contains(text_of("table"), "left out of page-faults\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +99,7 @@ int main(void)
         cmocka_unit_test(the_joint_rate_of_repeated_calls_is_an_estimate),
         cmocka_unit_test(the_joint_rate_of_merged_files_is_an_estimate),
         cmocka_unit_test(averages_line_up_at_the_point),
+        cmocka_unit_test(a_region_that_leaves_out_the_kernel_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
