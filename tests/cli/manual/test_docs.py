@@ -170,6 +170,20 @@ def test_what_a_page_shows(shell, page):
 
 
 @needs_tools
+def test_the_walkthrough_finds_and_gates_what_it_says(shell):
+    (_, program), *blocks = pages.blocks(PROJECT / "docs/walkthrough.md")
+    pathlib.Path("primes.c").write_text(program)
+    _, profile, comparison, gate = (text for language, text in blocks if language == "sh")
+    shell(blocks[0][1])
+    assert re.search(r"function +module\n.* is_prime ", shell(profile))
+    assert re.search(r"task-clock .* better", shell(comparison))
+    assert shell("./old") == shell("./new") == "2262 primes\n"
+    assert "Passed" in shell(gate)
+    swapped = gate.strip().replace("./old ./new", "./new ./old")
+    assert re.search(r"FAILED.*status 1$", shell(swapped + " || echo status $?"), re.DOTALL)
+
+
+@needs_tools
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_examples_in_help(hwtally, shell, command):
     examples = re.findall(r"^  # .*\n  (.*)", hwtally(command, "--help").stdout, re.MULTILINE)
