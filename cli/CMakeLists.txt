@@ -35,7 +35,7 @@ hwtally_add_cli_part(cli_common
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results_text.c
-  views/stat_table.c views/topdown.c
+  views/stat_table.c views/summary.c views/topdown.c
   sample/samples.c
   measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c
   measure/schedule.c measure/series.c
@@ -80,7 +80,7 @@ if(hwtally_for_macos OR HWTALLY_BUILD_TESTS)
     measure/darwin/thread_ids.c measure/darwin/thread_totals.c measure/darwin/threads.c
     measure/darwin/trace.c
     symbols/darwin/atos.c symbols/darwin/mappings.c symbols/darwin/symbols.c
-    process/darwin/system.c)
+    process/darwin/system.c process/darwin/xnu.c)
 endif()
 
 if(hwtally_for_macos)

@@ -10,7 +10,7 @@ set(hwtally_core_sources
   apple/plist.c apple/plist_binary.c apple/plist_xml.c
   counters/apple_access.c counters/chip.c counters/cores.c counters/delta.c counters/describe.c
   counters/handle.c counters/platform.c counters/read.c counters/system.c
-  stats/median.c stats/shift.c stats/shuffle.c stats/summary.c
+  stats/median.c stats/shift.c stats/shuffle.c
   results/compare.c results/cores.c results/destination.c results/file_name.c results/merge.c results/output.c
   results/profile.c results/results.c results/write.c
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c

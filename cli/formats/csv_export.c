@@ -2,8 +2,8 @@
 #include "formats/csv.h"
 #include "formats/exports.h"
 #include "results/compare.h"
-#include "stats/summary.h"
 #include "views/stat_table.h"
+#include "views/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -58,7 +58,7 @@ static void write_rows(const row_start *s, const hwt_measurement *m)
     FILE *out = s->out;
     for (size_t i = 0; i < m->event_count; i++) {
         const hwt_tally *tally = &m->events[i];
-        hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+        run_summary runs = summarise_runs(tally->runs, tally->run_count);
         start_row(s, tally->name, hwt_unit_name(tally->unit), tally->status);
         put_mean(out, tally->sum, tally->divisor);
         put_mean(out, tally->self_sum, s->kind == HWT_REGION ? tally->divisor : 0);

@@ -99,7 +99,7 @@ int exports_check(const export_paths *given, const char *text_path, hwtally_erro
     for (size_t i = 0; i < HWT_LENGTH(formats) && !code; i++) {
         paths[i] = path_of(given, &formats[i]);
         code = refuse_program(paths[i], err);
-        if (!code && paths[i] && text_path && hwt_outputs_collide(paths[i], text_path))
+        if (!code && paths[i] && text_path && outputs_collide(paths[i], text_path))
             code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
                               paths[i]);
     }

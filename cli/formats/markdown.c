@@ -1,9 +1,9 @@
 /* Results as Markdown, for a pull request or a job's summary. */
 #include "formats/exports.h"
 #include "results/compare.h"
-#include "stats/summary.h"
 #include "text/comparisons.h"
 #include "text/grid.h"
+#include "views/summary.h"
 
 #include <math.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static void write_event_row(FILE *out, const hwt_measurement *m, const hwt_tally
     char mark[96];
     hwt_tally_mark(mark, sizeof mark, tally);
     put_cell(out, tally->name);
-    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    run_summary runs = summarise_runs(tally->runs, tally->run_count);
     if (m->kind == HWT_BENCHMARK) {
         hwt_estimate median = hwt_typical_value(m, tally);
         hwt_quantity value = hwt_quantity_of(median.value, tally->unit);

@@ -3,8 +3,8 @@
 #include "base/json.h"
 #include "events/names.h"
 #include "formats/csv.h"
-#include "stats/summary.h"
 #include "views/stat_table.h"
+#include "views/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -105,7 +105,7 @@ static void format_value(char text[HWT_NUMBER_SIZE], const hwt_tally *tally, boo
 /* As in perf, the spread is the standard error of the mean, as a percentage of it. */
 static double spread_of(const hwt_tally *tally)
 {
-    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    run_summary runs = summarise_runs(tally->runs, tally->run_count);
     return runs.mean > 0 ? 100 * runs.deviation / sqrt((double)runs.count) / runs.mean : 0;
 }
 

@@ -6,8 +6,8 @@
 #include "base/map.h"
 #include "formats/exports.h"
 #include "results/compare.h"
-#include "stats/summary.h"
 #include "text/quantity.h"
+#include "views/summary.h"
 
 #include <math.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static void write_hyperfine_result(hwt_json *json, const hwt_measurement *m, con
     uint64_t only = hwt_tally_get(wall).count;
     const uint64_t *runs = wall->runs ? wall->runs : &only;
     size_t count = wall->runs ? wall->run_count : 1;
-    hwt_summary summary = hwt_summarise(runs, count);
+    run_summary summary = summarise_runs(runs, count);
     hwt_json_open(json, NULL, '{');
     hwt_json_string(json, "command", name);
     hwt_json_double(json, "mean", summary.mean / scale);
@@ -170,7 +170,7 @@ static void write_bencher_measure(hwt_json *json, const hwt_measurement *m, cons
         hwt_copy(name, sizeof name, "latency");
     cut_to_fit(name, LONGEST_MEASURE + 1);
     make_unique(name, LONGEST_MEASURE + 1, used, scratch);
-    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    run_summary runs = summarise_runs(tally->runs, tally->run_count);
     hwt_estimate median = hwt_typical_value(m, tally);
     hwt_json_open_one_line(json, name, '{');
     write_value(json, "value", m, tally);
@@ -223,7 +223,7 @@ static void write_github_entry(hwt_json *json, const hwt_measurement *m, const h
     if (!name)
         return;
     double divisor = hwt_work_of(m, &work);
-    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    run_summary runs = summarise_runs(tally->runs, tally->run_count);
     name_measure(measure, sizeof measure, tally);
     hwt_format(name, size, "%s %s", full_name, measure);
     hwt_format(unit, sizeof unit, m->kind == HWT_BENCHMARK ? "%s/%s" : "%s",

@@ -7,7 +7,39 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
+
+/* A file that does not exist yet is known by its folder and its name there. */
+typedef struct place {
+    struct stat status;
+    char name[HWT_PATH_SIZE];
+} place;
+
+static bool find_place(const char *path, place *found)
+{
+    char target[HWT_PATH_SIZE];
+    int fd = hwt_output_descriptor(path);
+    found->name[0] = '\0';
+    if (fd >= 0)
+        return fstat(fd, &found->status) == 0;
+    if (stat(path, &found->status) == 0)
+        return true;
+    return hwt_follow_links(path, target) == 0 && hwt_stat_folder_of(target, &found->status) == 0 &&
+           hwt_copy(found->name, sizeof found->name, target + hwt_folder_length(target));
+}
+
+/* Two descriptors lead to one place only if the user has joined them, as with 2>&1. */
+bool outputs_collide(const char *a, const char *b)
+{
+    int a_fd = hwt_output_descriptor(a), b_fd = hwt_output_descriptor(b);
+    if (a_fd >= 0 && b_fd >= 0)
+        return a_fd == b_fd;
+    place first, second;
+    return find_place(a, &first) && find_place(b, &second) && !S_ISCHR(first.status.st_mode) &&
+           first.status.st_dev == second.status.st_dev &&
+           first.status.st_ino == second.status.st_ino && strcmp(first.name, second.name) == 0;
+}
 
 /* A descriptor that closes on exec was not handed to us, so it is one of our own. */
 static int check_file(const char *path, hwt_output_mode mode, hwtally_error *err)
@@ -39,7 +71,7 @@ int files_check(const char *const *paths, size_t count, hwtally_error *err)
         if (paths[i])
             code = check_file(paths[i], HWT_REPLACE_WHEN_WHOLE, err);
         for (size_t j = 0; paths[i] && j < i && !code; j++)
-            if (paths[j] && hwt_outputs_collide(paths[i], paths[j]))
+            if (paths[j] && outputs_collide(paths[i], paths[j]))
                 code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",
                                   paths[i]);
     }

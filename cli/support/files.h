@@ -5,6 +5,9 @@
 #include "results/output.h"
 #include "results/results.h"
 
+/* Whether what is written to one path would replace, or be mixed with, what goes to the other. */
+bool outputs_collide(const char *a, const char *b);
+
 /* Checks that each path could be written, and that no two lead to one file. NULLs are skipped. */
 int files_check(const char *const *paths, size_t count, hwtally_error *err);
 

@@ -2,10 +2,10 @@
 
 #include "events/names.h"
 #include "results/cores.h"
-#include "stats/summary.h"
 #include "text/grid.h"
 #include "text/quantity.h"
 #include "text/table.h"
+#include "views/summary.h"
 #include "views/topdown.h"
 
 #include <inttypes.h>
@@ -71,7 +71,7 @@ static void add_value(hwt_table *table, const hwt_tally *tally, int least_width)
 
 static void add_spread(hwt_table *table, const hwt_tally *tally)
 {
-    hwt_summary runs = hwt_summarise(tally->runs, tally->run_count);
+    run_summary runs = summarise_runs(tally->runs, tally->run_count);
     if (runs.count < 2) {
         hwt_table_skip(table, 3);
         return;

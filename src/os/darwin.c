@@ -5,7 +5,6 @@
 #include <mach/mach_time.h>
 #include <pthread.h>
 #include <pthread/qos.h>
-#include <sys/event.h>
 #include <sys/stat.h>
 #include <sys/sysctl.h>
 #include <time.h>
@@ -25,14 +24,6 @@ __attribute__((visibility("default"))) int thread_selfcounts(uint32_t kind, void
 int hwt_os_sysctl(const char *name, void *out, size_t *out_size, const void *in, size_t in_size)
 {
     return sysctlbyname(name, out, out_size, (void *)(uintptr_t)in, in_size) < 0 ? errno : 0;
-}
-
-int hwt_os_kdebug(int operation, int value, void *data, size_t *size)
-{
-    enum { KERN = 1, KDEBUG = 24 };
-    int name[] = {KERN, KDEBUG, operation, value};
-    size_t no_size = 0;
-    return sysctl(name, 4, data, size ? size : &no_size, NULL, 0) < 0 ? errno : 0;
 }
 
 int hwt_os_thread_selfcounts(uint32_t kind, void *out, size_t size)
@@ -58,12 +49,6 @@ int hwt_os_process_name(pid_t pid, char *name, size_t size)
 {
     errno = ESRCH;
     return proc_name(pid, name, (uint32_t)size) > 0 ? 0 : errno;
-}
-
-size_t hwt_os_list_children(pid_t parent, pid_t *pids, size_t room)
-{
-    int count = proc_listchildpids(parent, pids, (int)(room * sizeof *pids));
-    return count > 0 ? (size_t)count : 0;
 }
 
 int hwt_os_unique_ids(pid_t pid, uint64_t *own, uint64_t *parents)
@@ -93,11 +78,6 @@ bool hwt_os_is_new_and_unread(const char *path)
                                           : file.st_atim.tv_nsec <= file.st_mtim.tv_nsec;
 }
 
-uint64_t hwt_os_ticks(void)
-{
-    return mach_absolute_time();
-}
-
 void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator)
 {
     mach_timebase_info_data_t timebase = {1, 1};
@@ -114,28 +94,4 @@ bool hwt_os_is_threaded(void)
 void hwt_os_prefer_performance_cores(void)
 {
     pthread_set_qos_class_self_np(QOS_CLASS_USER_INTERACTIVE, 0);
-}
-
-int hwt_os_watch_forks(pid_t pid, int *watch_fd)
-{
-    *watch_fd = kqueue();
-    if (*watch_fd < 0)
-        return errno;
-    struct kevent change;
-    EV_SET(&change, (uintptr_t)pid, EVFILT_PROC, EV_ADD, NOTE_FORK, 0, NULL);
-    if (kevent(*watch_fd, &change, 1, NULL, 0, NULL) == 0)
-        return 0;
-    int error = errno;
-    close(*watch_fd);
-    *watch_fd = -1;
-    return error;
-}
-
-int hwt_os_has_forked(int watch_fd, bool *forked)
-{
-    struct kevent event;
-    struct timespec no_wait = {0, 0};
-    int count = kevent(watch_fd, NULL, 0, &event, 1, &no_wait);
-    *forked = count > 0 && (event.fflags & NOTE_FORK);
-    return count < 0 ? errno : 0;
 }

@@ -1,5 +1,5 @@
 /*
- * Every question that hwtally puts to XNU itself; the kpc calls go through kperf.framework. Each
+ * The library's calls to XNU itself; the kpc calls go through kperf.framework. Each
  * function returns 0 or a Darwin errno.
  */
 #ifndef HWT_OS_DARWIN_H
@@ -16,9 +16,6 @@ enum { HWT_DARWIN_ENOTSUP = 45 };
 /* sysctlbyname. Async-signal-safe. */
 int hwt_os_sysctl(const char *name, void *out, size_t *out_size, const void *in, size_t in_size);
 
-/* kdebug's data travels in *size bytes of data, in both directions. */
-int hwt_os_kdebug(int operation, int value, void *data, size_t *size);
-
 int hwt_os_thread_selfcounts(uint32_t kind, void *out, size_t size);
 
 /* out must have room for the whole flavor. */
@@ -26,9 +23,6 @@ int hwt_os_process_rusage(pid_t pid, int flavor, void *out);
 
 int hwt_os_process_info(pid_t pid, int flavor, uint64_t argument, void *out, size_t *size);
 int hwt_os_process_name(pid_t pid, char *name, size_t size);
-
-/* Gives how many of a process's children fit in pids. Orphans are children of pid 1. */
-size_t hwt_os_list_children(pid_t parent, pid_t *pids, size_t room);
 
 /* Numbers that only rise and that exec keeps. The parent's stays after its death, until an exec. */
 int hwt_os_unique_ids(pid_t pid, uint64_t *own, uint64_t *parents);
@@ -39,9 +33,6 @@ int hwt_os_init_groups(uid_t user, const gid_t *groups, int count);
 /* Whether a file was written within a day, and has not been read or run since. */
 bool hwt_os_is_new_and_unread(const char *path);
 
-/* The clock of trace records. */
-uint64_t hwt_os_ticks(void);
-
 /* Mach ticks times numerator over denominator are nanoseconds. */
 void hwt_os_timebase(uint32_t *numerator, uint32_t *denominator);
 
@@ -50,9 +41,5 @@ bool hwt_os_is_threaded(void);
 
 /* A hint for the calling thread: macOS cannot pin one. */
 void hwt_os_prefer_performance_cores(void);
-
-/* Watches a process for fork and posix_spawn. Close the descriptor afterwards. */
-int hwt_os_watch_forks(pid_t pid, int *watch_fd);
-int hwt_os_has_forked(int watch_fd, bool *forked);
 
 #endif

@@ -25,7 +25,4 @@ int hwt_follow_links(const char *path, char target[HWT_PATH_SIZE]);
 /* The descriptor that a path such as "-" or /dev/fd/3 leads to, or -1. */
 int hwt_output_descriptor(const char *path);
 
-/* Whether what is written to one path would replace, or be mixed with, what goes to the other. */
-bool hwt_outputs_collide(const char *a, const char *b);
-
 #endif

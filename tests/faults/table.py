@@ -145,8 +145,8 @@ FAULTS = [
         "trace-buffer-left-behind",
         "cli_mac_trace",
         "cli/measure/darwin/trace.c",
-        "int kdebug_error = hwt_os_kdebug(REMOVE, 0, NULL, NULL);",
-        "int kdebug_error = hwt_os_kdebug(ENABLE, 0, NULL, NULL);",
+        "int kdebug_error = darwin_kdebug(REMOVE, 0, NULL, NULL);",
+        "int kdebug_error = darwin_kdebug(ENABLE, 0, NULL, NULL);",
     ),
     Fault(
         "lost-records-ignored",

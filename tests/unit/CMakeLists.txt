@@ -4,6 +4,8 @@ foreach(topic arena error file formula grammar json limits locale map metrics nu
   hwtally_add_test(unit_${topic} SOURCES test_${topic}.c LIBRARIES hwtally)
   target_include_directories(unit_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endforeach()
+target_sources(unit_summary PRIVATE ${PROJECT_SOURCE_DIR}/cli/views/summary.c)
+target_include_directories(unit_summary PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 if(HWTALLY_SANITIZE)
   target_compile_definitions(unit_limits PRIVATE IS_SANITIZED)
 endif()

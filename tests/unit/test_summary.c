@@ -1,13 +1,13 @@
-#include "stats/summary.h"
 #include "support/test.h"
+#include "views/summary.h"
 
 #include <math.h>
 
-#define SUMMARY(...) hwt_summarise((uint64_t[]){__VA_ARGS__}, LENGTH(((uint64_t[]){__VA_ARGS__})))
+#define SUMMARY(...) summarise_runs((uint64_t[]){__VA_ARGS__}, LENGTH(((uint64_t[]){__VA_ARGS__})))
 
 TEST(runs_that_were_not_measured_are_skipped)
 {
-    hwt_summary s = SUMMARY(3000, UINT64_MAX, 1000, 2000);
+    run_summary s = SUMMARY(3000, UINT64_MAX, 1000, 2000);
     assert_int_equal(s.count, 3);
     assert_int_equal(s.minimum, 1000);
     assert_int_equal(s.maximum, 3000);
@@ -30,7 +30,7 @@ TEST(a_ramp_has_its_closed_form)
     for (size_t i = 0; i < LENGTH(runs); i++) {
         runs[i] = i;
         double n = (double)i + 1;
-        hwt_summary s = hwt_summarise(runs, i + 1);
+        run_summary s = summarise_runs(runs, i + 1);
         assert_true(s.mean == (n - 1) / 2);
         assert_true(i == 0 || fabs(s.deviation - sqrt(n * (n + 1) / 12)) < 1e-9);
     }

@@ -5,6 +5,7 @@
 #include "measure/darwin/process_meter.h"
 #include "measure/darwin/trace.h"
 #include "os/darwin.h"
+#include "process/darwin/xnu.h"
 #include "support/errors.h"
 
 #include <errno.h>
@@ -86,7 +87,7 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
     drain(m);
     int error = hwt_recount_read_process(&m->recount, pid, &run->whole.polled);
     if (!error)
-        error = hwt_os_watch_forks(pid, &run->fork_watch);
+        error = darwin_watch_forks(pid, &run->fork_watch);
     uint64_t unused;
     hwt_os_unique_ids(pid, &run->unique_id, &unused);
     run->whole.recount[AT_BEGIN] = run->whole.recount[AT_TAKE] = run->whole.polled;
@@ -175,7 +176,7 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     if (error && error != ESRCH && error != EPERM)
         return fail_to_read(m, error, err);
     bool has_forked;
-    run->has_forked |= hwt_os_has_forked(run->fork_watch, &has_forked) || has_forked;
+    run->has_forked |= darwin_has_forked(run->fork_watch, &has_forked) || has_forked;
     if (end && run->has_forked && run->unique_id && m->subject.kind == SUBJECT_COMMAND)
         run->has_left_orphan = has_living_orphan(run->unique_id);
     if (end)

@@ -3,6 +3,7 @@
 #include "apple/machine.h"
 #include "base/number.h"
 #include "os/darwin.h"
+#include "process/darwin/xnu.h"
 
 #include <hwtally/apple.h>
 
@@ -64,7 +65,7 @@ static int explain_trace_error(int error, const char *what, hwtally_error *err)
 static int reset(void)
 {
     int kperf_error = write_number("kperf.reset", 1);
-    int kdebug_error = hwt_os_kdebug(REMOVE, 0, NULL, NULL);
+    int kdebug_error = darwin_kdebug(REMOVE, 0, NULL, NULL);
     return kperf_error ? kperf_error : kdebug_error;
 }
 
@@ -106,7 +107,7 @@ static int select_stack_records(void)
     for (size_t i = 0; i < HWT_LENGTH(ids); i++)
         subclasses[(ids[i] >> 16) / 8] |= (uint8_t)(1 << (ids[i] >> 16) % 8);
     size_t size = sizeof subclasses;
-    return hwt_os_kdebug(SELECT_SUBCLASSES, 0, subclasses, &size);
+    return darwin_kdebug(SELECT_SUBCLASSES, 0, subclasses, &size);
 }
 
 static int sample_on_timer(uint64_t period_ns)
@@ -126,8 +127,8 @@ static int set_up_buffer(void)
 {
     int error = ENOSPC;
     for (int size = BUFFER_RECORDS; error == ENOSPC && size >= SMALLEST_BUFFER_RECORDS; size /= 2) {
-        error = hwt_os_kdebug(SET_SIZE, size, NULL, NULL);
-        error = error ? error : hwt_os_kdebug(SET_UP, 0, NULL, NULL);
+        error = darwin_kdebug(SET_SIZE, size, NULL, NULL);
+        error = error ? error : darwin_kdebug(SET_UP, 0, NULL, NULL);
     }
     return error;
 }
@@ -138,7 +139,7 @@ static int select_counter_records(void)
     uint32_t selection[] = {SELECT_FOUR_IDS, KDEBUG_NEW_THREAD, KDEBUG_EXEC, KDEBUG_THREAD_EXIT,
                             KDEBUG_THREAD_COUNTERS};
     size_t size = sizeof selection;
-    return hwt_os_kdebug(SELECT, 0, selection, &size);
+    return darwin_kdebug(SELECT, 0, selection, &size);
 }
 
 int trace_open(trace_setup setup, hwtally_error *err)
@@ -162,7 +163,7 @@ int trace_open(trace_setup setup, hwtally_error *err)
 
 int trace_switch(bool on, hwtally_error *err)
 {
-    return explain_trace_error(hwt_os_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped",
+    return explain_trace_error(darwin_kdebug(ENABLE, on, NULL, NULL), on ? "started" : "stopped",
                                err);
 }
 
@@ -172,13 +173,13 @@ int trace_drain(trace_visitor *visit, void *context, hwtally_error *err)
     if (!records)
         return hwt_fail_no_memory(err);
     /* On a busy machine there is always one more record, so reading ends at the present. */
-    uint64_t now = hwt_os_ticks();
+    uint64_t now = darwin_ticks();
     int error;
     size_t count;
     do {
         /* The length goes in as bytes, and comes back as records. */
         count = READ_RECORDS * sizeof *records;
-        error = hwt_os_kdebug(READ, 0, records, &count);
+        error = darwin_kdebug(READ, 0, records, &count);
         count = error ? 0 : count < READ_RECORDS ? count : READ_RECORDS;
         visit(records, count, context);
     } while (count > 0 && records[count - 1].ticks <= now);

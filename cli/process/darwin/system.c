@@ -1,6 +1,7 @@
 #include "process/system.h"
 
 #include "os/darwin.h"
+#include "process/darwin/xnu.h"
 
 #include <errno.h>
 
@@ -8,7 +9,7 @@ void system_add_children(pid_list *list, pid_t parent)
 {
     enum { MOST = 4096 };
     pid_t children[MOST];
-    size_t count = hwt_os_list_children(parent, children, MOST);
+    size_t count = darwin_list_children(parent, children, MOST);
     for (size_t i = 0; i < count; i++)
         pid_list_add(list, children[i]);
 }

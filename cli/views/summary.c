@@ -1,12 +1,12 @@
-#include "stats/summary.h"
+#include "views/summary.h"
 
 #include "base/number.h"
 
 #include <math.h>
 
-hwt_summary hwt_summarise(const uint64_t *runs, size_t count)
+run_summary summarise_runs(const uint64_t *runs, size_t count)
 {
-    hwt_summary summary = {.minimum = UINT64_MAX};
+    run_summary summary = {.minimum = UINT64_MAX};
     hwt_u128 sum = 0;
     for (size_t i = 0; i < count; i++) {
         if (runs[i] == UINT64_MAX)
@@ -17,7 +17,7 @@ hwt_summary hwt_summarise(const uint64_t *runs, size_t count)
         summary.maximum = runs[i] > summary.maximum ? runs[i] : summary.maximum;
     }
     if (summary.count == 0)
-        return (hwt_summary){0};
+        return (run_summary){0};
 
     /* Offsets from the minimum keep small differences between large counts. */
     hwt_u128 offsets = sum - (hwt_u128)summary.minimum * summary.count;

@@ -1,18 +1,18 @@
 /* Describing a set of runs. */
-#ifndef HWT_STATS_SUMMARY_H
-#define HWT_STATS_SUMMARY_H
+#ifndef CLI_VIEWS_SUMMARY_H
+#define CLI_VIEWS_SUMMARY_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct hwt_summary {
+typedef struct run_summary {
     size_t count;
     uint64_t minimum, maximum;
     double mean;
     double deviation; /* the sample standard deviation; 0 for one run */
-} hwt_summary;
+} run_summary;
 
 /* Entries of UINT64_MAX were not measured, and are skipped. */
-hwt_summary hwt_summarise(const uint64_t *runs, size_t count);
+run_summary summarise_runs(const uint64_t *runs, size_t count);
 
 #endif
