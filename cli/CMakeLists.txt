@@ -45,7 +45,9 @@ hwtally_add_cli_part(cli_common
   measure/simulated/process_totals.c measure/simulated/regions.c measure/simulated/simulator.c
   measure/simulated/valgrind.c
   symbols/demangle.c symbols/spaces.c
-  profile/builder.c profile/edit.c profile/functions.c profile/intern.c
+  profile/builder.c profile/changes.c profile/edit.c profile/intern.c profile/match.c
+  profile/names.c profile/table.c
+  formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/privileges.c process/signals.c process/words.c
   support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c)

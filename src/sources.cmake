@@ -12,7 +12,7 @@ set(hwtally_core_sources
   counters/handle.c counters/platform.c counters/read.c counters/system.c
   stats/median.c stats/shift.c stats/shuffle.c
   results/compare.c results/cores.c results/destination.c results/file_name.c results/merge.c results/output.c
-  results/profile.c results/results.c results/write.c
+  results/results.c results/write.c
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c
   metrics/recipes.c
   text/benchmarks.c text/comparisons.c text/grid.c text/notes.c text/terminal.c

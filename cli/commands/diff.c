@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
-#include "profile/edit.h"
+#include "profile/changes.h"
 #include "results/compare.h"
 #include "results/merge.h"
 #include "results/write.h"
@@ -126,7 +126,7 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
         hwt_compare(&d->result, old, new, &how);
         hwt_compare_unmatched(&d->result, old, new, &how);
     } else {
-        profiles_match_programs(old->profile, new->profile, &d->result);
+        warn_of_renamed_program(old->profile, new->profile, &d->result);
     }
     keep(d, old, true);
     keep(d, new, false);

@@ -3,7 +3,8 @@
 #include "formats/exports.h"
 #include "measure/runner.h"
 #include "process/signals.h"
-#include "profile/functions.h"
+#include "profile/names.h"
+#include "profile/table.h"
 #include "sample/sampler.h"
 #include "support/files.h"
 #include "text/quantity.h"
@@ -107,10 +108,11 @@ static int prepare(recording *r, hwtally_error *err)
 static hwt_profile *make_profile(recording *r)
 {
     const sample_store *store = &r->sampler->store;
-    profile_builder b = {.arena = &r->results.arena,
-                         .profile = {.frequency = r->sampling.frequency,
-                                     .period = r->sampling.period,
-                                     .unwind = r->sampling.unwinds_dwarf ? "dwarf" : "fp"}};
+    profile_builder b = builder_start(&r->results.arena, 1);
+    if (b.arena->failed)
+        return NULL;
+    b.profile.events[0] = (profile_event){r->sampling.frequency, r->sampling.period, 0, 0};
+    b.profile.unwind = r->sampling.unwinds_dwarf ? "dwarf" : "fp";
     naming *names = calloc(store->locations.count + 1, sizeof *names);
     b.arena->failed |= !names || store->arena.failed || store->spaces.is_out_of_memory;
     if (!b.arena->failed)
@@ -122,7 +124,7 @@ static hwt_profile *make_profile(recording *r)
 }
 
 /* Threads start in these, and in the C library even if its own functions have no names. */
-static bool is_whole(const hwt_profile *p, const hwt_stack *stack)
+static bool is_whole(const hwt_profile *p, const profile_stack *stack)
 {
     static const char *const roots[] = {
         "main",  "_start",       "__libc_start_main", "_dl_start",      "_dl_init",
@@ -130,15 +132,15 @@ static bool is_whole(const hwt_profile *p, const hwt_stack *stack)
     static const char *const starters[] = {"libc.",      "libc-", "ld-",
                                            "libpthread", "dyld",  "libsystem_pthread"};
     for (size_t i = stack->depth; i-- > 0;)
-        for (size_t root = 0; p->frames[stack->frames[i]].function && root < HWT_LENGTH(roots);
+        for (size_t root = 0; function_of(p, stack->frames[i])->name && root < HWT_LENGTH(roots);
              root++)
-            if (strcmp(p->frames[stack->frames[i]].function, roots[root]) == 0)
+            if (strcmp(function_of(p, stack->frames[i])->name, roots[root]) == 0)
                 return true;
-    const char *outermost = p->frames[stack->frames[stack->depth - 1]].module;
+    const char *outermost = module_of(p, function_of(p, stack->frames[stack->depth - 1]));
     bool has_left_it = false;
     for (size_t i = 0; i < stack->depth; i++)
-        has_left_it |= p->frames[stack->frames[i]].module != outermost &&
-                       *p->frames[stack->frames[i]].module != '[';
+        has_left_it |= module_of(p, function_of(p, stack->frames[i])) != outermost &&
+                       *module_of(p, function_of(p, stack->frames[i])) != '[';
     for (size_t i = 0; i < HWT_LENGTH(starters); i++)
         if (has_left_it && hwt_skip_prefix_fold(base_name(outermost), starters[i]))
             return true;
@@ -150,7 +152,9 @@ static void warn_of_short_stacks(recording *r, hwt_measurement *m, uint64_t tota
 {
     uint64_t cut = 0;
     for (size_t i = 0; i < m->profile->stack_count; i++)
-        cut += is_whole(m->profile, &m->profile->stacks[i]) ? 0 : m->profile->stacks[i].value;
+        cut += is_whole(m->profile, &m->profile->stacks[i])
+                   ? 0
+                   : m->profile->stacks[i].weights[0].value;
     if ((double)cut > NOTABLY_CUT_SHORT * (double)total)
         hwt_warn(&r->results.arena, m,
                  "%s of the stacks look cut short, so totals and callers are too low. %s",
@@ -163,10 +167,8 @@ static void warn_of_short_stacks(recording *r, hwt_measurement *m, uint64_t tota
 
 static void set_value(recording *r, hwt_measurement *m)
 {
-    const hwt_profile *p = m->profile;
-    uint64_t total = 0;
-    for (size_t i = 0; i < p->stack_count; i++)
-        total += p->stacks[i].value;
+    const profile_event *p = m->profile->events;
+    uint64_t total = sum_of(m->profile, 0).value;
     hwtally_value value = hwt_event_value(r->request.events.items, total);
     if (p->period != 1)
         hwt_value_degrade(&value, HWTALLY_ESTIMATED, "it is the sum of the samples",

@@ -1,6 +1,6 @@
 #include "formats/exports.h"
 
-#include "results/write.h"
+#include "formats/profile_writer.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/invoker.h"
@@ -12,7 +12,7 @@
 
 void write_json(const export_job *job)
 {
-    hwt_results_write(job->results, job->out);
+    write_results_with_profiles(job->results, job->out);
 }
 
 static bool has_wall_time(const hwt_results *results)

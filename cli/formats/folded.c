@@ -1,6 +1,6 @@
 /* One line for each stack, as flamegraph.pl and speedscope read them: a;b;c VALUE. */
 #include "formats/exports.h"
-#include "profile/functions.h"
+#include "profile/profile.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,24 +15,19 @@ static void put_name(FILE *out, const char *name)
     }
 }
 
-static void write_profile(FILE *out, const hwt_profile *p, hwt_arena *scratch)
+void write_folded(const export_job *job)
 {
-    const char **labels = hwt_arena_array(scratch, p->frame_count, sizeof *labels);
-    for (size_t i = 0; labels && i < p->frame_count; i++)
-        labels[i] = frame_label(scratch, &p->frames[i]);
-    for (const hwt_stack *stack = p->stacks; labels && stack && stack < p->stacks + p->stack_count;
-         stack++) {
+    FILE *out = job->out;
+    const hwt_measurement *m = only_profile(job->results);
+    const hwt_profile *p = m->profile;
+    for (size_t s = 0; s < p->stack_count; s++) {
+        const profile_stack *stack = &p->stacks[s];
         const char *thread = p->threads[stack->thread].name;
         put_name(out, *thread ? thread : "thread");
         for (size_t i = stack->depth; i-- > 0;) {
             putc(';', out);
-            put_name(out, labels[stack->frames[i]]);
+            put_name(out, function_of(p, stack->frames[i])->label);
         }
-        fprintf(out, " %" PRIu64 "\n", stack->value);
+        fprintf(out, " %" PRIu64 "\n", stack->weights[m->profile_event].value);
     }
-}
-
-void write_folded(const export_job *job)
-{
-    write_profile(job->out, only_profile(job->results)->profile, job->scratch);
 }

@@ -1,6 +1,6 @@
 /* Results as one page. The page carries the results file, and its script draws it. */
 #include "formats/exports.h"
-#include "results/write.h"
+#include "formats/profile_writer.h"
 
 #include <stdlib.h>
 
@@ -23,7 +23,7 @@ void write_html(const export_job *job)
     size_t size = 0;
     FILE *memory = open_memstream(&json, &size);
     if (memory)
-        hwt_results_write(job->results, memory);
+        write_results_with_profiles(job->results, memory);
     job->scratch->failed |= !memory || ferror(memory);
     job->scratch->failed |= memory && fclose(memory) != 0;
     fprintf(job->out,

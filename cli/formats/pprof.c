@@ -1,6 +1,7 @@
 /* pprof's format: the protocol buffer of its profile.proto, in gzip. */
 #include "formats/exports.h"
-#include "profile/functions.h"
+#include "profile/intern.h"
+#include "profile/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static void put_part(buffer *b, unsigned field, buffer *part)
 
 typedef struct encoder {
     buffer whole, part, inner;
-    interner strings, modules;
+    interner strings;
     hwt_arena *arena;
 } encoder;
 
@@ -91,32 +92,32 @@ static void put_value_type(encoder *e, unsigned field, const char *type, hwt_uni
 
 /* Mapping: id, filename (5), and that it has functions, files, lines and inlined frames (7 to 10),
  * so that pprof does not go looking for the file. */
-static uint64_t mapping_of(encoder *e, const char *path)
+static void put_module(encoder *e, const profile_module *module, uint64_t id)
 {
-    size_t known = e->modules.count, index = intern(&e->modules, e->arena, path, strlen(path));
-    if (index == known) {
-        put_number(&e->part, 1, index + 1);
-        put_number(&e->part, 5, string_of(e, path));
-        for (unsigned field = 7; field <= 10; field++)
-            put_number(&e->part, field, 1);
-        put_part(&e->whole, MAPPING, &e->part);
-    }
-    return index + 1;
+    put_number(&e->part, 1, id);
+    put_number(&e->part, 5, string_of(e, module->path));
+    for (unsigned field = 7; field <= 10; field++)
+        put_number(&e->part, field, 1);
+    put_part(&e->whole, MAPPING, &e->part);
 }
 
-/* Function: id, name, system name, file. Location: id, mapping, and a Line (4) of function, line.
- */
-static void put_frame(encoder *e, const hwt_frame *frame, uint64_t id)
+/* Function: id, name, system name, file. Location: id, mapping, and a Line (4) of function and
+ * line. Each frame gets a Function, because pprof takes the line's file from there. */
+static void put_frame(encoder *e, const hwt_profile *p, uint32_t index)
 {
-    uint64_t mapping = mapping_of(e, frame->module),
-             name = string_of(e, frame_label(e->arena, frame));
+    const profile_frame *frame = &p->frames[index];
+    const profile_function *function = function_of(p, index);
+    const char *file = frame->file ? frame->file : function->file;
+    uint64_t id = index + UINT64_C(1);
     put_number(&e->part, 1, id);
-    put_number(&e->part, 2, name);
-    put_number(&e->part, 3, name);
-    put_number(&e->part, 4, string_of(e, frame->file ? frame->file : ""));
+    put_number(&e->part, 2, string_of(e, function->label));
+    /* pprof drops what is in parentheses from a name that equals the system name. */
+    if (!function->name || strcmp(function->label, function->name) == 0)
+        put_number(&e->part, 3, string_of(e, function->label));
+    put_number(&e->part, 4, string_of(e, file ? file : ""));
     put_part(&e->whole, FUNCTION, &e->part);
     put_number(&e->part, 1, id);
-    put_number(&e->part, 2, mapping);
+    put_number(&e->part, 2, function->module + UINT64_C(1));
     put_number(&e->inner, 1, id);
     put_number(&e->inner, 2, frame->line);
     put_part(&e->part, 4, &e->inner);
@@ -124,13 +125,14 @@ static void put_frame(encoder *e, const hwt_frame *frame, uint64_t id)
 }
 
 /* Sample: locations, values, labels. Label: key, and a text (2) or a number (3). */
-static void put_stack(encoder *e, const hwt_stack *stack, const hwt_sampled_thread *thread)
+static void put_stack(encoder *e, const profile_stack *stack, profile_weight weight,
+                      const profile_thread *thread)
 {
     for (size_t i = 0; i < stack->depth; i++)
         put_varint(&e->inner, stack->frames[i] + UINT64_C(1));
     put_part(&e->part, 1, &e->inner);
-    put_varint(&e->inner, stack->samples);
-    put_varint(&e->inner, stack->value);
+    put_varint(&e->inner, weight.samples);
+    put_varint(&e->inner, weight.value);
     put_part(&e->part, 2, &e->inner);
     put_number(&e->inner, 1, string_of(e, "thread"));
     put_number(&e->inner, 2, string_of(e, thread->name));
@@ -161,15 +163,18 @@ static void encode(encoder *e, const hwt_measurement *m)
     put_value_type(e, SAMPLE_TYPE, "samples", HWT_UNIT_COUNT);
     put_value_type(e, SAMPLE_TYPE, m->events->name, m->events->unit);
     put_value_type(e, PERIOD_TYPE, m->events->name, m->events->unit);
-    put_number(&e->whole, PERIOD, p->period);
+    put_number(&e->whole, PERIOD, p->events[m->profile_event].period);
     put_number(&e->whole, DURATION, m->elapsed_ns);
     put_number(&e->whole, DEFAULT_TYPE, string_of(e, m->events->name));
     if (m->events->status == HWTALLY_PARTIAL)
         put_number(&e->whole, COMMENT, string_of(e, m->events->reason));
-    for (size_t i = 0; i < p->frame_count; i++)
-        put_frame(e, &p->frames[i], i + 1);
+    for (size_t i = 0; i < p->module_count; i++)
+        put_module(e, &p->modules[i], i + 1);
+    for (uint32_t i = 0; i < p->frame_count; i++)
+        put_frame(e, p, i);
     for (size_t i = 0; i < p->stack_count; i++)
-        put_stack(e, &p->stacks[i], &p->threads[p->stacks[i].thread]);
+        put_stack(e, &p->stacks[i], p->stacks[i].weights[m->profile_event],
+                  &p->threads[p->stacks[i].thread]);
     put_strings(e);
 }
 
@@ -203,5 +208,4 @@ void write_pprof(const export_job *job)
     free(e.part.data);
     free(e.inner.data);
     interner_free(&e.strings);
-    interner_free(&e.modules);
 }

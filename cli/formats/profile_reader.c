@@ -2,48 +2,86 @@
 
 #include "profile/builder.h"
 
-static hwt_frame read_frame(json_reader *r, const json_t *object)
+/* The builder's index for each item of one of the file's arrays, which may repeat an item. */
+typedef struct index_map {
+    uint32_t *items;
+    size_t count;
+} index_map;
+
+static index_map start_map(json_reader *r, const json_t *array)
 {
-    return (hwt_frame){.function = read_text(r, object, "function"),
-                       .module = read_required_text(r, object, "module"),
-                       .file = read_text(r, object, "file"),
-                       .offset = read_count(r, object, "offset"),
-                       .line = read_small_count(r, object, "line", UINT32_MAX),
-                       .is_inlined = read_flag(r, object, "inlined")};
+    return (index_map){hwt_arena_array(r->arena, json_array_size(array), sizeof(uint32_t)), 0};
 }
 
-static hwt_stack read_stack(json_reader *r, const json_t *object, const hwt_profile *p)
+static index_map read_frames(json_reader *r, const json_t *array, profile_builder *b)
+{
+    index_map map = start_map(r, array);
+    while (map.count < json_array_size(array) && reader_is_sound(r)) {
+        const json_t *object = json_array_get(array, map.count);
+        frame_info frame = {.module = read_required_text(r, object, "module"),
+                            .function = read_text(r, object, "function"),
+                            .function_file = read_text(r, object, "function_file"),
+                            .file = read_text(r, object, "file"),
+                            .offset = read_count(r, object, "offset"),
+                            .line = read_small_count(r, object, "line", UINT32_MAX),
+                            .is_inlined = read_flag(r, object, "inlined"),
+                            .has_namesake = read_flag(r, object, "namesake")};
+        if (frame.function)
+            frame.offset = json_is_number(json_object_get(object, "instruction"))
+                               ? read_count(r, object, "instruction")
+                               : NO_OFFSET;
+        if (reader_is_sound(r))
+            map.items[map.count++] = builder_frame(b, frame);
+    }
+    return map;
+}
+
+static void read_processes(json_reader *r, const json_t *array, profile_builder *b)
+{
+    for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
+        uint64_t pid = read_count(r, json_array_get(array, i), "pid");
+        hwt_strings command = read_strings(r, json_array_get(array, i), "command");
+        if (reader_is_sound(r))
+            builder_set_command(b, pid, &command);
+    }
+}
+
+static index_map read_threads(json_reader *r, const json_t *array, profile_builder *b)
+{
+    index_map map = start_map(r, array);
+    while (map.count < json_array_size(array) && reader_is_sound(r)) {
+        const json_t *object = json_array_get(array, map.count);
+        thread_info thread = {read_count(r, object, "pid"), read_count(r, object, "id"),
+                              read_required_text(r, object, "name")};
+        if (reader_is_sound(r))
+            map.items[map.count++] = builder_thread(b, thread);
+    }
+    return map;
+}
+
+/* Returns the stack's value. */
+static uint64_t read_stack(json_reader *r, const json_t *object, const index_map *frames,
+                           const index_map *threads, profile_builder *b)
 {
     const json_t *indexes = read_array(r, object, "frames");
     size_t depth = json_array_size(indexes);
     uint64_t thread = read_count(r, object, "thread");
     if (depth == 0 || depth > MAX_STACK_DEPTH)
         reader_complain(r, "frames", "of a stack is empty, or more than 1,024 deep");
-    if (thread >= p->thread_count)
+    if (thread >= threads->count)
         reader_complain(r, "thread", "of a stack is not one of the profile's");
-    uint32_t *frames = reader_is_sound(r) ? hwt_arena_array(r->arena, depth, sizeof *frames) : NULL;
-    for (size_t i = 0; frames && i < depth; i++) {
+    uint32_t stack[MAX_STACK_DEPTH];
+    for (size_t i = 0; i < depth && reader_is_sound(r); i++) {
         uint64_t index = count_from(r, json_array_get(indexes, i), "frames");
-        if (index >= p->frame_count)
+        if (index < frames->count)
+            stack[i] = frames->items[index];
+        else
             reader_complain(r, "frames", "of a stack has one that is not the profile's");
-        frames[i] = (uint32_t)index;
     }
-    return (hwt_stack){frames, (uint32_t)depth, (uint32_t)thread, read_count(r, object, "samples"),
-                       read_count(r, object, "value")};
-}
-
-static void read_stacks(json_reader *r, const json_t *stacks, hwt_profile *p,
-                        const hwt_tally *event)
-{
-    hwt_u128 sum = 0;
-    for (; p->stack_count < json_array_size(stacks) && reader_is_sound(r); p->stack_count++) {
-        p->stacks[p->stack_count] = read_stack(r, json_array_get(stacks, p->stack_count), p);
-        sum += p->stacks[p->stack_count].value;
-    }
-    /* Tools that hold numbers as doubles may have rounded a large total. */
-    double total = event->divisor ? hwt_tally_value(event) : 0, gap = (double)sum - total;
-    if (sum > INT64_MAX || gap > total * 1e-9 || -gap > total * 1e-9)
-        reader_complain(r, "stacks", "do not add up to the event's value");
+    profile_weight weight = {read_count(r, object, "samples"), read_count(r, object, "value")};
+    if (reader_is_sound(r))
+        builder_add_weight(b, builder_stack(b, threads->items[thread], stack, depth), 0, weight);
+    return weight.value;
 }
 
 void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
@@ -53,29 +91,23 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
         reader_complain(r, "profile", "is missing");
     if (m->event_count != 1)
         reader_complain(r, "events", "of a profile is not one event");
-    const json_t *frames = read_objects(r, profile, "frames"),
-                 *threads = read_objects(r, profile, "threads");
-    const json_t *stacks = read_objects(r, profile, "stacks");
-    hwt_profile *p = hwt_arena_array(r->arena, 1, sizeof *p);
-    if (!p || !reader_is_sound(r))
+    profile_builder b = builder_start(r->arena, 1);
+    if (!reader_is_sound(r))
         return;
-    *p = (hwt_profile){
-        .frames = hwt_arena_array(r->arena, json_array_size(frames), sizeof *p->frames),
-        .threads = hwt_arena_array(r->arena, json_array_size(threads), sizeof *p->threads),
-        .stacks = hwt_arena_array(r->arena, json_array_size(stacks), sizeof *p->stacks),
-        .frequency = read_count(r, profile, "frequency"),
-        .period = read_count(r, profile, "period"),
-        .lost = read_count(r, profile, "lost"),
-        .throttled = read_count(r, profile, "throttled"),
-        .unwind = read_text(r, profile, "unwind")};
-    for (; p->frame_count < json_array_size(frames) && reader_is_sound(r); p->frame_count++)
-        p->frames[p->frame_count] = read_frame(r, json_array_get(frames, p->frame_count));
-    for (; p->thread_count < json_array_size(threads) && reader_is_sound(r); p->thread_count++) {
-        const json_t *thread = json_array_get(threads, p->thread_count);
-        p->threads[p->thread_count] =
-            (hwt_sampled_thread){read_count(r, thread, "pid"), read_count(r, thread, "id"),
-                                 read_required_text(r, thread, "name")};
-    }
-    read_stacks(r, stacks, p, m->events);
-    m->profile = p;
+    b.profile.events[0] =
+        (profile_event){read_count(r, profile, "frequency"), read_count(r, profile, "period"),
+                        read_count(r, profile, "lost"), read_count(r, profile, "throttled")};
+    b.profile.unwind = read_text(r, profile, "unwind");
+    index_map frames = read_frames(r, read_objects(r, profile, "frames"), &b);
+    read_processes(r, read_objects(r, profile, "processes"), &b);
+    index_map threads = read_threads(r, read_objects(r, profile, "threads"), &b);
+    const json_t *stacks = read_objects(r, profile, "stacks");
+    hwt_u128 sum = 0;
+    for (size_t i = 0; i < json_array_size(stacks) && reader_is_sound(r); i++)
+        sum += read_stack(r, json_array_get(stacks, i), &frames, &threads, &b);
+    /* Tools that hold numbers as doubles may have rounded a large total. */
+    double total = m->events->divisor ? hwt_tally_value(m->events) : 0, gap = (double)sum - total;
+    if (sum > INT64_MAX || gap > total * 1e-9 || -gap > total * 1e-9)
+        reader_complain(r, "stacks", "do not add up to the event's value");
+    m->profile = builder_finish(&b);
 }

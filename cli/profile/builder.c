@@ -1,112 +1,223 @@
 #include "profile/builder.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "profile/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Returns whether the key is new. */
-static bool place(profile_builder *b, interner *table, const void *key, size_t size, size_t *index)
+profile_builder builder_start(hwt_arena *arena, size_t event_count)
+{
+    profile_event *events = hwt_arena_array(arena, event_count, sizeof *events);
+    return (profile_builder){.arena = arena,
+                             .profile = {.events = events, .event_count = event_count}};
+}
+
+/* Sets *index to the key's number, and returns whether the key is new. */
+static bool is_new(profile_builder *b, interner *table, const void *key, size_t size, size_t *index)
 {
     size_t known = table->count;
     *index = b->arena->failed ? HWT_ABSENT : intern(table, b->arena, key, size);
     return *index == known;
 }
 
-uint32_t builder_frame(profile_builder *b, hwt_frame frame)
+static const char *copy_text(profile_builder *b, const char *text)
+{
+    return intern_text(&b->texts, b->arena, text);
+}
+
+static uint32_t add_module(profile_builder *b, const char *path)
 {
     hwt_profile *p = &b->profile;
-    frame.function = intern_text(&b->texts, b->arena, frame.function);
-    frame.module = intern_text(&b->texts, b->arena, frame.module);
-    frame.file = intern_text(&b->texts, b->arena, frame.file);
-    frame.offset = frame.function ? 0 : frame.offset;
-    const uint64_t key[] = {(uintptr_t)frame.function, (uintptr_t)frame.module,
-                            (uintptr_t)frame.file, frame.offset,
-                            (uint64_t)frame.line << 1 | frame.is_inlined};
     size_t index;
-    if (place(b, &b->frames, key, sizeof key, &index) &&
-        (p->frames = hwt_arena_grow(b->arena, p->frames, index, sizeof frame)))
-        p->frames[p->frame_count++] = frame;
+    if (is_new(b, &b->modules, path, strlen(path), &index) &&
+        (p->modules = hwt_arena_grow(b->arena, p->modules, index, sizeof *p->modules)))
+        p->modules[p->module_count++] = (profile_module){b->modules.items[index].key};
     return (uint32_t)index;
 }
 
-uint32_t builder_thread(profile_builder *b, hwt_sampled_thread thread)
+static uint32_t add_function(profile_builder *b, const frame_info *frame)
 {
     hwt_profile *p = &b->profile;
-    thread.name = intern_text(&b->texts, b->arena, thread.name);
-    const uint64_t key[] = {thread.pid, thread.id, (uintptr_t)thread.name};
+    profile_function f = {.module = add_module(b, frame->module)};
+    if (frame->function) {
+        size_t length = length_without_hash(frame->function);
+        size_t text = intern(&b->texts, b->arena, frame->function, length);
+        f.name = text == HWT_ABSENT ? "" : b->texts.items[text].key;
+        f.file = copy_text(b, frame->function_file);
+    } else {
+        f.offset = frame->offset;
+    }
+    const uint64_t key[] = {f.module, (uintptr_t)f.name, f.name ? (uintptr_t)f.file : f.offset};
     size_t index;
-    if (place(b, &b->threads, key, sizeof key, &index) &&
-        (p->threads = hwt_arena_grow(b->arena, p->threads, index, sizeof thread)))
-        p->threads[p->thread_count++] = thread;
+    if (is_new(b, &b->functions, key, sizeof key, &index) &&
+        (p->functions = hwt_arena_grow(b->arena, p->functions, index, sizeof f)))
+        p->functions[p->function_count++] = f;
+    if (p->functions && index < p->function_count)
+        p->functions[index].has_namesake |= frame->has_namesake;
     return (uint32_t)index;
 }
 
-void builder_stack(profile_builder *b, hwt_stack stack)
+uint32_t builder_frame(profile_builder *b, frame_info frame)
+{
+    hwt_profile *p = &b->profile;
+    profile_frame f = {copy_text(b, frame.file), frame.offset, add_function(b, &frame), frame.line,
+                       frame.is_inlined};
+    const uint64_t key[] = {(uintptr_t)f.file, f.offset, (uint64_t)f.function << 32 | f.line,
+                            f.is_inlined};
+    size_t index;
+    if (is_new(b, &b->frames, key, sizeof key, &index) &&
+        (p->frames = hwt_arena_grow(b->arena, p->frames, index, sizeof f)))
+        p->frames[p->frame_count++] = f;
+    return (uint32_t)index;
+}
+
+frame_info describe_frame(const hwt_profile *p, uint32_t frame)
+{
+    const profile_frame *f = &p->frames[frame];
+    const profile_function *function = function_of(p, frame);
+    return (frame_info){.module = module_of(p, function),
+                        .function = function->name,
+                        .function_file = function->file,
+                        .file = f->file,
+                        .offset = f->offset,
+                        .line = f->line,
+                        .is_inlined = f->is_inlined,
+                        .has_namesake = function->has_namesake};
+}
+
+static uint32_t add_process(profile_builder *b, uint64_t pid)
+{
+    hwt_profile *p = &b->profile;
+    size_t index;
+    if (is_new(b, &b->processes, &pid, sizeof pid, &index) &&
+        (p->processes = hwt_arena_grow(b->arena, p->processes, index, sizeof *p->processes)))
+        p->processes[p->process_count++] = (profile_process){.pid = pid};
+    return (uint32_t)index;
+}
+
+void builder_set_command(profile_builder *b, uint64_t pid, const hwt_strings *command)
+{
+    uint32_t process = add_process(b, pid);
+    const char **words = hwt_arena_array(b->arena, command->count, sizeof *words);
+    for (size_t i = 0; words && i < command->count; i++)
+        words[i] = copy_text(b, command->items[i]);
+    if (!b->arena->failed)
+        b->profile.processes[process].command = (hwt_strings){words, command->count};
+}
+
+uint32_t builder_thread(profile_builder *b, thread_info thread)
+{
+    hwt_profile *p = &b->profile;
+    profile_thread t = {copy_text(b, thread.name), thread.id, add_process(b, thread.pid)};
+    const uint64_t key[] = {t.process, t.id, (uintptr_t)t.name};
+    size_t index;
+    if (is_new(b, &b->threads, key, sizeof key, &index) &&
+        (p->threads = hwt_arena_grow(b->arena, p->threads, index, sizeof t)))
+        p->threads[p->thread_count++] = t;
+    return (uint32_t)index;
+}
+
+uint32_t builder_stack(profile_builder *b, uint32_t thread, const uint32_t *frames, size_t depth)
 {
     hwt_profile *p = &b->profile;
     uint32_t key[1 + MAX_STACK_DEPTH];
-    uint32_t depth = stack.depth < MAX_STACK_DEPTH ? stack.depth : MAX_STACK_DEPTH;
-    key[0] = stack.thread;
-    memcpy(key + 1, stack.frames, depth * sizeof *key);
+    depth = depth < MAX_STACK_DEPTH ? depth : MAX_STACK_DEPTH;
+    key[0] = thread;
+    memcpy(key + 1, frames, depth * sizeof *key);
     size_t index;
-    if (place(b, &b->stacks, key, (1 + depth) * sizeof *key, &index) &&
-        (p->stacks = hwt_arena_grow(b->arena, p->stacks, index, sizeof stack)))
-        p->stacks[p->stack_count++] =
-            (hwt_stack){.frames = (const uint32_t *)b->stacks.items[index].key + 1,
-                        .depth = depth,
-                        .thread = stack.thread};
-    if (b->arena->failed || !p->stacks)
-        return;
-    p->stacks[index].samples += stack.samples;
-    p->stacks[index].value += stack.value;
+    if (is_new(b, &b->stacks, key, (1 + depth) * sizeof *key, &index) &&
+        (p->stacks = hwt_arena_grow(b->arena, p->stacks, index, sizeof *p->stacks)))
+        p->stacks[p->stack_count++] = (profile_stack){
+            .frames = (const uint32_t *)b->stacks.items[index].key + 1,
+            .weights = hwt_arena_array(b->arena, p->event_count, sizeof(profile_weight)),
+            .depth = (uint32_t)depth,
+            .thread = thread};
+    return (uint32_t)index;
 }
 
-static bool is_wanted(const hwt_sampled_thread *thread, const char *wanted)
+void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profile_weight weight)
 {
-    uint64_t number;
-    return !wanted || strcmp(thread->name, wanted) == 0 ||
-           (hwt_is_u64(wanted, 10, &number) && number == thread->id);
+    if (b->arena->failed)
+        return;
+    b->profile.stacks[stack].weights[event].samples += weight.samples;
+    b->profile.stacks[stack].weights[event].value += weight.value;
 }
 
-void builder_add_profile(profile_builder *b, const hwt_profile *from, const char *thread)
+void builder_add_sample(profile_builder *b, profile_sample sample)
 {
     hwt_profile *p = &b->profile;
-    bool is_first = !p->unwind;
-    p->frequency = is_first || p->frequency == from->frequency ? from->frequency : 0;
-    p->period = is_first || p->period == from->period ? from->period : 0;
-    p->unwind = intern_text(&b->texts, b->arena, from->unwind ? from->unwind : "fp");
-    p->lost += from->lost;
-    p->throttled += from->throttled;
+    if (b->keeps_time_order && !b->arena->failed &&
+        (p->samples = hwt_arena_grow(b->arena, p->samples, p->sample_count, sizeof sample)))
+        p->samples[p->sample_count++] = sample;
+}
 
-    /* Each is one more than the frame's new index, or 0 until the frame is first used. */
-    uint32_t *moved = calloc(from->frame_count + 1, sizeof *moved);
-    b->arena->failed |= !moved;
-    for (size_t s = 0; moved && s < from->stack_count && !b->arena->failed; s++) {
-        hwt_stack stack = from->stacks[s];
-        uint32_t frames[MAX_STACK_DEPTH];
-        if (!is_wanted(&from->threads[stack.thread], thread))
+static int earliest_first(const void *left, const void *right)
+{
+    const profile_sample *a = left, *b = right;
+    if (a->time_ns != b->time_ns)
+        return a->time_ns < b->time_ns ? -1 : 1;
+    if (a->stack != b->stack)
+        return a->stack < b->stack ? -1 : 1;
+    return a->event - b->event;
+}
+
+/* For each function with no file, one more than the index of the only function with a file that
+ * has its module and name; otherwise 0 or UINT32_MAX. */
+static void find_definitions(const profile_builder *b, uint32_t *definitions)
+{
+    for (uint32_t i = 0; i < b->profile.function_count; i++) {
+        const profile_function *f = &b->profile.functions[i];
+        const uint64_t key[] = {f->module, (uintptr_t)f->name, 0};
+        size_t fileless = f->file ? intern_find(&b->functions, key, sizeof key) : HWT_ABSENT;
+        if (fileless == HWT_ABSENT)
             continue;
-        for (size_t i = 0; i < stack.depth && i < MAX_STACK_DEPTH; i++) {
-            uint32_t old = stack.frames[i];
-            moved[old] = moved[old] ? moved[old] : builder_frame(b, from->frames[old]) + 1;
-            frames[i] = moved[old] - 1;
-        }
-        stack.thread = builder_thread(b, from->threads[stack.thread]);
-        stack.frames = frames;
-        builder_stack(b, stack);
+        bool is_ambiguous =
+            definitions[fileless] || f->has_namesake || b->profile.functions[fileless].has_namesake;
+        definitions[fileless] = is_ambiguous ? UINT32_MAX : i + 1;
     }
-    free(moved);
+}
+
+/* Debug information may cover only some of a function's code, such as its inlined copies. */
+static void join_fileless_functions(profile_builder *b, hwt_arena *scratch)
+{
+    hwt_profile *p = &b->profile;
+    uint32_t *definitions = hwt_arena_array(scratch, p->function_count, sizeof *definitions);
+    uint32_t *moved = hwt_arena_array(scratch, p->function_count, sizeof *moved), kept = 0;
+    if (scratch->failed)
+        return;
+    find_definitions(b, definitions);
+    for (size_t i = 0; i < p->function_count; i++) {
+        definitions[i] = definitions[i] == UINT32_MAX ? 0 : definitions[i];
+        if (!definitions[i]) {
+            moved[i] = kept;
+            p->functions[kept++] = p->functions[i];
+        }
+    }
+    p->function_count = kept;
+    for (size_t i = 0; i < p->frame_count; i++) {
+        uint32_t old = p->frames[i].function;
+        p->frames[i].function = moved[definitions[old] ? definitions[old] - 1 : old];
+    }
 }
 
 hwt_profile *builder_finish(profile_builder *b)
 {
-    hwt_profile *result = hwt_arena_array(b->arena, 1, sizeof *result);
-    if (result)
-        *result = b->profile;
-    interner *tables[] = {&b->texts, &b->frames, &b->threads, &b->stacks};
+    hwt_arena scratch = {0};
+    if (!b->arena->failed)
+        join_fileless_functions(b, &scratch);
+    b->arena->failed |= scratch.failed;
+    hwt_arena_free(&scratch);
+    interner *tables[] = {&b->texts,     &b->modules, &b->functions, &b->frames,
+                          &b->processes, &b->threads, &b->stacks};
     for (size_t i = 0; i < HWT_LENGTH(tables); i++)
         interner_free(tables[i]);
-    return b->arena->failed ? NULL : result;
+    hwt_profile *p = hwt_arena_array(b->arena, 1, sizeof *p);
+    if (b->arena->failed)
+        return NULL;
+    *p = b->profile;
+    if (p->sample_count)
+        qsort(p->samples, p->sample_count, sizeof *p->samples, earliest_first);
+    label_functions(p, b->arena);
+    return b->arena->failed ? NULL : p;
 }

@@ -1,29 +1,54 @@
-/* Making a profile in which each frame, thread and stack appears once. */
+/* Making a profile in which each module, function, frame, thread and stack appears once. */
 #ifndef CLI_PROFILE_BUILDER_H
 #define CLI_PROFILE_BUILDER_H
 
 #include "profile/intern.h"
-#include "results/profile.h"
+#include "profile/profile.h"
 
-enum { MAX_STACK_DEPTH = 1024 };
-
-/* Start from {.arena}, which also reports any lack of memory. Texts are copied. */
+/* A lack of memory shows in the arena, and then the indexes returned mean nothing. */
 typedef struct profile_builder {
     hwt_arena *arena;
     hwt_profile profile;
-    interner texts, frames, threads, stacks;
+    bool keeps_time_order; /* if false, memory grows with distinct stacks alone */
+    interner texts, modules, functions, frames, processes, threads, stacks;
 } profile_builder;
 
-uint32_t builder_frame(profile_builder *b, hwt_frame frame);
-uint32_t builder_thread(profile_builder *b, hwt_sampled_thread thread);
+/* A frame with its function and module spelt out. The members are those of the model. */
+typedef struct frame_info {
+    const char *module;
+    const char *function, *function_file;
+    const char *file;
+    uint64_t offset;
+    uint32_t line;
+    bool is_inlined, has_namesake;
+} frame_info;
 
-/* Adds the samples to those of an equal stack. Frames past MAX_STACK_DEPTH are left out. */
-void builder_stack(profile_builder *b, hwt_stack stack);
+typedef struct thread_info {
+    uint64_t pid, id;
+    const char *name;
+} thread_info;
 
-/* Adds the stacks of the threads that have this id or name; of all if thread is NULL. */
-void builder_add_profile(profile_builder *b, const hwt_profile *from, const char *thread);
+/* Starts an empty profile. Every text that is added later is copied into the arena. */
+profile_builder builder_start(hwt_arena *arena, size_t event_count);
 
-/* NULL if memory ran out. */
+/* These return the index of what they add, or of an equal that was there. */
+uint32_t builder_frame(profile_builder *b, frame_info frame);
+uint32_t builder_thread(profile_builder *b, thread_info thread);
+/* Frames past MAX_STACK_DEPTH are left out. */
+uint32_t builder_stack(profile_builder *b, uint32_t thread, const uint32_t *frames, size_t depth);
+
+/* A later command of a process replaces an earlier one, as exec does. */
+void builder_set_command(profile_builder *b, uint64_t pid, const hwt_strings *command);
+
+void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profile_weight weight);
+
+/* Keeps the sample, if the builder keeps time order. Samples may come in any order. */
+void builder_add_sample(profile_builder *b, profile_sample sample);
+
+/* Frees the builder. NULL if memory ran out. */
 hwt_profile *builder_finish(profile_builder *b);
+
+/* What builder_frame takes to make this frame again. */
+frame_info describe_frame(const hwt_profile *p, uint32_t frame);
 
 #endif

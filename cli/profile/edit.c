@@ -1,9 +1,86 @@
 #include "profile/edit.h"
 
-#include "profile/functions.h"
+#include "base/text.h"
+#include "profile/match.h"
+#include "profile/table.h"
 #include "support/errors.h"
 
 #include <string.h>
+
+static bool is_wanted(const profile_thread *thread, const char *wanted)
+{
+    uint64_t number;
+    return !wanted || strcmp(thread->name, wanted) == 0 ||
+           (hwt_is_u64(wanted, 10, &number) && number == thread->id);
+}
+
+static void add_sampling(profile_builder *b, const hwt_measurement *m)
+{
+    profile_event *sum = b->profile.events;
+    const profile_event *added = &m->profile->events[m->profile_event];
+    bool is_first = !b->profile.unwind;
+    sum->frequency = is_first || sum->frequency == added->frequency ? added->frequency : 0;
+    sum->period = is_first || sum->period == added->period ? added->period : 0;
+    sum->lost += added->lost;
+    sum->throttled += added->throttled;
+    b->profile.unwind = hwt_arena_copy(b->arena, m->profile->unwind ? m->profile->unwind : "fp");
+}
+
+/* `same` is the builder's function that the frame's own matches, or HWT_ABSENT. */
+static uint32_t copy_frame(profile_builder *b, frame_info frame, size_t same)
+{
+    if (same != HWT_ABSENT) {
+        const profile_function *f = &b->profile.functions[same];
+        const char *module = module_of(&b->profile, f);
+        if (frame.function && strcmp(module, frame.module) != 0)
+            frame.offset = NO_OFFSET;
+        frame.module = module;
+        frame.function_file = f->file;
+    }
+    return builder_frame(b, frame);
+}
+
+static uint32_t copy_thread(profile_builder *b, const hwt_profile *from, uint32_t index)
+{
+    const profile_thread *thread = &from->threads[index];
+    const profile_process *process = &from->processes[thread->process];
+    size_t known = b->profile.process_count;
+    uint32_t copy = builder_thread(b, (thread_info){process->pid, thread->id, thread->name});
+    if (b->profile.process_count > known)
+        builder_set_command(b, process->pid, &process->command);
+    return copy;
+}
+
+/* Adds the measurement's event to the builder's only one, from the threads that have this id or
+ * name; from all if thread is NULL. */
+static void add_profile(profile_builder *b, const hwt_measurement *m, const char *thread)
+{
+    const hwt_profile *from = m->profile;
+    if (b->arena->failed)
+        return;
+    add_sampling(b, m);
+    hwt_arena scratch = {0};
+    const size_t *same = match_functions(from, &b->profile, NO_RENAMED_PROGRAM, &scratch);
+    /* Each is one more than the frame's new index, or 0 until the frame is first used. */
+    uint32_t *moved = hwt_arena_array(&scratch, from->frame_count, sizeof *moved);
+    b->arena->failed |= scratch.failed;
+    for (size_t s = 0; s < from->stack_count && !b->arena->failed; s++) {
+        const profile_stack *stack = &from->stacks[s];
+        if (!is_wanted(&from->threads[stack->thread], thread))
+            continue;
+        uint32_t frames[MAX_STACK_DEPTH];
+        for (size_t i = 0; i < stack->depth && !b->arena->failed; i++) {
+            uint32_t old = stack->frames[i];
+            if (!moved[old])
+                moved[old] =
+                    1 + copy_frame(b, describe_frame(from, old), same[from->frames[old].function]);
+            frames[i] = moved[old] - 1;
+        }
+        uint32_t copy = builder_stack(b, copy_thread(b, from, stack->thread), frames, stack->depth);
+        builder_add_weight(b, copy, 0, stack->weights[m->profile_event]);
+    }
+    hwt_arena_free(&scratch);
+}
 
 int profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *added,
                    const char *path, hwtally_error *err)
@@ -25,8 +102,9 @@ int profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *add
             p->count = 0;
             return hwt_fail_no_memory(err);
         }
-        p->builders[index].arena = arena;
-        builder_add_profile(&p->builders[index], m->profile, NULL);
+        if (!p->builders[index].arena)
+            p->builders[index] = builder_start(arena, 1);
+        add_profile(&p->builders[index], m, NULL);
     }
     return HWTALLY_OK;
 }
@@ -46,14 +124,13 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         hwt_measurement *m = &results->measurements.items[i];
         if (!m->profile)
             continue;
-        profile_builder b = {.arena = &results->arena};
-        builder_add_profile(&b, m->profile, thread);
+        profile_builder b = builder_start(&results->arena, 1);
+        add_profile(&b, m, thread);
+        m->profile_event = 0;
         if (!(m->profile = builder_finish(&b)))
             return hwt_fail_no_memory(err);
         is_found |= m->profile->stack_count > 0;
-        m->events->sum = 0;
-        for (size_t s = 0; s < m->profile->stack_count; s++)
-            m->events->sum += (hwt_u128)m->profile->stacks[s].value * m->events->divisor;
+        m->events->sum = (hwt_u128)sum_of(m->profile, 0).value * m->events->divisor;
         m->events->runs = NULL;
         m->events->run_count = 0;
         m->sources.count = 0;
@@ -63,51 +140,4 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         return fail_usage(err, "give an id or a name as the report without --thread lists them",
                           "no sample is from a thread '%.200s'", thread);
     return HWTALLY_OK;
-}
-
-static bool has_module(const hwt_profile *p, const char *name)
-{
-    for (size_t i = 0; i < p->frame_count; i++)
-        if (strcmp(base_name(p->frames[i].module), name) == 0)
-            return true;
-    return false;
-}
-
-static bool is_shared_library(const char *name)
-{
-    return *name == '[' || strstr(name, ".so.") || hwt_ends_with_fold(name, ".so") ||
-           hwt_ends_with_fold(name, ".dylib");
-}
-
-/* The one program that has named functions in p and is not in the other profile, or NULL. */
-static const char *own_program(const hwt_profile *p, const hwt_profile *other)
-{
-    const char *found = NULL, *previous = NULL;
-    for (size_t i = 0; i < p->frame_count; i++) {
-        const char *module = p->frames[i].module;
-        if (!p->frames[i].function || is_shared_library(base_name(module)) ||
-            hwt_same_text(module, previous) || hwt_same_text(module, found))
-            continue;
-        previous = module;
-        if (has_module(other, base_name(module)))
-            continue;
-        if (found)
-            return NULL;
-        found = module;
-    }
-    return found;
-}
-
-void profiles_match_programs(hwt_profile *old, const hwt_profile *new, hwt_results *results)
-{
-    const char *before = own_program(old, new), *after = own_program(new, old);
-    if (!before || !after)
-        return;
-    for (size_t i = 0; i < old->frame_count; i++)
-        if (old->frames[i].function && strcmp(old->frames[i].module, before) == 0)
-            old->frames[i].module = after;
-    char text[640];
-    hwt_format(text, sizeof text, "'%.255s' is taken for an earlier build of '%.255s'",
-               base_name(before), base_name(after));
-    hwt_strings_add_once(&results->arena, &results->warnings, text);
 }

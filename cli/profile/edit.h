@@ -1,4 +1,4 @@
-/* Adding saved profiles together, taking one thread out, and lining two up. */
+/* Adding saved profiles together, and taking one thread out. */
 #ifndef CLI_PROFILE_EDIT_H
 #define CLI_PROFILE_EDIT_H
 
@@ -20,9 +20,5 @@ void profiles_finish_merging(profile_merger *p, hwt_merger *merger);
 
 /* Leaves in each profile the threads that have this id or name. */
 int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error *err);
-
-/* If two builds of a program have different file names, gives the old one's functions to the new
- * one's module so that they match, and says so in the results' warnings. */
-void profiles_match_programs(hwt_profile *old, const hwt_profile *new, hwt_results *results);
 
 #endif

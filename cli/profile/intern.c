@@ -1,5 +1,8 @@
 #include "profile/intern.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 static uint64_t hash_bytes(const unsigned char *bytes, size_t size)
@@ -53,6 +56,28 @@ const char *intern_text(interner *table, hwt_arena *arena, const char *text)
 {
     size_t index = text ? intern(table, arena, text, strlen(text)) : HWT_ABSENT;
     return index != HWT_ABSENT ? table->items[index].key : text ? "" : NULL;
+}
+
+size_t intern_names(interner *table, hwt_arena *arena, const char *module, const char *function,
+                    const char *file, uint64_t number)
+{
+    const char *const texts[] = {module, function, file};
+    size_t size = sizeof number;
+    for (size_t i = 0; i < HWT_LENGTH(texts); i++)
+        size += texts[i] ? strlen(texts[i]) + 2 : 1;
+    char *key = malloc(size);
+    arena->failed |= !key;
+    if (!key)
+        return HWT_ABSENT;
+    memcpy(key, &number, sizeof number);
+    char *at = key + sizeof number;
+    for (size_t i = 0; i < HWT_LENGTH(texts); i++) {
+        *at++ = texts[i] ? '+' : '-';
+        at = texts[i] ? stpcpy(at, texts[i]) + 1 : at;
+    }
+    size_t index = intern(table, arena, key, size);
+    free(key);
+    return index;
 }
 
 void interner_free(interner *table)

@@ -24,6 +24,10 @@ size_t intern_find(const interner *table, const void *key, size_t size);
 /* One copy of each text, so that equal texts are equal pointers. NULL stays NULL. */
 const char *intern_text(interner *table, hwt_arena *arena, const char *text);
 
+/* Numbers a key of three texts, of which any may be NULL, and a number. */
+size_t intern_names(interner *table, hwt_arena *arena, const char *module, const char *function,
+                    const char *file, uint64_t number);
+
 /* The keys stay in the arena. */
 void interner_free(interner *table);
 

@@ -46,7 +46,7 @@ size_t store_module(sample_store *store, const char *path, uint64_t identity)
     return store->module_count++;
 }
 
-static uint32_t thread_of(sample_store *store, const hwt_sampled_thread *thread)
+static uint32_t thread_of(sample_store *store, const thread_info *thread)
 {
     thread_key key = {thread->pid, thread->id, ""};
     hwt_copy(key.name, sizeof key.name, thread->name);
@@ -164,9 +164,9 @@ static void name_the_rest(const sample_store *store, naming *names, profile_buil
         if (!frame)
             continue;
         bool has_no_places = strcmp(path, KERNEL_MODULE) == 0 || strcmp(path, UNKNOWN_MODULE) == 0;
-        *frame = builder_frame(b, (hwt_frame){.function = has_no_places ? path : NULL,
-                                              .module = path,
-                                              .offset = place->offset});
+        *frame = builder_frame(b, (frame_info){.function = has_no_places ? path : NULL,
+                                               .module = path,
+                                               .offset = place->offset});
         names[i] = (naming){frame, 1};
     }
 }
@@ -174,16 +174,18 @@ static void name_the_rest(const sample_store *store, naming *names, profile_buil
 /* Once a function has called another, the link register points back into the function itself. */
 static bool is_a_caller(const profile_builder *b, const naming *link, const naming *leaf)
 {
-    const char *caller = b->profile.frames[link->frames[link->count - 1]].function;
-    const char *callee = b->profile.frames[leaf->frames[leaf->count - 1]].function;
+    const char *caller = function_of(&b->profile, link->frames[link->count - 1])->name;
+    const char *callee = function_of(&b->profile, leaf->frames[leaf->count - 1])->name;
     return caller && callee && caller != callee;
 }
 
 void store_build(const sample_store *store, naming *names, profile_builder *b)
 {
     name_the_rest(store, names, b);
-    b->profile.lost = store->lost;
-    b->profile.throttled = store->throttled;
+    if (b->arena->failed)
+        return;
+    b->profile.events->lost = store->lost;
+    b->profile.events->throttled = store->throttled;
     for (size_t s = 0; s < store->stacks.count && !b->arena->failed; s++) {
         const uint32_t *words = store->stacks.items[s].key;
         const uint32_t *locations = words + offsetof(stack_key, locations) / sizeof *words;
@@ -197,10 +199,9 @@ void store_build(const sample_store *store, naming *names, profile_builder *b)
             for (size_t f = 0; f < n->count && depth < MAX_STACK_DEPTH; f++)
                 frames[depth++] = n->frames[f];
         }
-        uint32_t who =
-            builder_thread(b, (hwt_sampled_thread){thread->pid, thread->id, thread->name});
-        builder_stack(
-            b, (hwt_stack){frames, depth, who, store->totals[s].samples, store->totals[s].value});
+        uint32_t who = builder_thread(b, (thread_info){thread->pid, thread->id, thread->name});
+        builder_add_weight(b, builder_stack(b, who, frames, depth), 0,
+                           (profile_weight){store->totals[s].samples, store->totals[s].value});
     }
 }
 

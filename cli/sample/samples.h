@@ -10,9 +10,6 @@
 
 enum { MAX_RAW_DEPTH = 512 };
 
-#define KERNEL_MODULE "[kernel]"
-#define UNKNOWN_MODULE "[unknown]"
-
 typedef struct module {
     const char *path;  /* or a word in brackets */
     uint64_t identity; /* tells apart modules with one path: an inode, or the pid of a JIT */
@@ -24,7 +21,7 @@ typedef struct location {
 } location;
 
 typedef struct raw_sample {
-    hwt_sampled_thread thread;
+    thread_info thread;
     const space *space;        /* or NULL */
     const uint64_t *addresses; /* the instruction, and then the return addresses */
     size_t depth;

@@ -1,6 +1,7 @@
 #include "views/profile.h"
 
-#include "profile/functions.h"
+#include "profile/names.h"
+#include "profile/table.h"
 #include "support/errors.h"
 #include "text/quantity.h"
 #include "text/table.h"
@@ -25,13 +26,10 @@ bool has_profile(const hwt_results *results)
 
 void print_profile_heading(const hwt_terminal *term, const char *label, const hwt_measurement *m)
 {
-    const hwt_profile *p = m->profile;
+    const profile_event *p = &m->profile->events[m->profile_event];
     const hwt_tally *event = m->events;
-    uint64_t samples = 0, value = 0;
-    for (size_t i = 0; i < p->stack_count; i++) {
-        samples += p->stacks[i].samples;
-        value += p->stacks[i].value;
-    }
+    profile_sum sum = sum_of(m->profile, m->profile_event);
+    uint64_t samples = sum.samples, value = sum.value;
     char name[1024], rate[64] = "";
     hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - strlen(label));
     hwt_put(term, HWT_DIM, label);
@@ -59,21 +57,22 @@ void print_profile_heading(const hwt_terminal *term, const char *label, const hw
 
 static void add_share(hwt_table *table, hwt_style style, const profile_table *t, uint64_t value)
 {
-    hwt_table_cell(table, style, "%s", hwt_percentage((double)value / (double)t->value, 1).number);
+    hwt_table_cell(table, style, "%s",
+                   hwt_percentage((double)value / (double)t->sum.value, 1).number);
     char error[HWT_NUMBER_SIZE];
-    hwt_format_fixed(error, 100 * share_error(t, value), 1);
+    hwt_format_fixed(error, 100 * share_error(&t->sum, value), 1);
     hwt_table_cell(table, HWT_DIM, "\u00b1%s", error);
 }
 
 static void add_function(hwt_table *table, const profile_row *row)
 {
     char label[1024], module_name[256];
-    hwt_shorten(module_name, sizeof module_name, base_name(row->frame->module), MODULE_WIDTH);
+    hwt_shorten(module_name, sizeof module_name, base_name(row->module), MODULE_WIDTH);
     hwt_shorten(label, sizeof label, row->label,
                 HWT_TERMINAL_WIDTH - FIGURES_WIDTH - MODULE_WIDTH - 2);
     hwt_table_cell(table, HWT_PLAIN, "%s", label);
     hwt_table_cell(table, HWT_DIM, "%s",
-                   row->frame->function && *module_name != '[' ? module_name : "");
+                   row->function->name && *module_name != '[' ? module_name : "");
 }
 
 static void add_titles(hwt_table *table, const char *const *titles, size_t count)
@@ -94,7 +93,6 @@ static void print_functions(const hwt_terminal *term, profile_table *t, size_t m
 {
     static const char *const titles[] = {"self", "", "total", "", "function", "module"};
     hwt_table table = {.layout = "r-r-ll"};
-    table_sort(t);
     add_titles(&table, titles, HWT_LENGTH(titles));
     size_t used = 0;
     for (size_t i = 0; i < t->count; i++) {
@@ -109,13 +107,6 @@ static void print_functions(const hwt_terminal *term, profile_table *t, size_t m
     print_rest(term, used, most_rows);
 }
 
-/* A C++ name matches without its parameters too. */
-static bool is_named(const char *label, const char *wanted)
-{
-    size_t length = strlen(wanted);
-    return strncmp(label, wanted, length) == 0 && (label[length] == '\0' || label[length] == '(');
-}
-
 static int fail_to_find(const profile_table *t, const char *wanted, hwtally_error *err)
 {
     hwt_suggestions suggestions = {.wanted = wanted};
@@ -127,31 +118,19 @@ static int fail_to_find(const profile_table *t, const char *wanted, hwtally_erro
     return fail_usage(err, remedy, "no sample is in a function named '%.300s'", wanted);
 }
 
-/* Each stack goes to whoever made the outermost call, so that recursion is not its own caller. */
-static int print_callers(const hwt_terminal *term, const hwt_profile *p, profile_table *t,
-                         const profile_options *given, hwtally_error *err)
+static int print_callers(const hwt_terminal *term, const profile_table *t,
+                         const profile_table *functions, const profile_options *given,
+                         hwtally_error *err)
 {
-    uint64_t total = 0, with_caller = 0;
-    for (size_t i = 0; i < t->count; i++)
-        t->rows[i].self = t->rows[i].total = 0;
-    for (const hwt_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++) {
-        size_t depth = stack->depth;
-        while (depth > 0 &&
-               !is_named(t->rows[t->row_of_frame[stack->frames[depth - 1]]].label, given->callers))
-            depth--;
-        total += depth ? stack->value : 0;
-        if (depth == 0 || depth == stack->depth)
-            continue;
-        t->rows[t->row_of_frame[stack->frames[depth]]].self += stack->value;
-        with_caller += stack->value;
-    }
+    uint64_t total = t->callee_total;
+    if (t->arena.failed)
+        return hwt_fail_no_memory(err);
     if (total == 0)
-        return fail_to_find(t, given->callers, err);
+        return fail_to_find(functions, given->callers, err);
     hwt_paragraph(term, HWT_BOLD, "  Callers: ", "%s is in %s of the profile, called from",
-                  given->callers, hwt_percentage((double)total / (double)t->value, 1).number);
+                  given->callers, hwt_percentage((double)total / (double)t->sum.value, 1).number);
     static const char *const titles[] = {"share", "", "caller", "module"};
     hwt_table table = {.layout = "r-ll"};
-    table_sort(t);
     add_titles(&table, titles, HWT_LENGTH(titles));
     size_t used = 0;
     for (; used < t->count && t->rows[used].self; used++) {
@@ -161,9 +140,9 @@ static int print_callers(const hwt_terminal *term, const hwt_profile *p, profile
         add_share(&table, HWT_BOLD, t, t->rows[used].self);
         add_function(&table, &t->rows[used]);
     }
-    if (total > with_caller) {
+    if (t->without_caller) {
         hwt_table_row(&table);
-        add_share(&table, HWT_BOLD, t, total - with_caller);
+        add_share(&table, HWT_BOLD, t, t->without_caller);
         hwt_table_cell(&table, HWT_DIM, "(the stack ends here)");
     }
     hwt_table_print(&table, term);
@@ -171,29 +150,22 @@ static int print_callers(const hwt_terminal *term, const hwt_profile *p, profile
     return HWTALLY_OK;
 }
 
-static void print_threads(const hwt_terminal *term, const hwt_profile *p, profile_table *t)
+static void print_threads(const hwt_terminal *term, const hwt_measurement *m)
 {
-    uint64_t *values =
-        p->thread_count > 1 ? hwt_arena_array(&t->arena, p->thread_count, sizeof *values) : NULL;
-    if (!values)
+    const hwt_profile *p = m->profile;
+    if (p->thread_count < 2)
         return;
-    for (size_t i = 0; i < p->stack_count; i++)
-        values[p->stacks[i].thread] += p->stacks[i].value;
+    profile_table t = table_by_thread(p, m->profile_event);
     static const char *const titles[] = {"share", "", "thread", "id"};
     hwt_table table = {.layout = "r-lr"};
     add_titles(&table, titles, HWT_LENGTH(titles));
-    for (size_t shown = 0; shown < THREADS_SHOWN && shown < p->thread_count; shown++) {
-        size_t busiest = 0;
-        for (size_t i = 1; i < p->thread_count; i++)
-            busiest = values[i] > values[busiest] ? i : busiest;
-        if (values[busiest] == 0)
-            break;
+    for (size_t i = 0; i < THREADS_SHOWN && i < t.count; i++) {
         hwt_table_row(&table);
-        add_share(&table, HWT_PLAIN, t, values[busiest]);
-        hwt_table_cell(&table, HWT_PLAIN, "%s", p->threads[busiest].name);
-        hwt_table_cell(&table, HWT_DIM, "%" PRIu64, p->threads[busiest].id);
-        values[busiest] = 0;
+        add_share(&table, HWT_PLAIN, &t, t.rows[i].self);
+        hwt_table_cell(&table, HWT_PLAIN, "%s", t.rows[i].label);
+        hwt_table_cell(&table, HWT_DIM, "%" PRIu64, t.rows[i].thread->id);
     }
+    table_free(&t);
     hwt_table_print(&table, term);
     if (p->thread_count > THREADS_SHOWN)
         hwt_paragraph(term, HWT_DIM, "  and ", "%zu more threads", p->thread_count - THREADS_SHOWN);
@@ -205,15 +177,18 @@ static int print_profile(const hwt_terminal *term, const hwt_measurement *m,
 {
     print_profile_heading(term, "  ", m);
     putc('\n', term->out);
-    profile_table t = table_by_function(m->profile);
+    profile_table t = table_by_function(m->profile, m->profile_event);
     int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
-    if (!code && given->callers)
-        code = print_callers(term, m->profile, &t, given, err);
-    if (!code && t.value > 0 && given->lines)
-        code = print_lines(term, m->profile, rows_wanted(given), err);
-    if (!code && t.value > 0 && !given->lines && !given->callers) {
+    if (!code && given->callers) {
+        profile_table callers = table_by_caller(m->profile, m->profile_event, given->callers);
+        code = print_callers(term, &callers, &t, given, err);
+        table_free(&callers);
+    }
+    if (!code && t.sum.value > 0 && given->lines)
+        code = print_lines(term, m, rows_wanted(given), err);
+    if (!code && t.sum.value > 0 && !given->lines && !given->callers) {
         print_functions(term, &t, rows_wanted(given));
-        print_threads(term, m->profile, &t);
+        print_threads(term, m);
     }
     table_free(&t);
     return code;

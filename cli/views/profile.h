@@ -2,7 +2,7 @@
 #ifndef CLI_VIEWS_PROFILE_H
 #define CLI_VIEWS_PROFILE_H
 
-#include "results/profile.h"
+#include "profile/profile.h"
 #include "text/notes.h"
 
 typedef struct profile_options {
@@ -20,7 +20,7 @@ bool has_profile(const hwt_results *results);
 /* What the rest of this folder's printers share. */
 size_t rows_wanted(const profile_options *given);
 void print_profile_heading(const hwt_terminal *term, const char *label, const hwt_measurement *m);
-int print_lines(const hwt_terminal *term, const hwt_profile *profile, size_t most_rows,
+int print_lines(const hwt_terminal *term, const hwt_measurement *m, size_t most_rows,
                 hwtally_error *err);
 int print_profile_diff(const hwt_terminal *term, const hwt_measurement *old,
                        const hwt_measurement *new, size_t most_rows, hwtally_error *err);

@@ -2,7 +2,8 @@
 #include "views/profile.h"
 
 #include "base/file.h"
-#include "profile/functions.h"
+#include "profile/names.h"
+#include "profile/table.h"
 #include "support/invoker.h"
 #include "text/quantity.h"
 
@@ -38,12 +39,12 @@ static bool read_line(const char *path, uint32_t line, char *out, size_t size)
 
 static void print_line(const hwt_terminal *term, const profile_table *t, const profile_row *row)
 {
-    const hwt_frame *frame = row->frame;
+    const profile_frame *frame = row->frame;
     char figure[HWT_NUMBER_SIZE + 16], error[HWT_NUMBER_SIZE], text[1024], shortened[1024];
     hwt_format(figure, sizeof figure, "%8s",
-               hwt_percentage((double)row->self / (double)t->value, 1).number);
+               hwt_percentage((double)row->self / (double)t->sum.value, 1).number);
     hwt_put(term, HWT_BOLD, figure);
-    hwt_format_fixed(error, 100 * share_error(t, row->self), 1);
+    hwt_format_fixed(error, 100 * share_error(&t->sum, row->self), 1);
     hwt_format(figure, sizeof figure, " \u00b1%-5s  ", error);
     hwt_put(term, HWT_DIM, figure);
     if (frame->file && frame->line)
@@ -63,12 +64,11 @@ static void print_line(const hwt_terminal *term, const profile_table *t, const p
     putc('\n', term->out);
 }
 
-int print_lines(const hwt_terminal *term, const hwt_profile *profile, size_t most_rows,
+int print_lines(const hwt_terminal *term, const hwt_measurement *m, size_t most_rows,
                 hwtally_error *err)
 {
-    profile_table t = table_by_line(profile);
+    profile_table t = table_by_line(m->profile, m->profile_event);
     const profile_row *hottest = NULL; /* outside the kernel and unknown code */
-    table_sort(&t);
     hwt_put(term, HWT_DIM, "    self         line");
     putc('\n', term->out);
     for (size_t i = 0; i < t.count && i < most_rows && t.rows[i].self; i++) {
@@ -80,7 +80,7 @@ int print_lines(const hwt_terminal *term, const hwt_profile *profile, size_t mos
         hwt_paragraph(
             term, HWT_YELLOW, "  Note: ",
             "to get lines in %.200s, build with -g or install its debug symbols, and record again",
-            base_name(hottest->frame->module));
+            base_name(hottest->module));
     putc('\n', term->out);
     int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     table_free(&t);

@@ -77,7 +77,10 @@ typedef struct hwt_measurement {
 
     hwt_measurements sources; /* once merged: each file's own totals */
     bool is_old;              /* the earlier side of a diff */
-    struct hwt_profile *profile;
+
+    /* Profiles, which only the command makes. */
+    const struct hwt_profile *profile;
+    size_t profile_event; /* which of the profile's events this measurement is of */
 } hwt_measurement;
 
 typedef enum hwt_verdict { HWT_INCONCLUSIVE, HWT_SAME, HWT_BETTER, HWT_WORSE } hwt_verdict;

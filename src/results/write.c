@@ -4,7 +4,6 @@
 #include "results/compare.h"
 #include "results/cores.h"
 #include "results/output.h"
-#include "results/profile.h"
 
 #include <math.h>
 
@@ -197,7 +196,8 @@ static void write_command_facts(hwt_json *json, const hwt_measurement *measureme
     hwt_json_close(json, '}');
 }
 
-static void write_measurement(hwt_json *json, const hwt_measurement *measurement)
+static void write_measurement(hwt_json *json, const hwt_measurement *measurement,
+                              hwt_member_writer *write_more)
 {
     hwt_kind kind = measurement->kind;
     hwt_json_open(json, NULL, '{');
@@ -217,8 +217,8 @@ static void write_measurement(hwt_json *json, const hwt_measurement *measurement
     write_parts(json, "cpus", &measurement->cpus, kind);
     write_parts(json, "intervals", &measurement->intervals, kind);
     write_parts(json, "sources", &measurement->sources, kind);
-    if (measurement->profile)
-        hwt_profile_write(json, measurement->profile);
+    if (write_more)
+        write_more(json, measurement);
     hwt_json_close(json, '}');
 }
 
@@ -260,6 +260,11 @@ static void write_machine(hwt_json *json, const hwt_machine *machine)
 
 void hwt_results_write(const hwt_results *results, FILE *out)
 {
+    hwt_results_write_with(results, out, NULL);
+}
+
+void hwt_results_write_with(const hwt_results *results, FILE *out, hwt_member_writer *write_more)
+{
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
     hwt_json_string(&json, "format", "hwtally");
@@ -268,7 +273,7 @@ void hwt_results_write(const hwt_results *results, FILE *out)
     write_machine(&json, &results->machine);
     hwt_json_open(&json, "measurements", '[');
     for (size_t i = 0; i < results->measurements.count; i++)
-        write_measurement(&json, &results->measurements.items[i]);
+        write_measurement(&json, &results->measurements.items[i], write_more);
     hwt_json_close(&json, ']');
     if (results->comparison_count) {
         hwt_json_open(&json, "comparisons", '[');

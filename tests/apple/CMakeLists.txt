@@ -23,7 +23,7 @@ foreach(topic passes real_databases)
 endforeach()
 
 # The command's store of samples and its decoder need nothing else of the command.
-set(profile profile/builder.c profile/intern.c sample/samples.c sample/darwin/decoder.c
+set(profile profile/builder.c profile/intern.c profile/names.c sample/samples.c sample/darwin/decoder.c
             symbols/spaces.c symbols/darwin/mappings.c measure/darwin/thread_ids.c)
 list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 hwtally_add_test(apple_samples SOURCES test_samples.c ${profile} LIBRARIES apple_test_support)

@@ -1,6 +1,8 @@
 /* The store of samples at its limits, and the decoder on records that the model never writes. */
-#include "mac.h"
 #include "sample/darwin/decoder.h"
+
+/* After the product's headers, whose parameters would shadow its `err`. */
+#include "mac.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -23,7 +25,7 @@ static int forget(void **state)
 /* With no symbols, so that each frame is an offset. Valid until the store is freed. */
 static const hwt_profile *built(void)
 {
-    profile_builder builder = {.arena = &store.arena};
+    profile_builder builder = builder_start(&store.arena, 1);
     naming *names = hwt_arena_array(&store.arena, store.locations.count, sizeof *names);
     assert_non_null(names);
     store_build(&store, names, &builder);
@@ -40,9 +42,9 @@ TEST(threads_past_4096_share_a_row_and_keep_their_samples)
     const hwt_profile *profile = built();
     assert_int_equal(profile->thread_count, 4097);
     assert_int_equal(profile->stack_count, 4097);
-    assert_int_equal(profile->stacks[4095].value, 2 * 4096);
+    assert_int_equal(profile->stacks[4095].weights[0].value, 2 * 4096);
     assert_string_equal(profile->threads[profile->stacks[4096].thread].name, "[other threads]");
-    assert_int_equal(profile->stacks[4096].value, 2 * (4097 + 4098 + 4099));
+    assert_int_equal(profile->stacks[4096].weights[0].value, 2 * (4097 + 4098 + 4099));
 }
 
 TEST(a_stack_keeps_its_innermost_512_frames)
@@ -57,7 +59,7 @@ TEST(a_stack_keeps_its_innermost_512_frames)
         store_add(&store, &(raw_sample){{1, 1, "main"}, s, addresses, depth, .count = 1});
     const hwt_profile *profile = built();
     assert_int_equal(profile->stack_count, 1);
-    assert_int_equal(profile->stacks[0].samples, 2);
+    assert_int_equal(profile->stacks[0].weights[0].samples, 2);
     assert_int_equal(profile->stacks[0].depth, 512);
     assert_int_equal(profile->frames[profile->stacks[0].frames[511]].offset, 4 * 511 - 1);
 }

@@ -164,7 +164,7 @@ static void name_program(const sample_store *store, naming *names, profile_build
         is_asking_atos = false;
     }
     for (size_t i = 0; i < b->profile.frame_count; i++) {
-        const hwt_frame *frame = &b->profile.frames[i];
+        frame_info info = describe_frame(&b->profile, (uint32_t)i), *frame = &info;
         CHECK(*frame->function && !strchr(frame->function, '\n') && !frame->file == !frame->line);
     }
 }
@@ -186,7 +186,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sample_store store = {0};
     expectation e = decode(&store, text);
 
-    profile_builder b = {.arena = &store.arena};
+    profile_builder b = builder_start(&store.arena, 1);
     naming *names = hwt_arena_array(&store.arena, store.locations.count, sizeof *names);
     name_program(&store, names, &b);
     sample_totals totals = check_profile(&store, names, &b);

@@ -109,7 +109,8 @@ static void write_record(kernel *k, const char *line, unsigned char *ring)
 static void check_samples(const kernel *k, sample_store *store)
 {
     naming *names = hwt_arena_array(&store->arena, store->locations.count, sizeof *names);
-    sample_totals totals = check_profile(store, names, &(profile_builder){.arena = &store->arena});
+    profile_builder b = builder_start(&store->arena, 1);
+    sample_totals totals = check_profile(store, names, &b);
     CHECK(k->reader.queued == 0);
     CHECK(k->reader.is_garbled ? totals.samples <= k->samples : totals.samples == k->samples);
     CHECK(!k->reader.period || totals.value == totals.samples * k->reader.period);

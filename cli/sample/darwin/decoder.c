@@ -161,7 +161,7 @@ static void book(decoder *d, traced_thread *thread, raw_sample sample)
     if (!*process->name &&
         hwt_os_process_name((pid_t)process->pid, process->name, sizeof process->name))
         process->name[0] = '\0';
-    sample.thread = (hwt_sampled_thread){process->pid, thread->id, process->name};
+    sample.thread = (thread_info){process->pid, thread->id, process->name};
     const uint64_t counts[] = {thread->waiting - thread->waiting_in_kernel,
                                thread->waiting_in_kernel};
     for (size_t in_kernel = 0; in_kernel < HWT_LENGTH(counts) && !process->is_launcher;

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,7 +25,7 @@ enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16, ENTRY_SIZE = 20, WIDE_
  *     NAME (in MODULE) + OFFSET
  *     0xADDRESS, with or without the rest, or an empty line: these name nothing
  */
-static bool parse_line(char *line, hwt_frame *frame)
+static bool parse_line(char *line, frame_info *frame)
 {
     char *in = strstr(line, " (in ");
     if (!in || in == line || strncmp(line, "0x", 2) == 0)
@@ -133,7 +134,7 @@ typedef struct batch {
  * line is empty too if atos knows nothing. */
 static void read_answers(batch *q, FILE *output)
 {
-    hwt_frame pending[MOST_INLINED];
+    frame_info pending[MOST_INLINED];
     size_t depth = 0, lines = 0, room = 0;
     char *line = NULL;
     hwt_arena texts = {0};
@@ -141,7 +142,7 @@ static void read_answers(batch *q, FILE *output)
         has_more = getline(&line, &room, output) > 0;
         if (has_more && (*line != '\n' || lines == 0)) {
             char *copy = hwt_arena_copy_part(&texts, line, strcspn(line, "\n"));
-            hwt_frame frame = {.module = q->module->path, .is_inlined = true};
+            frame_info frame = {.module = q->module->path, .is_inlined = true};
             if (copy && parse_line(copy, &frame)) {
                 /* The real function comes last, and must not be the one left out. */
                 depth -= depth == MOST_INLINED;

@@ -28,8 +28,8 @@ static naming name_system_function(uint64_t address, profile_builder *b)
     uint32_t *frame = hwt_arena_array(b->arena, 1, sizeof *frame);
     char *plain = demangle(found.dli_sname);
     if (frame)
-        *frame = builder_frame(
-            b, (hwt_frame){.function = plain ? plain : found.dli_sname, .module = found.dli_fname});
+        *frame = builder_frame(b, (frame_info){.function = plain ? plain : found.dli_sname,
+                                               .module = found.dli_fname});
     free(plain);
     return (naming){frame, frame != NULL};
 }

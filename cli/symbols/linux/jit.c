@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,7 +76,7 @@ void name_jit_locations(const sample_store *store, const size_t *locations, size
              store_location(store, locations[i])->offset - start < size;
              i++) {
             if (!frame && (frame = hwt_arena_array(b->arena, 1, sizeof *frame)))
-                *frame = builder_frame(b, (hwt_frame){.function = name, .module = m->path});
+                *frame = builder_frame(b, (frame_info){.function = name, .module = m->path});
             names[locations[i]] = (naming){frame, frame != NULL};
         }
     }

@@ -97,7 +97,7 @@ static const char *symbol_at(const namer *n, uint64_t address)
     return name && *name && offset < symbol.st_size ? name : NULL;
 }
 
-static uint32_t add_frame(const namer *n, hwt_frame frame)
+static uint32_t add_frame(const namer *n, frame_info frame)
 {
     char path[4096], name[4096];
     const char *folder =
@@ -115,7 +115,7 @@ static uint32_t add_frame(const namer *n, hwt_frame frame)
     return index;
 }
 
-static void move_to_call_site(const namer *n, Dwarf_Die *inlined, hwt_frame *frame)
+static void move_to_call_site(const namer *n, Dwarf_Die *inlined, frame_info *frame)
 {
     Dwarf_Files *files;
     Dwarf_Word file, line;
@@ -128,7 +128,7 @@ static void move_to_call_site(const namer *n, Dwarf_Die *inlined, hwt_frame *fra
 
 static naming name_address(namer *n, uint64_t address, uint64_t offset)
 {
-    hwt_frame frame = {.module = n->module->path, .offset = offset};
+    frame_info frame = {.module = n->module->path, .offset = offset};
     n->scope_count = 0;
     find_unit(n, address);
     if (n->unit)

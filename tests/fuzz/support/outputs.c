@@ -1,8 +1,7 @@
 #include "support/outputs.h"
 
 #include "formats/exports.h"
-#include "results/profile.h"
-#include "results/write.h"
+#include "profile/profile.h"
 #include "support/fuzz.h"
 
 #include <jansson.h>
@@ -91,7 +90,7 @@ static void check_folded(char *text, const hwt_profile *profile)
         for (; (line = strchr(line, ';')); line++)
             depth++;
         CHECK(rest && number && depth == profile->stacks[i].depth);
-        CHECK(next_number(&number) == profile->stacks[i].value);
+        CHECK(next_number(&number) == profile->stacks[i].weights[0].value);
     }
     CHECK(!*rest);
     free(text);

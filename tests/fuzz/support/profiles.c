@@ -10,16 +10,16 @@ sample_totals check_profile(const sample_store *store, naming *names, profile_bu
     CHECK(profile && profile->stack_count <= store->stacks.count);
     sample_totals totals = {0};
     for (size_t i = 0; i < profile->stack_count; i++) {
-        const hwt_stack *stack = &profile->stacks[i];
-        CHECK(stack->samples > 0 && stack->thread < profile->thread_count);
+        const profile_stack *stack = &profile->stacks[i];
+        CHECK(stack->weights->samples > 0 && stack->thread < profile->thread_count);
         CHECK(stack->depth > 0 && stack->depth <= MAX_STACK_DEPTH);
         for (size_t f = 0; f < stack->depth; f++)
             CHECK(stack->frames[f] < profile->frame_count &&
-                  profile->frames[stack->frames[f]].module);
+                  module_of(profile, function_of(profile, stack->frames[f])));
         CHECK(!profile->frames[stack->frames[stack->depth - 1]].is_inlined ||
               stack->depth == MAX_STACK_DEPTH);
-        totals.samples += stack->samples;
-        totals.value += stack->value;
+        totals.samples += stack->weights->samples;
+        totals.value += stack->weights->value;
     }
     return totals;
 }

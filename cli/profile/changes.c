@@ -1,0 +1,182 @@
+#include "profile/changes.h"
+
+#include "base/text.h"
+#include "profile/intern.h"
+#include "profile/match.h"
+#include "profile/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Samples are taken as Poisson counts. One more is allowed for, so that 0 has an error too. */
+static double variance_of(const profile_sum *sum, uint64_t value)
+{
+    double each = sum->effective_samples > 0 ? (double)sum->value / sum->effective_samples : 0;
+    return sum->has_every_event ? 0 : each * ((double)value + each);
+}
+
+static uint64_t size_of(const profile_change *change)
+{
+    return change->new > change->old ? change->new - change->old : change->old - change->new;
+}
+
+profile_change change_between(const profile_changes *c, uint64_t old, uint64_t new)
+{
+    double error = 1.96 * sqrt(variance_of(&c->old, old) + variance_of(&c->new, new));
+    profile_change change = {old, new, error, CHANGE_WITHIN_ERROR};
+    if ((double)size_of(&change) > error)
+        change.verdict = new > old ? CHANGE_GREW : CHANGE_SHRANK;
+    return change;
+}
+
+static bool has_files(const hwt_profile *p)
+{
+    for (size_t i = 0; i < p->function_count; i++)
+        if (p->functions[i].file)
+            return true;
+    return false;
+}
+
+/* A profile that records no function's file, as release 1.0's, has one function for all of a name.
+ * The other profile's must then be added together to compare with it. */
+static void join_namesakes(hwt_profile *both, profile_changes *c, const hwt_profile *old,
+                           const hwt_profile *new)
+{
+    interner keys = {0};
+    size_t *joined = hwt_arena_array(&c->arena, both->function_count, sizeof *joined);
+    for (size_t i = 0; i < both->function_count && !c->arena.failed; i++) {
+        profile_function f = both->functions[i];
+        size_t known = keys.count;
+        joined[i] =
+            intern_names(&keys, &c->arena, base_name(module_of(both, &f)), f.name, NULL, f.offset);
+        if (joined[i] == known)
+            both->functions[known] = f;
+    }
+    both->function_count = keys.count;
+    interner_free(&keys);
+    for (size_t i = 0; i < old->function_count && !c->arena.failed; i++)
+        c->row_of_old[i] = joined[c->row_of_old[i]];
+    for (size_t i = 0; i < new->function_count && !c->arena.failed; i++)
+        c->row_of_new[i] = joined[c->row_of_new[i]];
+}
+
+/* A profile of modules and functions alone: the new ones, and then the old that match none. */
+static hwt_profile join_functions(profile_changes *c, const hwt_profile *old,
+                                  const hwt_profile *new)
+{
+    hwt_arena *arena = &c->arena;
+    hwt_profile both = {
+        .modules =
+            hwt_arena_array(arena, new->module_count + old->module_count, sizeof *both.modules),
+        .functions = hwt_arena_array(arena, new->function_count + old->function_count,
+                                     sizeof *both.functions)};
+    renamed_program renamed = find_renamed_program(old, new);
+    c->row_of_new = hwt_arena_array(arena, new->function_count, sizeof *c->row_of_new);
+    c->row_of_old = match_functions(old, new, renamed, arena);
+    if (arena->failed)
+        return both;
+    for (size_t i = 0; i < new->module_count; i++)
+        both.modules[both.module_count++] = new->modules[i];
+    for (size_t i = 0; i < old->module_count; i++)
+        both.modules[both.module_count++] = old->modules[i];
+    for (size_t i = 0; i < new->function_count; i++) {
+        c->row_of_new[i] = i;
+        both.functions[both.function_count++] = new->functions[i];
+    }
+    for (size_t i = 0; i < old->function_count; i++) {
+        if (c->row_of_old[i] != HWT_ABSENT)
+            continue;
+        profile_function f = old->functions[i];
+        f.module = (uint32_t)(f.name && f.module == renamed.old ? renamed.new
+                                                                : new->module_count + f.module);
+        c->row_of_old[i] = both.function_count;
+        both.functions[both.function_count++] = f;
+    }
+    if (!has_files(old) || !has_files(new))
+        join_namesakes(&both, c, old, new);
+    label_functions(&both, arena);
+    return both;
+}
+
+static const profile_row *add_up_side(const hwt_measurement *m, const size_t *row_of_function,
+                                      size_t row_count, hwt_arena *arena)
+{
+    const hwt_profile *p = m->profile;
+    profile_row *rows = hwt_arena_array(arena, row_count, sizeof *rows);
+    size_t *row_of_frame = hwt_arena_array(arena, p->frame_count, sizeof *row_of_frame);
+    for (size_t i = 0; i < p->frame_count && !arena->failed; i++)
+        row_of_frame[i] = row_of_function[p->frames[i].function];
+    add_up_stacks(p, m->profile_event, row_of_frame, rows, row_count, arena);
+    return rows;
+}
+
+typedef struct numbered_row {
+    change_row row;
+    size_t number;
+} numbered_row;
+
+static bool has_self(const change_row *row)
+{
+    return row->self.old || row->self.new;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const change_row *a = left, *b = right;
+    if (has_self(a) != has_self(b))
+        return has_self(a) ? -1 : 1;
+    if (size_of(&a->self) != size_of(&b->self))
+        return size_of(&a->self) > size_of(&b->self) ? -1 : 1;
+    int order = strcmp(a->label, b->label);
+    return order ? order : strcmp(a->module, b->module);
+}
+
+profile_changes compare_profiles(const hwt_measurement *old, const hwt_measurement *new)
+{
+    profile_changes c = {.old = sum_of(old->profile, old->profile_event),
+                         .new = sum_of(new->profile, new->profile_event)};
+    c.whole = change_between(&c, c.old.value, c.new.value);
+    hwt_profile both = join_functions(&c, old->profile, new->profile);
+    size_t count = both.function_count;
+    const profile_row *before = add_up_side(old, c.row_of_old, count, &c.arena);
+    const profile_row *after = add_up_side(new, c.row_of_new, count, &c.arena);
+    numbered_row *sorted = hwt_arena_array(&c.arena, count, sizeof *sorted);
+    size_t *moved = hwt_arena_array(&c.arena, count, sizeof *moved);
+    c.rows = hwt_arena_array(&c.arena, count, sizeof *c.rows);
+    if (c.arena.failed)
+        return c;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (numbered_row){{both.functions[i].label, module_of(&both, &both.functions[i]),
+                                    change_between(&c, before[i].self, after[i].self),
+                                    change_between(&c, before[i].total, after[i].total)},
+                                   i};
+    qsort(sorted, count, sizeof *sorted, largest_first);
+    for (; c.count < count; c.count++) {
+        c.rows[c.count] = sorted[c.count].row;
+        c.self_count += has_self(&c.rows[c.count]);
+        moved[sorted[c.count].number] = c.count;
+    }
+    for (size_t i = 0; i < old->profile->function_count; i++)
+        c.row_of_old[i] = moved[c.row_of_old[i]];
+    for (size_t i = 0; i < new->profile->function_count; i++)
+        c.row_of_new[i] = moved[c.row_of_new[i]];
+    return c;
+}
+
+void changes_free(profile_changes *c)
+{
+    hwt_arena_free(&c->arena);
+}
+
+void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new, hwt_results *results)
+{
+    renamed_program renamed = find_renamed_program(old, new);
+    if (renamed.old == HWT_ABSENT)
+        return;
+    char text[640];
+    hwt_format(text, sizeof text, "'%.255s' is taken for an earlier build of '%.255s'",
+               base_name(old->modules[renamed.old].path),
+               base_name(new->modules[renamed.new].path));
+    hwt_strings_add_once(&results->arena, &results->warnings, text);
+}

@@ -1,0 +1,42 @@
+/* What grew and what shrank between two profiles. */
+#ifndef CLI_PROFILE_CHANGES_H
+#define CLI_PROFILE_CHANGES_H
+
+#include "profile/table.h"
+
+typedef enum change_verdict { CHANGE_WITHIN_ERROR, CHANGE_GREW, CHANGE_SHRANK } change_verdict;
+
+typedef struct profile_change {
+    uint64_t old, new;
+    double error; /* the 95% sampling error of new - old, in the event's unit */
+    change_verdict verdict;
+} profile_change;
+
+/* A function of either profile, or of both. */
+typedef struct change_row {
+    const char *label, *module; /* the module's path in the new profile, if it is there */
+    profile_change self, total;
+} change_row;
+
+/* A lack of memory shows in the arena, and leaves no rows. */
+typedef struct profile_changes {
+    change_row *rows; /* by the size of the change in self, and then by label */
+    size_t count;
+    size_t self_count;               /* how many rows have a self on either side; they come first */
+    size_t *row_of_old, *row_of_new; /* by function of each profile */
+    profile_sum old, new;
+    profile_change whole;
+    hwt_arena arena;
+} profile_changes;
+
+/* The measurements are profiles of one event, and must outlive the result. */
+profile_changes compare_profiles(const hwt_measurement *old, const hwt_measurement *new);
+void changes_free(profile_changes *c);
+
+/* The change in any other part of the two profiles, such as a node of the call tree. */
+profile_change change_between(const profile_changes *c, uint64_t old, uint64_t new);
+
+/* Adds a warning if compare_profiles takes two programs for builds of one. */
+void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new, hwt_results *results);
+
+#endif

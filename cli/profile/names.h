@@ -1,0 +1,22 @@
+/* What functions are called, and how those of one name are told apart. */
+#ifndef CLI_PROFILE_NAMES_H
+#define CLI_PROFILE_NAMES_H
+
+#include "profile/profile.h"
+
+/* The last `parts` parts of a path, or all of it. NULL gives "". */
+const char *path_tail(const char *path, size_t parts);
+
+static inline const char *base_name(const char *path)
+{
+    return path_tail(path, 1);
+}
+
+/* The length of a name without the hashes that rustc and clang append. */
+size_t length_without_hash(const char *name);
+
+/* Sets each function's label. Those that share a name and a module's base name get as much of
+ * their file's path, or else of their module's, as tells them apart. */
+void label_functions(hwt_profile *p, hwt_arena *arena);
+
+#endif
