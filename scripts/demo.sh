@@ -22,7 +22,8 @@ fi
 printf '\n$ %s stat %s\n' "$build/hwtally" "$shown"
 "$build/hwtally" stat "${workload[@]}"
 
-if "$build/hwtally" stat -e instructions true 2>/dev/null || ! have valgrind; then
+if "$build/hwtally" stat -e instructions true 2>/dev/null ||
+    ! "$build/hwtally" stat --simulate -e instructions true 2>/dev/null; then
     exit 0
 fi
 # The user's own command is not run twice unasked, since it may change things or take long.

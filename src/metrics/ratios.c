@@ -43,6 +43,10 @@ static void add_ratio(hwt_arena *arena, hwt_measurement *measurement, const rati
     /* User-mode cycles over all CPU time are no clock rate at all. */
     if (is_mixed && r->below == HWT_TASK_CLOCK)
         return;
+    /* Nor is one process's count over the time of all its children a rate. */
+    bool is_over_time = r->below == HWT_TASK_CLOCK || r->above == HWT_ENERGY;
+    if (is_over_time && above->status == HWTALLY_PARTIAL && below->status != HWTALLY_PARTIAL)
+        return;
     char formula[2 * HWT_MAX_EVENT_NAME];
     hwt_format(formula, sizeof formula, "%s%s/%s", r->factor > 1 ? "1000*" : "", above->name,
                below->name);

@@ -18,14 +18,16 @@ bool has_living_orphan(uint64_t parents_id)
 }
 
 /* The kernel keeps a second sum of the children's time, which SIGCHLD's setting does not affect. */
-static bool lacks_childrens_time(const process_meter *m)
+static bool lacks_childrens_time(const process_meter *m, bool is_traced)
 {
-    const uint64_t slack_ns = 500000;
+    const uint64_t start_gap_ns = 500000; /* the two sums start a moment apart */
     const hwt_recount_reading *own = m->run.whole.recount;
     uint64_t known = hwt_recount_count(&m->recount, HWT_TASK_CLOCK, &own[AT_BEGIN], &own[AT_TAKE]) +
                      hwt_recount_ns(&m->recount, own[AT_TAKE].child_ticks);
-    /* wait4 rounds each process's time down to microseconds. */
-    return m->run.end->usage.user_ns + m->run.end->usage.system_ns + slack_ns < known - known / 100;
+    /* wait4 rounds each process's two times down to microseconds, which is under 1% of any. */
+    uint64_t rounding_ns = is_traced ? 2000 * m->run.totals.process_count : known / 100;
+    return m->run.end->usage.user_ns + m->run.end->usage.system_ns + start_gap_ns + rounding_ns <
+           known;
 }
 
 static usage_status partial(const char *reason, const char *remedy)
@@ -45,14 +47,15 @@ usage_status status_of_wait4(const process_meter *m)
         return partial("a process outlived its parent, and macOS then leaves it out",
                        "have each process wait for those that it starts");
     if (is_traced && run->gaps.forgotten)
-        return partial("a process called exec after a child had ended, and macOS then forgets the "
-                       "child",
-                       "avoid that exec: in a shell, end the command with `; exit`");
+        return partial(
+            "a process called exec after a child had ended, and macOS then forgets the "
+            "child",
+            "avoid that exec: in a shell, drop `exec` and end the command with `; exit`");
     if (!is_traced && run->is_zombie && !run->whole.polled.has_reaped)
         return partial("it started other processes, but macOS has no account of them: they were "
                        "not waited for, or an exec followed",
-                       "in a shell, end the command with `; wait`");
-    if (run->is_zombie && lacks_childrens_time(m))
+                       "in a shell, drop any `exec` and end the command with `; wait`");
+    if (run->is_zombie && lacks_childrens_time(m, is_traced))
         return partial("a process ignored SIGCHLD, and macOS then leaves its children out",
                        GO_INSIDE);
     if (is_traced && run->is_zombie && run->totals.process_count > 1)
@@ -61,7 +64,7 @@ usage_status status_of_wait4(const process_meter *m)
     return (usage_status){
         HWTALLY_ESTIMATED,
         "it started other processes, and macOS leaves out any that outlived their parent or "
-        "ended before its exec; none was seen to",
+        "ended before their parent called exec, as a shell does for the last command of `a; b`",
         could_trace ? "with sudo, and instructions among the events, the kernel's trace settles it"
                     : GO_INSIDE};
 }

@@ -17,6 +17,7 @@ typedef struct kdebug_record {
 enum { KDEBUG_START = 1, KDEBUG_END = 2, KDEBUG_FUNCTION_BITS = 3 };
 
 enum {
+    KDEBUG_PROCESS_EXIT = 0x04010004, /* brackets a process's teardown, by its last thread */
     /* The new thread, its pid, 1 if it was made for an exec, and its process's unique id. */
     KDEBUG_NEW_THREAD = 0x07000004,
     KDEBUG_EXEC = 0x07000008,         /* from the new thread, once the image has loaded */

@@ -18,7 +18,9 @@ typedef struct thread_samples {
 typedef struct traced_process {
     size_t parent; /* as a thread's process */
     uint32_t program;
-    uint64_t last_exec, last_exit;
+    uint64_t last_exec;
+    uint64_t last_exit; /* of a thread; the kernel then tears the process down */
+    uint64_t end;       /* when that was done and a parent could collect its usage; or 0 */
 } traced_process;
 
 static traced_thread *find(const thread_totals *totals, uint64_t id)
@@ -113,6 +115,21 @@ static void note_birth(thread_totals *totals, const kdebug_record *record)
         note_launcher(totals, record->thread);
 }
 
+/* NULL for a thread that called exec, which may exit long after the program that replaced it. */
+static traced_process *current_process(const thread_totals *totals, const traced_thread *thread)
+{
+    traced_process *process =
+        thread && thread->process ? &totals->processes[thread->process - 1] : NULL;
+    return process && process->program == thread->program ? process : NULL;
+}
+
+static void note_process_end(thread_totals *totals, const kdebug_record *record)
+{
+    traced_process *process = current_process(totals, find(totals, record->thread));
+    if (process)
+        process->end = totals->record_count;
+}
+
 static void note_exit(thread_totals *totals, const kdebug_record *record)
 {
     traced_thread *thread = find(totals, record->thread);
@@ -125,9 +142,9 @@ static void note_exit(thread_totals *totals, const kdebug_record *record)
     if (!thread)
         return;
     thread->has_exited = true;
-    /* A thread that called exec may exit long after the program that replaced it. */
-    if (thread->process && thread->program == totals->processes[thread->process - 1].program)
-        totals->processes[thread->process - 1].last_exit = totals->record_count;
+    traced_process *process = current_process(totals, thread);
+    if (process)
+        process->last_exit = totals->record_count;
 }
 
 /* posix_spawn writes this record too, for a first thread that replaces nothing. */
@@ -221,6 +238,8 @@ void thread_totals_add(const kdebug_record *records, size_t count, void *context
             note_birth(totals, record);
         else if (id == KDEBUG_THREAD_EXIT)
             note_exit(totals, record);
+        else if (record->id == (KDEBUG_PROCESS_EXIT | KDEBUG_END))
+            note_process_end(totals, record);
         else if (id == KDEBUG_THREAD_COUNTERS)
             note_counters(totals, record);
         else if (id == KDEBUG_LOST || id == KDEBUG_OUT_OF_ORDER)
@@ -250,8 +269,9 @@ trace_gaps thread_totals_find_gaps(const thread_totals *totals)
         const traced_process *child = &totals->processes[i];
         if (!child->parent)
             continue;
-        gaps.orphans += child->last_exit > totals->processes[child->parent - 1].last_exit;
-        gaps.forgotten += child->last_exit < totals->processes[child->parent - 1].last_exec;
+        const traced_process *parent = &totals->processes[child->parent - 1];
+        gaps.orphans += !child->end || child->end > parent->last_exit;
+        gaps.forgotten += child->last_exit < parent->last_exec;
     }
     return gaps;
 }

@@ -12,16 +12,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    ENABLE = 3,
-    SET_SIZE = 4,
-    SET_UP = 6,
-    REMOVE = 7,
-    SELECT = 8,
-    READ = 10,
-    SELECT_SUBCLASSES = 22
-};
-enum { SELECT_FOUR_IDS = 0x200000, MATCH_EVENT_ID = 4 };
+enum { ENABLE = 3, SET_SIZE = 4, SET_UP = 6, REMOVE = 7, READ = 10, SELECT_SUBCLASSES = 22 };
+enum { MATCH_EVENT_ID = 4 };
 
 /* The count of actions can never shrink, so anything less could be refused. */
 enum { DEEPEST_STACK = 256, ACTION_COUNT = 32, TIMER_COUNT = 8, ACTION = TRACE_ACTION, TIMER = 0 };
@@ -98,13 +90,11 @@ static int sample_stacks(void)
     return error ? error : write_pair("kperf.action.filter_by_pid", ACTION, UINT64_MAX);
 }
 
-/* Births, execs and exits always pass this kind of filter. */
-static int select_stack_records(void)
+/* Selects the subclasses of these ids. Threads' births, execs and exits always pass as well. */
+static int select_records(const uint32_t *ids, size_t count)
 {
-    static const uint32_t ids[] = {KDEBUG_SAMPLE, KDEBUG_THREAD_INFO, KDEBUG_STACK_HEADER,
-                                   KDEBUG_OVERFLOW};
     uint8_t subclasses[8192] = {0};
-    for (size_t i = 0; i < HWT_LENGTH(ids); i++)
+    for (size_t i = 0; i < count; i++)
         subclasses[(ids[i] >> 16) / 8] |= (uint8_t)(1 << (ids[i] >> 16) % 8);
     size_t size = sizeof subclasses;
     return darwin_kdebug(SELECT_SUBCLASSES, 0, subclasses, &size);
@@ -133,17 +123,11 @@ static int set_up_buffer(void)
     return error;
 }
 
-static int select_counter_records(void)
-{
-    /* A trigger fires only for records that pass this filter. */
-    uint32_t selection[] = {SELECT_FOUR_IDS, KDEBUG_NEW_THREAD, KDEBUG_EXEC, KDEBUG_THREAD_EXIT,
-                            KDEBUG_THREAD_COUNTERS};
-    size_t size = sizeof selection;
-    return darwin_kdebug(SELECT, 0, selection, &size);
-}
-
 int trace_open(trace_setup setup, hwtally_error *err)
 {
+    static const uint32_t for_stacks[] = {KDEBUG_SAMPLE, KDEBUG_THREAD_INFO, KDEBUG_STACK_HEADER,
+                                          KDEBUG_OVERFLOW};
+    static const uint32_t for_counts[] = {KDEBUG_THREAD_COUNTERS, KDEBUG_PROCESS_EXIT};
     /* Cleaning up is safe from here on: the kernel refuses it while another owns the trace. */
     opened_by = getpid();
     int error = reset();
@@ -152,7 +136,8 @@ int trace_open(trace_setup setup, hwtally_error *err)
     if (!error)
         error = set_up_buffer();
     if (!error)
-        error = setup.takes_stacks ? select_stack_records() : select_counter_records();
+        error = setup.takes_stacks ? select_records(for_stacks, HWT_LENGTH(for_stacks))
+                                   : select_records(for_counts, HWT_LENGTH(for_counts));
     if (!error && setup.timer_ns)
         error = sample_on_timer(setup.timer_ns);
     int code = explain_trace_error(error, "set up", err);

@@ -67,6 +67,27 @@ def test_a_loss_that_only_the_trace_shows(mac, steps, words):
     assert usage_of(mac("m1,user"), steps)[0] == "estimated"
 
 
+def test_a_child_that_is_still_being_torn_down_as_its_parent_exits(mac):
+    machine = mac("m1,slow-exit")
+    assert usage_of(machine, f"fork {CHILD} end") == ("exact", None, 1)
+    status, reason, seconds = usage_of(
+        machine, f"daemon {CHILD} touch=done end await=done sleep=300"
+    )
+    assert (status, seconds) == ("partial", 0) and "outlived its parent" in reason
+
+
+def test_a_lost_child_does_not_hide_behind_a_long_parent(mac):
+    steps = f"time={300 * SECOND} ignore-children fork {CHILD} end"
+    assert usage_of(mac("m1"), steps)[0] == "partial"
+
+
+def test_no_rate_divides_one_process_s_count_by_the_time_of_all(mac):
+    def rates(steps):
+        return set(mac("m6,user").stat(*work(f"{CHILD} {steps}"))["metrics"])
+
+    assert rates("") - rates(f"fork {CHILD} end") == {"ghz", "watts"}
+
+
 def test_a_trace_with_gaps_rules_nothing_out(mac):
     assert usage_of(mac("m1,trace-capacity=2"), f"fork=3 {CHILD} end")[0] == "estimated"
 

@@ -242,7 +242,9 @@ bool xnu_is_root(void);
  *                         its process has died, or when that is reaped
  *   keep-stack-depth      switch: stacks are cut to ucallstack_depth, hint included, as XNU intends
  *   background-ktrace     a daemon like tailspin owns ktrace whenever no root process wants it
- *   reuse-pids            switch: once a process is reaped, an unrelated one runs under its pid
+ *   slow-exit             switch: the kernel takes until a process is reaped to tear it down, so
+ * one that nobody waits for outlasts its parent reuse-pids            switch: once a process is
+ * reaped, an unrelated one runs under its pid
  *
  * Another root process, "Instruments", with pid XNU_OTHER_PID
  *   other-force           takes the force flag, if it can

@@ -121,7 +121,8 @@ struct process {
     uint64_t unique_id;
     uint64_t parent_id;
     int main_thread;
-    bool real; /* false for the processes that the model invents */
+    uint64_t last_thread_id; /* of the latest to exit */
+    bool real;               /* false for the processes that the model invents */
     bool root;
     bool traced;           /* chosen by kdebug's process filter */
     bool threaded;         /* its program has made a thread */
@@ -265,6 +266,7 @@ struct faults {
     bool config_reads_zero;
     bool zero_counts;
     bool reuse_pids;
+    bool slow_exit;
     bool trace_overflow;
     bool trace_stop;
     bool keep_stack_depth;

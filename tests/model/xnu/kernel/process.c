@@ -130,7 +130,9 @@ static void free_thread(struct thread *thread)
 /* Returns how many records that came to, with the sample that it may trigger. */
 static uint64_t write_exit_record(struct thread *thread)
 {
-    const struct process *process = process_of(thread);
+    struct process *process = process_of(thread);
+    if (!thread->lingers)
+        process->last_thread_id = thread->id;
     uint64_t before = machine->kdebug.written;
     trace_write(thread, TRACE_THREAD_EXIT, (uint64_t)process->pid, process->unique_id, 0, 0);
     return machine->kdebug.written - before;
@@ -269,6 +271,8 @@ void process_exit(struct process *process)
 {
     exit_threads_except(process, NULL);
     end_task(process);
+    if (!machine->faults.slow_exit)
+        trace_write_process_end(process);
     process->state = PROCESS_ZOMBIE;
     process->exit_ticks = ticks_now();
     knote_post(process, NOTE_EXIT);
@@ -278,6 +282,8 @@ void process_reap(struct process *process)
 {
     if (process->state == PROCESS_ALIVE)
         process_exit(process);
+    if (machine->faults.slow_exit)
+        trace_write_process_end(process);
     end_lingerers_of(process);
     struct process *parent = process_find_alive(process->parent_id);
     if (parent) {

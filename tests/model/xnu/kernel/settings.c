@@ -195,6 +195,7 @@ static bool apply_variable(const char *setting)
         {"noise", .on = &faults->noise},
         {"config-reads-zero", .on = &faults->config_reads_zero},
         {"zero-counts", .on = &faults->zero_counts},
+        {"slow-exit", .on = &faults->slow_exit},
         {"reuse-pids", .on = &faults->reuse_pids},
         {"trace-overflow", .on = &faults->trace_overflow},
         {"trace-stop", .on = &faults->trace_stop},

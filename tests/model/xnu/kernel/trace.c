@@ -71,6 +71,16 @@ void trace_write(struct thread *thread, uint32_t debugid, uint64_t arg1, uint64_
     kperf_trigger(thread, debugid);
 }
 
+void trace_write_process_end(const struct process *process)
+{
+    struct kdebug *kdebug = &machine->kdebug;
+    uint64_t before = kdebug->written;
+    trace_write(thread_of_kernel(), BSD_PROCESS_EXIT | FUNCTION_END, (uint64_t)process->pid, 0, 0,
+                0);
+    if (kdebug->written > before)
+        unread_record(kdebug->unread - 1)->thread_id = process->last_thread_id;
+}
+
 void trace_write_name(struct thread *thread, uint32_t debugid, const struct process *process)
 {
     uint64_t args[4] = {0};

@@ -8,6 +8,7 @@ enum {
     FUNCTION_START = 1,
     FUNCTION_END = 2,
 
+    BSD_PROCESS_EXIT = 0x04010004,
     TRACE_NEW_THREAD = 0x07000004,
     TRACE_EXEC = 0x07000008,
     TRACE_THREAD_FREED = 0x0700000c,
@@ -35,6 +36,9 @@ enum {
     TRACE_BY_TYPEFILTER = 0x400000,
     TRACE_FILTERS = TRACE_BY_PROCESS | TRACE_BY_RANGE | TRACE_BY_EXACT_IDS | TRACE_BY_TYPEFILTER,
 };
+
+/* The end of proc_exit, which the process's last thread logs just before it becomes a zombie. */
+void trace_write_process_end(const struct process *process);
 
 /* `thread` runs and writes a record, if tracing is on and the filters pass it. */
 void trace_write(struct thread *thread, uint32_t debugid, uint64_t arg1, uint64_t arg2,
