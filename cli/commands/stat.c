@@ -125,9 +125,9 @@ static bool report_interval(runner *r, void *context)
     if (interval)
         series_read_interval(r, arena, interval);
     job->results.arena.failed |= arena->failed;
-    bool is_heard = !arena->failed && stat_output_interval(&job->output, interval);
+    bool has_reader = !arena->failed && stat_output_interval(&job->output, interval);
     hwt_arena_free(&scratch);
-    return is_heard;
+    return has_reader;
 }
 
 static int prepare(stat_job *job, hwtally_error *err)
@@ -212,7 +212,7 @@ static int run_pass(stat_job *job, bool is_warmup, uint64_t index, size_t pass, 
     return HWTALLY_OK;
 }
 
-/* A run that was cut short would drag the mean down, so it counts only when it is all there is. */
+/* A run that was cut short would drag the mean down, so it is kept only if it is the only run. */
 static int run_all_passes(stat_job *job, uint64_t index, hwtally_error *err)
 {
     int status = 0;
@@ -264,7 +264,7 @@ static void sum_up(stat_job *job)
     else if (m->interrupted)
         hwt_warn(arena, m, "stopped by %s%s", signal_name(number),
                  m->exit_codes && m->exit_codes[0] ? "; the counts are of the run until then" : "");
-    /* A lone command that dealt with the signal has the last word. */
+    /* After a single run, the exit status is the command's own, since it may handle the signal. */
     if (m->interrupted)
         job->exit_status = job->passes_done == 1 && job->given->run.runs < 2 && m->run_count
                                ? job->runner.end.exit_status

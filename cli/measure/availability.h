@@ -21,7 +21,7 @@ typedef struct availability {
     hwtally_catalog *catalog; /* NULL if there is none, for the reason below */
     hwtally_error no_catalog;
     portable_entry portables[HWT_PORTABLE_END - 1];
-    /* By origin. One trial speaks for the kinds of event that come in hundreds. */
+    /* By origin. Where an origin has hundreds of events, one is opened and stands for all. */
     struct {
         bool is_tried;
         usability use;
@@ -29,15 +29,14 @@ typedef struct availability {
     hwt_arena arena;
 } availability;
 
-/* With a database, usable means that its chip could count the event. Close it even after a failure.
+/* With a database, usable means that its chip could count the event. Close s after a failure too.
  */
 int availability_open(availability *s, const char *database_path, hwtally_error *err);
 void availability_close(availability *s);
 
 usability availability_native(availability *s, const hwtally_event *event);
 
-/* A chip's plan passes over events that need no counter. This gives why_not to those that the
- * system lacks. */
+/* Sets why_not in the system's events that this machine lacks, which a chip's plan ignores. */
 void availability_system_events(hwt_event_list *events, bool is_this_machine);
 
 /* "yes", "sudo" or "no". */

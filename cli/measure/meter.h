@@ -17,7 +17,7 @@ typedef struct subject {
     pid_t pid;     /* of a process */
     bool in_parts; /* by thread; for the machine, by CPU */
     bool in_intervals;
-    bool has_regions; /* the command counts for itself too, and needs the counters more */
+    bool has_regions; /* the command's regions count too, and get the counters first */
     bool is_simulated;
     hwt_strings variables; /* of --env */
 } subject;
@@ -70,7 +70,7 @@ struct meter {
     char warning[800];     /* for the user, or empty */
 };
 
-/* Takes what it can of every pass's events. The schedule outlives the meter. */
+/* Takes the events that it can count, in every pass. The schedule outlives the meter. */
 int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err);
 
 /* The same for --simulate. It leaves, with a reason, every event that it does not simulate. */
@@ -88,7 +88,7 @@ static inline bool comes_from_wait4(const hwt_event *event)
     return event->backend == HWTALLY_BACKEND_SYSTEM && event->portable != HWT_WALL_TIME;
 }
 
-/* The whole command's table then leaves the event out. */
+/* The command's regions need the event's counter, so the whole command does not count it. */
 static inline void leave_to_regions(hwt_event *event)
 {
     event->why_not.code = HWTALLY_OK;

@@ -58,7 +58,7 @@ static int take(runner *r, const program *p, hwtally_error *err)
     return code;
 }
 
-/* One run's appointments. */
+/* The state of one run while the runner waits for it. The three times are deadlines, or NEVER. */
 typedef struct watch {
     const program *program;
     pid_t child; /* or 0 */
@@ -79,7 +79,7 @@ static uint64_t sooner(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* First politely, and a second later not. */
+/* The first call sends SIGTERM, and the next, a second later, SIGKILL. */
 static void end_child(watch *w, uint64_t now)
 {
     int number = w->is_ending ? SIGKILL : SIGTERM;
@@ -90,8 +90,8 @@ static void end_child(watch *w, uint64_t now)
     w->is_ending = true;
 }
 
-/* Returns whether the measurement goes on. */
-static bool keep_appointments(runner *r, watch *w, uint64_t now)
+/* Polls the meter and reports an interval, if their time has come. Returns false to end the run. */
+static bool do_what_is_due(runner *r, watch *w, uint64_t now)
 {
     bool goes_on = true;
     if (now >= w->next_poll) {
@@ -107,7 +107,7 @@ static bool keep_appointments(runner *r, watch *w, uint64_t now)
     if (goes_on && now >= w->next_interval) {
         w->code = take(r, w->program, w->err);
         goes_on = !w->code && r->on_interval(r, r->context);
-        /* The grid is kept, so that lateness does not add up. */
+        /* Intervals end at multiples of interval_ns, so that lateness does not add up. */
         w->next_interval += ((now - w->next_interval) / r->interval_ns + 1) * r->interval_ns;
     }
     if (!goes_on)
@@ -122,7 +122,7 @@ static void watch_until_end(runner *r, watch *w)
     w->deadline = after(r->begun_ns, r->timeout_ns);
     while (w->child || !signals_stop_request()) {
         uint64_t now = hwt_os_now();
-        if (!keep_appointments(r, w, now)) {
+        if (!do_what_is_due(r, w, now)) {
             if (!w->child)
                 return;
             end_child(w, now);

@@ -4,11 +4,11 @@ static bool allocate(schedule *s, request *r, size_t pass_count)
 {
     hwt_arena *arena = &r->events.arena;
     s->passes = hwt_arena_array(arena, pass_count, sizeof *s->passes);
-    s->homes = hwt_arena_array(arena, r->events.count, sizeof *s->homes);
+    s->places = hwt_arena_array(arena, r->events.count, sizeof *s->places);
     s->family_passes =
         hwt_arena_array(arena, r->metrics ? r->metrics->family_count : 0, sizeof *s->family_passes);
     s->pass_count = s->passes ? pass_count : 0;
-    return s->passes && s->homes && s->family_passes;
+    return s->passes && s->places && s->family_passes;
 }
 
 static int make_one_pass(schedule *s, request *r, hwtally_error *err)
@@ -17,7 +17,7 @@ static int make_one_pass(schedule *s, request *r, hwtally_error *err)
         return hwt_fail_no_memory(err);
     s->passes[0].reference_event = HWT_NO_ITEM;
     for (size_t i = 0; i < r->events.count; i++) {
-        s->homes[i].index = i;
+        s->places[i].index = i;
         if (!hwt_event_list_add(&s->passes[0].events, &r->events.items[i]))
             return hwt_fail_no_memory(err);
     }
@@ -25,14 +25,14 @@ static int make_one_pass(schedule *s, request *r, hwtally_error *err)
 }
 
 /* An event is reported from its braces' pass, or else from the first that has it. */
-static void choose_home_passes(schedule *s, const hwt_pass_plan *plan)
+static void choose_reporting_passes(schedule *s, const hwt_pass_plan *plan)
 {
     for (size_t p = plan->pass_count; p-- > 0;)
         for (size_t i = 0; i < plan->passes[p].count; i++)
-            s->homes[plan->passes[p].entries[i].event].pass = p;
+            s->places[plan->passes[p].entries[i].event].pass = p;
     for (size_t b = 0; b < plan->bundle_count; b++)
         for (size_t i = 0; !plan->bundles[b].may_split && i < plan->bundles[b].count; i++)
-            s->homes[plan->bundles[b].events[i]].pass = plan->bundles[b].pass;
+            s->places[plan->bundles[b].events[i]].pass = plan->bundles[b].pass;
 }
 
 static bool fill_pass(schedule *s, size_t index, const hwt_pass *planned)
@@ -45,8 +45,8 @@ static bool fill_pass(schedule *s, size_t index, const hwt_pass *planned)
             hwt_event_list_add(&pass->events, &s->request->events.items[requested]);
         if (!event)
             return false;
-        if (s->homes[requested].pass == index)
-            s->homes[requested].index = i;
+        if (s->places[requested].pass == index)
+            s->places[requested].index = i;
         bool is_bare = event->portable == HWT_INSTRUCTIONS && !event->asked_modes;
         bool is_all_there_is =
             event->portable == HWT_INSTRUCTIONS && !planned->can_add_instructions;
@@ -74,7 +74,7 @@ int schedule_make(schedule *s, request *r, bool in_passes, bool for_machine, hwt
 
     if (!allocate(s, r, plan.pass_count))
         return hwt_fail_no_memory(err);
-    choose_home_passes(s, &plan);
+    choose_reporting_passes(s, &plan);
     for (size_t p = 0; p < plan.pass_count; p++)
         if (!fill_pass(s, p, &plan.passes[p]))
             return hwt_fail_no_memory(err);
@@ -92,7 +92,7 @@ void schedule_free(schedule *s)
 
 const hwt_event *schedule_event(const schedule *s, size_t requested)
 {
-    return &s->passes[s->homes[requested].pass].events.items[s->homes[requested].index];
+    return &s->passes[s->places[requested].pass].events.items[s->places[requested].index];
 }
 
 int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwtally_error *err)

@@ -10,16 +10,16 @@ typedef struct scheduled_pass {
 } scheduled_pass;
 
 /* Where an event's reported value comes from. */
-typedef struct event_home {
+typedef struct event_place {
     size_t pass, index;
-} event_home;
+} event_place;
 
-/* Its memory belongs to the request, but for the passes' lists. */
+/* The arrays belong to the request's arena. schedule_free frees the passes' event lists. */
 typedef struct schedule {
     const request *request;
     scheduled_pass *passes;
     size_t pass_count;
-    event_home *homes;     /* by requested event */
+    event_place *places;   /* by requested event */
     size_t *family_passes; /* by family of metrics; HWT_NO_PASS if it fits in none */
 } schedule;
 
@@ -29,8 +29,7 @@ void schedule_free(schedule *s);
 
 const hwt_event *schedule_event(const schedule *s, size_t requested);
 
-/* Once a meter has had its pick: fails if nothing is counted or, when strict, if anything is not.
- */
+/* Call it after meter_open. Fails if no event is counted or, with is_strict, if any is not. */
 int schedule_verify(const schedule *s, bool is_strict, bool is_clock_enough, hwtally_error *err);
 
 /* request_explain, for an error from schedule_make or from a meter. The schedule may be zeroed. */

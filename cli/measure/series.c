@@ -197,7 +197,7 @@ void series_finish(series *s)
         for (size_t i = 0; i < s->by_pass[p].event_count; i++)
             s->by_pass[p].events[i].pass = (uint32_t)p + 1;
     for (size_t i = 0; i < count; i++)
-        result->events[i] = s->by_pass[plan->homes[i].pass].events[plan->homes[i].index];
+        result->events[i] = s->by_pass[plan->places[i].pass].events[plan->places[i].index];
     add_all_metrics(s->runner, s->arena, result, s->by_pass);
     if (result->threads.count)
         qsort(result->threads.items, result->threads.count, sizeof *result, compare_ids);

@@ -159,8 +159,8 @@ FAULTS = [
         "launcher-counted",
         "apple_thread_totals",
         "cli/measure/darwin/thread_totals.c",
-        "thread->is_launchers ? 0 : gain",
-        "gain",
+        "thread->is_launchers ? 0 : delta",
+        "delta",
     ),
     Fault(
         "timebase-upside-down",

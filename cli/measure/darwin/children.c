@@ -57,7 +57,7 @@ usage_status status_of_wait4(const process_meter *m)
                        "in a shell, drop any `exec` and end the command with `; wait`");
     if (run->is_zombie && lacks_childrens_time(m, is_traced))
         return partial("a process ignored SIGCHLD, and macOS then leaves its children out",
-                       GO_INSIDE);
+                       MEASURE_INNER_PROGRAM);
     if (is_traced && run->is_zombie && run->totals.process_count > 1)
         return (usage_status){.status = HWTALLY_EXACT};
     bool could_trace = m->recount.has_counts && !m->subject.has_regions && !m->kpc.running;
@@ -66,5 +66,5 @@ usage_status status_of_wait4(const process_meter *m)
         "it started other processes, and macOS leaves out any that outlived their parent or "
         "ended before their parent called exec, as a shell does for the last command of `a; b`",
         could_trace ? "with sudo, and instructions among the events, the kernel's trace settles it"
-                    : GO_INSIDE};
+                    : MEASURE_INNER_PROGRAM};
 }

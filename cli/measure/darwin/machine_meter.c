@@ -1,7 +1,7 @@
 #include "measure/darwin/machine_meter.h"
 
 #include "apple/machine.h"
-#include "measure/darwin/counters.h"
+#include "measure/darwin/kpc_passes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -59,15 +59,15 @@ static void fill_values(const meter *base, span since, size_t part, hwtally_valu
         return;
     const uint64_t *before = m->readings[since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE];
     size_t width = kpc_passes_counter_count(&m->kpc);
-    uint64_t gains[HWTALLY_KPC_MAX_COUNTERS] = {0}, any_bits = 0;
+    uint64_t deltas[HWTALLY_KPC_MAX_COUNTERS] = {0}, any_bits = 0;
     for (size_t i = 0; i < m->cpu_count * width; i++) {
         any_bits |= m->readings[AT_TAKE][i];
-        uint64_t gain = m->readings[AT_TAKE][i] - before[i], *sum = &gains[i % width];
+        uint64_t delta = m->readings[AT_TAKE][i] - before[i], *sum = &deltas[i % width];
         /* A CPU that went backwards leaves the sum negative, so that no other can hide it. */
         if ((part == WHOLE_SUBJECT || part == i / width) && (int64_t)*sum >= 0)
-            *sum = (int64_t)gain < 0 ? gain : *sum + gain;
+            *sum = (int64_t)delta < 0 ? delta : *sum + delta;
     }
-    hwt_kpc_values(m->kpc.running, m->kpc.share.slots, NULL, gains,
+    hwt_kpc_values(m->kpc.running, m->kpc.share.slots, NULL, deltas,
                    part == WHOLE_SUBJECT && since == SINCE_BEGIN, values);
     if (!any_bits)
         kpc_passes_degrade(&m->kpc, values, HWTALLY_UNAVAILABLE, HWT_ONLY_ZEROS, HWT_REPORT_BUG);

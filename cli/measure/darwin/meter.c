@@ -1,4 +1,4 @@
-/* Setting up, and reading the kernel at the right moments. */
+/* The meter of a command or a process on macOS: its set-up, and when it reads the kernel. */
 #include "apple/machine.h"
 #include "measure/darwin/children.h"
 #include "measure/darwin/machine_meter.h"
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { POLL_NS = 10000000, TIMER_NS = 5000000, TRAILING_NAP_NS = 2000000, TRAILING_NAPS = 50 };
+enum { POLL_NS = 10000000, TIMER_NS = 5000000, TRAILING_WAIT_NS = 2000000, TRAILING_WAITS = 50 };
 
 /* perf's layouts keep perf's rows. Ours leave out what this Mac, or this user, can never count. */
 const char *meter_default_events(subject_kind kind, bool as_in_perf)
@@ -49,7 +49,7 @@ static void forget_run(darwin_run *run)
     *run = (darwin_run){.fork_watch = -1};
 }
 
-/* A failure here costs the traced values, not the whole run. */
+/* A failure lowers the status of the traced values, and does not end the run. */
 static void drain(process_meter *m)
 {
     darwin_run *run = &m->run;
@@ -83,7 +83,7 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
                                   .counter_count = kpc_passes_counter_count(&m->kpc),
                                   .is_attached = m->subject.kind == SUBJECT_PROCESS,
                                   .keeps_threads = m->subject.in_parts};
-    /* The command's birth is booked before anything can crowd it out. */
+    /* Reading now keeps the record of the command's birth from being overwritten. */
     drain(m);
     int error = hwt_recount_read_process(&m->recount, pid, &run->whole.polled);
     if (!error)
@@ -93,7 +93,7 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
     run->whole.recount[AT_BEGIN] = run->whole.recount[AT_TAKE] = run->whole.polled;
     if (polls_threads(m) && m->subject.kind == SUBJECT_PROCESS)
         thread_table_poll(&run->threads, &m->recount, pid, true);
-    return error ? fail_to_read(m, error, err) : lender_bless(&m->lender, pid, err);
+    return error ? fail_to_read(m, error, err) : shared_counters_allow(&m->shared, pid, err);
 }
 
 static int wrap(meter *base, const program *p, const program **wrapped, hwtally_error *err)
@@ -104,13 +104,13 @@ static int wrap(meter *base, const program *p, const program **wrapped, hwtally_
     if (is_first && !hwt_map_put(&m->launched, key, 0))
         return hwt_fail_no_memory(err);
     m->run.new_program = is_first && hwt_os_is_new_and_unread(p->path) ? p->path : NULL;
-    return lender_wrap(&m->lender, p, wrapped, err);
+    return shared_counters_wrap(&m->shared, p, wrapped, err);
 }
 
 static void amend_regions(const meter *base, pid_t pid, hwt_results *regions)
 {
     (void)pid;
-    lender_amend(&((const process_meter *)base)->lender, &regions->measurements);
+    shared_counters_amend(&((const process_meter *)base)->shared, &regions->measurements);
 }
 
 static int begin(meter *base, size_t pass, hwtally_error *err)
@@ -151,12 +151,12 @@ static bool poll_subject(meter *base)
 static void finish_trace(process_meter *m)
 {
     darwin_run *run = &m->run;
-    for (int naps = 0; naps < TRAILING_NAPS && m->subject.kind == SUBJECT_COMMAND; naps++) {
+    for (int waits = 0; waits < TRAILING_WAITS && m->subject.kind == SUBJECT_COMMAND; waits++) {
         run->gaps = thread_totals_find_gaps(&run->totals);
         bool is_whole = !run->gaps.unsampled && !run->gaps.running && !run->gaps.lacks_launcher;
         if (is_whole || run->totals.lost_records)
             break;
-        hwt_os_sleep(TRAILING_NAP_NS);
+        hwt_os_sleep(TRAILING_WAIT_NS);
         drain(m);
     }
     if (!run->trace_failure.code)
@@ -208,7 +208,7 @@ static void close_meter(meter *base)
         complain(&err);
     }
     kpc_passes_close(&m->kpc);
-    lender_close(&m->lender);
+    shared_counters_close(&m->shared);
     free(m);
 }
 
@@ -264,17 +264,17 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
     m->reasons = &s->passes[0].events.arena;
     m->run.fork_watch = -1;
     int code = hwt_recount_probe(&m->recount, true, err);
-    /* For a running process the trace misses the head and the tail, so it comes second. */
+    /* The trace misses the start and the end of a running process, so recount chooses first. */
     if (!code && what->kind == SUBJECT_PROCESS)
         take_recount_events(m);
     if (!code)
-        code = what->has_regions
-                   ? lender_open(&m->lender, s, m->base.warning, sizeof m->base.warning, err)
-                   : open_trace(m, err);
+        code = what->has_regions ? shared_counters_open(&m->shared, s, m->base.warning,
+                                                        sizeof m->base.warning, err)
+                                 : open_trace(m, err);
     if (!code)
         take_recount_events(m);
     if (!code && what->has_regions)
-        lender_explain(&m->lender, &s->passes[0].events);
+        shared_counters_explain(&m->shared, &s->passes[0].events);
     if (what->kind == SUBJECT_PROCESS || what->in_parts || kpc_passes_have_events(&m->kpc))
         m->base.poll_ns = POLL_NS;
     return code;

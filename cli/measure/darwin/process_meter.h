@@ -5,8 +5,8 @@
 #ifndef CLI_MEASURE_DARWIN_PROCESS_METER_H
 #define CLI_MEASURE_DARWIN_PROCESS_METER_H
 
-#include "measure/darwin/counters.h"
-#include "measure/darwin/lender.h"
+#include "measure/darwin/kpc_passes.h"
+#include "measure/darwin/shared_counters.h"
 #include "measure/darwin/threads.h"
 #include "measure/meter.h"
 
@@ -33,7 +33,7 @@ typedef struct process_meter {
     schedule *schedule;
     hwt_recount recount;
     kpc_passes kpc;
-    lender lender; /* with regions, it has the counters instead */
+    shared_counters shared; /* with regions, it has the counters instead */
     darwin_run run;
     hwt_map launched;   /* by the hash of a path */
     hwt_arena *reasons; /* for texts that must outlive their run */
@@ -45,6 +45,6 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
 void process_meter_split(const meter *base, span since, size_t part, size_t index,
                          hwtally_value *value, hwtally_core_split *split);
 
-#define GO_INSIDE "measure the inner program itself"
+#define MEASURE_INNER_PROGRAM "measure the inner program itself"
 
 #endif

@@ -3,7 +3,7 @@
 #include "measure/darwin/process_meter.h"
 
 #define USE_SUDO "with sudo, and no other profiler running, hwtally follows every descendant"
-#define RUN_IT "have hwtally run the command, with sudo"
+#define RUN_AS_COMMAND "have hwtally run the command, with sudo"
 
 static void degrade_backend(const darwin_run *run, uint32_t backend, hwtally_value *values,
                             uint32_t status, const char *reason, const char *remedy)
@@ -24,7 +24,7 @@ static void note_missing_children(const process_meter *m, hwtally_value *values)
         if (event->backend == HWTALLY_BACKEND_RECOUNT)
             hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
                               "it started other processes, which macOS leaves out of this count",
-                              is_traceable ? USE_SUDO : GO_INSIDE);
+                              is_traceable ? USE_SUDO : MEASURE_INNER_PROGRAM);
     }
 }
 
@@ -40,7 +40,7 @@ static void qualify_recount(const process_meter *m, const watched_thread *thread
     else if (thread && !thread->is_alive)
         degrade_backend(run, backend, values, HWTALLY_PARTIAL,
                         "a thread can be read only while it lives, so its last moments are missing",
-                        RUN_IT);
+                        RUN_AS_COMMAND);
     else if (run->is_lost && is_command)
         degrade_backend(run, backend, values, HWTALLY_UNAVAILABLE,
                         "the command changed its user, and could not be read", "run with sudo");
@@ -115,7 +115,7 @@ static void qualify_trace(const process_meter *m, span since, const watched_thre
     else if (thread ? !thread->is_whole_life : is_attached)
         kpc_passes_degrade(kpc, values, HWTALLY_PARTIAL,
                            "a running thread is counted only from its first sample to its last",
-                           is_attached ? RUN_IT : LEFT_PROCESSES_REMEDY);
+                           is_attached ? RUN_AS_COMMAND : LEFT_PROCESSES_REMEDY);
     else if (!thread)
         check_whole_trace(m, values);
 }
@@ -126,7 +126,7 @@ static void check_stalled_counters(const process_meter *m, hwtally_value *values
     const hwt_kpc_plan *plan = m->kpc.running;
     for (size_t i = 0; i < plan->events->count; i++)
         if (plan->counter_of[i] >= 0 && hwt_kpc_always_counts(&plan->events->items[i]) &&
-            m->run.totals.still_counters >> m->kpc.share.slots[plan->counter_of[i]] & 1)
+            m->run.totals.stalled_counters >> m->kpc.share.slots[plan->counter_of[i]] & 1)
             hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
                               "its counter stayed at 0 for a thread that ran, as a Mac's "
                               "sometimes does",
@@ -164,11 +164,11 @@ void process_meter_split(const meter *base, span since, size_t part, size_t inde
     const darwin_run *run = &m->run;
     const hwt_event *event = &run->events->items[index];
     const hwt_recount_reading *recount = readings_of(run, part)->recount;
-    bool can_borrow = event->backend == HWTALLY_BACKEND_KPC && hwt_recount_could_count(event) &&
-                      m->recount.has_counts && part == WHOLE_SUBJECT && !run->has_forked &&
-                      !run->is_lost;
+    bool has_kernels_split = event->backend == HWTALLY_BACKEND_KPC &&
+                             hwt_recount_could_count(event) && m->recount.has_counts &&
+                             part == WHOLE_SUBJECT && !run->has_forked && !run->is_lost;
     split->part_count = 0;
-    if (event->backend == HWTALLY_BACKEND_RECOUNT || can_borrow)
+    if (event->backend == HWTALLY_BACKEND_RECOUNT || has_kernels_split)
         hwt_recount_split(&m->recount, event->portable,
                           &recount[since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE],
                           &recount[AT_TAKE], value, split);

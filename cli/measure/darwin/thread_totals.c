@@ -29,7 +29,7 @@ static traced_thread *find(const thread_totals *totals, uint64_t id)
     return index == HWT_ABSENT ? NULL : &totals->threads[index];
 }
 
-static traced_thread *admit(thread_totals *totals, traced_thread thread)
+static traced_thread *add_thread(thread_totals *totals, traced_thread thread)
 {
     if (totals->thread_count == totals->thread_capacity) {
         size_t capacity = totals->thread_capacity ? 2 * totals->thread_capacity : 16;
@@ -94,7 +94,7 @@ static void note_launcher(thread_totals *totals, uint64_t id)
 {
     traced_thread *thread = find(totals, id);
     if (!thread)
-        thread = admit(totals, (traced_thread){.id = id, .pid = totals->pid});
+        thread = add_thread(totals, (traced_thread){.id = id, .pid = totals->pid});
     if (thread)
         thread->is_launchers = totals->has_launcher = true;
 }
@@ -108,7 +108,7 @@ static void note_birth(thread_totals *totals, const kdebug_record *record)
     if (!is_ours(totals, &thread, record->arguments[3], find(totals, record->thread)) ||
         find(totals, thread.id))
         return;
-    admit(totals, thread);
+    add_thread(totals, thread);
     totals->has_launcher |= thread.is_launchers;
     if (thread.is_for_exec && thread.pid == totals->pid && !totals->is_attached &&
         !totals->has_launcher)
@@ -138,7 +138,7 @@ static void note_exit(thread_totals *totals, const kdebug_record *record)
     /* Its birth was before the trace, or among the records that were lost. */
     if (!thread && (totals->is_attached || totals->lost_records) &&
         is_ours(totals, &unseen, record->arguments[1], NULL))
-        thread = admit(totals, unseen);
+        thread = add_thread(totals, unseen);
     if (!thread)
         return;
     thread->has_exited = true;
@@ -157,7 +157,7 @@ static void note_exec(thread_totals *totals, traced_thread *thread)
     totals->processes[thread->process - 1].last_exec = totals->record_count;
 }
 
-static void book_sample(thread_totals *totals, traced_thread *thread)
+static void add_sample(thread_totals *totals, traced_thread *thread)
 {
     samples *s = thread->samples;
     /* No thread gets to run for 0 cycles: these are what one with no buffer logs. */
@@ -172,15 +172,15 @@ static void book_sample(thread_totals *totals, traced_thread *thread)
         }
     }
     for (uint32_t i = 0; i < totals->counter_count && !is_zero_point; i++) {
-        uint64_t gain = s->arriving[i] - s->latest[i];
-        s->counted[i] += gain;
-        totals->total[i] += thread->is_launchers ? 0 : gain;
-        totals->first_process_fixed += i < 2 && thread->pid == totals->pid ? gain : 0;
+        uint64_t delta = s->arriving[i] - s->latest[i];
+        s->counted[i] += delta;
+        totals->total[i] += thread->is_launchers ? 0 : delta;
+        totals->first_process_fixed += i < 2 && thread->pid == totals->pid ? delta : 0;
     }
     memcpy(s->latest, s->arriving, sizeof s->latest);
     bool is_long = thread->has_exited && !thread->is_launchers && s->counted[1] >= LONG_LIFE;
     for (uint32_t i = 0; is_long && i < totals->counter_count; i++)
-        totals->still_counters |= (uint32_t)(s->counted[i] == 0) << i;
+        totals->stalled_counters |= (uint32_t)(s->counted[i] == 0) << i;
     s->has_latest = true;
     s->has_counted |= !is_zero_point && !is_blank;
     totals->has_counts |= s->has_counted && !thread->is_launchers;
@@ -197,8 +197,8 @@ static void note_counters(thread_totals *totals, const kdebug_record *record)
     traced_thread *thread = find(totals, record->thread);
     /* When attached, the kernel samples no other process. */
     if (!thread && totals->is_attached)
-        thread = admit(totals,
-                       (traced_thread){.id = record->thread, .pid = totals->pid, .is_older = true});
+        thread = add_thread(
+            totals, (traced_thread){.id = record->thread, .pid = totals->pid, .is_older = true});
     if (!thread || thread->has_final_sample)
         return;
     if (!thread->samples)
@@ -215,7 +215,7 @@ static void note_counters(thread_totals *totals, const kdebug_record *record)
     s->arrived += VALUES_PER_RECORD;
     s->is_arriving = s->arrived < totals->counter_count && !(record->id & KDEBUG_END);
     if (s->arrived >= totals->counter_count)
-        book_sample(totals, thread);
+        add_sample(totals, thread);
 }
 
 /* The rest of a sample that was under way would be another sample's. */

@@ -1,6 +1,6 @@
 /*
- * The books of one traced run: which threads are the subject's, and what each has counted. A thread
- * born while the counters run starts from zero, so its sample at exit is its whole life.
+ * What the trace of one run says: which threads are the subject's, and what each has counted. A
+ * thread born while the counters run starts from zero, so its sample at exit is its whole life.
  */
 #ifndef CLI_MEASURE_DARWIN_THREAD_TOTALS_H
 #define CLI_MEASURE_DARWIN_THREAD_TOTALS_H
@@ -19,14 +19,14 @@ typedef struct traced_thread {
     uint64_t id;
     struct thread_samples *samples; /* NULL before the first, and once folded into the total */
     pid_t pid;
-    size_t process;    /* its place among the ledger's, plus 1; 0 if that is not known */
+    size_t process;    /* its index in processes, plus 1; 0 if that is not known */
     uint32_t program;  /* how many execs its process had made when it began to run */
-    bool is_launchers; /* it only carried the command to its exec */
-    bool is_older;     /* than the trace, so its first sample is its zero */
+    bool is_launchers; /* the launcher's thread, which ends at the command's exec */
+    bool is_older;     /* than the trace, so it counts from its first sample */
     bool is_for_exec, has_exec, has_exited, has_final_sample;
 } traced_thread;
 
-/* Start from {.pid, .counter_count}, and the two choices. */
+/* Start from {.pid, .counter_count}, and set is_attached and keeps_threads as needed. */
 typedef struct thread_totals {
     pid_t pid;
     uint32_t counter_count;
@@ -38,18 +38,18 @@ typedef struct thread_totals {
     hwt_map by_id;
     struct traced_process *processes;
     size_t process_count;
-    /* By unique id, which exec keeps and which only rises: a place plus 1, or 0 if not ours. */
+    /* By unique id, which exec keeps and which only rises: an index plus 1, or 0 if not ours. */
     hwt_map process_by_id;
     hwt_arena arena;
     uint64_t record_count;
     uint64_t first_process;
     hwt_kpc_counts total;
     uint64_t first_process_fixed; /* its cycles plus its instructions, the launcher's included */
-    uint32_t still_counters;      /* bit n: counter n stayed at 0 through some thread's long life */
+    uint32_t stalled_counters;    /* bit n: counter n stayed at 0 through some thread's long life */
     bool has_launcher, has_counts, lost_records, has_bad_sample, is_out_of_memory;
 } thread_totals;
 
-/* A hwt_trace_visitor. */
+/* A trace_visitor, whose context is the thread_totals. */
 void thread_totals_add(const kdebug_record *records, size_t count, void *context);
 
 typedef struct trace_gaps {

@@ -1,6 +1,6 @@
 /* The configurable counters over a series of passes. They need root, and are held throughout. */
-#ifndef CLI_MEASURE_DARWIN_COUNTERS_H
-#define CLI_MEASURE_DARWIN_COUNTERS_H
+#ifndef CLI_MEASURE_DARWIN_KPC_PASSES_H
+#define CLI_MEASURE_DARWIN_KPC_PASSES_H
 
 #include "apple/kpc_plan.h"
 #include "measure/schedule.h"
@@ -13,8 +13,9 @@ typedef struct kpc_passes {
     hwt_lease_share share;
 } kpc_passes;
 
-/* With insists, it also takes cycles and instructions that the kernel would give without root. */
-int kpc_passes_plan(kpc_passes *k, schedule *s, bool insists, hwtally_error *err);
+/* With takes_fixed, it also takes the cycles and instructions that the kernel would give without
+ * root. */
+int kpc_passes_plan(kpc_passes *k, schedule *s, bool takes_fixed, hwtally_error *err);
 
 bool kpc_passes_have_events(const kpc_passes *k);
 

@@ -1,13 +1,13 @@
-#include "measure/darwin/counters.h"
+#include "measure/darwin/kpc_passes.h"
 
 #include "support/errors.h"
 
 #include <stdlib.h>
 
-int kpc_passes_plan(kpc_passes *k, schedule *s, bool insists, hwtally_error *err)
+int kpc_passes_plan(kpc_passes *k, schedule *s, bool takes_fixed, hwtally_error *err)
 {
     hwtally_options options = s->request->options;
-    options.backend = insists ? HWTALLY_BACKEND_KPC : HWTALLY_BACKEND_AUTO;
+    options.backend = takes_fixed ? HWTALLY_BACKEND_KPC : HWTALLY_BACKEND_AUTO;
     k->plans = calloc(s->pass_count, sizeof *k->plans);
     int code = k->plans ? HWTALLY_OK : hwt_fail_no_memory(err);
     for (; k->count < s->pass_count && !code; k->count++) {
