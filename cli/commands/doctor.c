@@ -10,11 +10,11 @@
 
 enum { EXIT_SELFTEST_FAILED = 1 };
 
-typedef struct examination {
+typedef struct diagnosis {
     hwtally_cpu cpu;
     findings checks, raw_settings, selftest;
     availability availability;
-} examination;
+} diagnosis;
 
 static const struct {
     const char *json, *text;
@@ -28,7 +28,7 @@ static const struct {
     [VERDICT_NOT_AVAILABLE] = {"not available", "not available", HWT_DIM},
 };
 
-static void describe_machine(examination *e)
+static void describe_machine(diagnosis *e)
 {
     const hwtally_cpu *cpu = &e->cpu;
     char cores[640];
@@ -40,11 +40,12 @@ static void describe_machine(examination *e)
                            !hwt_equal_fold(cpu->core_types[i].name, "efficiency")
                        ? " (efficiency)"
                        : "");
-    find(&e->checks, VERDICT_FACT, "hwtally", NULL, "%s", hwtally_version());
-    find(&e->checks, VERDICT_FACT, "system", NULL, "%s on %s, %s", cpu->os, cpu->architecture,
-         cpu->is_virtual ? "in a virtual machine" : "with no sign of a virtual machine");
-    find(&e->checks, VERDICT_FACT, "CPU", NULL, "%s (%s)", cpu->name, cpu->id);
-    find(&e->checks, VERDICT_FACT, "cores", NULL, "%s", cores);
+    add_finding(&e->checks, VERDICT_FACT, "hwtally", NULL, "%s", hwtally_version());
+    add_finding(&e->checks, VERDICT_FACT, "system", NULL, "%s on %s, %s", cpu->os,
+                cpu->architecture,
+                cpu->is_virtual ? "in a virtual machine" : "with no sign of a virtual machine");
+    add_finding(&e->checks, VERDICT_FACT, "CPU", NULL, "%s (%s)", cpu->name, cpu->id);
+    add_finding(&e->checks, VERDICT_FACT, "cores", NULL, "%s", cores);
 }
 
 static void print_findings(const hwt_terminal *term, const char *title, const findings *list)
@@ -78,7 +79,7 @@ static size_t count_verdicts(const findings *list, verdict v)
     return count;
 }
 
-static void print_examination(const examination *e)
+static void print_diagnosis(const diagnosis *e)
 {
     hwt_terminal term = hwt_terminal_on(stdout);
     print_findings(&term, "This machine", &e->checks);
@@ -130,9 +131,9 @@ static void write_cpu(hwt_json *json, const hwtally_cpu *cpu)
     hwt_json_close(json, '}');
 }
 
-static void write_examination(const void *data, FILE *out)
+static void write_diagnosis(const void *data, FILE *out)
 {
-    const examination *e = data;
+    const diagnosis *e = data;
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
     hwt_json_string(&json, "hwtally", hwtally_version());
@@ -151,7 +152,7 @@ static void write_examination(const void *data, FILE *out)
     hwt_json_close(&json, '}');
 }
 
-static int examine(examination *e, const settings *given, hwtally_error *err)
+static int examine(diagnosis *e, const settings *given, hwtally_error *err)
 {
     if (given->line.operand_count > 0)
         return fail_usage(err, "`hwtally doctor --help` lists its options",
@@ -168,20 +169,20 @@ static int examine(examination *e, const settings *given, hwtally_error *err)
         return code;
     describe_machine(e);
     if (reset_summary)
-        find(&e->checks, VERDICT_OK, "reset", NULL, "%s", reset_summary);
+        add_finding(&e->checks, VERDICT_OK, "reset", NULL, "%s", reset_summary);
     examine_system(&e->checks, &e->raw_settings, &e->cpu);
     if (given->selftest)
         run_selftest(&e->selftest);
     if (e->checks.arena.failed || e->raw_settings.arena.failed || e->selftest.arena.failed)
         return hwt_fail_no_memory(err);
     if (!is_standard_output(given->exports.json_path))
-        print_examination(e);
-    return file_save(given->exports.json_path, write_examination, e, err);
+        print_diagnosis(e);
+    return file_save(given->exports.json_path, write_diagnosis, e, err);
 }
 
 static int run_doctor(settings *given)
 {
-    examination e = {.cpu = {.size = sizeof e.cpu}};
+    diagnosis e = {.cpu = {.size = sizeof e.cpu}};
     hwtally_error err;
     int code = examine(&e, given, &err);
     bool has_failure = count_verdicts(&e.selftest, VERDICT_FAIL) > 0;

@@ -234,7 +234,7 @@ static int list_events(listing *l, const settings *given, hwtally_error *err)
     return code ? code : file_save(given->exports.json_path, write_listing, l, err);
 }
 
-/* In `list --json cache` the word is more likely a pattern than a file. */
+/* In `list --json cache`, cache is more likely a pattern than a file. */
 static int check_json_is_no_pattern(const settings *given, hwtally_error *err)
 {
     const char *path = given->exports.json_path;

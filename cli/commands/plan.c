@@ -8,11 +8,11 @@
 #include "text/notes.h"
 #include "text/table.h"
 
-typedef struct outline {
+typedef struct plan_output {
     hwt_pass_plan plan;
     hwt_tally *unavailable; /* events and metrics */
     size_t unavailable_count;
-} outline;
+} plan_output;
 
 static bool is_planned(const hwt_event *event)
 {
@@ -24,7 +24,7 @@ static bool is_confined(const hwt_pass_plan *plan, size_t event, uint32_t counte
     return plan->allowed_counters[event] && !(plan->allowed_counters[event] & ~counters);
 }
 
-/* Two names for one event share a counter, and are listed but not counted twice. */
+/* Returns how many events can use only these counters. Two names for one event count once. */
 static size_t count_confined(const hwt_pass_plan *plan, uint32_t counters)
 {
     const hwt_event *events = plan->events->items;
@@ -39,8 +39,7 @@ static size_t count_confined(const hwt_pass_plan *plan, uint32_t counters)
     return count;
 }
 
-/* The next set of counters, above `after`, that is too small for the events confined to it; or 0.
- */
+/* Returns the next mask of counters above after that is too small for its events; or 0. */
 static uint32_t next_collision(const hwt_pass_plan *plan, uint32_t after)
 {
     for (;;) {
@@ -90,7 +89,7 @@ static void write_collision(hwt_json *json, const hwt_pass_plan *plan, uint32_t 
 
 static void write_plan(const void *data, FILE *out)
 {
-    const outline *o = data;
+    const plan_output *o = data;
     const hwt_pass_plan *plan = &o->plan;
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
@@ -136,8 +135,8 @@ static void print_pass(const hwt_terminal *term, const hwt_pass_plan *plan, size
             hwt_table_cell(&table, HWT_DIM, "%s",
                            hwt_portable_is_system(event->portable) ? "needs no counter"
                                                                    : "kernel's choice");
-        bool adds_news = event->backend && !hwt_equal_fold(event->native, event->base);
-        hwt_table_cell(&table, HWT_DIM, "%s", adds_news ? event->native : "");
+        bool has_other_name = event->backend && !hwt_equal_fold(event->native, event->base);
+        hwt_table_cell(&table, HWT_DIM, "%s", has_other_name ? event->native : "");
     }
     hwt_table_print(&table, term);
     putc('\n', term->out);
@@ -159,7 +158,7 @@ static void print_collision(const hwt_terminal *term, const hwt_pass_plan *plan,
                   names, is_cut ? ", ..." : "");
 }
 
-static void print_plan(const outline *o)
+static void print_plan(const plan_output *o)
 {
     const hwt_pass_plan *plan = &o->plan;
     hwt_terminal term = hwt_terminal_on(stdout);
@@ -191,7 +190,7 @@ static int verify_some_are_planned(const hwt_event_list *events, hwtally_error *
 }
 
 /* A metric has a reason from the start only if the chip has no formula for it. */
-static int find_unavailable(request *r, outline *o, hwtally_error *err)
+static int find_unavailable(request *r, plan_output *o, hwtally_error *err)
 {
     size_t metric_count = r->metrics ? r->metrics->count : 0, lacking = 0;
     hwt_tally *all = hwt_arena_array(&r->events.arena, r->events.count + metric_count, sizeof *all);
@@ -224,7 +223,7 @@ static int make_plan(request *r, const settings *given, hwtally_error *err)
             request_suggest_comma(&given->request, given->line.operands[0], err);
         return HWTALLY_ERR_ARGUMENT;
     }
-    outline o;
+    plan_output o;
     int code = exports_check(&given->exports, NULL, err);
     if (!code)
         code = read_request(r, given, NULL, err);

@@ -8,16 +8,16 @@
 
 #define ABOUT_TIMES "TIME is as in 250ms, 2.5s, 10m or 1h; a bare number is in milliseconds."
 
-/* The commands define it. Here it is only memory that the options' offsets point into. */
+/* Defined in commands/settings.h. The parser only writes to it at the options' offsets. */
 struct settings;
 
 typedef enum option_type {
-    OPTION_HEADING, /* no option: its help is the title of those that follow */
+    OPTION_HEADING, /* not an option: its help is the title of the options that follow */
     OPTION_HELP,    /* sets wants_help, and ends the parsing */
     OPTION_FLAG,    /* bool */
     OPTION_TEXT,    /* const char * */
-    OPTION_FILE,    /* the same, naming a file */
-    OPTION_OUTPUT,  /* the same, with %p, %h and %r filled in */
+    OPTION_FILE,    /* const char *, naming a file */
+    OPTION_OUTPUT,  /* like OPTION_FILE, with %p, %h and %r expanded */
     OPTION_LIST,    /* hwt_strings; it may be repeated */
     OPTION_NUMBER,  /* uint64_t, from minimum to maximum */
     OPTION_DURATION /* uint64_t, in ns; a bare number is in ms, as in perf */
@@ -32,7 +32,7 @@ typedef struct option_spec {
     size_t offset; /* in the settings */
     const char *help;
     uint64_t minimum, maximum;
-    size_t given_offset; /* of a bool that is set too, where 0 is a value like any other; or 0 */
+    size_t given_offset; /* of a bool that is set when the option is given; 0 for none */
 } option_spec;
 
 typedef struct example {
@@ -56,27 +56,27 @@ typedef struct command {
     size_t option_count;
     example examples[8];
     operand_type operands;
-    bool runs_programs;                 /* it needs the launcher */
+    bool runs_programs;                 /* the launcher must be started for it */
     int (*run)(struct settings *given); /* returns the exit status */
 } command;
 
-/* It ends with NULL. */
+/* Ends with NULL. */
 typedef const command *const command_list[];
 
-/* What is left of a command line once its options are stored. A zeroed one is empty. */
+/* What is left of a command line once its options are stored. Start from {0}. */
 typedef struct command_line {
     char **operands; /* ends with NULL */
     size_t operand_count;
     bool wants_help;
-    hwt_arena arena; /* holds these, and the settings' lists and paths */
+    hwt_arena arena; /* holds operands, and the settings' lists and paths */
 } command_line;
 
-/* The rows of its table, headings included, then --help, then NULL. */
+/* Returns the rows of cmd->options, headings included, then --help, then NULL. */
 const option_spec *option_at(const command *cmd, size_t index);
 
 bool takes_a_time(const command *cmd);
 
-/* argv starts with the command's name. It stops at -h or --help. */
+/* Stores the options in *given, stopping at -h or --help. argv[0] is the command's name. */
 int parse_options(const command *cmd, int argc, char **argv, struct settings *given,
                   command_line *line, hwtally_error *err);
 

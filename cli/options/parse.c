@@ -84,7 +84,7 @@ static void spell(char *out, size_t size, const option_spec *spec, bool is_long)
         hwt_format(out, size, "-%c", spec->letter);
 }
 
-/* The name has its dashes. */
+/* name includes its dashes. Returns NULL, with err set, if cmd has no such option. */
 static const option_spec *find_option(const command *cmd, const char *name, hwtally_error *err)
 {
     bool is_long = name[1] == '-' && name[2];
@@ -107,7 +107,7 @@ static const option_spec *find_option(const command *cmd, const char *name, hwta
     return NULL;
 }
 
-/* The value is NULL unless it was in the same word as the name. */
+/* value is NULL unless it was in the same word as the name. */
 static int take_value(parser *p, const option_spec *spec, const char *name, const char *value,
                       hwtally_error *err)
 {

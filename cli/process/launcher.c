@@ -100,15 +100,15 @@ int launcher_fd(void)
     return launcher.fd;
 }
 
-static int receive_report(launch_report *report, hwtally_error *err)
+static int receive_reply(launch_reply *reply, hwtally_error *err)
 {
-    if (launcher_receive(launcher.fd, report, sizeof *report))
+    if (launcher_receive(launcher.fd, reply, sizeof *reply))
         return HWTALLY_OK;
     return hwt_fail(err, HWTALLY_ERR_SYSTEM, "check that the command does not kill its parent",
                     "the process that hwtally starts commands from was killed");
 }
 
-/* Returns the size, and writes the strings too unless out is NULL. */
+/* Returns the size of p's strings, and writes them to out unless it is NULL. */
 static size_t pack_strings(const program *p, char *out)
 {
     const char *paths[] = {p->path, p->input_path ? p->input_path : ""};
@@ -125,42 +125,42 @@ static size_t pack_strings(const program *p, char *out)
     return size;
 }
 
-static bool send_order(const program *p, bool is_held)
+static bool send_request(const program *p, bool is_held)
 {
     const identity *who = invoker_get();
     size_t identity_size = who ? sizeof *who : 0, strings_size = pack_strings(p, NULL);
-    size_t size = sizeof(launch_order) + identity_size + strings_size;
-    launch_order *order = calloc(1, size);
-    if (!order)
+    size_t size = sizeof(launch_request) + identity_size + strings_size;
+    launch_request *request = calloc(1, size);
+    if (!request)
         return false;
-    order->argument_count = p->arguments.count;
-    order->variable_count = p->variables.count;
-    order->strings_size = strings_size;
-    order->is_held = is_held;
-    order->has_identity = who != NULL;
-    order->replaces_environment = p->replaces_environment;
-    order->discards_output = p->discards_output;
+    request->argument_count = p->arguments.count;
+    request->variable_count = p->variables.count;
+    request->strings_size = strings_size;
+    request->is_held = is_held;
+    request->has_identity = who != NULL;
+    request->replaces_environment = p->replaces_environment;
+    request->discards_output = p->discards_output;
     if (who)
-        memcpy(order + 1, who, identity_size);
-    pack_strings(p, (char *)(order + 1) + identity_size);
-    /* If the launcher has gone, the wait for its report says so. */
-    launcher_send(launcher.fd, order, size);
-    free(order);
+        memcpy(request + 1, who, identity_size);
+    pack_strings(p, (char *)(request + 1) + identity_size);
+    /* If the launcher has died, receive_reply reports that. */
+    launcher_send(launcher.fd, request, size);
+    free(request);
     return true;
 }
 
 int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *err)
 {
     launcher_set_deadline(0);
-    if (!send_order(p, is_held))
+    if (!send_request(p, is_held))
         return hwt_fail_no_memory(err);
-    launch_report report;
-    int code = receive_report(&report, err);
+    launch_reply reply;
+    int code = receive_reply(&reply, err);
     if (code)
         return code;
-    *child = report.child;
-    launcher.is_busy = report.child > 0;
-    return report.child > 0 ? HWTALLY_OK : fail_to_start(report.end.setup_error, err);
+    *child = reply.child;
+    launcher.is_busy = reply.child > 0;
+    return reply.child > 0 ? HWTALLY_OK : fail_to_start(reply.end.setup_error, err);
 }
 
 void launcher_release(bool may_run)
@@ -175,12 +175,12 @@ void launcher_set_deadline(uint64_t ns)
 
 int launcher_wait(run_end *end, hwtally_error *err)
 {
-    launch_report report;
-    int code = receive_report(&report, err);
+    launch_reply reply;
+    int code = receive_reply(&reply, err);
     if (code)
         return code;
-    *end = report.end;
-    launcher.pid = report.launcher;
+    *end = reply.end;
+    launcher.pid = reply.launcher;
     launcher.is_busy = false;
     return HWTALLY_OK;
 }

@@ -14,33 +14,39 @@
 
 /* How one run ended. */
 typedef struct run_end {
-    uint64_t start_ns, end_ns; /* from just before the exec */
-    hwt_os_usage usage;        /* likewise; it includes the descendants that have ended */
+    uint64_t start_ns, end_ns; /* start_ns is just before the exec */
+    hwt_os_usage usage;        /* from the exec on, with the descendants that have ended */
     int exit_status;           /* as a shell gives it */
     int signal;                /* that killed it, or 0 */
-    int exec_error;            /* an errno: the program never ran */
-    int setup_error;           /* an errno: nor did the exec */
+    int exec_error;            /* the errno of a failed exec, or 0 */
+    int setup_error;           /* the errno of a failure before the exec, or 0 */
     bool left_processes;       /* Linux: some descendants are still running */
 } run_end;
 
+/* Forks the launcher. Call it once, before hwtally allocates memory or changes signals. */
 int launcher_start(hwtally_error *err);
 void launcher_stop(void);
 
-/* It changes after a run that left processes behind. */
+/* The launcher's pid, which changes after a run that left processes behind. */
 pid_t launcher_pid(void);
 
-/* It is readable once the program has ended. */
+/* A descriptor that is readable once the program has ended. */
 int launcher_fd(void);
 
-/* A held child waits before its exec for launcher_release, and after its end for launcher_reap. */
+/*
+ * Starts p and sets *child. If is_held, the child waits for launcher_release before its exec, and
+ * stays a zombie until launcher_reap.
+ */
 int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *err);
 void launcher_release(bool may_run);
 
-/* The run is being stopped: descendants that outlive the program have until then, and are killed.
+/*
+ * For a run that is being stopped: descendants that outlive the program are waited for until ns, on
+ * hwt_os_now's clock, and then killed.
  */
 void launcher_set_deadline(uint64_t ns);
 
-/* Waits for the end. For a held child, that leaves usage out. */
+/* Waits for the program to end. For a held child, only launcher_reap completes end->usage. */
 int launcher_wait(run_end *end, hwtally_error *err);
 int launcher_reap(run_end *end, hwtally_error *err);
 

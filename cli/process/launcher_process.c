@@ -17,24 +17,24 @@
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has none */
 
-/* What the child leaves for the launcher, in memory that they share until the exec. */
-typedef struct handover {
+/* What the child tells the launcher, through memory that they share until the exec. */
+typedef struct child_state {
     uint64_t start_ns;
     hwt_os_usage usage;
     int exec_error, setup_error;
-} handover;
+} child_state;
 
 typedef struct launch {
-    launch_order order;
+    launch_request request;
     identity *who;
     const char *path, *input_path;
     char **arguments, **environment;
-    int ready_pipe[2]; /* a held child closes it once it has nothing left to do but the exec */
+    int ready_pipe[2]; /* a held child closes it when only the exec remains */
     hwt_arena arena;
 } launch;
 
 static int socket_fd;
-static handover *shared;
+static child_state *shared;
 static const _Atomic uint64_t *deadline;
 static sigset_t inherited_mask;
 static bool inherited_ignored_children;
@@ -47,8 +47,8 @@ static void set_variable(char **environment, char *assignment)
     *environment = assignment;
 }
 
-/* sudo points these at root, whose home the invoker cannot use. */
-static void describe_user(launch *l)
+/* sudo sets HOME, USER and LOGNAME to root's, whose home the invoker cannot use. */
+static void set_user_variables(launch *l)
 {
     const char *const variables[][2] = {
         {"HOME", l->who->home}, {"USER", l->who->name}, {"LOGNAME", l->who->name}};
@@ -70,30 +70,30 @@ static char *next_string(char **strings)
 
 static bool receive_launch(launch *l)
 {
-    const launch_order *order = &l->order;
-    if (!launcher_receive(socket_fd, &l->order, sizeof l->order))
+    const launch_request *request = &l->request;
+    if (!launcher_receive(socket_fd, &l->request, sizeof l->request))
         return false;
     size_t inherited = 0;
-    while (!order->replaces_environment && environ && environ[inherited])
+    while (!request->replaces_environment && environ && environ[inherited])
         inherited++;
-    l->who = order->has_identity ? hwt_arena_array(&l->arena, 1, sizeof *l->who) : NULL;
-    l->arguments = hwt_arena_array(&l->arena, order->argument_count + 1, sizeof(char *));
+    l->who = request->has_identity ? hwt_arena_array(&l->arena, 1, sizeof *l->who) : NULL;
+    l->arguments = hwt_arena_array(&l->arena, request->argument_count + 1, sizeof(char *));
     l->environment =
-        hwt_arena_array(&l->arena, inherited + order->variable_count + 4, sizeof(char *));
-    char *strings = hwt_arena_array(&l->arena, order->strings_size, 1);
+        hwt_arena_array(&l->arena, inherited + request->variable_count + 4, sizeof(char *));
+    char *strings = hwt_arena_array(&l->arena, request->strings_size, 1);
     if (l->arena.failed || (l->who && !launcher_receive(socket_fd, l->who, sizeof *l->who)) ||
-        !launcher_receive(socket_fd, strings, order->strings_size))
+        !launcher_receive(socket_fd, strings, request->strings_size))
         return false;
 
     l->path = next_string(&strings);
     l->input_path = next_string(&strings);
-    for (size_t i = 0; i < order->argument_count; i++)
+    for (size_t i = 0; i < request->argument_count; i++)
         l->arguments[i] = next_string(&strings);
     for (size_t i = 0; i < inherited; i++)
         l->environment[i] = environ[i];
-    if (l->who && !order->replaces_environment)
-        describe_user(l);
-    for (size_t i = 0; i < order->variable_count; i++)
+    if (l->who && !request->replaces_environment)
+        set_user_variables(l);
+    for (size_t i = 0; i < request->variable_count; i++)
         set_variable(l->environment, next_string(&strings));
     return !l->arena.failed;
 }
@@ -119,7 +119,7 @@ static int set_up_child(const launch *l)
     int error = l->who ? identity_assume(l->who) : 0;
     if (!error && *l->input_path)
         error = redirect(STDIN_FILENO, l->input_path, O_RDONLY);
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && l->order.discards_output && !error; fd++)
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && l->request.discards_output && !error; fd++)
         error = redirect(fd, "/dev/null", O_WRONLY);
     if (inherited_ignored_children)
         signal(SIGCHLD, SIG_IGN);
@@ -150,13 +150,13 @@ static int execute(const launch *l)
     return errno;
 }
 
-static _Noreturn void become_program(const launch *l)
+static _Noreturn void exec_program(const launch *l)
 {
     bool may_run = true;
     shared->setup_error = set_up_child(l);
-    if (l->order.is_held)
+    if (l->request.is_held)
         close(l->ready_pipe[1]);
-    if (l->order.is_held && !launcher_receive(socket_fd, &may_run, sizeof may_run))
+    if (l->request.is_held && !launcher_receive(socket_fd, &may_run, sizeof may_run))
         may_run = false;
     if (!may_run || shared->setup_error)
         _exit(EXIT_OWN_FAILURE);
@@ -172,21 +172,24 @@ static pid_t start_child(const launch *l)
 {
     char **own_environment = environ;
     environ = l->environment;
-    *shared = (handover){.start_ns = hwt_os_now()};
+    *shared = (child_state){.start_ns = hwt_os_now()};
     /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 #ifdef __linux__
-    pid_t child = l->order.is_held || l->who ? fork() : vfork();
+    pid_t child = l->request.is_held || l->who ? fork() : vfork();
 #else
     pid_t child = fork();
 #endif
     if (child == 0)
-        become_program(l);
+        exec_program(l);
     /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     environ = own_environment;
     return child;
 }
 
-/* Adds the usage of one that has ended. Returns its pid, 0 if none has, or -1 if none is left. */
+/*
+ * Reaps a child and adds its usage to *total. Returns its pid, 0 if none has ended, or -1 if none
+ * is left.
+ */
 static pid_t reap(pid_t which, hwt_os_usage *total)
 {
     struct rusage raw;
@@ -204,7 +207,7 @@ static pid_t reap(pid_t which, hwt_os_usage *total)
     return pid;
 }
 
-/* Leaves the child a zombie. Orphans that end meanwhile are the command's, so they are counted. */
+/* Leaves the child a zombie. Orphans that end meanwhile belong to the command, and are counted. */
 static void wait_for_end(pid_t child, run_end *end)
 {
     siginfo_t info = {0};
@@ -234,23 +237,26 @@ static void subtract(uint64_t *total, uint64_t part)
     *total -= part < *total ? part : *total;
 }
 
-/* Returns false if they are not to be waited for, or have proved to be beyond our signals. */
-static bool wait_for_stragglers(void)
+/*
+ * Sleeps briefly, killing the descendants once past the deadline. Returns false if there is no
+ * deadline, or they have survived SIGKILL for a second.
+ */
+static bool wait_for_descendants(void)
 {
-    enum { NAP_NS = 2000000, PATIENCE_NS = 1000000000 };
+    enum { POLL_NS = 2000000, KILL_TIMEOUT_NS = 1000000000 };
     uint64_t now = hwt_os_now();
-    if (!*deadline || now > *deadline + PATIENCE_NS)
+    if (!*deadline || now > *deadline + KILL_TIMEOUT_NS)
         return false;
     if (now >= *deadline)
         process_tree_signal(getpid(), SIGKILL);
-    hwt_os_sleep(NAP_NS);
+    hwt_os_sleep(POLL_NS);
     return true;
 }
 
 static void reap_all(pid_t child, run_end *end)
 {
     pid_t last = reap(child, &end->usage);
-    while (last > 0 || (last == 0 && wait_for_stragglers()))
+    while (last > 0 || (last == 0 && wait_for_descendants()))
         last = reap(-1, &end->usage);
     end->left_processes = last == 0;
     subtract(&end->usage.user_ns, shared->usage.user_ns);
@@ -260,8 +266,8 @@ static void reap_all(pid_t child, run_end *end)
     subtract(&end->usage.context_switches, shared->usage.context_switches);
 }
 
-/* What was left behind must not pass for a later run's, so a new launcher takes over. */
-static void start_afresh(void)
+/* Leftover processes must not be counted in a later run, so a new launcher takes over. */
+static void replace_launcher(void)
 {
     pid_t successor = fork();
     if (successor > 0)
@@ -269,7 +275,7 @@ static void start_afresh(void)
     system_adopt_orphans();
 }
 
-/* A meter takes its zero point on hearing of the child, so the set-up must be over by then. */
+/* A meter reads its baseline once it has the child's pid, so this waits for the child's set-up. */
 static pid_t start_held_child(launch *l)
 {
     if (pipe(l->ready_pipe) < 0)
@@ -285,26 +291,26 @@ static pid_t start_held_child(launch *l)
     return child;
 }
 
-static bool carry_out(launch *l)
+static bool run_launch(launch *l)
 {
     if (l->who)
         close_other_descriptors(socket_fd);
-    launch_report report = {.child = l->order.is_held ? start_held_child(l) : start_child(l),
-                            .launcher = getpid()};
-    report.end.setup_error = report.child < 0 ? errno : 0;
-    bool is_heard = launcher_send(socket_fd, &report, sizeof report);
-    if (report.child < 0)
-        return is_heard;
-    wait_for_end(report.child, &report.end);
-    char leave_to_reap;
-    if (l->order.is_held && launcher_send(socket_fd, &report, sizeof report))
-        launcher_receive(socket_fd, &leave_to_reap, 1);
-    reap_all(report.child, &report.end);
-    if (report.end.left_processes) {
-        start_afresh();
-        report.launcher = getpid();
+    launch_reply reply = {.child = l->request.is_held ? start_held_child(l) : start_child(l),
+                          .launcher = getpid()};
+    reply.end.setup_error = reply.child < 0 ? errno : 0;
+    bool was_sent = launcher_send(socket_fd, &reply, sizeof reply);
+    if (reply.child < 0)
+        return was_sent;
+    wait_for_end(reply.child, &reply.end);
+    char reap_byte;
+    if (l->request.is_held && launcher_send(socket_fd, &reply, sizeof reply))
+        launcher_receive(socket_fd, &reap_byte, 1);
+    reap_all(reply.child, &reply.end);
+    if (reply.end.left_processes) {
+        replace_launcher();
+        reply.launcher = getpid();
     }
-    return launcher_send(socket_fd, &report, sizeof report);
+    return launcher_send(socket_fd, &reply, sizeof reply);
 }
 
 _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
@@ -317,9 +323,9 @@ _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
     socket_fd = fd;
     deadline = shared_deadline;
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    for (bool goes_on = shared != MAP_FAILED; goes_on;) {
+    for (bool is_serving = shared != MAP_FAILED; is_serving;) {
         launch l = {0};
-        goes_on = receive_launch(&l) && carry_out(&l);
+        is_serving = receive_launch(&l) && run_launch(&l);
         hwt_arena_free(&l.arena);
     }
     _exit(0);

@@ -1,12 +1,12 @@
 /*
  * What hwtally and its launcher say to each other, over a socket:
  *
- *     launch_order, then its strings  ->
- *                                     <-  launch_report: started
+ *     launch_request, then strings    ->
+ *                                     <-  launch_reply: started
  *     if held, 1 to run or 0 not to   ->
- *                                     <-  if held, launch_report: ended
+ *                                     <-  if held, launch_reply: ended
  *     if held, any byte               ->
- *                                     <-  launch_report: reaped
+ *                                     <-  launch_reply: reaped
  */
 #ifndef CLI_PROCESS_LAUNCHER_PROTOCOL_H
 #define CLI_PROCESS_LAUNCHER_PROTOCOL_H
@@ -14,24 +14,26 @@
 #include "process/launcher.h"
 #include "support/invoker.h"
 
-/* An identity follows if has_identity; then the path, the input, the arguments and the variables.
- */
-typedef struct launch_order {
+/* Followed by an identity if has_identity; then the path, input path, arguments and variables. */
+typedef struct launch_request {
     size_t argument_count, variable_count, strings_size;
     bool is_held, has_identity, replaces_environment, discards_output;
-} launch_order;
+} launch_request;
 
-typedef struct launch_report {
+typedef struct launch_reply {
     pid_t child; /* or -1, with end.setup_error */
     pid_t launcher;
     run_end end;
-} launch_report;
+} launch_reply;
 
-/* These return false once the other side has gone. */
+/* These transfer all size bytes, or return false once the other side has closed the socket. */
 bool launcher_send(int fd, const void *data, size_t size);
 bool launcher_receive(int fd, void *data, size_t size);
 
-/* The deadline is in shared memory, since the launcher does not listen during a run. 0 is none. */
+/*
+ * The launcher's main loop. *deadline, 0 for none, is in shared memory because the launcher does
+ * not read fd during a run.
+ */
 _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *deadline);
 
 #endif

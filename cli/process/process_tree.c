@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-/* They are all found first, because a dead parent no longer leads to its children. */
+/* All are listed before any is signalled, because a dead parent no longer leads to its children. */
 void process_tree_signal(pid_t root, int number)
 {
     pid_list tree = {0};

@@ -99,7 +99,7 @@ int program_find(program *p, hwt_arena *arena, int *exit_status, hwtally_error *
     return p->path ? HWTALLY_OK : hwt_fail_no_memory(err);
 }
 
-static bool is_in_reach(const char *path, int how)
+static bool invoker_can_access(const char *path, int how)
 {
     invoker_become();
     bool exists = faccessat(AT_FDCWD, path, how, AT_EACCESS) == 0;
@@ -116,8 +116,8 @@ static const char *remedy_for_missing(const program *p)
         return "give the program and its arguments as separate words, or use sh -c '...'";
     if (strchr(name, '='))
         return "put env before the variables";
-    if (!strchr(name, '/') && is_in_reach(name, F_OK))
-        return is_in_reach(name, X_OK)
+    if (!strchr(name, '/') && invoker_can_access(name, F_OK))
+        return invoker_can_access(name, X_OK)
                    ? "put ./ before a program in this folder"
                    : "that file is no program; for compare, quote each command with its arguments";
     return invoker_get() ? "check its name; sudo may have changed PATH" : "check its name and PATH";

@@ -10,19 +10,21 @@ typedef struct program {
     hwt_strings variables;  /* NAME=VALUE, added to the environment */
     const char *input_path; /* or NULL to share our standard input */
     bool replaces_environment, discards_output;
-    bool is_unmeasured;    /* it runs between the measured runs, and the meter never hears of it */
-    bool runs_after_stop;  /* it tidies up, so only a later signal stops it */
-    bool changes_identity; /* it is set-uid or the like, and Linux will not let us count it */
+    bool is_unmeasured;    /* runs between the measured runs, unknown to the meter */
+    bool runs_after_stop;  /* a clean-up, which only a signal after its start stops */
+    bool changes_identity; /* set-uid or similar, so Linux does not allow counting it */
 } program;
 
-/* Looks along PATH now, so that no run pays for that. Sets *exit_status to 126 or 127 on failure.
+/*
+ * Sets p->path from PATH, so that no run pays for the search. On failure *exit_status is 126 or
+ * 127.
  */
 int program_find(program *p, hwt_arena *arena, int *exit_status, hwtally_error *err);
 
-/* The error and the exit status for an exec that failed with this errno. */
+/* Sets err and *exit_status for an exec that failed with the errno error. */
 int program_fail(const program *p, int error, int *exit_status, hwtally_error *err);
 
-/* The words as a shell would need them typed. NULL if memory ran out. */
+/* Returns the words as one line, quoted for a shell; NULL if memory ran out. */
 const char *quote_words(hwt_arena *arena, const hwt_strings *words);
 
 #endif

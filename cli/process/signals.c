@@ -19,7 +19,7 @@ static bool came_from_terminal(int number, const siginfo_t *info)
 #ifdef SI_KERNEL
     return info->si_code == SI_KERNEL;
 #else
-    /* macOS does not say who sent it. */
+    /* macOS has no SI_KERNEL, so assume the terminal if hwtally is in the foreground. */
     (void)info;
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (tcgetpgrp(fd) == getpgrp())
@@ -39,7 +39,7 @@ static void note_signal(int number, siginfo_t *info, void *context)
         errno = saved_errno;
 }
 
-static struct sigaction polite_action(void)
+static struct sigaction stop_action(void)
 {
     struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
@@ -59,18 +59,18 @@ static void handle(const int *numbers, size_t count, struct sigaction action)
 
 int signals_take_over(bool is_measuring, hwtally_error *err)
 {
-    static const int polite[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
     static const int fatal[] = {SIGSEGV, SIGBUS,  SIGILL,    SIGFPE,  SIGABRT, SIGTRAP,
                                 SIGSYS,  SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGPIPE};
     const struct sigaction die = {.sa_handler = fatal_signal_handler,
                                   .sa_flags = (int)SA_RESETHAND};
-    /* These would otherwise end hwtally with a file half written, and no word of why. */
+    /* These would otherwise end hwtally silently, with a file half written. */
     signal(SIGXFSZ, SIG_IGN);
     if (is_measuring)
         signal(SIGPIPE, SIG_IGN);
     handle(fatal, HWT_LENGTH(fatal), die);
     if (!is_measuring) {
-        handle(polite, HWT_LENGTH(polite), die);
+        handle(stopping, HWT_LENGTH(stopping), die);
         return HWTALLY_OK;
     }
     if (pipe(wake_pipe) < 0)
@@ -80,13 +80,13 @@ int signals_take_over(bool is_measuring, hwtally_error *err)
         fcntl(wake_pipe[i], F_SETFL, O_NONBLOCK);
         fcntl(wake_pipe[i], F_SETFD, FD_CLOEXEC);
     }
-    handle(polite, HWT_LENGTH(polite), polite_action());
+    handle(stopping, HWT_LENGTH(stopping), stop_action());
     return HWTALLY_OK;
 }
 
 void signals_catch_interrupt(void)
 {
-    struct sigaction action = polite_action();
+    struct sigaction action = stop_action();
     sigaction(SIGINT, &action, NULL);
 }
 

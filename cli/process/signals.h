@@ -1,4 +1,4 @@
-/* What hwtally does with signals: end the measurement in good order, or at least tidy up. */
+/* Signal handling: stop the measurement in an orderly way, or at least clean up before dying. */
 #ifndef CLI_PROCESS_SIGNALS_H
 #define CLI_PROCESS_SIGNALS_H
 
@@ -7,19 +7,22 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* With is_measuring, INT, TERM, HUP and QUIT ask for a stop; otherwise they end the process. */
+/*
+ * Installs the handlers. With is_measuring, INT, TERM, HUP and QUIT request a stop; otherwise they
+ * end the process.
+ */
 int signals_take_over(bool is_measuring, hwtally_error *err);
 
-/* Has INT ask for a stop even if it was ignored, as it is in a script's background jobs. */
+/* Makes INT request a stop even if it was ignored, as it is in a script's background jobs. */
 void signals_catch_interrupt(void);
 
-/* The signal that asked for a stop, or 0. */
+/* Returns the signal that requested a stop, or 0. */
 int signals_stop_request(void);
 
-/* It is readable once a signal has come, so that poll cannot miss one. */
+/* A descriptor that is readable once a signal has arrived, so that poll cannot miss one. */
 int signals_fd(void);
 
-/* Sends the child, if it is above 0, those signals that came to hwtally alone. */
+/* Empties signals_fd and, if child is above 0, forwards the signals that reached only hwtally. */
 void signals_pass_on(pid_t child);
 
 /* "SIGSEGV", or else the number. Valid until the next call. */

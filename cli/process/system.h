@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-/* A zeroed one is empty. */
+/* A zeroed pid_list is empty. */
 typedef struct pid_list {
     pid_t *items;
     size_t count;

@@ -28,7 +28,7 @@ static bool starts_expansion(const char *at)
             (hwt_is_letter(at[1]) || hwt_is_digit(at[1]) || strchr("_{($?*@#!", at[1])));
 }
 
-/* What a shell would make of an unquoted character, or NULL if nothing. */
+/* Returns what an unquoted character means to a shell, for an error; NULL if it is ordinary. */
 static const char *meaning_of(const char *at, bool starts_word)
 {
     if (*at == '|')
@@ -113,7 +113,7 @@ int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_
     return HWTALLY_OK;
 }
 
-/* Closes the quote that is open, if any, around a value in quotes of its own. */
+/* Writes value in single quotes, closing open_quote, if any, before it and reopening it after. */
 static char *put_quoted(char *end, const char *value, char open_quote)
 {
     const char around[] = {open_quote, '\0'};
@@ -146,7 +146,7 @@ static const char *fill(hwt_arena *arena, const char *text, const char *name, co
             continue;
         }
         bool is_escape = *text == '\\' && open_quote != '\'' && text[1];
-        /* Left as it is, this backslash would disarm the quote that comes before the value. */
+        /* Copied unchanged, this backslash would escape the quote that comes before the value. */
         if (is_escape && is_placeholder(text + 1, name) && quotes_value) {
             end = stpcpy(end, open_quote ? "\\\\" : "");
             text++;
@@ -168,7 +168,7 @@ const char *fill_in(hwt_arena *arena, const char *text, const char *name, const 
     return fill(arena, text, name, value, false);
 }
 
-/* Plain values go in bare, since quotes would spoil $(({n} * 2)). */
+/* Plain values are not quoted, since quotes would break $(({n} * 2)). */
 const char *fill_in_script(hwt_arena *arena, const char *script, const char *name,
                            const char *value)
 {

@@ -7,10 +7,12 @@
 /* Quotes and backslashes work. Anything else that a shell would act on is an error. */
 int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_error *err);
 
-/* A copy of text with each {name} replaced. NULL if memory ran out. */
+/* Returns a copy of text with each {name} replaced by value; NULL if memory ran out. */
 const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value);
 
-/* The same for sh, which takes the value as text whether or not {name} stands in quotes. */
+/*
+ * Like fill_in, but quotes value so that sh takes it as text, whether or not {name} is in quotes.
+ */
 const char *fill_in_script(hwt_arena *arena, const char *script, const char *name,
                            const char *value);
 

@@ -120,7 +120,10 @@ typedef struct hwtally_kperfdata {
     int (*kpep_config_create)(struct kpep_db *db, struct kpep_config **config);
     void (*kpep_config_free)(struct kpep_config *config);
     int (*kpep_config_force_counters)(struct kpep_config *config);
-    /* Flag 1 means user mode only. It never moves an earlier event, so add the choosiest first. */
+    /*
+     * Flag 1 means user mode only. It never moves an earlier event, so add those with the fewest
+     * legal counters first.
+     */
     int (*kpep_config_add_event)(struct kpep_config *config, struct kpep_event **event,
                                  uint32_t flags, uint32_t *conflicts);
     int (*kpep_config_remove_event)(struct kpep_config *config, size_t index);

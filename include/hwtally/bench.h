@@ -15,8 +15,8 @@
  *     HWTALLY_BENCHMARK(sum, .parameters = "1000,1000000");
  *     HWTALLY_BENCH_MAIN()
  *
- * The harness finds how many turns make a run long enough, warms up, and gives the median of the
- * runs with its 95% interval. Run the program with --help for its options.
+ * The harness finds how many iterations make a run long enough, warms up, and gives the median of
+ * the runs with its 95% interval. Run the program with --help for its options.
  */
 #ifndef HWTALLY_BENCH_H
 #define HWTALLY_BENCH_H
@@ -36,20 +36,23 @@ typedef struct hwtally_benchmark {
     hwtally_bench_function *function;
     /* Whole numbers with commas between. Each makes a benchmark of its own, named "sum/1000". */
     const char *parameters;
-    /* The name of another benchmark, of which this is a variant. They take turns to run, and are
-     * compared pair by pair at each parameter that they share. */
+    /*
+     * The name of another benchmark, of which this is a variant. Their runs are interleaved and
+     * compared pair by pair at each parameter that they share.
+     */
     const char *baseline;
     /* For set-up too slow to repeat in each run: these are called once for each parameter. */
     void *(*set_up)(int64_t parameter);
     void (*tear_down)(void *context);
 } hwtally_benchmark;
 
-/* A mistake here is reported by hwtally_bench_main. Call it from one thread. */
+/* Copies *benchmark. hwtally_bench_main reports any error in it. Call this from one thread. */
 HWTALLY_API void hwtally_bench_register(const hwtally_benchmark *benchmark);
 
 /*
  * Runs what has been registered. Returns 0, or 125 after printing what went wrong. While it holds a
- * Mac's counters it catches the fatal signals that the program has left alone, to give them back.
+ * Mac's counters it catches the fatal signals that still have their default action, to restore the
+ * counters.
  */
 HWTALLY_API int hwtally_bench_main(int argc, char **argv);
 
@@ -57,17 +60,21 @@ HWTALLY_API int hwtally_bench_main(int argc, char **argv);
 HWTALLY_API int64_t hwtally_bench_parameter(const hwtally_bench *bench);
 HWTALLY_API void *hwtally_bench_context(const hwtally_bench *bench);
 
-/* How much one turn deals with, the same in each run, for counts per item or else per byte. */
+/* The work of one iteration, the same in each run. Counts are shown per item, or else per byte. */
 HWTALLY_API void hwtally_bench_items(hwtally_bench *bench, uint64_t items);
 HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
 
-/* The ends of the loop, for other languages: do as many turns as start returns. stop returns 0. */
+/*
+ * HWTALLY_BENCH_LOOP for other languages: call start, run as many iterations as it returns, and
+ * call stop, which returns 0.
+ */
 HWTALLY_API uint64_t hwtally_bench_start(hwtally_bench *bench);
 HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
 
 /*
- * Its own countdown, about two instructions a turn, is counted too. Do not break out of it. The
- * inner loop is plain so that it vanishes with its body, which is how removed work is noticed.
+ * The measured loop. Its own countdown, about two instructions an iteration, is counted too. Do not
+ * break out of it. The inner loop is plain so that the compiler removes it along with an unused
+ * body, which the harness then detects.
  */
 /* clang-format off */
 #define HWTALLY_BENCH_LOOP(bench)                                                                \
@@ -76,8 +83,7 @@ HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
         for (; hwtally_turns_ > 0; hwtally_turns_--)
 /* clang-format on */
 
-/* Makes the compiler work out a number or a pointer, and assume that all memory is read and
- * changed. */
+/* Makes the compiler compute a number or pointer, and assume all memory is read and changed. */
 #define HWTALLY_KEEP(value) __asm__ volatile("" : : "g"(value) : "memory")
 
 /* Makes the compiler forget what an integer or pointer variable holds, so it cannot be folded. */

@@ -97,7 +97,7 @@ typedef struct hwtally_snapshot {
 enum {
     HWTALLY_UNAVAILABLE = 0, /* not measured: the count means nothing */
     HWTALLY_EXACT = 1,       /* counted throughout */
-    HWTALLY_ESTIMATED = 2,   /* scaled up from part of the time, or in doubt as its reason says */
+    HWTALLY_ESTIMATED = 2,   /* scaled up from part of the time, or uncertain as its reason says */
     HWTALLY_SIMULATED = 3,   /* counted by a simulator */
     HWTALLY_PARTIAL = 4      /* a lower bound */
 };
@@ -171,7 +171,7 @@ HWTALLY_API void hwtally_close(hwtally_counters *counters);
  */
 HWTALLY_API void hwtally_restore(void);
 
-/* What became of one requested event. The strings are valid until the handle is closed. */
+/* How one requested event is counted, or why not. The strings are valid until hwtally_close. */
 typedef struct hwtally_event_info {
     size_t size;          /* set this to sizeof(hwtally_event_info) */
     const char *name;     /* as requested */
@@ -187,6 +187,7 @@ typedef struct hwtally_event_info {
     uint32_t reserved;
 } hwtally_event_info;
 
+/* Fills *info for the event at index, in the order requested. Set info->size first. */
 HWTALLY_API int hwtally_describe(const hwtally_counters *counters, size_t index,
                                  hwtally_event_info *info, hwtally_error *err);
 

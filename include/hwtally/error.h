@@ -17,7 +17,7 @@ enum {
     HWTALLY_OK = 0,
     HWTALLY_ERR_ARGUMENT = 1,        /* an argument is NULL, too small or out of range */
     HWTALLY_ERR_NO_MEMORY = 2,       /* an allocation failed */
-    HWTALLY_ERR_SYSTEM = 3,          /* the kernel failed a call; see system_error */
+    HWTALLY_ERR_SYSTEM = 3,          /* a system call failed; see system_error */
     HWTALLY_ERR_LIMIT = 4,           /* past a limit of hwtally or of the system */
     HWTALLY_ERR_SYNTAX = 5,          /* an event list or a formula is malformed */
     HWTALLY_ERR_UNKNOWN_EVENT = 6,   /* no event has this name */

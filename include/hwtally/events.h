@@ -8,7 +8,7 @@
  *         hwtally_catalog_close(catalog);
  *     }
  *
- * A catalogue never changes once open, so threads may share one. What it hands out is valid until
+ * A catalogue never changes once open, so threads may share one. What it returns is valid until
  * it is closed; later releases may add members at the end of those structs.
  */
 #ifndef HWTALLY_EVENTS_H
@@ -31,7 +31,7 @@ typedef struct hwtally_event {
     const char *name;        /* as hwtally_open takes it */
     const char *alias;       /* another name, or NULL */
     const char *description; /* or NULL */
-    const char *fallback;    /* for a fixed event, its configurable stand-in; or NULL */
+    const char *fallback;    /* for a fixed event, its configurable equivalent; or NULL */
     const char *errata;      /* or NULL */
     uint64_t number;         /* the selector; on Linux, perf_event_attr.config; see has_number */
     uint32_t umask;          /* Intel databases: the unit mask */
@@ -93,12 +93,13 @@ typedef struct hwtally_cpu {
     char architecture[16]; /* "arm64" or "x86_64" */
     char os[96];           /* "macOS 15.4", "Linux 6.1.0" */
     uint32_t cpu_count;
-    uint32_t is_virtual;      /* 1 if the system is known to be a guest */
-    uint32_t is_translated;   /* 1 under Rosetta, which describes an Intel CPU that is not there */
+    uint32_t is_virtual;      /* 1 if the system is known to be a virtual machine */
+    uint32_t is_translated;   /* 1 under Rosetta, where this describes an emulated Intel CPU */
     uint32_t core_type_count; /* 0 if the system does not say */
     hwtally_core_type core_types[HWTALLY_MAX_CORE_TYPES];
 } hwtally_cpu;
 
+/* Describes this machine's CPU. Set cpu->size first. */
 HWTALLY_API int hwtally_cpu_identify(hwtally_cpu *cpu, hwtally_error *err);
 
 typedef struct hwtally_core_part {

@@ -25,7 +25,7 @@ namespace hwtally
 {
 
 // Counts the calling thread from its construction to stop() or its destruction. That includes any
-// stretch between PauseTiming and ResumeTiming.
+// time between PauseTiming and ResumeTiming.
 class benchmark_counters
 {
   public:

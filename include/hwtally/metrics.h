@@ -28,12 +28,15 @@ typedef struct hwtally_metric {
     const char *formula;
     const char *unit;        /* "fraction" for a share of 1, else "" */
     const char *description; /* or NULL */
-    const char *caveat;      /* a doubt about the formula itself, or NULL */
+    const char *caveat;      /* a limitation of the formula itself, or NULL */
     const char *reason;      /* why the status is not exact, else NULL */
     const char *remedy;      /* what would make it exact, else NULL */
     double value;            /* NaN if unavailable */
-    /* That of its worst input. Mixing processor modes makes it HWTALLY_ESTIMATED at best, and
-     * dividing by 0 or overflowing HWTALLY_UNAVAILABLE. A partial metric is no bound. */
+    /*
+     * The worst status of the metric's inputs. Mixing processor modes makes it HWTALLY_ESTIMATED at
+     * best, and dividing by 0 or overflowing HWTALLY_UNAVAILABLE. A partial metric is not a lower
+     * bound.
+     */
     uint32_t status;
     uint32_t reserved;
 } hwtally_metric;
@@ -60,11 +63,14 @@ HWTALLY_API void hwtally_metrics_close(hwtally_metrics *metrics);
 
 HWTALLY_API size_t hwtally_metrics_count(const hwtally_metrics *metrics);
 
-/* The events that they need, as a list for hwtally_open. */
+/* The events that the metrics need, as a list for hwtally_open. Valid until they are closed. */
 HWTALLY_API const char *hwtally_metrics_events(const hwtally_metrics *metrics);
 
-/* Works one metric out from the values that hwtally_delta gave for counters. The handle may have
- * other events too, in any order. A missing input makes the metric unavailable, and is no error. */
+/*
+ * Computes the metric at index from the values that hwtally_delta gave for counters. The handle may
+ * have other events too, in any order. A missing input makes the metric unavailable, and is no
+ * error.
+ */
 HWTALLY_API int hwtally_metrics_compute(const hwtally_metrics *metrics, size_t index,
                                         const hwtally_counters *counters,
                                         const hwtally_value *values, hwtally_metric *metric,

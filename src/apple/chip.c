@@ -25,7 +25,7 @@ static int fit_by_matching(const void *all_demands, const size_t *items, size_t 
     return hwt_place(demands, count, &contested) ? HWTALLY_OK : HWTALLY_ERR_TOO_MANY;
 }
 
-/* Two names for one event share a counter, and so an item. */
+/* Returns the demand's item, adding one if need be. Two names for one event share an item. */
 static size_t item_for(hwt_demand demand, hwt_demand *demands, size_t *count)
 {
     size_t item = 0;
@@ -73,7 +73,7 @@ static int plan_by_database(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_e
     return code;
 }
 
-/* The system's files are named cpu_TYPE_SUBTYPE_FAMILY.plist. Gives 0 for any other name. */
+/* Returns FAMILY from a file named cpu_TYPE_SUBTYPE_FAMILY.plist, as macOS names them; else 0. */
 static uint64_t family_in_name(const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
@@ -85,8 +85,8 @@ static uint64_t family_in_name(const char *path)
 }
 
 /*
- * No database gives these. They are second-hand, from write-ups of Apple's optimisation guide.
- * Apple renames databases, so a name decides only for a copied file that shows no family.
+ * No database gives the cores' widths. They are second-hand, from write-ups of Apple's optimisation
+ * guide. Apple renames databases, so a name decides only for a copied file that shows no family.
  */
 static void look_up_widths(hwt_chip *chip, const hwtally_catalog *catalog)
 {

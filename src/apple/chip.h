@@ -4,7 +4,7 @@
 
 #include "events/chip.h"
 
-/* The chip takes the catalogue over. */
+/* The chip owns catalog from here on; hwt_chip_close closes it. */
 void hwt_apple_chip_from(hwt_chip *chip, hwtally_catalog *catalog);
 
 #endif

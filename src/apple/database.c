@@ -19,18 +19,18 @@ typedef struct loader {
     char problem[256];
 } loader;
 
-static void note_problem(loader *l, const char *key, const char *complaint)
+static void note_problem(loader *l, const char *key, const char *description)
 {
     if (!*l->problem)
         hwt_format(l->problem, sizeof l->problem, "%s%.100s%s'%.60s' %s",
                    l->event ? "in the event " : "", l->event ? l->event : "", l->event ? ", " : "",
-                   key, complaint);
+                   key, description);
 }
 
 static const hwt_plist *get(loader *l, const hwt_plist *dictionary, const char *key,
                             hwt_plist_type type, bool required)
 {
-    static const char *const complaints[] = {
+    static const char *const descriptions[] = {
         [HWT_PLIST_INTEGER] = "is not a whole number",
         [HWT_PLIST_STRING] = "is not a string",
         [HWT_PLIST_ARRAY] = "is not an array",
@@ -38,8 +38,8 @@ static const hwt_plist *get(loader *l, const hwt_plist *dictionary, const char *
     };
     const hwt_plist *value = hwt_plist_get(dictionary, key);
     if (value ? value->type != type : required)
-        note_problem(l, key, value ? complaints[type] : "is missing");
-    /* Readers differ on which of the two would count. */
+        note_problem(l, key, value ? descriptions[type] : "is missing");
+    /* Readers differ on which of two equal keys wins, so a repeated key is refused. */
     for (const hwt_plist *later = value ? value->next : NULL; later; later = later->next)
         if (strcmp(later->key, key) == 0)
             note_problem(l, key, "is there twice");
@@ -53,7 +53,7 @@ static const char *get_string(loader *l, const hwt_plist *dictionary, const char
     return value ? value->string : NULL;
 }
 
-/* Gives 0 for an absent key. */
+/* Returns 0 for an absent key. */
 static uint32_t get_number(loader *l, const hwt_plist *dictionary, const char *key,
                            uint32_t largest, bool required)
 {

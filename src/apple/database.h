@@ -10,7 +10,7 @@
 int hwt_database_read(const char *path, bool as_invoker, hwtally_catalog **catalog,
                       hwtally_error *err);
 
-/* Takes the bytes over, whatever the result. origin names them in errors. */
+/* Takes ownership of bytes.data, even on failure. origin names the bytes in errors. */
 int hwt_database_parse(hwt_bytes bytes, const char *origin, hwtally_catalog **catalog,
                        hwtally_error *err);
 

@@ -50,7 +50,7 @@ static int find_portable(const hwtally_catalog *catalog, hwt_portable_id id,
             return HWTALLY_OK;
     }
     const char *remedy = "`hwtally list` shows what this chip can count";
-    /* These two are only near matches, so they are offered and never substituted. */
+    /* These two events are only near matches, so the remedy names them and none is substituted. */
     if (id == HWT_L2_MISSES && hwt_catalog_by_name(catalog, "PL2_CACHE_MISS"))
         remedy = "PL2_CACHE_MISS counts misses of the private L2, which only some cores have";
     if (id == HWT_LLC_MISSES && hwt_catalog_by_name(catalog, "LD_SRC_MEMSYS_NONSPEC"))
@@ -115,10 +115,11 @@ static int encode_fixed(const hwtally_catalog *catalog, const hwtally_event *ent
         hwt_copy(encoded->name, sizeof encoded->name, entry->name);
         return HWTALLY_OK;
     }
-    const char *stand_in = entry->fallback;
-    if (!stand_in && strcmp(entry->name, "FIXED_CYCLES") == 0)
-        stand_in = "CORE_ACTIVE_CYCLE";
-    const hwtally_event *fallback = stand_in ? hwt_catalog_by_name(catalog, stand_in) : NULL;
+    const char *fallback_name = entry->fallback;
+    if (!fallback_name && strcmp(entry->name, "FIXED_CYCLES") == 0)
+        fallback_name = "CORE_ACTIVE_CYCLE";
+    const hwtally_event *fallback =
+        fallback_name ? hwt_catalog_by_name(catalog, fallback_name) : NULL;
     if (fallback && !fallback->is_fixed)
         return encode_configurable(catalog, fallback, asked_modes, encoded, err);
     if (event->is_sampled)
@@ -158,7 +159,7 @@ static bool intel_format(const hwt_term_source *source, const char *term, char *
     return look_up(terms, HWT_LENGTH(terms), term, out, size);
 }
 
-/* A code takes the limits of the event that the database has under it, if there is one. */
+/* A raw code may use only the counters of the database's events with that number, if any. */
 static int encode_raw(const hwtally_catalog *catalog, const hwt_event *event,
                       const uint64_t config[HWT_CONFIG_WORDS], hwt_kpc_event *encoded,
                       hwtally_error *err)
@@ -170,7 +171,7 @@ static int encode_raw(const hwtally_catalog *catalog, const hwt_event *event,
     hwt_format(encoded->name, sizeof encoded->name, "r%llx", (unsigned long long)config[0]);
     for (size_t i = 0; i < catalog->count; i++) {
         const hwtally_event *entry = &catalog->events[i];
-        /* Older chips have 8-bit selectors, and their kernels drop the rest without a word. */
+        /* Older chips have 8-bit selectors, and their kernels silently drop higher bits. */
         usable_bits |= entry->number > 0xff ? 0xffff : 0;
         if (entry->is_fixed || (entry->number | entry->umask << 8) != (config[0] & 0xffff))
             continue;

@@ -1,4 +1,7 @@
-/* From a requested event to a kpc config word and its legal counters, by the database alone. */
+/*
+ * Encoding an event for kpc, XNU's counter interface, from the database alone. A config word is the
+ * 64-bit value that programs one configurable counter: an event's selector and its mode bits.
+ */
 #ifndef HWT_APPLE_ENCODE_H
 #define HWT_APPLE_ENCODE_H
 
@@ -14,7 +17,7 @@ typedef struct hwt_kpc_event {
     uint32_t modes;
 } hwt_kpc_event;
 
-/* The event must not be one of the system's. */
+/* Sets *encoded, whose entry points into catalog. The event must not be hwt_portable_is_system. */
 int hwt_kpc_encode(const hwtally_catalog *catalog, const hwt_event *event, hwt_kpc_event *encoded,
                    hwtally_error *err);
 

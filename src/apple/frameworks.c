@@ -18,7 +18,7 @@ typedef struct framework {
     hwt_apple_place place;
     const symbol *symbols;
     size_t symbol_count;
-    size_t first_optional; /* an offset */
+    size_t first_optional; /* the offset in the table from which functions may be missing */
     size_t table_size;     /* the dlopen handle is kept after the table */
 } framework;
 

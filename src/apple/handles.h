@@ -1,4 +1,4 @@
-/* What a user of kpc keeps open. */
+/* The frameworks and the catalogue that a kpc plan keeps open. */
 #ifndef HWT_APPLE_HANDLES_H
 #define HWT_APPLE_HANDLES_H
 
@@ -7,7 +7,7 @@
 typedef struct hwt_apple_handles {
     hwtally_kperf *kperf;
     hwtally_catalog *catalog;
-    hwtally_kperfdata *kperfdata; /* NULL until someone asks for it */
+    hwtally_kperfdata *kperfdata; /* NULL until hwtally_counters_kperfdata loads it */
     const char *kperfdata_path;
 } hwt_apple_handles;
 

@@ -23,7 +23,9 @@ static bool needs_second_register(const char *name)
     return starts_with_any(name, families, HWT_LENGTH(families));
 }
 
-/* Of events that share a number and unit mask, the one that needs no further bits. */
+/*
+ * Whether the event needs no cmask, inv or edge bits, although others share its number and umask.
+ */
 static bool is_plain_form(const char *name)
 {
     static const char *const endings[] = {
@@ -58,15 +60,15 @@ static bool needs_unlisted_bits(const hwtally_catalog *catalog, const hwtally_ev
     if (starts_with_any(entry->name, families, HWT_LENGTH(families)))
         return true;
     for (size_t i = 0; i < catalog->count; i++) {
-        const hwtally_event *twin = &catalog->events[i];
-        if (twin != entry && !twin->is_fixed && twin->number == entry->number &&
-            twin->umask == entry->umask)
+        const hwtally_event *sibling = &catalog->events[i];
+        if (sibling != entry && !sibling->is_fixed && sibling->number == entry->number &&
+            sibling->umask == entry->umask)
             return true;
     }
     return false;
 }
 
-/* Intel fixes these two unit masks for every CPU, yet some databases have others. Else 0. */
+/* Returns the unit mask that Intel fixes for every CPU, which some databases get wrong; or 0. */
 static uint32_t architectural_umask(const char *name)
 {
     if (hwt_equal_fold(name, "LONGEST_LAT_CACHE.MISS"))

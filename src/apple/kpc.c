@@ -13,12 +13,14 @@
 #define SELECTOR_BITS UINT64_C(0xffff)
 #define MODE_BITS UINT64_C(0xf0000)
 
-/* The framework can fail without setting errno, so it is cleared before each call. */
+/* Gives 0 or an errno. The framework can fail without setting errno, so errno is cleared first. */
 #define CALL(expression) (errno = 0, (expression) == 0 ? 0 : errno ? errno : EIO)
-/* For steps that must not be given up lightly. */
+/* Retries once, for steps whose failure would leave the machine changed or its state unknown. */
 #define CALL_TWICE(expression) (CALL(expression) ? CALL(expression) : 0)
 
-/* The kernel does not say who holds the flag, and a forked child does not inherit it. */
+/*
+ * The pid that set the force flag. The kernel names none, and a forked child does not inherit it.
+ */
 static _Atomic pid_t forced_by;
 
 bool hwt_kpc_is_forced(void)
@@ -84,8 +86,8 @@ int hwt_kpc_check_present(hwtally_error *err)
     uint32_t classes;
     int error = hwt_sysctl_u32("kpc.classes", &classes);
     if (error == ENOENT || error == HWT_DARWIN_ENOTSUP)
-        return hwt_fail_mac_guest(err);
-    /* Busy counters may be free by the time of the start, which will say so if they are not. */
+        return hwt_fail_mac_no_pmu(err);
+    /* Busy counters may be free by the time of the start, which fails if they are not. */
     return error && error != EBUSY ? hwt_kpc_explain(error, "list its classes", err) : HWTALLY_OK;
 }
 
@@ -95,7 +97,7 @@ static int read_thread_counting(const hwtally_kperf *calls, uint32_t *classes)
     return *classes == UINT32_MAX;
 }
 
-/* Failure looks like "nothing is counting", but for errno. */
+/* kpc_get_counting returns 0 both on failure and when nothing counts; only errno tells which. */
 static int read_counting(const hwtally_kperf *calls, uint32_t *classes)
 {
     *classes = calls->kpc_get_counting();
@@ -122,7 +124,7 @@ static void read_config(const hwtally_kperf *calls, hwt_kpc_state *state)
         memset(state->config, 0, sizeof state->config);
 }
 
-/* What cannot be read is never written, so it needs no putting back. */
+/* Periods or actions that cannot be read are never written, so they need no restoring. */
 static void read_sampling(const hwtally_kperf *calls, hwt_kpc_state *state)
 {
     state->has_periods = calls->kpc_get_period && calls->kpc_set_period &&
@@ -150,15 +152,18 @@ static int count_counters(hwt_kpc *kpc, hwtally_error *err)
 int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtally_error *err)
 {
     *kpc = (hwt_kpc){.calls = *kperf, .is_intel = is_intel};
-    /* Since macOS 26.4 a contested write succeeds, so look first. Intel's flag means nothing. */
+    /*
+     * From macOS 26.4 forcing succeeds even if another process has, so read the flag first. On
+     * Intel the flag means nothing.
+     */
     int forced = 0;
     int error = CALL(kperf->kpc_force_all_ctrs_get(&forced));
     if (error)
         return hwt_kpc_explain(error, "read the force flag", err);
     if (forced && !is_intel && !hwt_kpc_is_forced())
         return fail_busy(err);
-    /* Forcing would change what these report. */
-    error = read_switches(kperf, &kpc->found);
+    /* Read the counting classes before forcing, which would change them. */
+    error = read_switches(kperf, &kpc->saved);
     if (error)
         return hwt_kpc_explain(error, "read its state", err);
     error = CALL(force(kperf, true));
@@ -170,12 +175,12 @@ int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtall
         (void)CALL_TWICE(force(kperf, false));
         return code;
     }
-    read_config(kperf, &kpc->found);
-    /* From macOS 26.4 the last selectors stay on show with no mode, which is nobody's setting. */
+    read_config(kperf, &kpc->saved);
+    /* From macOS 26.4 old selectors read back with no mode bits. Those counters are unused. */
     for (uint32_t i = 0; i < kpc->configurable_count && !is_intel; i++)
-        if (!(kpc->found.config[i] & MODE_BITS))
-            kpc->found.config[i] = 0;
-    read_sampling(kperf, &kpc->found);
+        if (!(kpc->saved.config[i] & MODE_BITS))
+            kpc->saved.config[i] = 0;
+    read_sampling(kperf, &kpc->saved);
     return HWTALLY_OK;
 }
 
@@ -187,7 +192,10 @@ static int write_config(const hwtally_kperf *calls, const uint64_t *words)
     return CALL(calls->kpc_set_config(HWTALLY_KPC_CONFIGURABLE, copy));
 }
 
-/* EPERM means "not root" as well, but then the empty config fails too. */
+/*
+ * Returns the words that the kernel refuses, as bits. EPERM also means "not root", but then the
+ * empty config fails too.
+ */
 static uint32_t find_refused(const hwt_kpc *kpc, const uint64_t *words)
 {
     uint64_t alone[HWTALLY_KPC_MAX_COUNTERS] = {0};
@@ -208,9 +216,9 @@ bool hwt_kpc_refuses(const hwt_kpc *kpc, uint32_t index, uint64_t word)
     return find_refused(kpc, words) != 0;
 }
 
-void hwt_kpc_explain_refusal(bool lacks_list, hwtally_error *err)
+void hwt_kpc_explain_refusal(bool refuses_all, hwtally_error *err)
 {
-    if (lacks_list)
+    if (refuses_all)
         hwt_set_error(err, HWTALLY_ERR_REFUSED, 0,
                       "update macOS; cycles and instructions work meanwhile",
                       "this kernel has no list of allowed events for this chip, so it refuses "
@@ -222,7 +230,7 @@ void hwt_kpc_explain_refusal(bool lacks_list, hwtally_error *err)
                       "the kernel refuses this event, even to root");
 }
 
-/* With no overflow wanted, this clears those that others left. */
+/* Without sampling, this clears the periods and actions that other processes left. */
 static int write_overflows(const hwt_kpc *kpc, const uint64_t *words)
 {
     hwt_kpc_state wanted = {0};
@@ -231,11 +239,11 @@ static int write_overflows(const hwt_kpc *kpc, const uint64_t *words)
         wanted.actions[i] = words[i] ? kpc->overflow.action : 0;
     }
     int period_error =
-        kpc->found.has_periods
+        kpc->saved.has_periods
             ? CALL(kpc->calls.kpc_set_period(HWTALLY_KPC_CONFIGURABLE, wanted.periods))
             : ENOSYS;
     int action_error =
-        kpc->found.has_actions
+        kpc->saved.has_actions
             ? CALL(kpc->calls.kpc_set_actionid(HWTALLY_KPC_CONFIGURABLE, wanted.actions))
             : ENOSYS;
     return period_error ? period_error : action_error;
@@ -245,7 +253,7 @@ static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused
                           hwtally_error *err)
 {
     const hwtally_kperf *calls = &kpc->calls;
-    /* Steps whose results are ignored only clear what others left; counting works without them. */
+    /* These two only clear what other processes left, so their failure is ignored. */
     calls->kpc_set_thread_counting(0);
     calls->kpc_set_counting(0);
     int error = write_config(calls, words);
@@ -270,20 +278,22 @@ static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused
 int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err)
 {
     int code = start_counting(kpc, words, refused, err);
-    bool is_shown = true;
+    bool reads_back = true;
     kpc->words_in_use = 0;
     for (uint32_t i = 0; i < kpc->configurable_count; i++) {
         kpc->words_in_use |= (uint32_t)(words[i] != 0) << i;
-        is_shown &= !words[i] || ((kpc->programmed.config[i] ^ words[i]) & SELECTOR_BITS) == 0;
+        reads_back &= !words[i] || ((kpc->programmed.config[i] ^ words[i]) & SELECTOR_BITS) == 0;
     }
-    /* A wrong read-back is either a chip's quirk, which must not fail the run, or another process's
-     * write just after ours, which no later check would see. Writing again suits both. */
-    return code || is_shown ? code : start_counting(kpc, words, refused, err);
+    /*
+     * A wrong read-back is either a chip's quirk, which must not fail the run, or another process's
+     * write just after ours, which no later check would see. Writing again handles both.
+     */
+    return code || reads_back ? code : start_counting(kpc, words, refused, err);
 }
 
 /*
- * Real chips have read back 0 for counters that worked, so a selector that has vanished proves
- * nothing by itself. It does if another has appeared, on any counter.
+ * Real chips have read back 0 for counters that worked, so a lost selector counts as reprogramming
+ * only if a new one has also appeared, on any counter.
  */
 static bool was_reprogrammed(const hwt_kpc *kpc, const uint64_t *config)
 {
@@ -313,7 +323,7 @@ int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-/* The framework may allocate to build these payloads, so a signal handler makes the call itself. */
+/* The framework may allocate to build these payloads, so a signal handler calls sysctl directly. */
 static int write_directly(const char *name, const void *items, size_t size)
 {
     uint64_t payload[1 + HWTALLY_KPC_MAX_COUNTERS] = {HWTALLY_KPC_CONFIGURABLE};
@@ -348,29 +358,31 @@ static void keep_first(int *first_error, int error)
     *first_error = *first_error ? *first_error : error;
 }
 
-int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal)
+int hwt_kpc_restore(const hwt_kpc *kpc, bool in_signal)
 {
     const hwtally_kperf *calls = &kpc->calls;
-    hwt_kpc_state found = kpc->found, none = {0};
+    hwt_kpc_state saved = kpc->saved, none = {0};
     int error = CALL_TWICE(calls->kpc_set_thread_counting(0));
     keep_first(&error, CALL_TWICE(calls->kpc_set_counting(0)));
-    /* The power manager's own events were read too, and the kernel may refuse those from us. */
-    if (CALL_TWICE(put_config(kpc, found.config, in_signal)))
+    /* The saved config may hold the power manager's events, which the kernel may refuse from us. */
+    if (CALL_TWICE(put_config(kpc, saved.config, in_signal)))
         keep_first(&error, CALL(put_config(kpc, none.config, in_signal)));
-    /* From macOS 26.4 that was only staged. A start applies it, but on Apple Silicon a start with
-     * no events writes nothing, and our selectors stay on show with no mode. */
+    /*
+     * From macOS 26.4 the config is only staged until a start. On Apple Silicon a start with no
+     * events writes nothing, so there our selectors still read back, with no mode bits.
+     */
     if (kpc->is_intel && CALL_TWICE(calls->kpc_set_counting(HWT_KPC_CLASSES)) == 0)
         keep_first(&error, CALL_TWICE(calls->kpc_set_counting(0)));
-    if (found.has_periods)
-        keep_first(&error, CALL_TWICE(put_periods(kpc, found.periods, in_signal)));
-    if (found.has_actions)
-        keep_first(&error, CALL_TWICE(put_actions(kpc, found.actions, in_signal)));
-    if (found.counting)
-        keep_first(&error, CALL_TWICE(calls->kpc_set_counting(found.counting)));
-    /* The flag goes after the last config write, which would take it again. */
+    if (saved.has_periods)
+        keep_first(&error, CALL_TWICE(put_periods(kpc, saved.periods, in_signal)));
+    if (saved.has_actions)
+        keep_first(&error, CALL_TWICE(put_actions(kpc, saved.actions, in_signal)));
+    if (saved.counting)
+        keep_first(&error, CALL_TWICE(calls->kpc_set_counting(saved.counting)));
+    /* Clear the force flag after the last config write, which would set it again. */
     keep_first(&error, CALL_TWICE(force(calls, false)));
-    /* This latches the number of counters, which depends on the flag. */
-    if (found.thread_counting)
-        keep_first(&error, CALL_TWICE(calls->kpc_set_thread_counting(found.thread_counting)));
+    /* Thread counting latches the number of counters, which depends on the force flag. */
+    if (saved.thread_counting)
+        keep_first(&error, CALL_TWICE(calls->kpc_set_thread_counting(saved.thread_counting)));
     return error;
 }

@@ -1,6 +1,8 @@
 /*
- * The sequences of kpc calls that take the counters, program them and put them back. They suit both
- * the kernels up to macOS 15 and those from 26.4, which apply a config only when counting starts.
+ * kpc is XNU's interface to the counters. "Forcing" is its word for taking the counters that the
+ * power manager holds. These sequences of calls force the counters, program them and restore them.
+ * They suit both the kernels up to macOS 15 and those from 26.4, which apply a config only when
+ * counting starts.
  */
 #ifndef HWT_APPLE_KPC_H
 #define HWT_APPLE_KPC_H
@@ -20,7 +22,7 @@ typedef struct hwt_kpc_state {
     bool has_config, has_periods, has_actions; /* whether each could be read */
 } hwt_kpc_state;
 
-/* Every so many events, each programmed counter fires a kperf action. A zeroed one is none. */
+/* Each programmed counter fires the kperf action once in period events. Zeros mean no sampling. */
 typedef struct hwt_kpc_overflow {
     uint64_t period;
     uint32_t action;
@@ -31,45 +33,49 @@ typedef struct hwt_kpc {
     hwtally_kperf calls;
     bool is_intel;
     uint32_t fixed_count, configurable_count;
-    hwt_kpc_overflow overflow; /* set it before programming */
-    hwt_kpc_state found;       /* to be put back */
+    hwt_kpc_overflow overflow; /* set before hwt_kpc_program */
+    hwt_kpc_state saved;       /* what hwt_kpc_restore writes back */
     hwt_kpc_state programmed;  /* as read back after starting */
     uint32_t words_in_use;     /* bit n: word n holds one of our events */
 } hwt_kpc;
 
-/* Whether the kernel has counters at all; this needs no root and no framework. */
+/* Fails unless the kernel has counters. It needs no root and no framework. */
 int hwt_kpc_check_present(hwtally_error *err);
 int hwt_kpc_check_privilege(const hwtally_kperf *kperf, hwtally_error *err);
 
-/* Forces the counters from the power manager and saves the state. A failure changes nothing. */
+/* Forces the counters and saves their state in *kpc. A failure changes nothing. */
 int hwt_kpc_take(hwt_kpc *kpc, const hwtally_kperf *kperf, bool is_intel, hwtally_error *err);
 
-/* Programs one word for each configurable counter and starts counting. With HWTALLY_ERR_REFUSED,
- * bit n of *refused marks word n as one that the kernel will not have. */
+/*
+ * Programs one word for each configurable counter and starts counting. On HWTALLY_ERR_REFUSED, bit
+ * n of *refused is set if the kernel refuses words[n].
+ */
 int hwt_kpc_program(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused, hwtally_error *err);
 
-/* Whether the kernel refuses this word on that configurable counter. It leaves no word set. */
+/* Returns whether the kernel refuses word on configurable counter index. Clears the config. */
 bool hwt_kpc_refuses(const hwt_kpc *kpc, uint32_t index, uint64_t word);
 
-/* Looks for signs that another process has changed the state since it was programmed. */
+/* Gives HWTALLY_ERR_DISTURBED if another process has changed what hwt_kpc_program set. */
 int hwt_kpc_check_undisturbed(const hwt_kpc *kpc, hwtally_error *err);
 
-/* Puts everything back, trying every step, and returns the first errno or 0. Async-signal-safe if
- * in_signal is set. */
-int hwt_kpc_give_back(const hwt_kpc *kpc, bool in_signal);
+/*
+ * Restores the saved state and clears the force flag, trying every step. Returns the first errno,
+ * or 0. Async-signal-safe if in_signal is set.
+ */
+int hwt_kpc_restore(const hwt_kpc *kpc, bool in_signal);
 
-/* Whether this process holds the force flag, which a failed give-back may leave it with. */
+/* Whether this process holds the force flag, as it still may after a failed hwt_kpc_restore. */
 bool hwt_kpc_is_forced(void);
 
-/* The error for a kpc call that failed with this errno while trying to do what. */
+/* Fills in err for a kpc call that failed with the errno error. what completes "kpc failed to". */
 int hwt_kpc_explain(int error, const char *what, hwtally_error *err);
 
-/* The same for kpc_get_cpu_counters. */
+/* Like hwt_kpc_explain, for kpc_get_cpu_counters. */
 int hwt_kpc_explain_read(int error, hwtally_error *err);
 
-/* lacks_list says that the kernel refuses every event, as one older than its chip does. */
-void hwt_kpc_explain_refusal(bool lacks_list, hwtally_error *err);
-#define hwt_fail_refused(lacks_list, err) \
-    (hwt_kpc_explain_refusal(lacks_list, err), hwt_code(HWTALLY_ERR_REFUSED))
+/* refuses_all means that the kernel refuses every event, as one older than its chip does. */
+void hwt_kpc_explain_refusal(bool refuses_all, hwtally_error *err);
+#define hwt_fail_refused(refuses_all, err) \
+    (hwt_kpc_explain_refusal(refuses_all, err), hwt_code(HWTALLY_ERR_REFUSED))
 
 #endif

@@ -36,8 +36,8 @@ static int leave_all(hwt_event_list *events, const hwtally_options *options,
     return HWTALLY_OK;
 }
 
-/* With no database any native name may be right, but one close to a portable name is a slip. */
-static int catch_slips(const hwt_event_list *events, hwtally_error *err)
+/* With no database any native name may be right, but one close to a portable name is a typo. */
+static int check_for_typos(const hwt_event_list *events, hwtally_error *err)
 {
     for (size_t i = 0; i < events->count; i++) {
         hwt_suggestions suggestions = {.wanted = events->items[i].base};
@@ -140,7 +140,9 @@ static int place_all(hwt_kpc_plan *plan, const hwt_kpc_event *encoded, hwtally_e
     return fits ? HWTALLY_OK : fail_to_place(plan, encoded, contested, err);
 }
 
-/* Only the system's own database is sure to be this chip's. */
+/*
+ * Sets the request's allowed_word, but only from the system's database: it is surely this chip's.
+ */
 static void find_allowed_event(hwt_kpc_plan *plan, const hwtally_options *options)
 {
     const hwt_event cycles = {
@@ -152,7 +154,7 @@ static void find_allowed_event(hwt_kpc_plan *plan, const hwtally_options *option
     plan->request.allowed_counter = (uint32_t)__builtin_ctz(encoded.counters);
 }
 
-/* A wrong name is reported before a missing PMU, and that before anything sudo would not mend. */
+/* Errors are reported in this order: a wrong name, no PMU, what sudo would not fix, no root. */
 static int take_events(hwt_kpc_plan *plan, const hwtally_options *options, hwt_kpc_event *encoded,
                        hwtally_error *err)
 {
@@ -160,7 +162,7 @@ static int take_events(hwt_kpc_plan *plan, const hwtally_options *options, hwt_k
     bool has_pmu = hwt_kpc_check_present(&no_pmu) == HWTALLY_OK;
     bool has_catalog = hwt_apple_open_catalog(&plan->handles.catalog, options, &why) == HWTALLY_OK;
     int code = has_catalog ? encode_all(plan, options, has_pmu, encoded, err)
-                           : catch_slips(plan->events, err);
+                           : check_for_typos(plan->events, err);
     if (code || !any_needs_kpc(plan->events, options))
         return code;
     if (!has_pmu)
@@ -211,7 +213,7 @@ int hwt_kpc_plan_start(hwt_kpc_plan *plan, hwt_lease_share *share, hwtally_error
         if (counter < 0)
             continue;
         if (share->refused >> counter & 1) {
-            hwt_fail_refused(share->lacks_list, &refusal);
+            hwt_fail_refused(share->refuses_all, &refusal);
             if (code) {
                 hwt_pass_error(err, &refusal);
                 hwt_prefix_cause(err, event->name);
@@ -244,12 +246,12 @@ bool hwt_kpc_always_counts(const hwt_event *event)
 static void check_zero(const hwt_event *event, uint64_t instructions, bool ran_user_code,
                        hwtally_value *value)
 {
-    const uint64_t long_stretch = 100000000;
+    const uint64_t long_run = 100000000;
     if (ran_user_code && instructions && hwt_kpc_always_counts(event))
         hwt_value_degrade(value, HWTALLY_UNAVAILABLE,
                           "its counter stayed at 0 although code ran, as a Mac's sometimes does",
                           "measure again");
-    else if (instructions >= long_stretch)
+    else if (instructions >= long_run)
         hwt_value_degrade(value, HWTALLY_ESTIMATED,
                           "it stayed at 0 through a long run, which may be right, but a Mac's "
                           "counters sometimes stall",

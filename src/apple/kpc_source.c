@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A snapshot keeps its own map of slots, because the next start may join another placement. */
+/* Each snapshot has a copy of share.slots, because the next start may get other counters. */
 enum { MAP_WORDS = HWTALLY_KPC_MAX_COUNTERS / sizeof(uint64_t) };
 
-/* The framework does not say how many counts it wrote, so the last place is marked beforehand. */
+/* The framework does not say how many counts it wrote, so the last is preset to this. */
 #define UNWRITTEN UINT64_C(0xdeadc0de5eed1e55)
 
 typedef struct kpc_source {
@@ -43,20 +43,20 @@ static int kpc_read(hwt_source *base, hwtally_snapshot *snapshot)
     return *last == UNWRITTEN ? fail_read(snapshot, 0) : HWTALLY_OK;
 }
 
-/* A thread older than the lease gets its buffer only once it has been switched out. */
+/* A thread older than the lease gets its kernel buffer of counts only at a context switch. */
 static void wait_for_thread_buffer(const kpc_source *source)
 {
-    enum { ATTEMPTS = 200, NAP_NS = 100000 };
+    enum { ATTEMPTS = 200, RETRY_NS = 100000 };
     uint64_t counts[HWTALLY_KPC_MAX_COUNTERS];
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (source->get_thread_counters(0, HWTALLY_KPC_MAX_COUNTERS, counts) == 0 ||
             errno != EINVAL)
             return;
-        hwt_os_sleep(NAP_NS);
+        hwt_os_sleep(RETRY_NS);
     }
 }
 
-/* The handle's baseline comes next. That read absorbs whatever was stale, so no wait is needed. */
+/* The handle's baseline read comes next and absorbs any stale counts, so no wait is needed. */
 static int kpc_start(hwt_source *base, hwtally_error *err)
 {
     kpc_source *source = (kpc_source *)base;
@@ -78,7 +78,7 @@ static int kpc_stop(hwt_source *base, hwtally_error *err)
     return hwt_lease_leave(&((kpc_source *)base)->share, err);
 }
 
-/* The read itself takes cycles, and the fixed counters are always read and never stop. */
+/* A real read is never all zeros: it takes cycles, and the fixed counters never stop. */
 static bool is_blank(const kpc_source *source, const uint64_t *counts)
 {
     uint64_t bits = 0;

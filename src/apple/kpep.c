@@ -1,4 +1,4 @@
-/* Making sense of kperfdata: its result codes, and the layout of its events. */
+/* Interpreting kperfdata's result codes, and detecting the layout of its events. */
 #include "base/error.h"
 
 #include <hwtally/apple.h>
@@ -74,7 +74,7 @@ static hwtally_kpep_event_v2 view_as(const struct kpep_event *event, uint32_t ve
     return view;
 }
 
-/* The fields must agree with the accessors, and with the order in which events are listed. */
+/* Whether the fields, in that layout, agree with the accessors and with the order of the events. */
 static bool fields_agree(const hwtally_kperfdata *kperfdata, struct kpep_event *const *events,
                          size_t count, uint32_t version)
 {

@@ -12,24 +12,25 @@
 #include <string.h>
 
 static struct {
-    uint64_t mark; /* of the process that all this is about; a forked child holds nothing */
+    uint64_t mark; /* hwt_process_mark of the holding process; a forked child holds nothing */
     size_t holders;
-    bool is_owed;     /* the last give-back failed, say for want of root, and must be tried again */
-    bool is_borrowed; /* an ancestor holds the counters, and will put them back */
-    bool lacks_list;
+    bool needs_restore; /* the last restore failed, as it does without root, and must be retried */
+    bool is_inherited;  /* an ancestor holds the counters, and will restore them */
+    bool refuses_all;
     hwt_kpc kpc;
     uint64_t words[HWTALLY_KPC_MAX_COUNTERS]; /* by configurable counter */
     uint64_t refused_words[HWTALLY_KPC_MAX_COUNTERS];
     hwt_owner_lock owner_lock;
 } lease;
 
-static _Atomic uint64_t current_term = 1; /* rises when a lease ends */
-static _Atomic uint64_t locked_by;        /* a process's mark, or 0 */
+static _Atomic uint64_t current_generation = 1; /* rises when a lease ends */
+static _Atomic uint64_t locked_by;              /* a process's mark, or 0 */
 
 /*
- * A signal handler must be able to take this lock, so it spins, and signals wait while it is held.
- * A parent's mark in it means that the holder did not survive a fork. Outside a handler, hold off
- * cancellation too: the lock file's calls would act on it, and leave the lock held for ever.
+ * A signal handler must be able to take this lock, so it spins, and signals are blocked while it is
+ * held. A parent's mark in locked_by means that the holder did not survive a fork. Outside a
+ * handler, disable cancellation too: the lock file's calls are cancellation points, and would leave
+ * the lock held for ever.
  */
 static void lock(uint64_t mark, sigset_t *old_mask)
 {
@@ -41,7 +42,7 @@ static void lock(uint64_t mark, sigset_t *old_mask)
     if (lease.mark != mark) {
         lease.mark = mark;
         lease.holders = 0;
-        lease.is_owed = false;
+        lease.needs_restore = false;
     }
 }
 
@@ -53,14 +54,14 @@ static void unlock(const sigset_t *old_mask)
 
 static int end_lease(bool in_signal)
 {
-    atomic_fetch_add(&current_term, 1);
+    atomic_fetch_add(&current_generation, 1);
     lease.holders = 0;
-    if (lease.is_borrowed)
+    if (lease.is_inherited)
         return 0;
-    int error = hwt_kpc_give_back(&lease.kpc, in_signal);
-    lease.is_owed = hwt_kpc_is_forced();
-    if (!lease.is_owed)
-        hwt_owner_lock_drop(&lease.owner_lock);
+    int error = hwt_kpc_restore(&lease.kpc, in_signal);
+    lease.needs_restore = hwt_kpc_is_forced();
+    if (!lease.needs_restore)
+        hwt_owner_lock_release(&lease.owner_lock);
     return error;
 }
 
@@ -106,7 +107,7 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
     if (!code)
         code = hwt_kpc_program(&lease.kpc, lease.words, &refused, &why);
     share->refused = refused << request->fixed_count;
-    share->lacks_list = lease.lacks_list =
+    share->refuses_all = lease.refuses_all =
         refused && request->allowed_word &&
         hwt_kpc_refuses(&lease.kpc, request->allowed_counter - request->fixed_count,
                         request->allowed_word);
@@ -122,48 +123,48 @@ static int program(const hwt_lease_request *request, hwt_lease_share *share, hwt
     return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
 }
 
-static bool borrow(const hwt_lease_request *request)
+static bool inherit_lease(const hwt_lease_request *request)
 {
-    hwt_lease_export loan;
-    if (!hwt_lease_export_find(&loan))
+    hwt_lease_export exported;
+    if (!hwt_lease_export_find(&exported))
         return false;
     lease.kpc = (hwt_kpc){.calls = *request->kperf,
-                          .fixed_count = loan.fixed_count,
-                          .configurable_count = loan.configurable_count};
-    memcpy(lease.words, loan.words, sizeof lease.words);
-    memcpy(lease.refused_words, loan.refused_words, sizeof lease.refused_words);
-    memcpy(lease.kpc.programmed.config, loan.read_back, sizeof loan.read_back);
-    for (uint32_t i = 0; i < loan.configurable_count; i++)
-        lease.kpc.words_in_use |= (uint32_t)(loan.words[i] != 0) << i;
+                          .fixed_count = exported.fixed_count,
+                          .configurable_count = exported.configurable_count};
+    memcpy(lease.words, exported.words, sizeof lease.words);
+    memcpy(lease.refused_words, exported.refused_words, sizeof lease.refused_words);
+    memcpy(lease.kpc.programmed.config, exported.read_back, sizeof exported.read_back);
+    for (uint32_t i = 0; i < exported.configurable_count; i++)
+        lease.kpc.words_in_use |= (uint32_t)(exported.words[i] != 0) << i;
     return true;
 }
 
-void hwt_lease_describe(hwt_lease_export *loan)
+void hwt_lease_describe(hwt_lease_export *exported)
 {
     sigset_t old_mask;
     lock(hwt_process_mark_peek(), &old_mask);
-    *loan = (hwt_lease_export){.fixed_count = lease.kpc.fixed_count,
-                               .configurable_count = lease.kpc.configurable_count};
-    memcpy(loan->words, lease.words, sizeof lease.words);
-    memcpy(loan->refused_words, lease.refused_words, sizeof lease.refused_words);
-    memcpy(loan->read_back, lease.kpc.programmed.config, sizeof loan->read_back);
+    *exported = (hwt_lease_export){.fixed_count = lease.kpc.fixed_count,
+                                   .configurable_count = lease.kpc.configurable_count};
+    memcpy(exported->words, lease.words, sizeof lease.words);
+    memcpy(exported->refused_words, lease.refused_words, sizeof lease.refused_words);
+    memcpy(exported->read_back, lease.kpc.programmed.config, sizeof exported->read_back);
     unlock(&old_mask);
 }
 
 static int begin_lease(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)
 {
-    int error = lease.is_owed ? end_lease(false) : 0;
-    if (lease.is_owed)
+    int error = lease.needs_restore ? end_lease(false) : 0;
+    if (lease.needs_restore)
         return hwt_kpc_explain(error, "put back what an earlier start had changed", err);
-    lease.is_borrowed = borrow(request);
-    if (lease.is_borrowed)
+    lease.is_inherited = inherit_lease(request);
+    if (lease.is_inherited)
         return hwt_kpc_check_undisturbed(&lease.kpc, err);
     int code = take_owner_lock(err);
     if (code)
         return code;
     code = hwt_kpc_take(&lease.kpc, request->kperf, request->is_intel, err);
     if (code) {
-        hwt_owner_lock_drop(&lease.owner_lock);
+        hwt_owner_lock_release(&lease.owner_lock);
         return code;
     }
     code = program(request, share, err);
@@ -180,7 +181,9 @@ static int index_of(const uint64_t *words, uint64_t word)
     return -1;
 }
 
-/* An event may sit on another counter than was asked for: any that it was placed on is legal. */
+/*
+ * Fills share->slots. An event that is programmed on another counter than requested is read there.
+ */
 static int find_slots(const hwt_lease_request *request, hwt_lease_share *share, hwtally_error *err)
 {
     for (uint32_t n = 0; n < HWTALLY_KPC_MAX_COUNTERS; n++) {
@@ -194,7 +197,7 @@ static int find_slots(const hwt_lease_request *request, hwt_lease_share *share, 
             share->slots[n] = (uint8_t)(lease.kpc.fixed_count + (uint32_t)word);
         else if (!is_fixed && index_of(lease.refused_words, request->words[n]) >= 0)
             share->refused |= UINT32_C(1) << n;
-        else if (lease.is_borrowed)
+        else if (lease.is_inherited)
             return hwt_fail(err, HWTALLY_ERR_CONFLICT,
                             "give these events to `hwtally stat` too, with -e",
                             "`hwtally stat --regions` is counting other events, and macOS has one "
@@ -206,8 +209,8 @@ static int find_slots(const hwt_lease_request *request, hwt_lease_share *share, 
                 "another handle in this process is counting other events, and macOS has "
                 "one set for all threads");
     }
-    share->lacks_list = lease.lacks_list && !lease.is_borrowed;
-    return share->refused && !request->allow_refused ? hwt_fail_refused(share->lacks_list, err)
+    share->refuses_all = lease.refuses_all && !lease.is_inherited;
+    return share->refused && !request->allow_refused ? hwt_fail_refused(share->refuses_all, err)
                                                      : HWTALLY_OK;
 }
 
@@ -227,7 +230,7 @@ int hwt_lease_join(const hwt_lease_request *request, hwt_lease_share *share, hwt
         code = find_slots(request, share, err);
     if (!code) {
         share->kpc = lease.kpc;
-        share->term = atomic_load(&current_term);
+        share->generation = atomic_load(&current_generation);
         lease.holders++;
     }
     unlock(&old_mask);
@@ -237,7 +240,7 @@ int hwt_lease_join(const hwt_lease_request *request, hwt_lease_share *share, hwt
 
 int hwt_lease_check(const hwt_lease_share *share, hwtally_error *err)
 {
-    if (share->term != atomic_load(&current_term))
+    if (share->generation != atomic_load(&current_generation))
         return hwt_fail(err, HWTALLY_ERR_DISTURBED, "stop the handle and start it again",
                         "hwtally_restore gave the counters back while the handle was running");
     return hwt_kpc_check_undisturbed(&share->kpc, err);
@@ -249,7 +252,7 @@ int hwt_lease_leave(const hwt_lease_share *share, hwtally_error *err)
     int error = 0, old_cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old_cancel_state);
     lock(hwt_process_mark_peek(), &old_mask);
-    if (share->term == atomic_load(&current_term) && --lease.holders == 0)
+    if (share->generation == atomic_load(&current_generation) && --lease.holders == 0)
         error = end_lease(false);
     unlock(&old_mask);
     pthread_setcancelstate(old_cancel_state, NULL);
@@ -270,7 +273,7 @@ void hwt_lease_revoke(void)
     int saved_errno = errno;
     sigset_t old_mask;
     lock(mark, &old_mask);
-    if (lease.holders || lease.is_owed)
+    if (lease.holders || lease.needs_restore)
         end_lease(true);
     unlock(&old_mask);
     errno = saved_errno;

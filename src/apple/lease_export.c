@@ -8,16 +8,16 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-void hwt_lease_export_format(const hwt_lease_export *loan, char text[HWT_LEASE_TEXT_SIZE])
+void hwt_lease_export_format(const hwt_lease_export *exported, char text[HWT_LEASE_TEXT_SIZE])
 {
     hwt_format(text, HWT_LEASE_TEXT_SIZE, HWT_LEASE_VARIABLE "=%x,%x,%x,", (unsigned)getpid(),
-               loan->fixed_count, loan->configurable_count);
-    for (uint32_t i = 0; i < loan->configurable_count; i++)
+               exported->fixed_count, exported->configurable_count);
+    for (uint32_t i = 0; i < exported->configurable_count; i++)
         hwt_append(text, HWT_LEASE_TEXT_SIZE, "%" PRIx64 ",%" PRIx64 ",%" PRIx64 ",",
-                   loan->words[i], loan->refused_words[i], loan->read_back[i]);
+                   exported->words[i], exported->refused_words[i], exported->read_back[i]);
 }
 
-/* *text is NULL from the first mistake on. */
+/* Parses a number and its comma. After an error *text is NULL, and stays so. */
 static uint64_t next_number(const char **text)
 {
     uint64_t number = 0;
@@ -26,19 +26,19 @@ static uint64_t next_number(const char **text)
     return number;
 }
 
-bool hwt_lease_export_find(hwt_lease_export *loan)
+bool hwt_lease_export_find(hwt_lease_export *exported)
 {
     const char *text = hwt_os_trusted_variable(HWT_LEASE_VARIABLE);
-    uint64_t lender = next_number(&text), fixed = next_number(&text),
+    uint64_t holder = next_number(&text), fixed = next_number(&text),
              configurable = next_number(&text);
     if (fixed > HWTALLY_KPC_MAX_COUNTERS || configurable > HWTALLY_KPC_MAX_COUNTERS - fixed)
         return false;
-    *loan = (hwt_lease_export){.fixed_count = (uint32_t)fixed,
-                               .configurable_count = (uint32_t)configurable};
-    for (uint32_t i = 0; i < loan->configurable_count; i++) {
-        loan->words[i] = next_number(&text);
-        loan->refused_words[i] = next_number(&text);
-        loan->read_back[i] = next_number(&text);
+    *exported = (hwt_lease_export){.fixed_count = (uint32_t)fixed,
+                                   .configurable_count = (uint32_t)configurable};
+    for (uint32_t i = 0; i < exported->configurable_count; i++) {
+        exported->words[i] = next_number(&text);
+        exported->refused_words[i] = next_number(&text);
+        exported->read_back[i] = next_number(&text);
     }
-    return text && !*text && lender && lender == (uint64_t)hwt_owner_lock_holder();
+    return text && !*text && holder && holder == (uint64_t)hwt_owner_lock_holder();
 }

@@ -1,4 +1,4 @@
-/* A lease that `hwtally stat --regions` holds for its command, as the environment describes it. */
+/* The lease of `hwtally stat --regions`, passed to its command in an environment variable. */
 #ifndef HWT_APPLE_LEASE_EXPORT_H
 #define HWT_APPLE_LEASE_EXPORT_H
 
@@ -16,10 +16,10 @@ typedef struct hwt_lease_export {
     uint64_t read_back[HWTALLY_KPC_MAX_COUNTERS];
 } hwt_lease_export;
 
-/* Writes NAME=VALUE, with this process as the lender. */
-void hwt_lease_export_format(const hwt_lease_export *loan, char text[HWT_LEASE_TEXT_SIZE]);
+/* Writes NAME=VALUE, naming this process as the holder. */
+void hwt_lease_export_format(const hwt_lease_export *exported, char text[HWT_LEASE_TEXT_SIZE]);
 
-/* Returns false unless the environment describes a loan whose lender still holds the counters. */
-bool hwt_lease_export_find(hwt_lease_export *loan);
+/* Returns false unless the environment describes a lease whose holder still has the owner lock. */
+bool hwt_lease_export_find(hwt_lease_export *exported);
 
 #endif

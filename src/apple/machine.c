@@ -44,8 +44,8 @@ int hwt_apple_is_arm(bool *is_arm)
 
 void hwt_apple_explain_no_pmu(hwtally_error *err)
 {
-    uint32_t is_guest;
-    if (hwt_sysctl_u32("kern.hv_vmm_present", &is_guest) == 0 && !is_guest)
+    uint32_t is_virtual;
+    if (hwt_sysctl_u32("kern.hv_vmm_present", &is_virtual) == 0 && !is_virtual)
         hwt_set_error(err, HWTALLY_ERR_NO_PMU, 0, HWT_REPORT_BUG,
                       "this Mac's kernel does not offer its hardware counters");
     else
@@ -120,7 +120,7 @@ bool hwt_apple_may_use_kpc(void)
 
 /*
  * kperfdata looks in $KPEP_DB_PATH first, so with root it would read a file of anyone's choosing,
- * and its selectors would be programmed. Only the fallback is given up for that.
+ * and its selectors would be programmed. So this fallback is refused while the variable is set.
  */
 static int ask_kperfdata(const char *path, hwtally_catalog **catalog, hwtally_error *err)
 {
@@ -196,7 +196,7 @@ pid_t hwt_trace_holder(char *name, size_t size)
     if (state != HWT_KTRACE_FOREGROUND || hwt_sysctl_u32("ktrace.owning_pid", &owner) || !owner ||
         (pid_t)owner == getpid())
         return 0;
-    /* The kernel goes on naming a dead owner until somebody else wants the trace. */
+    /* ktrace.owning_pid keeps naming a dead owner until another process takes the trace. */
     int error = hwt_os_process_name((pid_t)owner, name, size);
     if (error && hwt_sysctl_text("ktrace.configured_by", name, size))
         hwt_copy(name, size, "another tool");

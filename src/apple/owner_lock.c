@@ -5,14 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Asking as a reader finds only write locks, which only root can take on this file. */
+/* Returns the write lock's pid, or 0. Read locks, which any user can take, are ignored. */
 static pid_t writer_of(int fd)
 {
     struct flock query = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
     return fcntl(fd, F_GETLK, &query) == 0 && query.l_type != F_UNLCK ? query.l_pid : 0;
 }
 
-/* A pipe would hang us, and a hard link would have us change the mode of some other file. */
+/* Refuses a pipe, which would block, and a hard link, whose other name fchmod would affect. */
 static int open_lock_file(const char *path, int flags)
 {
     struct stat status;
@@ -38,7 +38,7 @@ pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
         lock->file = hwt_os_file_keep(open_lock_file(lock->path, O_RDWR | O_CREAT));
         if (!lock->file.is_open)
             return 0;
-        /* Whatever the umask, a borrower must be able to ask who holds it. */
+        /* Whatever the umask, an unprivileged command must be able to look up the holder. */
         fchmod(lock->file.fd, 0644);
         struct flock claim = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
         if (fcntl(lock->file.fd, F_SETLK, &claim) == 0 && is_still_named(lock))
@@ -51,7 +51,7 @@ pid_t hwt_owner_lock_take(hwt_owner_lock *lock)
     return 0;
 }
 
-void hwt_owner_lock_drop(hwt_owner_lock *lock)
+void hwt_owner_lock_release(hwt_owner_lock *lock)
 {
     /* If the program has closed the descriptor, another process may hold the lock by now. */
     if (hwt_os_file_is_intact(&lock->file))

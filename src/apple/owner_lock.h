@@ -1,7 +1,7 @@
 /*
  * A lock file that tells hwtally processes about each other. The kernel's force flag cannot: it
- * names no owner, always reads 1 on Intel, and since macOS 26.4 lets the loser think it has won.
- * Like that flag, the lock ends at exit or exec and is not passed on by fork.
+ * names no owner, always reads 1 on Intel, and since macOS 26.4 can be set by two processes at
+ * once. Like that flag, the lock ends at exit or exec and is not passed on by fork.
  */
 #ifndef HWT_APPLE_OWNER_LOCK_H
 #define HWT_APPLE_OWNER_LOCK_H
@@ -16,14 +16,16 @@ typedef struct hwt_owner_lock {
     char path[HWT_APPLE_PATH_SIZE];
 } hwt_owner_lock;
 
-/* Returns the pid that holds the lock, or else 0. If the file cannot be made, counting goes on
- * without it. */
+/*
+ * Returns the pid of another process that holds the lock, or else 0. If the file cannot be made, it
+ * returns 0 with no lock, and counting goes on without one.
+ */
 pid_t hwt_owner_lock_take(hwt_owner_lock *lock);
 
 /* Async-signal-safe. */
-void hwt_owner_lock_drop(hwt_owner_lock *lock);
+void hwt_owner_lock_release(hwt_owner_lock *lock);
 
-/* The holder's pid, or 0. Anyone but the holder may ask: closing the file would drop its lock. */
+/* Returns the holder's pid, or 0. The holder must not call this: it would release the lock. */
 pid_t hwt_owner_lock_holder(void);
 
 #endif

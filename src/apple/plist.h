@@ -32,16 +32,18 @@ typedef struct hwt_plist {
 typedef struct hwt_plist_reader {
     hwt_arena *arena;
     size_t value_count;
-    char problem[128]; /* why the bytes were refused, unless the arena failed */
+    char problem[128]; /* why parsing failed, unless memory ran out */
 } hwt_plist_reader;
 
-/* Returns the root, or NULL. The bytes are changed, and strings may point into them. */
+/*
+ * Returns the root, in the reader's arena, or NULL. Modifies bytes, which strings may point into.
+ */
 const hwt_plist *hwt_plist_parse(hwt_plist_reader *reader, hwt_bytes *bytes);
 
-/* A dictionary's value for a key, or NULL. dictionary may be NULL or of another type. */
+/* Returns the key's value, or NULL. dictionary may be NULL or of another type. */
 const hwt_plist *hwt_plist_get(const hwt_plist *dictionary, const char *key);
 
-/* For the two parsers. */
+/* Internal to the two parsers. hwt_plist_new enforces the limits on depth and number of values. */
 hwt_plist *hwt_plist_parse_binary(hwt_plist_reader *reader, const hwt_bytes *bytes);
 hwt_plist *hwt_plist_parse_xml(hwt_plist_reader *reader, hwt_bytes *bytes);
 hwt_plist *hwt_plist_new(hwt_plist_reader *reader, unsigned depth);

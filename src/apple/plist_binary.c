@@ -24,7 +24,7 @@ typedef struct object {
     uint64_t length, body; /* body is an offset */
 } object;
 
-static void *refuse_binary(const binary_parser *p, const char *problem)
+static void *fail_binary(const binary_parser *p, const char *problem)
 {
     hwt_copy(p->reader->problem, sizeof p->reader->problem, problem);
     return NULL;
@@ -46,17 +46,17 @@ static bool is_within_file(const binary_parser *p, uint64_t offset, uint64_t cou
 static bool locate(const binary_parser *p, uint64_t index, object *found)
 {
     if (index >= p->object_count)
-        return refuse_binary(p, "it refers to an object that does not exist");
+        return fail_binary(p, "it refers to an object that does not exist");
     uint64_t offset = number_at(p, p->table + index * p->offset_size, p->offset_size);
     if (offset < HEADER_SIZE || offset >= p->table)
-        return refuse_binary(p, "an object lies outside the file");
+        return fail_binary(p, "an object lies outside the file");
     *found = (object){p->bytes[offset] >> 4, p->bytes[offset] & 0xfU, offset + 1};
     if (found->type < ASCII || found->length != LENGTH_FOLLOWS)
         return true;
     unsigned marker = is_within_file(p, found->body, 1, 1) ? p->bytes[found->body] : 0;
     unsigned size = 1U << (marker & 0xf);
     if (marker >> 4 != INTEGER || size > 8 || !is_within_file(p, found->body + 1, size, 1))
-        return refuse_binary(p, "an object's length is malformed");
+        return fail_binary(p, "an object's length is malformed");
     found->length = number_at(p, found->body + 1, size);
     found->body += 1 + size;
     return true;
@@ -68,10 +68,10 @@ static const char *read_string(binary_parser *p, uint64_t index, const object *s
         return p->strings[index];
     unsigned unit = string->type == UTF16 ? 2 : 1;
     if (!is_within_file(p, string->body, string->length, unit))
-        return refuse_binary(p, "a string runs past the end of the file");
+        return fail_binary(p, "a string runs past the end of the file");
     p->string_bytes += string->length * unit;
     if (p->string_bytes > p->table)
-        return refuse_binary(p, "its strings overlap");
+        return fail_binary(p, "its strings overlap");
     char *text = hwt_arena_array(p->reader->arena, string->length * (2 * unit - 1) + 1, 1);
     if (text && string->type == UTF16)
         hwt_utf16_to_utf8(text, p->bytes + string->body, string->length, true);
@@ -87,7 +87,7 @@ static const char *read_key(binary_parser *p, uint64_t index)
     if (!locate(p, index, &key))
         return NULL;
     if (key.type != ASCII && key.type != UTF16)
-        return refuse_binary(p, "a dictionary's key is not a string");
+        return fail_binary(p, "a dictionary's key is not a string");
     return read_string(p, index, &key);
 }
 
@@ -99,7 +99,7 @@ static hwt_plist *read_binary_container(binary_parser *p, const object *containe
     bool has_keys = container->type == DICTIONARY;
     uint64_t size = p->reference_size;
     if (!is_within_file(p, container->body, container->length, has_keys ? 2 * size : size))
-        return refuse_binary(p, "a container runs past the end of the file");
+        return fail_binary(p, "a container runs past the end of the file");
     value->type = has_keys ? HWT_PLIST_DICTIONARY : HWT_PLIST_ARRAY;
     uint64_t values = container->body + (has_keys ? container->length * size : 0);
     hwt_plist **link = &value->first;
@@ -116,13 +116,13 @@ static hwt_plist *read_binary_container(binary_parser *p, const object *containe
     return value;
 }
 
-/* Eight bytes are signed; sixteen hold the unsigned values that those cannot. */
+/* An 8-byte integer is signed; unsigned values above INT64_MAX take 16 bytes. */
 static hwt_plist *read_binary_integer(const binary_parser *p, const object *integer,
                                       hwt_plist *value)
 {
     unsigned size = 1U << integer->length;
     if (size > 16 || !is_within_file(p, integer->body, size, 1))
-        return refuse_binary(p, "an integer is malformed");
+        return fail_binary(p, "an integer is malformed");
     unsigned high_size = size > 8 ? 8 : 0;
     value->integer = number_at(p, integer->body + high_size, size - high_size);
     bool is_negative = size == 8 ? value->integer >> 63 : number_at(p, integer->body, high_size);
@@ -155,9 +155,9 @@ hwt_plist *hwt_plist_parse_binary(hwt_plist_reader *reader, const hwt_bytes *byt
 {
     binary_parser p = {.reader = reader, .bytes = (const unsigned char *)bytes->data};
     if (bytes->size < HEADER_SIZE + TRAILER_SIZE)
-        return refuse_binary(&p, "it is cut short");
+        return fail_binary(&p, "it is cut short");
     if (memcmp(bytes->data, "bplist00", HEADER_SIZE) != 0)
-        return refuse_binary(&p, "it is a binary property list of an unknown version");
+        return fail_binary(&p, "it is a binary property list of an unknown version");
     uint64_t trailer = bytes->size - TRAILER_SIZE;
     p.offset_size = p.bytes[trailer + 6];
     p.reference_size = p.bytes[trailer + 7];
@@ -166,9 +166,9 @@ hwt_plist *hwt_plist_parse_binary(hwt_plist_reader *reader, const hwt_bytes *byt
     if (p.offset_size < 1 || p.offset_size > 8 || p.reference_size < 1 || p.reference_size > 8 ||
         p.table < HEADER_SIZE || p.table > trailer ||
         p.object_count > (trailer - p.table) / p.offset_size)
-        return refuse_binary(&p, "it is cut short, or its trailer is damaged");
+        return fail_binary(&p, "it is cut short, or its trailer is damaged");
     if (p.object_count > 2 * (uint64_t)HWT_PLIST_MAX_VALUES)
-        return refuse_binary(&p, "it holds too many values");
+        return fail_binary(&p, "it holds too many values");
     p.strings = hwt_arena_array(reader->arena, p.object_count, sizeof *p.strings);
     return p.strings ? read_binary_value(&p, number_at(&p, trailer + 16, 8), 0) : NULL;
 }

@@ -8,7 +8,7 @@
 typedef struct xml_parser {
     hwt_plist_reader *reader;
     char *at;
-    const char *counted; /* lines are counted for errors, and before decoding overwrites them */
+    const char *counted; /* how far lines have been counted, which must precede decoding in place */
     size_t line;
 } xml_parser;
 
@@ -23,7 +23,7 @@ static void count_lines(xml_parser *p)
         p->line += *p->counted == '\n' || (*p->counted == '\r' && p->counted[1] != '\n');
 }
 
-static void *refuse_xml(xml_parser *p, const char *problem)
+static void *fail_xml(xml_parser *p, const char *problem)
 {
     count_lines(p);
     hwt_format(p->reader->problem, sizeof p->reader->problem, "%s at line %zu",
@@ -54,7 +54,7 @@ static bool read_tag(xml_parser *p, tag *found)
         while (hwt_is_space(*p->at))
             p->at++;
         if (*p->at != '<')
-            return refuse_xml(p, "there is text outside a value");
+            return fail_xml(p, "there is text outside a value");
         if (p->at[1] != '!' && p->at[1] != '?')
             break;
         skip_past(p, take_text(p, "<!--") ? "-->" : ">");
@@ -68,7 +68,7 @@ static bool read_tag(xml_parser *p, tag *found)
     while (*p->at && *p->at != '>')
         p->at++;
     if (!*p->at)
-        return refuse_xml(p, "");
+        return fail_xml(p, "");
     found->is_empty = p->at[-1] == '/';
     p->at++;
     return true;
@@ -94,7 +94,7 @@ static bool decode_entity(xml_parser *p, char **out)
     const char *end = base ? hwt_parse_u64(p->at, base, &code_point) : NULL;
     if (!end || *end != ';' || code_point == 0 || code_point > 0x10ffff ||
         (code_point >= 0xd800 && code_point <= 0xdfff))
-        return refuse_xml(p, strchr(p->at, '<') ? "there is an unknown entity" : "it is cut short");
+        return fail_xml(p, strchr(p->at, '<') ? "there is an unknown entity" : "it is cut short");
     p->at += end + 1 - p->at;
     count_lines(p);
     *out += hwt_utf8_encode(*out, (uint32_t)code_point);
@@ -141,7 +141,7 @@ static const char *read_text(xml_parser *p, const tag *opening)
     if (!read_tag(p, &closing))
         return NULL;
     if (!closing.is_end || !is_named(&closing, opening->name))
-        return refuse_xml(p, "an element is not closed");
+        return fail_xml(p, "an element is not closed");
     if (*out != '<')
         count_lines(p);
     *out = '\0';
@@ -159,12 +159,11 @@ static hwt_plist *read_xml_container(xml_parser *p, const tag *opening, hwt_plis
         if (!read_tag(p, &next))
             return NULL;
         if (next.is_end)
-            return is_named(&next, opening->name) ? value
-                                                  : refuse_xml(p, "an element is not closed");
+            return is_named(&next, opening->name) ? value : fail_xml(p, "an element is not closed");
         const char *key = NULL;
         if (value->type == HWT_PLIST_DICTIONARY) {
             if (!is_named(&next, "key"))
-                return refuse_xml(p, "a dictionary's value has no key");
+                return fail_xml(p, "a dictionary's value has no key");
             key = read_text(p, &next);
             if (!key || !read_tag(p, &next))
                 return NULL;
@@ -185,7 +184,7 @@ static hwt_plist *read_xml_integer(xml_parser *p, const char *text, hwt_plist *v
     bool is_negative = *text == '-';
     const char *end = hwt_parse_u64(text + (is_negative || *text == '+'), 0, &value->integer);
     if (!end || end[strspn(end, " \t\n")])
-        return refuse_xml(p, "an integer is malformed");
+        return fail_xml(p, "an integer is malformed");
     value->type = is_negative ? HWT_PLIST_OTHER : HWT_PLIST_INTEGER;
     return value;
 }
@@ -194,7 +193,7 @@ static hwt_plist *read_xml_integer(xml_parser *p, const char *text, hwt_plist *v
 static hwt_plist *read_xml_value(xml_parser *p, const tag *opening, unsigned depth)
 {
     if (opening->is_end)
-        return refuse_xml(p, "a value is missing");
+        return fail_xml(p, "a value is missing");
     bool is_dictionary = is_named(opening, "dict"), is_array = is_named(opening, "array");
     hwt_plist *value = hwt_plist_new(p->reader, depth + (is_dictionary || is_array));
     if (!value)
@@ -206,7 +205,7 @@ static hwt_plist *read_xml_value(xml_parser *p, const tag *opening, unsigned dep
     bool is_string = is_named(opening, "string"), is_integer = is_named(opening, "integer");
     if (!is_string && !is_integer && !is_named(opening, "true") && !is_named(opening, "false") &&
         !is_named(opening, "real") && !is_named(opening, "date") && !is_named(opening, "data"))
-        return refuse_xml(p, "there is an element that property lists do not have");
+        return fail_xml(p, "there is an element that property lists do not have");
     const char *text = read_text(p, opening);
     if (!text)
         return NULL;
@@ -217,7 +216,7 @@ static hwt_plist *read_xml_value(xml_parser *p, const tag *opening, unsigned dep
     return value;
 }
 
-/* Another encoding would leave names that nobody can type. */
+/* Names in another encoding could not be typed, so they are refused. */
 static bool check_utf8(xml_parser *p)
 {
     for (char *at = p->at; *at;) {
@@ -225,7 +224,7 @@ static bool check_utf8(xml_parser *p)
         size_t length = (unsigned char)*at < 0x80 ? 1 : hwt_utf8_decode(at, &code_point);
         if (length == 0) {
             p->at = at;
-            return refuse_xml(p, "there is text that is neither UTF-8 nor UTF-16");
+            return fail_xml(p, "there is text that is neither UTF-8 nor UTF-16");
         }
         at += length;
     }
@@ -239,9 +238,9 @@ hwt_plist *hwt_plist_parse_xml(hwt_plist_reader *reader, hwt_bytes *bytes)
     if (!check_utf8(&p) || !read_tag(&p, &next))
         return NULL;
     if (!is_named(&next, "plist") || next.is_end)
-        return refuse_xml(&p, "it is XML, but no <plist> starts");
+        return fail_xml(&p, "it is XML, but no <plist> starts");
     hwt_plist *root = read_tag(&p, &next) ? read_xml_value(&p, &next, 0) : NULL;
     if (!root || !read_tag(&p, &next))
         return NULL;
-    return next.is_end && is_named(&next, "plist") ? root : refuse_xml(&p, "</plist> is missing");
+    return next.is_end && is_named(&next, "plist") ? root : fail_xml(&p, "</plist> is missing");
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Counts have been there since macOS 10.13, and everything since 13. */
+/* The _COUNTS forms date from macOS 10.13, and the _EVERYTHING forms from macOS 13. */
 enum { KIND_COUNTS = 1, KIND_EVERYTHING = 5, KIND_EVERYTHING_BY_LEVEL = 6 };
 enum { FLAVOR_COUNTS = 4, FLAVOR_EVERYTHING = 6, RUSAGE_WORDS = 464 / 8 };
 enum { PROCESS_INFO_THREAD_COUNTS = 34 };
@@ -101,7 +101,7 @@ int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err
     hwt_recount_reading own = {0};
     *recount = (hwt_recount){.for_process = for_process};
     int error = describe_machine(recount);
-    /* The kernel cuts a list of levels short without a word, so ask for one only to split it. */
+    /* The kernel silently truncates a list of levels, so ask by level only if there are several. */
     int thread_kind = recount->level_count > 1 ? KIND_EVERYTHING_BY_LEVEL : KIND_EVERYTHING;
     recount->kind = for_process ? FLAVOR_EVERYTHING : thread_kind;
     if (!error)
@@ -114,7 +114,7 @@ int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err
     if (error && error != HWT_DARWIN_ENOTSUP)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
                               "the kernel's own counts could not be read");
-    /* A guest succeeds with zeros, which no thread that has come this far can really have. */
+    /* In a virtual machine the call succeeds with zeros, which no running thread can have. */
     recount->has_counts = !error && hwt_recount_total(&own, HWT_RECOUNT_CYCLES) != 0;
     recount->has_times = !error && (is_recent || for_process);
     recount->has_energy &= is_recent && recount->has_counts;
@@ -143,7 +143,7 @@ static bool can_serve(const hwt_recount *recount, hwt_event *event, bool with_ti
     case HWT_INSTRUCTIONS:
     case HWT_ENERGY:
         if (!recount->has_counts) {
-            hwt_fail_mac_guest(&why);
+            hwt_fail_mac_no_pmu(&why);
             hwt_event_leave(event, &why);
         } else if (event->portable == HWT_ENERGY && !recount->has_energy) {
             hwt_event_leave_unsupported(event, "this Mac does not report energy",
@@ -171,7 +171,7 @@ size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool
     return taken;
 }
 
-/* Over the kinds of core from first on. */
+/* Returns after minus before, summed over the levels from first on. */
 static uint64_t difference(const hwt_recount *recount, hwt_portable_id id,
                            const hwt_recount_reading *before, const hwt_recount_reading *after,
                            size_t first)
@@ -194,7 +194,7 @@ uint64_t hwt_recount_count(const hwt_recount *recount, hwt_portable_id id,
     return difference(recount, id, before, after, 0);
 }
 
-/* Each part is the step between two running totals, so rounding leaves their sum whole. */
+/* Each part is the difference of two running totals, so the rounded parts add up to the value. */
 void hwt_recount_split(const hwt_recount *recount, hwt_portable_id id,
                        const hwt_recount_reading *before, const hwt_recount_reading *after,
                        hwtally_value *value, hwtally_core_split *split)

@@ -21,14 +21,17 @@ enum {
     HWT_RECOUNT_FIELDS
 };
 
-/* No Mac has more kinds of core than three. On one that had, they would not be told apart. */
+/* No Mac has more than three kinds of core. Beyond this limit, kinds are not told apart. */
 enum { HWT_RECOUNT_LEVELS = 4 };
 
-/* A thread's is by kind of core. A process's has the fastest kind, and then all the others. */
+/*
+ * Cumulative counts. A level is a kind of core. A thread's reading has every level; a process's has
+ * two: the fastest, and the sum of the others.
+ */
 typedef struct hwt_recount_reading {
     uint64_t levels[HWT_RECOUNT_LEVELS][HWT_RECOUNT_FIELDS];
     uint64_t level_count;
-    /* The rest is for a process. */
+    /* The rest is set only for a process. */
     uint64_t has_exited;  /* not 0 if it is a zombie */
     uint64_t has_reaped;  /* not 0 if a child has ended and been reaped since its last exec */
     uint64_t child_ticks; /* the CPU time of such children, and of theirs */
@@ -45,26 +48,27 @@ typedef struct hwt_recount {
     char slower_names[HWT_RECOUNT_LEVELS * 24]; /* all but the first, joined by + */
 } hwt_recount;
 
+/* Fills *recount by trying a read of this process or thread. Having no counts is not an error. */
 int hwt_recount_probe(hwt_recount *recount, bool for_process, hwtally_error *err);
 
 /* Whether the event is cycles or instructions in both modes. */
 bool hwt_recount_could_count(const hwt_event *event);
 
-/* Takes the events that it can count, times among them if asked. Returns how many. */
+/* Takes the events that recount can count, and CPU times too if with_times. Returns how many. */
 size_t hwt_recount_take(const hwt_recount *recount, hwt_event_list *events, bool with_times);
 
-/* One field over all kinds of core. */
+/* Returns the sum of one field over all levels. */
 uint64_t hwt_recount_total(const hwt_recount_reading *reading, size_t field);
 
 uint64_t hwt_recount_ns(const hwt_recount *recount, uint64_t ticks);
 
-/* The difference between two readings, for cycles, instructions, energy or a time. */
+/* Returns after minus before for cycles, instructions, energy (nJ) or a CPU time (ns). */
 uint64_t hwt_recount_count(const hwt_recount *recount, hwt_portable_id id,
                            const hwt_recount_reading *before, const hwt_recount_reading *after);
 
 /*
- * Divides a value of such an event among the kinds of core, and sets its efficiency count. The
- * fastest kind gets whatever the value has beyond the readings.
+ * Divides *value among the kinds of core into *split, and sets its efficiency_count. Any excess of
+ * the value over the readings goes to the fastest kind.
  */
 void hwt_recount_split(const hwt_recount *recount, hwt_portable_id id,
                        const hwt_recount_reading *before, const hwt_recount_reading *after,
@@ -76,7 +80,10 @@ int hwt_recount_read_process(const hwt_recount *recount, pid_t pid, hwt_recount_
 int hwt_recount_read_thread(const hwt_recount *recount, pid_t pid, uint64_t thread_id,
                             hwt_recount_reading *reading);
 
-/* is_final says that the subject has exited, so that its energy is complete. */
+/*
+ * Sets the values of recount's events. is_final means that the thread or process has exited, so
+ * that its energy is complete.
+ */
 void hwt_recount_values(const hwt_recount *recount, const hwt_event_list *events,
                         const hwt_recount_reading *before, const hwt_recount_reading *after,
                         bool is_final, hwtally_value *values);

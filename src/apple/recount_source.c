@@ -18,7 +18,7 @@ typedef struct recount_source {
 /* The source's words are the kernel's fields, for one kind of core after another. */
 #define SIZE_OF_LEVELS(count) (sizeof(uint64_t) * HWT_RECOUNT_FIELDS * (count))
 
-/* The kernel writes into the snapshot, and the adding up is left to delta. */
+/* The kernel writes straight into the snapshot; recount_delta adds the levels up. */
 static inline int read_thread(hwt_source *base, hwtally_snapshot *snapshot, size_t size)
 {
     const recount_source *source = (const recount_source *)base;
@@ -28,7 +28,7 @@ static inline int read_thread(hwt_source *base, hwtally_snapshot *snapshot, size
     return error ? hwt_snapshot_fail(snapshot, HWTALLY_ERR_SYSTEM, error) : HWTALLY_OK;
 }
 
-/* Most Macs have two kinds of core, and a constant size spares a call. */
+/* Most Macs have two kinds of core, and a constant size saves the call to memset. */
 static int read_thread_of_two_levels(hwt_source *base, hwtally_snapshot *snapshot)
 {
     return read_thread(base, snapshot, SIZE_OF_LEVELS(2));
@@ -62,7 +62,7 @@ static void recount_delta(const hwt_source *base, const uint64_t *before, const 
     const hwt_recount_reading readings[] = {reading_from(source, before),
                                             reading_from(source, after)};
     hwt_recount_values(&source->recount, source->events, &readings[0], &readings[1], false, values);
-    /* After a read of zeros, the difference would be the subject's whole life. */
+    /* If the first read gave zeros, the difference would cover the thread's or process's life. */
     bool is_blank = hwt_recount_total(&readings[0], HWT_RECOUNT_CYCLES) == 0;
     for (size_t i = 0; i < source->events->count && is_blank; i++) {
         const hwt_event *event = &source->events->items[i];

@@ -7,18 +7,20 @@
 
 typedef struct hwt_arena {
     struct hwt_arena_block *newest;
-    bool failed; /* an allocation has failed, so a run of them can be checked once */
+    bool failed; /* an allocation has failed, so several need only one check */
 } hwt_arena;
 
-/* Returns zeroed memory, or NULL. */
+/* Returns zeroed memory that lasts until hwt_arena_free, or NULL with arena->failed set. */
 void *hwt_arena_array(hwt_arena *arena, size_t count, size_t size);
 
-/* Copies a string. NULL stays NULL. */
+/* These return a terminated copy, or NULL if memory ran out. hwt_arena_copy accepts NULL. */
 char *hwt_arena_copy(hwt_arena *arena, const char *text);
 char *hwt_arena_copy_part(hwt_arena *arena, const char *text, size_t length);
 
-/* For an array that grows one item at a time from nothing: returns it with room for one more,
- * zeroed, or NULL. */
+/*
+ * Returns items, which may have moved, with room for a zeroed item at index count; or NULL. The
+ * array must have grown only through this function, one item at a time from a count of 0.
+ */
 void *hwt_arena_grow(hwt_arena *arena, void *items, size_t count, size_t size);
 
 void hwt_arena_free(hwt_arena *arena);

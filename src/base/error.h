@@ -1,4 +1,4 @@
-/* Filling in a hwtally_error. Every function accepts a NULL record. */
+/* Filling in a hwtally_error. Every function but hwt_cause_without accepts a NULL err. */
 #ifndef HWT_BASE_ERROR_H
 #define HWT_BASE_ERROR_H
 
@@ -6,11 +6,14 @@
 
 #include <hwtally/error.h>
 
-/* The cause is made printable, so it may quote anything. A non-zero system_error is appended. */
+/*
+ * Unprintable bytes are escaped, so the cause may quote any input. The text of a non-zero
+ * system_error is appended to the cause.
+ */
 void hwt_set_error(hwtally_error *err, int code, int system_error, const char *remedy,
                    const char *cause_format, ...) HWT_PRINTF(5, 6);
 
-/* A call, unlike a constant, may have its result ignored without a warning. */
+/* Lets the result of hwt_fail be ignored: a bare constant there would draw a warning. */
 static inline int hwt_code(int code)
 {
     return code;
@@ -28,10 +31,10 @@ void hwt_set_remedy(hwtally_error *err, const char *format, ...) HWT_PRINTF(2, 3
 /* Puts "subject: " before the cause. */
 void hwt_prefix_cause(hwtally_error *err, const char *subject);
 
-/* The cause less that prefix, if it has it. */
+/* Returns err->cause without the "subject: " that hwt_prefix_cause may have added. */
 const char *hwt_cause_without(const hwtally_error *err, const char *subject);
 
-/* Copies the record to err and returns its code. */
+/* Copies *from to err and returns its code. */
 static inline int hwt_pass_error(hwtally_error *err, const hwtally_error *from)
 {
     if (err)

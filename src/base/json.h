@@ -1,4 +1,4 @@
-/* A JSON writer. Output is valid UTF-8 whatever the input; errors stay on the stream. */
+/* A JSON writer. Output is valid UTF-8 whatever the input. Check ferror(out) for write errors. */
 #ifndef HWT_BASE_JSON_H
 #define HWT_BASE_JSON_H
 
@@ -10,11 +10,14 @@
 typedef struct hwt_json {
     FILE *out;
     unsigned depth;
-    unsigned one_line_from; /* the depth from which no line is broken, or 0 */
+    unsigned one_line_from; /* the depth from which output stays on one line, or 0 */
     bool needs_comma;
 } hwt_json;
 
-/* The key is NULL in an array and at the top. The bracket is '{' or '[', then '}' or ']'. */
+/*
+ * In all of these, key is NULL in an array and at the top level. bracket is '{' or '[' to open, and
+ * '}' or ']' to close.
+ */
 void hwt_json_open(hwt_json *json, const char *key, char bracket);
 void hwt_json_open_one_line(hwt_json *json, const char *key, char bracket);
 void hwt_json_close(hwt_json *json, char bracket);
@@ -24,11 +27,11 @@ void hwt_json_string(hwt_json *json, const char *key, const char *text);
 void hwt_json_double(hwt_json *json, const char *key, double value);
 void hwt_json_u64(hwt_json *json, const char *key, uint64_t value);
 void hwt_json_bool(hwt_json *json, const char *key, bool value);
-/* A number or a keyword that is already in JSON's form. */
+/* Writes literal unchanged; it must be a valid JSON number or keyword. */
 void hwt_json_literal(hwt_json *json, const char *key, const char *literal);
-/* The numbers of the bits that are set, as an array. */
+/* Writes the positions of the set bits, as an array. */
 void hwt_json_bits(hwt_json *json, const char *key, uint32_t bits);
-/* Leaves the member out if text is NULL. */
+/* Like hwt_json_string, but writes nothing if text is NULL. */
 void hwt_json_optional(hwt_json *json, const char *key, const char *text);
 
 /* Writes one quoted string, for output that has its own layout. */

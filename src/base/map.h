@@ -1,4 +1,4 @@
-/* A hash table from 64-bit keys to indexes. A zeroed one is empty. */
+/* A hash table from 64-bit keys to indexes. A zeroed hwt_map is empty. */
 #ifndef HWT_BASE_MAP_H
 #define HWT_BASE_MAP_H
 
@@ -13,7 +13,7 @@ typedef struct hwt_map {
     size_t capacity, count;
 } hwt_map;
 
-/* HWT_ABSENT for a key that was never put. */
+/* Returns the key's value, or HWT_ABSENT. */
 size_t hwt_map_get(const hwt_map *map, uint64_t key);
 
 /* Adds or replaces; the value must not be HWT_ABSENT. Returns false if memory ran out. */

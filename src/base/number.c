@@ -43,7 +43,7 @@ bool hwt_is_u64(const char *text, unsigned base, uint64_t *value)
     return true;
 }
 
-/* Adds what an "e-12" states, and returns what follows. A huge one stays huge, and cannot wrap. */
+/* Adds a suffix such as "e-12" to *exponent, saturating, and returns the text after it. */
 static const char *add_exponent(const char *text, long *exponent)
 {
     enum { HUGE_EXPONENT = 100000000 };
@@ -87,7 +87,7 @@ const char *hwt_parse_double(const char *text, double *value)
     return isfinite(*value) ? text : NULL;
 }
 
-/* The locale's decimal point can be any bytes but those that make up the rest of a number. */
+/* Replaces the locale's decimal point, which may be several bytes, with '.'. */
 static void use_decimal_dot(char *text)
 {
     char *out = text;

@@ -1,4 +1,4 @@
-/* Checked arithmetic, and numbers as text with no regard to the locale. */
+/* Checked arithmetic, and parsing and formatting of numbers that ignores the locale. */
 #ifndef HWT_BASE_NUMBER_H
 #define HWT_BASE_NUMBER_H
 
@@ -8,7 +8,7 @@
 
 __extension__ typedef unsigned __int128 hwt_u128;
 
-/* value * numerator / denominator, rounded to nearest and held at UINT64_MAX. */
+/* Returns value * numerator / denominator, rounded to nearest and saturated at UINT64_MAX. */
 static inline uint64_t hwt_scale(uint64_t value, uint64_t numerator, uint64_t denominator)
 {
     hwt_u128 scaled = ((hwt_u128)value * numerator + denominator / 2) / denominator;
@@ -20,14 +20,14 @@ static inline uint64_t hwt_scale(uint64_t value, uint64_t numerator, uint64_t de
 const char *hwt_parse_u64(const char *text, unsigned base, uint64_t *value);
 const char *hwt_parse_double(const char *text, double *value);
 
-/* True if the whole text is one such integer. Otherwise value is left alone. */
+/* Returns whether the whole text is one integer in that base. If not, *value is unchanged. */
 bool hwt_is_u64(const char *text, unsigned base, uint64_t *value);
 
 #define HWT_NUMBER_SIZE 64
 
-/* With the digits that reading it back needs. The value must be finite. */
+/* Writes enough digits for value to parse back exactly. value must be finite. */
 void hwt_format_double(char out[HWT_NUMBER_SIZE], double value);
-/* With a set number of decimals, unless that would not fit. */
+/* Writes that many decimals, or what hwt_format_double would if they do not fit. */
 void hwt_format_fixed(char out[HWT_NUMBER_SIZE], double value, int decimals);
 
 #endif

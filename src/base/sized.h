@@ -4,13 +4,16 @@
 
 #include <hwtally/error.h>
 
-/* Takes the caller's struct, which may be NULL. Members that it lacks become zero; members that we
- * lack must be zero, or a request would be dropped unseen. */
-int hwt_sized_import(void *ours, size_t our_size, const void *theirs, const char *type_name,
+/*
+ * Copies the caller's struct, given, which may be NULL, into the library's, own. Members that given
+ * lacks become zero. Members that own lacks must be zero in given, or else a request would be
+ * ignored silently.
+ */
+int hwt_sized_import(void *own, size_t own_size, const void *given, const char *type_name,
                      hwtally_error *err);
 
-/* Fills as much of the caller's struct as it has. */
-int hwt_sized_export(void *theirs, const void *ours, size_t our_size, const char *type_name,
+/* Copies own into the caller's struct, given, up to the size that given declares. */
+int hwt_sized_export(void *given, const void *own, size_t own_size, const char *type_name,
                      hwtally_error *err);
 
 #endif

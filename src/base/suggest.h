@@ -17,6 +17,7 @@ typedef struct hwt_suggestions {
     } nearest[HWT_SUGGESTION_COUNT];
 } hwt_suggestions;
 
+/* Keeps a copy of candidate if it is among the nearest to the wanted name so far. */
 void hwt_suggest(hwt_suggestions *suggestions, const char *candidate);
 
 /* Writes "did you mean a, b or c?". Returns false if nothing was near. */

@@ -110,7 +110,7 @@ size_t hwt_utf8_encode(char *out, uint32_t code_point)
     return length;
 }
 
-static bool steers_terminal(uint32_t c)
+static bool is_control_character(uint32_t c)
 {
     bool reorders_text = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
     return c < 0x20 || (c >= 0x7f && c <= 0x9f) || reorders_text;
@@ -120,7 +120,7 @@ size_t hwt_printable_character(char out[HWT_PRINTABLE_SIZE], const char *text)
 {
     uint32_t code_point;
     size_t length = hwt_utf8_decode(text, &code_point);
-    if (length == 0 || steers_terminal(code_point)) {
+    if (length == 0 || is_control_character(code_point)) {
         snprintf(out, HWT_PRINTABLE_SIZE, "\\x%02x", (unsigned char)*text);
         return 1;
     }

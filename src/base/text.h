@@ -1,4 +1,4 @@
-/* Strings, with no regard to the locale. Output that does not fit is cut, and always terminated. */
+/* String functions that ignore the locale. Output is truncated to fit, and always terminated. */
 #ifndef HWT_BASE_TEXT_H
 #define HWT_BASE_TEXT_H
 
@@ -30,7 +30,7 @@ static inline bool hwt_is_letter(char c)
     return hwt_lower(c) >= 'a' && hwt_lower(c) <= 'z';
 }
 
-/* Either may be NULL. */
+/* Returns whether a and b are equal. Either may be NULL, which equals only NULL. */
 bool hwt_same_text(const char *a, const char *b);
 
 /* These ignore the case of ASCII letters. */
@@ -41,13 +41,13 @@ bool hwt_ends_with_fold(const char *text, const char *suffix);
 /* Returns what follows the prefix, or NULL if the text does not start with it. */
 const char *hwt_skip_prefix_fold(const char *text, const char *prefix);
 
-/* These return whether everything fitted. */
+/* These return false if the output was truncated. */
 bool hwt_format(char *out, size_t size, const char *format, ...) HWT_PRINTF(3, 4);
 bool hwt_append(char *out, size_t size, const char *format, ...) HWT_PRINTF(3, 4);
 bool hwt_copy(char *out, size_t size, const char *text);
 bool hwt_copy_part(char *out, size_t size, const char *text, size_t length);
 
-/* For hash tables; the seed is whatever else belongs to the key. */
+/* A hash for tables. Pass any other part of the key as seed. */
 uint64_t hwt_hash_text(uint64_t seed, const char *text);
 
 /* Decodes one character and returns its length, or 0 if the bytes are not valid UTF-8. */
@@ -58,7 +58,7 @@ size_t hwt_utf8_encode(char *out, uint32_t code_point);
 /* Copies text for a terminal: control characters and invalid UTF-8 become \xNN. */
 void hwt_printable(char *out, size_t size, const char *text);
 
-/* The same for the first character. Returns how many bytes of the text that was. */
+/* Like hwt_printable for the first character of text. Returns the number of bytes consumed. */
 enum { HWT_PRINTABLE_SIZE = 5 };
 size_t hwt_printable_character(char out[HWT_PRINTABLE_SIZE], const char *text);
 

@@ -1,4 +1,6 @@
-/* A benchmark program's command line. getopt is left alone, since its state is the program's. */
+/*
+ * Parsing a benchmark program's command line, without getopt, whose state belongs to the program.
+ */
 #include "base/duration.h"
 #include "bench/bench.h"
 
@@ -75,7 +77,9 @@ static bool lists_event(const hwt_event_list *events, hwt_portable_id id)
     return false;
 }
 
-/* The two times work everywhere, and task-clock is how a Mac tells which cores did the work. */
+/*
+ * Adds wall-time and task-clock, which work everywhere. On a Mac task-clock shows the cores used.
+ */
 static int complete_events(hwt_event_list *events, hwtally_error *err)
 {
     if (events->count == 0)

@@ -9,7 +9,7 @@
 
 #define HWT_SLOWER_SHARE_TO_WARN 0.05
 
-/* One benchmark at one parameter. */
+/* A case: one benchmark at one parameter. */
 struct hwtally_bench {
     const hwtally_benchmark *definition;
     const char *name;
@@ -18,11 +18,11 @@ struct hwtally_bench {
     bool is_selected;
 
     void *context;
-    uint64_t turns, items, bytes; /* the last two for each turn */
+    uint64_t iterations, items, bytes; /* items and bytes are per iteration */
     hwtally_counters *counters;
     unsigned starts, stops; /* in the run under way */
     bool is_removed;
-    hwt_tally cpu_time; /* in the pass under way, unless that is the first */
+    hwt_tally cpu_time; /* of the current pass, unless that is the first */
     hwt_measurement result;
     hwtally_snapshot *before, *after;
 };
@@ -41,20 +41,20 @@ typedef struct hwt_bench_session {
     hwt_event_list events;
     hwt_pass_plan plan;
     hwtally_counters *clock;   /* for calibrating */
-    hwtally_counters **passes; /* a stopped handle for each */
-    double empty_turn_ns;      /* of a loop with nothing in it */
+    hwtally_counters **passes; /* a stopped handle for each pass */
+    double empty_iteration_ns; /* of a loop with an empty body */
     hwtally_snapshot before, after;
-    hwt_results results; /* its arena holds the rest too */
+    hwt_results results; /* its arena also holds the arrays above */
 } hwt_bench_session;
 
-/* arguments.c */
+/* arguments.c: fills session->settings and session->events. */
 int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_error *err);
 void hwt_bench_print_help(const char *program);
 
 /* registry.c: expands parameters, links variants to their baselines, and applies the filter. */
 int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err);
 
-/* measure.c */
+/* measure.c: plans the passes and opens their handles. Close them even after a failure. */
 int hwt_bench_open_counters(hwt_bench_session *session, hwtally_error *err);
 void hwt_bench_close_counters(hwt_bench_session *session);
 
@@ -62,7 +62,7 @@ void hwt_bench_close_counters(hwt_bench_session *session);
 int hwt_bench_measure(hwt_bench_session *session, hwtally_bench **family, size_t count,
                       hwtally_error *err);
 
-/* signals.c: while it is on, a signal that would end the program gives the counters back first. */
-void hwt_bench_guard_counters(bool is_on);
+/* signals.c: while is_on, a signal that would end the program restores the counters first. */
+void hwt_bench_restore_on_signals(bool is_on);
 
 #endif

@@ -1,4 +1,4 @@
-/* A benchmark program from start to finish. */
+/* hwtally_bench_main: runs the benchmarks, and prints and saves their results. */
 #include "bench/bench.h"
 
 #include "events/platform.h"
@@ -19,10 +19,10 @@
 
 enum { EXIT_OWN_FAILURE = 125 };
 
-/* A terabyte a second is beyond any core. */
+/* No core handles more than a terabyte a second. */
 #define SHORTEST_ITEM_NS 0.001
 
-/* The fastest run is the one that nothing disturbed. */
+/* Judges by the fastest run, which is the least disturbed. */
 static void warn_of_missing_work(hwt_bench_session *s, const hwtally_bench *bench,
                                  hwt_measurement *m)
 {
@@ -35,7 +35,7 @@ static void warn_of_missing_work(hwt_bench_session *s, const hwtally_bench *benc
         hwt_warn(&s->results.arena, m,
                  "it takes next to no time, so the compiler has probably removed the work; pass "
                  "its result to HWTALLY_KEEP, and its inputs to HWTALLY_HIDE");
-    else if (fastest < 2 * s->empty_turn_ns * (double)bench->turns)
+    else if (fastest < 2 * s->empty_iteration_ns * (double)bench->iterations)
         hwt_warn(&s->results.arena, m,
                  "it takes about as long as an empty loop, so the compiler may have worked out the "
                  "result in advance; pass its inputs to HWTALLY_HIDE, or do more in each turn");
@@ -48,9 +48,9 @@ static void describe_result(hwt_bench_session *s, hwtally_bench *bench, hwt_meas
     m->kind = HWT_BENCHMARK;
     m->run_count = s->settings.runs;
     m->pass_count = (uint32_t)s->plan.pass_count;
-    m->calls = bench->turns;
-    m->items = hwt_scale(bench->turns, bench->items, 1);
-    m->bytes = hwt_scale(bench->turns, bench->bytes, 1);
+    m->calls = bench->iterations;
+    m->items = hwt_scale(bench->iterations, bench->items, 1);
+    m->bytes = hwt_scale(bench->iterations, bench->bytes, 1);
     warn_of_missing_work(s, bench, m);
 }
 
@@ -79,7 +79,7 @@ static void compare_family(hwt_results *results, const hwt_measurement *family, 
     }
 }
 
-/* The table for people. A reader that has gone must not kill the program before it has saved. */
+/* The printed table. A closed pipe must not kill the program before it has saved its results. */
 typedef struct bench_display {
     hwt_terminal term;
     hwt_notes notes;
@@ -105,7 +105,7 @@ static int fail_to_display(int error, hwtally_error *err)
                           "standard output could not be written");
 }
 
-/* Each family is printed as it finishes. */
+/* Measures, compares and prints a family: a baseline and its selected variants. */
 static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_display *display,
                       hwtally_error *err)
 {
@@ -137,17 +137,17 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
     if (results->arena.failed)
         return hwt_fail_no_memory(err);
 
-    hwt_results news = {.measurements = own,
-                        .comparison_count = results->comparison_count - first_comparison};
-    news.comparisons = news.comparison_count ? results->comparisons + first_comparison : NULL;
+    hwt_results latest = {.measurements = own,
+                          .comparison_count = results->comparison_count - first_comparison};
+    latest.comparisons = latest.comparison_count ? results->comparisons + first_comparison : NULL;
     begin_printing(display);
-    hwt_print_benchmarks(&display->term, &news, &display->notes);
-    hwt_print_comparisons(&display->term, &news, &display->notes);
+    hwt_print_benchmarks(&display->term, &latest, &display->notes);
+    hwt_print_comparisons(&display->term, &latest, &display->notes);
     end_printing(display);
     return HWTALLY_OK;
 }
 
-/* What has finished is saved even if a later benchmark fails. */
+/* Finished benchmarks are saved even if a later one fails. */
 static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *err)
 {
     FILE *out = hwt_output_descriptor(json_path) == STDOUT_FILENO ? stderr : stdout;
@@ -194,7 +194,7 @@ static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_erro
     if (s->settings.json_path &&
         !(code = hwt_expand_file_name(json_path, s->settings.json_path, err)))
         code = hwt_output_check(json_path, err);
-    /* A benchmark may change the folder. */
+    /* A benchmark may change the working directory. */
     hwt_make_absolute(json_path);
     if (!code && hwt_platform.prefer_performance_cores)
         hwt_platform.prefer_performance_cores();

@@ -13,9 +13,9 @@
 
 enum { WARMUP_RUNS = 3 };
 
-/* A turn that really runs takes a cycle or so, and no CPU does twenty cycles in a nanosecond. */
-#define SHORTEST_TURN_NS 0.05
-#define MOST_TURNS (UINT64_C(1) << 34)
+/* An iteration that really runs takes about a cycle, and no CPU does twenty in a nanosecond. */
+#define SHORTEST_ITERATION_NS 0.05
+#define MOST_ITERATIONS (UINT64_C(1) << 34)
 
 int64_t hwtally_bench_parameter(const hwtally_bench *bench)
 {
@@ -41,7 +41,7 @@ uint64_t hwtally_bench_start(hwtally_bench *bench)
 {
     bench->starts++;
     hwtally_read(bench->counters, bench->before);
-    return bench->turns;
+    return bench->iterations;
 }
 
 int hwtally_bench_stop(hwtally_bench *bench)
@@ -51,7 +51,7 @@ int hwtally_bench_stop(hwtally_bench *bench)
     return 0;
 }
 
-/* Later passes get a task-clock too, at the end, to tell on which cores they ran. */
+/* Passes after the first get task-clock as their last event, to show on which cores they ran. */
 static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
 {
     const hwt_pass *pass = &s->plan.passes[index];
@@ -67,7 +67,7 @@ static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
     return hwtally_open(&s->passes[index], list, &options, err);
 }
 
-/* With no database there is nothing to plan, and each event will give that as its reason. */
+/* With no database, all events go in one pass, and each reports that as its reason. */
 static int plan_passes(hwt_bench_session *s, hwtally_error *err)
 {
     const hwtally_options options = HWTALLY_OPTIONS_INIT;
@@ -86,15 +86,15 @@ static int plan_passes(hwt_bench_session *s, hwtally_error *err)
     return hwt_plan_passes(&s->plan, &none, err);
 }
 
-static double time_empty_turn(void)
+static double time_empty_iteration(void)
 {
-    enum { TRIES = 5, TURNS = 20000 };
+    enum { TRIES = 5, ITERATIONS = 20000 };
     double shortest = INFINITY;
     for (int i = 0; i < TRIES; i++) {
         uint64_t start = hwt_os_now();
-        for (uint64_t turns = TURNS; turns > 0; turns--)
+        for (uint64_t iterations = ITERATIONS; iterations > 0; iterations--)
             HWTALLY_KEEP(0);
-        shortest = fmin(shortest, (double)(hwt_os_now() - start) / (double)TURNS);
+        shortest = fmin(shortest, (double)(hwt_os_now() - start) / (double)ITERATIONS);
     }
     return shortest;
 }
@@ -104,7 +104,7 @@ int hwt_bench_open_counters(hwt_bench_session *s, hwtally_error *err)
     int code = plan_passes(s, err);
     if (code)
         return code;
-    s->empty_turn_ns = time_empty_turn();
+    s->empty_iteration_ns = time_empty_iteration();
     s->passes = hwt_arena_array(&s->results.arena, s->plan.pass_count, sizeof(hwtally_counters *));
     code = s->passes ? hwtally_open(&s->clock, "wall-time", NULL, err) : hwt_fail_no_memory(err);
     for (size_t pass = 0; pass < s->plan.pass_count && !code; pass++)
@@ -135,24 +135,24 @@ static int run_once(hwt_bench_session *s, hwtally_bench *bench, hwtally_counters
     return hwtally_delta(counters, &s->before, &s->after, values, HWTALLY_MAX_EVENTS, err);
 }
 
-/* A length is accepted only once it has held for a few runs, which are also the warm-up. */
+/* Sets bench->iterations. A number is accepted after a few long enough runs, which also warm up. */
 static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *err)
 {
     const double wanted = (double)s->settings.run_ns;
-    bench->turns = 1;
+    bench->iterations = 1;
     for (int long_enough = 0; long_enough < WARMUP_RUNS;) {
         hwtally_value values[HWTALLY_MAX_EVENTS];
         int code = run_once(s, bench, s->clock, values, err);
         if (code)
             return code;
         double took = (double)values[0].count + 1;
-        bench->is_removed = took < SHORTEST_TURN_NS * (double)bench->turns;
-        if (took >= 0.8 * wanted || bench->turns >= MOST_TURNS) {
+        bench->is_removed = took < SHORTEST_ITERATION_NS * (double)bench->iterations;
+        if (took >= 0.8 * wanted || bench->iterations >= MOST_ITERATIONS) {
             long_enough += took > 10 * wanted ? 2 : 1;
             continue;
         }
         double growth = wanted / took < 10 ? wanted / took : 10;
-        bench->turns = (uint64_t)((double)bench->turns * growth) + 1;
+        bench->iterations = (uint64_t)((double)bench->iterations * growth) + 1;
         long_enough = 0;
     }
     return HWTALLY_OK;
@@ -205,7 +205,7 @@ static int measure_run(hwt_bench_session *s, hwtally_bench *bench, size_t pass, 
     return HWTALLY_OK;
 }
 
-/* The first pass has a metric for this. */
+/* For the first pass, warn_of_slower_cores does this. */
 static void warn_of_later_pass(hwt_arena *arena, hwtally_bench *bench, size_t pass)
 {
     char kinds[96];
@@ -222,7 +222,7 @@ static int run_pass(hwt_bench_session *s, hwtally_bench **family, size_t count, 
     hwtally_counters *counters = s->passes[pass];
     bool holds_counters = hwtally_backend(counters) == HWTALLY_BACKEND_KPC;
     if (holds_counters)
-        hwt_bench_guard_counters(true);
+        hwt_bench_restore_on_signals(true);
     int code = hwtally_start(counters, err);
     uint64_t random_state = s->settings.seed + pass;
     for (uint64_t round = 0; round < s->settings.runs && !code; round++) {
@@ -232,7 +232,7 @@ static int run_pass(hwt_bench_session *s, hwtally_bench **family, size_t count, 
     }
     int stop_code = hwtally_stop(counters, code ? NULL : err);
     if (holds_counters)
-        hwt_bench_guard_counters(false);
+        hwt_bench_restore_on_signals(false);
     for (size_t i = 0; i < count; i++)
         warn_of_later_pass(&s->results.arena, family[i], pass);
     return code ? code : stop_code;

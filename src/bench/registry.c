@@ -13,14 +13,14 @@ enum { LONGEST_BENCHMARK_NAME = 1024, CASE_NAME_SIZE = LONGEST_BENCHMARK_NAME + 
 static struct {
     hwtally_benchmark *items;
     size_t count;
-    hwtally_error mistake;
+    hwtally_error first_error;
     hwt_arena arena;
 } registry;
 
 void hwtally_bench_register(const hwtally_benchmark *benchmark)
 {
     hwtally_benchmark own;
-    hwtally_error *err = &registry.mistake;
+    hwtally_error *err = &registry.first_error;
     if (err->code || hwt_sized_import(&own, sizeof own, benchmark, "hwtally_benchmark", err))
         return;
     hwtally_benchmark *items =
@@ -39,7 +39,7 @@ void hwtally_bench_register(const hwtally_benchmark *benchmark)
     }
 }
 
-/* Leaves *key at the place where the case is, or would go. */
+/* Returns the case of that name, or NULL. Sets *key to its key in by_name, or to a free key. */
 static hwtally_bench *find_case(const hwt_bench_session *s, const hwt_map *by_name,
                                 const char *name, uint64_t *key)
 {
@@ -131,7 +131,7 @@ static int link_baseline(hwt_bench_session *s, const hwt_map *by_name, hwtally_b
                     found ? "itself a variant" : "not registered");
 }
 
-/* A definition's cases are next to each other. */
+/* Fails for a variant that shares no parameter with its baseline. Its cases are adjacent. */
 static int check_comparable(const hwt_bench_session *s, hwtally_error *err)
 {
     bool has_pair = false;
@@ -149,7 +149,7 @@ static int check_comparable(const hwt_bench_session *s, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-/* A whole name means that case alone, or "sum/10" would bring in "sum/1000". */
+/* A filter that is a whole name selects only that case, or "sum/10" would select "sum/1000". */
 static bool passes_filter(const char *name, const char *filter, bool is_whole_name)
 {
     if (!filter)
@@ -161,8 +161,8 @@ static bool passes_filter(const char *name, const char *filter, bool is_whole_na
 
 int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err)
 {
-    if (registry.mistake.code)
-        return hwt_pass_error(err, &registry.mistake);
+    if (registry.first_error.code)
+        return hwt_pass_error(err, &registry.first_error);
     hwt_map by_name = {0};
     int code = HWTALLY_OK;
     for (size_t i = 0; i < registry.count && !code; i++)

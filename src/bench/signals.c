@@ -13,8 +13,8 @@ static void restore_and_die(int number)
     raise(number);
 }
 
-/* A signal that the program handles or ignores stays its own. */
-void hwt_bench_guard_counters(bool is_on)
+/* A signal that the program handles or ignores is not touched. */
+void hwt_bench_restore_on_signals(bool is_on)
 {
     static const int fatal[] = {SIGHUP, SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,
                                 SIGFPE, SIGSEGV, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};

@@ -1,11 +1,11 @@
-/* The parts of hwtally/apple.h that reach into a handle. */
+/* The functions of hwtally/apple.h that take a handle. */
 #include "apple/handles.h"
 #include "counters/handle.h"
 
 static int find_kpc(hwtally_counters *counters, const void *result, hwt_source **source,
                     hwtally_error *err)
 {
-    int code = hwt_handle_guard(counters, err);
+    int code = hwt_handle_check_caller(counters, err);
     if (code)
         return code;
     if (!result)

@@ -47,7 +47,7 @@ static int compute(hwtally_counters *counters, const hwtally_snapshot *before,
                    const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
                    hwtally_error *err)
 {
-    int code = hwt_handle_guard(counters, err);
+    int code = hwt_handle_check_caller(counters, err);
     if (code)
         return code;
     size_t count = counters->events.count;
@@ -90,8 +90,9 @@ int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
 int hwtally_totals(hwtally_counters *counters, const hwtally_snapshot *snapshot,
                    hwtally_value *values, size_t capacity, hwtally_error *err)
 {
-    /* A handle that was never started has no baseline, and the snapshot says so best. */
-    bool has_baseline = hwt_handle_guard(counters, NULL) == HWTALLY_OK && counters->start_number;
+    /* A handle that was never started has no baseline; the snapshot's own failure explains why. */
+    bool has_baseline =
+        hwt_handle_check_caller(counters, NULL) == HWTALLY_OK && counters->start_number;
     return hwtally_delta(counters, has_baseline ? &counters->baseline : snapshot, snapshot, values,
                          capacity, err);
 }

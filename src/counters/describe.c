@@ -1,4 +1,4 @@
-/* A handle describing itself. */
+/* The public calls that describe a handle and its events. */
 #include "base/sized.h"
 #include "counters/handle.h"
 

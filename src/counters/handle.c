@@ -1,4 +1,4 @@
-/* A handle's life: open, start, stop, close. */
+/* Opening, starting, stopping and closing a handle. */
 #include "counters/handle.h"
 
 #include "counters/system.h"
@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* No mark plus thread number comes to this. */
-#define GATE_SHUT UINT64_MAX
+/* No process mark plus thread number equals this. */
+#define NO_FAST_READ UINT64_MAX
 
-/* The arguments of a call that goes on the side stack. */
+/* The arguments of a call through hwt_os_on_side_stack. */
 typedef struct handle_call {
     hwtally_counters *counters, **result;
     const char *events;
@@ -50,7 +50,7 @@ static bool is_plain_native_name(const hwt_event *event)
     return !event->portable && !strpbrk(event->base, "/:") && !hwt_raw_code(event->base, &code);
 }
 
-/* With no catalogue any native name may be right, but one close to a portable name is a slip. */
+/* With no catalogue any native name may be right, but one close to a portable name is a typo. */
 static int check_name(const hwtally_catalog *catalog, const char *name, hwtally_error *err)
 {
     const hwtally_event *entry;
@@ -58,11 +58,11 @@ static int check_name(const hwtally_catalog *catalog, const char *name, hwtally_
         return hwtally_catalog_find(catalog, name, &entry, err);
     hwt_suggestions suggestions = {.wanted = name};
     hwt_portable_suggest(&suggestions);
-    bool is_slip = suggestions.count && suggestions.nearest[0].distance <= 2;
-    return is_slip ? hwt_fail_unknown_event(err, &suggestions) : HWTALLY_OK;
+    bool is_typo = suggestions.count && suggestions.nearest[0].distance <= 2;
+    return is_typo ? hwt_fail_unknown_event(err, &suggestions) : HWTALLY_OK;
 }
 
-/* For back ends that know only portable names, and would pass a misspelt one off as missing. */
+/* For back ends that know only portable names, and would report a misspelt one as unsupported. */
 static int check_spelling(const hwt_event_list *events, const hwtally_options *options,
                           hwtally_error *err)
 {
@@ -105,7 +105,7 @@ int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally
     hwtally_counters *counters = mark_word ? calloc(1, sizeof *counters) : NULL;
     if (!counters)
         return hwt_fail_no_memory(err);
-    counters->gate = GATE_SHUT;
+    counters->fast_read_key = NO_FAST_READ;
     counters->mark_word = mark_word;
     counters->id = atomic_fetch_add(&ids_given, 1) + 1;
     counters->owner_mark = atomic_load(mark_word);
@@ -158,7 +158,7 @@ static int stop_sources(hwtally_counters *counters, size_t count, hwtally_error 
 
 int hwt_handle_start(hwtally_counters *counters, hwtally_error *err)
 {
-    int code = hwt_handle_guard(counters, err);
+    int code = hwt_handle_check_caller(counters, err);
     if (code || counters->running)
         return code;
 
@@ -168,7 +168,7 @@ int hwt_handle_start(hwtally_counters *counters, hwtally_error *err)
         code = source->ops->start ? source->ops->start(source, err) : HWTALLY_OK;
         started += !code;
     }
-    /* The kernel may have refused events only now. */
+    /* A start may have left events that the kernel refused. */
     if (!code)
         code = verify_events(counters, err);
     if (!code)
@@ -179,7 +179,7 @@ int hwt_handle_start(hwtally_counters *counters, hwtally_error *err)
     }
     counters->running = true;
     if (counters->options.scope == HWTALLY_SCOPE_THREAD)
-        counters->gate = counters->owner_mark + counters->owner_thread;
+        counters->fast_read_key = counters->owner_mark + counters->owner_thread;
     return HWTALLY_OK;
 }
 
@@ -212,7 +212,7 @@ int hwt_handle_check(hwtally_counters *counters, hwtally_error *err)
 
 static int stop_running(hwtally_counters *counters, hwtally_error *err)
 {
-    counters->gate = GATE_SHUT;
+    counters->fast_read_key = NO_FAST_READ;
     counters->running = false;
     int check_code = hwt_handle_check(counters, err);
     int stop_code = stop_sources(counters, counters->source_count, check_code ? NULL : err);
@@ -221,7 +221,7 @@ static int stop_running(hwtally_counters *counters, hwtally_error *err)
 
 int hwt_handle_stop(hwtally_counters *counters, hwtally_error *err)
 {
-    int code = hwt_handle_guard(counters, err);
+    int code = hwt_handle_check_caller(counters, err);
     return code || !counters->running ? code : stop_running(counters, err);
 }
 

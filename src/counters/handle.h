@@ -8,11 +8,11 @@
 
 struct hwtally_counters {
     /*
-     * A read may go ahead if the process's mark plus the thread's number equals the gate. That one
-     * comparison shuts out other threads, forked children and stopped handles. Process-scope
-     * handles keep the gate shut and take the slower way.
+     * The fast path of a read runs if the process's mark (hwt_process_mark) plus the thread's
+     * number equals fast_read_key. That one comparison excludes other threads, forked children and
+     * stopped handles. A process-scope handle never matches, and takes the slow path.
      */
-    _Atomic uint64_t gate;
+    _Atomic uint64_t fast_read_key;
     const _Atomic uint64_t *mark_word;
     uint64_t id, start_number;
     hwt_source_reader *read;
@@ -23,19 +23,19 @@ struct hwtally_counters {
     hwt_source *sources[HWT_MAX_BACKENDS];
     size_t source_count;
     hwt_event_list events;
-    hwtally_options options; /* its paths are not kept */
+    hwtally_options options; /* with NULL for its paths */
 
     uint64_t owner_mark, owner_thread;
     _Atomic bool running;
     _Atomic uint64_t shared_sequence;
-    /* Starts in this range, which is empty while the last is 0, may have been disturbed. */
+    /* The range of start numbers that may have been disturbed; empty while last_disturbed is 0. */
     _Atomic uint64_t first_disturbed, last_disturbed;
     hwtally_snapshot baseline;
 };
 
 /*
- * The public calls, for options that have been checked and a stack that has room. Code that looks
- * inside a handle uses these, since a public name may lead to another copy of the library.
+ * Like the public calls, but options must be validated and the stack must have room. Code that
+ * looks inside a handle uses these, since a public name may resolve to another copy of the library.
  */
 int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally_options *options,
                     hwtally_error *err);
@@ -43,19 +43,19 @@ int hwt_handle_start(hwtally_counters *counters, hwtally_error *err);
 int hwt_handle_stop(hwtally_counters *counters, hwtally_error *err);
 void hwt_handle_close(hwtally_counters *counters);
 
-/* Fails in a forked child, and in any thread that does not own the handle. */
-int hwt_handle_guard(const hwtally_counters *counters, hwtally_error *err);
+/* Fails for a NULL handle, in a forked child, and in a thread that does not own the handle. */
+int hwt_handle_check_caller(const hwtally_counters *counters, hwtally_error *err);
 
-/* Asks the sources of a running handle whether they were disturbed, and remembers if so. */
+/* Checks whether a running handle's sources were disturbed, and if so extends last_disturbed. */
 int hwt_handle_check(hwtally_counters *counters, hwtally_error *err);
 
-/* Turns the failure kept in a snapshot, if any, into an error. */
+/* Returns the failure recorded in the snapshot and describes it in err; or HWTALLY_OK. */
 int hwt_snapshot_failure(const hwtally_snapshot *snapshot, hwtally_error *err);
 
-/* Gives the calling thread a number that no other thread has had or will have. */
+/* Returns the calling thread's number, which no other thread has had or will have. */
 uint64_t hwt_claim_thread_number(void);
 
-/* Chooses the shortest way to read the started sources, and takes the baseline. */
+/* Chooses the read function for the started sources, and reads the baseline. */
 int hwt_handle_begin_reading(hwtally_counters *counters, hwtally_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* The read path and its guards. */
+/* The read path, and its checks of the calling thread and process. */
 #include "counters/handle.h"
 #include "os/posix.h"
 
@@ -14,7 +14,7 @@ uint64_t hwt_claim_thread_number(void)
     return thread_number;
 }
 
-static int guard_code(const hwtally_counters *counters)
+static int caller_error(const hwtally_counters *counters)
 {
     if (!counters)
         return HWTALLY_ERR_ARGUMENT;
@@ -63,9 +63,9 @@ static int explain_failed_read(int code, int system_error, hwtally_error *err)
     }
 }
 
-int hwt_handle_guard(const hwtally_counters *counters, hwtally_error *err)
+int hwt_handle_check_caller(const hwtally_counters *counters, hwtally_error *err)
 {
-    return explain_failed_read(guard_code(counters), 0, err);
+    return explain_failed_read(caller_error(counters), 0, err);
 }
 
 int hwt_snapshot_failure(const hwtally_snapshot *snapshot, hwtally_error *err)
@@ -87,12 +87,12 @@ static inline int read_sources(hwtally_counters *counters, hwtally_snapshot *sna
     return read(source, snapshot);
 }
 
-__attribute__((noinline)) static int read_past_shut_gate(hwtally_counters *counters,
-                                                         hwtally_snapshot *snapshot)
+__attribute__((noinline)) static int read_slow_path(hwtally_counters *counters,
+                                                    hwtally_snapshot *snapshot)
 {
     if (!snapshot)
         return HWTALLY_ERR_ARGUMENT;
-    int code = guard_code(counters);
+    int code = caller_error(counters);
     if (!code && !atomic_load(&counters->running))
         code = HWTALLY_ERR_NOT_RUNNING;
     if (!code && counters->options.scope == HWTALLY_SCOPE_THREAD)
@@ -106,10 +106,11 @@ __attribute__((noinline)) static int read_past_shut_gate(hwtally_counters *count
 int hwtally_read(hwtally_counters *counters, hwtally_snapshot *snapshot)
 {
     if (__builtin_expect(!counters || !snapshot, 0))
-        return read_past_shut_gate(counters, snapshot);
+        return read_slow_path(counters, snapshot);
     uint64_t key = atomic_load_explicit(counters->mark_word, memory_order_relaxed) + thread_number;
-    if (__builtin_expect(key != atomic_load_explicit(&counters->gate, memory_order_relaxed), 0))
-        return read_past_shut_gate(counters, snapshot);
+    if (__builtin_expect(
+            key != atomic_load_explicit(&counters->fast_read_key, memory_order_relaxed), 0))
+        return read_slow_path(counters, snapshot);
     return read_sources(counters, snapshot, ++counters->sequence);
 }
 

@@ -9,7 +9,7 @@ typedef struct system_source {
     hwt_source base;
     const hwt_event_list *events;
     bool whole_process, needs_wall_time, needs_cpu_time, needs_usage;
-    bool has_process_usage; /* for a thread, whose own the system does not keep */
+    bool has_process_usage; /* thread scope, on a system that keeps usage only for processes */
     uint64_t shared_reads;
 } system_source;
 

@@ -1,4 +1,4 @@
-/* The catalogue type, which Apple's database and Linux's lists both fill. */
+/* The inside of a hwtally_catalog, which is filled from Apple's database or from Linux's lists. */
 #ifndef HWT_EVENTS_CATALOG_H
 #define HWT_EVENTS_CATALOG_H
 
@@ -16,7 +16,7 @@ struct hwtally_catalog {
     hwt_arena arena;
 };
 
-/* Appends a zeroed event, or returns NULL. Sort before looking anything up. */
+/* Appends a zeroed event, or returns NULL. Call hwt_catalog_sort before any look-up. */
 hwtally_event *hwt_catalog_add(hwtally_catalog *catalog);
 void hwt_catalog_sort(hwtally_catalog *catalog);
 

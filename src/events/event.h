@@ -1,6 +1,6 @@
 /*
- * A list of requested events, and what became of each. The list is offered to one back end after
- * another; each takes the events it can count and may say why it leaves the others.
+ * A list of requested events. The list is offered to one back end after another. A back end "takes"
+ * the events that it will count, and "leaves" the others, with a reason if it has one.
  */
 #ifndef HWT_EVENTS_EVENT_H
 #define HWT_EVENTS_EVENT_H
@@ -15,20 +15,20 @@ enum { HWT_BOTH_MODES = HWTALLY_MODE_USER | HWTALLY_MODE_KERNEL, HWT_MAX_EVENT_N
 
 typedef struct hwt_event {
     const char *name;         /* as requested */
-    const char *base;         /* the name less its modifier */
-    uint32_t asked_modes;     /* 0 for a bare name */
+    const char *base;         /* name without its modifier */
+    uint32_t asked_modes;     /* the modifier's HWTALLY_MODE_* bits; 0 if there is no modifier */
     uint32_t group;           /* events in one pair of braces share a number; 0 outside braces */
     hwt_portable_id portable; /* of base */
     hwt_unit unit;
-    bool is_sampled; /* so a Mac's fixed counters will not do */
+    bool is_sampled; /* for sampling, which a Mac's fixed counters cannot do */
 
-    uint32_t backend;        /* 0 until one takes the event */
+    uint32_t backend;        /* the HWTALLY_BACKEND_* that took the event, or 0 */
     bool is_left_to_regions; /* the command's own regions count it instead */
     uint32_t modes;
     uint32_t read_method;
     int32_t counter;
     char native[120];
-    hwtally_error why_not; /* the first reason given for leaving it */
+    hwtally_error why_not; /* the first reason that a back end gave for leaving the event */
 } hwt_event;
 
 /* A zeroed list is empty. */
@@ -39,38 +39,49 @@ typedef struct hwt_event_list {
     hwt_arena arena;
 } hwt_event_list;
 
-/* Parses text and appends its events; the list may then hold at most limit. */
+/* Parses text and appends its events. Fails if the list would then hold more than limit. */
 int hwt_event_list_parse(hwt_event_list *list, const char *text, size_t limit, hwtally_error *err);
 
-/* Appends the same request as a new event that no back end has seen. Returns NULL if out of memory.
+/*
+ * Appends an event with the name, modifier and group of request, which no back end has taken.
+ * Returns NULL if memory ran out. Pointers to earlier events become invalid.
  */
 hwt_event *hwt_event_list_add(hwt_event_list *list, const hwt_event *request);
 
 void hwt_event_list_free(hwt_event_list *list);
 
-/* Fails for an unknown name, if nothing was taken, or if anything was left and that is not allowed.
+/*
+ * Call this after every back end has seen the list. It fails if a name is unknown, if no event was
+ * taken, or if one was left and allow_missing is false.
  */
 int hwt_event_list_verify(const hwt_event_list *list, bool allow_missing, hwtally_error *err);
 
+/* Records that backend counts the event as native, which is copied, in those modes. */
 void hwt_event_take(hwt_event *event, uint32_t backend, const char *native, uint32_t modes);
 
-/* Gives the event up, or passes it by. An earlier reason stands. */
+/* Marks the event as not counted, even if it was taken. An earlier reason is kept. */
 void hwt_event_leave(hwt_event *event, const hwtally_error *why);
 void hwt_event_leave_unsupported(hwt_event *event, const char *cause, const char *remedy);
 
 /* For a mistake in the request itself: keeps why with the event, and passes it on in err. */
 int hwt_event_reject(hwt_event *event, const hwtally_error *why, hwtally_error *err);
 
-/* Whether the event's modifier, if any, asks for exactly these modes. If not, it is left. */
+/* Returns whether the event has no modifier, or one for exactly these modes. If not, leaves it. */
 bool hwt_event_accepts_modes(hwt_event *event, uint32_t modes);
 
-/* Fills in the error for a name that nothing knows, adding portable names to the suggestions. */
+/* Fills in the error for an unknown name, after adding the portable names to the suggestions. */
 int hwt_fail_unknown_event(hwtally_error *err, hwt_suggestions *suggestions);
 
-/* A value counted throughout; or, if no back end took the event, an unavailable one. */
+/*
+ * Returns an exact value of count or, if no back end took the event, an unavailable value whose
+ * reason and remedy point into the event.
+ */
 hwtally_value hwt_event_value(const hwt_event *event, uint64_t count);
 
-/* Lowers a value's status, unless it is as low already. The texts are not copied. */
+/*
+ * Sets the value's status, reason and remedy if status is worse than its own. From best to worst:
+ * exact, simulated, estimated, partial, unavailable. The texts are not copied.
+ */
 void hwt_value_degrade(hwtally_value *value, uint32_t status, const char *reason,
                        const char *remedy);
 

@@ -32,7 +32,7 @@ static int fail_syntax(const event_parser *p, const char *problem)
                     problem, p->at);
 }
 
-/* Returns 0 unless the text is a modifier. */
+/* Returns the modes that the modifier text names, or 0 if it is no modifier. */
 static uint32_t parse_modes(const char *text)
 {
     if (hwt_equal_fold(text, "uk") || hwt_equal_fold(text, "ku"))
@@ -55,7 +55,7 @@ static int fail_long_name(const event_parser *p, const char *name)
                     "the event '%.32s...' is longer than %d bytes", name, HWT_MAX_EVENT_NAME);
 }
 
-/* Takes text up to a comma or a brace. A comma between two slashes belongs to the event. */
+/* Copies the text up to a comma or a brace into word. A comma between two slashes is included. */
 static int take_word(event_parser *p, char word[HWT_MAX_EVENT_NAME + 1])
 {
     skip_spaces(p);

@@ -4,12 +4,12 @@
 
 #include "events/portable.h"
 
-/* The portable event behind a name, whatever its modifier. */
+/* Returns the portable event that name stands for, ignoring any modifier; or HWT_NOT_PORTABLE. */
 hwt_portable_id hwt_portable_of_name(const char *name);
 
 bool hwt_same_event_name(const char *a, const char *b);
 
-/* Whether counts with the first status deserve less trust than those with the second. */
+/* Returns whether status is worse than the other, in the order of hwt_value_degrade. */
 bool hwt_status_is_worse(uint32_t status, uint32_t than);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Asking a kernel is slow, so a pass that has turned this many parties away is taken to be full. */
+/* Asking the kernel is slow, so a pass that has refused this many groups is treated as full. */
 enum { MAX_REFUSALS = 16 };
 
 typedef struct pass_draft {
@@ -53,7 +53,7 @@ static bool bundle_braces(hwt_pass_plan *plan)
     return true;
 }
 
-/* Returns false if the pass is past what any chip could hold. */
+/* Adds the item unless the pass has it. Returns false if that would exceed HWT_MAX_COUNTERS. */
 static bool add_to_pass(pass_draft *pass, size_t item)
 {
     for (size_t i = 0; i < pass->count; i++)
@@ -71,8 +71,8 @@ static bool add_with_leader(const planner *p, pass_draft *pass, size_t item)
     return add_to_pass(pass, item) && (leader == HWT_NO_ITEM || add_to_pass(pass, leader));
 }
 
-static int add_party(planner *p, const size_t *items, size_t count, size_t bundle,
-                     hwtally_error *err)
+static int add_item_group(planner *p, const size_t *items, size_t count, size_t bundle,
+                          hwtally_error *err)
 {
     hwt_item_group *group = &p->groups[p->group_count++];
     *group = (hwt_item_group){hwt_arena_array(&p->scratch, count, sizeof *items), count, 0, bundle};
@@ -82,7 +82,7 @@ static int add_party(planner *p, const size_t *items, size_t count, size_t bundl
     return HWTALLY_OK;
 }
 
-static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
+static int add_bundle_group(planner *p, size_t index, hwtally_error *err)
 {
     hwt_bundle *bundle = &p->plan->bundles[index];
     pass_draft alone = {0};
@@ -98,7 +98,7 @@ static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
     if (!code)
         code = p->items->fit(p->items->context, alone.items, alone.count, err);
     if (code != HWTALLY_ERR_TOO_MANY)
-        return code ? code : add_party(p, alone.items, alone.count, index, err);
+        return code ? code : add_item_group(p, alone.items, alone.count, index, err);
     bundle->pass = HWT_NO_PASS;
     if (bundle->may_split)
         return HWTALLY_OK;
@@ -107,18 +107,18 @@ static int add_party_of_bundle(planner *p, size_t index, hwtally_error *err)
                     bundle->count, p->plan->events->items[bundle->events[0]].name);
 }
 
-static int add_parties_of_one(planner *p, hwtally_error *err)
+static int add_single_item_groups(planner *p, hwtally_error *err)
 {
-    bool *has_party = hwt_arena_array(&p->scratch, p->items->count, sizeof *has_party);
-    if (!has_party)
+    bool *has_group = hwt_arena_array(&p->scratch, p->items->count, sizeof *has_group);
+    if (!has_group)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < p->group_count; i++)
         for (size_t j = 0; j < p->groups[i].count; j++)
-            has_party[p->groups[i].items[j]] = true;
+            has_group[p->groups[i].items[j]] = true;
     int code = HWTALLY_OK;
     for (size_t item = 0; item < p->items->count && !code; item++)
-        if (!has_party[item])
-            code = add_party(p, &item, 1, SIZE_MAX, err);
+        if (!has_group[item])
+            code = add_item_group(p, &item, 1, SIZE_MAX, err);
     return code;
 }
 
@@ -154,7 +154,7 @@ static int put_in_first_fit(planner *p, hwt_item_group *group, hwtally_error *er
     }
 }
 
-/* The first fit is only a start here. Afterwards a pass lists its items by counter. */
+/* Improves on the first-fit passes. Afterwards each draft's items are indexed by counter. */
 static int search_for_fewest(planner *p, hwtally_error *err)
 {
     hwt_pass_layout layout;
@@ -170,7 +170,9 @@ static int search_for_fewest(planner *p, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-/* An event that competes with none is in the first pass, and wherever a bundle needs it. */
+/*
+ * An event that competes for no counter goes in the first pass, and in the passes of its bundles.
+ */
 static void mark_free_events(const planner *p, size_t pass, bool *is_wanted)
 {
     const hwt_pass_plan *plan = p->plan;
@@ -223,16 +225,16 @@ static int plan_with(planner *p, hwtally_error *err)
 {
     if (!bundle_braces(p->plan))
         return hwt_fail_no_memory(err);
-    size_t most_parties = p->plan->bundle_count + p->items->count + 1;
-    p->groups = hwt_arena_array(&p->scratch, most_parties, sizeof *p->groups);
-    p->passes = hwt_arena_array(&p->scratch, most_parties, sizeof *p->passes);
+    size_t most_groups = p->plan->bundle_count + p->items->count + 1;
+    p->groups = hwt_arena_array(&p->scratch, most_groups, sizeof *p->groups);
+    p->passes = hwt_arena_array(&p->scratch, most_groups, sizeof *p->passes);
     if (!p->groups || !p->passes)
         return hwt_fail_no_memory(err);
     int code = HWTALLY_OK;
     for (size_t i = 0; i < p->plan->bundle_count && !code; i++)
-        code = add_party_of_bundle(p, i, err);
+        code = add_bundle_group(p, i, err);
     if (!code && !p->items->demands)
-        code = add_parties_of_one(p, err);
+        code = add_single_item_groups(p, err);
     if (code)
         return code;
     qsort(p->groups, p->group_count, sizeof *p->groups, largest_first);

@@ -8,12 +8,12 @@
 #define HWT_NO_PASS SIZE_MAX
 #define HWT_NO_ITEM SIZE_MAX
 
-/* Events that belong in one pass. */
+/* Events, as indexes into the list, that must be counted in the same pass. */
 typedef struct hwt_bundle {
     size_t *events;
     size_t count;
-    bool may_split; /* if they cannot fit together, that is no error */
-    size_t pass;    /* the result; HWT_NO_PASS if it broke */
+    bool may_split; /* if they cannot fit together, spread them over passes instead of failing */
+    size_t pass;    /* set by planning; HWT_NO_PASS if the bundle was split */
 } hwt_bundle;
 
 typedef struct hwt_pass_entry {
@@ -21,14 +21,14 @@ typedef struct hwt_pass_entry {
     int counter; /* -1 if it needs none, or the kernel chooses */
 } hwt_pass_entry;
 
-/* In the order requested. An event that two bundles need may be in two passes. */
+/* One run's events, in the order requested. An event that two bundles need may be in two passes. */
 typedef struct hwt_pass {
     hwt_pass_entry *entries;
     size_t count;
-    bool can_add_instructions; /* they are there already, or a counter is free for them */
+    bool can_add_instructions; /* instructions are in the pass, or a counter is free for them */
 } hwt_pass;
 
-/* Start from {.events = list}. Its memory belongs to that list's arena. */
+/* Start from {.events = list}. The plan's memory belongs to the list's arena. */
 typedef struct hwt_pass_plan {
     hwt_event_list *events;
     hwt_bundle *bundles;
@@ -36,25 +36,32 @@ typedef struct hwt_pass_plan {
     hwt_pass *passes;
     size_t pass_count;
     bool is_proven_fewest;
-    uint32_t *allowed_counters; /* by event, and 0 for one that competes with none; or NULL */
+    /* By event: its legal counters, or 0 if it competes for none; may be NULL. */
+    uint32_t *allowed_counters;
 } hwt_pass_plan;
 
-/* Returns a bundle with room for count events, or NULL. Braces need no call. */
+/* Returns a bundle with room for count events, or NULL. hwt_plan_passes bundles braces itself. */
 hwt_bundle *hwt_plan_add_bundle(hwt_pass_plan *plan, size_t count);
 
-/* What a chip tells the planner. An item is something that takes a counter. */
+/*
+ * What a chip tells the planner. An item takes one counter; two names for an event may share one.
+ */
 typedef struct hwt_pass_items {
-    size_t *item_of; /* by event; HWT_NO_ITEM for one that competes with none */
+    size_t *item_of; /* by event; HWT_NO_ITEM if the event competes for no counter */
     size_t count;
-    /* By item: another that must be in each pass that it is in, or HWT_NO_ITEM. It may be NULL. */
+    /* By item: the item that must be in the same pass, or HWT_NO_ITEM. The array may be NULL. */
     size_t *leader_of;
-    /* By item, where the counters are known; the plan is then the shortest there is. */
+    /* By item; NULL if the chip's counters are unknown. With it, the fewest passes are sought. */
     const hwt_demand *demands;
-    /* Gives HWTALLY_OK, HWTALLY_ERR_TOO_MANY with no message, or another error. */
+    /*
+     * Returns HWTALLY_OK if the items fit together; else HWTALLY_ERR_TOO_MANY, leaving err unset,
+     * or another error.
+     */
     int (*fit)(const void *context, const size_t *items, size_t count, hwtally_error *err);
     const void *context;
 } hwt_pass_items;
 
+/* Fills in plan->passes, at least one. Fails if a bundle that may not split can never fit. */
 int hwt_plan_passes(hwt_pass_plan *plan, const hwt_pass_items *items, hwtally_error *err);
 
 #endif

@@ -4,21 +4,21 @@
 
 int hwt_demand_compare(const hwt_demand *a, const hwt_demand *b)
 {
-    int by_choice = __builtin_popcount(a->allowed) - __builtin_popcount(b->allowed);
-    if (by_choice)
-        return by_choice;
+    int by_counter_count = __builtin_popcount(a->allowed) - __builtin_popcount(b->allowed);
+    if (by_counter_count)
+        return by_counter_count;
     if (a->allowed != b->allowed)
         return a->allowed < b->allowed ? -1 : 1;
     return (a->key > b->key) - (a->key < b->key);
 }
 
-/* Bipartite matching: takes the lowest free counter, or else moves an earlier demand aside. */
-static bool place_demand(const hwt_demand *demand, const hwt_demand *seated[HWT_MAX_COUNTERS],
+/* Bipartite matching: takes the lowest free counter, or else moves an earlier demand elsewhere. */
+static bool place_demand(const hwt_demand *demand, const hwt_demand *assigned[HWT_MAX_COUNTERS],
                          uint32_t *tried)
 {
     for (int counter = 0; counter < HWT_MAX_COUNTERS; counter++) {
-        if ((demand->allowed >> counter & 1) && !seated[counter]) {
-            seated[counter] = demand;
+        if ((demand->allowed >> counter & 1) && !assigned[counter]) {
+            assigned[counter] = demand;
             return true;
         }
     }
@@ -26,8 +26,8 @@ static bool place_demand(const hwt_demand *demand, const hwt_demand *seated[HWT_
         if (!((demand->allowed & ~*tried) >> counter & 1))
             continue;
         *tried |= UINT32_C(1) << counter;
-        if (place_demand(seated[counter], seated, tried)) {
-            seated[counter] = demand;
+        if (place_demand(assigned[counter], assigned, tried)) {
+            assigned[counter] = demand;
             return true;
         }
     }
@@ -47,15 +47,15 @@ static const hwt_demand *next_in_order(const hwt_demand *demands, size_t count,
 
 bool hwt_place(hwt_demand *demands, size_t count, uint32_t *contested)
 {
-    const hwt_demand *seated[HWT_MAX_COUNTERS] = {0};
+    const hwt_demand *assigned[HWT_MAX_COUNTERS] = {0};
     for (const hwt_demand *next = NULL; (next = next_in_order(demands, count, next));) {
         *contested = 0;
-        if (!place_demand(next, seated, contested))
+        if (!place_demand(next, assigned, contested))
             return false;
     }
     for (int counter = 0; counter < HWT_MAX_COUNTERS; counter++)
-        for (size_t i = 0; seated[counter] && i < count; i++)
-            if (hwt_demand_compare(&demands[i], seated[counter]) == 0)
+        for (size_t i = 0; assigned[counter] && i < count; i++)
+            if (hwt_demand_compare(&demands[i], assigned[counter]) == 0)
                 demands[i].counter = counter;
     return true;
 }

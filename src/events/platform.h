@@ -1,4 +1,4 @@
-/* What the system's own code supplies. The build picks src/apple/platform.c or src/linux's. */
+/* What each operating system supplies. The build links src/apple/platform.c or linux/platform.c. */
 #ifndef HWT_EVENTS_PLATFORM_H
 #define HWT_EVENTS_PLATFORM_H
 
@@ -11,26 +11,26 @@ enum { HWT_MAX_BACKENDS = 3 };
 
 typedef struct hwt_platform_description {
     const char *name;
-    /* In the order in which they are offered events; the list ends early with a NULL opener. */
+    /* In the order in which they are offered events. Unused entries have a NULL open. */
     struct {
         uint32_t backend;
         hwt_source_opener *open;
     } backends[HWT_MAX_BACKENDS - 1];
-    /* Whether the process has ever had a second thread. NULL if getrusage can describe one. */
+    /* Whether the process ever had a second thread. NULL where getrusage works per thread. */
     bool (*is_threaded)(void);
-    /* Whether this process may count more than cycles and instructions. NULL if it need not ask. */
+    /* Whether this process may count more than cycles and instructions. NULL on Linux. */
     bool (*may_program_counters)(void);
     void (*identify_cpu)(hwtally_cpu *cpu);
     int (*open_catalog)(hwtally_catalog **catalog, const hwtally_options *options,
                         hwtally_error *err);
-    void (*describe_chip)(hwt_chip *chip);  /* NULL if the catalogue does */
+    void (*describe_chip)(hwt_chip *chip);  /* NULL where the catalogue describes the chip */
     void (*prefer_performance_cores)(void); /* or NULL */
     void (*restore)(void);                  /* or NULL */
 } hwt_platform_description;
 
 extern const hwt_platform_description hwt_platform;
 
-/* Checks the caller's options, which may be NULL, and fills in the defaults. */
+/* Validates given, which may be NULL, and copies it to *options with the defaults filled in. */
 int hwt_options_import(hwtally_options *options, const hwtally_options *given, hwtally_error *err);
 
 #endif

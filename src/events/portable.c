@@ -82,7 +82,7 @@ void hwt_portable_suggest(hwt_suggestions *suggestions)
     for (hwt_portable_id id = HWT_CYCLES; id < HWT_PORTABLE_END; id++) {
         const hwt_portable *portable = &portables[id];
         hwt_suggest(suggestions, portable->name);
-        /* Other spellings of a name that is already offered would only crowd the list. */
+        /* If the main name is suggested, its other spellings would only crowd the list. */
         hwt_suggestions alone = {.wanted = suggestions->wanted};
         hwt_suggest(&alone, portable->name);
         for (size_t i = 0; i < HWT_LENGTH(portable->spellings) && alone.count == 0; i++)

@@ -1,4 +1,4 @@
-/* The names that mean the same on every system. Each back end says what stands behind them. */
+/* The event names that mean the same on every system. Each back end maps them to native events. */
 #ifndef HWT_EVENTS_PORTABLE_H
 #define HWT_EVENTS_PORTABLE_H
 
@@ -27,7 +27,7 @@ typedef enum hwt_portable_id {
     HWT_BUS_CYCLES,
     HWT_STALLED_FRONTEND,
     HWT_STALLED_BACKEND,
-    /* From here on the system does the counting. */
+    /* The operating system counts the rest, with no hardware counter. */
     HWT_WALL_TIME,
     HWT_TASK_CLOCK,
     HWT_USER_TIME,
@@ -63,7 +63,7 @@ static inline bool hwt_portable_is_cpu_time(hwt_portable_id id)
     return id == HWT_TASK_CLOCK || id == HWT_USER_TIME || id == HWT_SYSTEM_TIME;
 }
 
-/* The HWTALLY_MODE_* bits that the event covers when the system itself keeps its total. */
+/* The HWTALLY_MODE_* bits that the operating system's own total for the event covers. */
 uint32_t hwt_portable_modes(hwt_portable_id id);
 
 #endif

@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-enum { TERM_SIZE = 256, MAX_OPEN_TERMS = 8 };
+enum { TERM_SIZE = 256, MAX_UNSET_TERMS = 8 };
 
 typedef struct encoder {
     const hwt_term_source *source;
     uint64_t *config;
     hwtally_error *err;
-    /* A named event may leave a value to the user, as in "core=?". */
-    char open_terms[MAX_OPEN_TERMS][32];
+    /* Terms whose value a named event leaves to the user, as in "core=?". */
+    char unset_terms[MAX_UNSET_TERMS][32];
 } encoder;
 
 bool hwt_raw_code(const char *base, uint64_t *code)
@@ -40,8 +40,8 @@ static const char *parse_word(const char *text, size_t *word)
     return *word < HWT_CONFIG_WORDS ? text : NULL;
 }
 
-/* The value's low bits fill the format's ranges in order. */
-static int deposit(const encoder *e, const char *term, const char *format, uint64_t value)
+/* Stores value in the bit ranges that format lists, low bits first. */
+static int store_term_bits(const encoder *e, const char *term, const char *format, uint64_t value)
 {
     size_t word;
     uint64_t left = value, filled = 0;
@@ -71,14 +71,14 @@ static int deposit(const encoder *e, const char *term, const char *format, uint6
     return HWTALLY_OK;
 }
 
-/* Returns whether the term now waits for a value. One that cannot be remembered does not. */
-static bool note_open_term(encoder *e, const char *term, bool is_open)
+/* Adds the term to unset_terms, or removes it. Returns true only if it was added. */
+static bool note_unset_term(encoder *e, const char *term, bool is_unset)
 {
-    for (size_t i = 0; i < MAX_OPEN_TERMS; i++) {
-        char *slot = e->open_terms[i];
-        if (is_open && *term && !*slot)
-            return hwt_copy(slot, sizeof e->open_terms[i], term);
-        if (!is_open && strcmp(slot, term) == 0)
+    for (size_t i = 0; i < MAX_UNSET_TERMS; i++) {
+        char *slot = e->unset_terms[i];
+        if (is_unset && *term && !*slot)
+            return hwt_copy(slot, sizeof e->unset_terms[i], term);
+        if (!is_unset && strcmp(slot, term) == 0)
             *slot = '\0';
     }
     return false;
@@ -105,8 +105,8 @@ static int apply_term(encoder *e, char *term, bool may_name_event)
         value_text = trim(value_text + 1);
     }
     term = trim(term);
-    bool is_open = value_text && strcmp(value_text, "?") == 0;
-    if (note_open_term(e, term, is_open))
+    bool is_unset = value_text && strcmp(value_text, "?") == 0;
+    if (note_unset_term(e, term, is_unset))
         return HWTALLY_OK;
     if (value_text && !hwt_is_u64(value_text, 0, &value))
         return hwt_fail(e->err, HWTALLY_ERR_SYNTAX, "give a number, such as 60 or 0x3c",
@@ -120,7 +120,7 @@ static int apply_term(encoder *e, char *term, bool may_name_event)
     }
     char found[TERM_SIZE];
     if (*term && e->source->format(e->source, term, found, sizeof found))
-        return deposit(e, term, found, value);
+        return store_term_bits(e, term, found, value);
     if (*term && !value_text && may_name_event && e->source->event &&
         e->source->event(e->source, term, found, sizeof found))
         return apply_list(e, found, false);
@@ -151,9 +151,10 @@ int hwt_apply_terms(const hwt_term_source *source, const char *terms,
 {
     encoder e = {.source = source, .config = config, .err = err};
     int code = apply_list(&e, terms, true);
-    for (size_t i = 0; i < MAX_OPEN_TERMS && !code; i++)
-        if (*e.open_terms[i])
-            code = hwt_fail(err, HWTALLY_ERR_SYNTAX, "add it, as in pmu/name,term=1/",
-                            "'%s/%s/' needs a value for '%s'", source->pmu, terms, e.open_terms[i]);
+    for (size_t i = 0; i < MAX_UNSET_TERMS && !code; i++)
+        if (*e.unset_terms[i])
+            code =
+                hwt_fail(err, HWTALLY_ERR_SYNTAX, "add it, as in pmu/name,term=1/",
+                         "'%s/%s/' needs a value for '%s'", source->pmu, terms, e.unset_terms[i]);
     return code;
 }

@@ -6,7 +6,7 @@
 
 enum { HWT_CONFIG_WORDS = 4 };
 
-/* Recognises "r" and hexadecimal digits. */
+/* Returns whether base is "r" and hexadecimal digits, and if so sets *code. */
 bool hwt_raw_code(const char *base, uint64_t *code);
 
 typedef struct hwt_pmu_event {
@@ -14,19 +14,24 @@ typedef struct hwt_pmu_event {
     char terms[HWT_MAX_EVENT_NAME + 1];
 } hwt_pmu_event;
 
-/* Recognises "pmu/terms/". */
+/* Returns whether base has the form "pmu/terms/", and if so fills *parts. */
 bool hwt_split_pmu_event(const char *base, hwt_pmu_event *parts);
 
-/* What one PMU knows. Both look-ups get a lower-case name and return false if there is none. */
+/*
+ * A PMU's terms and named events. Both look-ups take a lower-case name, and return false if the PMU
+ * lacks it.
+ */
 typedef struct hwt_term_source {
     const char *pmu;
-    /* A term's bits, such as "config:0-7,32-35". */
+    /* Writes the term's bits, such as "config:0-7,32-35". */
     bool (*format)(const struct hwt_term_source *source, const char *term, char *out, size_t size);
-    /* A named event's own terms. May be NULL. */
+    /* Writes the terms that define a named event. May be NULL. */
     bool (*event)(const struct hwt_term_source *source, const char *name, char *out, size_t size);
 } hwt_term_source;
 
-/* Sets the bits that comma-separated terms name. Later terms override earlier ones. */
+/*
+ * Sets the bits of config that the comma-separated terms name. Later terms override earlier ones.
+ */
 int hwt_apply_terms(const hwt_term_source *source, const char *terms,
                     uint64_t config[HWT_CONFIG_WORDS], hwtally_error *err);
 

@@ -4,7 +4,7 @@
 
 typedef enum hwt_unit { HWT_UNIT_COUNT, HWT_UNIT_NS, HWT_UNIT_BYTES, HWT_UNIT_NJ } hwt_unit;
 
-/* As the public API and the results file spell them. */
+/* The units' names in the public API and the results file, in the order of hwt_unit. */
 #define HWT_UNIT_NAMES "count", "ns", "bytes", "nJ"
 
 static inline const char *hwt_unit_name(hwt_unit unit)

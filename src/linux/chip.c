@@ -11,8 +11,8 @@ typedef struct trial {
     hwt_perf_member *scratch;
 } trial;
 
-static int plan_loosely(const hwt_chip *chip, hwt_perf_plan *plan, hwt_event_list *events,
-                        hwtally_error *err)
+static int plan_ungrouped(const hwt_chip *chip, hwt_perf_plan *plan, hwt_event_list *events,
+                          hwtally_error *err)
 {
     hwt_perf_style style = {.reach = chip->for_machine ? HWT_REACH_MACHINE : HWT_REACH_THREAD,
                             .allow_multiplex = true,
@@ -29,12 +29,14 @@ static int kernel_has_event(const hwt_chip *chip, const hwt_event *event, hwtall
     hwt_perf_native native;
     hwt_find_core_pmus(&cores);
     int code = hwt_perf_resolve(event, &cores, &native, NULL);
-    /* Every kernel has the generic names, so only opening one tells. */
+    /*
+     * Every kernel has the generic names, so only opening the event shows whether the CPU has it.
+     */
     hwt_event copy = *event;
     if (!code) {
         hwt_event_list alone = {.items = &copy, .count = 1};
         hwt_perf_plan plan;
-        code = plan_loosely(chip, &plan, &alone, NULL);
+        code = plan_ungrouped(chip, &plan, &alone, NULL);
         hwt_perf_plan_free(&plan);
     }
     if (code == HWTALLY_ERR_NO_MEMORY)
@@ -71,7 +73,7 @@ static void find_room_for_instructions(const hwt_chip *chip, hwt_pass_plan *plan
     event.portable = HWT_INSTRUCTIONS;
     hwt_event_list alone = {.items = &event, .count = 1};
     hwt_perf_plan extra;
-    bool is_countable = plan_loosely(chip, &extra, &alone, NULL) == HWTALLY_OK && event.backend;
+    bool is_countable = plan_ungrouped(chip, &extra, &alone, NULL) == HWTALLY_OK && event.backend;
     t->members[items->count] = extra.members;
     for (size_t p = 0; p < plan->pass_count && is_countable; p++) {
         hwt_pass *pass = &plan->passes[p];
@@ -121,7 +123,7 @@ static int plan_members(const hwt_chip *chip, hwt_pass_plan *plan, trial *t, hwt
 static int plan_by_trial(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_error *err)
 {
     trial t = {0};
-    int code = plan_loosely(chip, &t.plan, plan->events, err);
+    int code = plan_ungrouped(chip, &t.plan, plan->events, err);
     if (!code)
         code = hwt_perf_drop_uncountable(&t.plan, err);
     if (!code)
@@ -130,7 +132,7 @@ static int plan_by_trial(const hwt_chip *chip, hwt_pass_plan *plan, hwtally_erro
     return code;
 }
 
-/* Arm's driver publishes this. */
+/* Returns the core's width, which Arm's driver publishes; or 0. */
 static unsigned slots_per_cycle(const hwt_pmu *pmu)
 {
     char text[32];
@@ -158,7 +160,7 @@ void hwt_linux_describe_chip(hwt_chip *chip)
     for (size_t i = 0; i < cores.count; i++) {
         unsigned width = slots_per_cycle(&cores.items[i]);
         unsigned *known = cores.items[i].is_efficiency ? &chip->efficiency_width : &chip->width;
-        /* Counts are split in two at most, so a third width cannot be used. */
+        /* Counts are split only into performance and efficiency cores, so each needs one width. */
         if (!width || (*known && *known != width)) {
             chip->width = chip->efficiency_width = 0;
             return;

@@ -1,4 +1,4 @@
-/* This Linux machine's chip. The kernel keeps its counters' rules to itself, so they are tried. */
+/* This Linux machine's chip. The kernel hides its counters' rules, so passes are found by trial. */
 #ifndef HWT_LINUX_CHIP_H
 #define HWT_LINUX_CHIP_H
 

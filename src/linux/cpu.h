@@ -4,7 +4,7 @@
 
 #include <hwtally/events.h>
 
-/* Fills a zeroed struct. */
+/* Fills a zeroed *cpu. */
 void hwt_linux_identify_cpu(hwtally_cpu *cpu);
 
 #endif

@@ -25,7 +25,7 @@ bool hwt_is_under_seccomp(void)
            strstr(status, "Seccomp:\t2");
 }
 
-/* The least that anyone could ask for. Returns 0 or an errno. */
+/* Opens the event that needs the least privilege. Returns 0 or an errno. */
 static int try_dummy_event(void)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* What a failed open was trying, which decides how low perf_event_paranoid must be. */
+/* What a failed open was trying to count, which decides how low perf_event_paranoid must be. */
 typedef enum hwt_perf_access {
     HWT_ACCESS_USER_MODE,
     HWT_ACCESS_KERNEL_MODE,
@@ -21,7 +21,7 @@ int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err)
              "`compare`, for instructions, branches and cache misses",               \
              "this machine has no hardware counters, like most virtual machines")
 
-/* These return false if the setting does not exist. */
+/* Reads /proc/sys/kernel/name. Returns false if it is missing or is not a number. */
 bool hwt_read_kernel_setting(const char *name, int *value);
 bool hwt_is_under_seccomp(void);
 

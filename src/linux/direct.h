@@ -1,7 +1,7 @@
 /*
- * Reading a group's counters with no system call, through the pages that the kernel keeps for its
- * events. Only the counted thread may do this. Each function returns false if the counter is not on
- * the PMU right now or may not be read, and the caller then uses read().
+ * Reading a group's counters with no system call, through the perf_event_mmap_page, or user page,
+ * of each event. Only the counted thread may do this. Each function returns false if the counter is
+ * not on the PMU right now or may not be read, and the caller then uses read().
  */
 #ifndef HWT_LINUX_DIRECT_H
 #define HWT_LINUX_DIRECT_H
@@ -20,51 +20,51 @@ enum {
 };
 
 /* Headers before Linux 5.9 lack time_cycles and time_mask. */
-static inline uint64_t hwt_page_word(hwt_event_page *term, size_t byte_offset)
+static inline uint64_t hwt_page_word(hwt_event_page *user_page, size_t byte_offset)
 {
-    return ((const volatile uint64_t *)(const volatile void *)term)[byte_offset / 8];
+    return ((const volatile uint64_t *)(const volatile void *)user_page)[byte_offset / 8];
 }
 
-/* The page's times date from its last update; this is how long ago that was. */
-static inline uint64_t hwt_ns_since_update(hwt_event_page *term)
+/* Returns the ns since the kernel last updated the user page's enabled and running times. */
+static inline uint64_t hwt_ns_since_update(hwt_event_page *user_page)
 {
     enum { TIME_CYCLES_OFFSET = 80, TIME_MASK_OFFSET = 88 };
     uint64_t ticks = hwt_os_read_timestamp();
-    if (term->capabilities & HWT_TIME_IS_SHORT) {
-        uint64_t epoch = hwt_page_word(term, TIME_CYCLES_OFFSET);
-        ticks = epoch + ((ticks - epoch) & hwt_page_word(term, TIME_MASK_OFFSET));
+    if (user_page->capabilities & HWT_TIME_IS_SHORT) {
+        uint64_t epoch = hwt_page_word(user_page, TIME_CYCLES_OFFSET);
+        ticks = epoch + ((ticks - epoch) & hwt_page_word(user_page, TIME_MASK_OFFSET));
     }
-    return term->time_offset +
-           (uint64_t)((hwt_u128)ticks * term->time_mult >> (term->time_shift & 63));
+    return user_page->time_offset +
+           (uint64_t)((hwt_u128)ticks * user_page->time_mult >> (user_page->time_shift & 63));
 }
 
 /* times is NULL, or receives the enabled and running times. */
-__attribute__((always_inline)) static inline bool hwt_read_page(hwt_event_page *term,
+__attribute__((always_inline)) static inline bool hwt_read_page(hwt_event_page *user_page,
                                                                 uint64_t *count, uint64_t *times)
 {
     uint32_t sequence;
     do {
-        sequence = term->lock;
-        uint32_t index = term->index;
-        uint64_t capabilities = term->capabilities;
+        sequence = user_page->lock;
+        uint32_t index = user_page->index;
+        uint64_t capabilities = user_page->capabilities;
         if (__builtin_expect(index == 0 || !(capabilities & HWT_CAN_READ_COUNTER), 0))
             return false;
         /* The register is narrower than 64 bits, and the offset expects it sign-extended. */
-        unsigned shift = (0U - term->pmc_width) & 63;
+        unsigned shift = (0U - user_page->pmc_width) & 63;
         int64_t hardware = (int64_t)(hwt_os_read_counter(index - 1) << shift) >> shift;
-        *count = (uint64_t)term->offset + (uint64_t)hardware;
+        *count = (uint64_t)user_page->offset + (uint64_t)hardware;
         if (times) {
             if (!(capabilities & HWT_CAN_READ_TIME))
                 return false;
-            uint64_t elapsed = hwt_ns_since_update(term);
-            times[0] = term->time_enabled + elapsed;
-            times[1] = term->time_running + elapsed;
+            uint64_t elapsed = hwt_ns_since_update(user_page);
+            times[0] = user_page->time_enabled + elapsed;
+            times[1] = user_page->time_running + elapsed;
         }
-    } while (__builtin_expect(term->lock != sequence, 0));
+    } while (__builtin_expect(user_page->lock != sequence, 0));
     return true;
 }
 
-/* Fills a group's words as read() would, but for the times unless they are asked for. */
+/* Fills a group's words as read() would, but the times only if with_times. */
 __attribute__((always_inline)) static inline bool
 hwt_read_pages(struct perf_event_mmap_page *const *pages, size_t count, bool with_times,
                uint64_t *words)

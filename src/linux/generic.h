@@ -12,7 +12,7 @@ typedef struct hwt_generic_event {
     uint64_t config;
 } hwt_generic_event;
 
-/* Gives the events one by one, and false after the last. */
+/* Sets *event to the one at index. Returns false if index is past the last. */
 bool hwt_generic_at(size_t index, hwt_generic_event *event);
 bool hwt_generic_find(const char *name, hwt_generic_event *event);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Batches that members can be put in. The user's braces follow, and then one for each member. */
+/* Values of a member's batch. One for each pair of braces follows, and then one for each member. */
 enum { BATCH_ALL_CORE, BATCH_SOFTWARE, BATCH_FIRST_BRACES };
 
 enum { MAX_REORDERINGS = 8 };
@@ -32,7 +32,7 @@ static int compare_members(const void *left, const void *right)
     return 0;
 }
 
-/* The length of the run of members, from first, that makes one group. */
+/* Returns how many members, from first on, make up one group. */
 static size_t run_length(const hwt_perf_member *all, size_t total, size_t first)
 {
     const hwt_perf_member *members = all + first;
@@ -51,9 +51,9 @@ bool hwt_watchdog_is_on(void)
 }
 
 /*
- * A trial runs on only the kind of core that the thread is on, and so meets the watchdog on no
- * other. Intel's driver checks a group exactly as it opens, so there cycles can stand in for the
- * watchdog, as one more member. Returns 0 or an errno.
+ * A trial runs only on the kind of core that the thread is on, so it misses the watchdog's counter
+ * on the other kinds. Intel's driver checks a group exactly at open, so there an extra cycles
+ * member stands in for the watchdog. Returns 0 or an errno.
  */
 static int check_room_for_watchdog(const hwt_perf_plan *plan, const hwt_perf_member *member,
                                    size_t pmu, int leader_fd)
@@ -74,8 +74,8 @@ static int check_room_for_watchdog(const hwt_perf_plan *plan, const hwt_perf_mem
 
 /*
  * The kernel's check at open ignores counters that are in use, and can admit one member too many.
- * Only running the group tells: pinned, it reads as empty if it does not fit. Returns 0 or an
- * errno, and sets *left_out to the last member that was tried.
+ * So the group is run pinned, and reads as empty if it does not fit. Returns 0 or an errno, and
+ * sets *left_out to the last member that was tried.
  */
 static int run_pinned(const hwt_perf_plan *plan, const hwt_perf_member *members, size_t count,
                       size_t pmu, size_t *left_out)
@@ -108,7 +108,7 @@ static int run_pinned(const hwt_perf_plan *plan, const hwt_perf_member *members,
     return error;
 }
 
-/* Tries the members on every kind of core. HWTALLY_ERR_TOO_MANY comes with no message. */
+/* Tries the members on every kind of core. HWTALLY_ERR_TOO_MANY leaves err unset. */
 static int try_in_order(const hwt_perf_plan *plan, const hwt_perf_member *members, size_t count,
                         size_t *left_out, hwtally_error *err)
 {
@@ -129,7 +129,9 @@ static int try_in_any_order(const hwt_perf_plan *plan, hwt_perf_member *members,
         int code = try_in_order(plan, members, count, &left_out, err);
         if (code != HWTALLY_ERR_TOO_MANY || left_out <= fixed_places)
             return code;
-        /* Some drivers place first come, first served, so the one left out goes to the front. */
+        /*
+         * Some drivers assign counters in order, so the member that did not fit moves to the front.
+         */
         hwt_perf_member moved = members[left_out];
         memmove(&members[fixed_places + 1], &members[fixed_places],
                 (left_out - fixed_places) * sizeof moved);
@@ -181,7 +183,8 @@ static uint32_t braces_of(const hwt_perf_plan *plan, const hwt_perf_member *memb
 
 /*
  * The kernel counts a top-down event in its leader's modes, whatever its own are. Of several slots
- * events, one in the same braces leads; or else the last, which is a metric's if there is one.
+ * events, one in the same braces leads; else the last, because metrics' events come last in the
+ * list.
  */
 const hwt_perf_member *hwt_perf_leader_of(const hwt_perf_plan *plan, const hwt_perf_member *member)
 {
@@ -190,8 +193,8 @@ const hwt_perf_member *hwt_perf_leader_of(const hwt_perf_plan *plan, const hwt_p
     const hwt_perf_member *best = NULL;
     size_t best_rank = 0;
     for (const hwt_perf_member *m = plan->members; m < plan->members + plan->member_count; m++) {
-        bool is_beside = braces_of(plan, m) == braces_of(plan, member);
-        size_t rank = (is_beside ? plan->events->count : 0) + m->index + 1;
+        bool in_same_braces = braces_of(plan, m) == braces_of(plan, member);
+        size_t rank = (in_same_braces ? plan->events->count : 0) + m->index + 1;
         if (hwt_perf_is_slots(&m->native) && m->modes == member->modes && rank > best_rank) {
             best = m;
             best_rank = rank;
@@ -200,7 +203,7 @@ const hwt_perf_member *hwt_perf_leader_of(const hwt_perf_plan *plan, const hwt_p
     return best;
 }
 
-/* A top-down event takes the rest of its braces along into its leader's batch. */
+/* Moves each top-down event, with the rest of its braces, into its leader's batch. */
 static void join_leaders(hwt_perf_plan *plan)
 {
     for (size_t i = 0; i < plan->member_count; i++) {
@@ -285,7 +288,7 @@ static bool is_repeated_later(const hwt_perf_plan *plan, const hwt_perf_member *
     return false;
 }
 
-/* A group has room for each top-down event once, and a second would cost the whole group. */
+/* A group can hold each top-down event once; with a second, the whole group would fail to open. */
 static void drop_repeated_topdown(hwt_perf_plan *plan)
 {
     hwtally_error why;
@@ -296,7 +299,7 @@ static void drop_repeated_topdown(hwt_perf_plan *plan)
             drop_members(plan, i, 1, &why);
 }
 
-/* With one group for everything, values are exact and their ratios are too. */
+/* Tries one group for all core events, which makes their values and ratios exact. */
 static int fit_all_together(hwt_perf_plan *plan, hwtally_error *err)
 {
     assign_batches(plan, true);
@@ -315,7 +318,7 @@ static bool is_core_in_braces(const hwt_perf_plan *plan, const hwt_perf_member *
     return member->native.kind == HWT_PERF_CORE && braces_of(plan, member) == braces;
 }
 
-/* Events in braces take their turns together, so they keep to the kinds of core that have all. */
+/* Events in braces are multiplexed together, so they use only the PMUs that have them all. */
 static void confine_braces_to_shared_cores(hwt_perf_plan *plan)
 {
     for (uint32_t braces = 1; braces <= plan->events->group_count; braces++) {
@@ -329,7 +332,7 @@ static void confine_braces_to_shared_cores(hwt_perf_plan *plan)
     }
 }
 
-static int fit_in_turns(hwt_perf_plan *plan, hwtally_error *err)
+static int fit_multiplexed(hwt_perf_plan *plan, hwtally_error *err)
 {
     confine_braces_to_shared_cores(plan);
     assign_batches(plan, false);
@@ -372,7 +375,7 @@ int hwt_perf_plan_group(hwt_perf_plan *plan, hwtally_error *err)
     if (code == HWTALLY_ERR_TOO_MANY && plan->style.allow_multiplex)
         code = fit_the_rest(plan, err);
     if (code == HWTALLY_ERR_TOO_MANY && plan->style.allow_multiplex)
-        code = fit_in_turns(plan, err);
+        code = fit_multiplexed(plan, err);
     if (code)
         return code;
 
@@ -384,7 +387,10 @@ int hwt_perf_plan_group(hwt_perf_plan *plan, hwtally_error *err)
             .count = run_length(plan->members, plan->member_count, first),
             .offset = plan->words,
             .is_split = is_core && hwt_cores_are_mixed(&plan->cores),
-            /* An inherited copy that loses its pin would stop its clocks too, and hide the loss. */
+            /*
+             * If an inherited pinned group lost its counters, its clocks would stop and hide the
+             * loss.
+             */
             .is_pinned =
                 is_core && plan->style.reach == HWT_REACH_THREAD && !plan->style.allow_multiplex,
         };

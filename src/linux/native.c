@@ -34,7 +34,7 @@ static void add_name(hwt_perf_native *native, const char *pmu, const char *name)
                *native->name ? " + " : "", pmu ? pmu : "", name);
 }
 
-/* Gives a generic event to the core PMUs that have nothing better. */
+/* Uses the generic event on each core PMU that has no code yet. */
 static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *cores,
                         hwt_perf_native *native)
 {
@@ -47,7 +47,7 @@ static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *c
         native->happens_in_kernel = generic->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
                                     generic->config == PERF_COUNT_SW_CPU_MIGRATIONS;
     }
-    /* With no core PMU in sight the kernel still gets to answer: sysfs may just not be mounted. */
+    /* With no core PMU listed, still try the event: sysfs may just not be mounted. */
     if (generic->type == PERF_TYPE_SOFTWARE || cores->count <= 1) {
         native->codes[0] = code;
         native->pmus = 1;
@@ -62,12 +62,12 @@ static void use_generic(const hwt_generic_event *generic, const hwt_core_pmus *c
     native->pmus = all_of(cores);
 }
 
-/* Values are whole numbers of a few units, so any other scale is left out and the count is raw. */
+/* Values are integers in a hwt_unit, so any other unit or a fractional scale leaves counts raw. */
 static void read_scale_and_unit(const char *pmu, const char *event, hwt_perf_native *native)
 {
     static const struct {
-        const char *theirs;
-        hwt_unit ours;
+        const char *sysfs_name;
+        hwt_unit unit;
         double factor;
     } units[] = {{"Joules", HWT_UNIT_NJ, 1e9},
                  {"MiB", HWT_UNIT_BYTES, 1 << 20},
@@ -83,9 +83,9 @@ static void read_scale_and_unit(const char *pmu, const char *event, hwt_perf_nat
         return;
     }
     for (size_t i = 0; i < HWT_LENGTH(units); i++) {
-        if (hwt_equal_fold(text, units[i].theirs)) {
+        if (hwt_equal_fold(text, units[i].sysfs_name)) {
             native->scale = scale * units[i].factor;
-            native->unit = units[i].ours;
+            native->unit = units[i].unit;
         }
     }
 }
@@ -120,13 +120,13 @@ static void use_published_names(const hwt_linux_names *names, const hwt_core_pmu
 static void use_vendor_name(const char *name, const hwt_core_pmus *cores, hwt_perf_native *native)
 {
     hwt_perf_native found = {0};
-    uint32_t fresh = hwt_vendor_resolve(name, cores, &found) & ~native->pmus;
+    uint32_t added = hwt_vendor_resolve(name, cores, &found) & ~native->pmus;
     for (size_t i = 0; i < cores->count; i++)
-        if (fresh >> i & 1)
+        if (added >> i & 1)
             native->codes[i] = found.codes[i];
-    if (fresh)
+    if (added)
         add_name(native, NULL, name);
-    native->pmus |= fresh;
+    native->pmus |= added;
 }
 
 static void use_x86_name(const char *name, const hwt_core_pmus *cores, hwt_perf_native *native)
@@ -148,8 +148,9 @@ static int resolve_portable(const hwt_event *event, const hwt_core_pmus *cores,
     bool is_plain = hwt_portable_is_system(event->portable) ||
                     (event->portable <= HWT_INSTRUCTIONS && cores->count <= 1);
     /* perf's spelling of a cache event means perf's event. */
-    bool is_perfs = hwt_generic_find(event->base, &generic) && generic.type == PERF_TYPE_HW_CACHE;
-    if (!is_plain && !is_perfs) {
+    bool is_perf_cache_name =
+        hwt_generic_find(event->base, &generic) && generic.type == PERF_TYPE_HW_CACHE;
+    if (!is_plain && !is_perf_cache_name) {
         use_published_names(names, cores, native);
         for (size_t n = 0; n < HWT_LENGTH(names->vendor) && names->vendor[n]; n++)
             if (native->pmus != all_of(cores))
@@ -177,7 +178,7 @@ static int use_other_pmu(const hwt_pmu *pmu, const char *terms, hwt_perf_native 
     hwt_copy(native->package_cpus, sizeof native->package_cpus, pmu->cpus);
     read_scale_and_unit(pmu->name, terms, native);
     int code = use_terms(pmu, 0, terms, native, err);
-    /* Numbers must not get round the rules that names are held to. */
+    /* A software event given by number gets the same unit and mode rules as by name. */
     hwt_generic_event generic;
     if (!code && pmu->type == PERF_TYPE_SOFTWARE &&
         hwt_generic_at(native->codes[0].config[0], &generic) && generic.type == pmu->type) {
@@ -303,8 +304,8 @@ static int resolve_any_form(const hwt_event *event, const hwt_core_pmus *cores,
 }
 
 /*
- * The kernel knows these events by their codes, however they were spelled. Only the first PMU can
- * have them, and a group has one PMU, so on a hybrid chip they keep to the performance cores.
+ * The kernel recognises top-down events by code, however they were spelled. Only the first PMU can
+ * have them, and a group has one PMU, so on a hybrid chip they count only on performance cores.
  */
 static void classify_topdown(const hwt_core_pmus *cores, hwt_perf_native *native)
 {

@@ -27,20 +27,22 @@ typedef struct hwt_perf_native {
     uint32_t pmus; /* bit i: codes[i] is set, for core PMU i; 1 for the other kinds */
     hwt_perf_code codes[HWTALLY_MAX_CORE_TYPES];
     char name[120];
-    char package_cpus[HWT_CPU_LIST_SIZE]; /* set if the event counts per package, on these CPUs */
-    double scale;                         /* from counts to unit; 0 means 1 */
+    /* For an event that counts per package: the CPUs to open it on. */
+    char package_cpus[HWT_CPU_LIST_SIZE];
+    double scale; /* from counts to unit; 0 means 1 */
     hwt_unit unit;
     bool happens_in_kernel; /* it reads 0 unless kernel mode is counted */
     bool ignores_modes;
     enum { HWT_TOPDOWN_NONE, HWT_TOPDOWN_SLOTS, HWT_TOPDOWN_SHARE } topdown;
 } hwt_perf_native;
 
-/* Whether perf_event is the place to look for this event. */
+/* Whether perf_event may count the event. It cannot count wall-time or peak-rss, for example. */
 bool hwt_perf_knows_kind(const hwt_event *event);
 
 /* Whether the core PMUs must be found before the event can be resolved. */
 bool hwt_perf_needs_cores(const hwt_event *event);
 
+/* Fills *native from the event's name. Nothing is opened, so the kernel may still refuse it. */
 int hwt_perf_resolve(const hwt_event *event, const hwt_core_pmus *cores, hwt_perf_native *native,
                      hwtally_error *err);
 

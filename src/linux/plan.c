@@ -38,7 +38,7 @@ struct perf_event_attr hwt_perf_attr(const hwt_perf_plan *plan, const hwt_perf_m
         .exclude_user = !(member->modes & HWTALLY_MODE_USER),
         .exclude_kernel = !(member->modes & HWTALLY_MODE_KERNEL),
         .exclude_hv = member->modes != HWT_BOTH_MODES,
-        .exclude_guest = !member->takes_no_filters, /* Apple's PMUs insist on it */
+        .exclude_guest = !member->takes_no_filters, /* Apple's PMUs require it */
     };
 #ifdef PERF_ATTR_SIZE_VER8
     attr.config3 = code->config[3];
@@ -79,7 +79,7 @@ static bool is_denial(int error)
     return error == EACCES || error == EPERM;
 }
 
-/* Settles the modes of a bare name: as many as the system permits. */
+/* Sets member->modes to as many as the system permits, if may_narrow. Returns 0 or an errno. */
 static int try_modes(const hwt_perf_plan *plan, hwt_perf_member *member, size_t pmu,
                      bool may_narrow)
 {
@@ -87,7 +87,7 @@ static int try_modes(const hwt_perf_plan *plan, hwt_perf_member *member, size_t 
     if (is_denial(error) && may_narrow && !member->native.happens_in_kernel) {
         member->modes = HWTALLY_MODE_USER;
         int narrow_error = try_open(plan, member, pmu);
-        /* A PMU that cannot filter by mode is still out of reach for lack of privilege. */
+        /* If the PMU cannot filter by mode, the real obstacle is the first denial. */
         bool cannot_filter = narrow_error == EINVAL && member->native.kind == HWT_PERF_OTHER;
         if (cannot_filter)
             member->modes = HWT_BOTH_MODES;
@@ -164,7 +164,9 @@ static bool is_in_every_kernel(const hwt_perf_member *member)
            code->config[0] <= PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 }
 
-/* Whether those events open depends on the modes alone, so one trial answers for the rest. */
+/*
+ * Whether the basic software events open depends only on the modes, so one trial covers them all.
+ */
 static bool is_known_to_open(const hwt_perf_plan *plan, const hwt_perf_member *member)
 {
     const hwt_perf_member *previous = plan->member_count ? member - 1 : NULL;
@@ -172,7 +174,9 @@ static bool is_known_to_open(const hwt_perf_plan *plan, const hwt_perf_member *m
            previous->modes == member->modes && !previous->takes_no_filters;
 }
 
-/* A kind of core that lacks the event is dropped; any other failure costs the whole event. */
+/*
+ * A core PMU that lacks the event is dropped from native.pmus; any other failure fails the event.
+ */
 static int try_member(const hwt_perf_plan *plan, const hwt_event *event, hwt_perf_member *member,
                       hwtally_error *why)
 {

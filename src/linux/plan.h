@@ -1,6 +1,6 @@
 /*
  * How a list of events will be opened: with which numbers and modes, in which groups. A plan is
- * made once, by trying things on the calling thread, and then opened for each target (set.h).
+ * made once, by trial opens on the calling thread, and then opened for each target (set.h).
  */
 #ifndef HWT_LINUX_PLAN_H
 #define HWT_LINUX_PLAN_H
@@ -10,6 +10,7 @@
 /* The kernel caps a group's read at 16 KiB; this also bounds a buffer on the stack. */
 enum { HWT_MAX_GROUP_SIZE = 256 };
 
+/* What the events opened on one target count. */
 typedef enum hwt_perf_reach {
     HWT_REACH_THREAD,   /* one thread */
     HWT_REACH_THREADS,  /* and the threads that it starts */
@@ -37,17 +38,20 @@ typedef struct hwt_perf_member {
     size_t batch;          /* members of one batch go into one group */
 } hwt_perf_member;
 
-/* Events that run together. On mixed cores it stands for one kernel group on each PMU. */
+/*
+ * Events that are counted at the same time; the first is the leader. On mixed cores this is one
+ * kernel group on each PMU.
+ */
 typedef struct hwt_perf_group {
     hwt_perf_member *members;
     size_t count;
-    size_t offset; /* of its words among the plan's */
-    bool is_split; /* it is opened per kind of core */
+    size_t offset; /* of the group's words among the plan's */
+    bool is_split; /* opened once for each kind of core */
     bool is_pinned;
 } hwt_perf_group;
 
 /*
- * A group's words, as read() gives them less the ids. A split group has each member's
+ * A group's words, as read() gives them but without the ids. A split group has each member's
  * efficiency-core count after the counts, and then the enabled time that its last PMU reported.
  */
 enum {
@@ -77,16 +81,23 @@ void hwt_perf_plan_free(hwt_perf_plan *plan);
 /* Sorts the members into groups; a step of hwt_perf_plan_make. */
 int hwt_perf_plan_group(hwt_perf_plan *plan, hwtally_error *err);
 
-/* Whether these members can be on the counters at once. It may reorder them to make them fit.
- * Gives HWTALLY_OK, HWTALLY_ERR_TOO_MANY with no message, or another error. */
+/*
+ * Returns HWTALLY_OK if the members fit the counters at once; else HWTALLY_ERR_TOO_MANY, leaving
+ * err unset, or another error. It may reorder the members.
+ */
 int hwt_perf_try_together(const hwt_perf_plan *plan, hwt_perf_member *members, size_t count,
                           hwtally_error *err);
 
-/* A disabled leader's attributes, for core PMU pmu or 0. */
+/*
+ * Returns the attributes that open member as a disabled leader. pmu is 0 unless it is a core event.
+ */
 struct perf_event_attr hwt_perf_attr(const hwt_perf_plan *plan, const hwt_perf_member *member,
                                      size_t pmu);
 
-/* Opens an event on the calling thread, or on one of the PMU's CPUs if the plan counts those. */
+/*
+ * Opens attr on the calling thread or, with HWT_REACH_MACHINE, on one of the PMU's CPUs. Returns a
+ * descriptor or a negative errno.
+ */
 int hwt_perf_open_trial(const hwt_perf_plan *plan, const hwt_perf_member *member, size_t pmu,
                         struct perf_event_attr *attr, int leader_fd);
 

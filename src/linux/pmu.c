@@ -148,7 +148,7 @@ bool hwt_find_pmu(const char *name, hwt_pmu *pmu)
     return true;
 }
 
-/* A core PMU is known by its "cpus" file. One whose cores are all offline has an empty one. */
+/* A core PMU is one with a "cpus" file. The file is empty if all its cores are offline. */
 static bool collect_core_pmu(const char *name, void *context)
 {
     hwt_core_pmus *cores = context;
@@ -172,7 +172,7 @@ static bool has_efficiency_name(const hwt_pmu *pmu)
     return false;
 }
 
-/* The scheduler's rating of the PMU's cores, or 0 if it has none. */
+/* Returns the scheduler's cpu_capacity for the PMU's cores, or 0. */
 static uint64_t capacity_of(const hwt_pmu *pmu)
 {
     char path[SYSFS_PATH_SIZE], text[32];
@@ -209,7 +209,7 @@ static int compare_pmus(const void *left, const void *right)
     return by_kind ? by_kind : strcmp(a->name, b->name);
 }
 
-/* Where sysfs does not say, any core may be one that no known PMU covers. */
+/* Whether some online CPU belongs to no PMU of cores. True if the online CPUs are unknown. */
 static bool miss_some_cpus(const hwt_core_pmus *cores)
 {
     char online[HWT_CPU_LIST_SIZE];
@@ -228,7 +228,7 @@ void hwt_find_core_pmus(hwt_core_pmus *cores)
 {
     cores->count = 0;
     cores->miss_some_cpus = false;
-    /* Servers list hundreds of uncore PMUs, which this shortcut saves looking through. */
+    /* Look for "cpu" first, because servers list hundreds of uncore PMUs. */
     if (read_pmu("cpu", &cores->items[0])) {
         cores->count = 1;
         return;

@@ -22,9 +22,10 @@ typedef struct hwt_pmu {
 typedef struct hwt_core_pmus {
     hwt_pmu items[HWTALLY_MAX_CORE_TYPES];
     size_t count;
-    bool miss_some_cpus; /* some cores have none of these, or sysfs cannot rule that out */
+    bool miss_some_cpus; /* some CPUs belong to none of these PMUs, or sysfs cannot rule that out */
 } hwt_core_pmus;
 
+/* Fills *cores, with the efficiency cores' PMUs last. count is 0 if sysfs lists none. */
 void hwt_find_core_pmus(hwt_core_pmus *cores);
 
 /* Whether one event opened once would miss time spent on some cores. */
@@ -33,10 +34,10 @@ static inline bool hwt_cores_are_mixed(const hwt_core_pmus *cores)
     return cores->count > 1 || cores->miss_some_cpus;
 }
 
-/* Finds any PMU, in any letter case. cpus is set if it counts per package. */
+/* Finds any PMU by name, in any letter case. pmu->cpus is set only if it counts per package. */
 bool hwt_find_pmu(const char *name, hwt_pmu *pmu);
 
-/* Reads "folder/name" of a PMU, trying other letter cases of name if need be. */
+/* Reads a PMU's file folder/name; the first ignores the case of name. False if there is none. */
 bool hwt_pmu_read(const char *pmu, const char *folder, const char *name, char *out, size_t size);
 bool hwt_pmu_read_exact(const char *pmu, const char *folder, const char *name, char *out,
                         size_t size);
@@ -49,7 +50,7 @@ hwt_term_source hwt_pmu_terms(const char *pmu);
 /* Finds the entry of a directory that matches name in any letter case. */
 bool hwt_find_entry(const char *directory, const char *name, char *entry, size_t size);
 
-/* The first CPU of a list that is not below from, or -1. */
+/* Returns the first CPU of a list such as "0-3,8" that is at least from, or -1. */
 int hwt_cpu_list_next(const char *list, int from);
 uint32_t hwt_cpu_list_count(const char *list);
 void hwt_online_cpus(char list[HWT_CPU_LIST_SIZE]);

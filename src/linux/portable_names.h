@@ -1,10 +1,10 @@
-/* What stands behind each portable name on Linux. */
+/* The native events behind each portable name on Linux. */
 #ifndef HWT_LINUX_PORTABLE_NAMES_H
 #define HWT_LINUX_PORTABLE_NAMES_H
 
 #include "events/portable.h"
 
-/* Each core PMU gets the first of these that it has. */
+/* Each core PMU uses the first of these names that it has. */
 typedef struct hwt_linux_names {
     const char *sysfs[3];  /* Arm's, Intel's and Apple's published names */
     const char *vendor[5]; /* libpfm4's */

@@ -44,7 +44,7 @@ bool hwt_perf_set_is_intact(const hwt_perf_set *set)
 
 static void close_target(const hwt_perf_plan *plan, hwt_perf_target *target)
 {
-    /* Members go before their leader, or the kernel would run each of them on its own. */
+    /* Close members before their leader, or the kernel would run each of them on its own. */
     for (size_t i = plan->member_count * pmu_slots(plan); i-- > 0;)
         hwt_perf_fd_close(&target->fds[i]);
     free(target->fds);
@@ -167,8 +167,8 @@ static int list_threads(const char *directory, thread_list *list)
 }
 
 /*
- * A thread born meanwhile may or may not have inherited the events, so it would be counted twice or
- * never. EAGAIN says that there was one.
+ * A thread created meanwhile may or may not have inherited the events, so it could be counted twice
+ * or never. Returns EAGAIN if there was one; else 0 or another errno.
  */
 static int try_add_threads(hwt_perf_set *set, const char *directory)
 {

@@ -14,7 +14,10 @@ static bool stop_at_once(const char *name, void *context)
     return false;
 }
 
-/* Returns 0, or the negative errno that tells most. */
+/*
+ * Sets *root to tracefs's folder of events. Returns 0 or a negative errno, -ENOENT as a last
+ * resort.
+ */
 static int find_root(const char **root)
 {
     static const char *const roots[] = {"/sys/kernel/tracing/events",

@@ -6,7 +6,7 @@
 
 #include <hwtally/error.h>
 
-/* Gives HWTALLY_ERR_UNKNOWN_EVENT, and no message, if the name is not that of a tracepoint. */
+/* Returns HWTALLY_ERR_UNKNOWN_EVENT, leaving err unset, if name is not a tracepoint's. */
 int hwt_tracepoint_id(const char *name, uint64_t *id, hwtally_error *err);
 
 void hwt_tracepoint_list(hwt_os_visitor *visit, void *context);

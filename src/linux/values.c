@@ -45,16 +45,16 @@ static bool has_efficiency_cores(const hwt_perf_plan *plan)
     return plan->cores.count > 1 && plan->cores.items[plan->cores.count - 1].is_efficiency;
 }
 
-static void account_for_lost_time(hwtally_value *value, group_times times, bool on_every_core,
-                                  bool may_take_turns)
+static void adjust_for_lost_time(hwtally_value *value, group_times times, bool on_every_core,
+                                 bool may_multiplex)
 {
     static const char fewer_events[] = "count fewer events at once, or use `hwtally stat --passes`";
-    /* The times cannot tell a turn that was missed from a visit to another kind of core. */
+    /* The times cannot tell multiplexing from time spent on another kind of core. */
     const char *some_cores =
-        may_take_turns ? "only some kinds of core count this, and it took turns or others were used"
-                       : "only some kinds of core count this, and others were used";
+        may_multiplex ? "only some kinds of core count this, and it took turns or others were used"
+                      : "only some kinds of core count this, and others were used";
     const char *pin =
-        may_take_turns
+        may_multiplex
             ? "count fewer events at once, and keep the program on one kind of core, with taskset"
             : "keep the program on one kind of core, with taskset";
     if (times.running == 0 && on_every_core) {
@@ -102,7 +102,7 @@ static void group_values(const hwt_perf_plan *plan, const hwt_perf_group *group,
                 in_unit(after[efficiency_word] - before[efficiency_word], member->native.scale);
         }
         if ((int64_t)(times.enabled - times.running) > 0)
-            account_for_lost_time(value, times, on_every_core, !group->is_pinned);
+            adjust_for_lost_time(value, times, on_every_core, !group->is_pinned);
         /* The kernel's totals have 64 bits, so only threads racing to read can see one go down. */
         if ((int64_t)(after[word] - before[word]) < 0)
             hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "the kernel's total went down",

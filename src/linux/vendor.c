@@ -88,7 +88,7 @@ static bool encode(const char *name, hwt_perf_code *code)
     pfm_encoding encoding = {.attr = &attr, .size = sizeof encoding};
     if (pfm.encode(name, PFM_USER_AND_KERNEL, PFM_OS_PERF_EVENT, &encoding) != 0)
         return false;
-    /* libpfm4 has mode attributes of its own, which would be lost unseen. */
+    /* Refuse libpfm4's own mode attributes, which would be dropped silently. */
     if (attr.exclude_user || attr.exclude_kernel)
         return false;
     *code = (hwt_perf_code){.type = attr.type, .config = {attr.config, attr.config1, attr.config2}};

@@ -40,7 +40,7 @@ static bool is_zen4(void)
     return model / 16 != 0 && model / 16 != 2 && model / 16 != 4 && model / 16 != 5;
 }
 
-/* A hybrid chip gives both PMUs one name, and the entries are those of its performance cores. */
+/* A hybrid chip gives both PMUs one pmu_name, but the entries fit only its performance cores. */
 static void identify_design(const hwt_pmu *pmu, char *design, size_t size)
 {
     bool is_alone = hwt_equal_fold(pmu->name, "cpu");

@@ -11,8 +11,10 @@ typedef struct hwt_x86_name {
     const char *description; /* NULL for a portable name */
 } hwt_x86_name;
 
-/* The next entry that this core PMU can count, or NULL. after is NULL at first. Unless name is
- * NULL, only entries of that name are given. */
+/*
+ * Returns the entry following after, which is NULL at first, that this core PMU can count; or NULL.
+ * If name is not NULL, only entries of that name match.
+ */
 const hwt_x86_name *hwt_x86_next_name(const hwt_pmu *pmu, const char *name,
                                       const hwt_x86_name *after);
 

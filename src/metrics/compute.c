@@ -1,4 +1,4 @@
-/* Working metrics out, and deciding how far each can be trusted. */
+/* Computing metrics, and the status of each. */
 #include "base/sized.h"
 #include "events/names.h"
 #include "metrics/metrics.h"
@@ -12,7 +12,7 @@ static bool depends_on_mode(const hwt_tally *tally)
     return !hwt_portable_is_system(id) || id == HWT_TASK_CLOCK || id == HWT_ENERGY;
 }
 
-/* The modifier follows a colon or, as in cpu/event=0x3c/u, the last slash. */
+/* Copies name without its modifier, which follows a colon or, as in cpu/event=0x3c/u, a slash. */
 static void copy_base(char base[HWT_MAX_EVENT_NAME + 1], const char *name)
 {
     size_t length = strlen(name), end = length;
@@ -33,22 +33,22 @@ static bool are_one_event(const hwt_tally *a, const hwt_tally *b)
 
 void hwt_add_input_status(hwt_input_status *inputs, const hwt_tally *tally)
 {
-    hwtally_value *verdict = &inputs->verdict;
+    hwtally_value *combined = &inputs->combined;
     if (!inputs->has_input)
-        verdict->status = HWTALLY_EXACT;
+        combined->status = HWTALLY_EXACT;
     inputs->has_input = true;
     if (!tally || (tally->status == HWTALLY_UNAVAILABLE && !tally->reason)) {
-        hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, "one of its events was not counted",
+        hwt_value_degrade(combined, HWTALLY_UNAVAILABLE, "one of its events was not counted",
                           "count every event that hwtally_metrics_events names");
         return;
     }
-    hwt_value_degrade(verdict, tally->status, tally->reason, tally->remedy);
+    hwt_value_degrade(combined, tally->status, tally->reason, tally->remedy);
     if (inputs->pass && tally->pass && tally->pass != inputs->pass)
-        hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events were counted in different passes",
-                          inputs->was_planned
-                              ? "they do not fit the counters together: use fewer or, if Linux's "
-                                "NMI watchdog is on, run `sudo sysctl kernel.nmi_watchdog=0`"
-                              : "put them in {braces}, or ask for the metric with -M");
+        hwt_value_degrade(
+            combined, HWTALLY_ESTIMATED, "its events were counted in different passes",
+            inputs->was_planned ? "they do not fit the counters together: use fewer or, if Linux's "
+                                  "NMI watchdog is on, run `sudo sysctl kernel.nmi_watchdog=0`"
+                                : "put them in {braces}, or ask for the metric with -M");
     inputs->pass = tally->pass ? tally->pass : inputs->pass;
     if (tally->status == HWTALLY_UNAVAILABLE || !depends_on_mode(tally))
         return;
@@ -58,28 +58,28 @@ void hwt_add_input_status(hwt_input_status *inputs, const hwt_tally *tally)
     inputs->has_other_event |= !are_one_event(tally, inputs->first_with_modes);
     /* One event in two modes, as in cycles:k/cycles, is mixed on purpose. */
     if (inputs->has_other_modes && inputs->has_other_event)
-        hwt_value_degrade(verdict, HWTALLY_ESTIMATED, "its events cover different processor modes",
+        hwt_value_degrade(combined, HWTALLY_ESTIMATED, "its events cover different processor modes",
                           "give them the same modifier, as in instructions:u");
 }
 
 void hwt_finish_metric(hwtally_metric *metric, hwt_input_status *inputs, double value)
 {
-    hwtally_value *verdict = &inputs->verdict;
+    hwtally_value *combined = &inputs->combined;
     if (!inputs->has_input)
-        verdict->status = HWTALLY_EXACT;
+        combined->status = HWTALLY_EXACT;
     if (isnan(value))
-        hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, HWT_DIVIDES_BY_ZERO,
+        hwt_value_degrade(combined, HWTALLY_UNAVAILABLE, HWT_DIVIDES_BY_ZERO,
                           "measure more work, or check the formula");
     if (isinf(value))
-        hwt_value_degrade(verdict, HWTALLY_UNAVAILABLE, "the formula overflows",
+        hwt_value_degrade(combined, HWTALLY_UNAVAILABLE, "the formula overflows",
                           "keep every step of it below 1e308");
-    metric->status = verdict->status;
-    metric->value = verdict->status == HWTALLY_UNAVAILABLE ? NAN : value;
-    metric->reason = verdict->reason;
-    metric->remedy = verdict->remedy;
+    metric->status = combined->status;
+    metric->value = combined->status == HWTALLY_UNAVAILABLE ? NAN : value;
+    metric->reason = combined->reason;
+    metric->remedy = combined->remedy;
 }
 
-/* A metric can use only earlier ones, so one sweep backwards finds all that it rests on. */
+/* Adds the metrics that the needed ones use. Those are always earlier, so one sweep finds all. */
 static void mark_needed(const hwtally_metrics *metrics, bool is_needed[HWT_MAX_METRICS])
 {
     for (size_t m = metrics->count; m-- > 0;) {
@@ -125,7 +125,7 @@ static double read_step(void *context, const hwt_step *step)
         hwt_add_input_status(&e->inputs, tally);
         return tally ? hwt_tally_value(tally) : NAN;
     }
-    /* A share is much the same in any mode, so it is not held to the others'. */
+    /* An efficiency share is much the same in any mode, so its modes need not match the others'. */
     e->inputs.first_with_modes = NULL;
     hwt_add_input_status(&e->inputs, tally);
     e->inputs.first_with_modes = first_with_modes;
@@ -133,7 +133,7 @@ static double read_step(void *context, const hwt_step *step)
         return NAN;
     if (tally->has_core_split)
         return tally->sum ? (double)tally->efficiency_sum / (double)tally->sum : 0;
-    hwt_value_degrade(&e->inputs.verdict, HWTALLY_ESTIMATED,
+    hwt_value_degrade(&e->inputs.combined, HWTALLY_ESTIMATED,
                       "the kinds of core were not told apart, so performance cores are assumed",
                       "on a Mac, use `hwtally stat` on a command that starts no others");
     return 0;
@@ -151,7 +151,7 @@ hwtally_metric hwt_metric_of(const hwtally_metrics *metrics, size_t index,
         const hwt_metric *metric = &metrics->items[m];
         if (is_needed[m] && metric->shown.reason) {
             hwt_add_input_status(&e.inputs, hwt_find_tally(measurement, "cycles"));
-            hwt_value_degrade(&e.inputs.verdict, HWTALLY_UNAVAILABLE, metric->shown.reason,
+            hwt_value_degrade(&e.inputs.combined, HWTALLY_UNAVAILABLE, metric->shown.reason,
                               metric->shown.remedy);
         } else if (is_needed[m]) {
             e.values[m] = hwt_formula_value(&metric->formula, read_step, &e);

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-const hwt_tally *hwt_leading_tally(const hwt_measurement *measurement)
+const hwt_tally *hwt_primary_tally(const hwt_measurement *measurement)
 {
     static const hwt_portable_id preferred[] = {HWT_WALL_TIME, HWT_TASK_CLOCK, HWT_CYCLES,
                                                 HWT_INSTRUCTIONS};
@@ -47,58 +47,59 @@ static double value_in(const hwt_measurement *row, const hwt_tally *like)
 static void add_imbalance(hwt_arena *arena, hwt_measurement *m, const char *name,
                           const hwt_measurements *rows)
 {
-    const hwt_tally *leading = hwt_leading_tally(m);
-    if (!leading || rows->count < 2)
+    const hwt_tally *primary = hwt_primary_tally(m);
+    if (!primary || rows->count < 2)
         return;
     double sum = 0, largest = 0;
     for (size_t i = 0; i < rows->count; i++) {
-        double value = value_in(&rows->items[i], leading);
+        double value = value_in(&rows->items[i], primary);
         sum += value;
         largest = fmax(largest, value);
     }
     char formula[2 * HWT_MAX_EVENT_NAME + 32];
-    hwt_format(formula, sizeof formula, "largest %s/mean %s - 1", leading->name, leading->name);
-    add_derived(arena, m, name, leading, formula, largest * (double)rows->count / sum - 1);
+    hwt_format(formula, sizeof formula, "largest %s/mean %s - 1", primary->name, primary->name);
+    add_derived(arena, m, name, primary, formula, largest * (double)rows->count / sum - 1);
 }
 
-typedef struct stretch {
+typedef struct time_interval {
     double start, length;
-} stretch;
+} time_interval;
 
 static int earliest_first(const void *left, const void *right)
 {
-    const stretch *a = left, *b = right;
+    const time_interval *a = left, *b = right;
     return (a->start > b->start) - (a->start < b->start);
 }
 
 /*
- * For how long any thread was in the region, taking each one's time there to be one stretch from
- * its first call. Hosts have clocks of their own, so merged sources are taken to have run together.
+ * Returns the ns in which any thread was in the region, or NaN. Each thread's time is treated as
+ * one interval from its first call. Hosts' clocks differ, so merged sources are assumed to start
+ * together.
  */
 static double time_in_region(hwt_arena *arena, const hwt_measurement *m, const hwt_tally *wall)
 {
     const hwt_measurements *rows = &m->threads;
     if (rows->count == 0 || rows->count != m->thread_count)
         return NAN;
-    stretch *stretches = calloc(rows->count, sizeof *stretches);
-    arena->failed |= !stretches;
-    if (!stretches)
+    time_interval *intervals = calloc(rows->count, sizeof *intervals);
+    arena->failed |= !intervals;
+    if (!intervals)
         return NAN;
     for (size_t i = 0; i < rows->count; i++)
-        stretches[i] = (stretch){m->sources.count > 1 ? 0 : (double)rows->items[i].start_ns,
-                                 value_in(&rows->items[i], wall)};
-    qsort(stretches, rows->count, sizeof *stretches, earliest_first);
+        intervals[i] = (time_interval){m->sources.count > 1 ? 0 : (double)rows->items[i].start_ns,
+                                       value_in(&rows->items[i], wall)};
+    qsort(intervals, rows->count, sizeof *intervals, earliest_first);
     double total = 0, covered_to = 0;
     for (size_t i = 0; i < rows->count; i++) {
-        double end = stretches[i].start + stretches[i].length;
-        total += fmax(0, end - fmax(covered_to, stretches[i].start));
+        double end = intervals[i].start + intervals[i].length;
+        total += fmax(0, end - fmax(covered_to, intervals[i].start));
         covered_to = fmax(covered_to, end);
     }
-    free(stretches);
+    free(intervals);
     return total;
 }
 
-/* Only then is each thread's time one stretch, on one clock. */
+/* Whether each thread's time is one interval, and all were timed by one clock. */
 static bool has_known_overlap(const hwt_measurement *m)
 {
     for (size_t i = 0; i < m->threads.count; i++)
@@ -112,13 +113,13 @@ static void add_joint_rate(hwt_arena *arena, hwt_measurement *m, const hwt_tally
     double ns = time_in_region(arena, m, wall);
     if (isnan(ns))
         return;
-    hwtally_value verdict = hwt_tally_get(wall);
+    hwtally_value combined = hwt_tally_get(wall);
     if (!has_known_overlap(m))
-        hwt_value_degrade(&verdict, HWTALLY_ESTIMATED,
+        hwt_value_degrade(&combined, HWTALLY_ESTIMATED,
                           "how far the threads' calls overlapped is not known",
                           "use items/s/thread, or mark one region around all the threads");
     hwt_tally input = *wall;
-    hwt_tally_set(&input, &verdict);
+    hwt_tally_set(&input, &combined);
     add_derived(arena, m, "items/s", &input, NULL, (double)m->items / (ns / 1e9));
 }
 
@@ -149,7 +150,7 @@ const hwt_tally *hwt_tally_by_core(const hwt_measurement *measurement)
     return best;
 }
 
-/* Where the only other kind is the efficiency cores, their share says it all. */
+/* If the only kinds are performance and efficiency cores, the e-cores share alone is added. */
 static void add_core_shares(hwt_arena *arena, hwt_measurement *m)
 {
     const hwt_tally *best = hwt_tally_by_core(m);
@@ -171,17 +172,20 @@ static void add_core_shares(hwt_arena *arena, hwt_measurement *m)
                     (double)best->efficiency_sum / (double)best->sum);
 }
 
-/* A region counts about half of its own two marks, and all of those inside it. */
+/*
+ * Whether the marks' own cost exceeds a tenth of the region's count. A region counts about half of
+ * its own two marks, and all of the marks inside it.
+ */
 static bool is_too_short(const hwt_measurement *region, uint64_t inner_calls)
 {
     double half_pairs = (double)region->calls + 2 * (double)inner_calls;
     for (size_t i = 0; i < region->event_count; i++) {
         const hwt_tally *tally = &region->events[i];
         hwt_portable_id id = hwt_portable_of_name(tally->name);
-        /* Waiting for a CPU lengthens wall time, so CPU time is asked too. */
+        /* Waiting for a CPU lengthens wall time, so CPU time is checked too. */
         if (tally->divisor &&
             half_pairs * (double)tally->empty_cost > hwt_tally_value(tally) / 10 &&
-            (id == HWT_INSTRUCTIONS || id == HWT_TASK_CLOCK || tally == hwt_leading_tally(region)))
+            (id == HWT_INSTRUCTIONS || id == HWT_TASK_CLOCK || tally == hwt_primary_tally(region)))
             return true;
     }
     return false;
@@ -202,7 +206,7 @@ static void flag_short_regions(hwt_measurements *all)
     }
 }
 
-/* A benchmark's rates stand beside its medians, so one slow run must not move them either. */
+/* Returns m's tallies with medians for values, so that one slow run does not move the rates. */
 static hwt_tally *medians_of(hwt_arena *arena, const hwt_measurement *m)
 {
     hwt_tally *medians = hwt_arena_array(arena, m->event_count, sizeof *medians);

@@ -1,4 +1,4 @@
-/* Arithmetic over named things, compiled once and worked out many times. */
+/* Formulas over events and metrics, compiled once and evaluated many times. */
 #ifndef HWT_METRICS_FORMULA_H
 #define HWT_METRICS_FORMULA_H
 
@@ -32,16 +32,17 @@ typedef struct hwt_formula {
     size_t count;
 } hwt_formula;
 
-/* Turns a name into the step that pushes it. */
+/* Sets *step to push the event or metric of that name, or fails. */
 typedef int hwt_name_resolver(void *context, const char *name, hwt_step *step, hwtally_error *err);
 
+/* Parses text into *formula, whose steps belong to arena. context is passed to resolve. */
 int hwt_formula_compile(hwt_formula *formula, const char *text, hwt_arena *arena,
                         hwt_name_resolver *resolve, void *context, hwtally_error *err);
 
 /* Whether a formula would read the whole text as one name, and not as a subtraction, say. */
 bool hwt_formula_is_one_name(const char *text);
 
-/* Gives the value of an event or a metric. */
+/* Returns the value of the event or metric that step pushes. */
 typedef double hwt_step_reader(void *context, const hwt_step *step);
 
 /* NaN if anything is divided by 0, or any operand is NaN; infinite if anything overflows. */

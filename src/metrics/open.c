@@ -16,9 +16,9 @@ typedef struct metrics_builder {
     hwt_chip chip;
     bool has_asked_for_chip;
     hwtally_error no_chip;
-    const hwt_recipe *recipe; /* being added; NULL for the user's own */
-    size_t recipe_start;      /* the index of its first metric */
-    bool insists;             /* events that the chip lacks are an error */
+    const hwt_recipe *recipe; /* the one being added; NULL for a user's formula */
+    size_t recipe_start;      /* the index of the recipe's first metric */
+    bool requires_events;     /* an event that the chip lacks is an error */
     const char *added[HWT_MAX_METRICS];
     size_t added_count;
 } metrics_builder;
@@ -45,10 +45,12 @@ static int resolve_event(metrics_builder *b, const char *name, hwt_step *step, h
     if (is_new && (events->count > step->index + 1 || events->items[step->index].group))
         return hwt_fail(err, HWTALLY_ERR_SYNTAX, "put each event in brackets of its own",
                         "'%s' is not one event", name);
-    return b->insists ? check_chip_has(b, &events->items[step->index], err) : HWTALLY_OK;
+    return b->requires_events ? check_chip_has(b, &events->items[step->index], err) : HWTALLY_OK;
 }
 
-/* Recipes and users keep their steps apart, so neither can change the other's meaning. */
+/*
+ * Recipes and users cannot see each other's hidden steps, so neither changes the other's meaning.
+ */
 static bool is_in_scope(const metrics_builder *b, size_t index)
 {
     const hwt_metric *metric = &b->metrics->items[index];
@@ -139,12 +141,12 @@ static int add_formula(metrics_builder *b, const char *item, size_t length, hwta
         .shown = {.formula = text, .caveat = b->recipe ? b->recipe->caveat : NULL}};
     code = hwt_formula_compile(&metric.formula, text, &b->metrics->events.arena, resolve_operand, b,
                                err);
-    if (code && !b->insists)
+    if (code && !b->requires_events)
         hwt_prefix_cause(err, name);
     return code ? code : add_metric(b, name, metric, err);
 }
 
-/* Up to the first comma outside parentheses and brackets. */
+/* Returns the length of text up to the first comma outside parentheses and brackets. */
 static size_t item_length(const char *text)
 {
     size_t length = 0, depth = 0;
@@ -164,7 +166,7 @@ static int check_need(metrics_builder *b, const char *need, hwtally_error *err)
 }
 
 /* HWTALLY_ERR_UNSUPPORTED means that the recipe does not suit the chip, and nothing was added. */
-static int add_recipe(metrics_builder *b, const hwt_recipe *recipe, bool insists,
+static int add_recipe(metrics_builder *b, const hwt_recipe *recipe, bool requires_events,
                       hwtally_error *err)
 {
     hwtally_metrics *metrics = b->metrics;
@@ -174,7 +176,7 @@ static int add_recipe(metrics_builder *b, const hwt_recipe *recipe, bool insists
         return code;
     b->recipe = recipe;
     b->recipe_start = old_count;
-    b->insists = insists;
+    b->requires_events = requires_events;
     for (const char *item = recipe->formulas; *item && !code; item += *item == ',') {
         code = add_formula(b, item, item_length(item), err);
         item += item_length(item);
@@ -196,9 +198,9 @@ static int add_absent_topdown(metrics_builder *b, const hwt_recipe *recipe, hwta
         absent.shown.reason = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.cause);
         absent.shown.remedy = hwt_arena_copy(&b->metrics->events.arena, b->no_chip.remedy);
     }
-    /* Every breakdown is of cycles, and on a machine with no counters they will say so. */
+    /* Request cycles, so that a machine with no counters reports that as the reason. */
     b->recipe = recipe;
-    b->insists = false;
+    b->requires_events = false;
     int code = resolve_event(b, "cycles", &(hwt_step){0}, err);
     for (size_t i = 0; i < HWT_LENGTH(names) && !code; i++) {
         code = check_metric_name(b, names[i], err);
@@ -221,20 +223,23 @@ static bool is_last_of_its_name(size_t index)
     return !next || strcmp(next->name, hwt_recipe_at(index)->name) != 0;
 }
 
-/* Unless it insists, it takes the plainest recipe of each metric, whatever the chip lacks. */
-static int add_recipes(metrics_builder *b, const char *name, bool insists, bool *has_any,
+/*
+ * Adds the metric or group of that name. Without requires_events it uses the last, most general,
+ * recipe of each metric, whatever events the chip lacks.
+ */
+static int add_recipes(metrics_builder *b, const char *name, bool requires_events, bool *has_any,
                        hwtally_error *err)
 {
     const hwt_recipe *recipe;
     for (size_t i = 0; (recipe = hwt_recipe_at(i)); i++) {
         bool is_meant = hwt_equal_fold(recipe->name, name) ||
                         (recipe->group && hwt_equal_fold(recipe->group, name));
-        if (!is_meant || (!insists && !is_last_of_its_name(i)))
+        if (!is_meant || (!requires_events && !is_last_of_its_name(i)))
             continue;
         if (!was_added(b, recipe->name)) {
-            int code = !insists && strcmp(recipe->name, "topdown") == 0
+            int code = !requires_events && strcmp(recipe->name, "topdown") == 0
                            ? add_absent_topdown(b, recipe, err)
-                           : add_recipe(b, recipe, insists, err);
+                           : add_recipe(b, recipe, requires_events, err);
             if (code == HWTALLY_ERR_UNSUPPORTED)
                 continue;
             if (code)
@@ -270,7 +275,9 @@ static int fail_unknown(const char *name, hwtally_error *err)
     return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "unknown metric '%.100s'", name);
 }
 
-/* A group has the metrics that suit the chip. If none does it has all, and their events say why. */
+/*
+ * A group gets the metrics that suit the chip. If none does it gets all, whose events say why not.
+ */
 static int add_named(metrics_builder *b, const char *name, hwtally_error *err)
 {
     if (!b->has_asked_for_chip && hwt_chip_open(&b->chip, b->options, &b->no_chip) &&
@@ -291,7 +298,7 @@ static int add_item(metrics_builder *b, const char *item, size_t length, hwtally
         return name ? add_named(b, name, err) : hwt_fail_no_memory(err);
     }
     b->recipe = NULL;
-    b->insists = false;
+    b->requires_events = false;
     int code = add_formula(b, item, length, err);
     b->metrics->family_count++;
     return code;

@@ -1,4 +1,4 @@
-/* The ratios that are shown unasked whenever both their events were counted. */
+/* The ratios that are added without being requested whenever both their events were counted. */
 #include "events/names.h"
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"
@@ -7,7 +7,7 @@
 
 typedef struct ratio {
     const char *name;
-    hwt_portable_id above, below;
+    hwt_portable_id numerator, denominator;
     int factor;
 } ratio;
 
@@ -34,31 +34,32 @@ static void add_ratio(hwt_arena *arena, hwt_measurement *measurement, const rati
                       tally_index index)
 {
     uint32_t modes = HWT_BOTH_MODES;
-    while (modes && !(index[r->above][modes] && index[r->below][modes]))
+    while (modes && !(index[r->numerator][modes] && index[r->denominator][modes]))
         modes--;
-    const hwt_tally *above = index[r->above][modes], *below = index[r->below][modes];
-    if (!above || !below)
+    const hwt_tally *numerator = index[r->numerator][modes],
+                    *denominator = index[r->denominator][modes];
+    if (!numerator || !denominator)
         return;
-    bool is_mixed = !modes && above->divisor && below->divisor;
-    /* User-mode cycles over all CPU time are no clock rate at all. */
-    if (is_mixed && r->below == HWT_TASK_CLOCK)
+    bool is_mixed = !modes && numerator->divisor && denominator->divisor;
+    /* User-mode cycles divided by CPU time in both modes is not a clock rate. */
+    if (is_mixed && r->denominator == HWT_TASK_CLOCK)
         return;
     /* Nor is one process's count over the time of all its children a rate. */
     bool is_over_time = r->below == HWT_TASK_CLOCK || r->above == HWT_ENERGY;
     if (is_over_time && above->status == HWTALLY_PARTIAL && below->status != HWTALLY_PARTIAL)
         return;
     char formula[2 * HWT_MAX_EVENT_NAME];
-    hwt_format(formula, sizeof formula, "%s%s/%s", r->factor > 1 ? "1000*" : "", above->name,
-               below->name);
+    hwt_format(formula, sizeof formula, "%s%s/%s", r->factor > 1 ? "1000*" : "", numerator->name,
+               denominator->name);
     const hwt_metric_label *label = hwt_metric_label_of(r->name);
     hwtally_metric metric = {.name = r->name,
                              .formula = formula,
                              .unit = label->unit,
                              .description = label->description};
     hwt_input_status inputs = {0};
-    hwt_add_input_status(&inputs, above);
-    hwt_add_input_status(&inputs, below);
-    double value = r->factor * hwt_tally_value(above) / hwt_tally_value(below);
+    hwt_add_input_status(&inputs, numerator);
+    hwt_add_input_status(&inputs, denominator);
+    double value = r->factor * hwt_tally_value(numerator) / hwt_tally_value(denominator);
     hwt_finish_metric(&metric, &inputs, isfinite(value) ? value : NAN);
     hwt_add_metric(arena, measurement, &metric);
 }

@@ -11,7 +11,7 @@
     "delivery=MAP_DISPATCH_BUBBLE_SLOT/_slots,"           \
     "processing=MAP_STALL_NONRECOVERY/CORE_ACTIVE_CYCLE," \
     "discarded=max(0, MAP_UOP - RETIRE_UOP)/_slots + MAP_RECOVERY/CORE_ACTIVE_CYCLE"
-/* Delivery is the remainder; where the others overlap, processing gives way. */
+/* Delivery is the remainder; where the other shares overlap, processing is reduced. */
 #define APPLE_FROM_CYCLE_EVENTS(mapped)                                                        \
     "_stalled=MAP_STALL/CORE_ACTIVE_CYCLE,"                                                    \
     "_wasted=max(0, " mapped " - RETIRE_UOP + _width*MAP_REWIND)/_slots,"                      \
@@ -40,7 +40,7 @@
     "discarded=_issued*(1 - op_retired/op_spec)"
 #define ARM_CAVEAT "these are Arm's generic formulas; some cores need corrections for errata"
 
-/* Apple Silicon's misses are user-mode counts, so the instructions below them must be too. */
+/* Apple Silicon's misses are user-mode counts, so the instructions that divide them must be too. */
 #define PER_THOUSAND(name, group, event)                                        \
     {name, group, "FIXED_CYCLES", name "=1000*" event "/instructions:u", NULL}, \
     {                                                                           \
@@ -77,7 +77,10 @@ static const hwt_recipe recipes[] = {
     {"topdown", "topdown", "cpu_core/slots/", INTEL_FROM_METRICS,
      "only the time on performance cores is broken down"},
     {"topdown", "topdown", NULL, INTEL_FROM_METRICS, NULL},
-    /* any=0 keeps to this thread, and needs no privilege. A name with more terms is not scaled. */
+    /*
+     * any=0 counts only this thread, and needs no privilege. An event given with extra terms loses
+     * its sysfs scale, hence the 4.
+     */
     {"topdown", "topdown", HWT_ONE_HYPER_THREAD,
      INTEL_FROM_UOPS("(4*cycles)", "topdown-slots-issued", "topdown-slots-retired",
                      "topdown-fetch-bubbles", "4*[cpu/topdown-recovery-bubbles,any=0/]"),
@@ -97,7 +100,7 @@ static const hwt_recipe recipes[] = {
      "processing=TOPDOWN.BACKEND_BOUND_SLOTS/TOPDOWN.SLOTS_P,"
      "discarded=max(0, 1 - useful - delivery - processing)",
      "discarded work is what remains, with no correction for recovery from wrong guesses"},
-    /* Zen 4. These three kinds of slot are all but those that went to the core's other thread. */
+    /* Zen 4. These three kinds of slot make up all that did not go to the core's other thread. */
     {"topdown", "topdown", NULL,
      "_slots=de_src_op_disp.all + de_no_dispatch_per_slot.no_ops_from_frontend"
      " + de_no_dispatch_per_slot.backend_stalls,"

@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
-/* The kernel's slots are those of a whole core, but hyper-threads are counted singly. */
+/* A need: the kernel's slots event covers a whole core, but hyper-threads are counted singly. */
 #define HWT_ONE_HYPER_THREAD "#one-hyper-thread"
 
-/* A name that starts with an underscore is a step on the way, and is not shown. */
+/* In formulas, a name that starts with an underscore is an intermediate step, and is not shown. */
 typedef struct hwt_recipe {
     const char *name;
     const char *group; /* or NULL */
@@ -19,7 +19,7 @@ typedef struct hwt_recipe {
     const char *caveat;
 } hwt_recipe;
 
-/* NULL after the last. Recipes under one name are next to each other. */
+/* Returns NULL past the last recipe. Recipes with one name are adjacent. */
 const hwt_recipe *hwt_recipe_at(size_t index);
 
 typedef struct hwt_metric_label {

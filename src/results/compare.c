@@ -68,7 +68,7 @@ typedef struct side {
     bool has_zero;
 } side;
 
-static bool gather(side *s)
+static bool collect_runs(side *s)
 {
     s->values = calloc(sample_size(s->tally) + 1, sizeof *s->values);
     for (size_t run = 0; s->values && run < sample_size(s->tally); run++) {
@@ -82,13 +82,13 @@ static bool gather(side *s)
     return s->values;
 }
 
-/* Zero has no logarithm. Where it occurs, shifts are plain differences over the baseline's mean. */
+/* Values are compared as logarithms or, if any is 0, as differences over the baseline's mean. */
 typedef struct scale {
     bool is_linear;
     double mean;
 } scale;
 
-static double onto(scale s, double value)
+static double to_scale(scale s, double value)
 {
     return s.is_linear ? value : log(value);
 }
@@ -104,17 +104,19 @@ static double change_of(scale s, double shift)
 
 static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
 {
-    if (!gather(a) || !gather(b))
+    if (!collect_runs(a) || !collect_runs(b))
         return false;
     const scale s = {a->has_zero || b->has_zero, a->mean};
     for (size_t i = 0; i < a->count; i++)
-        a->values[i] = onto(s, a->values[i]);
+        a->values[i] = to_scale(s, a->values[i]);
     for (size_t i = 0; i < b->count; i++)
-        b->values[i] = onto(s, b->values[i]);
+        b->values[i] = to_scale(s, b->values[i]);
     hwt_estimate shift, range = {NAN, NAN, NAN};
     if (!hwt_unpaired_shift(a->values, a->count, b->values, b->count, &shift))
         return false;
-    /* A simulator has no noise of the kind that needs many runs: its range is all there is. */
+    /*
+     * Simulated counts have no random noise, so with few runs their range serves as the interval.
+     */
     if (a->tally->status == HWTALLY_SIMULATED && b->tally->status == HWTALLY_SIMULATED &&
         a->count && b->count) {
         range.low = b->values[0] - a->values[a->count - 1];
@@ -122,8 +124,8 @@ static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
     }
     for (size_t run = 0; is_paired && run < sample_size(a->tally) && run < sample_size(b->tally);
          run++) {
-        a->values[c->pairs] = onto(s, sample_at(b->measurement, b->tally, run)) -
-                              onto(s, sample_at(a->measurement, a->tally, run));
+        a->values[c->pairs] = to_scale(s, sample_at(b->measurement, b->tally, run)) -
+                              to_scale(s, sample_at(a->measurement, a->tally, run));
         c->pairs += isnan(a->values[c->pairs]) ? 0 : 1;
     }
     if (is_paired && !hwt_paired_shift(a->values, c->pairs, &shift))
@@ -135,20 +137,21 @@ static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
     return true;
 }
 
-/* These follow the machine's load and clock, which differ from one sitting to the next. */
+/* Whether the event follows the machine's load and clock rate, which vary over time. */
 static bool drifts(const hwt_tally *tally)
 {
-    static const char *const signs[] = {"cycle", "clk", "clock", "stall", "slot", "bubble"};
-    for (size_t i = 0; i < HWT_LENGTH(signs); i++)
-        if (hwt_contains_fold(tally->name, signs[i]) ||
-            (tally->native && hwt_contains_fold(tally->native, signs[i])))
+    static const char *const keywords[] = {"cycle", "clk", "clock", "stall", "slot", "bubble"};
+    for (size_t i = 0; i < HWT_LENGTH(keywords); i++)
+        if (hwt_contains_fold(tally->name, keywords[i]) ||
+            (tally->native && hwt_contains_fold(tally->native, keywords[i])))
             return true;
     hwt_portable_id id = hwt_portable_of_name(tally->name);
     return tally->unit == HWT_UNIT_NS || tally->unit == HWT_UNIT_NJ || id == HWT_CONTEXT_SWITCHES ||
            id == HWT_CPU_MIGRATIONS;
 }
 
-static void judge(hwt_arena *arena, hwt_comparison *c, side *a, side *b, const hwt_comparing *how)
+static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
+                        const hwt_comparing *how)
 {
     const hwt_tally *worse =
         hwt_status_is_worse(a->tally->status, b->tally->status) ? a->tally : b->tally;
@@ -198,7 +201,7 @@ void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
                             .baseline_value = hwt_typical_value(baseline, a.tally).value,
                             .candidate_value = hwt_typical_value(candidate, b.tally).value,
                             .change = {NAN, NAN, NAN}};
-        judge(arena, &c, &a, &b, how);
+        set_verdict(arena, &c, &a, &b, how);
         free(a.values);
         free(b.values);
         c.reason = hwt_arena_copy(arena, c.reason);

@@ -7,7 +7,7 @@
 #include <hwtally/events.h>
 
 typedef struct hwt_core_sum {
-    hwt_u128 sum; /* it has its tally's divisor */
+    hwt_u128 sum; /* divide it by its tally's divisor */
     const char *name;
 } hwt_core_sum;
 
@@ -20,14 +20,14 @@ typedef struct hwt_core_sums {
 /* NULL unless every run and part of the tally was split, and among the same kinds. */
 const hwt_core_sums *hwt_tally_cores(const hwt_tally *tally);
 
-/* Adds the split of a value that has just been added to the tally. */
+/* Adds the split of a value that the caller has just added to the tally. */
 void hwt_tally_add_cores(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value,
                          const hwtally_core_split *split);
 
-/* The same for the value that hwt_tally_get gives for another tally. */
+/* Like hwt_tally_add_cores, after the caller has added hwt_tally_get(other) to the tally. */
 void hwt_tally_add_cores_of(hwt_arena *arena, hwt_tally *tally, const hwt_tally *other);
 
-/* The share from cores other than the fastest, or 0; and a name for them, such as "efficiency". */
+/* Returns the share from cores other than the fastest, or 0, and writes their kinds to name. */
 double hwt_slower_share(const hwt_tally *tally, char *name, size_t size);
 
 #endif

@@ -70,7 +70,7 @@ static hwt_tally blank_like(hwt_arena *arena, const hwt_tally *tally)
     return (hwt_tally){.name = hwt_arena_copy(arena, tally->name), .unit = tally->unit};
 }
 
-/* Rounded as the total is, so that a region with nothing inside keeps the two equal. */
+/* Rounded like the total, so that self equals the total in a region with no inner regions. */
 static hwt_u128 mean_self(const hwt_tally *tally)
 {
     return tally->divisor ? (tally->self_sum + tally->divisor / 2) / tally->divisor : 0;
@@ -92,7 +92,7 @@ static void add_tally(hwt_arena *arena, hwt_tally *sum, const hwt_tally *part)
         sum->native = hwt_arena_copy(arena, part->native);
 }
 
-/* Events are nearly always in the same order, and a name may be there twice. */
+/* Finds tally's event in another measurement. index is tried first: a name may occur twice. */
 static const hwt_tally *counterpart(const hwt_measurement *in, const hwt_tally *tally, size_t index)
 {
     bool is_in_place = index < in->event_count && strcmp(in->events[index].name, tally->name) == 0;
@@ -210,7 +210,7 @@ void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, cons
                              results->warnings.items[i]);
 }
 
-/* A parent always comes before its children, so sizes go backwards and places forwards. */
+/* Parents precede their children, so subtree sizes are summed backwards and placed forwards. */
 static bool order_as_tree(hwt_merger *merger)
 {
     hwt_measurements *all = &merger->results.measurements;

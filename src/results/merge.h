@@ -1,4 +1,4 @@
-/* Adding up the results of threads, processes or files. Like measurements are matched by name. */
+/* Adding up the results of threads, processes or files. Measurements match by kind and path. */
 #ifndef HWT_RESULTS_MERGE_H
 #define HWT_RESULTS_MERGE_H
 
@@ -8,32 +8,40 @@
 /* A region lists this many of its threads; its totals cover them all. */
 enum { HWT_MOST_THREADS_LISTED = 1024 };
 
-/* A zeroed one is empty. A lack of memory shows in results.arena. */
+/* A zeroed hwt_merger is empty. If memory runs out, results.arena.failed is set. */
 typedef struct hwt_merger {
-    hwt_results results; /* measurements are in the order first seen, until the finish */
+    hwt_results results; /* in the order first seen, until hwt_merger_finish */
     hwt_map by_key;
     size_t *parents;
 } hwt_merger;
 
-/* parent is the index of the region around a region, and otherwise HWT_ABSENT. These return an
- * index, or HWT_ABSENT if there is none or memory ran out. */
+/*
+ * These return a measurement's index; the _place functions add it if it is new. They return
+ * HWT_ABSENT if it is not found or memory ran out. parent is the index of the enclosing region, or
+ * HWT_ABSENT.
+ */
 size_t hwt_merger_find(const hwt_merger *merger, hwt_kind kind, size_t parent, const char *name);
 size_t hwt_merger_place(hwt_merger *merger, hwt_kind kind, size_t parent, const char *name);
 size_t hwt_merger_place_like(hwt_merger *merger, const hwt_measurement *measurement);
 
-/* Copies what it needs. With a source, the part is also kept as a row of that name. */
+/*
+ * Adds a copy of part to the measurement at index, which may be HWT_ABSENT. Unless source is NULL,
+ * part is also kept as a row of that name.
+ */
 void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *part,
                     const char *source);
 void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, const char *source);
 
-/* Puts each region after the one around it, and hands the results over. They have no metrics yet.
+/*
+ * Returns the results, with each region after its parent and no metrics yet, and empties the
+ * merger. The caller frees their arena.
  */
 hwt_results hwt_merger_finish(hwt_merger *merger);
 
-/* For when some process never reported: any region may lack its share. */
+/* Marks the region's values as partial, because some process never reported its regions. */
 void hwt_mark_incomplete(hwt_measurement *region);
 
-/* Copies a thread's or a source's row. */
+/* Appends to rows a deep copy of a thread's or a source's row. */
 void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measurement *row);
 
 #endif

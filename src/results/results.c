@@ -107,12 +107,12 @@ static void set_status(hwt_arena *arena, hwt_tally *tally, uint32_t status,
                        const hwtally_value *source)
 {
     tally->status = status;
-    /* A zeroed value has no reason, and it is by the reason that a gap is remembered. */
+    /* A zeroed value has no reason, but add_to_tally needs one to remember the gap. */
     tally->reason = source->reason ? hwt_arena_copy(arena, source->reason) : "it was not measured";
     tally->remedy = source->reason ? hwt_arena_copy(arena, source->remedy) : HWT_REPORT_BUG;
 }
 
-/* gap_status is what becomes of a tally that has some values and lacks others. */
+/* gap_status is the status of a tally that has some values and lacks others. */
 static void add_to_tally(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value,
                          uint32_t gap_status)
 {

@@ -16,20 +16,20 @@ enum { HWT_FORMAT_VERSION = 1 };
 /* One event's results. Its value is sum / divisor: the mean of the runs, or else a total. */
 typedef struct hwt_tally {
     hwt_u128 sum, efficiency_sum;
-    hwt_u128 self_sum; /* regions: the part outside inner regions */
+    hwt_u128 self_sum; /* regions: the part of sum outside inner regions */
     uint64_t divisor;  /* 0 while nothing has been measured */
     const char *name, *native;
     hwt_unit unit;
     const char *reason, *remedy;
     uint32_t status, modes; /* the status is the worst of any run */
-    uint32_t pass;          /* from 1; 0 if there was only one */
+    uint32_t pass;          /* from 1; 0 if there was only one pass */
     bool has_core_split;
     bool is_total_only; /* a thread, CPU or interval cannot have it, though their total does */
     double coverage;    /* the lowest of any run */
     uint64_t *runs;
     size_t run_count;
     struct hwt_core_sums *cores; /* or NULL; read it through hwt_tally_cores */
-    uint64_t empty_cost;         /* regions: what one with nothing in it counts */
+    uint64_t empty_cost;         /* regions: what an empty region counts */
 } hwt_tally;
 
 typedef enum hwt_kind { HWT_COMMAND, HWT_REGION, HWT_BENCHMARK, HWT_PROFILE } hwt_kind;
@@ -52,27 +52,27 @@ typedef struct hwt_measurement {
     size_t event_count;
     hwtally_metric *metrics;
     size_t metric_count;
-    size_t asked_metric_count; /* the rest are ratios that come unasked */
+    size_t asked_metric_count; /* the first metrics were requested; the rest were derived */
     hwt_strings warnings;
     hwt_measurements threads, cpus, intervals;
     uint64_t id;     /* of a thread or a CPU */
-    uint64_t end_ns; /* of an interval, from the start */
-    /* Summed over runs: how long the subject was watched, and how long it was on a CPU. */
+    uint64_t end_ns; /* of an interval, from the start of the run */
+    /* Summed over runs: how long the subject was measured, and how long it was on a CPU. */
     uint64_t elapsed_ns, active_ns;
 
     /* Commands. */
     hwt_strings command;
     int *exit_codes; /* by run */
-    int ok_status;   /* besides 0 */
+    int ok_status;   /* an exit status that counts as success, besides 0 */
     size_t run_count;
     uint32_t pass_count;
     bool timed_out, interrupted;
-    hwt_strings parameters; /* of a scan: a name, its value, and so on */
+    hwt_strings parameters; /* of a scan: names and values, alternating */
 
     /* Regions, and each run of a benchmark. */
     hwt_strings path; /* from the outermost region to this one */
     uint64_t calls, items, bytes, thread_count;
-    uint64_t pid, start_ns; /* of a region's thread, and when it first came in */
+    uint64_t pid, start_ns; /* of a region's thread, and when it first entered the region */
     bool is_too_short, is_removed;
 
     hwt_measurements sources; /* once merged: each file's own totals */
@@ -92,7 +92,7 @@ typedef struct hwt_comparison {
     hwt_estimate change;                    /* fractions; NaN where there is none */
     hwt_verdict verdict;
     uint32_t status;    /* the worse of the two */
-    const char *reason; /* why it is not exact, or has no interval */
+    const char *reason; /* why the change is not exact, or has no interval */
     uint64_t pairs;
 } hwt_comparison;
 
@@ -104,45 +104,50 @@ typedef struct hwt_machine {
     uint64_t rank;
 } hwt_machine;
 
-/* A zeroed one is empty. Everything in it belongs to the arena, or is a string literal. */
+/* A zeroed hwt_results is empty. Everything in it belongs to the arena, or is a string literal. */
 typedef struct hwt_results {
     hwt_machine machine;
     hwt_measurements measurements;
     hwt_comparison *comparisons;
     size_t comparison_count;
-    hwt_strings added, gone; /* in a diff */
+    hwt_strings added, gone; /* in a diff: names that only the new or only the old side has */
     hwt_strings warnings;
     hwt_strings gate_warnings; /* those of the warnings that are outcomes of --fail-if */
     uint64_t seed;             /* of the order of runs */
     bool has_seed;
-    bool has_lost_regions; /* some process never reported its own */
-    hwt_strings limits;    /* those of --fail-if, and how they fared; these two are not saved */
+    bool has_lost_regions; /* some process never reported its regions */
+    hwt_strings limits;    /* those of --fail-if; limits and outcome are not saved */
     const char *outcome;
     hwt_arena arena;
 } hwt_results;
 
-/* What follows reports a lack of memory through arena->failed, and NULL where it returns one. */
+/*
+ * If memory runs out, the functions below set arena->failed, and return NULL or false if they can.
+ */
 
 void hwt_results_describe_machine(hwt_results *results);
 
-/* Appends a zeroed measurement. Pointers to the earlier ones are then out of date. */
+/* Appends a measurement with a copy of name. Pointers to earlier ones become invalid. */
 hwt_measurement *hwt_measurements_add(hwt_arena *arena, hwt_measurements *list, const char *name);
 
 /* Gives a measurement one empty tally for each event. */
 bool hwt_measurement_set_events(hwt_arena *arena, hwt_measurement *measurement,
                                 const hwt_event_list *events);
 
+/* These append a copy of text; the second only if the list lacks it. */
 void hwt_strings_add(hwt_arena *arena, hwt_strings *list, const char *text);
 
 bool hwt_strings_have(const hwt_strings *list, const char *text);
 
 void hwt_strings_add_once(hwt_arena *arena, hwt_strings *list, const char *text);
 
-/* Puts "source: " before it, unless source is NULL. A list keeps only its first few dozen. */
+/*
+ * Appends "source: text", or text if source is NULL, once. A list keeps only its first few dozen.
+ */
 void hwt_add_warning_from(hwt_arena *arena, hwt_strings *list, const char *source,
                           const char *text);
 
-/* The same warning is kept once. */
+/* Adds a warning to the measurement, unless it has the same one. */
 void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format, ...)
     HWT_PRINTF(3, 4);
 
@@ -150,17 +155,17 @@ void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format
 void hwt_tally_add_run(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value);
 void hwt_tally_add_part(hwt_arena *arena, hwt_tally *tally, const hwtally_value *value);
 
-/* Between a tally and one value, which is the mean. Neither copies the texts. */
+/* Convert between a tally and one value, its rounded mean. Neither copies reason or remedy. */
 void hwt_tally_set(hwt_tally *tally, const hwtally_value *value);
 hwtally_value hwt_tally_get(const hwt_tally *tally);
 
-/* NaN if it is unavailable. */
+/* Returns sum / divisor, or NaN if the tally is unavailable. */
 double hwt_tally_value(const hwt_tally *tally);
 
-/* Whether it covers user mode alone although its name does not say so. */
+/* Whether the tally covers only user mode although its name does not say so. */
 bool hwt_is_user_only_unasked(const hwt_tally *tally);
 
-/* The value with every digit, and up to six decimals. The tally must be available. */
+/* Writes sum / divisor with every digit and up to six decimals. divisor must not be 0. */
 void hwt_format_mean(char out[HWT_NUMBER_SIZE], hwt_u128 sum, uint64_t divisor);
 
 /* The event of this name, in any letter case and under any of its portable spellings; or NULL. */
@@ -168,13 +173,13 @@ const hwt_tally *hwt_find_tally(const hwt_measurement *measurement, const char *
 
 const hwtally_metric *hwt_find_metric(const hwt_measurement *measurement, const char *name);
 
-/* A region's whole path, as in "probe > hash"; otherwise the name. NULL if memory ran out. */
+/* Returns a region's path, as in "probe > hash", or else the name. NULL if memory ran out. */
 const char *hwt_full_name(hwt_arena *arena, const hwt_measurement *measurement);
 
-/* By process, then by id. */
+/* Sorts by pid, then by id. */
 void hwt_sort_rows(hwt_measurements *rows);
 
-/* The first run that did not exit with 0 or the accepted status, or -1. */
+/* Returns the index of the first run that exited with neither 0 nor ok_status, or -1. */
 long hwt_first_failed_run(const hwt_measurement *measurement);
 
 const char *hwt_kind_name(hwt_kind kind);

@@ -59,7 +59,7 @@ static void write_cores(hwt_json *json, const hwt_tally *tally)
     hwt_json_close(json, ']');
 }
 
-/* A row has the kind of the measurement that it is part of. */
+/* owner may be a row, such as a thread; kind is then that of the measurement that has the row. */
 static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind kind,
                         const hwt_tally *tally)
 {

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-/* Errors stay on the stream. */
+/* The caller checks ferror(out). */
 void hwt_results_write(const hwt_results *results, FILE *out);
 
 /* Calls write_more, unless it is NULL, to add members to the end of each measurement. */
@@ -19,7 +19,7 @@ int hwt_results_save(const hwt_results *results, const char *path, hwtally_error
 int hwt_results_save_in_mode(const hwt_results *results, const char *path, hwt_output_mode mode,
                              hwtally_error *err);
 
-/* "user", "kernel" or "user+kernel". */
+/* Returns "user", "kernel" or "user+kernel"; NULL for 0. */
 const char *hwt_modes_name(uint32_t modes);
 
 #endif

@@ -42,17 +42,19 @@ hwt_estimate hwt_median_of(double *values, size_t count)
     return median;
 }
 
-/* Tukey's outer fences. Very steady runs would put those a hair apart, so they are 10% off at
- * least. */
+/*
+ * Uses Tukey's outer fences, but at least 10% of the median from the quartiles, since very steady
+ * runs have almost no spread.
+ */
 void hwt_count_outliers(const double *sorted, size_t count, size_t *low, size_t *high)
 {
     *low = *high = 0;
     if (count < 5)
         return;
     double first = sorted[count / 4], third = sorted[count - 1 - count / 4];
-    double reach = fmax(3 * (third - first), sorted[count / 2] / 10);
+    double margin = fmax(3 * (third - first), sorted[count / 2] / 10);
     for (size_t i = 0; i < count; i++) {
-        *low += sorted[i] < first - reach;
-        *high += sorted[i] > third + reach;
+        *low += sorted[i] < first - margin;
+        *high += sorted[i] > third + margin;
     }
 }

@@ -11,10 +11,10 @@ typedef struct hwt_estimate {
 
 void hwt_sort_doubles(double *values, size_t count);
 
-/* Sorts the values. An interval takes six of them. */
+/* Sorts values, and returns their median: NaN if there are none. An interval needs six values. */
 hwt_estimate hwt_median_of(double *values, size_t count);
 
-/* The number of sorted values that lie far below and far above the rest. */
+/* Sets *low and *high to the numbers of values far below and far above the rest. */
 void hwt_count_outliers(const double *sorted, size_t count, size_t *low, size_t *high);
 
 #endif

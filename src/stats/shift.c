@@ -1,7 +1,7 @@
 /*
- * Both estimates are the median of a table with about n^2 entries, and both intervals are a rank in
- * from each end of it. The table is never built: its entries are found by counting. Ties only make
- * the intervals a little wider than they need be.
+ * Both estimates are the median of a table with about n^2 entries, and each interval ends at the
+ * k-th entry from either end of it. The table is never built: its entries are found by counting.
+ * Ties only make the intervals a little wider than they need be.
  */
 #include "stats/shift.h"
 
@@ -16,7 +16,7 @@
 /* Up to these sizes the exact distributions are cheap, and past them the normal one is as good. */
 enum { EXACT_PAIRS = 200, EXACT_PRODUCT = 2500 };
 
-/* The entries are the averages of each two values of a, or, if there is a b, each b less each a. */
+/* The entries are the averages of all pairs of a or, if b is not NULL, each b minus each a. */
 typedef struct table {
     const double *a, *b;
     size_t a_count, b_count;
@@ -38,7 +38,7 @@ static uint64_t count_at_most(const table *t, double limit)
     return count;
 }
 
-/* Doubles in their order, as integers: 0 is in the middle, and the infinities near the ends. */
+/* Maps integers to doubles in order: 0.0 is in the middle, and the infinities are near the ends. */
 static double double_at(uint64_t position)
 {
     uint64_t sign = UINT64_C(1) << 63, bits = position & sign ? position ^ sign : ~position;
@@ -47,7 +47,7 @@ static double double_at(uint64_t position)
     return value;
 }
 
-/* From 1. */
+/* Returns the rank-th smallest entry, counting from 1. */
 static double entry_of_rank(const table *t, uint64_t rank)
 {
     uint64_t low = UINT64_C(1) << 52, high = ~low;
@@ -124,7 +124,7 @@ static double *mann_whitney_ways(size_t fewer, size_t more)
         for (size_t u = i; u <= size; u++)
             ways[u] += ways[u - i];
     }
-    /* The upper half has come through large cancellations, and is the lower half's mirror. */
+    /* The upper half has lost precision to cancellation, so it is mirrored from the lower half. */
     for (size_t u = 0; u < size - u; u++)
         ways[size - u] = ways[u];
     return ways;

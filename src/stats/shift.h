@@ -9,10 +9,10 @@
 
 /* These sort their input, which must be finite, and return false if memory ran out. */
 
-/* The centre of paired differences, with Wilcoxon's signed-rank interval. It takes six pairs. */
+/* The centre of paired differences, with Wilcoxon's signed-rank interval, which needs six pairs. */
 bool hwt_paired_shift(double *differences, size_t count, hwt_estimate *shift);
 
-/* What to add to a to get b, with the Mann-Whitney interval. It takes four of each, or so. */
+/* The shift from a to b, with the Mann-Whitney interval, which needs about four values of each. */
 bool hwt_unpaired_shift(double *a, size_t a_count, double *b, size_t b_count, hwt_estimate *shift);
 
 #endif

@@ -30,7 +30,7 @@ FAULTS = [
         "periods-not-restored",
         "apple_counting",
         "src/apple/kpc.c",
-        "put_periods(kpc, found.periods, in_signal)",
+        "put_periods(kpc, saved.periods, in_signal)",
         "put_periods(kpc, none.periods, in_signal)",
     ),
     Fault(
@@ -61,8 +61,8 @@ FAULTS = [
         "state-saved-after-forcing",
         "apple_restore",
         "src/apple/kpc.c",
-        "    read_config(kperf, &kpc->found);\n",
-        "    read_switches(kperf, &kpc->found);\n    read_config(kperf, &kpc->found);\n",
+        "    read_config(kperf, &kpc->saved);\n",
+        "    read_switches(kperf, &kpc->saved);\n    read_config(kperf, &kpc->saved);\n",
     ),
     Fault(
         "stop-of-one-class-missed",

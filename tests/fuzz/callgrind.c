@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(whole.digest == pieces.digest && whole.dump_count == pieces.dump_count);
     CHECK(whole.reader.is_damaged == pieces.reader.is_damaged);
     CHECK(whole.reader.programs == pieces.reader.programs);
-    CHECK(is_printable(whole.reader.creator, "") && is_printable(whole.reader.complaint, ""));
+    CHECK(is_printable(whole.reader.creator, "") && is_printable(whole.reader.first_error, ""));
 
     CHECK(!whole.process_totals.arena.failed &&
           whole.process_totals.dump_count == whole.dump_count);

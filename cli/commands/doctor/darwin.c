@@ -1,4 +1,4 @@
-/* Examining a Mac, and clearing what a killed run has left on it. */
+/* doctor's checks on a Mac, and the reset of what a killed run left on. */
 #include "os/darwin.h"
 #include "apple/database.h"
 #include "apple/kpc.h"
@@ -32,13 +32,13 @@ static void note_raw_settings(findings *raw)
     for (size_t i = 0; i < HWT_LENGTH(numbers); i++) {
         uint32_t value;
         int error = hwt_sysctl_u32(numbers[i], &value);
-        find(raw, VERDICT_FACT, numbers[i], NULL, error ? "errno %u" : "0x%x",
-             error ? (unsigned)error : value);
+        add_finding(raw, VERDICT_FACT, numbers[i], NULL, error ? "errno %u" : "0x%x",
+                    error ? (unsigned)error : value);
     }
     for (size_t i = 0; i < HWT_LENGTH(texts); i++) {
         char text[128];
         if (hwt_sysctl_text(texts[i], text, sizeof text) == 0)
-            find(raw, VERDICT_FACT, texts[i], NULL, "%s", text);
+            add_finding(raw, VERDICT_FACT, texts[i], NULL, "%s", text);
     }
 }
 
@@ -48,11 +48,11 @@ static void examine_recount(findings *checks)
     hwtally_error err;
     int code = hwt_recount_probe(&recount, true, &err);
     if (!code && !recount.has_counts)
-        code = hwt_fail_mac_guest(&err);
-    find_outcome(checks, "without root", code, &err,
-                 code || !recount.has_energy ? "cycles, instructions and times"
-                 : recount.has_levels ? "cycles, instructions, times and energy, by kind of core"
-                                      : "cycles, instructions, times and energy");
+        code = hwt_fail_mac_no_pmu(&err);
+    add_outcome(checks, "without root", code, &err,
+                code || !recount.has_energy ? "cycles, instructions and times"
+                : recount.has_levels ? "cycles, instructions, times and energy, by kind of core"
+                                     : "cycles, instructions, times and energy");
 }
 
 static void examine_database(findings *checks)
@@ -65,7 +65,7 @@ static void examine_database(findings *checks)
         hwt_format(summary, sizeof summary, "%s: %zu events, %u fixed and %u configurable counters",
                    catalog->database.name, catalog->count, catalog->database.fixed_count,
                    catalog->database.configurable_count);
-    find_outcome(checks, "database", code, &err, summary);
+    add_outcome(checks, "database", code, &err, summary);
     hwtally_catalog_close(catalog);
 }
 
@@ -78,9 +78,11 @@ static void examine_kperfdata(findings *checks)
     if (!code)
         code = hwtally_kpep_event_layout(kperfdata, NULL, &layout, &err);
     if (code)
-        find(checks, VERDICT_FACT, "kperfdata", NULL, "%s; counting works without it", err.cause);
+        add_finding(checks, VERDICT_FACT, "kperfdata", NULL, "%s; counting works without it",
+                    err.cause);
     else
-        find(checks, VERDICT_OK, "kperfdata", NULL, "it loads, and has event layout %u", layout);
+        add_finding(checks, VERDICT_OK, "kperfdata", NULL, "it loads, and has event layout %u",
+                    layout);
     hwtally_kperfdata_close(kperfdata);
 }
 
@@ -101,19 +103,19 @@ static bool examine_trace(findings *checks)
     hwt_sysctl_u32("ktrace.state", &state);
     pid_t holder = hwt_trace_holder(name, sizeof name);
     if (holder)
-        find(checks, VERDICT_PROBLEM, "trace",
-             "quit it; until then stat has only what needs no root",
-             "process %d (%s) holds the kernel's trace", (int)holder, name);
+        add_finding(checks, VERDICT_PROBLEM, "trace",
+                    "quit it; until then stat has only what needs no root",
+                    "process %d (%s) holds the kernel's trace", (int)holder, name);
     else if (state == HWT_KTRACE_FOREGROUND)
-        find(checks, VERDICT_PROBLEM, "trace", RESET,
-             "a process that has gone left it switched on");
+        add_finding(checks, VERDICT_PROBLEM, "trace", RESET,
+                    "a process that has gone left it switched on");
     else
-        find(checks, VERDICT_OK, "trace", NULL, "%s",
-             state == HWT_KTRACE_OFF ? "free" : "a background tool has it, and gives way");
+        add_finding(checks, VERDICT_OK, "trace", NULL, "%s",
+                    state == HWT_KTRACE_OFF ? "free" : "a background tool has it, and gives way");
     return holder != 0;
 }
 
-/* kperf is NULL without root, and then only hwtally's own users can be seen. */
+/* kperf is NULL without root, and then only holders that use hwtally can be seen. */
 static void examine_holders(findings *checks, const hwtally_kperf *kperf, bool is_traced)
 {
     hwtally_error err;
@@ -122,42 +124,42 @@ static void examine_holders(findings *checks, const hwtally_kperf *kperf, bool i
     bool is_arm = false;
     hwt_apple_is_arm(&is_arm);
     if (holder)
-        find_outcome(checks, "holders", fail_held_by(holder, &err), &err, NULL);
+        add_outcome(checks, "holders", fail_held_by(holder, &err), &err, NULL);
     else if (!kperf)
-        find(checks, VERDICT_FACT, "holders", NULL, "no user of hwtally; only root can see others");
+        add_finding(checks, VERDICT_FACT, "holders", NULL,
+                    "no user of hwtally; only root can see others");
     else if (is_arm && kperf->kpc_force_all_ctrs_get(&forced) == 0 && forced)
-        find(checks, VERDICT_PROBLEM, "holders", "quit Instruments or the other profiler",
-             "another process holds the counters");
+        add_finding(checks, VERDICT_PROBLEM, "holders", "quit Instruments or the other profiler",
+                    "another process holds the counters");
     else if ((kperf->kpc_get_counting() & HWTALLY_KPC_CONFIGURABLE) && !is_traced)
-        find(checks, VERDICT_PROBLEM, "holders", RESET,
-             "the counters are running with no owner, as a killed run leaves them");
+        add_finding(checks, VERDICT_PROBLEM, "holders", RESET,
+                    "the counters are running with no owner, as a killed run leaves them");
     else
-        find(checks, VERDICT_OK, "holders", NULL, "the counters are free");
+        add_finding(checks, VERDICT_OK, "holders", NULL, "the counters are free");
 }
 
 void examine_system(findings *checks, findings *raw_settings, const hwtally_cpu *cpu)
 {
     note_raw_settings(raw_settings);
     if (cpu->is_translated)
-        find(checks, VERDICT_PROBLEM, "Rosetta", "install the arm64 build of hwtally",
-             "this is the Intel build, and the real CPU is hidden from it");
+        add_finding(checks, VERDICT_PROBLEM, "Rosetta", "install the arm64 build of hwtally",
+                    "this is the Intel build, and the real CPU is hidden from it");
     examine_recount(checks);
     examine_database(checks);
     hwtally_error err;
     hwtally_kperf *kperf = NULL;
-    if (!find_outcome(checks, "counters", hwt_kpc_check_present(&err), &err, "the kernel has kpc"))
+    if (!add_outcome(checks, "counters", hwt_kpc_check_present(&err), &err, "the kernel has kpc"))
         return;
     bool is_usable =
-        find_outcome(checks, "kperf", hwtally_kperf_open(&kperf, NULL, &err), &err, "it loads");
+        add_outcome(checks, "kperf", hwtally_kperf_open(&kperf, NULL, &err), &err, "it loads");
     examine_kperfdata(checks);
-    is_usable =
-        is_usable && find_outcome(checks, "privileges", hwt_kpc_check_privilege(kperf, &err), &err,
-                                  "root: any event can be counted");
+    is_usable = is_usable && add_outcome(checks, "privileges", hwt_kpc_check_privilege(kperf, &err),
+                                         &err, "root: any event can be counted");
     examine_holders(checks, is_usable ? kperf : NULL, examine_trace(checks));
     hwtally_kperf_close(kperf);
 }
 
-/* Taking the counters first is what proves that nobody alive has them. */
+/* Taking the counters first proves that no live process holds them. */
 static int reset_with(const hwtally_kperf *kperf, hwtally_error *err)
 {
     bool is_arm = false;
@@ -177,9 +179,9 @@ static int reset_with(const hwtally_kperf *kperf, hwtally_error *err)
         kperf->kpc_force_all_ctrs_set(0);
         return code;
     }
-    kpc.found =
-        (hwt_kpc_state){.has_periods = kpc.found.has_periods, .has_actions = kpc.found.has_actions};
-    int error = hwt_kpc_give_back(&kpc, false);
+    kpc.saved =
+        (hwt_kpc_state){.has_periods = kpc.saved.has_periods, .has_actions = kpc.saved.has_actions};
+    int error = hwt_kpc_restore(&kpc, false);
     return error ? hwt_kpc_explain(error, "stop the counters", err) : HWTALLY_OK;
 }
 
@@ -196,7 +198,7 @@ int reset_system(const char **summary, hwtally_error *err)
     pid_t holder = code ? 0 : hwt_owner_lock_take(&lock);
     if (!code)
         code = holder ? fail_held_by(holder, err) : reset_with(kperf, err);
-    hwt_owner_lock_drop(&lock);
+    hwt_owner_lock_release(&lock);
     hwtally_kperf_close(kperf);
     *summary = "the counters and the kernel's trace are switched off";
     return code;

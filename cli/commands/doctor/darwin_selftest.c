@@ -40,7 +40,7 @@ static int ask_kperfdata(const comparison *c, const hwt_kpc_event *events, size_
     return code;
 }
 
-/* The events must fit together. kperfdata never moves one, so they come choosiest first. */
+/* The events must fit together, and be sorted by compare_by_demand: kperfdata never moves one. */
 static int compare(const comparison *c, const hwt_kpc_event *events, size_t count,
                    hwtally_error *err)
 {
@@ -64,27 +64,27 @@ static int compare(const comparison *c, const hwt_kpc_event *events, size_t coun
     return code;
 }
 
-static int choosiest_first(const void *a, const void *b)
+static int compare_by_demand(const void *a, const void *b)
 {
     hwt_demand left = hwt_kpc_demand(a), right = hwt_kpc_demand(b);
     return hwt_demand_compare(&left, &right);
 }
 
-/* Only a set that kperfdata's first fit can place is a fair comparison. */
-static bool fits_first_come(hwt_kpc_event *events, size_t count)
+/* Sorts the events, and returns whether first fit, which kperfdata uses, can place them all. */
+static bool fits_by_first_fit(hwt_kpc_event *events, size_t count)
 {
     uint32_t taken = 0;
-    qsort(events, count, sizeof *events, choosiest_first);
+    qsort(events, count, sizeof *events, compare_by_demand);
     for (size_t i = 0; i < count; i++) {
         uint32_t available = events[i].counters & ~taken;
-        if (!available || (i > 0 && choosiest_first(&events[i - 1], &events[i]) == 0))
+        if (!available || (i > 0 && compare_by_demand(&events[i - 1], &events[i]) == 0))
             return false;
         taken |= available & (0U - available);
     }
     return true;
 }
 
-/* Each event alone, and runs of neighbouring events that fill the counters. */
+/* Compares each event alone, and then with as many of the preceding events as fit. */
 static int compare_all(const comparison *c, size_t *compared, hwtally_error *err)
 {
     hwt_kpc_event set[HWT_MAX_COUNTERS + 1], trial[HWT_MAX_COUNTERS + 1];
@@ -102,7 +102,7 @@ static int compare_all(const comparison *c, size_t *compared, hwtally_error *err
         set[set_size] = encoded;
         for (size_t j = 0; j <= set_size; j++)
             trial[j] = set[j];
-        if (!fits_first_come(trial, ++set_size))
+        if (!fits_by_first_fit(trial, ++set_size))
             set_size = 0;
         else if (!code)
             code = compare(c, trial, set_size, err);
@@ -121,12 +121,12 @@ void selftest_system(findings *results)
     if (!code)
         code = hwtally_kpep_error(c.kperfdata->kpep_db_create(NULL, &c.db), &err);
     if (code)
-        find(results, VERDICT_NOT_AVAILABLE, TOPIC, err.remedy, "%s", err.cause);
+        add_finding(results, VERDICT_NOT_AVAILABLE, TOPIC, err.remedy, "%s", err.cause);
     else if (compare_all(&c, &compared, &err))
-        find(results, VERDICT_FAIL, TOPIC, HWT_REPORT_BUG, "%s", err.cause);
+        add_finding(results, VERDICT_FAIL, TOPIC, HWT_REPORT_BUG, "%s", err.cause);
     else
-        find(results, compared ? VERDICT_PASS : VERDICT_NOT_AVAILABLE, TOPIC, NULL,
-             "%zu events get the words and counters that kperfdata gives", compared);
+        add_finding(results, compared ? VERDICT_PASS : VERDICT_NOT_AVAILABLE, TOPIC, NULL,
+                    "%zu events get the words and counters that kperfdata gives", compared);
     if (c.db)
         c.kperfdata->kpep_db_free(c.db);
     hwtally_kperfdata_close(c.kperfdata);

@@ -3,7 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void find(findings *list, verdict v, const char *topic, const char *fix, const char *format, ...)
+void add_finding(findings *list, verdict v, const char *topic, const char *fix, const char *format,
+                 ...)
 {
     char text[2048];
     va_list arguments;
@@ -19,10 +20,10 @@ void find(findings *list, verdict v, const char *topic, const char *fix, const c
     items[list->count++] = item;
 }
 
-bool find_outcome(findings *list, const char *topic, int code, const hwtally_error *err,
-                  const char *good_news)
+bool add_outcome(findings *list, const char *topic, int code, const hwtally_error *err,
+                 const char *success_text)
 {
-    find(list, code ? VERDICT_PROBLEM : VERDICT_OK, topic, code ? err->remedy : NULL, "%s",
-         code ? err->cause : good_news);
+    add_finding(list, code ? VERDICT_PROBLEM : VERDICT_OK, topic, code ? err->remedy : NULL, "%s",
+                code ? err->cause : success_text);
     return !code;
 }

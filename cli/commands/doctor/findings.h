@@ -1,4 +1,4 @@
-/* What the doctor has found, and the examinations that each system supplies. */
+/* The findings of doctor, and the checks that each system supplies. */
 #ifndef CLI_COMMANDS_DOCTOR_FINDINGS_H
 #define CLI_COMMANDS_DOCTOR_FINDINGS_H
 
@@ -11,7 +11,7 @@ typedef enum verdict {
     VERDICT_FACT, /* neither good nor bad; shown only in JSON when it is a raw setting */
     VERDICT_OK,
     VERDICT_PROBLEM,
-    VERDICT_PASS, /* the self-test's three */
+    VERDICT_PASS, /* this and the next two are the self-test's */
     VERDICT_FAIL,
     VERDICT_NOT_AVAILABLE
 } verdict;
@@ -21,28 +21,30 @@ typedef struct finding {
     const char *topic, *text, *fix;
 } finding;
 
-/* A zeroed one is empty. */
+/* Zeroed findings are empty. */
 typedef struct findings {
     finding *items;
     size_t count;
     hwt_arena arena;
 } findings;
 
-/* fix may be NULL. */
-void find(findings *list, verdict v, const char *topic, const char *fix, const char *format, ...)
-    HWT_PRINTF(5, 6);
+/* Appends a finding, with copies of the texts. fix may be NULL. */
+void add_finding(findings *list, verdict v, const char *topic, const char *fix, const char *format,
+                 ...) HWT_PRINTF(5, 6);
 
-/* Adds the error if there is one, and otherwise the good news. Returns whether all was well. */
-bool find_outcome(findings *list, const char *topic, int code, const hwtally_error *err,
-                  const char *good_news);
+/*
+ * Appends err as a problem if code is not 0, and otherwise success_text. Returns whether code is 0.
+ */
+bool add_outcome(findings *list, const char *topic, int code, const hwtally_error *err,
+                 const char *success_text);
 
-/* The raw settings are for a bug report. */
+/* Appends this system's findings. raw_settings are for a bug report, and appear only in JSON. */
 void examine_system(findings *checks, findings *raw_settings, const hwtally_cpu *cpu);
 
-/* Says what was done in *summary. */
+/* Does --reset, and points *summary to a constant text that says what was done. */
 int reset_system(const char **summary, hwtally_error *err);
 
-/* Counts work whose counts are known. */
+/* Checks the counters against work whose counts are known. */
 void run_selftest(findings *results);
 
 /* The part of the self-test that only this system has. */

@@ -1,4 +1,4 @@
-/* Examining a Linux machine. */
+/* doctor's checks on Linux. */
 #include "commands/doctor/findings.h"
 #include "linux/diagnose.h"
 #include "linux/pmu.h"
@@ -22,7 +22,7 @@ static void note_raw_settings(findings *raw)
     for (size_t i = 0; i < HWT_LENGTH(paths); i++) {
         char text[256];
         if (hwt_os_read_text(paths[i], text, sizeof text) == 0)
-            find(raw, VERDICT_FACT, paths[i], NULL, "%s", text);
+            add_finding(raw, VERDICT_FACT, paths[i], NULL, "%s", text);
     }
 }
 
@@ -43,7 +43,7 @@ static const char *container_kind(void)
     return access("/run/systemd/container", F_OK) == 0 ? "systemd-nspawn or LXC" : NULL;
 }
 
-/* Tries it the way a user's program would. */
+/* Opens and starts the events through the public API. Afterwards *info's strings are invalid. */
 static int try_counting(const char *events, hwtally_event_info *info, hwtally_error *err)
 {
     hwtally_options options = HWTALLY_OPTIONS_INIT;
@@ -72,16 +72,16 @@ static void examine_privileges(findings *checks)
     char who[96];
     hwt_format(who, sizeof who, has_setting ? "%s; kernel.perf_event_paranoid is %d" : "%s",
                geteuid() == 0 ? "root" : "an ordinary user", paranoid);
-    find(checks, VERDICT_FACT, "privileges", NULL, "%s", who);
-    if (!find_outcome(checks, "perf_event", try_counting("cpu-clock", &info, &err), &err,
-                      "software events can be counted"))
+    add_finding(checks, VERDICT_FACT, "privileges", NULL, "%s", who);
+    if (!add_outcome(checks, "perf_event", try_counting("cpu-clock", &info, &err), &err,
+                     "software events can be counted"))
         return;
-    find_outcome(checks, "kernel mode", try_counting("page-faults:k", &info, &err), &err,
-                 "counts include the kernel");
+    add_outcome(checks, "kernel mode", try_counting("page-faults:k", &info, &err), &err,
+                "counts include the kernel");
     uint64_t id;
     int code = hwt_tracepoint_id("sched:sched_switch", &id, &err);
     if (code != HWTALLY_ERR_UNKNOWN_EVENT)
-        find_outcome(checks, "tracepoints", code, &err, "they can be named");
+        add_outcome(checks, "tracepoints", code, &err, "they can be named");
 }
 
 static void examine_direct_reads(findings *checks, const hwtally_cpu *cpu, uint32_t read_method)
@@ -89,48 +89,50 @@ static void examine_direct_reads(findings *checks, const hwtally_cpu *cpu, uint3
     int user_access = 1;
     hwt_read_kernel_setting("perf_user_access", &user_access);
     if (read_method == HWTALLY_READ_DIRECT)
-        find(checks, VERDICT_OK, "reads", NULL, "direct, with no system call");
+        add_finding(checks, VERDICT_OK, "reads", NULL, "direct, with no system call");
     else if (!user_access && cpu->core_type_count == 1)
-        find(checks, VERDICT_PROBLEM, "reads", "run `sudo sysctl kernel.perf_user_access=1`",
-             "each read in a program is a system call, because direct reads are switched off");
+        add_finding(
+            checks, VERDICT_PROBLEM, "reads", "run `sudo sysctl kernel.perf_user_access=1`",
+            "each read in a program is a system call, because direct reads are switched off");
     else
-        find(checks, VERDICT_OK, "reads", NULL, "by system call, since %s",
-             cpu->core_type_count > 1 ? "there are several kinds of core"
-                                      : "direct reads are forbidden or slower here");
+        add_finding(checks, VERDICT_OK, "reads", NULL, "by system call, since %s",
+                    cpu->core_type_count > 1 ? "there are several kinds of core"
+                                             : "direct reads are forbidden or slower here");
 }
 
 static void examine_counters(findings *checks, const hwtally_cpu *cpu)
 {
     hwtally_event_info info;
     hwtally_error err;
-    if (!find_outcome(checks, "counters", try_counting("cycles", &info, &err), &err,
-                      "hardware events can be counted"))
+    if (!add_outcome(checks, "counters", try_counting("cycles", &info, &err), &err,
+                     "hardware events can be counted"))
         return;
     examine_direct_reads(checks, cpu, info.read_method);
     int watchdog = 0;
     if (hwt_read_kernel_setting("nmi_watchdog", &watchdog) && watchdog)
-        find(checks, VERDICT_PROBLEM, "holders", "run `sudo sysctl kernel.nmi_watchdog=0`",
-             "the NMI watchdog holds one counter");
+        add_finding(checks, VERDICT_PROBLEM, "holders", "run `sudo sysctl kernel.nmi_watchdog=0`",
+                    "the NMI watchdog holds one counter");
     else
-        find(checks, VERDICT_OK, "holders", NULL,
-             "none; Linux shares the counters between programs");
+        add_finding(checks, VERDICT_OK, "holders", NULL,
+                    "none; Linux shares the counters between programs");
     if (hwt_vendor_is_installed())
-        find(checks, VERDICT_OK, "vendor names", NULL, "libpfm4 is installed");
+        add_finding(checks, VERDICT_OK, "vendor names", NULL, "libpfm4 is installed");
     else
-        find(checks, VERDICT_PROBLEM, "vendor names", "install libpfm4",
-             "only the kernel's event names are known");
+        add_finding(checks, VERDICT_PROBLEM, "vendor names", "install libpfm4",
+                    "only the kernel's event names are known");
 }
 
 void examine_system(findings *checks, findings *raw_settings, const hwtally_cpu *cpu)
 {
     char pmus[1024] = "";
     hwt_os_list_directory(HWT_PMU_DIRECTORY, append_name, pmus);
-    find(raw_settings, VERDICT_FACT, HWT_PMU_DIRECTORY, NULL, "%s", pmus);
+    add_finding(raw_settings, VERDICT_FACT, HWT_PMU_DIRECTORY, NULL, "%s", pmus);
     note_raw_settings(raw_settings);
     const char *container = container_kind();
     if (container || hwt_is_under_seccomp())
-        find(checks, VERDICT_FACT, "container", NULL, "%s%s", container ? container : "perhaps",
-             hwt_is_under_seccomp() ? ", with a seccomp filter" : "");
+        add_finding(checks, VERDICT_FACT, "container", NULL, "%s%s",
+                    container ? container : "perhaps",
+                    hwt_is_under_seccomp() ? ", with a seccomp filter" : "");
     examine_privileges(checks);
     examine_counters(checks, cpu);
 }
@@ -142,7 +144,7 @@ int reset_system(const char **summary, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-/* The kernel does the placing and encoding, so there is nothing of ours to compare. */
+/* On Linux the kernel places and encodes events, so there is nothing to compare. */
 void selftest_system(findings *results)
 {
     (void)results;

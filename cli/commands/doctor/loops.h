@@ -5,16 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* False on a processor for which they are not written. */
+/* Returns false on a processor for which the loops are not written. */
 bool loops_exist(void);
 
-/* Each turn is two instructions, one of them a branch. */
-void loop_count_down(uint64_t turns);
+/* Each iteration is two instructions, one of them a branch. */
+void loop_count_down(uint64_t iterations);
 
-/* Each turn has a branch that goes either way at random, so half of them are mispredicted. */
-void loop_branch_at_random(uint64_t turns);
+/* Each iteration has a branch that goes either way at random, so half are mispredicted. */
+void loop_branch_at_random(uint64_t iterations);
 
-/* Each turn is one load, from the address that the last one gave. */
-void loop_follow_chain(void *const *link, uint64_t turns);
+/* Each iteration is one load, from the address that the previous one gave. */
+void loop_follow_chain(void *const *link, uint64_t iterations);
 
 #endif

@@ -12,11 +12,11 @@ enum { TRIES = 5, LINK_SPACING = 128, LINK_COUNT = 32768 };
 
 typedef enum work { COUNT_DOWN, BRANCH_AT_RANDOM, FOLLOW_CHAIN, TOUCH_PAGES } work;
 
-/* Bounds are counts for each turn. They allow for interrupts, prefetchers and lucky guesses. */
+/* The bounds are counts per iteration. They allow for interrupts, prefetching and prediction. */
 static const struct trial {
     const char *event;
     work work;
-    uint64_t turns;
+    uint64_t iterations;
     double lowest, highest;
     const char *expected;
 } trials[] = {
@@ -29,10 +29,10 @@ static const struct trial {
     {"page-faults", TOUCH_PAGES, 1000, 0.998, 1.005, "1,000"},
 };
 
-typedef struct material {
+typedef struct work_memory {
     char *memory;
     size_t size;
-} material;
+} work_memory;
 
 /* Sattolo's shuffle makes a single cycle, in an order that no prefetcher can guess. */
 static void link_at_random(char *memory)
@@ -49,11 +49,11 @@ static void link_at_random(char *memory)
     }
 }
 
-static bool prepare(const struct trial *t, material *m)
+static bool prepare(const struct trial *t, work_memory *m)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     m->size = t->work == FOLLOW_CHAIN  ? (size_t)LINK_COUNT * LINK_SPACING
-              : t->work == TOUCH_PAGES ? t->turns * page
+              : t->work == TOUCH_PAGES ? t->iterations * page
                                        : page;
     m->memory = mmap(NULL, m->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (m->memory == MAP_FAILED)
@@ -69,15 +69,15 @@ static bool prepare(const struct trial *t, material *m)
 
 /* A sanitizer's bookkeeping would add faults of its own. */
 __attribute__((no_sanitize("address", "thread"))) static void do_work(const struct trial *t,
-                                                                      const material *m)
+                                                                      const work_memory *m)
 {
     if (t->work == COUNT_DOWN)
-        loop_count_down(t->turns);
+        loop_count_down(t->iterations);
     else if (t->work == BRANCH_AT_RANDOM)
-        loop_branch_at_random(t->turns);
+        loop_branch_at_random(t->iterations);
     else if (t->work == FOLLOW_CHAIN)
-        loop_follow_chain((void *)m->memory, t->turns);
-    for (size_t at = 0; t->work == TOUCH_PAGES && at < m->size; at += m->size / t->turns)
+        loop_follow_chain((void *)m->memory, t->iterations);
+    for (size_t at = 0; t->work == TOUCH_PAGES && at < m->size; at += m->size / t->iterations)
         *(volatile char *)(m->memory + at) = 1;
 }
 
@@ -85,7 +85,7 @@ static int count_once(hwtally_counters *counters, const struct trial *t, hwtally
                       hwtally_error *err)
 {
     hwtally_snapshot before, after;
-    material m;
+    work_memory m;
     if (!prepare(t, &m))
         return hwt_fail_no_memory(err);
     hwtally_read(counters, &before);
@@ -98,7 +98,7 @@ static int count_once(hwtally_counters *counters, const struct trial *t, hwtally
     return code;
 }
 
-/* Noise only ever adds, so the lowest count is the truest. */
+/* Noise only adds to a count, so the lowest of several tries is the most accurate. */
 static int count_lowest(hwtally_counters *counters, const struct trial *t, uint64_t *lowest,
                         hwtally_error *err)
 {
@@ -133,17 +133,18 @@ static void run_trial(findings *results, const struct trial *t)
     hwtally_error err;
     uint64_t count;
     if (start(&counters, t, &err)) {
-        find(results, VERDICT_NOT_AVAILABLE, t->event, err.remedy, "%s",
-             hwt_cause_without(&err, t->event));
+        add_finding(results, VERDICT_NOT_AVAILABLE, t->event, err.remedy, "%s",
+                    hwt_cause_without(&err, t->event));
     } else if (count_lowest(counters, t, &count, &err)) {
-        find(results, VERDICT_FAIL, t->event, err.remedy, "%s", err.cause);
+        add_finding(results, VERDICT_FAIL, t->event, err.remedy, "%s", err.cause);
     } else {
-        double each = (double)count / (double)t->turns;
+        double each = (double)count / (double)t->iterations;
         bool is_right = each >= t->lowest && each <= t->highest;
-        find(results, is_right ? VERDICT_PASS : VERDICT_FAIL, t->event,
-             is_right ? NULL
-                      : "report this, with the output of `hwtally doctor --selftest --json -`",
-             "counted %s; expected %s", hwt_whole_quantity(count).number, t->expected);
+        add_finding(results, is_right ? VERDICT_PASS : VERDICT_FAIL, t->event,
+                    is_right
+                        ? NULL
+                        : "report this, with the output of `hwtally doctor --selftest --json -`",
+                    "counted %s; expected %s", hwt_whole_quantity(count).number, t->expected);
     }
     hwtally_close(counters);
 }

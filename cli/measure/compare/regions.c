@@ -53,7 +53,9 @@ static bool same_path(const hwt_strings *a, const hwt_strings *b)
     return a->count == b->count;
 }
 
-/* Two builds mostly have their regions in one order, so the search starts at the same place. */
+/*
+ * Finds of's region at index in another variant. Orders mostly agree, so the search starts there.
+ */
 static const hwt_measurement *find_like(const variant *in, const variant *of, size_t index)
 {
     for (size_t i = 0; i < in->regions.count; i++) {

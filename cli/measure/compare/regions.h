@@ -1,17 +1,17 @@
-/* compare --regions: the contenders' regions, matched by path. */
+/* compare --regions: the variants' regions, matched by path. */
 #ifndef CLI_MEASURE_COMPARE_REGIONS_H
 #define CLI_MEASURE_COMPARE_REGIONS_H
 
 #include "measure/compare/variants.h"
 #include "results/compare.h"
 
-/* Fills in the contender's regions, once its series has finished. */
+/* Fills in one->regions, once the variant's series has finished. */
 void regions_gather(variant *one, hwt_results *results);
 
-/* Appends them to the results, with the contender's name before each path. */
+/* Appends the variant's regions to the results, with its name before each path. */
 void regions_save(const variant *one, hwt_results *results);
 
-/* Compares those that both have, and warns of the rest. */
+/* Compares the regions that both variants have, and warns of the rest. */
 void regions_compare(const variant *baseline, const variant *candidate, hwt_comparing how,
                      hwt_results *results);
 

@@ -14,7 +14,7 @@
 
 enum { FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
 #define DEFAULT_BUDGET_NS UINT64_C(5000000000)
-#define STRETCHED_BUDGET_NS UINT64_C(60000000000)
+#define EXTENDED_BUDGET_NS UINT64_C(60000000000)
 
 static int run_helper(pairing *c, program *helper, const char *option, hwtally_error *err)
 {
@@ -113,20 +113,20 @@ static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_erro
         if (code || signals_stop_request())
             break;
         int status = c->runner.end.exit_status;
-        bool is_fine = status == 0 || (status == one->result.ok_status && !c->runner.end.signal);
-        if (!is_fine || c->runner.timed_out)
+        bool succeeded = status == 0 || (status == one->result.ok_status && !c->runner.end.signal);
+        if (!succeeded || c->runner.timed_out)
             note_failure(c, one);
-        one->round_status = one->round_status && is_fine ? one->round_status : status;
+        one->round_status = one->round_status && succeeded ? one->round_status : status;
         series_note_pass(&one->series);
-        /* The simulator can complete only the latest run's regions, so these cannot wait. */
+        /* The simulator keeps only the latest run's counts, so the regions are collected now. */
         if (c->runner.subject.has_regions && c->planned_rounds)
             collector_take_run(&one->collector, c->runner.meter);
     }
     return code;
 }
 
-/* With nothing left to compare, more rounds would be wasted. */
-static bool goes_on(const pairing *c)
+/* Returns false after a stop request, or once failures have left no pair to compare. */
+static bool should_continue(const pairing *c)
 {
     bool has_pair = false;
     for (size_t i = 0; i < c->variants.count; i++) {
@@ -137,7 +137,7 @@ static bool goes_on(const pairing *c)
     return has_pair && !signals_stop_request();
 }
 
-/* The number is fixed before any measured run, so nothing that they show can end them early. */
+/* The number of rounds is fixed before any measured run, so the results cannot bias it. */
 static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
 {
     const run_options *given = &c->given;
@@ -147,8 +147,8 @@ static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
     uint64_t budget = given->budget_ns ? given->budget_ns : DEFAULT_BUDGET_NS;
     uint64_t rounds = budget / (round_ns + 1);
     if (!given->budget_ns && rounds < FEWEST_PAIRS)
-        rounds = STRETCHED_BUDGET_NS / round_ns < FEWEST_PAIRS ? STRETCHED_BUDGET_NS / round_ns
-                                                               : FEWEST_PAIRS;
+        rounds = EXTENDED_BUDGET_NS / round_ns < FEWEST_PAIRS ? EXTENDED_BUDGET_NS / round_ns
+                                                              : FEWEST_PAIRS;
     if (!given->budget_ns && rounds > MOST_DEFAULT_PAIRS)
         rounds = MOST_DEFAULT_PAIRS;
     return rounds < 2 ? 1 : rounds > MAX_RUNS ? MAX_RUNS : rounds - rounds % 2;
@@ -163,8 +163,8 @@ static int warm_up(pairing *c, uint64_t *round_ns, hwtally_error *err)
     uint64_t rounds = given->has_warmup ? given->warmup_runs : !is_simulated;
     int code = HWTALLY_OK;
     *round_ns = UINT64_MAX / MAX_EVENTS;
-    for (uint64_t round = 0; (round < rounds || (round == 0 && needs_pilot)) && !code && goes_on(c);
-         round++) {
+    for (uint64_t round = 0;
+         (round < rounds || (round == 0 && needs_pilot)) && !code && should_continue(c); round++) {
         uint64_t start = hwt_os_now();
         for (size_t i = 0; i < c->variants.count && !code; i++)
             code = run_variant(c, &c->variants.items[i], 1, err);
@@ -182,7 +182,8 @@ static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
     int code = warm_up(c, &round_ns, err);
     c->planned_rounds = rounds_within_budget(c, round_ns * c->schedule.pass_count);
     c->bar = progress_begin();
-    for (; c->finished_rounds < c->planned_rounds && !code && goes_on(c); c->finished_rounds++) {
+    for (; c->finished_rounds < c->planned_rounds && !code && should_continue(c);
+         c->finished_rounds++) {
         progress_draw(&c->bar, c->finished_rounds, c->planned_rounds);
         hwt_balanced_order(order, c->variants.count, c->finished_rounds, &random_state);
         for (size_t i = 0; i < c->variants.count && !code; i++)

@@ -1,4 +1,4 @@
-/* Running the contenders: set-up, warm-up, rounds in balanced random order, clean-up. */
+/* Running the variants: set-up, warm-up, rounds in balanced random order, clean-up. */
 #ifndef CLI_MEASURE_COMPARE_ROUNDS_H
 #define CLI_MEASURE_COMPARE_ROUNDS_H
 
@@ -19,14 +19,14 @@ typedef struct pairing {
     schedule schedule;
     runner runner;
     variants variants;
-    hwt_results results;     /* its arena holds the contenders too */
+    hwt_results results;     /* its arena holds the variants too */
     uint64_t planned_rounds; /* 0 during the warm-up */
     uint64_t finished_rounds;
-    bool has_failure; /* that was not tolerated */
+    bool has_failure; /* a run failed, and ignore_failure is not set */
     progress bar;
 } pairing;
 
-/* Rounds that finished before an error or a signal are kept in each contender's series. */
+/* Rounds that finished before an error or a signal are kept in each variant's series. */
 int pairing_run(pairing *c, hwtally_error *err);
 
 #endif

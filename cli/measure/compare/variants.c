@@ -66,14 +66,14 @@ static int parse_scan(scan *s, const char *text, hwt_arena *arena, hwtally_error
                                   : HWTALLY_OK;
 }
 
-typedef struct maker {
+typedef struct variant_builder {
     const variant_options *given;
     hwt_arena *arena;
     scan scan;
-    const char *value; /* of the scan, at present */
-} maker;
+    const char *value; /* the scan's current value */
+} variant_builder;
 
-static const char *filled(const maker *m, const char *text, bool is_for_shell)
+static const char *filled(const variant_builder *m, const char *text, bool is_for_shell)
 {
     if (!m->scan.name)
         return text;
@@ -82,8 +82,8 @@ static const char *filled(const maker *m, const char *text, bool is_for_shell)
     return result ? result : text;
 }
 
-/* A value goes in after the splitting, so that it stays one piece of text. */
-static int make_program(const maker *m, program *p, const char *line, bool uses_shell,
+/* The scan's value is substituted after the splitting, so that it stays within one word. */
+static int make_program(const variant_builder *m, program *p, const char *line, bool uses_shell,
                         hwtally_error *err)
 {
     *p = (program){.input_path = "/dev/null", .discards_output = !m->given->show_output};
@@ -101,7 +101,7 @@ static int make_program(const maker *m, program *p, const char *line, bool uses_
     return code;
 }
 
-/* One serves every command; several go with the commands in order. */
+/* Returns the list's entry for that command: a single entry serves all. NULL if there is none. */
 static const char *pick(const hwt_strings *list, size_t command_index)
 {
     return list->count == 0 ? NULL : list->items[list->count == 1 ? 0 : command_index];
@@ -115,7 +115,7 @@ static bool is_taken(const variants *all, const char *name)
     return false;
 }
 
-static const char *unique_name(const maker *m, const variants *all, const char *name)
+static const char *unique_name(const variant_builder *m, const variants *all, const char *name)
 {
     size_t size = strlen(name) + 16, copies = 1;
     char *unique = hwt_arena_array(m->arena, size, 1);
@@ -127,7 +127,7 @@ static const char *unique_name(const maker *m, const variants *all, const char *
     return unique;
 }
 
-static const char *name_for(const maker *m, size_t index)
+static const char *name_for(const variant_builder *m, size_t index)
 {
     const variant_options *given = m->given;
     const char *pattern =
@@ -142,7 +142,7 @@ static const char *name_for(const maker *m, size_t index)
     return longer ? longer : name;
 }
 
-static int add_variant(const maker *m, variants *all, size_t index, hwtally_error *err)
+static int add_variant(const variant_builder *m, variants *all, size_t index, hwtally_error *err)
 {
     const variant_options *given = m->given;
     variant *c = &all->items[all->count];
@@ -156,7 +156,7 @@ static int add_variant(const maker *m, variants *all, size_t index, hwtally_erro
     all->count++;
     int code = make_program(m, &c->program, given->commands.items[index], given->shell, err);
     c->program.input_path = given->input_path ? filled(m, given->input_path, false) : "/dev/null";
-    /* These are not measured, so they always get a shell. */
+    /* The helpers are not measured, so they always get a shell. */
     if (!code)
         code = make_program(m, &c->setup, pick(&given->setups, index), true, err);
     if (!code)
@@ -185,7 +185,7 @@ static int check_counts(const variant_options *given, const scan *s, hwtally_err
     return HWTALLY_OK;
 }
 
-static bool is_scan_used(const maker *m)
+static bool is_scan_used(const variant_builder *m)
 {
     const variant_options *given = m->given;
     const char *input = given->input_path;
@@ -203,7 +203,7 @@ static bool is_scan_used(const maker *m)
 
 int variants_make(variants *all, const variant_options *given, hwt_arena *arena, hwtally_error *err)
 {
-    maker m = {.given = given, .arena = arena};
+    variant_builder m = {.given = given, .arena = arena};
     int code = given->scan ? parse_scan(&m.scan, given->scan, arena, err) : HWTALLY_OK;
     if (!code)
         code = check_counts(given, &m.scan, err);

@@ -1,11 +1,11 @@
-/* The commands of a comparison: each one typed, at each value of the scan. */
+/* The variants of a comparison: each command, at each value of the scan. */
 #ifndef CLI_MEASURE_COMPARE_VARIANTS_H
 #define CLI_MEASURE_COMPARE_VARIANTS_H
 
 #include "measure/collector.h"
 #include "measure/series.h"
 
-/* Each list of helpers is empty, or has one for all commands or one for each. */
+/* setups, prepares and cleanups each hold no command, one for all commands, or one for each. */
 typedef struct variant_options {
     hwt_strings commands, names, setups, prepares, cleanups;
     const char *scan, *input_path; /* or NULL */
@@ -15,9 +15,9 @@ typedef struct variant_options {
 typedef struct variant {
     const char *name;
     hwt_strings parameters;
-    size_t baseline; /* the index of the one that it is compared with; its own for a baseline */
+    size_t baseline; /* the index of the variant that it is compared with; its own for a baseline */
     program program;
-    program setup, prepare, cleanup; /* with no path if there is none */
+    program setup, prepare, cleanup; /* with no arguments if there is none */
     bool is_set_up;
 
     series series;
@@ -26,7 +26,7 @@ typedef struct variant {
     hwt_measurements regions;
     bool is_in_round;
     int round_status;  /* of the round under way */
-    const char *fault; /* why it gets no ratio, or NULL */
+    const char *fault; /* why the variant cannot be compared, or NULL */
 } variant;
 
 typedef struct variants {
@@ -34,7 +34,7 @@ typedef struct variants {
     size_t count;
 } variants;
 
-/* Programs are not looked for until the set-up, which may be what builds them, has run. */
+/* Builds the variants in arena. Programs are looked up later, since the set-up may build them. */
 int variants_make(variants *all, const variant_options *given, hwt_arena *arena,
                   hwtally_error *err);
 

@@ -25,7 +25,7 @@ static void warn_of_outliers(hwt_arena *arena, hwt_measurement *m, const hwt_tal
             m->name, low, count, low == 1 ? "is an outlier," : "are outliers,", tally->name,
             hwt_brief_quantity(runs[0], tally->unit).number,
             hwt_brief_quantity(median, tally->unit).number);
-    /* A few slow runs in hundreds are any machine's lot, and the rank test shrugs them off. */
+    /* A few slow runs in hundreds are normal, and hardly affect the rank test. */
     if (high && 20 * high >= count)
         hwt_warn(
             arena, m,
@@ -72,7 +72,7 @@ static void warn_of_slower_cores(hwt_arena *arena, hwt_measurement *m)
 void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement)
 {
     warn_of_slower_cores(arena, measurement);
-    const hwt_tally *tally = hwt_leading_tally(measurement);
+    const hwt_tally *tally = hwt_primary_tally(measurement);
     double *runs = tally ? calloc(tally->run_count + 1, 2 * sizeof *runs) : NULL;
     if (!runs)
         return;

@@ -1,4 +1,4 @@
-/* What in a command's runs should make one doubt them. */
+/* Warnings that a command's runs may be unreliable. */
 #ifndef CLI_MEASURE_COMPARE_WARNINGS_H
 #define CLI_MEASURE_COMPARE_WARNINGS_H
 

@@ -34,14 +34,14 @@ bool kernel_reports_exits(void)
                                    .exclude_hv = 1};
     char online[HWT_CPU_LIST_SIZE];
     hwt_online_cpus(online);
-    anchors own = {0};
+    swap_guard own = {0};
     ring_buffer ring = {0};
     int fd = hwt_os_perf_open(&attr, 0, hwt_cpu_list_next(online, 0), -1);
-    bool reports = fd >= 0 && !anchors_drop_on(&own, 0, &(hwt_perf_plan){0}, NULL) &&
+    bool reports = fd >= 0 && !swap_guard_open(&own, 0, &(hwt_perf_plan){0}, NULL) &&
                    !ring_map(&ring, fd, (size_t)sysconf(_SC_PAGESIZE), NULL) &&
                    child_is_reported(&ring);
     ring_unmap(&ring);
-    anchors_lift(&own);
+    swap_guard_close(&own);
     if (fd >= 0)
         hwt_os_perf_close(fd);
     return reports;

@@ -5,7 +5,7 @@
 
 /*
  * Whether the kernel reports a thread's counts as it exits. Many, 6.1 among them, accept the
- * request and send nothing, and vendors backport the fix, so only a trial tells.
+ * request and send nothing, and vendors backport the fix, so this forks a child to find out.
  */
 bool kernel_reports_exits(void);
 

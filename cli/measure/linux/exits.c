@@ -8,8 +8,8 @@
 enum { RING_BYTES_PER_CPU = 256 << 10, LARGEST_RING = 32 << 10 };
 
 /*
- * A ring is safe for one writer at a time. The kernel reports exits under a lock for each event, so
- * each event has a ring of its own. Names are reported by the CPU that sees them.
+ * One ring of records. A ring is safe for one writer at a time. The kernel writes exits under a
+ * lock for each event, so each event has a ring of its own. Names have a ring for each CPU.
  */
 typedef struct exit_feed {
     exit_log *log;
@@ -90,7 +90,7 @@ int exit_log_open(exit_log *log, const hwt_perf_set *set, hwtally_error *err)
     return code;
 }
 
-/* The copies' clocks are read one after another, so a thousandth of the time is no real loss. */
+/* The CPUs' clocks are read one after another, so a gap of up to 0.1% is not multiplexing. */
 void exit_log_merge_cpus(const exit_log *log, uint64_t *words)
 {
     for (size_t g = 0; log->copies && g < log->plan->group_count; g++) {
@@ -160,7 +160,7 @@ static void note_record(const struct perf_event_header *record, void *context)
     }
 }
 
-/* A thread that has gone, or for which there are no descriptors, is left with no counts. */
+/* A thread that has ended, or for which there are no descriptors, gets no counts. */
 static void start_following(exit_log *log, exited_thread *thread)
 {
     thread->was_tried = true;
@@ -184,7 +184,7 @@ static void follow_threads(exit_log *log)
 {
     for (size_t i = 0; i < log->thread_count; i++) {
         exited_thread *thread = &log->threads[i];
-        /* The launcher's child is doing our work until its exec, which names it. */
+        /* The launcher's child runs hwtally's code until its exec, which gives it a name. */
         bool is_the_commands = thread->creator != log->launcher || *thread->name;
         if (thread->has_exited)
             stop_following(log, thread);

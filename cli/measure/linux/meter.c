@@ -12,10 +12,10 @@
 
 enum { POLL_NS = 10000000, EXIT_POLL_NS = 2000000, SLACK_NS = 20000000 };
 
-/* Events that are taken off at the exec still run for a few microseconds. */
+/* Events that the kernel removes at the exec have still run for a few microseconds. */
 enum { SHORTEST_RUN_NS = 20000 };
 
-/* Each is by target, then by word; the sum over all targets comes last. */
+/* The readings kept. Each has a row of words for each target, and then a row for their sum. */
 enum { AT_BEGIN, AT_PREVIOUS_TAKE, AT_TAKE, READING_COUNT };
 
 typedef struct linux_meter {
@@ -24,9 +24,9 @@ typedef struct linux_meter {
     hwt_perf_plan *plans; /* by pass */
     size_t plan_count;
 
-    hwt_perf_set set; /* of the pass in hand */
-    pid_t launcher;   /* that a command's events are open on */
-    anchors anchors;
+    hwt_perf_set set; /* of the current pass */
+    pid_t launcher;   /* the pid that a command's events are open on */
+    swap_guard swap_guard;
     exit_log exits;
     size_t row_count; /* in a reading */
     uint64_t *readings[READING_COUNT];
@@ -49,7 +49,7 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
                                    : "wall-time,task-clock," SCHEDULING "peak-rss," COUNTS;
 }
 
-/* The kernel drops our events with their descriptors. */
+/* Nothing to do: the kernel removes the events when their descriptors close. */
 void meter_restore_machine(void)
 {
 }
@@ -112,14 +112,14 @@ static int open_on_cpus(linux_meter *m, pid_t thread, hwtally_error *err)
 static int open_on_launcher(linux_meter *m, hwtally_error *err)
 {
     m->launcher = launcher_pid();
-    int code = anchors_drop_on(&m->anchors, m->launcher, m->set.plan, err);
+    int code = swap_guard_open(&m->swap_guard, m->launcher, m->set.plan, err);
     if (!code)
         code = m->set.plan->style.reports_exits ? open_on_cpus(m, m->launcher, err)
                                                 : hwt_perf_set_add(&m->set, m->launcher, -1, err);
     return code || !logs_exits(m) ? code : exit_log_open(&m->exits, &m->set, err);
 }
 
-static int make_room(linux_meter *m, hwtally_error *err)
+static int allocate_readings(linux_meter *m, hwtally_error *err)
 {
     size_t parts = m->subject.in_parts && !logs_exits(m) ? m->set.target_count : 0;
     m->row_count = parts + 1;
@@ -158,7 +158,7 @@ static int open_set(linux_meter *m, const hwt_perf_plan *plan, hwtally_error *er
     else
         code = open_on_cpus(m, -1, err);
     if (!code)
-        code = make_room(m, err);
+        code = allocate_readings(m, err);
     return code || m->subject.kind == SUBJECT_COMMAND ? code : hwt_perf_set_enable(&m->set, err);
 }
 
@@ -180,7 +180,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     bool is_open = m->set.plan == &m->plans[pass] && !logs_exits(m) &&
                    (!is_command || m->launcher == launcher_pid());
     int code = is_open ? HWTALLY_OK : open_set(m, &m->plans[pass], err);
-    /* Between a command's runs, an unmeasured program may have moved its events. */
+    /* Between a command's runs, an unmeasured program may have added to the counts. */
     if (!code && (!is_command || is_open))
         code = read_set(m, AT_TAKE, err);
     if (code)
@@ -214,23 +214,26 @@ static void lower_status(linux_meter *m, uint32_t status, const char *reason, co
     m->remedy = remedy;
 }
 
-/* The kernel's work at an exec and an exit is not all watched, so its time gets more allowance. */
-static bool used_more_than(uint64_t watched, const hwt_os_usage *usage)
+/*
+ * Whether usage far exceeds the events' enabled time. Some of the kernel's work at an exec and an
+ * exit is never counted, so system time gets a wider margin.
+ */
+static bool used_more_than(uint64_t enabled_ns, const hwt_os_usage *usage)
 {
-    return usage->user_ns > watched + watched / 2 + SLACK_NS ||
-           usage->user_ns + usage->system_ns > 3 * watched + SLACK_NS;
+    return usage->user_ns > enabled_ns + enabled_ns / 2 + SLACK_NS ||
+           usage->user_ns + usage->system_ns > 3 * enabled_ns + SLACK_NS;
 }
 
 /*
- * The kernel takes our events off a process that gains privileges, and does not say so. end is NULL
- * in the middle of a run.
+ * The kernel silently removes the events from a process that gains privileges. end is NULL in the
+ * middle of a run.
  */
 static void check_coverage(linux_meter *m, const program *p, const run_end *end)
 {
     static const char remedy[] = "run hwtally with sudo and --keep-root";
-    uint64_t watched = enabled_between(m->set.plan, row_of(m, AT_BEGIN, WHOLE_SUBJECT),
-                                       row_of(m, AT_TAKE, WHOLE_SUBJECT));
-    if (p->changes_identity || watched < SHORTEST_RUN_NS)
+    uint64_t enabled_ns = enabled_between(m->set.plan, row_of(m, AT_BEGIN, WHOLE_SUBJECT),
+                                          row_of(m, AT_TAKE, WHOLE_SUBJECT));
+    if (p->changes_identity || enabled_ns < SHORTEST_RUN_NS)
         lower_status(
             m, HWTALLY_UNAVAILABLE,
             p->changes_identity || end
@@ -240,7 +243,7 @@ static void check_coverage(linux_meter *m, const program *p, const run_end *end)
             remedy);
     else if (!end)
         return;
-    else if (used_more_than(watched, &end->usage))
+    else if (used_more_than(enabled_ns, &end->usage))
         lower_status(m, HWTALLY_PARTIAL,
                      "much of the command went uncounted, as a set-uid program does", remedy);
     else if (end->left_processes)
@@ -356,7 +359,7 @@ static void close_meter(meter *base)
 {
     linux_meter *m = (linux_meter *)base;
     close_set(m);
-    anchors_lift(&m->anchors);
+    swap_guard_close(&m->swap_guard);
     for (size_t i = 0; i < m->plan_count; i++)
         hwt_perf_plan_free(&m->plans[i]);
     free(m->plans);

@@ -35,21 +35,21 @@ bool ring_drain(ring_buffer *ring, record_visitor *visit, void *context)
     uint64_t joined[(UINT16_MAX + 1) / sizeof(uint64_t)];
     uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
     uint64_t tail = ring->control->data_tail;
-    bool is_sound = head - tail <= ring->size && (head | tail) % 8 == 0;
-    while (tail != head && is_sound) {
+    bool is_valid = head - tail <= ring->size && (head | tail) % 8 == 0;
+    while (tail != head && is_valid) {
         size_t at = tail & (ring->size - 1), room = ring->size - at;
         const struct perf_event_header *record = (const void *)(ring->data + at);
         size_t size = record->size;
-        is_sound = size >= sizeof *record && size % 8 == 0 && size <= head - tail;
-        if (is_sound && size > room) {
+        is_valid = size >= sizeof *record && size % 8 == 0 && size <= head - tail;
+        if (is_valid && size > room) {
             memcpy(joined, record, room);
             memcpy((unsigned char *)joined + room, ring->data, size - room);
             record = (const void *)joined;
         }
-        if (is_sound)
+        if (is_valid)
             visit(record, context);
         tail += size;
     }
     __atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
-    return is_sound;
+    return is_valid;
 }

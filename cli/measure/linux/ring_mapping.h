@@ -10,7 +10,7 @@ size_t hwt_os_page_size(void);
 int hwt_os_ring_map(int fd, size_t size, void **mapping);
 void hwt_os_ring_unmap(void *mapping, size_t size);
 
-/* Sends an event's records to the ring of another. */
+/* Sends the records of the event fd to the ring of ring_fd. */
 int hwt_os_ring_share(int fd, int ring_fd);
 
 #endif

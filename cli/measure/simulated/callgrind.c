@@ -1,6 +1,6 @@
 /*
  * Every process writes to the one pipe, so the bodies of dumps get mixed up. Only their headers are
- * read. Each is at the start of a write, and so nearly always whole; one that is not is noticed,
+ * read. Each is at the start of a write, and so nearly always whole; a broken one is detected,
  * because its lines must follow each other in a set order.
  */
 #include "measure/simulated/callgrind.h"
@@ -145,10 +145,10 @@ static void read_log_line(callgrind_reader *r, const char *line)
     if (after(message, "Command: "))
         r->programs++;
     message = message ? message : line;
-    bool is_complaint = hwt_skip_prefix_fold(message, "valgrind: ") ||
-                        after(message, "Callgrind: ") || after(message, "Error: ");
-    if (is_complaint && !*r->complaint)
-        hwt_printable(r->complaint, sizeof r->complaint, strchr(message, ' ') + 1);
+    bool is_error = hwt_skip_prefix_fold(message, "valgrind: ") || after(message, "Callgrind: ") ||
+                    after(message, "Error: ");
+    if (is_error && !*r->first_error)
+        hwt_printable(r->first_error, sizeof r->first_error, strchr(message, ' ') + 1);
 }
 
 static void split(callgrind_reader *r, line_buffer *line, const char *bytes, size_t size,

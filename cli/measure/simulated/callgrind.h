@@ -77,10 +77,10 @@ typedef struct callgrind_reader {
     void (*on_dump)(void *context, const dump *d);
     void *context;
 
-    char creator[48];    /* such as "callgrind-3.19.0" */
-    char complaint[200]; /* the first sign in the log that Valgrind could not go on */
-    uint64_t programs;   /* that Valgrind started, by the log */
-    bool is_damaged;     /* a dump was lost */
+    char creator[48];      /* such as "callgrind-3.19.0" */
+    char first_error[200]; /* the first error in Valgrind's log */
+    uint64_t programs;     /* how many Valgrind started, by its log */
+    bool is_damaged;       /* a dump was lost */
 
     line_buffer dump_line, log_line;
     int step;
@@ -91,6 +91,8 @@ typedef struct callgrind_reader {
 
 void callgrind_read_dumps(callgrind_reader *r, const char *bytes, size_t size);
 void callgrind_read_log(callgrind_reader *r, const char *bytes, size_t size);
+
+/* Call this at the end of the input. It sets is_damaged if a dump is incomplete. */
 void callgrind_finish(callgrind_reader *r);
 
 #endif

@@ -1,6 +1,6 @@
 #include "measure/simulated/events.h"
 
-/* The library has no such back end, so this is none of its numbers. */
+/* Differs from every HWTALLY_BACKEND_*, since the library has no such back end. */
 enum { BACKEND_SIMULATOR = 256 };
 
 #define COST(name) (1U << COST_##name)
@@ -20,7 +20,7 @@ static const unsigned costs_of[HWT_PORTABLE_END] = {
     [HWT_CACHE_MISSES] = COST(ILMR) | COST(DLMR) | COST(DLMW),
 };
 
-/* Only the library knows the machine's own names. Opening programs no counter. */
+/* Fails for a misspelt name. Only hwtally_open knows native names, and it programs no counter. */
 static int check_name(hwt_event *event, const hwtally_options *options, hwtally_error *err)
 {
     hwtally_counters *counters = NULL;

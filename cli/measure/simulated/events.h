@@ -8,7 +8,7 @@
 int simulated_events_take(hwt_event_list *events, const hwtally_options *options, valgrind *v,
                           hwtally_error *err);
 
-/* Unavailable for an event that was left. */
+/* Returns the event's simulated count; unavailable if simulated_events_take left the event. */
 hwtally_value simulated_value(const hwt_event *event, const costs *counted);
 
 #endif

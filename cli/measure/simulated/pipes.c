@@ -12,9 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CAPACITY = 1 << 20, LONGEST_NAP_MS = 20 };
+enum { CAPACITY = 1 << 20, POLL_MS = 20 };
 
-/* It reads no more than the pipe holds, so that a process left running cannot keep it here. */
+/* Reads at most one pipe's worth, so that a process left running cannot keep this loop going. */
 static void drain(pipes *p, size_t which)
 {
     char bytes[1 << 15];
@@ -31,7 +31,7 @@ static void *keep_empty(void *context)
     pipes *p = context;
     for (bool is_last = false; !is_last;) {
         struct pollfd fds[] = {{p->fds[PIPE_DUMPS], POLLIN, 0}, {p->fds[PIPE_LOG], POLLIN, 0}};
-        poll(fds, PIPE_COUNT, LONGEST_NAP_MS);
+        poll(fds, PIPE_COUNT, POLL_MS);
         is_last = p->is_closing;
         for (size_t i = 0; i < PIPE_COUNT; i++)
             drain(p, i);
@@ -40,7 +40,7 @@ static void *keep_empty(void *context)
     return NULL;
 }
 
-/* Each run has a new folder, out of the reach of what an earlier one left running. */
+/* Each run has a new folder, which processes left by an earlier run do not know. */
 static int make_pipes(pipes *p)
 {
     static const char *const names[] = {[PIPE_DUMPS] = "dumps", [PIPE_LOG] = "log"};
@@ -50,7 +50,7 @@ static int make_pipes(pipes *p)
     hwt_copy(p->folder, sizeof p->folder, folder);
     for (size_t i = 0; i < PIPE_COUNT; i++) {
         hwt_format(p->paths[i], sizeof p->paths[i], "%s/%s", folder, names[i]);
-        /* Being a writer too, we see no end of file between two dumps. */
+        /* Opening for writing too avoids an end of file between two dumps. */
         if (mkfifo(p->paths[i], 0600) < 0 ||
             (p->fds[i] = open(p->paths[i], O_RDWR | O_NONBLOCK | O_CLOEXEC)) < 0)
             return errno;
@@ -62,7 +62,7 @@ static int make_pipes(pipes *p)
     return 0;
 }
 
-/* Signals are for the main thread. */
+/* The thread blocks all signals, so that the main thread gets them. */
 static int start_thread(pipes *p)
 {
     sigset_t all, before;
@@ -94,7 +94,7 @@ void pipes_close(pipes *p)
 {
     if (!*p->folder)
         return;
-    /* First, since a process that opened a pipe with no reader would wait for ever. */
+    /* Unlink first, since a process that opened a pipe with no reader would wait for ever. */
     invoker_become();
     for (size_t i = 0; i < PIPE_COUNT; i++)
         unlink(p->paths[i]);

@@ -13,7 +13,7 @@
 
 enum { PIPE_DUMPS, PIPE_LOG, PIPE_COUNT };
 
-/* A zeroed one is closed. */
+/* Zeroed pipes are closed. */
 typedef struct pipes {
     char folder[32], paths[PIPE_COUNT][48];
     int fds[PIPE_COUNT];
@@ -23,10 +23,10 @@ typedef struct pipes {
     _Atomic bool is_closing;
 } pipes;
 
-/* The reader belongs to the thread until the pipes are closed. */
+/* Starts the thread. Only that thread may use reader until pipes_close returns. */
 int pipes_open(pipes *p, callgrind_reader *reader, hwtally_error *err);
 
-/* Reads what is left first. */
+/* Reads what is left in the pipes, and removes them. Accepts closed pipes. */
 void pipes_close(pipes *p);
 
 #endif

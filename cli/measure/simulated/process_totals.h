@@ -1,4 +1,7 @@
-/* Adding up the dumps of one run, so that each process and each stretch of a region counts once. */
+/*
+ * Adding up the dumps of one run, so that each process, and each interval between marks, counts
+ * once.
+ */
 #ifndef CLI_MEASURE_SIMULATED_PROCESS_TOTALS_H
 #define CLI_MEASURE_SIMULATED_PROCESS_TOTALS_H
 
@@ -8,36 +11,36 @@
 
 /* What one thread did in one region, outside the regions inside it. */
 typedef struct region_cost {
-    uint64_t pid, thread, region; /* pid is 0 once that process has made way for another */
+    uint64_t pid, thread, region; /* pid becomes 0 once the process execs or its pid is reused */
     costs sum, latest;
 } region_cost;
 
 /* Why the total is only a lower bound. */
 typedef enum dump_gap { GAP_NONE, GAP_UNSEEN_CALL, GAP_NO_END, GAP_THREADS } dump_gap;
 
-/* A zeroed one is empty. */
+/* Zeroed process_totals are empty. */
 typedef struct process_totals {
     costs total;
     uint64_t dump_count;
     region_cost *regions;
     size_t region_count;
 
-    struct lineage *lineages;
-    size_t lineage_count;
-    costs *carries;
-    size_t carry_count;
-    hwt_map region_by_key, carry_by_key, fork_points;
+    struct process_image *images;
+    size_t image_count;
+    costs *pending_costs;
+    size_t pending_count;
+    hwt_map region_by_key, pending_by_key, fork_points;
     uint64_t by_trigger[DUMP_BEFORE_SPAWN + 1], programs, children;
     dump_gap gap;
-    hwt_arena arena; /* failed, if memory ran out */
+    hwt_arena arena; /* arena.failed is set if memory ran out */
 } process_totals;
 
-/* The context is the account. */
+/* A callgrind_reader's on_dump; context is the process_totals. */
 void process_totals_add(void *context, const dump *d);
 
-/* programs is how many Valgrind says that it started. */
-dump_gap process_totals_find_gap(const process_totals *a, uint64_t programs);
+/* Returns why the total is incomplete, or GAP_NONE. programs is the callgrind_reader's count. */
+dump_gap process_totals_find_gap(const process_totals *totals, uint64_t programs);
 
-void process_totals_free(process_totals *a);
+void process_totals_free(process_totals *totals);
 
 #endif

@@ -13,14 +13,14 @@ typedef struct simulator {
     char description[128];
     hwt_arena arena;
 
-    /* Of the latest run. */
+    /* The rest describes the latest run. */
     pipes pipes;
     callgrind_reader reader;
     process_totals process_totals;
     program wrapped;
     hwt_arena words;
-    hwtally_error damage; /* why nothing is complete */
-    hwtally_error gap;    /* why the total is not */
+    hwtally_error damage; /* why neither the total nor the regions are complete */
+    hwtally_error gap;    /* why the total is incomplete */
 } simulator;
 
 static void forget_run(simulator *s)
@@ -64,9 +64,9 @@ static void explain_gap(simulator *s, const run_end *end)
                  "one of Valgrind's reports was cut short, or mixed up with another");
     if (end->left_processes)
         hwt_fail(&s->gap, code, LEFT_PROCESSES_REMEDY, LEFT_PROCESSES_REASON);
-    else if (*s->reader.complaint)
+    else if (*s->reader.first_error)
         hwt_fail(&s->gap, code, "use a newer Valgrind, or build without -march=native and -g",
-                 "Valgrind could not run all of the command: %s", s->reader.complaint);
+                 "Valgrind could not run all of the command: %s", s->reader.first_error);
     else if (s->damage.code)
         s->gap = s->damage;
     else if (!s->process_totals.dump_count && !end->signal)

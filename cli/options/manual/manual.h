@@ -7,14 +7,15 @@
 void write_overview_page(FILE *out, command_list commands, const char *date);
 void write_command_page(FILE *out, const command *cmd, const char *date);
 
-/* Each writes the tables that its shell's script, in this folder, goes by. */
+/* Each writes the tables that its shell's script in this folder reads. */
 void write_bash_tables(FILE *out, command_list commands);
 void write_zsh_tables(FILE *out, command_list commands);
 void write_fish_tables(FILE *out, command_list commands);
 
 /*
- * What to offer, in a word that all three scripts know: events, event, metrics, files, pids,
- * commands, variables, nothing, or choices with | between. For operands also program and pattern.
+ * These return what to complete, as a word that all three scripts know: events, event, metrics,
+ * files, pids, commands, variables, nothing, or choices with | between. Operands may also be
+ * program or pattern.
  */
 const char *offer_for_value(const option_spec *spec);
 const char *offer_for_operands(const command *cmd);

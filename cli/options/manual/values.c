@@ -1,4 +1,4 @@
-/* What may be written after an option, or as an operand. */
+/* The values that completion offers after an option, or as an operand. */
 #include "events/portable.h"
 #include "metrics/recipes.h"
 #include "options/manual/manual.h"

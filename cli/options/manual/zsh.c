@@ -10,7 +10,7 @@ static void write_name(FILE *out, const char *name, const char *description)
     fputs("\"\n", out);
 }
 
-/* The option has either its letter or its name here. */
+/* Writes the option under its long name if is_long, and else under its letter. */
 static void write_spelling(FILE *out, const option_spec *spec, bool is_long)
 {
     fputs("      \"", out);
