@@ -1,10 +1,9 @@
 #include "formats/results_reader.h"
 
-#include "base/file.h"
 #include "formats/json_reader.h"
 #include "formats/profile_reader.h"
 #include "results/cores.h"
-#include "support/invoker.h"
+#include "support/files.h"
 
 #include <hwtally/regions.h>
 
@@ -460,11 +459,7 @@ int results_file_read(const char *path, hwt_results *results, hwtally_error *err
 {
     *results = (hwt_results){0};
     hwt_bytes text;
-    invoker_become();
-    int error = hwt_read_file(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_FILE_SIZE, &text);
-    invoker_leave();
-    if (!error)
-        error = hwt_decode_text(&text);
+    int error = file_read_text(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_FILE_SIZE, &text);
     int code;
     if (error == EFBIG)
         code = hwt_fail(err, HWTALLY_ERR_LIMIT, "measure fewer regions, threads or intervals",

@@ -1,6 +1,6 @@
 #include "measure/event_file.h"
 
-#include "base/file.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -115,9 +115,7 @@ static int parse_text(hwt_event_list *events, const char *path, const hwt_bytes 
 int event_file_read(hwt_event_list *events, const char *path, size_t limit, hwtally_error *err)
 {
     hwt_bytes text;
-    int error = hwt_read_file(path, MAX_FILE_SIZE, &text);
-    if (!error)
-        error = hwt_decode_text(&text);
+    int error = file_read_text(path, MAX_FILE_SIZE, &text);
     if (!error && strncmp(text.data, "{\\rtf", 5) == 0)
         error = EILSEQ;
     int code;

@@ -62,10 +62,8 @@ int request_read(request *r, const request_options *given, hwtally_error *err)
     int code = invoker_check_readable(given->database_path, err);
     if (!code && given->events.count == 0 && given->metrics.count == 0)
         code = hwt_event_list_parse(&r->events, given->default_events, MAX_EVENTS, err);
-    invoker_become();
     for (size_t i = 0; i < given->events.count && !code; i++)
         code = add_events(&r->events, given->events.items[i], err);
-    invoker_leave();
     r->named_count = r->events.count;
     return code || given->metrics.count == 0 ? code : add_metrics(r, given, err);
 }

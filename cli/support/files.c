@@ -10,6 +10,14 @@
 #include <string.h>
 #include <unistd.h>
 
+int file_read_text(const char *path, size_t limit, hwt_bytes *text)
+{
+    invoker_become();
+    int error = hwt_read_file(path, limit, text);
+    invoker_leave();
+    return error ? error : hwt_decode_text(text);
+}
+
 /* A file that does not exist yet is known by its folder and its name there. */
 typedef struct place {
     struct stat status;
@@ -41,24 +49,19 @@ bool outputs_collide(const char *a, const char *b)
            first.status.st_ino == second.status.st_ino && strcmp(first.name, second.name) == 0;
 }
 
-/* A descriptor that closes on exec was not handed to us, so it is one of our own. */
-static int check_file(const char *path, hwt_output_mode mode, hwtally_error *err)
-{
-    /* With something to save, a reader of the text that leaves early must not kill us first. */
-    signal(SIGPIPE, SIG_IGN);
-    int fd = hwt_output_descriptor(path);
-    if (fd >= 0 && fcntl(fd, F_GETFD) != 0)
-        return fail_usage(err, "open that descriptor for writing, or name a file",
-                          "cannot write %.400s: descriptor %d is not open", path, fd);
-    return hwt_output_check_for(path, mode, err);
-}
-
 int file_check(const char *path, hwt_output_mode mode, hwtally_error *err)
 {
     if (!path)
         return HWTALLY_OK;
+    /* With something to save, a reader of the text that leaves early must not kill us first. */
+    signal(SIGPIPE, SIG_IGN);
     invoker_become();
-    int code = check_file(path, mode, err);
+    /* A descriptor that closes on exec was not inherited, so it is one of hwtally's own. */
+    int fd = hwt_output_descriptor(path);
+    int code = fd >= 0 && fcntl(fd, F_GETFD) != 0
+                   ? fail_usage(err, "open that descriptor for writing, or name a file",
+                                "cannot write %.400s: descriptor %d is not open", path, fd)
+                   : hwt_output_check_for(path, mode, err);
     invoker_leave();
     return code;
 }
@@ -68,8 +71,7 @@ int files_check(const char *const *paths, size_t count, hwtally_error *err)
     int code = HWTALLY_OK;
     invoker_become();
     for (size_t i = 0; i < count && !code; i++) {
-        if (paths[i])
-            code = check_file(paths[i], HWT_REPLACE_WHEN_WHOLE, err);
+        code = file_check(paths[i], HWT_REPLACE_WHEN_WHOLE, err);
         for (size_t j = 0; paths[i] && j < i && !code; j++)
             if (paths[j] && outputs_collide(paths[i], paths[j]))
                 code = fail_usage(err, "give each its own file", "two outputs would go to '%.400s'",

@@ -1,9 +1,13 @@
-/* The files that a command writes. Under sudo they are written as, and belong to, the invoker. */
+/* The files that the user names. Under sudo they are opened with the invoker's rights. */
 #ifndef CLI_SUPPORT_FILES_H
 #define CLI_SUPPORT_FILES_H
 
+#include "base/file.h"
 #include "results/output.h"
 #include "results/results.h"
+
+/* hwt_read_file, then hwt_decode_text. Returns 0 or an errno; free text->data either way. */
+int file_read_text(const char *path, size_t limit, hwt_bytes *text);
 
 /* Whether what is written to one path would replace, or be mixed with, what goes to the other. */
 bool outputs_collide(const char *a, const char *b);
