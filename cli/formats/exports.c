@@ -138,7 +138,7 @@ static int save(const struct format *f, const char *path, const hwt_results *res
         return code;
     hwt_arena scratch = {0};
     f->write(&(export_job){output.stream, results, shown, &scratch});
-    output.is_spoilt = scratch.failed;
+    output.lacked_memory = scratch.failed;
     hwt_arena_free(&scratch);
     return file_close(&output, err);
 }

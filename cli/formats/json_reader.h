@@ -1,4 +1,4 @@
-/* Taking typed members out of parsed JSON. The first problem is kept, so a run needs one check. */
+/* Typed members of parsed JSON. The first problem is kept, so many reads need only one check. */
 #ifndef CLI_FORMATS_JSON_READER_H
 #define CLI_FORMATS_JSON_READER_H
 
@@ -8,12 +8,14 @@
 
 typedef struct json_reader {
     hwt_arena *arena;
-    const char *within; /* the name of the measurement in hand, or NULL */
+    const char *within; /* the name of the measurement being read, or NULL */
     const char *item;   /* and of its event or metric */
     char problem[320];
 } json_reader;
 
+/* Sets r->problem, unless it is set already. */
 void reader_complain(json_reader *r, const char *key, const char *complaint);
+/* Whether there has been no problem, and memory has not run out. */
 bool reader_is_sound(const json_reader *r);
 
 /* A member that is absent or null gives NULL, 0, false, NaN or an empty array. */

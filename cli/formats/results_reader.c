@@ -371,7 +371,7 @@ static int read_root(const json_t *root, const char *origin, hwt_results *result
     return HWTALLY_OK;
 }
 
-/* Parsing hundreds of megabytes to find that out would take a long time, and much memory. */
+/* Spares parsing a large file that cannot be whole, which would take much time and memory. */
 static bool is_cut_short(const char *text, size_t size)
 {
     while (size > 0 && strchr(" \t\r\n", text[size - 1]))
@@ -385,10 +385,10 @@ static bool ends_with(const char *text, size_t size, const char *ending)
     return size >= length && memcmp(text + size - length, ending, length) == 0;
 }
 
-/* What an editor or another tool has left where the parser stopped, if that can be told. */
-static const char *name_intruder(const char *text, size_t stop)
+/* Names what ends at `stop`, where Jansson's message shows only bytes. NULL if it is unknown. */
+static const char *name_non_json(const char *text, size_t stop)
 {
-    static const char *const intruders[][2] = {
+    static const char *const endings[][2] = {
         {"\xc2\xa0", "a no-break space"},
         {"\xe2\x80\x8b", "a zero-width space"},
         {"\xef\xbb\xbf", "a byte-order mark that is not at the start"},
@@ -401,9 +401,9 @@ static const char *name_intruder(const char *text, size_t stop)
         {"NaN", "NaN, where hwtally writes null"},
         {"Infinity", "Infinity, where hwtally writes null"},
         {"{\\", "rich text"}};
-    for (size_t i = 0; i < HWT_LENGTH(intruders); i++)
-        if (ends_with(text, stop, intruders[i][0]))
-            return intruders[i][1];
+    for (size_t i = 0; i < HWT_LENGTH(endings); i++)
+        if (ends_with(text, stop, endings[i][0]))
+            return endings[i][1];
     if (!ends_with(text, stop, "]") && !ends_with(text, stop, "}"))
         return NULL;
     while (--stop > 0 && hwt_is_space(text[stop - 1]))
@@ -428,7 +428,7 @@ static int fail_to_parse(const char *text, size_t size, const char *origin, cons
         problem = "a second document starts";
         remedy = "keep each in a file of its own; `hwtally report` takes several";
     } else if (kind == json_error_invalid_syntax || kind == json_error_end_of_input_expected) {
-        problem = name_intruder(text, stop);
+        problem = name_non_json(text, stop);
         remedy = problem ? "save it as plain JSON, or use the file as hwtally saved it" : remedy;
     }
     return hwt_fail(err, HWTALLY_ERR_SYNTAX, remedy, "%.250s %s, at line %d, column %d: %s", origin,

@@ -7,7 +7,7 @@
 /* "-" is standard input. Free results->arena even after a failure. */
 int results_file_read(const char *path, hwt_results *results, hwtally_error *err);
 
-/* The same for bytes in hand; origin names them in errors. */
+/* The same for text in memory; origin names them in errors. */
 int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
                   hwtally_error *err);
 

@@ -18,8 +18,7 @@ typedef struct scanner {
     bool in_terms, wants_comma;
 } scanner;
 
-/* What a character was before an editor or a spreadsheet dressed it up; 0 if it is only dressing.
- */
+/* The ASCII for a word processor's space, hyphen or line break; 0 for a character to skip. */
 static uint32_t to_plain_character(uint32_t c)
 {
     bool is_quote = c == '"' || c == '\'' || c == 0xab || c == 0xbb || (c >= 0x2018 && c <= 0x201f);
@@ -58,7 +57,7 @@ static void scan_character(scanner *s, uint32_t c)
             put(s, bytes[i]);
 }
 
-/* Excel looks for a first line such as "sep=;". */
+/* A first line such as "sep=;", which tells Excel the separator. */
 static bool is_separator_hint(const char *line)
 {
     const char *rest = hwt_skip_prefix_fold(line + (*line == '"'), "sep=");

@@ -5,7 +5,7 @@
 /* restore must be async-signal-safe. It is called with root's rights, if the command has them. */
 void on_fatal_signal(void (*restore)(void));
 
-/* Calls restore, and lets the signal end the process. */
+/* Returns to root, calls restore, and lets the signal end the process. */
 void fatal_signal_handler(int number);
 
 #endif

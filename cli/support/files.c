@@ -19,12 +19,12 @@ int file_read_text(const char *path, size_t limit, hwt_bytes *text)
 }
 
 /* A file that does not exist yet is known by its folder and its name there. */
-typedef struct place {
+typedef struct file_identity {
     struct stat status;
     char name[HWT_PATH_SIZE];
-} place;
+} file_identity;
 
-static bool find_place(const char *path, place *found)
+static bool identify_file(const char *path, file_identity *found)
 {
     char target[HWT_PATH_SIZE];
     int fd = hwt_output_descriptor(path);
@@ -43,9 +43,9 @@ bool outputs_collide(const char *a, const char *b)
     int a_fd = hwt_output_descriptor(a), b_fd = hwt_output_descriptor(b);
     if (a_fd >= 0 && b_fd >= 0)
         return a_fd == b_fd;
-    place first, second;
-    return find_place(a, &first) && find_place(b, &second) && !S_ISCHR(first.status.st_mode) &&
-           first.status.st_dev == second.status.st_dev &&
+    file_identity first, second;
+    return identify_file(a, &first) && identify_file(b, &second) &&
+           !S_ISCHR(first.status.st_mode) && first.status.st_dev == second.status.st_dev &&
            first.status.st_ino == second.status.st_ino && strcmp(first.name, second.name) == 0;
 }
 

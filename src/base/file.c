@@ -101,7 +101,7 @@ static int decode_utf16(hwt_bytes *bytes, int big_endian)
 int hwt_decode_text(hwt_bytes *bytes)
 {
     if (bytes->size >= 2) {
-        /* With no mark, the zero byte of a first ASCII character gives the order away. */
+        /* With no mark, the zero byte of a first ASCII character shows the byte order. */
         bool little = memcmp(bytes->data, "\xff\xfe", 2) == 0 || bytes->data[1] == 0;
         bool big = memcmp(bytes->data, "\xfe\xff", 2) == 0 || bytes->data[0] == 0;
         int error = little || big ? decode_utf16(bytes, big) : 0;

@@ -13,7 +13,7 @@ typedef struct hwt_bytes {
 /* Returns 0 or an errno; EFBIG means more than limit bytes. Pipes work too. */
 int hwt_read_file(const char *path, size_t limit, hwt_bytes *bytes);
 
-/* Turns text, as any editor saves it, into UTF-8 with no byte order mark. Returns 0, ENOMEM, or
+/* Turns UTF-8 or UTF-16 into UTF-8 with no byte order mark. Returns 0, ENOMEM, or
  * EILSEQ if the bytes are not text. The caller frees the buffer either way. */
 int hwt_decode_text(hwt_bytes *bytes);
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *remedy_for_refusal(void)
+static const char *remedy_for_permission(void)
 {
     hwt_os_user who;
     if (!hwt_os_find_invoker(&who))
@@ -30,7 +30,7 @@ static int fail_to_write(const char *path, int error, hwtally_error *err)
     else if (error == ENOSPC || error == EDQUOT || error == EFBIG)
         remedy = "free some space, or choose another path";
     else if (error == EACCES || error == EPERM)
-        remedy = remedy_for_refusal();
+        remedy = remedy_for_permission();
     else if (error == ENOLINK)
         remedy = "name the descriptor itself, as in /dev/fd/3, and not a link to it";
     else if (error == EBADF)
@@ -54,8 +54,8 @@ static int check_descriptor(int fd)
     return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
 }
 
-/* Sets old->st_mode to 0 if there is no such file yet. Returns 0 or an errno. */
-static int examine(const char *path, hwt_output *output, struct stat *old)
+/* Fills in output->target and *old; old->st_mode is 0 if the file is new. Returns 0 or an errno. */
+static int resolve_output_target(const char *path, hwt_output *output, struct stat *old)
 {
     output->temporary[0] = '\0';
     old->st_mode = 0;
@@ -82,7 +82,7 @@ static bool can_be_replaced(const hwt_output *output, const struct stat *old)
 }
 
 /* In a folder such as /tmp, only its owner may replace a file. */
-static bool is_held_by_sticky_bit(const char *target, const struct stat *old)
+static bool sticky_bit_forbids(const char *target, const struct stat *old)
 {
     struct stat folder;
     uid_t user = geteuid();
@@ -92,7 +92,7 @@ static bool is_held_by_sticky_bit(const char *target, const struct stat *old)
 }
 
 /* Only root can give a file away; anyone may keep its group, if they are in it. */
-static bool take_after(int fd, const struct stat *old)
+static bool copy_owner_and_mode(int fd, const struct stat *old)
 {
     bool has_owner = fchown(fd, geteuid() == 0 ? old->st_uid : geteuid(), old->st_gid) == 0;
     return fchmod(fd, old->st_mode & 0777) == 0 && has_owner;
@@ -132,7 +132,7 @@ static descriptor_path path_to_descriptor(int fd)
     return path;
 }
 
-/* Not even SIGKILL leaves such a file behind. Returns -1 where there is no such thing. */
+/* Not even SIGKILL leaves a nameless file behind. Returns -1 if the system has none. */
 static int create_nameless(const char *target, mode_t permissions)
 {
 #ifdef O_TMPFILE
@@ -158,7 +158,7 @@ static int create_temporary(hwt_output *output, const struct stat *old)
     if (fd < 0)
         fd = take_temporary_name(output, NULL, permissions);
     if (fd >= 0 && old->st_mode)
-        take_after(fd, old);
+        copy_owner_and_mode(fd, old);
     return fd;
 }
 
@@ -167,30 +167,30 @@ static bool replaces(const hwt_output *output)
     return output->mode == HWT_REPLACE_WHEN_WHOLE || output->mode == HWT_REPLACE_AS_SELF;
 }
 
-/* The steps that use a path take the output, and return 0 or an errno. */
-static int take_output_step(int (*step)(void *output), hwt_output *output)
+/* Runs a step that uses a path, as the user that output->mode asks for. Returns 0 or an errno. */
+static int run_output_step(int (*step)(void *output), hwt_output *output)
 {
     return output->mode == HWT_REPLACE_AS_SELF ? step(output) : hwt_os_as_invoker(step, output);
 }
 
 /* sudo passes on only the standard streams, so root opened any other descriptor. */
-static int take_first_step(int (*step)(void *output), hwt_output *output)
+static int run_first_output_step(int (*step)(void *output), hwt_output *output)
 {
     hwt_os_user who;
     if (hwt_descriptor_named(output->name) > STDERR_FILENO && hwt_os_find_invoker(&who) && who.user)
         return EPERM;
-    return take_output_step(step, output);
+    return run_output_step(step, output);
 }
 
 static int check_writable(void *context)
 {
     hwt_output *output = context;
     struct stat old;
-    int error = examine(output->name, output, &old);
+    int error = resolve_output_target(output->name, output, &old);
     bool needs_folder = replaces(output) || !old.st_mode;
     if (error || !needs_folder || !can_be_replaced(output, &old))
         return error;
-    if (is_held_by_sticky_bit(output->target, &old))
+    if (sticky_bit_forbids(output->target, &old))
         return EPERM;
     hwt_os_hold_signals(&output->hold, -1, true);
     int fd = create_temporary(output, &old);
@@ -206,7 +206,7 @@ static int check_writable(void *context)
 int hwt_output_check_for(const char *path, hwt_output_mode mode, hwtally_error *err)
 {
     hwt_output output = {.name = path, .mode = mode};
-    int error = take_first_step(check_writable, &output);
+    int error = run_first_output_step(check_writable, &output);
     return error ? fail_to_write(path, error, err) : HWTALLY_OK;
 }
 
@@ -245,7 +245,7 @@ static int open_output_stream(void *context)
 {
     hwt_output *output = context;
     struct stat old;
-    int error = examine(output->name, output, &old);
+    int error = resolve_output_target(output->name, output, &old);
     if (error)
         return error;
     /* Opening or writing a pipe may take for ever, so there a signal must get through. */
@@ -273,7 +273,7 @@ static int open_output_stream(void *context)
 int hwt_output_open(hwt_output *output, const char *path, hwt_output_mode mode, hwtally_error *err)
 {
     *output = (hwt_output){.name = path, .mode = mode};
-    int error = take_first_step(open_output_stream, output);
+    int error = run_first_output_step(open_output_stream, output);
     if (error && output->stream) {
         output->error = error;
         return hwt_output_close(output, err);
@@ -300,7 +300,7 @@ static void close_output_stream(hwt_output *output)
     output->stream = NULL;
 }
 
-static int put_in_place(void *context)
+static int rename_over_target(void *context)
 {
     hwt_output *output = context;
     if (hwt_os_holds_fatal_signal(&output->hold, output->fatal_handler))
@@ -318,14 +318,14 @@ static int put_in_place(void *context)
 
 int hwt_output_close(hwt_output *output, hwtally_error *err)
 {
-    if (output->is_spoilt)
+    if (output->lacked_memory)
         output->error = ENOMEM;
     /* Some disks report an error only now, and after a power cut neither file might be left. */
     if (hwt_output_flush(output) && output->has_old_data && fsync(fileno(output->stream)) != 0 &&
         errno != EINVAL && errno != ENOTSUP)
         output->error = errno;
     int error =
-        output->is_nameless || *output->temporary ? take_output_step(put_in_place, output) : 0;
+        output->is_nameless || *output->temporary ? run_output_step(rename_over_target, output) : 0;
     if (output->stream)
         close_output_stream(output);
     hwt_os_release_signals(&output->hold);

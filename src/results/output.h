@@ -29,7 +29,7 @@ typedef struct hwt_output {
     void (*fatal_handler)(int); /* the program's, if it has one that ends the process */
     bool has_old_data;
     bool is_nameless;              /* the temporary file gets its name only once it is whole */
-    bool is_spoilt;                /* the writer ran out of memory, so what it wrote is not whole */
+    bool lacked_memory;            /* set by the writer, to make the close fail */
     char target[HWT_PATH_SIZE];    /* with symbolic links followed */
     char temporary[HWT_PATH_SIZE]; /* empty when writing in place */
 } hwt_output;
