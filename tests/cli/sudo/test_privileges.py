@@ -7,6 +7,7 @@ import os
 import pathlib
 import pwd
 import re
+import resource
 import shutil
 import struct
 import subprocess
@@ -84,6 +85,22 @@ def test_dropping_root_adds_nothing_to_the_counts(sudo):
     as_root = host.value_of(sudo.stat("--keep-root", *arguments))
     os.remove("stat.json")
     assert host.value_of(sudo.stat(*arguments)) == host.near(as_root)
+
+
+@host.needs_linux
+@host.needs(not support.IS_SANITIZED, "a build that leaves the limit on core dumps alone")
+@host.needs(resource.getrlimit(resource.RLIMIT_CORE)[1] != 0, "core dumps to be allowed")
+def test_root_dumps_no_core_though_the_command_may(sudo):
+    most = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    options = {
+        "stdin": subprocess.PIPE,
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_CORE, (most, most)),
+    }
+    with sudo.start("stat", "sh", "-c", "ulimit -c; read line", **options) as process:
+        commands_limit = process.stdout.readline()
+        limits = pathlib.Path(f"/proc/{process.pid}/limits").read_text()
+        process.communicate("\n", timeout=240)
+    assert re.search(r"core file size +0 ", limits) and commands_limit not in ("", "0\n")
 
 
 def test_keep_root_opts_out(sudo):
