@@ -45,8 +45,9 @@ static void add_ratio(hwt_arena *arena, hwt_measurement *measurement, const rati
     if (is_mixed && r->denominator == HWT_TASK_CLOCK)
         return;
     /* Nor is one process's count over the time of all its children a rate. */
-    bool is_over_time = r->below == HWT_TASK_CLOCK || r->above == HWT_ENERGY;
-    if (is_over_time && above->status == HWTALLY_PARTIAL && below->status != HWTALLY_PARTIAL)
+    bool is_over_time = r->denominator == HWT_TASK_CLOCK || r->numerator == HWT_ENERGY;
+    if (is_over_time && numerator->status == HWTALLY_PARTIAL &&
+        denominator->status != HWTALLY_PARTIAL)
         return;
     char formula[2 * HWT_MAX_EVENT_NAME];
     hwt_format(formula, sizeof formula, "%s%s/%s", r->factor > 1 ? "1000*" : "", numerator->name,
