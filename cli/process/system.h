@@ -1,5 +1,4 @@
-/* What starting and stopping commands needs of each system, in linux/system.c or darwin/system.c.
- */
+/* System-specific steps of starting and stopping commands: linux/system.c or darwin/system.c. */
 #ifndef CLI_PROCESS_SYSTEM_H
 #define CLI_PROCESS_SYSTEM_H
 

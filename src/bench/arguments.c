@@ -57,7 +57,7 @@ static int store(const option *o, const char *value, hwtally_error *err)
     return HWTALLY_ERR_ARGUMENT;
 }
 
-/* What follows the option's name in the word, or NULL if the word is not this option. */
+/* Returns what follows the option's name in word, or NULL if word is not this option. */
 static const char *rest_of(const option *o, const char *word)
 {
     size_t length = strlen(o->name);

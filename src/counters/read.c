@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-/* It starts at 0 in each thread, so a reused thread id inherits no handle. */
+/* 0 in each new thread, so a thread that reuses an id inherits no handle. */
 static HWT_THREAD_LOCAL uint64_t thread_number;
 
 uint64_t hwt_claim_thread_number(void)

@@ -20,7 +20,7 @@ _hwtally_offer() {
   pattern) _describe -t events 'event or metric' events -- metrics ;;
   files) _files ;;
   pids)
-    # _pids would show only this terminal's.
+    # _pids would show only this terminal's processes.
     local -a processes=(${${${(f)"$(ps -A -o pid= -o comm= 2>/dev/null)"}## #}/ /:})
     _describe -t processes process processes ;;
   commands) _cmdstring ;;
