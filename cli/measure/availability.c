@@ -2,6 +2,7 @@
 
 #include "apple/encode.h"
 #include "events/names.h"
+#include "events/platform.h"
 #include "support/invoker.h"
 
 static usability usability_from(availability *s, int code, const hwtally_error *why,
@@ -72,6 +73,7 @@ int availability_open(availability *s, const char *database_path, hwtally_error 
 {
     *s = (availability){.options = HWTALLY_OPTIONS_INIT};
     s->options.database_path = database_path;
+    s->options.flags = HWT_DATABASE_AS_INVOKER;
     int code = invoker_check_readable(database_path, err);
     if (code)
         return code;

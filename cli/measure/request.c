@@ -1,6 +1,7 @@
 #include "measure/request.h"
 
 #include "events/names.h"
+#include "events/platform.h"
 #include "measure/event_file.h"
 #include "metrics/recipes.h"
 #include "support/invoker.h"
@@ -57,7 +58,7 @@ static int add_metrics(request *r, const request_options *given, hwtally_error *
 int request_read(request *r, const request_options *given, hwtally_error *err)
 {
     *r = (request){.options = HWTALLY_OPTIONS_INIT};
-    r->options.flags = HWTALLY_ALLOW_MISSING;
+    r->options.flags = HWTALLY_ALLOW_MISSING | HWT_DATABASE_AS_INVOKER;
     r->options.database_path = given->database_path;
     int code = invoker_check_readable(given->database_path, err);
     if (!code && given->events.count == 0 && given->metrics.count == 0)

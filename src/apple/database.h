@@ -5,8 +5,7 @@
 #include "base/file.h"
 #include "events/catalog.h"
 
-/* as_invoker is for a path that the user named. A file that cannot be read leaves its errno in
- * err->system_error. */
+/* A file that cannot be read leaves its errno in err->system_error. */
 int hwt_database_read(const char *path, bool as_invoker, hwtally_catalog **catalog,
                       hwtally_error *err);
 

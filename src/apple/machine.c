@@ -1,6 +1,7 @@
 #include "apple/machine.h"
 
 #include "apple/database.h"
+#include "events/platform.h"
 #include "os/apple_paths.h"
 #include "os/darwin.h"
 
@@ -157,7 +158,8 @@ int hwt_apple_open_catalog(hwtally_catalog **catalog, const hwtally_options *opt
                            hwtally_error *err)
 {
     if (options->database_path)
-        return hwt_database_read(options->database_path, true, catalog, err);
+        return hwt_database_read(options->database_path, options->flags & HWT_DATABASE_AS_INVOKER,
+                                 catalog, err);
 
     char id[64], path[HWT_APPLE_PATH_SIZE];
     uint32_t type, family;

@@ -22,7 +22,8 @@ int hwt_options_import(hwtally_options *options, const hwtally_options *given, h
         wrong = "backend";
     else if (options->scope > HWTALLY_SCOPE_PROCESS)
         wrong = "scope";
-    else if (options->flags & ~(uint32_t)(HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX))
+    else if (options->flags &
+             ~(HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX | HWT_DATABASE_AS_INVOKER))
         wrong = "flags";
     else if (options->read_method > HWTALLY_READ_DIRECT)
         wrong = "read_method";
@@ -49,7 +50,8 @@ int hwtally_catalog_open(hwtally_catalog **catalog, const hwtally_options *optio
     if (code)
         return code;
     if (checked.database_path)
-        return hwt_database_read(checked.database_path, true, catalog, err);
+        return hwt_database_read(checked.database_path, checked.flags & HWT_DATABASE_AS_INVOKER,
+                                 catalog, err);
     return hwt_platform.open_catalog(catalog, &checked, err);
 }
 

@@ -9,6 +9,9 @@
 
 enum { HWT_MAX_BACKENDS = 3 };
 
+/* A flag of hwtally_options for the command: database_path is read as the user who ran sudo. */
+#define HWT_DATABASE_AS_INVOKER (UINT32_C(1) << 30)
+
 typedef struct hwt_platform_description {
     const char *name;
     /* In the order in which they are offered events. Unused entries have a NULL open. */

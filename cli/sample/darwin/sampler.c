@@ -184,7 +184,7 @@ static int plan_event(darwin_sampler *s, const sampling *what, hwtally_error *er
     hwt_event *event = what->event->items;
     hwtally_options options = *what->options;
     options.backend = HWTALLY_BACKEND_KPC;
-    options.flags = 0;
+    options.flags &= ~(uint32_t)HWTALLY_ALLOW_MISSING;
     event->is_sampled = true;
     int code = HWTALLY_OK;
     if (event->portable != HWT_TASK_CLOCK)
