@@ -36,7 +36,7 @@ hwtally_add_cli_part(cli_common
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results_text.c
   views/stat_table.c views/summary.c views/topdown.c
-  sample/samples.c
+  sample/sampler.c sample/sink.c
   measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c
   measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
@@ -44,9 +44,9 @@ hwtally_add_cli_part(cli_common
   measure/simulated/callgrind.c measure/simulated/events.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/regions.c measure/simulated/simulator.c
   measure/simulated/valgrind.c
-  symbols/demangle.c symbols/spaces.c
+  symbols/demangle.c symbols/spaces.c symbols/symboliser.c
   profile/builder.c profile/changes.c profile/edit.c profile/intern.c profile/match.c
-  profile/names.c profile/table.c
+  profile/names.c profile/table.c profile/unwinding.c
   formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/privileges.c process/signals.c process/words.c
@@ -93,7 +93,8 @@ else()
     sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c measure/linux/ring_mapping.c
-    symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/symbols.c
+    symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/statics.c
+    symbols/linux/symbols.c
     process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
   if(NOT LIBDW_INCLUDE_DIR)

@@ -1,16 +1,14 @@
 /* hwtally record: sample where a command's events happen. */
 #include "commands/commands.h"
 #include "formats/exports.h"
-#include "measure/runner.h"
+#include "measure/series.h"
 #include "process/signals.h"
-#include "profile/names.h"
-#include "profile/table.h"
+#include "profile/unwinding.h"
 #include "sample/sampler.h"
 #include "support/files.h"
 #include "text/quantity.h"
 #include "views/profile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define NOTABLY_CUT_SHORT 0.2
@@ -18,8 +16,8 @@
 typedef struct recording {
     const settings *given;
     request request;
+    schedule schedule;
     sampling sampling;
-    sampler *sampler;
     runner runner;
     program program;
     hwt_results results;
@@ -41,29 +39,23 @@ static int check_combination(const settings *given, hwtally_error *err)
 
 static void close_sampler(recording *r)
 {
-    if (r->sampler)
-        r->sampler->base.ops->close(&r->sampler->base);
-    r->sampler = NULL;
+    runner_close(&r->runner);
+    schedule_free(&r->schedule);
+    request_free(&r->request);
 }
 
 static int open_sampler(recording *r, const char *default_event, hwtally_error *err)
 {
-    const settings *given = r->given;
     close_sampler(r);
-    request_free(&r->request);
-    int code = read_request(&r->request, given, default_event, err);
+    int code = read_request(&r->request, r->given, default_event, err);
     if (!code && r->request.events.count != 1)
         return fail_usage(err, "record once for each", "record samples one event at a time");
-    r->sampling = (sampling){.event = &r->request.events,
-                             .frequency = given->frequency,
-                             .period = given->period,
-                             .unwinds_dwarf = given->unwind && strcmp(given->unwind, "dwarf") == 0,
-                             .subject = r->runner.subject,
-                             .options = &r->request.options};
     if (!code)
-        code = sampler_open(&r->sampler, &r->sampling, err);
+        code = schedule_make(&r->schedule, &r->request, false, false, err);
+    if (!code)
+        code = sampler_open(&r->runner.meter, &r->schedule, &r->runner.subject, &r->sampling, err);
     if (code)
-        request_explain(&r->request, &r->request.events, err);
+        schedule_explain(&r->schedule, err);
     return code;
 }
 
@@ -88,145 +80,72 @@ static int choose_event(recording *r, hwtally_error *err)
 static int prepare(recording *r, hwtally_error *err)
 {
     const settings *given = r->given;
-    r->runner = (runner){.subject = {.kind = given->pid ? SUBJECT_PROCESS : SUBJECT_COMMAND,
+    r->runner = (runner){.schedule = &r->schedule,
+                         .subject = {.kind = given->pid ? SUBJECT_PROCESS : SUBJECT_COMMAND,
                                      .pid = (pid_t)given->pid},
                          .timeout_ns = given->timeout_ns,
                          .failure_status = EXIT_OWN_FAILURE};
     r->program.arguments =
         (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
+    r->sampling = (sampling){.frequency = given->frequency,
+                             .period = given->period,
+                             .unwinds_dwarf = hwt_same_text(given->unwind, "dwarf"),
+                             .command = r->program.arguments,
+                             .arena = &r->results.arena};
     int code = exports_check(&given->exports, NULL, err);
     if (!code)
         code = check_combination(given, err);
     if (!code && given->line.operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
-    if (!code)
-        code = choose_event(r, err);
-    r->runner.meter = code ? NULL : &r->sampler->base;
-    return code;
+    return code ? code : choose_event(r, err);
 }
 
-static hwt_profile *make_profile(recording *r)
+static void warn_of_short_stacks(recording *r, hwt_measurement *m)
 {
-    const sample_store *store = &r->sampler->store;
-    profile_builder b = builder_start(&r->results.arena, 1);
-    if (b.arena->failed)
-        return NULL;
-    b.profile.events[0] = (profile_event){r->sampling.frequency, r->sampling.period, 0, 0};
-    b.profile.unwind = r->sampling.unwinds_dwarf ? "dwarf" : "fp";
-    naming *names = calloc(store->locations.count + 1, sizeof *names);
-    b.arena->failed |= !names || store->arena.failed || store->spaces.is_out_of_memory;
-    if (!b.arena->failed)
-        sampler_name(r->sampler, names, &b, &r->warnings);
-    if (!b.arena->failed)
-        store_build(store, names, &b);
-    free(names);
-    return builder_finish(&b);
-}
-
-/* Threads start in these, and in the C library even if its own functions have no names. */
-static bool is_whole(const hwt_profile *p, const profile_stack *stack)
-{
-    static const char *const roots[] = {
-        "main",  "_start",       "__libc_start_main", "_dl_start",      "_dl_init",
-        "start", "start_thread", "thread_start",      "start_wqthread", "runtime.goexit"};
-    static const char *const starters[] = {"libc.",      "libc-", "ld-",
-                                           "libpthread", "dyld",  "libsystem_pthread"};
-    for (size_t i = stack->depth; i-- > 0;)
-        for (size_t root = 0; function_of(p, stack->frames[i])->name && root < HWT_LENGTH(roots);
-             root++)
-            if (strcmp(function_of(p, stack->frames[i])->name, roots[root]) == 0)
-                return true;
-    const char *outermost = module_of(p, function_of(p, stack->frames[stack->depth - 1]));
-    bool has_left_it = false;
-    for (size_t i = 0; i < stack->depth; i++)
-        has_left_it |= module_of(p, function_of(p, stack->frames[i])) != outermost &&
-                       *module_of(p, function_of(p, stack->frames[i])) != '[';
-    for (size_t i = 0; i < HWT_LENGTH(starters); i++)
-        if (has_left_it && hwt_skip_prefix_fold(base_name(outermost), starters[i]))
-            return true;
-    /* Frame pointers would not help a thread that is starting or ending, or unmapped code. */
-    return strcmp(outermost, KERNEL_MODULE) == 0 || strcmp(outermost, UNKNOWN_MODULE) == 0;
-}
-
-static void warn_of_short_stacks(recording *r, hwt_measurement *m, uint64_t total)
-{
-    uint64_t cut = 0;
-    for (size_t i = 0; i < m->profile->stack_count; i++)
-        cut += is_whole(m->profile, &m->profile->stacks[i])
-                   ? 0
-                   : m->profile->stacks[i].weights[0].value;
-    if ((double)cut > NOTABLY_CUT_SHORT * (double)total)
+    double share = share_cut_short(m->profile, m->profile_event);
+    if (share > NOTABLY_CUT_SHORT)
         hwt_warn(&r->results.arena, m,
                  "%s of the stacks look cut short, so totals and callers are too low. %s",
-                 hwt_percentage((double)cut / (double)total, 0).number,
+                 hwt_percentage(share, 0).number,
                  r->sampling.unwinds_dwarf
                      ? "They are over 32 KiB deep, or the code has no unwind tables"
                      : "The program, or a library such as libc, was built without "
                        "-fno-omit-frame-pointer. On Linux, --unwind dwarf does not need it");
 }
 
-static void set_value(recording *r, hwt_measurement *m)
+static void warn_of_end(recording *r, hwt_measurement *m)
 {
-    const profile_event *p = m->profile->events;
-    uint64_t total = sum_of(m->profile, 0).value;
-    hwtally_value value = hwt_event_value(r->request.events.items, total);
-    if (p->period != 1)
-        hwt_value_degrade(&value, HWTALLY_ESTIMATED, "it is the sum of the samples",
-                          "`hwtally stat` counts exactly");
-    if (r->sampler->gap)
-        hwt_value_degrade(&value, HWTALLY_PARTIAL, r->sampler->gap, r->sampler->gap_remedy);
-    if (p->lost || p->throttled)
-        hwt_value_degrade(&value, HWTALLY_PARTIAL,
-                          p->lost ? "samples were lost, which may skew the shares"
-                                  : "the kernel held sampling back, which may skew the shares",
-                          "sample less often, with -F or -c");
-    if (r->runner.end.left_processes)
-        hwt_value_degrade(&value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
-    if (total == 0)
-        hwt_value_degrade(&value, HWTALLY_UNAVAILABLE,
-                          r->sampler->gap ? r->sampler->gap : "no sample was taken",
-                          r->sampler->gap ? r->sampler->gap_remedy
-                                          : "run for longer, or sample more often, with -F or -c");
-    hwt_tally_add_part(&r->results.arena, m->events, &value);
-    warn_of_short_stacks(r, m, total);
-}
-
-static void note_end(recording *r, hwt_measurement *m)
-{
-    hwt_arena *arena = &r->results.arena;
     char how[64];
     describe_end(how, sizeof how, &r->runner.end);
-    m->run_count = 1;
-    m->elapsed_ns = r->runner.take_ns - r->runner.begun_ns;
-    if (!r->program.path)
-        return;
-    m->command = r->program.arguments;
-    m->exit_codes = &r->runner.end.exit_status;
     m->timed_out = r->runner.timed_out;
     m->interrupted = signals_stop_request();
     if (m->interrupted || m->timed_out)
-        hwt_warn(arena, m, "stopped by %s; the profile is of the run until then",
+        hwt_warn(&r->results.arena, m, "stopped by %s; the profile is of the run until then",
                  m->timed_out ? "--timeout" : signal_name(signals_stop_request()));
     else if (r->runner.end.exit_status)
-        hwt_warn(arena, m, "the command %s", how);
+        hwt_warn(&r->results.arena, m, "the command %s", how);
 }
 
 static int sum_up(recording *r, hwtally_error *err)
 {
     hwt_arena *arena = &r->results.arena;
-    char process[32];
-    hwt_format(process, sizeof process, "process %d", (int)r->given->pid);
-    const char *name = r->given->name  ? r->given->name
-                       : r->given->pid ? process
-                                       : quote_words(arena, &r->program.arguments);
-    hwt_measurement *m = hwt_measurements_add(arena, &r->results.measurements, name);
-    if (!m || !hwt_measurement_set_events(arena, m, &r->request.events) ||
-        !(m->profile = make_profile(r)))
+    series run;
+    hwt_measurement *m = series_add(&run, &r->runner, &r->program, r->given->name, &r->results);
+    if (!m)
         return hwt_fail_no_memory(err);
     m->kind = HWT_PROFILE;
     m->warnings = r->warnings;
-    set_value(r, m);
-    note_end(r, m);
+    series_note_pass(&run);
+    series_commit_run(&run, r->runner.end.exit_status);
+    series_finish(&run);
+    if (!(m->profile = sampler_finish(r->runner.meter, &m->warnings)))
+        return hwt_fail_no_memory(err);
+    /* A profile's value is a total that merging adds to, not a mean of runs with ratios. */
+    m->events->runs = NULL;
+    m->events->run_count = m->metric_count = 0;
+    warn_of_short_stacks(r, m);
+    if (r->program.path)
+        warn_of_end(r, m);
     hwt_results_describe_machine(&r->results);
     return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
@@ -250,7 +169,6 @@ static int run_record(settings *given)
     }
     if (code)
         complain(&err);
-    request_free(&r.request);
     hwt_arena_free(&r.results.arena);
     return code ? r.runner.failure_status : r.runner.end.exit_status;
 }

@@ -94,24 +94,6 @@ static subject subject_of(const settings *given)
     return what;
 }
 
-static int name_measurement(stat_job *job, hwtally_error *err)
-{
-    hwt_arena *arena = &job->results.arena;
-    const subject *what = &job->runner.subject;
-    char process[32];
-    hwt_format(process, sizeof process, "process %d", (int)what->pid);
-    const char *name = what->kind == SUBJECT_PROCESS ? process
-                       : what->kind == SUBJECT_MACHINE
-                           ? "all CPUs"
-                           : quote_words(arena, &job->program.arguments);
-    job->measurement = hwt_measurements_add(arena, &job->results.measurements,
-                                            job->given->name ? job->given->name : name);
-    if (!job->measurement || !series_begin(&job->series, &job->runner, arena, job->measurement))
-        return hwt_fail_no_memory(err);
-    job->measurement->command = job->program.arguments;
-    return HWTALLY_OK;
-}
-
 /* Intervals are kept only for files that show them, so that an endless run takes no more memory. */
 static bool report_interval(runner *r, void *context)
 {
@@ -170,7 +152,11 @@ static int prepare(stat_job *job, hwtally_error *err)
         schedule_explain(&job->schedule, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)
         request_suggest_comma(&given->request, given->line.operands[0], err);
-    return code ? code : name_measurement(job, err);
+    if (code)
+        return code;
+    job->measurement =
+        series_add(&job->series, &job->runner, &job->program, given->name, &job->results);
+    return job->measurement ? HWTALLY_OK : hwt_fail_no_memory(err);
 }
 
 static void note_failure(stat_job *job, const char *which)

@@ -33,6 +33,23 @@ bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement 
     return !arena->failed;
 }
 
+hwt_measurement *series_add(series *s, const runner *r, const program *p, const char *name,
+                            hwt_results *results)
+{
+    hwt_arena *arena = &results->arena;
+    char process[32];
+    hwt_format(process, sizeof process, "process %d", (int)r->subject.pid);
+    if (!name)
+        name = r->subject.kind == SUBJECT_PROCESS   ? process
+               : r->subject.kind == SUBJECT_MACHINE ? "all CPUs"
+                                                    : quote_words(arena, &p->arguments);
+    hwt_measurement *m = hwt_measurements_add(arena, &results->measurements, name);
+    if (!m || !series_begin(s, r, arena, m))
+        return NULL;
+    m->command = p->arguments;
+    return m;
+}
+
 static void read_pass(const runner *r, span since, size_t part, pending_pass *pass)
 {
     runner_values(r, since, part, pass->values, &pass->whole);

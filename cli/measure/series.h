@@ -22,6 +22,11 @@ typedef struct series {
 /* Memory comes from the arena, which also reports any lack of it. */
 bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement *result);
 
+/* series_begin, for a new measurement of the runner's subject, which it adds to the results. With
+ * no name, that is named after the subject. NULL if memory ran out. */
+hwt_measurement *series_add(series *s, const runner *r, const program *p, const char *name,
+                            hwt_results *results);
+
 /* Notes what the runner has just measured. A run counts once all its passes are committed. */
 void series_note_pass(series *s);
 void series_commit_run(series *s, int exit_status);

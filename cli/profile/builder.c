@@ -110,12 +110,26 @@ uint32_t builder_thread(profile_builder *b, thread_info thread)
 {
     hwt_profile *p = &b->profile;
     profile_thread t = {copy_text(b, thread.name), thread.id, add_process(b, thread.pid)};
-    const uint64_t key[] = {t.process, t.id, (uintptr_t)t.name};
+    const uint64_t key[] = {thread.pid, t.id, (uintptr_t)t.name};
     size_t index;
     if (is_new(b, &b->threads, key, sizeof key, &index) &&
         (p->threads = hwt_arena_grow(b->arena, p->threads, index, sizeof t)))
         p->threads[p->thread_count++] = t;
     return (uint32_t)index;
+}
+
+bool builder_has_process(const profile_builder *b, uint64_t pid)
+{
+    return intern_find(&b->processes, &pid, sizeof pid) != HWT_ABSENT;
+}
+
+bool builder_has_thread(const profile_builder *b, thread_info thread)
+{
+    size_t name = intern_find(&b->texts, thread.name, strlen(thread.name));
+    if (name == HWT_ABSENT)
+        return false;
+    const uint64_t key[] = {thread.pid, thread.id, (uintptr_t)b->texts.items[name].key};
+    return intern_find(&b->threads, key, sizeof key) != HWT_ABSENT;
 }
 
 uint32_t builder_stack(profile_builder *b, uint32_t thread, const uint32_t *frames, size_t depth)
@@ -150,6 +164,32 @@ void builder_add_sample(profile_builder *b, profile_sample sample)
     if (b->keeps_time_order && !b->arena->failed &&
         (p->samples = hwt_arena_grow(b->arena, p->samples, p->sample_count, sizeof sample)))
         p->samples[p->sample_count++] = sample;
+}
+
+void builder_rewrite_stacks(profile_builder *b, stack_rewriter *rewrite, const void *context)
+{
+    hwt_profile *p = &b->profile;
+    size_t count = p->stack_count, kept = 0;
+    uint32_t *moved = calloc(count + 1, sizeof *moved);
+    b->arena->failed |= !moved;
+    interner_free(&b->stacks);
+    for (size_t s = 0; moved && s < count && !b->arena->failed; s++) {
+        profile_stack old = p->stacks[s];
+        uint32_t key[1 + MAX_STACK_DEPTH];
+        key[0] = old.thread;
+        size_t depth = rewrite(p, &old, context, key + 1), index;
+        if (is_new(b, &b->stacks, key, (1 + depth) * sizeof *key, &index))
+            p->stacks[kept++] = (profile_stack){(const uint32_t *)b->stacks.items[index].key + 1,
+                                                old.weights, (uint32_t)depth, old.thread};
+        else
+            for (size_t event = 0; event < p->event_count; event++)
+                builder_add_weight(b, (uint32_t)index, event, old.weights[event]);
+        moved[s] = (uint32_t)index;
+    }
+    p->stack_count = kept;
+    for (size_t i = 0; moved && i < p->sample_count; i++)
+        p->samples[i].stack = moved[p->samples[i].stack];
+    free(moved);
 }
 
 static int earliest_first(const void *left, const void *right)
@@ -201,6 +241,14 @@ static void join_fileless_functions(profile_builder *b, hwt_arena *scratch)
     }
 }
 
+void builder_free(profile_builder *b)
+{
+    interner *tables[] = {&b->texts,     &b->modules, &b->functions, &b->frames,
+                          &b->processes, &b->threads, &b->stacks};
+    for (size_t i = 0; i < HWT_LENGTH(tables); i++)
+        interner_free(tables[i]);
+}
+
 hwt_profile *builder_finish(profile_builder *b)
 {
     hwt_arena scratch = {0};
@@ -208,10 +256,7 @@ hwt_profile *builder_finish(profile_builder *b)
         join_fileless_functions(b, &scratch);
     b->arena->failed |= scratch.failed;
     hwt_arena_free(&scratch);
-    interner *tables[] = {&b->texts,     &b->modules, &b->functions, &b->frames,
-                          &b->processes, &b->threads, &b->stacks};
-    for (size_t i = 0; i < HWT_LENGTH(tables); i++)
-        interner_free(tables[i]);
+    builder_free(b);
     hwt_profile *p = hwt_arena_array(b->arena, 1, sizeof *p);
     if (b->arena->failed)
         return NULL;

@@ -37,6 +37,9 @@ uint32_t builder_thread(profile_builder *b, thread_info thread);
 /* Frames past MAX_STACK_DEPTH are left out. */
 uint32_t builder_stack(profile_builder *b, uint32_t thread, const uint32_t *frames, size_t depth);
 
+bool builder_has_process(const profile_builder *b, uint64_t pid);
+bool builder_has_thread(const profile_builder *b, thread_info thread);
+
 /* A later command of a process replaces an earlier one, as exec does. */
 void builder_set_command(profile_builder *b, uint64_t pid, const hwt_strings *command);
 
@@ -44,6 +47,16 @@ void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profil
 
 /* Keeps the sample, if the builder keeps time order. Samples may come in any order. */
 void builder_add_sample(profile_builder *b, profile_sample sample);
+
+/* Writes a stack's new frames, from 1 to MAX_STACK_DEPTH of them, and returns how many. */
+typedef size_t stack_rewriter(const hwt_profile *p, const profile_stack *stack, const void *context,
+                              uint32_t *frames);
+
+/* Stacks that become equal are added together, and samples follow their stacks. */
+void builder_rewrite_stacks(profile_builder *b, stack_rewriter *rewrite, const void *context);
+
+/* Frees what is not in the arena. It may be called twice. */
+void builder_free(profile_builder *b);
 
 /* Frees the builder. NULL if memory ran out. */
 hwt_profile *builder_finish(profile_builder *b);

@@ -16,6 +16,26 @@ const char *path_tail(const char *path, size_t parts)
     return at;
 }
 
+void simplify_path(char *path)
+{
+    char *start = path + (*path == '/'), *out = start;
+    size_t removable = 0;
+    for (const char *part = start; *part;) {
+        size_t length = strcspn(part, "/"), whole = length + (part[length] == '/');
+        bool is_up = length == 2 && part[0] == '.' && part[1] == '.';
+        if (is_up && removable > 0) {
+            for (out--; out > start && out[-1] != '/';)
+                out--;
+            removable--;
+        } else if (length > 1 || (length == 1 && *part != '.')) {
+            out = (char *)memmove(out, part, whole) + whole;
+            removable += !is_up;
+        }
+        part += whole;
+    }
+    *out = '\0';
+}
+
 /* Where the marker starts, if only it and at least `fewest` of the digits end the name. */
 static size_t cut_suffix(const char *name, size_t length, const char *marker, const char *digits,
                          size_t fewest)

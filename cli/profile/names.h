@@ -12,6 +12,9 @@ static inline const char *base_name(const char *path)
     return path_tail(path, 1);
 }
 
+/* Removes "." parts, doubled slashes, and each ".." with the part before it. */
+void simplify_path(char *path);
+
 /* The length of a name without the hashes that rustc and clang append. */
 size_t length_without_hash(const char *name);
 

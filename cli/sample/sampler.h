@@ -1,32 +1,47 @@
-/* Each system's sampler: a meter that gathers stacks where the others count. */
+/* A sampler is a meter that also puts stacks into a sink. Its value is the sum of the samples. */
 #ifndef CLI_SAMPLE_SAMPLER_H
 #define CLI_SAMPLE_SAMPLER_H
 
 #include "measure/meter.h"
-#include "sample/samples.h"
+#include "sample/sink.h"
 
 /* A prime, so that sampling does not keep step with a program's own timers. */
 enum { DEFAULT_FREQUENCY = 997 };
 
 typedef struct sampling {
-    hwt_event_list *event;      /* exactly one */
-    uint64_t frequency, period; /* with neither, the sampler chooses, and sets one */
+    uint64_t frequency, period; /* with neither, the sampler chooses */
     bool unwinds_dwarf;
-    subject subject;
-    const hwtally_options *options;
+    bool keeps_time_order;
+    hwt_strings command; /* of SUBJECT_COMMAND */
+    hwt_arena *arena;    /* for the profile and its warnings */
 } sampling;
 
+/*
+ * As meter_open, for a schedule of one event. If that cannot be sampled, it is left with the
+ * reason, which is also the error. Close the meter even after a failure.
+ */
+int sampler_open(meter **result, schedule *plan, const subject *what, const sampling *how,
+                 hwtally_error *err);
+
+/* Names the samples after the run, and adds to warnings. NULL if memory ran out. */
+hwt_profile *sampler_finish(meter *m, hwt_strings *warnings);
+
+/* What follows is for each system's sampler, which starts with this struct. */
 typedef struct sampler {
-    meter base; /* it has no values */
-    sample_store store;
+    meter base;
+    sample_sink sink;
+    subject subject;
+    hwt_event_list *events;
     const char *gap, *gap_remedy; /* why samples are missing, beyond those counted as lost */
+    bool has_left_processes;
+    hwt_strings warnings;
 } sampler;
 
-/* If the event cannot be sampled, it is left with the reason, which is also the error. Close the
- * meter even after a failure. */
-int sampler_open(sampler **result, sampling *what, hwtally_error *err);
+int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subject *what,
+                  const sampling *how, hwtally_error *err);
 
-/* Fills in names, by location, as far as it can, and adds to warnings what stood in the way. */
-void sampler_name(sampler *s, naming *names, profile_builder *b, hwt_strings *warnings);
+/* For meter_ops. */
+void sampler_values(const meter *m, span since, size_t part, hwtally_value *values,
+                    meter_part *description);
 
 #endif

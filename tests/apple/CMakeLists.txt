@@ -22,9 +22,10 @@ foreach(topic passes real_databases)
   target_compile_definitions(apple_${topic} PRIVATE "KPEP_DIR=\"${HWTALLY_KPEP_DIR}\"")
 endforeach()
 
-# The command's store of samples and its decoder need nothing else of the command.
-set(profile profile/builder.c profile/intern.c profile/names.c sample/samples.c sample/darwin/decoder.c
-            symbols/spaces.c symbols/darwin/mappings.c measure/darwin/thread_ids.c)
+# The command's sink and its decoder need nothing else of the command.
+set(profile profile/builder.c profile/intern.c profile/names.c sample/sink.c sample/darwin/decoder.c
+            symbols/spaces.c symbols/symboliser.c
+            symbols/darwin/mappings.c measure/darwin/thread_ids.c)
 list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 hwtally_add_test(apple_samples SOURCES test_samples.c ${profile} LIBRARIES apple_test_support)
 target_include_directories(apple_samples PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)

@@ -1,4 +1,4 @@
-/* The store of samples at its limits, and the decoder on records that the model never writes. */
+/* The sink at its limits, and the decoder on records that the model never writes. */
 #include "sample/darwin/decoder.h"
 
 /* After the product's headers, whose parameters would shadow its `err`. */
@@ -13,23 +13,33 @@ enum { THREAD_INFO = 0x25010004, STACK_HEADER = 0x25020018, STACK_FRAMES = 0x250
 
 enum { CODE = 0x100000, PAGE = 0x1000, THREAD = 777777 };
 
-static sample_store store;
+static hwt_arena arena;
+static sample_sink sink;
+
+static int open_sink(void **state)
+{
+    (void)state;
+    return !sink_open(&sink, &arena, 1, false);
+}
 
 static int forget(void **state)
 {
     (void)state;
-    store_free(&store);
+    sink_free(&sink);
+    hwt_arena_free(&arena);
     return 0;
 }
 
-/* With no symbols, so that each frame is an offset. Valid until the store is freed. */
+static void name_nothing(const module *m, code_place *places, size_t count, profile_builder *b,
+                         hwt_strings *warnings)
+{
+    (void)m, (void)places, (void)count, (void)b, (void)warnings;
+}
+
+/* With no symbols, so that each frame is an offset. Valid until the arena is freed. */
 static const hwt_profile *built(void)
 {
-    profile_builder builder = builder_start(&store.arena, 1);
-    naming *names = hwt_arena_array(&store.arena, store.locations.count, sizeof *names);
-    assert_non_null(names);
-    store_build(&store, names, &builder);
-    const hwt_profile *profile = builder_finish(&builder);
+    const hwt_profile *profile = sink_finish(&sink, name_nothing, NULL);
     assert_non_null(profile);
     return profile;
 }
@@ -38,7 +48,7 @@ TEST(threads_past_4096_share_a_row_and_keep_their_samples)
 {
     for (int round = 0; round < 2; round++)
         for (uint64_t id = 1; id <= 4099; id++)
-            store_add(&store, &(raw_sample){.thread = {1, id, "worker"}, .count = 1, .value = id});
+            sink_add(&sink, &(raw_sample){.thread = {1, id, "worker"}, .count = 1, .value = id});
     const hwt_profile *profile = built();
     assert_int_equal(profile->thread_count, 4097);
     assert_int_equal(profile->stack_count, 4097);
@@ -52,11 +62,12 @@ TEST(a_stack_keeps_its_innermost_512_frames)
     uint64_t addresses[513];
     for (size_t i = 0; i < LENGTH(addresses); i++)
         addresses[i] = CODE + 4 * i;
-    space *s = spaces_add(&store.spaces, 1, 0);
-    space_map(&store.spaces, s,
-              (mapping){CODE, CODE + PAGE, 0, (uint32_t)store_module(&store, "prog", 0)});
+    space *s = spaces_add(&sink.symbols.spaces, 1, 0);
+    space_map(
+        &sink.symbols.spaces, s,
+        (mapping){CODE, CODE + PAGE, 0, (uint32_t)symboliser_module(&sink.symbols, "prog", 0)});
     for (size_t depth = 512; depth <= 513; depth++)
-        store_add(&store, &(raw_sample){{1, 1, "main"}, s, addresses, depth, .count = 1});
+        sink_add(&sink, &(raw_sample){{1, 1, "main"}, s, addresses, depth, .count = 1});
     const hwt_profile *profile = built();
     assert_int_equal(profile->stack_count, 1);
     assert_int_equal(profile->stacks[0].weights[0].samples, 2);
@@ -67,17 +78,17 @@ TEST(a_stack_keeps_its_innermost_512_frames)
 TEST(a_child_has_its_parents_mappings_and_then_its_own)
 {
     enum { COUNT = 2000 };
-    space *parent = spaces_add(&store.spaces, 1, 0);
+    space *parent = spaces_add(&sink.symbols.spaces, 1, 0);
     for (uint64_t i = 0; i < COUNT; i++)
-        space_map(&store.spaces, parent, (mapping){i * PAGE, (i + 2) * PAGE, .offset = i});
+        space_map(&sink.symbols.spaces, parent, (mapping){i * PAGE, (i + 2) * PAGE, .offset = i});
     uint64_t parents_version = parent->version;
-    space *child = spaces_add(&store.spaces, 2, 1);
+    space *child = spaces_add(&sink.symbols.spaces, 2, 1);
     assert_int_not_equal(child->version, parents_version);
     for (uint64_t i = 0; i < COUNT; i++)
         assert_int_equal(space_look_up(child, i * PAGE)->offset, i);
-    space_map(&store.spaces, child, (mapping){0, PAGE, .offset = 5555});
+    space_map(&sink.symbols.spaces, child, (mapping){0, PAGE, .offset = 5555});
     assert_int_equal(space_look_up(child, 0)->offset, 5555);
-    assert_int_equal(space_look_up(spaces_find(&store.spaces, 1), 0)->offset, 0);
+    assert_int_equal(space_look_up(spaces_find(&sink.symbols.spaces, 1), 0)->offset, 0);
 }
 
 static void put(decoder *d, uint32_t id, uint64_t a, uint64_t b)
@@ -91,7 +102,7 @@ TEST(frames_after_a_gap_are_not_joined_to_the_sample_before_it)
     boot("m1");
     xnu_map(CODE, PAGE, 'x', NULL, 0);
     for (size_t i = 0; i < LENGTH(markers); i++) {
-        decoder d = {.store = &store, .period = 1};
+        decoder d = {.sink = &sink, .period = 1};
         decoder_follow(&d, getpid(), true);
         put(&d, THREAD_INFO, (uint64_t)getpid(), THREAD);
         put(&d, STACK_HEADER, 1, 2);
@@ -100,19 +111,22 @@ TEST(frames_after_a_gap_are_not_joined_to_the_sample_before_it)
         decoder_finish(&d);
         decoder_free(&d);
         assert_int_equal(built()->stack_count, markers[i] == 0);
-        assert_int_equal(store.lost, markers[i] != 0);
-        store_free(&store);
+        assert_int_equal(sink_event(&sink, 0)->lost, markers[i] != 0);
+        forget(NULL);
+        open_sink(NULL);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(threads_past_4096_share_a_row_and_keep_their_samples, forget),
-        cmocka_unit_test_teardown(a_stack_keeps_its_innermost_512_frames, forget),
-        cmocka_unit_test_teardown(a_child_has_its_parents_mappings_and_then_its_own, forget),
-        cmocka_unit_test_teardown(frames_after_a_gap_are_not_joined_to_the_sample_before_it,
-                                  forget),
+        cmocka_unit_test_setup_teardown(threads_past_4096_share_a_row_and_keep_their_samples,
+                                        open_sink, forget),
+        cmocka_unit_test_setup_teardown(a_stack_keeps_its_innermost_512_frames, open_sink, forget),
+        cmocka_unit_test_setup_teardown(a_child_has_its_parents_mappings_and_then_its_own,
+                                        open_sink, forget),
+        cmocka_unit_test_setup_teardown(frames_after_a_gap_are_not_joined_to_the_sample_before_it,
+                                        open_sink, forget),
     };
     return cmocka_run_group_tests(tests, NULL, shut_down) != 0;
 }

@@ -124,11 +124,11 @@ static void expect(expectation *e, const kdebug_record *r)
     e->is_followed &= r->id != KDEBUG_THREAD_FREED || r->arguments[0] != 1;
 }
 
-static expectation decode(sample_store *store, char *lines)
+static expectation decode(sample_sink *sink, char *lines)
 {
     const char *line = strsep(&lines, "\n");
     expectation e = {.is_followed = next_number(&line)};
-    decoder d = {.store = store, .period = PERIOD, .has_link_register = next_number(&line)};
+    decoder d = {.sink = sink, .period = PERIOD, .has_link_register = next_number(&line)};
     decoder_follow(&d, ROOT_PID, e.is_followed);
     kdebug_record batch[BATCH_SIZE];
     for (size_t count = 0; (line = strsep(&lines, "\n"));) {
@@ -143,29 +143,27 @@ static expectation decode(sample_store *store, char *lines)
     }
     decoder_finish(&d);
     size_t free_places = 0;
-    for (size_t i = 0; i < store->spaces.count; i++)
-        free_places += store->spaces.items[i].pid == 0;
-    CHECK(store->spaces.count - free_places <= d.process_count);
+    for (size_t i = 0; i < sink->symbols.spaces.count; i++)
+        free_places += sink->symbols.spaces.items[i].pid == 0;
+    CHECK(sink->symbols.spaces.count - free_places <= d.process_count);
     CHECK(d.freed_count <= d.thread_count && d.thread_count <= d.thread_room);
     decoder_free(&d);
     return e;
 }
 
-static void name_program(const sample_store *store, naming *names, profile_builder *b)
+static void name_program(const module *m, code_place *places, size_t count, profile_builder *b,
+                         hwt_strings *warnings)
 {
-    const size_t *order = store_order_locations(store, b->arena);
-    for (size_t first = 0, count; first < store->locations.count; first += count) {
-        count = store_count_in_module(store, order, first);
-        if (!is_same_text(store->modules[store_location(store, order[first])->module].path,
-                          program.path))
-            continue;
-        is_asking_atos = true;
-        atos_name(store, order + first, count, names, b);
-        is_asking_atos = false;
-    }
-    for (size_t i = 0; i < b->profile.frame_count; i++) {
-        frame_info info = describe_frame(&b->profile, (uint32_t)i), *frame = &info;
-        CHECK(*frame->function && !strchr(frame->function, '\n') && !frame->file == !frame->line);
+    (void)warnings;
+    if (!is_same_text(m->path, program.path))
+        return;
+    size_t first = b->profile.frame_count;
+    is_asking_atos = true;
+    atos_name(m, places, count, b);
+    is_asking_atos = false;
+    for (size_t i = first; i < b->profile.frame_count; i++) {
+        frame_info frame = describe_frame(&b->profile, (uint32_t)i);
+        CHECK(*frame.function && !strchr(frame.function, '\n') && !frame.file == !frame.line);
     }
 }
 
@@ -183,16 +181,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *end = text + size;
     cut_part(cut_part(cut_part(text, end, NULL), end, &atos_output), end, &program);
     text[strcspn(text, "\f")] = '\0';
-    sample_store store = {0};
-    expectation e = decode(&store, text);
+    hwt_arena arena = {0};
+    sample_sink sink;
+    CHECK(sink_open(&sink, &arena, 1, true));
+    expectation e = decode(&sink, text);
 
-    profile_builder b = builder_start(&store.arena, 1);
-    naming *names = hwt_arena_array(&store.arena, store.locations.count, sizeof *names);
-    name_program(&store, names, &b);
-    sample_totals totals = check_profile(&store, names, &b);
-    CHECK(totals.samples <= e.most && (totals.samples >= e.least || store.lost));
+    sample_totals totals = check_profile(&sink, name_program);
+    CHECK(totals.samples <= e.most && (totals.samples >= e.least || sink_event(&sink, 0)->lost));
     CHECK(totals.value == totals.samples * PERIOD);
-    store_free(&store);
+    sink_free(&sink);
+    hwt_arena_free(&arena);
     free(text);
     return 0;
 }

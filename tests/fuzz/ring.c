@@ -19,23 +19,23 @@ typedef struct kernel {
     bool has_lied;
 } kernel;
 
-void __wrap_images_note_mapping(sample_store *store, space *s, const code_mapping *code);
-size_t __wrap_unwind(unwinder *u, const sample_store *store, const space *s, const stack_copy *copy,
+void __wrap_images_note_mapping(symboliser *symbols, space *s, const code_mapping *code);
+size_t __wrap_unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
                      uint64_t *addresses);
 
 /* The real one would open the fuzzed path. */
-void __wrap_images_note_mapping(sample_store *store, space *s, const code_mapping *code)
+void __wrap_images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
 {
-    uint32_t index = (uint32_t)store_module(store, code->path, code->inode);
-    space_map(&store->spaces, s,
+    uint32_t index = (uint32_t)symboliser_module(symbols, code->path, code->inode);
+    space_map(&symbols->spaces, s,
               (mapping){code->start, code->start + code->size, code->offset, index});
 }
 
 /* Reads all that libdw may, and takes each word of the stack for a return address. */
-size_t __wrap_unwind(unwinder *u, const sample_store *store, const space *s, const stack_copy *copy,
+size_t __wrap_unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
                      uint64_t *addresses)
 {
-    (void)u, (void)store, (void)s;
+    (void)u, (void)symbols, (void)s;
     size_t count = copy->size / sizeof *addresses;
     count = count < MAX_RAW_DEPTH ? count : MAX_RAW_DEPTH - 1;
     addresses[0] = copy->registers[__builtin_popcountll(UNWIND_REGISTERS) - 1];
@@ -106,11 +106,9 @@ static void write_record(kernel *k, const char *line, unsigned char *ring)
         memcpy(ring + k->control.data_head % RING_SIZE, &words[i], sizeof *words);
 }
 
-static void check_samples(const kernel *k, sample_store *store)
+static void check_samples(const kernel *k, sample_sink *sink)
 {
-    naming *names = hwt_arena_array(&store->arena, store->locations.count, sizeof *names);
-    profile_builder b = builder_start(&store->arena, 1);
-    sample_totals totals = check_profile(store, names, &b);
+    sample_totals totals = check_profile(sink, NULL);
     CHECK(k->reader.queued == 0);
     CHECK(k->reader.is_garbled ? totals.samples <= k->samples : totals.samples == k->samples);
     CHECK(!k->reader.period || totals.value == totals.samples * k->reader.period);
@@ -122,8 +120,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = copy_input(data, size), *lines = text;
     const char *line = strsep(&lines, "\n");
     unsigned char *ring = calloc(RING_SIZE, 1);
-    sample_store store = {0};
-    kernel k = {.ring = {&k.control, ring, RING_SIZE}, .reader = {.store = &store}};
+    hwt_arena arena = {0};
+    sample_sink sink;
+    CHECK(sink_open(&sink, &arena, 1, true));
+    kernel k = {.ring = {&k.control, ring, RING_SIZE}, .reader = {.sink = &sink}};
     k.reader.period = next_number(&line);
     k.reader.unwinder.dw = next_number(&line) && UNWIND_REGISTERS != 0 ? &unused_libdw : NULL;
     k.control.data_head = k.control.data_tail = next_number(&line) * 8;
@@ -134,10 +134,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             end_round(&k, false);
     }
     end_round(&k, true);
-    check_samples(&k, &store);
+    check_samples(&k, &sink);
     k.reader.unwinder.dw = NULL;
     records_free(&k.reader);
-    store_free(&store);
+    sink_free(&sink);
+    hwt_arena_free(&arena);
     free(ring);
     free(text);
     return 0;

@@ -1,5 +1,6 @@
 #include "sample/darwin/decoder.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "measure/darwin/thread_ids.h"
 #include "os/darwin.h"
@@ -23,6 +24,7 @@ typedef struct traced_thread {
     uint64_t id; /* 0 once the kernel has freed it */
     size_t process;
     uint64_t waiting, waiting_in_kernel; /* samples that have asked for a stack */
+    uint64_t sampled_ticks;              /* of the latest of those */
     bool has_overflowed_in_kernel;
     uint64_t *frames; /* of a stack that is arriving, or NULL */
     size_t arrived, own_count;
@@ -43,7 +45,7 @@ static traced_thread *thread_of(const decoder *d, uint64_t id)
 /* Pids come round again, and then so do their places. */
 static traced_process *add_process(decoder *d, uint64_t pid, uint64_t parent_pid)
 {
-    hwt_arena *arena = &d->store->arena;
+    hwt_arena *arena = d->sink->arena;
     size_t index = hwt_map_get(&d->process_by_pid, pid);
     if (index == HWT_ABSENT || d->processes[index].thread_count) {
         index = d->process_count;
@@ -55,7 +57,7 @@ static traced_process *add_process(decoder *d, uint64_t pid, uint64_t parent_pid
         d->process_count++;
     }
     d->processes[index] = (traced_process){.pid = pid, .is_member = true};
-    spaces_add(&d->store->spaces, pid, parent_pid);
+    spaces_add(&d->sink->symbols.spaces, pid, parent_pid);
     return &d->processes[index];
 }
 
@@ -90,12 +92,12 @@ static bool make_room_for_thread(decoder *d)
 static traced_thread *add_thread(decoder *d, uint64_t id, traced_process *process)
 {
     if (!make_room_for_thread(d) || !hwt_map_put(&d->thread_by_id, id, d->thread_count)) {
-        d->store->arena.failed = true;
+        d->sink->arena->failed = true;
         return NULL;
     }
     /* If its birth was lost, its process may have been taken for dead. */
-    if (process->thread_count++ == 0 && !spaces_find(&d->store->spaces, process->pid))
-        spaces_add(&d->store->spaces, process->pid, 0);
+    if (process->thread_count++ == 0 && !spaces_find(&d->sink->symbols.spaces, process->pid))
+        spaces_add(&d->sink->symbols.spaces, process->pid, 0);
     d->threads[d->thread_count] =
         (traced_thread){.id = id, .process = (size_t)(process - d->processes)};
     return &d->threads[d->thread_count++];
@@ -112,7 +114,7 @@ void decoder_follow(decoder *d, pid_t pid, bool is_running)
     /* A child is known by the thread that made it, so those that exist already must be. */
     size_t count;
     uint64_t *ids = list_thread_ids(pid, &count);
-    d->store->arena.failed |= !ids;
+    d->sink->arena->failed |= !ids;
     for (size_t i = 0; ids && i < count; i++)
         add_thread(d, ids[i], root);
     free(ids);
@@ -141,11 +143,9 @@ static void note_birth(decoder *d, const kdebug_record *r)
 static void note_exec(decoder *d, uint64_t pid)
 {
     traced_process *process = member(d, pid);
-    space *s = process ? spaces_find(&d->store->spaces, pid) : NULL;
-    if (s)
-        space_clear(&d->store->spaces, s);
     if (!process)
         return;
+    sink_note_exec(d->sink, pid);
     for (size_t i = 0; i < HWT_LENGTH(d->misses); i++)
         if (d->misses[i].pid == pid)
             d->misses[i].until_ticks = 0;
@@ -153,7 +153,7 @@ static void note_exec(decoder *d, uint64_t pid)
     process->name[0] = '\0';
 }
 
-static void book(decoder *d, traced_thread *thread, raw_sample sample)
+static void add_waiting(decoder *d, traced_thread *thread, raw_sample sample)
 {
     traced_process *process = &d->processes[thread->process];
     if (!thread->waiting)
@@ -162,6 +162,8 @@ static void book(decoder *d, traced_thread *thread, raw_sample sample)
         hwt_os_process_name((pid_t)process->pid, process->name, sizeof process->name))
         process->name[0] = '\0';
     sample.thread = (thread_info){process->pid, thread->id, process->name};
+    if (d->tick_denominator)
+        sample.time_ns = hwt_scale(thread->sampled_ticks, d->tick_numerator, d->tick_denominator);
     const uint64_t counts[] = {thread->waiting - thread->waiting_in_kernel,
                                thread->waiting_in_kernel};
     for (size_t in_kernel = 0; in_kernel < HWT_LENGTH(counts) && !process->is_launcher;
@@ -170,7 +172,7 @@ static void book(decoder *d, traced_thread *thread, raw_sample sample)
         sample.count = counts[in_kernel];
         sample.value = sample.count * d->period;
         if (sample.count)
-            store_add(d->store, &sample);
+            sink_add(d->sink, &sample);
     }
     thread->waiting = thread->waiting_in_kernel = 0;
 }
@@ -216,7 +218,7 @@ static look_up_result look_up(decoder *d, space *s, uint64_t address, address_ro
         return CANNOT_ASK;
     struct miss miss = {
         .pid = s->pid, .until_ticks = r->ticks + d->miss_ticks, .was_a_caller = role == AS_CALLER};
-    bool has_answer = mappings_look_up(d->store, s, address, &miss.range);
+    bool has_answer = mappings_look_up(&d->sink->symbols, s, address, &miss.range);
     if (space_look_up(s, address))
         return IS_CODE;
     d->misses[d->miss_count++ % HWT_LENGTH(d->misses)] = miss;
@@ -228,25 +230,25 @@ static void finish_stack(decoder *d, traced_thread *thread, const kdebug_record 
                          const kdebug_record *end)
 {
     const traced_process *process = &d->processes[thread->process];
-    space *s = spaces_find(&d->store->spaces, process->pid);
+    space *s = spaces_find(&d->sink->symbols.spaces, process->pid);
     uint64_t *frames = thread->frames;
     size_t depth = thread->own_count - 1;
     for (size_t i = 0; i <= depth; i++)
         frames[i] &= ADDRESS_BITS;
     look_up_result leaf = look_up(d, s, frames[0], AS_LEAF, r, end);
     if (leaf != IS_CODE && !process->is_launcher)
-        *(leaf == CANNOT_ASK ? &d->store->too_late : &d->store->unloaded) += thread->waiting;
-    /* The store ends a stack at the first caller that is not code, so asking further is waste. */
+        *(leaf == CANNOT_ASK ? &d->too_late : &d->unloaded) += thread->waiting;
+    /* The sink ends a stack at the first caller that is not code, so asking further is waste. */
     for (size_t i = 1; i < depth; i++)
         if (look_up(d, s, frames[i], AS_CALLER, r, end) != IS_CODE)
             break;
     bool has_link =
         d->has_link_register && look_up(d, s, frames[depth], AS_HINT, r, end) == IS_CODE;
-    book(d, thread,
-         (raw_sample){.space = s,
-                      .addresses = frames,
-                      .depth = depth,
-                      .link_register = has_link ? frames[depth] : 0});
+    add_waiting(d, thread,
+                (raw_sample){.space = s,
+                             .addresses = frames,
+                             .depth = depth,
+                             .link_register = has_link ? frames[depth] : 0});
     free(thread->frames);
     thread->frames = NULL;
 }
@@ -258,17 +260,18 @@ static void begin_stack(decoder *d, traced_thread *thread, const uint64_t *argum
     thread->frames = NULL;
     uint64_t count = arguments[1];
     if (!(arguments[0] & STACK_IS_VALID) || count < 2 || count > MAX_RAW_DEPTH) {
-        book(d, thread, (raw_sample){0});
+        add_waiting(d, thread, (raw_sample){0});
         return;
     }
     thread->own_count = count;
     thread->arrived = 0;
     thread->frames = calloc(count + 4, sizeof *thread->frames);
-    d->store->arena.failed |= !thread->frames;
+    d->sink->arena->failed |= !thread->frames;
 }
 
-static void note_trigger(traced_thread *thread)
+static void note_trigger(traced_thread *thread, const kdebug_record *r)
 {
+    thread->sampled_ticks = r->ticks;
     thread->waiting++;
     thread->waiting_in_kernel += thread->has_overflowed_in_kernel;
     thread->has_overflowed_in_kernel = false;
@@ -284,7 +287,7 @@ static void read_own_record(decoder *d, traced_thread *thread, const kdebug_reco
     case KDEBUG_SAMPLE | KDEBUG_START:
         /* The sample that later brings the stack has no flags. */
         if (r->arguments[3])
-            note_trigger(thread);
+            note_trigger(thread, r);
         break;
     case KDEBUG_STACK_HEADER:
         begin_stack(d, thread, r->arguments);
@@ -298,7 +301,7 @@ static void read_own_record(decoder *d, traced_thread *thread, const kdebug_reco
             finish_stack(d, thread, r, end);
         break;
     case KDEBUG_THREAD_EXIT:
-        book(d, thread, (raw_sample){0});
+        add_waiting(d, thread, (raw_sample){0});
         break;
     default:
         break;
@@ -309,9 +312,9 @@ static void note_freed(decoder *d, traced_thread *thread)
 {
     if (!thread)
         return;
-    book(d, thread, (raw_sample){0});
+    add_waiting(d, thread, (raw_sample){0});
     traced_process *process = &d->processes[thread->process];
-    space *s = spaces_find(&d->store->spaces, process->pid);
+    space *s = spaces_find(&d->sink->symbols.spaces, process->pid);
     if (--process->thread_count == 0 && process->is_member && s)
         spaces_remove(s);
     free(thread->frames);
@@ -322,7 +325,7 @@ static void note_freed(decoder *d, traced_thread *thread)
 /* What is half read may belong with records that are gone, and an exec may be among those. */
 static void note_loss(decoder *d)
 {
-    d->store->lost++;
+    sink_event(d->sink, 0)->lost++;
     for (traced_thread *thread = d->threads; thread && thread < d->threads + d->thread_count;
          thread++) {
         free(thread->frames);
@@ -342,7 +345,7 @@ static void note_loss(decoder *d)
 void decoder_add(const kdebug_record *records, size_t count, void *context)
 {
     decoder *d = context;
-    for (const kdebug_record *r = records; r < records + count && !d->store->arena.failed; r++) {
+    for (const kdebug_record *r = records; r < records + count && !d->sink->arena->failed; r++) {
         traced_thread *thread = thread_of(d, r->thread);
         if (r->id == KDEBUG_LOST || r->id == KDEBUG_OUT_OF_ORDER)
             note_loss(d);
@@ -356,7 +359,7 @@ void decoder_add(const kdebug_record *records, size_t count, void *context)
             read_own_record(d, thread, r, records + count);
         else if (r->id == KDEBUG_THREAD_INFO && member(d, r->arguments[0]) &&
                  (thread = add_thread(d, r->thread, member(d, r->arguments[0]))))
-            note_trigger(thread);
+            note_trigger(thread, r);
     }
 }
 
@@ -364,7 +367,7 @@ void decoder_finish(decoder *d)
 {
     for (size_t i = 0; i < d->thread_count; i++)
         if (d->threads[i].waiting)
-            book(d, &d->threads[i], (raw_sample){0});
+            add_waiting(d, &d->threads[i], (raw_sample){0});
 }
 
 void decoder_free(decoder *d)

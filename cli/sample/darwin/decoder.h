@@ -3,16 +3,21 @@
 #define CLI_SAMPLE_DARWIN_DECODER_H
 
 #include "measure/darwin/kdebug.h"
+#include "sample/sink.h"
 #include "symbols/darwin/mappings.h"
 
 #include <sys/types.h>
 
-/* Start from {.store, .period, .has_link_register, .miss_ticks}. */
+/* Start from {.sink, .period, .has_link_register, .miss_ticks} and the length of a tick. */
 typedef struct decoder {
-    sample_store *store;
+    sample_sink *sink;
     uint64_t period;
     bool has_link_register;
     uint64_t miss_ticks; /* for how long an address that held no code is taken to hold none */
+    uint32_t tick_numerator, tick_denominator; /* of nanoseconds */
+
+    /* Samples with no module, because their process had gone or their code had. */
+    uint64_t too_late, unloaded;
 
     struct traced_process *processes;
     struct traced_thread *threads;
@@ -32,7 +37,7 @@ void decoder_follow(decoder *d, pid_t pid, bool is_running);
 /* A hwt_trace_visitor. */
 void decoder_add(const kdebug_record *records, size_t count, void *context);
 
-/* Books the samples whose threads never came back from the kernel to give a stack. */
+/* Adds the samples whose threads never came back from the kernel to give a stack. */
 void decoder_finish(decoder *d);
 void decoder_free(decoder *d);
 

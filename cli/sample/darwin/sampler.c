@@ -6,6 +6,7 @@
 #include "apple/recount.h"
 #include "measure/darwin/trace.h"
 #include "os/darwin.h"
+#include "profile/table.h"
 #include "sample/darwin/decoder.h"
 #include "support/errors.h"
 
@@ -27,7 +28,6 @@ enum { POLL_NS = 5000000, NS_PER_S = 1000000000 };
 
 typedef struct darwin_sampler {
     sampler base;
-    subject subject;
     hwt_kpc_plan plan;
     hwt_lease_share share;
     bool has_lease;
@@ -39,7 +39,7 @@ typedef struct darwin_sampler {
 static bool is_running(const darwin_sampler *s)
 {
     hwt_recount_reading reading;
-    int error = hwt_recount_read_process(&s->recount, s->subject.pid, &reading);
+    int error = hwt_recount_read_process(&s->recount, s->base.subject.pid, &reading);
     return error ? error != ESRCH : !reading.has_exited;
 }
 
@@ -48,29 +48,31 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     (void)pass;
     darwin_sampler *s = (darwin_sampler *)base;
     int code = trace_switch(true, err);
-    if (code || s->subject.kind == SUBJECT_COMMAND)
+    if (code || s->base.subject.kind == SUBJECT_COMMAND)
         return code;
     if (!is_running(s))
         return fail_usage(err, "check the process id, with ps", "there is no process %d running",
-                          (int)s->subject.pid);
-    decoder_follow(&s->decoder, s->subject.pid, true);
+                          (int)s->base.subject.pid);
+    decoder_follow(&s->decoder, s->base.subject.pid, true);
     return HWTALLY_OK;
 }
 
 static int attach(meter *base, pid_t child, hwtally_error *err)
 {
     (void)err;
-    decoder_follow(&((darwin_sampler *)base)->decoder, child, false);
+    darwin_sampler *s = (darwin_sampler *)base;
+    s->base.sink.launched_pid = (uint64_t)child;
+    decoder_follow(&s->decoder, child, false);
     return HWTALLY_OK;
 }
 
 static void drain(darwin_sampler *s)
 {
-    uint64_t lost = s->base.store.lost;
+    uint64_t lost = sink_event(&s->base.sink, 0)->lost;
     if (!s->failure.code)
         trace_drain(decoder_add, &s->decoder, &s->failure);
     /* Before macOS 26.4, a buffer that fills while it is being read stops the trace. */
-    if (!s->failure.code && s->base.store.lost > lost)
+    if (!s->failure.code && sink_event(&s->base.sink, 0)->lost > lost)
         trace_switch(true, &s->failure);
 }
 
@@ -78,7 +80,7 @@ static bool poll_subject(meter *base)
 {
     darwin_sampler *s = (darwin_sampler *)base;
     drain(s);
-    return s->subject.kind == SUBJECT_COMMAND || is_running(s);
+    return s->base.subject.kind == SUBJECT_COMMAND || is_running(s);
 }
 
 /* The counters go first: with no action behind them, their overflows would still interrupt. */
@@ -96,10 +98,27 @@ static void stop(darwin_sampler *s)
     }
 }
 
+/* A sample or two of every process is in dyld, before it unmaps its own file. */
+static void warn_of_unknown_code(darwin_sampler *s)
+{
+    hwt_arena *arena = s->base.sink.arena;
+    hwt_strings *warnings = &s->base.warnings;
+    uint64_t samples = arena->failed ? 0 : sum_of(&s->base.sink.builder.profile, 0).samples;
+    if (s->decoder.too_late)
+        hwt_strings_add_once(arena, warnings,
+                             "some samples are " UNKNOWN_MODULE ": macOS tells what a process has "
+                             "mapped only until its exit or exec");
+    if (s->decoder.unloaded > 2 && s->decoder.unloaded > samples / 100)
+        hwt_strings_add_once(arena, warnings,
+                             "some samples are " UNKNOWN_MODULE ": their code was unloaded before "
+                             "it could be looked up, as dyld's is while a program starts");
+}
+
 static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)
 {
-    (void)p, (void)end, (void)err;
+    (void)p, (void)err;
     darwin_sampler *s = (darwin_sampler *)base;
+    s->base.has_left_processes = end->left_processes;
     if (!s->failure.code)
         trace_switch(false, &s->failure);
     if (!s->failure.code)
@@ -107,6 +126,7 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     if (!s->failure.code && s->has_lease)
         hwt_lease_check(&s->share, &s->failure);
     decoder_finish(&s->decoder);
+    warn_of_unknown_code(s);
     if (s->failure.code) {
         s->base.gap = s->failure.cause;
         s->base.gap_remedy = s->failure.remedy;
@@ -122,7 +142,7 @@ static void close_sampler(meter *base)
     stop(s);
     hwt_kpc_plan_free(&s->plan);
     decoder_free(&s->decoder);
-    store_free(&s->base.store);
+    sink_free(&s->base.sink);
     free(s);
 }
 
@@ -148,20 +168,21 @@ static uint64_t shortest_period(const hwt_event *event)
     return is_rare(event->native) ? 20000 : 1000000;
 }
 
-static int choose_period(darwin_sampler *s, sampling *what, hwtally_error *err)
+static int choose_period(darwin_sampler *s, hwtally_error *err)
 {
-    const hwt_event *event = what->event->items;
+    profile_event *rate = sink_event(&s->base.sink, 0);
+    const hwt_event *event = s->base.events->items;
     uint64_t per_second = event->portable == HWT_TASK_CLOCK ? NS_PER_S
                           : event->portable == HWT_CYCLES   ? NOMINAL_HZ
                                                             : 0;
-    if (what->frequency && !per_second)
+    if (rate->frequency && !per_second)
         return fail_usage(err, "give a period, with -c",
                           "macOS cannot sample %.200s at a frequency", event->name);
-    if (!what->frequency && !what->period) {
-        what->frequency = per_second ? DEFAULT_FREQUENCY : 0;
-        what->period = per_second ? 0 : 2 * shortest_period(event) + 3;
+    if (!rate->frequency && !rate->period) {
+        rate->frequency = per_second ? DEFAULT_FREQUENCY : 0;
+        rate->period = per_second ? 0 : 2 * shortest_period(event) + 3;
     }
-    s->decoder.period = what->period ? what->period : per_second / what->frequency;
+    s->decoder.period = rate->period ? rate->period : per_second / rate->frequency;
     if (s->decoder.period < shortest_period(event) || s->decoder.period > LONGEST_PERIOD) {
         hwt_set_error(err, HWTALLY_ERR_LIMIT, 0, "", "a period of %" PRIu64 " is too %s for %.200s",
                       s->decoder.period,
@@ -173,22 +194,21 @@ static int choose_period(darwin_sampler *s, sampling *what, hwtally_error *err)
     }
     /* Cycles come at no fixed rate, so the period is what is true. */
     if (event->portable == HWT_CYCLES) {
-        what->period = s->decoder.period;
-        what->frequency = 0;
+        rate->period = s->decoder.period;
+        rate->frequency = 0;
     }
     return HWTALLY_OK;
 }
 
-static int plan_event(darwin_sampler *s, const sampling *what, hwtally_error *err)
+static int plan_event(darwin_sampler *s, hwtally_options options, hwtally_error *err)
 {
-    hwt_event *event = what->event->items;
-    hwtally_options options = *what->options;
+    hwt_event *event = s->base.events->items;
     options.backend = HWTALLY_BACKEND_KPC;
     options.flags &= ~(uint32_t)HWTALLY_ALLOW_MISSING;
     event->is_sampled = true;
     int code = HWTALLY_OK;
     if (event->portable != HWT_TASK_CLOCK)
-        code = hwt_kpc_plan_make(&s->plan, what->event, &options, err);
+        code = hwt_kpc_plan_make(&s->plan, s->base.events, &options, err);
     else if (hwt_event_accepts_modes(event, HWT_BOTH_MODES))
         hwt_event_take(event, HWTALLY_BACKEND_SYSTEM, "kperf timer", HWT_BOTH_MODES);
     if (code || event->backend)
@@ -215,32 +235,36 @@ static int start(darwin_sampler *s, hwtally_error *err)
     return code;
 }
 
-int sampler_open(sampler **result, sampling *what, hwtally_error *err)
+int sampler_open(meter **result, schedule *plan, const subject *what, const sampling *how,
+                 hwtally_error *err)
 {
     static const meter_ops ops = {.begin = begin,
                                   .attach = attach,
                                   .poll = poll_subject,
                                   .take = take,
+                                  .values = sampler_values,
                                   .close = close_sampler};
     darwin_sampler *s = calloc(1, sizeof *s);
     if (!s)
         return hwt_fail_no_memory(err);
-    *result = &s->base;
-    s->base.base.ops = &ops;
-    s->base.base.holds_child = what->subject.kind == SUBJECT_COMMAND;
+    *result = &s->base.base;
+    int code = sampler_start(&s->base, &ops, plan, what, how, err);
+    if (code)
+        return code;
     s->base.base.poll_ns = POLL_NS;
-    s->subject = what->subject;
-    s->decoder.store = &s->base.store;
-    if (what->unwinds_dwarf)
+    s->decoder.sink = &s->base.sink;
+    if (how->unwinds_dwarf)
         return fail_usage(err, "leave it out: code for macOS keeps its frame pointers",
                           "--unwind dwarf is for Linux");
     hwt_apple_is_arm(&s->decoder.has_link_register);
-    int code = hwt_recount_probe(&s->recount, true, err);
+    code = hwt_recount_probe(&s->recount, true, err);
+    s->decoder.tick_numerator = s->recount.tick_numerator;
+    s->decoder.tick_denominator = s->recount.tick_denominator;
     s->decoder.miss_ticks =
         hwt_scale(MISS_NS, s->recount.tick_denominator, s->recount.tick_numerator);
     if (!code)
-        code = plan_event(s, what, err);
+        code = plan_event(s, plan->request->options, err);
     if (!code)
-        code = choose_period(s, what, err);
+        code = choose_period(s, err);
     return code ? code : start(s, err);
 }

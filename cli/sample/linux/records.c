@@ -97,7 +97,7 @@ void records_queue(const struct perf_event_header *record, void *reader)
         r->queue = queue ? queue : r->queue;
     }
     void *copy = r->queued < r->capacity ? malloc(record->size) : NULL;
-    r->store->arena.failed |= !copy;
+    r->sink->arena->failed |= !copy;
     if (!copy)
         return;
     /* A sample has its time after the address and the thread; other records end with it. */
@@ -115,9 +115,9 @@ static const char *name_of(const record_reader *r, uint64_t thread)
 
 void records_name_thread(record_reader *r, uint64_t thread, const char *name)
 {
-    size_t index = intern(&r->names, &r->store->arena, name, strlen(name));
+    size_t index = intern(&r->names, r->sink->arena, name, strlen(name));
     if (index != HWT_ABSENT && !hwt_map_put(&r->names_by_thread, thread, index))
-        r->store->arena.failed = true;
+        r->sink->arena->failed = true;
 }
 
 static size_t read_call_chain(cursor *c, uint64_t *addresses)
@@ -153,21 +153,22 @@ static void read_sample(record_reader *r, uint16_t misc, cursor *c)
 {
     uint64_t addresses[MAX_RAW_DEPTH], address = take_word(c);
     pair ids = take_pair(c);
-    take_word(c);
-    raw_sample sample = {.thread = {ids.first, ids.second, name_of(r, ids.second)},
-                         .space = ids.first ? spaces_find(&r->store->spaces, ids.first) : NULL,
-                         .addresses = addresses,
-                         .count = 1,
-                         .value = r->period ? r->period : take_word(c),
-                         .is_in_kernel =
-                             (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
+    uint64_t time_ns = take_word(c);
+    raw_sample sample = {
+        .thread = {ids.first, ids.second, name_of(r, ids.second)},
+        .space = ids.first ? spaces_find(&r->sink->symbols.spaces, ids.first) : NULL,
+        .addresses = addresses,
+        .time_ns = time_ns,
+        .count = 1,
+        .value = r->period ? r->period : take_word(c),
+        .is_in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
     if (!r->unwinder.dw)
         sample.depth = read_call_chain(c, addresses);
     const uint64_t *registers = read_registers(r, c);
     if (r->unwinder.dw) {
         stack_copy copy = read_stack_copy(c, registers);
         sample.depth =
-            registers ? unwind(&r->unwinder, r->store, sample.space, &copy, addresses) : 0;
+            registers ? unwind(&r->unwinder, &r->sink->symbols, sample.space, &copy, addresses) : 0;
     } else if (registers) {
         sample.link_register = *registers;
     }
@@ -177,13 +178,13 @@ static void read_sample(record_reader *r, uint16_t misc, cursor *c)
         sample.depth += sample.depth == 0;
     }
     if (!c->is_short)
-        store_add(r->store, &sample);
+        sink_add(r->sink, &sample);
 }
 
 static space *space_of(record_reader *r, uint32_t pid)
 {
-    space *known = pid ? spaces_find(&r->store->spaces, pid) : NULL;
-    return known || !pid ? known : spaces_add(&r->store->spaces, pid, 0);
+    space *known = pid ? spaces_find(&r->sink->symbols.spaces, pid) : NULL;
+    return known || !pid ? known : spaces_add(&r->sink->symbols.spaces, pid, 0);
 }
 
 static void read_mapping(record_reader *r, cursor *c)
@@ -200,26 +201,25 @@ static void read_mapping(record_reader *r, cursor *c)
     code.path = take_text(c);
     space *s = c->is_short ? NULL : space_of(r, pid);
     if (s)
-        images_note_mapping(r->store, s, &code);
+        images_note_mapping(&r->sink->symbols, s, &code);
 }
 
 static void read_name(record_reader *r, uint16_t misc, cursor *c)
 {
     pair ids = take_pair(c);
     records_name_thread(r, ids.second, take_text(c));
-    space *s = misc & PERF_RECORD_MISC_COMM_EXEC ? space_of(r, ids.first) : NULL;
-    if (s)
-        space_clear(&r->store->spaces, s);
+    if ((misc & PERF_RECORD_MISC_COMM_EXEC) && space_of(r, ids.first))
+        sink_note_exec(r->sink, ids.first);
 }
 
 static void read_birth_or_exit(record_reader *r, bool is_birth, cursor *c)
 {
     pair pids = take_pair(c), threads = take_pair(c);
-    space *s = pids.first ? spaces_find(&r->store->spaces, pids.first) : NULL;
+    space *s = pids.first ? spaces_find(&r->sink->symbols.spaces, pids.first) : NULL;
     if (is_birth)
         records_name_thread(r, threads.first, name_of(r, threads.second));
     if (is_birth && pids.first && pids.first != pids.second)
-        spaces_add(&r->store->spaces, pids.first, pids.second);
+        spaces_add(&r->sink->symbols.spaces, pids.first, pids.second);
     else if (s && is_birth)
         s->thread_count++;
     else if (s && --s->thread_count == 0)
@@ -245,13 +245,13 @@ static void read_record(record_reader *r, const struct perf_event_header *record
         break;
     case PERF_RECORD_LOST:
         take_word(&c);
-        r->store->lost += take_word(&c);
+        sink_event(r->sink, 0)->lost += take_word(&c);
         break;
     case PERF_RECORD_LOST_SAMPLES:
-        r->store->lost += take_word(&c);
+        sink_event(r->sink, 0)->lost += take_word(&c);
         break;
     case PERF_RECORD_THROTTLE:
-        r->store->throttled++;
+        sink_event(r->sink, 0)->throttled++;
         break;
     default:
         break;

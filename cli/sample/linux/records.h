@@ -6,9 +6,9 @@
 
 #include <linux/perf_event.h>
 
-/* Start from {.store, .period}, and .unwinder if stacks are copied. */
+/* Start from {.sink, .period}, and .unwinder if stacks are copied. */
 typedef struct record_reader {
-    sample_store *store;
+    sample_sink *sink;
     uint64_t period; /* 0 if each sample gives its own */
     unwinder unwinder;
     bool is_garbled;

@@ -1,5 +1,6 @@
 #include "sample/linux/running.h"
 
+#include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "os/linux.h"
@@ -9,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+
+enum { MAX_COMMAND_SIZE = 64 << 10 };
 
 /* Takes a number and the character after it. Gives NULL from the first mistake on. */
 static const char *field(const char *at, unsigned base, uint64_t *number)
@@ -32,7 +35,7 @@ static bool parse_mapping(const char *line, code_mapping *code)
     return at != NULL;
 }
 
-void running_read_mappings(sample_store *store, space *s)
+void running_read_mappings(symboliser *symbols, space *s)
 {
     char path[64], *line = NULL;
     size_t room = 0;
@@ -42,7 +45,7 @@ void running_read_mappings(sample_store *store, space *s)
         code_mapping code = {0};
         line[strcspn(line, "\n")] = '\0';
         if (parse_mapping(line, &code))
-            images_note_mapping(store, s, &code);
+            images_note_mapping(symbols, s, &code);
     }
     free(line);
     if (maps)
@@ -55,4 +58,18 @@ void running_read_name(record_reader *r, pid_t pid, pid_t thread)
     hwt_format(path, sizeof path, "/proc/%d/task/%d/comm", (int)pid, (int)thread);
     if (hwt_os_read_text(path, name, sizeof name) >= 0)
         records_name_thread(r, (uint64_t)thread, name);
+}
+
+/* Each word ends with a 0, unless the process has written over them. */
+hwt_strings running_read_command(uint64_t pid, hwt_arena *arena)
+{
+    char path[64];
+    hwt_bytes words = {0};
+    hwt_strings command = {0};
+    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/cmdline", pid);
+    if (hwt_read_file(path, MAX_COMMAND_SIZE, &words) == 0)
+        for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
+            hwt_strings_add(arena, &command, words.data + at);
+    free(words.data);
+    return command;
 }

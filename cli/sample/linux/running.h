@@ -1,4 +1,4 @@
-/* What a running process had before sampling began, which the kernel sends no records of. */
+/* What /proc tells of a running process, and the kernel sends no records of. */
 #ifndef CLI_SAMPLE_LINUX_RUNNING_H
 #define CLI_SAMPLE_LINUX_RUNNING_H
 
@@ -7,8 +7,10 @@
 #include <sys/types.h>
 
 /* Notes its mappings of code. */
-void running_read_mappings(sample_store *store, space *s);
+void running_read_mappings(symboliser *symbols, space *s);
 
 void running_read_name(record_reader *r, pid_t pid, pid_t thread);
+
+command_reader running_read_command;
 
 #endif

@@ -30,7 +30,6 @@ typedef struct cpu_ring {
 
 typedef struct linux_sampler {
     sampler base;
-    sampling what;
     hwt_perf_plan plan;
     record_reader reader;
     cpu_ring *rings;
@@ -47,16 +46,16 @@ static struct perf_event_attr attributes(const linux_sampler *s, size_t pmu)
 {
     struct perf_event_attr attr = hwt_perf_attr(&s->plan, s->plan.members, pmu);
     attr.read_format = s->counts_losses ? FORMAT_LOST : 0;
-    attr.enable_on_exec = s->what.subject.kind == SUBJECT_COMMAND;
+    attr.enable_on_exec = s->base.subject.kind == SUBJECT_COMMAND;
     attr.freq = !s->reader.period;
-    attr.sample_period = attr.freq ? s->what.frequency : s->reader.period;
+    attr.sample_period = attr.freq ? sink_event(&s->base.sink, 0)->frequency : s->reader.period;
     records_ask_for(&s->reader, &attr);
     return attr;
 }
 
 static int keep(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *err)
 {
-    int *fds = hwt_arena_grow(&s->base.store.arena, s->fds, s->fd_count, sizeof *fds);
+    int *fds = hwt_arena_grow(s->base.sink.arena, s->fds, s->fd_count, sizeof *fds);
     if (!fds) {
         hwt_os_perf_close(fd);
         return hwt_fail_no_memory(err);
@@ -78,7 +77,7 @@ static int keep(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *err)
         limit.rlim_cur / s->ring_count / 2 < dwarf_size)
         dwarf_size = limit.rlim_cur / s->ring_count / 2;
     return ring_map(&c->ring, fd,
-                    s->what.unwinds_dwarf && dwarf_size > RING_SIZE ? dwarf_size : RING_SIZE, err);
+                    s->reader.unwinder.dw && dwarf_size > RING_SIZE ? dwarf_size : RING_SIZE, err);
 }
 
 /* A thread that has just ended is no failure. */
@@ -102,8 +101,8 @@ static bool visit_thread(const char *name, void *context)
     uint64_t thread;
     if (!hwt_is_u64(name, 10, &thread))
         return true;
-    running_read_name(&s->reader, s->what.subject.pid, (pid_t)thread);
-    s->base.store.spaces.items->thread_count++;
+    running_read_name(&s->reader, s->base.subject.pid, (pid_t)thread);
+    s->base.sink.symbols.spaces.items->thread_count++;
     return open_on_thread(s, (pid_t)thread, &s->error) == HWTALLY_OK;
 }
 
@@ -118,10 +117,10 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
 {
     (void)pass;
     linux_sampler *s = (linux_sampler *)base;
-    pid_t pid = s->what.subject.pid;
-    if (s->what.subject.kind == SUBJECT_COMMAND)
+    pid_t pid = s->base.subject.pid;
+    if (s->base.subject.kind == SUBJECT_COMMAND)
         return HWTALLY_OK;
-    space *process = spaces_add(&s->base.store.spaces, (uint64_t)pid, 0);
+    space *process = spaces_add(&s->base.sink.symbols.spaces, (uint64_t)pid, 0);
     if (!process)
         return hwt_fail_no_memory(err);
     char folder[64];
@@ -141,13 +140,15 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
         s->base.gap = "a thread that started while sampling was being set up may have been missed";
         s->base.gap_remedy = "record again";
     }
-    running_read_mappings(&s->base.store, process);
+    running_read_mappings(&s->base.sink.symbols, process);
     return HWTALLY_OK;
 }
 
 static int attach(meter *base, pid_t child, hwtally_error *err)
 {
-    return open_on_thread((linux_sampler *)base, child, err);
+    linux_sampler *s = (linux_sampler *)base;
+    s->base.sink.launched_pid = (uint64_t)child;
+    return open_on_thread(s, child, err);
 }
 
 static void drain(linux_sampler *s, bool is_final)
@@ -162,7 +163,7 @@ static bool poll_subject(meter *base)
 {
     linux_sampler *s = (linux_sampler *)base;
     drain(s, false);
-    return s->what.subject.kind == SUBJECT_COMMAND || process_is_running(s->what.subject.pid);
+    return s->base.subject.kind == SUBJECT_COMMAND || process_is_running(s->base.subject.pid);
 }
 
 /* A loss is reported only before the next record that fits, so one at the very end never is. */
@@ -172,14 +173,15 @@ static void ask_for_losses(linux_sampler *s)
     for (size_t i = 0; s->counts_losses && i < s->fd_count; i++)
         if (hwt_os_perf_read(s->fds[i], words, sizeof words) == (ssize_t)sizeof words)
             lost += words[1];
-    if (lost > s->base.store.lost)
-        s->base.store.lost = lost;
+    if (lost > sink_event(&s->base.sink, 0)->lost)
+        sink_event(&s->base.sink, 0)->lost = lost;
 }
 
 static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)
 {
-    (void)end, (void)err;
+    (void)err;
     linux_sampler *s = (linux_sampler *)base;
+    s->base.has_left_processes = end->left_processes;
     for (size_t i = 0; i < s->fd_count; i++)
         hwt_os_perf_disable(s->fds[i]);
     drain(s, true);
@@ -205,8 +207,8 @@ static void close_sampler(meter *base)
     for (size_t i = 0; i < s->fd_count; i++)
         hwt_os_perf_close(s->fds[i]);
     records_free(&s->reader);
-    images_close(&s->base.store);
-    store_free(&s->base.store);
+    images_close(&s->base.sink.symbols);
+    sink_free(&s->base.sink);
     hwt_perf_plan_free(&s->plan);
     free(s);
 }
@@ -236,7 +238,7 @@ static int list_cpus(linux_sampler *s, hwtally_error *err)
             continue;
         }
         cpu_ring *rings =
-            hwt_arena_grow(&s->base.store.arena, s->rings, s->ring_count, sizeof *rings);
+            hwt_arena_grow(s->base.sink.arena, s->rings, s->ring_count, sizeof *rings);
         if (!rings)
             return hwt_fail_no_memory(err);
         s->rings = rings;
@@ -248,25 +250,25 @@ static int list_cpus(linux_sampler *s, hwtally_error *err)
 }
 
 /* Faults and the like are few and come in bursts, so by default every one is sampled. */
-static int choose_rate(linux_sampler *s, sampling *what, hwtally_error *err)
+static int choose_rate(linux_sampler *s, hwtally_error *err)
 {
-    bool is_clock = what->event->items->unit == HWT_UNIT_NS;
-    if (!what->frequency && !what->period) {
+    profile_event *rate = sink_event(&s->base.sink, 0);
+    bool is_clock = s->base.events->items->unit == HWT_UNIT_NS;
+    if (!rate->frequency && !rate->period) {
         bool is_sparse = s->plan.members->native.kind != HWT_PERF_CORE && !is_clock;
-        what->period = is_sparse;
-        what->frequency = is_sparse ? 0 : DEFAULT_FREQUENCY;
+        rate->period = is_sparse;
+        rate->frequency = is_sparse ? 0 : DEFAULT_FREQUENCY;
     }
     int most;
     if (hwt_read_kernel_setting("perf_event_max_sample_rate", &most) &&
-        what->frequency > (uint64_t)most)
+        rate->frequency > (uint64_t)most)
         return hwt_fail(err, HWTALLY_ERR_LIMIT,
                         "lower -F, or raise kernel.perf_event_max_sample_rate",
                         "the kernel allows at most %d samples a second", most);
-    s->reader.period = is_clock && what->frequency ? NS_PER_S / what->frequency : what->period;
+    s->reader.period = is_clock && rate->frequency ? NS_PER_S / rate->frequency : rate->period;
     if (is_clock && s->reader.period < SHORTEST_CLOCK_PERIOD_NS)
         return hwt_fail(err, HWTALLY_ERR_LIMIT, "give -c 10000 or more, or -F 100000 or less",
                         "time cannot be sampled more often than every 10,000 ns");
-    s->what = *what;
     return HWTALLY_OK;
 }
 
@@ -288,12 +290,12 @@ static int try_sampling(linux_sampler *s, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static int plan_event(linux_sampler *s, sampling *what, hwtally_error *err)
+static int plan_event(linux_sampler *s, hwtally_error *err)
 {
-    hwt_event *event = what->event->items;
+    hwt_event *event = s->base.events->items;
     const hwt_perf_style style = {
         .reach = HWT_REACH_CHILDREN, .allow_missing = true, .skips_grouping = true};
-    int code = hwt_perf_plan_make(&s->plan, what->event, style, err);
+    int code = hwt_perf_plan_make(&s->plan, s->base.events, style, err);
     if (code)
         return code;
     if (!event->backend) {
@@ -305,7 +307,7 @@ static int plan_event(linux_sampler *s, sampling *what, hwtally_error *err)
     if (!code)
         event->modes = s->plan.members->modes;
     if (!code)
-        code = choose_rate(s, what, err);
+        code = choose_rate(s, err);
     if (!code)
         code = list_cpus(s, err);
     if (!code)
@@ -315,31 +317,35 @@ static int plan_event(linux_sampler *s, sampling *what, hwtally_error *err)
     return code;
 }
 
-int sampler_open(sampler **result, sampling *what, hwtally_error *err)
+int sampler_open(meter **result, schedule *plan, const subject *what, const sampling *how,
+                 hwtally_error *err)
 {
     static const meter_ops ops = {.begin = begin,
                                   .attach = attach,
                                   .poll = poll_subject,
                                   .take = take,
+                                  .values = sampler_values,
                                   .close = close_sampler};
     linux_sampler *s = calloc(1, sizeof *s);
     if (!s)
         return hwt_fail_no_memory(err);
-    *result = &s->base;
-    s->base.base.ops = &ops;
-    s->base.base.holds_child = what->subject.kind == SUBJECT_COMMAND;
-    s->base.base.poll_ns = what->unwinds_dwarf ? FAST_POLL_NS : POLL_NS;
-    s->reader.store = &s->base.store;
-    if (what->options->database_path)
+    *result = &s->base.base;
+    int code = sampler_start(&s->base, &ops, plan, what, how, err);
+    if (code)
+        return code;
+    s->base.sink.read_command = running_read_command;
+    s->base.base.poll_ns = how->unwinds_dwarf ? FAST_POLL_NS : POLL_NS;
+    s->reader.sink = &s->base.sink;
+    if (plan->request->options.database_path)
         return fail_usage(err, "leave out --db",
                           "an Apple event database cannot be sampled with on Linux");
-    if (what->unwinds_dwarf && !UNWIND_REGISTERS)
+    if (how->unwinds_dwarf && !UNWIND_REGISTERS)
         return fail_usage(err, "leave it out", "--unwind dwarf works on x86-64 and arm64");
-    if (what->unwinds_dwarf && !(s->reader.unwinder.dw = libdw_load()))
+    if (how->unwinds_dwarf && !(s->reader.unwinder.dw = libdw_load()))
         return hwt_fail(err, HWTALLY_ERR_SYSTEM, LIBDW_REMEDY, "--unwind dwarf needs libdw");
-    int code = plan_event(s, what, err);
+    code = plan_event(s, err);
     /* Every event may be a sample, so they can come far faster than at any frequency. */
-    if (what->period)
+    if (sink_event(&s->base.sink, 0)->period)
         s->base.base.poll_ns = FAST_POLL_NS;
     return code;
 }

@@ -59,7 +59,7 @@ static int find_no_debug_file(Dwfl_Module *m, void **data, const char *name, Dwa
     return -1;
 }
 
-static Dwfl *open_session(unwinder *u, const sample_store *store, const space *s)
+static Dwfl *open_session(unwinder *u, const symboliser *symbols, const space *s)
 {
     static const Dwfl_Callbacks finders = {.find_debuginfo = find_no_debug_file};
     static const Dwfl_Thread_Callbacks readers = {.next_thread = next_thread,
@@ -71,8 +71,8 @@ static Dwfl *open_session(unwinder *u, const sample_store *store, const space *s
     for (size_t i = s->count; i-- > 0;) {
         const mapping *m = &s->mappings[i];
         uint64_t address;
-        if (image_address_of(&store->modules[m->module], m->offset, &address))
-            image_report(u->dw, dwfl, &store->modules[m->module], m->start - address);
+        if (image_address_of(&symbols->modules[m->module], m->offset, &address))
+            image_report(u->dw, dwfl, &symbols->modules[m->module], m->start - address);
     }
     u->dw->dwfl_report_end(dwfl, NULL, NULL);
     if (u->dw->dwfl_attach_state(dwfl, NULL, 1, &readers, u))
@@ -81,7 +81,7 @@ static Dwfl *open_session(unwinder *u, const sample_store *store, const space *s
     return NULL;
 }
 
-static Dwfl *session_for(unwinder *u, const sample_store *store, const space *s)
+static Dwfl *session_for(unwinder *u, const symboliser *symbols, const space *s)
 {
     struct unwind_session *chosen = u->sessions;
     for (size_t i = 1; i < UNWIND_SESSIONS && chosen->version != s->version; i++)
@@ -89,7 +89,7 @@ static Dwfl *session_for(unwinder *u, const sample_store *store, const space *s)
             chosen = &u->sessions[i];
     if (chosen->version != s->version) {
         u->dw->dwfl_end(chosen->dwfl);
-        chosen->dwfl = open_session(u, store, s);
+        chosen->dwfl = open_session(u, symbols, s);
         chosen->version = s->version;
     }
     chosen->last_use = ++u->uses;
@@ -114,11 +114,11 @@ static int note_frame(Dwfl_Frame *frame, void *context)
     return w->depth < MAX_RAW_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-size_t unwind(unwinder *u, const sample_store *store, const space *s, const stack_copy *copy,
+size_t unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
               uint64_t *addresses)
 {
     walk w = {u->dw, addresses, 0};
-    Dwfl *dwfl = s ? session_for(u, store, s) : NULL;
+    Dwfl *dwfl = s ? session_for(u, symbols, s) : NULL;
     addresses[0] = copy->registers[PROGRAM_COUNTER];
     u->copy = copy;
     if (dwfl)

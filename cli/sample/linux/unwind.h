@@ -2,6 +2,7 @@
 #ifndef CLI_SAMPLE_LINUX_UNWIND_H
 #define CLI_SAMPLE_LINUX_UNWIND_H
 
+#include "sample/sink.h"
 #include "symbols/linux/image.h"
 
 /* The registers to ask the kernel for, as bits; 0 where there is no support. */
@@ -34,7 +35,7 @@ typedef struct unwinder {
 } unwinder;
 
 /* Writes up to MAX_RAW_DEPTH addresses, and at least the first. Returns how many. */
-size_t unwind(unwinder *u, const sample_store *store, const space *s, const stack_copy *copy,
+size_t unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
               uint64_t *addresses);
 void unwinder_free(unwinder *u);
 

@@ -24,6 +24,8 @@ enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16, ENTRY_SIZE = 20, WIDE_
  *     NAME (in MODULE) (FILE:LINE)
  *     NAME (in MODULE) + OFFSET
  *     0xADDRESS, with or without the rest, or an empty line: these name nothing
+ *
+ * atos does not tell where a function is defined, so the line's file stands for that.
  */
 static bool parse_line(char *line, frame_info *frame)
 {
@@ -37,7 +39,7 @@ static bool parse_line(char *line, frame_info *frame)
     const char *end = colon ? hwt_parse_u64(colon + 1, 10, &number) : NULL;
     if (end && *end == ')' && number > 0 && number <= UINT32_MAX) {
         *colon = '\0';
-        frame->file = place + strlen(") (");
+        frame->function_file = frame->file = place + strlen(") (");
         frame->line = (uint32_t)number;
     }
     return true;
@@ -123,10 +125,10 @@ static pid_t start_atos(char **arguments, FILE **output)
 
 typedef struct batch {
     const module *module;
-    const size_t *locations;
+    code_place *places;
     size_t count, answered;
     bool is_garbled;
-    naming *answers;
+    frame_list *answers;
     profile_builder *builder;
 } batch;
 
@@ -157,9 +159,10 @@ static void read_answers(batch *q, FILE *output)
                                ? hwt_arena_array(q->builder->arena, depth, sizeof *frames)
                                : NULL;
         for (size_t i = 0; frames && i < depth; i++) {
+            pending[i].offset = q->places[q->answered].offset;
             pending[i].is_inlined = i + 1 < depth;
             frames[i] = builder_frame(q->builder, pending[i]);
-            q->answers[q->answered] = (naming){frames, (uint32_t)depth};
+            q->answers[q->answered] = (frame_list){frames, (uint32_t)depth};
         }
         q->answered += lines > 0;
         depth = lines = 0;
@@ -169,8 +172,7 @@ static void read_answers(batch *q, FILE *output)
     free(line);
 }
 
-static char **make_arguments(const sample_store *store, const batch *q, const slice *part,
-                             hwt_arena *arena)
+static char **make_arguments(const batch *q, const slice *part, hwt_arena *arena)
 {
     char path[HWT_APPLE_PATH_SIZE], address[24];
     hwt_os_apple_path(HWT_PLACE_ATOS, path);
@@ -183,19 +185,19 @@ static char **make_arguments(const sample_store *store, const batch *q, const sl
         arguments[used] = hwt_arena_copy(arena, options[used]);
     for (size_t i = 0; arguments && i < q->count; i++) {
         hwt_format(address, sizeof address, "0x%" PRIx64,
-                   LOAD_ADDRESS + store_location(store, q->locations[i])->offset - part->start);
+                   LOAD_ADDRESS + q->places[i].offset - part->start);
         arguments[used++] = hwt_arena_copy(arena, address);
     }
     return arena->failed ? NULL : arguments;
 }
 
 /* Unless there is one answer for each address, none can be trusted. */
-static bool ask(const sample_store *store, batch *q, const slice *part, naming *names)
+static bool ask(batch *q, const slice *part)
 {
     hwt_arena scratch = {0};
     FILE *output = NULL;
     q->answers = hwt_arena_array(&scratch, q->count, sizeof *q->answers);
-    char **arguments = make_arguments(store, q, part, &scratch);
+    char **arguments = make_arguments(q, part, &scratch);
     pid_t pid = arguments ? start_atos(arguments, &output) : -1;
     if (output) {
         read_answers(q, output);
@@ -206,25 +208,22 @@ static bool ask(const sample_store *store, batch *q, const slice *part, naming *
         continue;
     bool is_answered = status == 0 && !q->is_garbled && q->answered == q->count;
     for (size_t i = 0; is_answered && i < q->count; i++)
-        names[q->locations[i]] = q->answers[i];
+        q->places[i].named = q->answers[i];
     q->builder->arena->failed |= scratch.failed;
     hwt_arena_free(&scratch);
     return is_answered;
 }
 
-bool atos_name(const sample_store *store, const size_t *locations, size_t count, naming *names,
-               profile_builder *b)
+bool atos_name(const module *m, code_place *places, size_t count, profile_builder *b)
 {
     unsigned char header[8 + MOST_SLICES * WIDE_ENTRY_SIZE] = {0};
-    const module *m = &store->modules[store_location(store, locations[0])->module];
     bool is_answered = read_header(m, header, sizeof header);
     for (size_t first = 0; first < count && is_answered;) {
-        batch q = {.module = m, .locations = locations + first, .builder = b};
-        slice part = find_slice(header, store_location(store, locations[first])->offset);
-        while (first + q.count < count && q.count < BATCH &&
-               store_location(store, q.locations[q.count])->offset < part.end)
+        batch q = {.module = m, .places = places + first, .builder = b};
+        slice part = find_slice(header, places[first].offset);
+        while (first + q.count < count && q.count < BATCH && q.places[q.count].offset < part.end)
             q.count++;
-        is_answered = q.count > 0 && ask(store, &q, &part, names);
+        is_answered = q.count > 0 && ask(&q, &part);
         first += q.count;
     }
     return is_answered;

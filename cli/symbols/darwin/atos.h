@@ -2,10 +2,9 @@
 #ifndef CLI_SYMBOLS_DARWIN_ATOS_H
 #define CLI_SYMBOLS_DARWIN_ATOS_H
 
-#include "sample/samples.h"
+#include "symbols/symboliser.h"
 
-/* Names these locations, which are all in one file. False if atos failed or the file has gone. */
-bool atos_name(const sample_store *store, const size_t *locations, size_t count, naming *names,
-               profile_builder *b);
+/* The places are in order of offset. False if atos failed or the file has gone. */
+bool atos_name(const module *m, code_place *places, size_t count, profile_builder *b);
 
 #endif

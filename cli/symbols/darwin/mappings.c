@@ -21,7 +21,7 @@ typedef struct region_info {
 _Static_assert(sizeof(region_info) == 1272, "PROC_PIDREGIONPATHINFO_SIZE");
 
 /* For an address in a gap the kernel describes the next region, or gives EINVAL after the last. */
-bool mappings_look_up(sample_store *store, space *s, uint64_t address, address_range *no_code)
+bool mappings_look_up(symboliser *symbols, space *s, uint64_t address, address_range *no_code)
 {
     region_info region = {0};
     size_t size = sizeof region;
@@ -37,11 +37,11 @@ bool mappings_look_up(sample_store *store, space *s, uint64_t address, address_r
     if (!is_shared_cache && !(region.protection & MAY_EXECUTE))
         return true;
     bool is_file = !is_shared_cache && *region.path;
-    size_t index = is_file
-                       ? store_module(store, region.path, region.inode)
-                       : store_module(store, is_shared_cache ? SHARED_CACHE_MODULE : "[jit]", 0);
+    size_t index =
+        is_file ? symboliser_module(symbols, region.path, region.inode)
+                : symboliser_module(symbols, is_shared_cache ? SHARED_CACHE_MODULE : JIT_MODULE, 0);
     if (index != HWT_ABSENT)
-        space_map(&store->spaces, s,
+        space_map(&symbols->spaces, s,
                   (mapping){region.address, region.address + region.size,
                             is_file ? region.offset : region.address, (uint32_t)index});
     return true;

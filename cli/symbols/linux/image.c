@@ -83,28 +83,28 @@ static bool is_made_at_run_time(const char *path)
 }
 
 /* A JIT's map file gives whole addresses, so those stand for offsets. */
-void images_note_mapping(sample_store *store, space *s, const code_mapping *code)
+void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
 {
     bool is_jit = is_made_at_run_time(code->path);
-    size_t index = is_jit ? store_module(store, JIT_MODULE, s->pid)
-                          : store_module(store, code->path, code->inode);
+    size_t index = is_jit ? symboliser_module(symbols, JIT_MODULE, s->pid)
+                          : symboliser_module(symbols, code->path, code->inode);
     if (index == HWT_ABSENT)
         return;
-    module *m = &store->modules[index];
-    if (!is_jit && !m->symbols && (m->symbols = hwt_arena_array(&store->arena, 1, sizeof(image)))) {
-        image *file = m->symbols;
+    module *m = &symbols->modules[index];
+    if (!is_jit && !m->image && (m->image = hwt_arena_array(&symbols->arena, 1, sizeof(image)))) {
+        image *file = m->image;
         file->fd = open_file(s->pid, code);
         read_segments(file);
     }
-    space_map(&store->spaces, s,
+    space_map(&symbols->spaces, s,
               (mapping){code->start, code->start + code->size, is_jit ? code->start : code->offset,
                         (uint32_t)index});
 }
 
-void images_close(sample_store *store)
+void images_close(symboliser *symbols)
 {
-    for (size_t i = 0; i < store->module_count; i++) {
-        const image *file = store->modules[i].symbols;
+    for (size_t i = 0; i < symbols->module_count; i++) {
+        const image *file = symbols->modules[i].image;
         if (file && file->fd >= 0)
             close(file->fd);
     }
@@ -113,7 +113,7 @@ void images_close(sample_store *store)
 /* A mapping starts at a page's edge, which may be before its segment does. */
 bool image_address_of(const module *m, uint64_t offset, uint64_t *address)
 {
-    const image *file = m->symbols;
+    const image *file = m->image;
     for (size_t i = 0; file && i < file->segment_count; i++) {
         const Elf64_Phdr *segment = &file->segments[i];
         if (offset < segment->p_offset + segment->p_filesz) {
@@ -126,7 +126,7 @@ bool image_address_of(const module *m, uint64_t offset, uint64_t *address)
 
 Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias)
 {
-    const image *file = m->symbols;
+    const image *file = m->image;
     int fd = file && file->segment_count ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
     Dwfl_Module *reported =
         fd < 0 ? NULL : dw->dwfl_report_elf(session, m->path, m->path, fd, bias, true);

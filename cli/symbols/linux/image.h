@@ -1,12 +1,9 @@
-/* A module's ELF file. It is opened when first mapped, since it may be gone by the end of the run.
- */
+/* A module's ELF file. It is opened when first mapped, since it may be gone by the end. */
 #ifndef CLI_SYMBOLS_LINUX_IMAGE_H
 #define CLI_SYMBOLS_LINUX_IMAGE_H
 
-#include "sample/samples.h"
 #include "symbols/linux/libdw.h"
-
-#define JIT_MODULE "[jit]"
+#include "symbols/symboliser.h"
 
 /* A mapping of code, as the kernel reports it. */
 typedef struct code_mapping {
@@ -15,11 +12,10 @@ typedef struct code_mapping {
     const char *path;
 } code_mapping;
 
-void images_note_mapping(sample_store *store, space *s, const code_mapping *code);
-void images_close(sample_store *store);
+void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code);
+void images_close(symboliser *symbols);
 
-/* The address that the file's own tables give to an offset in it. False if it is not in the file.
- */
+/* The address that the file's tables give to an offset. False if that is not in its code. */
 bool image_address_of(const module *m, uint64_t offset, uint64_t *address);
 
 /* Tells libdw of the module, with its addresses moved by bias. NULL if it has no file. */

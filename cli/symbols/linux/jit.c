@@ -45,13 +45,12 @@ static const char *hexadecimal(const char *at, uint64_t *number)
     return at && (*at == ' ' || *at == '\t') ? at + strspn(at, " \t") : NULL;
 }
 
-static size_t first_from(const sample_store *store, const size_t *locations, size_t count,
-                         uint64_t address)
+static size_t first_from(const code_place *places, size_t count, uint64_t address)
 {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;
-        if (store_location(store, locations[middle])->offset < address)
+        if (places[middle].offset < address)
             low = middle + 1;
         else
             count = middle;
@@ -60,24 +59,19 @@ static size_t first_from(const sample_store *store, const size_t *locations, siz
 }
 
 /* Code may be replaced, and then the last line about an address is taken. */
-void name_jit_locations(const sample_store *store, const size_t *locations, size_t count,
-                        naming *names, profile_builder *b)
+void name_jit_places(const module *m, code_place *places, size_t count, profile_builder *b)
 {
-    const module *m = &store->modules[store_location(store, locations[0])->module];
     FILE *map = open_map(m->identity);
     char line[MAX_MAP_LINE + 1];
     while (map && read_line(map, line, sizeof line)) {
         uint64_t start = 0, size = 0;
         line[strcspn(line, "\r")] = '\0';
         const char *name = hexadecimal(hexadecimal(line, &start), &size);
-        uint32_t *frame = NULL;
-        for (size_t i = first_from(store, locations, count, start);
-             name && *name && i < count &&
-             store_location(store, locations[i])->offset - start < size;
-             i++) {
-            if (!frame && (frame = hwt_arena_array(b->arena, 1, sizeof *frame)))
-                *frame = builder_frame(b, (frame_info){.function = name, .module = m->path});
-            names[locations[i]] = (naming){frame, frame != NULL};
+        frame_info frame = {.module = m->path, .function = name};
+        for (size_t i = first_from(places, count, start);
+             name && *name && i < count && places[i].offset - start < size; i++) {
+            frame.offset = places[i].offset;
+            places[i].named = single_frame(b, frame);
         }
     }
     if (map)

@@ -2,10 +2,9 @@
 #ifndef CLI_SYMBOLS_LINUX_JIT_H
 #define CLI_SYMBOLS_LINUX_JIT_H
 
-#include "sample/samples.h"
+#include "symbols/symboliser.h"
 
-/* Names these locations, which are all in the module and in the order of their offsets. */
-void name_jit_locations(const sample_store *store, const size_t *locations, size_t count,
-                        naming *names, profile_builder *b);
+/* The places are in order of offset, which for a JIT is the address. */
+void name_jit_places(const module *m, code_place *places, size_t count, profile_builder *b);
 
 #endif

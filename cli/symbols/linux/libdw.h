@@ -14,7 +14,7 @@
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_attr_integrate) \
     X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) \
     X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_getsrcfiles) \
-    X(dwarf_filesrc)
+    X(dwarf_filesrc) X(dwarf_cu_die) X(dwfl_module_getsymtab) X(dwfl_module_getsym_info)
 /* clang-format on */
 
 typedef struct libdw {

@@ -1,16 +1,18 @@
 /* Naming places in ELF files: the symbol, what was inlined into it, and the lines. */
+#include "base/text.h"
 #include "os/system_library.h"
-#include "sample/sampler.h"
+#include "profile/names.h"
 #include "support/invoker.h"
 #include "symbols/demangle.h"
 #include "symbols/linux/image.h"
 #include "symbols/linux/jit.h"
+#include "symbols/linux/statics.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INLINED = 64, MOST_NESTING = 128 };
+enum { MOST_INLINED = 64, MOST_NESTING = 128, NAME_SIZE = 4096 };
 
 void *load_cxx_runtime(void)
 {
@@ -22,6 +24,7 @@ typedef struct namer {
     profile_builder *builder;
     const module *module;
     Dwfl_Module *elf;
+    static_functions statics;
     Dwarf_Die *unit; /* that the last address was in, or NULL */
     Dwarf_Addr bias;
     /* The function that the address is in, and then each that was inlined into the one before. */
@@ -88,22 +91,55 @@ static const char *name_of_scope(const namer *n, Dwarf_Die *die)
 }
 
 /* libdw offers the nearest symbol with no size, which in a stripped file is some other function. */
-static const char *symbol_at(const namer *n, uint64_t address)
+static const char *symbol_at(const namer *n, uint64_t address, uint64_t *start)
 {
-    GElf_Off offset;
+    GElf_Off offset = 0;
     GElf_Sym symbol;
     const char *name =
         n->dw->dwfl_module_addrinfo(n->elf, address, &offset, &symbol, NULL, NULL, NULL);
+    *start = address - offset;
     return name && *name && offset < symbol.st_size ? name : NULL;
 }
 
-static uint32_t add_frame(const namer *n, frame_info frame)
+/* A file's path as a unit gives it may be relative to the folder that the unit was compiled in. */
+static const char *full_path(const namer *n, Dwarf_Die *unit, const char *file, char *path)
 {
-    char path[4096], name[4096];
-    const char *folder =
-        frame.file && *frame.file != '/' ? text_attribute(n, n->unit, DW_AT_comp_dir) : NULL;
-    if (folder && *folder == '/' && hwt_format(path, sizeof path, "%s/%s", folder, frame.file))
-        frame.file = path;
+    const char *folder = file && *file != '/' ? text_attribute(n, unit, DW_AT_comp_dir) : NULL;
+    return folder && *folder == '/' && hwt_format(path, NAME_SIZE, "%s/%s", folder, file) ? path
+                                                                                          : file;
+}
+
+/*
+ * The file that defines a function, spelt alike however each unit included it; or NULL. After
+ * link-time optimisation the attribute is another unit's. dwarf_decl_file is of no use, since it
+ * refuses file 0, which clang gives in DWARF 5.
+ */
+static const char *defining_file(const namer *n, Dwarf_Die *scope, char *path)
+{
+    const libdw *dw = n->dw;
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dw->dwarf_formudata(dw->dwarf_attr_integrate(scope, DW_AT_decl_file, &attribute), &index) ||
+        !dw->dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dw->dwarf_getsrcfiles(&unit, &files, NULL))
+        return NULL;
+    const char *file = full_path(n, &unit, dw->dwarf_filesrc(files, index, NULL, NULL), path);
+    if (!file || (file != path && !hwt_copy(path, NAME_SIZE, file)))
+        return file;
+    simplify_path(path);
+    return path;
+}
+
+/* `scope` is the frame's function in the debug information, or NULL. */
+static uint32_t add_frame(const namer *n, frame_info frame, Dwarf_Die *scope)
+{
+    char path[NAME_SIZE], function_path[NAME_SIZE], name[NAME_SIZE];
+    frame.file = full_path(n, n->unit, frame.file, path);
+    const char *function_file = scope ? defining_file(n, scope, function_path) : NULL;
+    frame.function_file = function_file ? function_file : frame.function_file;
     /* A version, as in memcpy@@GLIBC_2.14, is no part of the name. */
     if (frame.function &&
         hwt_copy_part(name, sizeof name, frame.function, strcspn(frame.function, "@")))
@@ -126,7 +162,7 @@ static void move_to_call_site(const namer *n, Dwarf_Die *inlined, frame_info *fr
     frame->line = frame->file ? (uint32_t)line : 0;
 }
 
-static naming name_address(namer *n, uint64_t address, uint64_t offset)
+static frame_list name_address(namer *n, uint64_t address, uint64_t offset)
 {
     frame_info frame = {.module = n->module->path, .offset = offset};
     n->scope_count = 0;
@@ -144,52 +180,54 @@ static naming name_address(namer *n, uint64_t address, uint64_t offset)
     for (size_t i = n->scope_count; frames && i-- > 1;) {
         frame.function = name_of_scope(n, &n->scopes[i]);
         frame.is_inlined = true;
-        frames[count++] = add_frame(n, frame);
+        frames[count++] = add_frame(n, frame, &n->scopes[i]);
         move_to_call_site(n, &n->scopes[i], &frame);
     }
-    const char *symbol = symbol_at(n, address);
+    uint64_t start;
+    const char *symbol = symbol_at(n, address, &start);
+    const function_symbol *known = symbol ? statics_find(&n->statics, start) : NULL;
+    frame.function_file = known ? known->file : NULL;
+    frame.has_namesake = known && known->has_namesake;
     frame.function = symbol || n->scope_count == 0 ? symbol : name_of_scope(n, n->scopes);
     frame.is_inlined = false;
     if (frames)
-        frames[count++] = add_frame(n, frame);
-    return (naming){frames, count};
+        frames[count++] = add_frame(n, frame, n->scope_count ? n->scopes : NULL);
+    return (frame_list){frames, count};
 }
 
-static void name_elf_locations(const sample_store *store, const size_t *locations, size_t count,
-                               naming *names, namer n)
+static void name_elf_places(namer n, code_place *places, size_t count)
 {
+    hwt_arena scratch = {0};
     Dwfl_Callbacks finders = {.find_debuginfo = n.dw->dwfl_standard_find_debuginfo};
     Dwfl *session = n.dw->dwfl_begin(&finders);
     n.elf = session ? image_report(n.dw, session, n.module, 0) : NULL;
     if (session)
         n.dw->dwfl_report_end(session, NULL, NULL);
+    if (n.elf)
+        n.statics = statics_read(n.dw, n.elf, &scratch);
     for (size_t i = 0; n.elf && i < count; i++) {
-        uint64_t offset = store_location(store, locations[i])->offset, address;
-        if (image_address_of(n.module, offset, &address))
-            names[locations[i]] = name_address(&n, address, offset);
+        uint64_t address;
+        if (image_address_of(n.module, places[i].offset, &address))
+            places[i].named = name_address(&n, address, places[i].offset);
     }
     n.dw->dwfl_end(session);
+    n.builder->arena->failed |= scratch.failed;
+    hwt_arena_free(&scratch);
 }
 
-void sampler_name(sampler *s, naming *names, profile_builder *b, hwt_strings *warnings)
+void name_module(const module *m, code_place *places, size_t count, profile_builder *b,
+                 hwt_strings *warnings)
 {
-    const sample_store *store = &s->store;
     const libdw *dw = libdw_load();
-    size_t *order = store_order_locations(store, b->arena);
     if (!dw)
-        hwt_strings_add(b->arena, warnings,
-                        "functions cannot be named without libdw; " LIBDW_REMEDY);
+        hwt_strings_add_once(b->arena, warnings,
+                             "functions cannot be named without libdw; " LIBDW_REMEDY);
     /* libdw would download debug files, which can take minutes. The command has had its copy. */
     unsetenv("DEBUGINFOD_URLS");
     invoker_become();
-    for (size_t first = 0, count; order && first < store->locations.count; first += count) {
-        const module *m = &store->modules[store_location(store, order[first])->module];
-        count = store_count_in_module(store, order, first);
-        if (strcmp(m->path, JIT_MODULE) == 0)
-            name_jit_locations(store, order + first, count, names, b);
-        else if (dw)
-            name_elf_locations(store, order + first, count, names,
-                               (namer){.dw = dw, .builder = b, .module = m});
-    }
+    if (strcmp(m->path, JIT_MODULE) == 0)
+        name_jit_places(m, places, count, b);
+    else if (dw)
+        name_elf_places((namer){.dw = dw, .builder = b, .module = m}, places, count);
     invoker_leave();
 }

@@ -2,12 +2,18 @@
 
 #include "support/fuzz.h"
 
-sample_totals check_profile(const sample_store *store, naming *names, profile_builder *b)
+static void name_nothing(const module *m, code_place *places, size_t count, profile_builder *b,
+                         hwt_strings *warnings)
 {
-    CHECK(!store->arena.failed && !store->spaces.is_out_of_memory);
-    store_build(store, names, b);
-    const hwt_profile *profile = builder_finish(b);
-    CHECK(profile && profile->stack_count <= store->stacks.count);
+    (void)m, (void)places, (void)count, (void)b, (void)warnings;
+}
+
+sample_totals check_profile(sample_sink *sink, module_namer *namer)
+{
+    CHECK(!sink->arena->failed && !sink->symbols.spaces.is_out_of_memory);
+    size_t unnamed_stacks = sink->builder.profile.stack_count;
+    const hwt_profile *profile = sink_finish(sink, namer ? namer : name_nothing, NULL);
+    CHECK(profile && profile->stack_count <= unnamed_stacks);
     sample_totals totals = {0};
     for (size_t i = 0; i < profile->stack_count; i++) {
         const profile_stack *stack = &profile->stacks[i];

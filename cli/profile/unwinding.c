@@ -1,0 +1,53 @@
+#include "profile/unwinding.h"
+
+#include "base/text.h"
+#include "profile/names.h"
+#include "profile/table.h"
+
+#include <string.h>
+
+static bool starts_threads(const profile_function *f)
+{
+    static const char *const names[] = {
+        "main",  "_start",       "__libc_start_main", "_dl_start",      "_dl_init",
+        "start", "start_thread", "thread_start",      "start_wqthread", "runtime.goexit"};
+    for (size_t i = 0; f->name && i < HWT_LENGTH(names); i++)
+        if (strcmp(f->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Threads start in these libraries, whose own functions may have no names. */
+static bool is_runtime(const char *module)
+{
+    static const char *const prefixes[] = {"libc.",      "libc-", "ld-",
+                                           "libpthread", "dyld",  "libsystem_pthread"};
+    for (size_t i = 0; i < HWT_LENGTH(prefixes); i++)
+        if (hwt_skip_prefix_fold(base_name(module), prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool is_whole(const hwt_profile *p, const profile_stack *stack)
+{
+    const profile_function *outermost = function_of(p, stack->frames[stack->depth - 1]);
+    bool has_other_module = false;
+    for (size_t i = stack->depth; i-- > 0;) {
+        const profile_function *f = function_of(p, stack->frames[i]);
+        if (starts_threads(f))
+            return true;
+        has_other_module |= f->module != outermost->module && *module_of(p, f) != '[';
+    }
+    const char *module = module_of(p, outermost);
+    /* Frame pointers would not help a thread that is starting or ending, or unmapped code. */
+    return (has_other_module && is_runtime(module)) || strcmp(module, KERNEL_MODULE) == 0 ||
+           strcmp(module, UNKNOWN_MODULE) == 0;
+}
+
+double share_cut_short(const hwt_profile *p, size_t event)
+{
+    uint64_t cut = 0;
+    for (size_t i = 0; i < p->stack_count; i++)
+        cut += is_whole(p, &p->stacks[i]) ? 0 : p->stacks[i].weights[event].value;
+    return cut ? (double)cut / (double)sum_of(p, event).value : 0;
+}

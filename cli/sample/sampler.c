@@ -1,0 +1,61 @@
+#include "sample/sampler.h"
+
+#include "profile/table.h"
+
+int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subject *what,
+                  const sampling *how, hwtally_error *err)
+{
+    s->base.ops = ops;
+    s->base.holds_child = what->kind == SUBJECT_COMMAND;
+    s->subject = *what;
+    s->events = &plan->passes[0].events;
+    if (!sink_open(&s->sink, how->arena, s->events->count, how->keeps_time_order))
+        return hwt_fail_no_memory(err);
+    s->sink.builder.profile.unwind = how->unwinds_dwarf ? "dwarf" : "fp";
+    s->sink.launched_command = how->command;
+    for (size_t i = 0; i < s->events->count; i++)
+        *sink_event(&s->sink, i) =
+            (profile_event){.frequency = how->frequency, .period = how->period};
+    return HWTALLY_OK;
+}
+
+static hwtally_value value_of(const sampler *s, size_t index)
+{
+    const profile_event *event = sink_event(&s->sink, index);
+    uint64_t total = sum_of(&s->sink.builder.profile, index).value;
+    hwtally_value value = hwt_event_value(&s->events->items[index], total);
+    if (event->period != 1)
+        hwt_value_degrade(&value, HWTALLY_ESTIMATED, "it is the sum of the samples",
+                          "`hwtally stat` counts exactly");
+    if (s->gap)
+        hwt_value_degrade(&value, HWTALLY_PARTIAL, s->gap, s->gap_remedy);
+    if (event->lost || event->throttled)
+        hwt_value_degrade(&value, HWTALLY_PARTIAL,
+                          event->lost ? "samples were lost, which may skew the shares"
+                                      : "the kernel held sampling back, which may skew the shares",
+                          "sample less often, with -F or -c");
+    if (s->has_left_processes)
+        hwt_value_degrade(&value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
+    if (total == 0)
+        hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, s->gap ? s->gap : "no sample was taken",
+                          s->gap ? s->gap_remedy
+                                 : "run for longer, or sample more often, with -F or -c");
+    return value;
+}
+
+void sampler_values(const meter *m, span since, size_t part, hwtally_value *values,
+                    meter_part *description)
+{
+    (void)since, (void)part, (void)description;
+    const sampler *s = (const sampler *)m;
+    for (size_t i = 0; i < s->events->count && !s->sink.arena->failed; i++)
+        values[i] = value_of(s, i);
+}
+
+hwt_profile *sampler_finish(meter *m, hwt_strings *warnings)
+{
+    sampler *s = (sampler *)m;
+    for (size_t i = 0; i < s->warnings.count; i++)
+        hwt_strings_add(s->sink.arena, warnings, s->warnings.items[i]);
+    return sink_finish(&s->sink, name_module, warnings);
+}

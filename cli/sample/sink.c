@@ -1,0 +1,126 @@
+#include "sample/sink.h"
+
+/* Past this, threads share one row, so that a server that keeps starting them takes no more. */
+enum { MOST_THREADS = 4096 };
+
+/* Marks a stack's location that came from the link register, and so may not be a caller. */
+#define FROM_LINK_REGISTER (UINT32_C(1) << 31)
+
+bool sink_open(sample_sink *sink, hwt_arena *arena, size_t event_count, bool keeps_time_order)
+{
+    *sink = (sample_sink){.arena = arena, .builder = builder_start(arena, event_count)};
+    sink->builder.keeps_time_order = keeps_time_order;
+    return !arena->failed;
+}
+
+void sink_free(sample_sink *sink)
+{
+    builder_free(&sink->builder);
+    symboliser_free(&sink->symbols);
+}
+
+static void update_command(sample_sink *sink, uint64_t pid)
+{
+    hwt_arena scratch = {0};
+    hwt_strings command = sink->read_command ? sink->read_command(pid, &scratch) : (hwt_strings){0};
+    sink->arena->failed |= scratch.failed;
+    if (!scratch.failed)
+        builder_set_command(&sink->builder, pid, &command);
+    hwt_arena_free(&scratch);
+}
+
+void sink_note_exec(sample_sink *sink, uint64_t pid)
+{
+    space *process = spaces_find(&sink->symbols.spaces, pid);
+    if (process)
+        space_clear(&sink->symbols.spaces, process);
+    if (pid == sink->launched_pid) {
+        builder_set_command(&sink->builder, pid, &sink->launched_command);
+        sink->launched_pid = 0;
+    } else if (builder_has_process(&sink->builder, pid)) {
+        update_command(sink, pid);
+    }
+}
+
+static uint32_t thread_of(sample_sink *sink, thread_info thread)
+{
+    profile_builder *b = &sink->builder;
+    if (b->profile.thread_count >= MOST_THREADS && !builder_has_thread(b, thread))
+        thread = (thread_info){0, 0, "[other threads]"};
+    size_t known = b->profile.process_count;
+    uint32_t index = builder_thread(b, thread);
+    if (b->profile.process_count > known && thread.pid)
+        update_command(sink, thread.pid);
+    return index;
+}
+
+/* Returns how many locations it wrote. A return address is after its call, and may be on the next
+ * line or in the next function, so 1 is taken from it. */
+static size_t locate(symboliser *symbols, const raw_sample *sample, uint32_t *locations)
+{
+    const space *process = sample->space;
+    size_t depth = 0;
+    if (sample->is_in_kernel)
+        locations[depth++] = symboliser_placeholder(symbols, KERNEL_MODULE);
+    if (sample->depth == 0 && depth > 0)
+        return depth;
+    if (sample->depth == 0 ||
+        !symboliser_locate(symbols, process, sample->addresses[0], &locations[depth]))
+        locations[depth] = symboliser_placeholder(symbols, UNKNOWN_MODULE);
+    depth++;
+    uint64_t link = sample->link_register;
+    if (link && (sample->depth < 2 || link != sample->addresses[1]) &&
+        symboliser_locate(symbols, process, link - 1, &locations[depth]))
+        locations[depth++] |= FROM_LINK_REGISTER;
+    /* Past an address that is not code, the walk was following something other than frames. */
+    for (size_t i = 1; i < sample->depth && i < MAX_RAW_DEPTH; i++, depth++)
+        if (!symboliser_locate(symbols, process, sample->addresses[i] - 1, &locations[depth]))
+            break;
+    return depth;
+}
+
+void sink_add(sample_sink *sink, const raw_sample *sample)
+{
+    profile_builder *b = &sink->builder;
+    uint32_t locations[MAX_RAW_DEPTH + 2];
+    size_t depth = locate(&sink->symbols, sample, locations);
+    sink->arena->failed |= sink->symbols.arena.failed;
+    uint32_t stack = builder_stack(b, thread_of(sink, sample->thread), locations, depth);
+    builder_add_weight(b, stack, sample->event, (profile_weight){sample->count, sample->value});
+    builder_add_sample(b, (profile_sample){sample->time_ns, sample->value, stack, sample->event,
+                                           sample->is_off_cpu});
+}
+
+/* Once a function has called another, the link register points back into the function itself. */
+static bool is_caller(const hwt_profile *p, const frame_list *link, const frame_list *leaf)
+{
+    const profile_function *caller = function_of(p, link->frames[link->count - 1]);
+    const profile_function *callee = function_of(p, leaf->frames[leaf->count - 1]);
+    /* Not every system tells a function's file at each of its addresses. */
+    return caller->name && callee->name && caller != callee &&
+           (caller->name != callee->name || caller->has_namesake);
+}
+
+static size_t frames_of_locations(const hwt_profile *p, const profile_stack *stack,
+                                  const void *context, uint32_t *frames)
+{
+    const frame_list *names = context;
+    size_t depth = 0;
+    for (size_t i = 0; i < stack->depth; i++) {
+        const frame_list *list = &names[stack->frames[i] & ~FROM_LINK_REGISTER];
+        if ((stack->frames[i] & FROM_LINK_REGISTER) &&
+            !is_caller(p, list, &names[stack->frames[i - 1]]))
+            continue;
+        for (size_t f = 0; f < list->count && depth < MAX_STACK_DEPTH; f++)
+            frames[depth++] = list->frames[f];
+    }
+    return depth;
+}
+
+hwt_profile *sink_finish(sample_sink *sink, module_namer *namer, hwt_strings *warnings)
+{
+    const frame_list *names = symboliser_name(&sink->symbols, namer, &sink->builder, warnings);
+    if (names)
+        builder_rewrite_stacks(&sink->builder, frames_of_locations, names);
+    return builder_finish(&sink->builder);
+}

@@ -1,0 +1,51 @@
+/* Where every sampler puts its samples, and what makes a profile of them. */
+#ifndef CLI_SAMPLE_SINK_H
+#define CLI_SAMPLE_SINK_H
+
+#include "symbols/symboliser.h"
+
+enum { MAX_RAW_DEPTH = 512 };
+
+typedef struct raw_sample {
+    thread_info thread;
+    const space *space;        /* or NULL */
+    const uint64_t *addresses; /* the instruction, and then the return addresses */
+    size_t depth;
+    uint64_t link_register; /* the caller of a function that has made no frame; or 0 */
+    uint64_t count, value;  /* how many samples this is, and their value together */
+    uint64_t time_ns;
+    uint16_t event;
+    bool is_in_kernel, is_off_cpu;
+} raw_sample;
+
+/* Gives a process's command line, in the arena; empty if it is not known. */
+typedef hwt_strings command_reader(uint64_t pid, hwt_arena *arena);
+
+typedef struct sample_sink {
+    hwt_arena *arena;        /* holds the profile, and shows a lack of memory */
+    profile_builder builder; /* until sink_finish, its stacks hold locations in place of frames */
+    symboliser symbols;
+    command_reader *read_command; /* or NULL */
+    uint64_t launched_pid;        /* the process whose next exec is of launched_command; or 0 */
+    hwt_strings launched_command;
+} sample_sink;
+
+/* False if memory ran out. Free the sink even then. */
+bool sink_open(sample_sink *sink, hwt_arena *arena, size_t event_count, bool keeps_time_order);
+void sink_free(sample_sink *sink);
+
+/* For the sampler to fill in, and to count losses in. */
+static inline profile_event *sink_event(const sample_sink *sink, size_t event)
+{
+    return &sink->builder.profile.events[event];
+}
+
+void sink_add(sample_sink *sink, const raw_sample *sample);
+
+/* Forgets the process's mappings, and updates its command line. */
+void sink_note_exec(sample_sink *sink, uint64_t pid);
+
+/* Names the samples; call it once. NULL if memory ran out. */
+hwt_profile *sink_finish(sample_sink *sink, module_namer *namer, hwt_strings *warnings);
+
+#endif

@@ -1,0 +1,115 @@
+#include "symbols/symboliser.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct location_key {
+    uint64_t module, offset;
+} location_key;
+
+size_t symboliser_module(symboliser *s, const char *path, uint64_t identity)
+{
+    struct {
+        uint64_t identity;
+        char path[4096];
+    } key;
+    key.identity = identity;
+    hwt_copy(key.path, sizeof key.path, path);
+    size_t size = sizeof identity + strlen(key.path);
+    size_t index = s->arena.failed ? HWT_ABSENT : intern(&s->module_keys, &s->arena, &key, size);
+    if (index != s->module_count)
+        return index;
+    module *modules = hwt_arena_grow(&s->arena, s->modules, index, sizeof *modules);
+    if (!modules)
+        return HWT_ABSENT;
+    s->modules = modules;
+    modules[index] =
+        (module){(const char *)s->module_keys.items[index].key + sizeof identity, identity, NULL};
+    return s->module_count++;
+}
+
+static uint32_t location_of(symboliser *s, location_key key)
+{
+    return (uint32_t)intern(&s->locations, &s->arena, &key, sizeof key);
+}
+
+bool symboliser_locate(symboliser *s, const space *process, uint64_t address, uint32_t *location)
+{
+    const mapping *m = space_look_up(process, address);
+    if (m)
+        *location = location_of(s, (location_key){m->module, address - m->start + m->offset});
+    return m != NULL;
+}
+
+uint32_t symboliser_placeholder(symboliser *s, const char *module_name)
+{
+    return location_of(s, (location_key){symboliser_module(s, module_name, 0), 0});
+}
+
+frame_list single_frame(profile_builder *b, frame_info frame)
+{
+    uint32_t *index = hwt_arena_array(b->arena, 1, sizeof *index);
+    if (index)
+        *index = builder_frame(b, frame);
+    return (frame_list){index, index != NULL};
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const code_place *a = left, *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Groups the locations by module. Module i's then end before ends[i], and start at ends[i - 1]. */
+static void group_by_module(const symboliser *s, code_place *places, size_t *ends)
+{
+    for (size_t i = 0; i < s->locations.count; i++)
+        ends[((const location_key *)s->locations.items[i].key)->module + 1]++;
+    for (size_t i = 1; i < s->module_count; i++)
+        ends[i] += ends[i - 1];
+    for (uint32_t i = 0; i < s->locations.count; i++) {
+        const location_key *key = s->locations.items[i].key;
+        places[ends[key->module]++] = (code_place){.offset = key->offset, .location = i};
+    }
+}
+
+static frame_list unnamed_frame(profile_builder *b, const module *m, uint64_t offset)
+{
+    if (strcmp(m->path, KERNEL_MODULE) == 0 || strcmp(m->path, UNKNOWN_MODULE) == 0)
+        return single_frame(
+            b, (frame_info){.module = m->path, .function = m->path, .offset = NO_OFFSET});
+    return single_frame(b, (frame_info){.module = m->path, .offset = offset});
+}
+
+const frame_list *symboliser_name(symboliser *s, module_namer *namer, profile_builder *b,
+                                  hwt_strings *warnings)
+{
+    frame_list *names = hwt_arena_array(&s->arena, s->locations.count, sizeof *names);
+    code_place *places = hwt_arena_array(&s->arena, s->locations.count, sizeof *places);
+    size_t *ends = hwt_arena_array(&s->arena, s->module_count + 1, sizeof *ends);
+    b->arena->failed |= s->arena.failed || s->spaces.is_out_of_memory;
+    if (b->arena->failed)
+        return NULL;
+    group_by_module(s, places, ends);
+    for (size_t i = 0, first = 0; i < s->module_count; first = ends[i++]) {
+        if (ends[i] == first)
+            continue;
+        qsort(places + first, ends[i] - first, sizeof *places, by_offset);
+        namer(&s->modules[i], places + first, ends[i] - first, b, warnings);
+        for (const code_place *place = places + first; place < places + ends[i]; place++)
+            names[place->location] =
+                place->named.count ? place->named : unnamed_frame(b, &s->modules[i], place->offset);
+    }
+    return b->arena->failed ? NULL : names;
+}
+
+void symboliser_free(symboliser *s)
+{
+    interner_free(&s->module_keys);
+    interner_free(&s->locations);
+    spaces_free(&s->spaces);
+    hwt_arena_free(&s->arena);
+    *s = (symboliser){0};
+}
