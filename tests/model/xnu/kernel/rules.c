@@ -37,8 +37,9 @@ int rules_apply(struct thread *caller, const char *call)
     struct journal *journal = &machine->journal;
     copy_text(journal->call_names[journal->calls++ % CALL_LOG_LENGTH], CALL_NAME_SIZE, call);
 
-    /* A setting may add or clear rules, so none is applied until all have seen this call. */
-    struct rule due[MAX_RULES];
+    /* A setting may add or clear rules, so none is applied until all have seen this call. The list
+     * is static, under the machine's lock: a real kernel takes nothing from its caller's stack. */
+    static struct rule due[MAX_RULES];
     size_t due_count = 0;
     for (struct rule *rule = machine->faults.rules; rule < machine->faults.rules + MAX_RULES;
          rule++) {
