@@ -145,6 +145,9 @@ HWTALLY_API int hwtally_read(hwtally_counters *counters, hwtally_snapshot *snaps
  * capacity is the length of values, and at least the number of events. The snapshots must come from
  * one start of this handle, which may have been stopped since. On failure every value is
  * HWTALLY_UNAVAILABLE.
+ *
+ * It may ask the kernel whether the counters were left alone. On Linux that takes no system call
+ * after direct reads. After other reads, the first delta makes two for each thread that is counted.
  */
 HWTALLY_API int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
                               const hwtally_snapshot *after, hwtally_value *values, size_t capacity,

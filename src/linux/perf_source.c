@@ -121,16 +121,19 @@ static int read_every_group(hwt_source *base, hwtally_snapshot *snapshot)
     return HWTALLY_OK;
 }
 
+static void unmap_page(struct perf_event_mmap_page **page)
+{
+    if (*page) {
+        hwt_os_perf_unmap(*page);
+        mapped_pages--;
+    }
+    *page = NULL;
+}
+
 static void unmap_group(perf_source *source, const hwt_perf_group *group)
 {
-    struct perf_event_mmap_page **pages = pages_of(source, group);
-    for (size_t i = 0; i < group->count; i++) {
-        if (pages[i]) {
-            hwt_os_perf_unmap(pages[i]);
-            mapped_pages--;
-        }
-        pages[i] = NULL;
-    }
+    for (size_t i = 0; i < group->count; i++)
+        unmap_page(&pages_of(source, group)[i]);
 }
 
 static bool may_read_directly(const hwt_perf_group *group)
@@ -227,11 +230,25 @@ static void choose_how_to_read(perf_source *source)
                                             : read_one_pinned_group_directly;
 }
 
+/* A direct read fails while the events are off, so only a group that takes read() needs this. */
+static void map_leader_for_watch(perf_source *source)
+{
+    const hwt_perf_group *first = &source->plan.groups[0];
+    if (source->watch.idle_page && !first->is_split && !(first->is_pinned && source->pages[0]))
+        map_page(hwt_perf_set_fd(&source->set, 0, first->members, 0), &source->watch.leader_page);
+    /* The trial reads are in no result. */
+    source->watch.unchecked = 0;
+}
+
 static void close_events(perf_source *source, bool forked)
 {
     /* A child has no such mappings, and by now may have something else at their addresses. */
     for (size_t g = 0; g < source->plan.group_count && !forked; g++)
         unmap_group(source, &source->plan.groups[g]);
+    if (!forked) {
+        unmap_page(&source->watch.idle_page);
+        unmap_page(&source->watch.leader_page);
+    }
     hwt_perf_set_close(&source->set);
     hwt_perf_fd_close(&source->watch.idle);
     source->is_lost = true;
@@ -253,6 +270,8 @@ static int open_events(perf_source *source, hwtally_error *err)
     for (size_t g = 0; g < plan->group_count && plan->style.want_direct; g++)
         if (may_read_directly(&plan->groups[g]))
             map_group(source, &plan->groups[g]);
+    if (source->watch.idle.number >= 0)
+        map_page(source->watch.idle.number, &source->watch.idle_page);
     source->base.read = read_every_group;
     source->is_lost = source->is_settled = false;
     return HWTALLY_OK;
@@ -272,6 +291,9 @@ static int perf_start(hwt_source *base, hwtally_error *err)
     if (!has_its_descriptors(source)) {
         close_events(source, false);
         code = open_events(source, err);
+        /* Only regions, which count threads, add up the counts of several starts. */
+        if (source->plan.style.reach != HWT_REACH_THREAD)
+            source->watch.may_have_fired = false;
     }
     if (code)
         return code;
@@ -284,6 +306,7 @@ static int perf_start(hwt_source *base, hwtally_error *err)
     const hwt_perf_group *first = &source->plan.groups[0];
     if (!first->is_pinned || read_through_kernel(source, first, words) == 0) {
         choose_how_to_read(source);
+        map_leader_for_watch(source);
         source->is_settled = true;
     }
     return HWTALLY_OK;
@@ -316,6 +339,11 @@ static void perf_delta(const hwt_source *base, const uint64_t *before, const uin
         hwt_value_cut_short(&values[source->plan.members[i].index],
                             "the program has switched its counters off or on with prctl",
                             "leave out PR_TASK_PERF_EVENTS_DISABLE and _ENABLE while counting");
+    for (size_t i = 0; source->watch.may_have_fired && i < source->plan.member_count; i++)
+        hwt_value_degrade(&values[source->plan.members[i].index], HWTALLY_ESTIMATED,
+                          "the program closed the counters' file descriptors, so a loss of counts "
+                          "to prctl cannot be ruled out",
+                          "close descriptors before counting begins");
 }
 
 static void perf_close(hwt_source *base, bool forked)

@@ -2,6 +2,9 @@
  * Noticing prctl(PR_TASK_PERF_EVENTS_DISABLE), which stops a thread's events together with their
  * clocks, so that a reading looks sound. While they are off, the enabled time stands still. When
  * prctl switches them on again, it also starts an event that was left disabled for that purpose.
+ *
+ * The kernel rewrites an event's mapped page whenever it puts the event on a CPU. Looking there
+ * takes no system call, and works after the program has closed the descriptors.
  */
 #ifndef HWT_LINUX_PRCTL_WATCH_H
 #define HWT_LINUX_PRCTL_WATCH_H
@@ -10,19 +13,22 @@
 
 #include <stdatomic.h>
 
-/* Start from {.idle.number = -1}. */
+/* Start from {.idle.number = -1}. The owner maps and unmaps the pages, and either may be NULL. */
 typedef struct hwt_prctl_watch {
     hwt_perf_fd idle;
-    uint64_t idle_ns; /* its enabled time at the latest start */
+    struct perf_event_mmap_page *idle_page;
+    struct perf_event_mmap_page *leader_page; /* of the first group, unless that is split */
+    uint64_t idle_state; /* at the latest start: its page's sequence number, or its enabled time */
     /* One more than the first group's enabled time at its latest read(), or 0 once checked. */
     _Atomic uint64_t unchecked;
-    _Atomic bool has_fired; /* it stays set */
+    /* No check clears these. The second says that closed descriptors kept one from telling. */
+    _Atomic bool has_fired, may_have_fired;
 } hwt_prctl_watch;
 
 /* Call it on the thread that opens the set. Returns 0 or an errno. */
 int hwt_prctl_watch_open(hwt_prctl_watch *watch, hwt_os_share share);
 
-/* Forgets what prctl did while the set was disabled. */
+/* Forgets what prctl did while the set was disabled. Call it after mapping idle_page. */
 void hwt_prctl_watch_start(hwt_prctl_watch *watch);
 
 /* Call it with the words of each read() of the set's first group. */
@@ -31,8 +37,11 @@ static inline void hwt_prctl_watch_note(hwt_prctl_watch *watch, const uint64_t *
     atomic_store_explicit(&watch->unchecked, words[HWT_WORD_ENABLED] + 1, memory_order_relaxed);
 }
 
-/* Sets has_fired if any reading so far may lack counts. The set must be enabled, and have at most
- * HWTALLY_MAX_EVENTS members. Any thread may call it. */
+/*
+ * Sets has_fired or may_have_fired if any reading so far may lack counts. With idle_page, it makes
+ * system calls only if the first group has had a read() since the last check. The set must be
+ * enabled, and have at most HWTALLY_MAX_EVENTS members. Any thread may call it.
+ */
 void hwt_prctl_watch_check(hwt_prctl_watch *watch, const hwt_perf_set *set);
 
 #endif

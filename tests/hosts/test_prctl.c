@@ -1,8 +1,12 @@
 /* The program switches its own perf events off and on. */
 #include "host.h"
 
+#include <linux/seccomp.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define EVENTS "task-clock,page-faults"
@@ -50,6 +54,68 @@ CASE(switching_off_after_the_last_region_changes_nothing)
     enable_regions();
     switch_events(false);
     assert_faults(faults_in("first"), HWTALLY_EXACT, 100);
+}
+
+static void switch_off_inside_and_close(void)
+{
+    enable_regions();
+    hwtally_begin("cut");
+    make_faults(100);
+    switch_events(false);
+    make_faults(1000);
+    hwtally_end("cut");
+    close_descriptors();
+}
+
+CASE(closing_the_descriptors_does_not_hide_it)
+{
+    switch_off_inside_and_close();
+    assert_faults(faults_in("cut"), HWTALLY_ESTIMATED, 100);
+    assert_contains(faults_in("cut").reason, "prctl");
+}
+
+CASE(nor_does_opening_them_again)
+{
+    switch_off_inside_and_close();
+    mark_faults("cut", 10);
+    assert_faults(faults_in("cut"), HWTALLY_ESTIMATED, 110);
+}
+
+CASE(a_gap_is_seen_after_the_descriptors_are_closed)
+{
+    enable_regions();
+    switch_events(false);
+    mark_faults("first", 1000);
+    switch_events(true);
+    close_descriptors();
+    assert_faults(faults_in("first"), HWTALLY_PARTIAL, 100);
+}
+
+/* What /proc says of this thread, which includes the read that asks. */
+static long reads_so_far(void)
+{
+    const char *text = text_of("/proc/thread-self/io");
+    if (!text)
+        _exit(77);
+    return strtol(strstr(text, "syscr:") + strlen("syscr:"), NULL, 10);
+}
+
+CASE(a_delta_reads_once_at_most_and_a_second_makes_no_system_call)
+{
+    need_perf_event();
+    hwtally_value values[3];
+    hwtally_snapshot before, after;
+    hwtally_counters *counters = started(EVENTS ",minor-faults", NULL);
+    hwtally_read(counters, &before);
+    make_faults(1);
+    hwtally_read(counters, &after);
+    long first = reads_so_far(), second = reads_so_far();
+    assert_ok(hwtally_delta(counters, &before, &after, values, LENGTH(values), &err));
+    assert_in_range(reads_so_far() - second - (second - first), 0, 1);
+    /* From here, any call but read, write and exit kills the process. */
+    if (IS_SANITIZED || prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) != 0)
+        return;
+    syscall(SYS_exit, hwtally_delta(counters, &before, &after, values, LENGTH(values), NULL));
 }
 
 static pthread_barrier_t has_marked;
@@ -114,6 +180,10 @@ int main(void)
         cmocka_unit_test(a_region_that_was_not_counted_is_unavailable),
         cmocka_unit_test(a_region_with_a_gap_is_partial),
         cmocka_unit_test(switching_off_after_the_last_region_changes_nothing),
+        cmocka_unit_test(closing_the_descriptors_does_not_hide_it),
+        cmocka_unit_test(nor_does_opening_them_again),
+        cmocka_unit_test(a_gap_is_seen_after_the_descriptors_are_closed),
+        cmocka_unit_test(a_delta_reads_once_at_most_and_a_second_makes_no_system_call),
         cmocka_unit_test(another_threads_report_sees_it),
         cmocka_unit_test(a_handle_of_either_scope_sees_it),
         cmocka_unit_test(a_start_undoes_what_came_before_it),
