@@ -38,16 +38,17 @@ static bool is_removed(const char *folder)
 
 static bool remove_shared_folder(const collector *c)
 {
-    char path[sizeof c->shared + sizeof HWT_LOST_COUNT_FILE];
+    char path[sizeof c->shared + sizeof HWT_LOSS_FILE];
     if (!*c->shared)
         return true;
-    hwt_format(path, sizeof path, "%s/" HWT_LOST_COUNT_FILE, c->shared);
+    hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
     unlink(path);
     hwt_copy_part(path, sizeof path, c->shared, hwt_folder_length(c->shared));
     return is_removed(c->shared) && is_removed(path);
 }
 
-/* Only the command learns its name. Other users need to write there only if the command is root. */
+/* Only the command learns its name. The caller has the command's rights, and only a command that is
+ * root can become another user, who must then be able to write there. */
 static bool make_shared_folder(collector *c)
 {
     char outer[] = HWT_OWN_FOLDER_PREFIX "XXXXXX", path[sizeof c->shared + 16];
@@ -56,14 +57,14 @@ static bool make_shared_folder(collector *c)
         return false;
     hwt_format(c->shared, sizeof c->shared, "%s/%016" PRIx64 "%016" PRIx64, outer, secret[0],
                secret[1]);
-    hwt_format(path, sizeof path, "%s/" HWT_LOST_COUNT_FILE, c->shared);
+    hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
     int fd = mkdir(c->shared, 0700) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
     if (fd < 0)
         return false;
     bool is_made =
-        ftruncate(fd, sizeof c->lost_count) == 0 &&
-        ((geteuid() != 0 && !invoker_get()) ||
-         (fchmod(fd, 0666) == 0 && chmod(c->shared, 0777) == 0 && chmod(outer, 0711) == 0));
+        ftruncate(fd, sizeof c->loss_word) == 0 &&
+        (geteuid() != 0 || invoker_get() ||
+         (fchmod(fd, 0666) == 0 && chmod(c->shared, 01777) == 0 && chmod(outer, 0711) == 0));
     close(fd);
     return is_made;
 }
@@ -147,6 +148,7 @@ typedef struct harvest {
     const meter *meter;
     hwt_merger sum;
     bool has_gap;
+    bool has_unreachable; /* some process could use neither folder */
 } harvest;
 
 static void read_report(harvest *h, const char *path, pid_t pid)
@@ -155,14 +157,20 @@ static void read_report(harvest *h, const char *path, pid_t pid)
     hwtally_error err;
     struct stat status;
     bool is_written = lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-    if (!is_written)
+    char number[16] = "";
+    if (readlink(path, number, sizeof number - 1) > 0)
+        hwt_fail(&err, HWTALLY_ERR_SYSTEM, "", "it could not save them: %s",
+                 strerror((int)strtol(number, NULL, 10)));
+    else if (!is_written)
         hwt_fail(&err, HWTALLY_ERR_SYSTEM, "",
-                 "it was killed, called _exit or exec, or is still running");
+                 "it %swas killed, called _exit or exec, or is still running",
+                 h->has_unreachable ? "could not reach hwtally's folder, " : "");
     if (is_written && h->read(path, &one, &err) == HWTALLY_OK) {
         if (h->meter->ops->amend_regions)
             h->meter->ops->amend_regions(h->meter, pid, &one);
         hwt_merger_add_results(&h->sum, &one, NULL);
         sum->arena.failed |= one.arena.failed;
+        h->has_gap |= one.has_lost_regions;
     } else {
         char text[sizeof err.cause + 64];
         hwt_format(text, sizeof text, "the regions of process %d are lost: %s", (int)pid,
@@ -196,7 +204,8 @@ static bool is_of_earlier_run(collector *c, const char *name)
     return false;
 }
 
-/* Moves the second folder's files to the first. An empty one replaces nothing. */
+/* Moves the second folder's files to the first, less their suffix. An empty one replaces nothing.
+ */
 static void gather_shared_files(const collector *c)
 {
     DIR *shared = *c->shared ? opendir(c->shared) : NULL;
@@ -206,9 +215,9 @@ static void gather_shared_files(const collector *c)
         struct stat status;
         if (*name == '.' || fstatat(dirfd(shared), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
-        hwt_format(path, sizeof path, "%s/%s", c->folder, name);
-        bool is_wanted =
-            S_ISREG(status.st_mode) && (status.st_size > 0 || lstat(path, &status) != 0);
+        hwt_format(path, sizeof path, "%s/%.*s", c->folder, (int)strcspn(name, "."), name);
+        bool is_wanted = (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
+                         (status.st_size > 0 || lstat(path, &status) != 0);
         if (!is_wanted || renameat(dirfd(shared), name, AT_FDCWD, path) != 0)
             unlinkat(dirfd(shared), name, 0);
     }
@@ -218,20 +227,24 @@ static void gather_shared_files(const collector *c)
 
 static void note_lost_processes(collector *c, harvest *h)
 {
-    char path[sizeof c->shared + sizeof HWT_LOST_COUNT_FILE];
-    hwt_format(path, sizeof path, "%s/" HWT_LOST_COUNT_FILE, c->shared);
-    uint64_t earlier = c->lost_count;
+    char path[sizeof c->shared + sizeof HWT_LOSS_FILE];
+    hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
+    uint64_t earlier = c->loss_word;
     int fd = *c->shared ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK) : -1;
     if (fd < 0)
         return;
-    bool has_more = read(fd, &c->lost_count, sizeof earlier) > 0 && c->lost_count != earlier;
+    /* A file that has been cut short can no longer rule a loss out. */
+    bool is_whole = read(fd, &c->loss_word, sizeof earlier) == sizeof earlier;
     close(fd);
-    if (!h || !has_more)
+    if (!h || (is_whole && c->loss_word == earlier))
         return;
-    hwt_strings_add_once(&h->sum.results.arena, &h->sum.results.warnings,
-                         "the regions of a process are lost: it could not reach hwtally's folder "
-                         "in /tmp, as after closing all descriptors and changing its root folder");
-    h->has_gap = true;
+    hwt_strings_add_once(
+        &h->sum.results.arena, &h->sum.results.warnings,
+        is_whole ? "the regions of a process are lost: it could not reach hwtally's folder "
+                   "in /tmp, as after closing all descriptors and changing its root folder"
+                 : "a file of hwtally's in /tmp was truncated, so it cannot tell whether regions "
+                   "are lost");
+    h->has_gap = h->has_unreachable = true;
 }
 
 /* The files are read first unless h is NULL. */

@@ -10,10 +10,10 @@ typedef int results_reader(const char *path, hwt_results *results, hwtally_error
 
 /* A zeroed one may be discarded and closed. */
 typedef struct collector {
-    char folder[64];     /* or empty */
-    char shared[96];     /* the second folder, inside one that cannot be listed; or empty */
-    uint64_t lost_count; /* as last read from there */
-    pid_t sweeper;       /* or 0; it removes the folder if hwtally dies */
+    char folder[64];    /* or empty */
+    char shared[96];    /* the second folder, inside one that cannot be listed; or empty */
+    uint64_t loss_word; /* as last read from there */
+    pid_t sweeper;      /* or 0; it removes the folder if hwtally dies */
     int lifeline;
     results_reader *read;
     const request *request;

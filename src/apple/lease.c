@@ -279,7 +279,7 @@ void hwt_lease_revoke(void)
     errno = saved_errno;
 }
 
-__attribute__((destructor)) static void revoke_at_exit(void)
+HWT_LATE_DESTRUCTOR static void revoke_at_exit(void)
 {
     hwt_run_exit_hook();
     hwt_lease_revoke();

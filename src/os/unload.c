@@ -10,6 +10,13 @@
 #include <sys/auxv.h>
 #endif
 
+static _Atomic bool destructors_have_begun;
+
+bool hwt_os_at_exit(void (*handler)(void))
+{
+    return !destructors_have_begun && atexit(handler) == 0;
+}
+
 #ifdef __GLIBC__
 
 typedef void release_function(void);
@@ -29,7 +36,7 @@ void hwt_os_on_unload(void (*release)(void))
         release_function *known = releases[i];
         if (!known && atomic_compare_exchange_strong(&releases[i], &known, release)) {
             if (i == 0)
-                awaits_exit = atexit(note_exit_has_begun) == 0;
+                awaits_exit = hwt_os_at_exit(note_exit_has_begun);
             return;
         }
         if (known == release)
@@ -70,11 +77,11 @@ static int judge_object(struct dl_phdr_info *object, size_t size, void *context)
 __attribute__((destructor)) static void tell_unload_from_exit(void)
 {
     bool has_passed_loader = false;
+    destructors_have_begun = true;
     is_unloading = awaits_exit && dl_iterate_phdr(judge_object, &has_passed_loader) > 0;
 }
 
-/* A priority puts this after the destructors that have none, and after those of C++ objects. */
-__attribute__((destructor(101))) static void release_at_unload(void)
+static void release_at_unload(void)
 {
     for (size_t i = HWT_LENGTH(releases); is_unloading && i-- > 0;) {
         release_function *release = releases[i];
@@ -82,6 +89,10 @@ __attribute__((destructor(101))) static void release_at_unload(void)
             release();
     }
 }
+
+/* A destructor of priority 100, which follows the exit hook and all that a program may declare. */
+static release_function *last_destructor __attribute__((section(".fini_array.00100"), used)) =
+    release_at_unload;
 
 #else
 

@@ -13,20 +13,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* These are got at load, before the program can change its root folder. Its children keep them. */
 static char shared_path[128];
 static hwt_os_file shared_folder;
-static _Atomic uint64_t *lost_count; /* mapped, so it outlasts closefrom() too */
+static uint64_t *loss_word; /* mapped, so it outlasts closefrom() too */
 
 static void close_shared_folder(void)
 {
     hwt_os_file_close(&shared_folder);
-    if (lost_count)
-        munmap((void *)lost_count, sizeof *lost_count);
-    lost_count = NULL;
+    if (loss_word)
+        munmap(loss_word, sizeof *loss_word);
+    loss_word = NULL;
 }
 
 static int open_shared_folder(void *unused)
@@ -34,14 +35,14 @@ static int open_shared_folder(void *unused)
     (void)unused;
     shared_folder = hwt_os_file_keep(open(shared_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     int fd = shared_folder.is_open
-                 ? openat(shared_folder.fd, HWT_LOST_COUNT_FILE, O_RDWR | O_NOFOLLOW | O_CLOEXEC)
+                 ? openat(shared_folder.fd, HWT_LOSS_FILE, O_RDWR | O_NOFOLLOW | O_CLOEXEC)
                  : -1;
     if (fd < 0)
         return 0;
     struct stat status;
-    if (fstat(fd, &status) == 0 && status.st_size == sizeof *lost_count) {
-        void *word = mmap(NULL, sizeof *lost_count, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        lost_count = word == MAP_FAILED ? NULL : word;
+    if (fstat(fd, &status) == 0 && status.st_size == sizeof *loss_word) {
+        void *word = mmap(NULL, sizeof *loss_word, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        loss_word = word == MAP_FAILED ? NULL : word;
     }
     close(fd);
     return 0;
@@ -62,44 +63,80 @@ __attribute__((constructor)) static void find_shared_folder_at_load(void)
         hwt_os_on_side_stack(find_shared_folder, (void *)path);
 }
 
+/* A file in the second folder. With neither results nor an error it is left empty. */
 typedef struct shared_file {
-    const char *path;           /* in the first folder; the name is the same in both */
-    const hwt_results *results; /* NULL leaves the file empty */
+    const char *first_path; /* of the process's file in the first folder, whose name this takes */
+    const hwt_results *results;
+    int error;
 } shared_file;
 
-/* The collector may be another user. What is cut short does not parse, and so counts as lost. */
-static int write_shared_file(void *context)
+/* Closes fd. The collector may be another user, so all may read the file. Returns 0 or an errno. */
+static int fill_shared_file(int fd, const hwt_results *results)
 {
-    const shared_file *file = context;
-    const char *name = file->path + hwt_folder_length(file->path);
-    char path[HWT_PATH_SIZE];
-    hwt_format(path, sizeof path, "%s/%s", shared_path, name);
-    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    bool by_descriptor = hwt_os_file_is_intact(&shared_folder);
-    int folder = by_descriptor ? shared_folder.fd : AT_FDCWD;
-    if (file->results)
-        unlinkat(folder, by_descriptor ? name : path, 0);
-    int fd = openat(folder, by_descriptor ? name : path, flags, 0644);
-    FILE *out = fd < 0 || fchmod(fd, 0644) != 0 ? NULL : fdopen(fd, "w");
+    FILE *out = fchmod(fd, 0644) == 0 ? fdopen(fd, "w") : NULL;
     if (!out) {
         int error = errno;
-        if (fd >= 0)
-            close(fd);
+        close(fd);
         return error;
     }
     hwt_os_signal_hold hold;
     hwt_os_hold_signals(&hold, -1, false);
-    if (file->results)
-        hwt_results_write(file->results, out);
+    if (results)
+        hwt_results_write(results, out);
     int error = hwt_os_flush_held(out);
     fclose(out);
     hwt_os_release_signals(&hold);
     return error;
 }
 
-static bool use_shared_folder(const char *path, const hwt_results *results)
+/* An error is a symbolic link, which takes no descriptor and is under no limit on file sizes. */
+static int write_shared_file(void *context)
 {
-    return *shared_path && hwt_os_as_invoker(write_shared_file, &(shared_file){path, results}) == 0;
+    const shared_file *file = context;
+    bool by_descriptor = hwt_os_file_is_intact(&shared_folder);
+    int folder = by_descriptor ? shared_folder.fd : AT_FDCWD;
+    char path[HWT_PATH_SIZE], number[16];
+    hwt_format(path, sizeof path, "%s/%s%s", by_descriptor ? "." : shared_path,
+               file->first_path + hwt_folder_length(file->first_path),
+               file->error     ? HWT_ERROR_SUFFIX
+               : file->results ? HWT_REPORT_SUFFIX
+                               : "");
+    unlinkat(folder, path, 0);
+    if (file->error) {
+        hwt_format(number, sizeof number, "%d", file->error);
+        return symlinkat(number, folder, path) == 0 ? 0 : errno;
+    }
+    int fd = openat(folder, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    int error = fd < 0 ? errno : fill_shared_file(fd, file->results);
+    if (error)
+        unlinkat(folder, path, 0);
+    return error;
+}
+
+/* Tries the second folder after an error in the first. If that fails too, it tells the collector
+ * what it can, and returns an error. results may be NULL. */
+static int use_shared_folder(const char *first_path, const hwt_results *results, int first_error,
+                             hwtally_error *err)
+{
+    int error = first_error;
+    if (*shared_path) {
+        error = hwt_os_as_invoker(write_shared_file, &(shared_file){first_path, results, 0});
+        /* The kernel does this store, so a file that someone has truncated raises no SIGBUS. */
+        if (error &&
+            hwt_os_as_invoker(write_shared_file, &(shared_file){first_path, NULL, error}) &&
+            loss_word)
+            (void)!getentropy(loss_word, sizeof *loss_word);
+    }
+    if (!error)
+        return HWTALLY_OK;
+    const char *remedy =
+        error == EMFILE || error == ENFILE ? "leave the process one free file descriptor"
+        : error == EFBIG                   ? "raise the process's limit on the size of files"
+        : error == ENOSPC || error == EDQUOT
+            ? "make room in /tmp"
+            : "keep the temporary folder that hwtally gave within the process's reach";
+    return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, remedy,
+                          "process %ld cannot hand its regions to hwtally stat", (long)getpid());
 }
 
 /* Under --keep-root the folder is root's. The variable cannot send root to any other. */
@@ -143,13 +180,7 @@ int hwt_choose_collector_file(hwt_region_process *process, hwtally_error *err)
         return HWTALLY_OK;
     hwt_format(process->output_path, HWT_PATH_SIZE, "%s/%ld-%" PRIx64, process->setup->collector,
                (long)getpid(), hwt_os_now());
-    if (use_shared_folder(process->output_path, NULL))
-        return HWTALLY_OK;
-    if (lost_count)
-        ++*lost_count;
-    return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error,
-                          "keep the temporary folder that hwtally gave within the process's reach",
-                          "process %ld cannot hand its regions to hwtally stat", (long)getpid());
+    return use_shared_folder(process->output_path, NULL, error, err);
 }
 
 int hwt_save_collector_file(const hwt_region_process *process, const hwt_results *results,
@@ -163,5 +194,5 @@ int hwt_save_collector_file(const hwt_region_process *process, const hwt_results
         hwt_os_file_close(&shared_folder);
         code = hwt_results_save_in_mode(results, path, mode, err);
     }
-    return code && use_shared_folder(path, results) ? HWTALLY_OK : code;
+    return code && *shared_path ? use_shared_folder(path, results, err->system_error, err) : code;
 }

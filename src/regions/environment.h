@@ -9,13 +9,15 @@
 #define HWT_COLLECTOR_VARIABLE "HWTALLY_COLLECTOR"
 
 /*
- * A second folder, for a process that has changed its user or its root folder and so cannot reach
- * the first. Any user who knows its name may write there. A file that is not empty replaces the one
- * of that name in the first folder. A process that reaches neither adds 1 to the uint64_t in
- * HWT_LOST_COUNT_FILE, which it or an ancestor has mapped.
+ * A second folder, for a process that cannot use the first. There NAME stands for a process that
+ * has begun, NAME.json is its report, and NAME.error is a symbolic link to the errno that kept it
+ * from saving one. A process that reaches neither folder changes the uint64_t in HWT_LOSS_FILE,
+ * which it or an ancestor has mapped.
  */
 #define HWT_SHARED_COLLECTOR_VARIABLE "HWTALLY_COLLECTOR_SHARED"
-#define HWT_LOST_COUNT_FILE ".lost"
+#define HWT_REPORT_SUFFIX ".json"
+#define HWT_ERROR_SUFFIX ".error"
+#define HWT_LOSS_FILE ".lost"
 
 /* Set under Valgrind: the marks then count nothing, and do as simulated.h says. */
 #define HWT_SIMULATED_VARIABLE "HWTALLY_SIMULATED"

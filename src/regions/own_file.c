@@ -138,5 +138,7 @@ int hwt_save_own_file(hwt_region_process *process, const hwt_results *results, h
         hwt_os_file_close(&file->claim);
         code = hwt_results_save(results, process->output_path, err);
     }
+    if (!code)
+        hwt_note_own_file(process);
     return code;
 }

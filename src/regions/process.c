@@ -74,6 +74,7 @@ static void free_process(hwt_region_process *process)
         hwt_free_thread(thread);
     }
     hwt_os_file_close(&process->own_file.claim);
+    hwt_arena_free(&process->exit_report.arena);
     hwt_map_free(&process->regions.by_key);
     hwt_arena_free(&process->regions.results.arena);
     pthread_mutex_destroy(&process->opening);
@@ -122,6 +123,7 @@ static hwt_region_setup *setup_from_environment(void)
         free_setup(setup);
         return NULL;
     }
+    setup->reports_at_exit = true;
     setup->is_simulated = collector && variable(HWT_SIMULATED_VARIABLE);
     int code = setup->is_simulated ? hwt_event_list_parse(&setup->event_list, setup->events,
                                                           HWTALLY_MAX_EVENTS, &setup->refusal)
@@ -212,6 +214,25 @@ hwt_region_process *hwt_region_process_get(void)
         return process;
     free_process(process);
     return known;
+}
+
+static int report_late_marks(void *unused)
+{
+    (void)unused;
+    hwt_region_process *process = hwt_region_process_get();
+    if (process)
+        hwt_report_late_marks(process);
+    return 0;
+}
+
+bool hwt_stop_late_marks(void)
+{
+    const hwt_region_setup *setup = hwt_is_past_exit_hook() ? get_setup() : NULL;
+    if (!setup || !setup->reports_at_exit)
+        return false;
+    atomic_store(&hwt_regions_are_off, true);
+    hwt_work_unmarked(report_late_marks, NULL);
+    return true;
 }
 
 void hwt_region_warn(hwt_region_process *process, const char *format, ...)

@@ -92,7 +92,7 @@ typedef struct hwt_region_setup {
     hwtally_options options;
     const char *json_path; /* or NULL */
     const char *collector; /* a folder of `hwtally stat --regions`, or NULL */
-    bool is_simulated;
+    bool reports_at_exit, is_simulated;
     hwtally_error refusal;     /* why the environment's events cannot be used */
     hwt_event_list event_list; /* its arena holds the strings; why_not is from a first trial */
 } hwt_region_setup;
@@ -119,6 +119,7 @@ typedef struct hwt_region_process {
     hwt_region_thread *threads;
     char output_path[HWT_PATH_SIZE]; /* or empty */
     hwt_own_file own_file;
+    hwt_results exit_report; /* kept, since a later mark amends it */
 } hwt_region_process;
 
 extern _Atomic int hwt_regions_are_off; /* 0 until the environment has been read, too */
@@ -180,6 +181,7 @@ void hwt_open_thread_counters(hwt_region_thread *thread);
 /* process.c. Gives NULL while regions are off, or if they have a setup but memory ran out. */
 hwt_region_process *hwt_region_process_get(void);
 bool hwt_regions_have_setup(void);
+bool hwt_stop_late_marks(void);
 void hwt_region_warn(hwt_region_process *process, const char *format, ...) HWT_PRINTF(2, 3);
 
 /* collect.c. The first needs the process's lock; the second takes it. */
@@ -193,6 +195,7 @@ void hwt_simulate_thread(hwt_region_thread *thread);
 /* at_exit.c */
 void hwt_choose_output(hwt_region_process *process);
 void hwt_report_at_exit(hwt_region_process *process);
+void hwt_report_late_marks(hwt_region_process *process);
 
 /* report.c. Prints on out, or if that is NULL on the original standard error. */
 int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error *err);

@@ -54,7 +54,7 @@ void hwt_keep_stderr(void)
     hwt_os_on_unload(close_stderr_copy);
     if (fstat(STDERR_FILENO, &status) == 0 && S_ISREG(status.st_mode))
         copy_stderr();
-    atexit(copy_stderr);
+    hwt_os_at_exit(copy_stderr);
 }
 
 int hwt_original_stderr(void)

@@ -168,7 +168,7 @@ static void make_exit_key(void)
 }
 
 /* A plug-in that holds this code may be unloaded before the threads that used it exit. */
-__attribute__((destructor)) static void delete_exit_key(void)
+HWT_LATE_DESTRUCTOR static void delete_exit_key(void)
 {
     hwt_run_exit_hook();
     if (atomic_exchange(&has_exit_key, false))
@@ -227,6 +227,8 @@ static int replace_thread(void *context)
 
 hwt_region_thread *hwt_attach_thread(void)
 {
+    if (!suspensions && hwt_stop_late_marks())
+        return NULL;
     /* In a key's destructor, macOS has already freed the thread's variables. */
     if (!suspensions && !hwt_own_regions && has_exit_key)
         hwt_own_regions = pthread_getspecific(exit_key);

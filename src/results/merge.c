@@ -235,17 +235,22 @@ static bool order_as_tree(hwt_merger *merger)
     return has_memory;
 }
 
-void hwt_mark_incomplete(hwt_measurement *region)
+void hwt_mark_partial(hwt_measurement *region, const char *reason, const char *remedy)
 {
     for (size_t i = 0; i < region->event_count; i++) {
         hwtally_value value = hwt_tally_get(&region->events[i]);
-        hwt_value_degrade(
-            &value, HWTALLY_PARTIAL, "a process of the command never reported its regions",
-            "have each process that marks regions end by exit(), before the command ends");
+        hwt_value_degrade(&value, HWTALLY_PARTIAL, reason, remedy);
         region->events[i].status = value.status;
         region->events[i].reason = value.reason;
         region->events[i].remedy = value.remedy;
     }
+}
+
+void hwt_mark_incomplete(hwt_measurement *region)
+{
+    hwt_mark_partial(region, "a process of the command never reported some or all of its regions",
+                     "see the warnings; each process that marks regions must end by exit(), "
+                     "before the command ends");
 }
 
 hwt_results hwt_merger_finish(hwt_merger *merger)

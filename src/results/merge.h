@@ -41,6 +41,9 @@ hwt_results hwt_merger_finish(hwt_merger *merger);
 /* Marks the region's values as partial, because some process never reported its regions. */
 void hwt_mark_incomplete(hwt_measurement *region);
 
+/* The same for another reason. The strings are not copied. */
+void hwt_mark_partial(hwt_measurement *region, const char *reason, const char *remedy);
+
 /* Appends to rows a deep copy of a thread's or a source's row. */
 void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measurement *row);
 

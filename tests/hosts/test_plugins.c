@@ -60,6 +60,36 @@ CASE(every_load_saves_its_regions)
     assert_int_equal(count_in_files("out*.json", "\"path\": [\"job\"]"), 10);
 }
 
+CASE(a_mark_in_a_plugins_destructor_is_counted)
+{
+    setenv("HWTALLY_JSON", "out.json", 1);
+    setenv("MARK_IN_DESTRUCTOR", "1", 1);
+    assert_string_equal(run_program(load_and_unload), "");
+    assert_int_equal(SAVED("destructor"), 1);
+}
+
+CASE(a_mark_after_a_plugins_report_is_said)
+{
+    setenv("HWTALLY_JSON", "out.json", 1);
+    setenv("MARK_LAST", "1", 1);
+    run_program(load_and_unload);
+    assert_int_equal(SAVED("job"), 1);
+    assert_contains(text_of("out.json"), "marks came after the report");
+    assert_contains(text_of("out.json"), "\"partial\"");
+}
+
+static void load_and_unload_with_no_mark(void)
+{
+    assert_int_equal(dlclose(dlopen(PLUGIN, RTLD_NOW)), 0);
+}
+
+CASE(even_if_it_is_the_plugins_first)
+{
+    setenv("HWTALLY_EVENTS", "wall-time", 1);
+    setenv("MARK_LAST", "1", 1);
+    assert_contains(run_program(load_and_unload_with_no_mark), "marks came after the report");
+}
+
 CASE(an_earlier_runs_file_is_still_replaced)
 {
     setenv("HWTALLY_JSON", "out.json", 1);
@@ -187,6 +217,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_copy_saves_its_regions),
         cmocka_unit_test(every_load_saves_its_regions),
+        cmocka_unit_test(a_mark_in_a_plugins_destructor_is_counted),
+        cmocka_unit_test(a_mark_after_a_plugins_report_is_said),
+        cmocka_unit_test(even_if_it_is_the_plugins_first),
         cmocka_unit_test(an_earlier_runs_file_is_still_replaced),
         cmocka_unit_test(even_if_that_run_had_the_same_pid),
         cmocka_unit_test(the_report_at_exit_replaces_the_programs_own_save),

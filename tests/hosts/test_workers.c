@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@ static const char *chosen_steps;
 static bool take_step(char step)
 {
     int status = 0;
+    char path[PATH_MAX];
     switch (step) {
     case 'm':
         mark_faults("work", 100);
@@ -39,6 +41,15 @@ static bool take_step(char step)
         while (open("/dev/null", O_RDONLY) >= 0)
             continue;
         return true;
+    case 'N':
+        return setrlimit(RLIMIT_NOFILE, &(struct rlimit){0}) == 0;
+    case 'S':
+        return setrlimit(RLIMIT_FSIZE, &(struct rlimit){0}) == 0;
+    case 't':
+        snprintf(path, sizeof path, "%s/.lost", getenv("HWTALLY_COLLECTOR_SHARED"));
+        return truncate(path, 0) == 0;
+    case 'l':
+        return setenv("MARK_LAST", "1", 1) == 0;
     default: /* 'f' leaves the rest to a child */
         if (fork() == 0)
             return true;
@@ -131,6 +142,37 @@ CASE(a_worker_that_is_cut_off_fails_strict)
     }
 }
 
+CASE(a_worker_may_change_its_root_and_drop_root_after_its_first_mark)
+{
+    assert_all_is_counted("mfrwu");
+}
+
+CASE(a_process_that_cannot_save_gives_the_true_reason)
+{
+    static const char *const ways[][2] = {
+        {"mNw", "open files"}, {"Nw", "open files"}, {"mSw", "large"}};
+    for (size_t i = 0; i < LENGTH(ways); i++) {
+        assert_int_equal(run_strictly(ways[i][0]), 125);
+        const char *warning = strstr(text_of("stderr"), "Warning:");
+        assert_non_null(warning);
+        assert_contains(warning, ways[i][1]);
+        assert_null(strstr(warning, "killed"));
+        assert_null(strstr(text_of("stderr"), "folder"));
+    }
+}
+
+CASE(emptying_the_file_of_losses_kills_no_worker)
+{
+    assert_int_equal(run_strictly("mftcrw"), 125);
+    assert_contains(text_of("stderr"), "are lost");
+}
+
+CASE(a_mark_after_the_report_fails_strict)
+{
+    assert_int_equal(run_strictly("lp"), 125);
+    assert_contains(text_of("stderr"), "marks came after the report");
+}
+
 CASE(every_load_of_a_plugin_is_counted)
 {
     assert_int_equal(run_strictly("mpppppppppp"), 0);
@@ -171,6 +213,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_process_may_drop_root_after_its_first_mark),
         cmocka_unit_test(a_worker_may_change_its_root),
         cmocka_unit_test(a_worker_that_is_cut_off_fails_strict),
+        cmocka_unit_test(a_worker_may_change_its_root_and_drop_root_after_its_first_mark),
+        cmocka_unit_test(a_process_that_cannot_save_gives_the_true_reason),
+        cmocka_unit_test(emptying_the_file_of_losses_kills_no_worker),
+        cmocka_unit_test(a_mark_after_the_report_fails_strict),
         cmocka_unit_test(every_load_of_a_plugin_is_counted),
         cmocka_unit_test(the_second_folder_is_hidden_from_others_and_removed),
     };

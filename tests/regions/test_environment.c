@@ -133,6 +133,31 @@ CASE(regions_in_exit_handlers_are_in_the_report)
     assert_contains(run_program(parse_and_clean_up), "  clean-up ");
 }
 
+static bool marks_in_destructor;
+
+__attribute__((destructor)) static void flush(void)
+{
+    if (marks_in_destructor)
+        mark("flush");
+}
+
+static void parse_and_flush(void)
+{
+    marks_in_destructor = true;
+    parse();
+}
+
+CASE(a_mark_in_a_destructor_is_counted_or_said)
+{
+    setenv("HWTALLY_EVENTS", "wall-time", 1);
+    const char *printed = run_program(parse_and_flush);
+#ifdef __APPLE__ /* where the order of destructors is the linker's */
+    if (strstr(printed, "marks came after the report"))
+        return;
+#endif
+    assert_contains(printed, "  flush ");
+}
+
 static int mark_and_exit(void *name)
 {
     if (name)
@@ -225,6 +250,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_bad_event_is_reported_and_not_replaced),
         cmocka_unit_test(regions_left_open_at_exit_are_reported),
         cmocka_unit_test(regions_in_exit_handlers_are_in_the_report),
+        cmocka_unit_test(a_mark_in_a_destructor_is_counted_or_said),
         cmocka_unit_test(a_child_writes_a_file_of_its_own),
         cmocka_unit_test(a_thread_may_outlive_a_plugin_that_holds_the_library),
         cmocka_unit_test(a_set_uid_program_ignores_the_environment),

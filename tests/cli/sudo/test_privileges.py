@@ -258,6 +258,12 @@ def test_regions_reach_hwtally_whoever_the_command_is(sudo, options):
     assert json.loads(run.stdout)["measurements"][1]["name"] == "part"
 
 
+@pytest.mark.parametrize("options, mode", [([], "drwx------"), (["--keep-root"], "drwxrwxrwt")])
+def test_the_second_folder_is_open_to_others_only_for_root(sudo, options, mode):
+    script = 'ls -ld "$HWTALLY_COLLECTOR_SHARED"'
+    assert sudo("stat", *options, "--regions", "sh", "-c", script).stdout[:10] == mode
+
+
 def test_keep_root_leaves_the_commands_environment_alone(sudo):
     assert sudo("stat", "--keep-root", "printenv", "SUDO_UID").stdout == f"{NOBODY}\n"
 
