@@ -34,8 +34,8 @@ hwtally_add_cli_part(cli_common
   formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c formats/html.c
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
-  views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results_text.c
-  views/stat_table.c views/summary.c views/topdown.c
+  views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results.c
+  views/measurement.c views/summary.c views/topdown.c
   sample/sampler.c sample/sink.c
   measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c
   measure/schedule.c measure/series.c

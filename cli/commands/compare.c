@@ -9,7 +9,7 @@
 #include "process/signals.h"
 #include "support/files.h"
 #include "views/gate.h"
-#include "views/results_text.h"
+#include "views/results.h"
 
 #include <inttypes.h>
 #include <unistd.h>

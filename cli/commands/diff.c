@@ -8,7 +8,7 @@
 #include "results/write.h"
 #include "views/gate.h"
 #include "views/profile.h"
-#include "views/results_text.h"
+#include "views/results.h"
 
 #include <stdarg.h>
 #include <string.h>

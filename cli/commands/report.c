@@ -9,7 +9,7 @@
 #include "results/compare.h"
 #include "results/merge.h"
 #include "views/profile.h"
-#include "views/results_text.h"
+#include "views/results.h"
 
 #include <inttypes.h>
 #include <string.h>

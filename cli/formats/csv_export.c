@@ -2,7 +2,7 @@
 #include "formats/csv.h"
 #include "formats/exports.h"
 #include "results/compare.h"
-#include "views/stat_table.h"
+#include "views/measurement.h"
 #include "views/summary.h"
 
 #include <inttypes.h>

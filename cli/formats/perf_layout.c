@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "events/names.h"
 #include "formats/csv.h"
-#include "views/stat_table.h"
+#include "views/measurement.h"
 #include "views/summary.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "formats/stat_output.h"
 
 #include "formats/perf_layout.h"
-#include "views/results_text.h"
-#include "views/stat_table.h"
+#include "views/results.h"
+#include "views/measurement.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "views/results_text.h"
+#include "views/results.h"
 
 #include "events/names.h"
 #include "results/compare.h"
 #include "text/benchmarks.h"
 #include "text/comparisons.h"
 #include "text/region_tree.h"
-#include "views/stat_table.h"
+#include "views/measurement.h"
 
 #include <math.h>
 #include <string.h>

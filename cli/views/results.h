@@ -1,6 +1,6 @@
 /* Any results, as text for people. */
-#ifndef CLI_VIEWS_RESULTS_TEXT_H
-#define CLI_VIEWS_RESULTS_TEXT_H
+#ifndef CLI_VIEWS_RESULTS_H
+#define CLI_VIEWS_RESULTS_H
 
 #include "text/notes.h"
 

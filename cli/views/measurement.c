@@ -1,4 +1,4 @@
-#include "views/stat_table.h"
+#include "views/measurement.h"
 
 #include "events/names.h"
 #include "results/cores.h"

@@ -1,6 +1,6 @@
 /* A measurement as tables for people. */
-#ifndef CLI_VIEWS_STAT_TABLE_H
-#define CLI_VIEWS_STAT_TABLE_H
+#ifndef CLI_VIEWS_MEASUREMENT_H
+#define CLI_VIEWS_MEASUREMENT_H
 
 #include "text/notes.h"
 
