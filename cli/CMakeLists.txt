@@ -21,7 +21,8 @@ function(hwtally_embed name)
 endfunction()
 
 hwtally_embed(page_style style.css)
-hwtally_embed(page_script results.js format.js dom.js distributions.js timeline.js measurement.js
+hwtally_embed(page_script results.js format.js dom.js views.js
+                          distributions.js timeline.js measurement.js
                           benchmarks.js comparisons.js regions.js stacks.js flame.js profiles.js
                           notes.js main.js)
 
@@ -31,10 +32,13 @@ hwtally_add_cli_part(cli_common
   commands/list.c commands/plan.c commands/record.c commands/report.c commands/settings.c commands/stat.c
   commands/doctor/findings.c commands/doctor/selftest.c
   options/command.c options/help.c options/parse.c
-  formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c formats/html.c
+  formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c
+  formats/full_table.c formats/html.c
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
-  views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c views/results.c
+  formats/view_json.c
+  views/changes.c views/digest.c views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c
+  views/profile_parts.c views/results.c
   views/measurement.c views/summary.c views/topdown.c
   sample/sampler.c sample/sink.c
   measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c

@@ -16,7 +16,8 @@ set(hwtally_core_sources
   metrics/compute.c metrics/derived.c metrics/formula.c metrics/open.c metrics/ratios.c
   metrics/recipes.c
   text/benchmarks.c text/comparisons.c text/grid.c text/notes.c text/terminal.c
-  text/quantity.c text/region_tree.c text/table_print.c
+  text/quantity.c text/region_tree.c text/table.c text/table_print.c
+  text/cells.c text/view.c text/view_print.c
   regions/at_exit.c regions/collect.c regions/collector.c regions/counters.c regions/marks.c
   regions/names.c regions/own_file.c regions/process.c regions/report.c regions/simulated.c
   regions/standard_error.c regions/thread.c regions/tree.c

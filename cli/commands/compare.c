@@ -153,7 +153,7 @@ static int measure_and_report(pairing *c, const settings *given, const gate *g)
         if (c->finished_rounds > 1)
             fprintf(out, "\n  Medians of %" PRIu64 " rounds, in the order of seed %" PRIu64 "\n",
                     c->finished_rounds, c->results.seed);
-        print_results_to(out, &c->results);
+        print_results(out, &c->results, NULL, NULL);
         status = gate_judge(g, &c->results, out);
     }
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&

@@ -234,11 +234,9 @@ static int run_diff(settings *given)
     diffing d = {.given = given};
     hwtally_error err;
     int code = diff(&d, given, &err), status = 0;
-    if (!code) {
-        print_results_to(exports_text_stream(&given->exports), &d.result);
+    if (!code)
         code =
-            print_profiles(exports_text_stream(&given->exports), &d.result, &given->profile, &err);
-    }
+            print_results(exports_text_stream(&given->exports), &d.result, &given->profile, &err);
     if (!code) {
         status = gate_judge(&d.gate, &d.result, exports_text_stream(&given->exports));
         code = exports_save(&given->exports, &d.result, &given->profile, &err);

@@ -7,7 +7,7 @@
 #include "sample/sampler.h"
 #include "support/files.h"
 #include "text/quantity.h"
-#include "views/profile.h"
+#include "views/results.h"
 
 #include <string.h>
 
@@ -161,8 +161,7 @@ static int run_record(settings *given)
         code = sum_up(&r, &err);
     close_sampler(&r);
     if (!code) {
-        putc('\n', stderr);
-        int print_code = print_profiles(stderr, &r.results, &given->profile, &err);
+        int print_code = print_results(stderr, &r.results, &given->profile, &err);
         code = exports_save(&given->exports, &r.results, &given->profile, &err);
         code = code ? code : print_code;
         code = code ? code : flush_standard_error(&err);

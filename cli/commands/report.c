@@ -227,6 +227,8 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
                           "--lines, --callers and --thread need a profile");
     if (!code && given->thread)
         code = profiles_keep_thread(results, given->thread, err);
+    if (!code)
+        code = check_callers(results, &given->profile, err);
     if (code)
         return code;
     if (exports_text_stream(&given->exports) == stdout) {
@@ -236,8 +238,7 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
                       results->machine.os);
         if (given->line.operand_count > 1)
             printf("  The sum of %zu files\n", given->line.operand_count);
-        print_results_to(stdout, results);
-        code = print_profiles(stdout, results, &given->profile, err);
+        code = print_results(stdout, results, &given->profile, err);
     }
     return code ? code : exports_save(&given->exports, results, &given->profile, err);
 }

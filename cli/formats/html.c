@@ -1,10 +1,11 @@
-/* Results as one page. The page carries the results file, and its script draws it. */
+/* Results as one page. It carries their view, for the tables, and the results, for the charts. */
 #include "formats/exports.h"
 #include "formats/profile_writer.h"
+#include "formats/view_json.h"
 
 #include <stdlib.h>
 
-/* From cli/page, by the build. */
+/* From formats/page, by the build. */
 extern const unsigned char page_style[], page_script[];
 
 /* Outside strings JSON has no "<", and inside them an escape means the same. */
@@ -22,8 +23,13 @@ void write_html(const export_job *job)
     char *json = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&json, &size);
-    if (memory)
+    if (memory) {
+        fputs("{\"sections\": ", memory);
+        job->scratch->failed |= !write_view_as_json(memory, job->results, job->shown);
+        fputs(", \"results\":\n", memory);
         write_results_with_profiles(job->results, memory);
+        fputs("}\n", memory);
+    }
     job->scratch->failed |= !memory || ferror(memory);
     job->scratch->failed |= memory && fclose(memory) != 0;
     fprintf(job->out,
@@ -33,7 +39,7 @@ void write_html(const export_job *job)
             "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
             "<link rel=\"icon\" href=\"data:,\">\n<title>hwtally</title>\n<style>\n%s</style>\n"
             "<body>\n<noscript>This page draws itself with JavaScript.</noscript>\n"
-            "<script type=\"application/json\" id=\"results\">\n",
+            "<script type=\"application/json\" id=\"data\">\n",
             (const char *)page_style);
     put_inert_json(job->out, json && !job->scratch->failed ? json : "");
     fprintf(job->out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",

@@ -1,8 +1,8 @@
 #include "formats/stat_output.h"
 
 #include "formats/perf_layout.h"
-#include "views/results.h"
 #include "views/measurement.h"
+#include "views/results.h"
 
 #include <string.h>
 
@@ -21,6 +21,7 @@ static hwt_output_mode mode_of(const stat_layout *given)
 int stat_output_check(stat_output *output, const stat_layout *given, hwtally_error *err)
 {
     output->given = given;
+    output->view = hwt_terminal_view((hwt_terminal){0});
     bool means_tab = given->separator && strcmp(given->separator, "\\t") == 0;
     output->separator = means_tab ? "\t" : given->separator;
     return file_check(given->output_path, mode_of(given), err);
@@ -47,30 +48,30 @@ int stat_output_begin(stat_output *output, hwtally_error *err)
 
 bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
 {
-    hwt_terminal term = hwt_terminal_on(output->stream);
+    output->view.term = hwt_terminal_on(output->stream);
     if (is_as_perf(output))
         print_as_perf(output->stream, output->separator, interval);
     else
-        print_interval(&term, interval, &output->notes);
+        view_interval(&output->view, interval);
     return output->file.stream ? hwt_output_flush(&output->file) : !flush_standard_error(NULL);
 }
 
 static void print_in_layout(stat_output *output, const hwt_results *results)
 {
     const hwt_measurement *whole = &results->measurements.items[0];
-    hwt_terminal term = hwt_terminal_on(output->stream);
     if (!is_as_perf(output)) {
-        print_results(&term, results, &output->notes);
-        hwt_notes_print(&output->notes, &term);
+        output->view.term = hwt_terminal_on(output->stream);
+        putc('\n', output->stream);
+        view_results(&output->view, results, NULL);
         return;
     }
     if (!output->given->interval_ns)
         print_as_perf(output->stream, output->separator, whole);
     /* Notes would break a script that reads standard error, but not one that reads a file. */
     if (output->stream != stderr) {
-        term = hwt_terminal_on(stderr);
-        hwt_notes_gather(&output->notes, whole);
-        hwt_notes_print(&output->notes, &term);
+        output->view.term = hwt_terminal_on(stderr);
+        hwt_notes_gather(&output->view.notes, whole);
+        hwt_view_notes(&output->view);
     }
 }
 
@@ -93,5 +94,5 @@ void stat_output_free(stat_output *output)
 {
     if (output->file.stream)
         file_close(&output->file, NULL);
-    hwt_arena_free(&output->notes.arena);
+    hwt_arena_free(&output->view.notes.arena);
 }

@@ -3,7 +3,7 @@
 #define CLI_FORMATS_STAT_OUTPUT_H
 
 #include "support/files.h"
-#include "text/notes.h"
+#include "text/view.h"
 
 typedef struct stat_layout {
     const char *output_path; /* NULL for standard error */
@@ -17,8 +17,8 @@ typedef struct stat_output {
     const stat_layout *given;
     const char *separator; /* for -x */
     hwt_output file;
-    FILE *stream; /* NULL until it is open */
-    hwt_notes notes;
+    FILE *stream;  /* NULL until it is open */
+    hwt_view view; /* it keeps the intervals' notes until the end */
 } stat_output;
 
 /* Finds, before anything runs, any file that cannot be written. */

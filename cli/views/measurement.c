@@ -2,9 +2,8 @@
 
 #include "events/names.h"
 #include "results/cores.h"
-#include "text/grid.h"
-#include "text/quantity.h"
-#include "text/table.h"
+#include "text/benchmarks.h"
+#include "text/cells.h"
 #include "views/summary.h"
 #include "views/topdown.h"
 
@@ -22,9 +21,9 @@ void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu
                is_cpu ? "" : "-", part->id);
 }
 
-static void print_heading(const hwt_terminal *term, const hwt_measurement *m)
+static void view_heading(hwt_view *view, const hwt_measurement *m, size_t id)
 {
-    char facts[128] = "", name[1024];
+    char facts[128] = "";
     if (m->run_count > 1)
         hwt_append(facts, sizeof facts, ", mean of %zu runs", m->run_count);
     if (m->pass_count > 1)
@@ -33,16 +32,9 @@ static void print_heading(const hwt_terminal *term, const hwt_measurement *m)
         hwt_append(
             facts, sizeof facts, ", %s",
             hwt_brief_quantity((double)m->elapsed_ns / (double)m->run_count, HWT_UNIT_NS).number);
-    hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - 4 - strlen(facts));
-    fputs("\n  ", term->out);
-    hwt_put(term, HWT_BOLD, name);
-    if (*facts) {
-        fputs("  ", term->out);
-        facts[1] = '(';
-        hwt_append(facts, sizeof facts, ")");
-        hwt_put(term, HWT_DIM, facts + 1);
-    }
-    fputs("\n\n", term->out);
+    hwt_section section = {.kind = "heading", .id = id};
+    hwt_section_heading(&section, "", m->name, *facts ? facts + 2 : "");
+    hwt_view_add(view, &section);
 }
 
 static void add_mark(hwt_table *table, const hwt_tally *tally)
@@ -64,9 +56,8 @@ static void add_mark(hwt_table *table, const hwt_tally *tally)
 
 static void add_value(hwt_table *table, const hwt_tally *tally, int least_width)
 {
-    hwt_quantity value = hwt_tally_quantity(tally);
-    hwt_table_cell(table, tally->divisor ? HWT_BOLD : HWT_DIM, "%*s", least_width, value.number);
-    hwt_table_cell(table, HWT_PLAIN, "%s", value.unit);
+    hwt_put_with_unit(table, hwt_tally_figure(tally), tally->divisor ? HWT_BOLD : HWT_DIM,
+                      least_width);
 }
 
 static void add_spread(hwt_table *table, const hwt_tally *tally)
@@ -76,73 +67,72 @@ static void add_spread(hwt_table *table, const hwt_tally *tally)
         hwt_table_skip(table, 3);
         return;
     }
-    hwt_table_cell(table, HWT_PLAIN, "\u00b1%s",
-                   hwt_percentage(runs.mean > 0 ? runs.deviation / runs.mean : 0, 1).number);
+    char spread[HWT_NUMBER_SIZE + 4];
+    hwt_format(spread, sizeof spread, "\u00b1%s",
+               hwt_percentage(runs.mean > 0 ? runs.deviation / runs.mean : 0, 1).number);
+    hwt_put_number(table, HWT_PLAIN, spread);
     const double ends[] = {(double)runs.minimum, (double)runs.maximum};
     for (size_t i = 0; i < HWT_LENGTH(ends); i++)
-        hwt_table_cell(table, HWT_PLAIN, "%s",
+        hwt_put_number(table, HWT_PLAIN,
                        tally->unit == HWT_UNIT_COUNT
                            ? hwt_brief_quantity(ends[i], tally->unit).number
                            : hwt_quantity_like(ends[i], tally->unit, runs.mean).number);
 }
 
-static void print_events(const hwt_terminal *term, const hwt_measurement *m)
+static void view_events(hwt_view *view, const hwt_measurement *m, size_t id)
 {
-    hwt_table table = {.layout = "lr-rrrl"};
-    if (m->run_count > 1) {
-        static const char *const titles[] = {"", "mean", "", "spread", "min", "max"};
-        hwt_table_row(&table);
-        for (size_t i = 0; i < HWT_LENGTH(titles); i++)
-            hwt_table_cell(&table, HWT_DIM, "%s", titles[i]);
-    }
+    static const hwt_title of_one_run[] = {{"", "event"},  {"", "value"}, {0},
+                                           {"", "spread"}, {"", "min"},   {"", "max"},
+                                           {"", "status"}};
+    static const hwt_title of_runs[] = {{"", "event"},    {"mean", NULL}, {0},
+                                        {"spread", NULL}, {"min", NULL},  {"max", NULL},
+                                        {"", "status"}};
+    hwt_section section = {.kind = "event", .id = id, .table.layout = "lr-rrrl"};
+    hwt_table *table = &section.table;
+    hwt_table_titles(table, m->run_count > 1 ? of_runs : of_one_run, HWT_LENGTH(of_runs));
     for (size_t i = 0; i < m->event_count; i++) {
         const hwt_tally *tally = &m->events[i];
-        hwt_table_row(&table);
-        hwt_table_cell(&table, tally->divisor ? HWT_PLAIN : HWT_DIM, "%s", tally->name);
-        add_value(&table, tally, 0);
-        add_spread(&table, tally);
-        add_mark(&table, tally);
+        hwt_table_row(table);
+        hwt_table_name(table, tally->divisor ? HWT_PLAIN : HWT_DIM, tally->name);
+        add_value(table, tally, 0);
+        add_spread(table, tally);
+        add_mark(table, tally);
     }
-    hwt_table_print(&table, term);
-    putc('\n', term->out);
-}
-
-static bool is_worth_a_row(const hwt_measurement *m, size_t index)
-{
-    return index < m->asked_metric_count || !hwt_metric_lacks_input(m, &m->metrics[index]);
+    hwt_view_add(view, &section);
 }
 
 static void add_metric(hwt_table *table, const hwtally_metric *metric, int least_width)
 {
-    hwt_quantity value = hwt_metric_quantity(metric);
     bool is_known = metric->status != HWTALLY_UNAVAILABLE;
-    hwt_table_cell(table, is_known ? HWT_PLAIN : HWT_DIM, "%s", metric->name);
-    hwt_table_cell(table, is_known ? HWT_BOLD : HWT_DIM, "%*s", least_width, value.number);
-    hwt_table_cell(table, HWT_PLAIN, "%s", value.unit);
+    hwt_figure figure = {hwt_metric_quantity(metric), metric->value, metric->status};
+    hwt_table_name(table, is_known ? HWT_PLAIN : HWT_DIM, metric->name);
+    hwt_put_with_unit(table, figure, is_known ? HWT_BOLD : HWT_DIM, least_width);
     hwt_table_cell(table, HWT_YELLOW, "%s",
                    is_known && metric->status != HWTALLY_EXACT ? hwtally_status_name(metric->status)
                                                                : "");
 }
 
-static void print_metrics(const hwt_terminal *term, const hwt_measurement *m)
+static void view_metrics(hwt_view *view, const hwt_measurement *m, size_t id)
 {
-    hwt_table table = {.layout = "lr-ll"};
+    static const hwt_title titles[] = {
+        {"", "metric"}, {"", "value"}, {0}, {"", "status"}, {"", "meaning"}};
+    hwt_section section = {.kind = "metric", .id = id, .table.layout = "lr-ll"};
+    hwt_table *table = &section.table;
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < m->metric_count; i++) {
         const hwtally_metric *metric = &m->metrics[i];
         const char *meaning = metric->description ? metric->description : metric->formula;
-        if (!is_worth_a_row(m, i))
+        if (i >= m->asked_metric_count && hwt_metric_lacks_input(m, metric))
             continue;
-        hwt_table_row(&table);
-        add_metric(&table, metric, 0);
-        hwt_table_cell(&table, HWT_DIM, "%s",
+        hwt_table_row(table);
+        add_metric(table, metric, 0);
+        hwt_table_cell(table, HWT_DIM, "%s",
                        meaning && metric->status != HWTALLY_UNAVAILABLE ? meaning : "");
     }
-    bool has_rows = table.count > 0;
-    hwt_table_print(&table, term);
-    fputs(has_rows ? "\n" : "", term->out);
+    hwt_view_add(view, &section);
 }
 
-/* What a part cannot have, and what is the same for all, would only repeat down the page. */
+/* What a part cannot have, and what is the same for all, would only repeat on every row. */
 static bool belongs_in_part(const hwt_tally *tally)
 {
     return tally->native && hwt_portable_of_name(tally->name) != HWT_WALL_TIME &&
@@ -182,85 +172,123 @@ static const hwt_measurements *parts_of(const hwt_measurement *whole)
                                 : &whole->threads;
 }
 
-static void label_part(const void *context, size_t row, char *out, size_t size)
+static void label_part(char *out, size_t size, const hwt_measurement *whole,
+                       const hwt_measurements *parts, size_t row)
 {
-    const hwt_measurement *whole = context;
-    const hwt_measurement *part = &parts_of(whole)->items[row];
-    if (whole->sources.count)
+    const hwt_measurement *part = &parts->items[row];
+    if (parts == &whole->sources)
         hwt_copy(out, size, part->name ? part->name : "");
+    else if (parts == &whole->intervals)
+        hwt_copy(out, size, hwt_brief_quantity((double)part->end_ns, HWT_UNIT_NS).number);
+    else if (whole->kind == HWT_REGION)
+        hwt_format(out, size, "%" PRIu64 " %s", part->id, part->name ? part->name : "");
     else
-        part_label(out, size, part, whole->cpus.count > 0);
+        part_label(out, size, part, parts == &whole->cpus);
 }
 
-/* The columns are the events, and then the metrics that were asked for. */
-static const char *title_column(const void *context, size_t column)
+/* Each file, and each thread of a region, has a wall time of its own. */
+static bool has_column(const hwt_measurement *whole, const hwt_measurements *parts,
+                       const hwt_tally *tally)
 {
-    const hwt_measurement *first = parts_of(context)->items;
-    if (column >= first->event_count)
-        return first->metrics[column - first->event_count].name;
-    const hwt_measurement *whole = context;
-    bool is_shown = whole->sources.count ? first->events[column].divisor > 0
-                                         : belongs_in_part(&first->events[column]);
-    return is_shown ? first->events[column].name : NULL;
+    bool is_independent = parts == &whole->sources || whole->kind == HWT_REGION;
+    return is_independent || !tally->native ? tally->divisor > 0 : belongs_in_part(tally);
 }
 
-static hwt_grid_cell fill_cell(const void *context, size_t row, size_t column)
+/* The columns are those of the first part. Parts from other files need not have the same. */
+static void add_part_values(hwt_table *table, const hwt_measurement *whole,
+                            const hwt_measurements *parts, const hwt_measurement *part)
 {
-    const hwt_measurement *part = &parts_of(context)->items[row];
-    const hwt_measurement *first = parts_of(context)->items;
-    /* Rows from different files need not have the same events. */
-    const char *title = title_column(context, column);
-    if (column >= first->event_count) {
-        const hwtally_metric *metric = hwt_find_metric(part, title);
-        return metric ? hwt_metric_cell(metric) : hwt_marked_cell("", "", HWTALLY_EXACT);
+    const hwt_measurement *first = parts->items;
+    for (size_t i = 0; i < first->event_count; i++) {
+        const char *name = first->events[i].name;
+        if (!has_column(whole, parts, &first->events[i]))
+            continue;
+        bool is_in_place = i < part->event_count && strcmp(part->events[i].name, name) == 0;
+        const hwt_tally *tally = is_in_place ? &part->events[i] : hwt_find_tally(part, name);
+        if (tally)
+            hwt_put_marked(table, hwt_tally_figure(tally), 0);
+        else
+            hwt_table_skip(table, 1);
     }
-    bool is_in_place = column < part->event_count && strcmp(part->events[column].name, title) == 0;
-    const hwt_tally *tally = is_in_place ? &part->events[column] : hwt_find_tally(part, title);
-    return tally ? hwt_tally_cell(tally) : hwt_marked_cell("", "", HWTALLY_EXACT);
+    for (size_t i = 0; i < first->asked_metric_count; i++) {
+        const hwtally_metric *metric = hwt_find_metric(part, first->metrics[i].name);
+        if (metric)
+            hwt_put_marked(table, hwt_metric_figure(metric), 0);
+        else
+            hwt_table_skip(table, 1);
+    }
 }
 
-static void print_parts(const hwt_terminal *term, const hwt_measurement *whole, hwt_notes *notes)
+static void view_parts(hwt_view *view, const hwt_measurement *whole, const hwt_measurements *parts,
+                       size_t id)
 {
-    const hwt_measurements *parts = parts_of(whole);
-    if (parts->count == 0 || whole->sources.count > MOST_SOURCES_SHOWN)
+    if (parts->count == 0 || (whole->sources.count > MOST_SOURCES_SHOWN && !view->is_complete))
         return;
-    hwt_grid grid = {.corner = parts != &whole->threads ? "" : "thread",
-                     .row_count = parts->count,
-                     .column_count = parts->items->event_count + parts->items->asked_metric_count,
-                     .label = label_part,
-                     .title = title_column,
-                     .cell = fill_cell,
-                     .context = whole};
-    hwt_grid_print(&grid, term);
-    for (size_t row = 0; row < parts->count; row++)
-        for (size_t i = 0; i < parts->items[row].event_count; i++)
-            if (belongs_in_part(&parts->items[row].events[i]))
-                hwt_notes_add(notes, &parts->items[row].events[i]);
+    const hwt_measurement *first = parts->items;
+    const char *noun = parts == &whole->threads   ? "thread"
+                       : parts == &whole->cpus    ? "CPU"
+                       : parts == &whole->sources ? "source"
+                                                  : "interval";
+    const hwt_title titles[] = {{parts == &whole->threads ? noun : "", noun}, {"calls", NULL}};
+    bool has_calls = whole->kind == HWT_REGION;
+    hwt_section section = {.kind = "part", .id = id};
+    hwt_table *table = &section.table;
+    table->grid_columns = HWT_LENGTH(titles) + first->event_count + first->asked_metric_count;
+    hwt_table_titles(table, titles, 1 + has_calls);
+    for (size_t i = 0; i < first->event_count; i++)
+        if (has_column(whole, parts, &first->events[i]))
+            hwt_table_name(table, HWT_DIM, first->events[i].name);
+    for (size_t i = 0; i < first->asked_metric_count; i++)
+        hwt_table_name(table, HWT_DIM, first->metrics[i].name);
+    for (size_t row = 0; row < parts->count && table->count && table->rows->count > 1; row++) {
+        const hwt_measurement *part = &parts->items[row];
+        char label[2048];
+        label_part(label, sizeof label, whole, parts, row);
+        hwt_table_row(table);
+        hwt_table_name(table, HWT_PLAIN, label);
+        if (has_calls)
+            hwt_put_number(table, HWT_PLAIN, hwt_whole_quantity(part->calls).number);
+        add_part_values(table, whole, parts, part);
+        for (size_t i = 0; i < part->event_count; i++)
+            if (belongs_in_part(&part->events[i]))
+                hwt_notes_add(&view->notes, &part->events[i]);
+    }
+    hwt_view_add(view, &section);
 }
 
-void print_measurement(const hwt_terminal *term, const hwt_measurement *measurement,
-                       hwt_notes *notes)
+void view_measurement(hwt_view *view, const hwt_measurement *measurement, size_t id)
 {
-    print_heading(term, measurement);
-    hwt_notes_gather(notes, measurement);
-    print_parts(term, measurement, notes);
-    print_events(term, measurement);
-    print_metrics(term, measurement);
-    print_topdown(term, measurement);
+    const hwt_measurements *main_parts = parts_of(measurement);
+    if (measurement->kind == HWT_BENCHMARK) {
+        hwt_view_benchmark(view, measurement, id);
+        view_parts(view, measurement, main_parts, id);
+        return;
+    }
+    view_heading(view, measurement, id);
+    hwt_notes_gather(&view->notes, measurement);
+    view_parts(view, measurement, main_parts, id);
+    view_events(view, measurement, id);
+    view_metrics(view, measurement, id);
+    view_topdown(view, measurement, id);
+    const hwt_measurements *others[] = {&measurement->threads, &measurement->cpus,
+                                        &measurement->intervals};
+    for (size_t i = 0; i < HWT_LENGTH(others) && view->is_complete; i++)
+        if (others[i] != main_parts)
+            view_parts(view, measurement, others[i], id);
 }
 
-void print_interval(const hwt_terminal *term, const hwt_measurement *interval, hwt_notes *notes)
+void view_interval(hwt_view *view, const hwt_measurement *interval)
 {
     char time[HWT_NUMBER_SIZE];
     hwt_format_fixed(time, (double)interval->end_ns / 1e9, 3);
     const hwt_measurements *parts = parts_of(interval);
-    hwt_table table = {.layout = "llr-l"};
+    hwt_section section = {.kind = "interval", .table.layout = "llr-l", .is_continued = true};
     for (size_t i = 0; i == 0 || i < parts->count; i++) {
         char label[256], part[128] = "";
         if (parts->count)
-            label_part(interval, i, part, sizeof part);
+            label_part(part, sizeof part, interval, parts, i);
         hwt_format(label, sizeof label, "%8s s%s%s", time, *part ? "  " : "", part);
-        add_block(&table, label, parts->count ? &parts->items[i] : interval, notes);
+        add_block(&section.table, label, parts->count ? &parts->items[i] : interval, &view->notes);
     }
-    hwt_table_print(&table, term);
+    hwt_view_add(view, &section);
 }

@@ -1,15 +1,14 @@
-/* A measurement as tables for people. */
+/* The view of one measurement. */
 #ifndef CLI_VIEWS_MEASUREMENT_H
 #define CLI_VIEWS_MEASUREMENT_H
 
-#include "text/notes.h"
+#include "text/view.h"
 
-/* Prints the heading and the tables, and adds to the notes, which the caller prints. */
-void print_measurement(const hwt_terminal *term, const hwt_measurement *measurement,
-                       hwt_notes *notes);
+/* The id is the measurement's index among the results. */
+void view_measurement(hwt_view *view, const hwt_measurement *measurement, size_t id);
 
-/* Its columns line up with those of the other intervals of the run. */
-void print_interval(const hwt_terminal *term, const hwt_measurement *interval, hwt_notes *notes);
+/* For printing while the command runs. Its columns line up with those of the other intervals. */
+void view_interval(hwt_view *view, const hwt_measurement *interval);
 
 /* "CPU3", or a thread's name and id. */
 void part_label(char *out, size_t size, const hwt_measurement *part, bool is_cpu);

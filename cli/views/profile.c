@@ -1,20 +1,13 @@
 #include "views/profile.h"
 
 #include "profile/names.h"
-#include "profile/table.h"
 #include "support/errors.h"
-#include "text/quantity.h"
-#include "text/table.h"
+#include "text/cells.h"
+#include "views/profile_parts.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-enum { DEFAULT_ROWS = 20, THREADS_SHOWN = 8, MODULE_WIDTH = 18, FIGURES_WIDTH = 30 };
-
-size_t rows_wanted(const profile_options *given)
-{
-    return given->top ? (size_t)given->top : DEFAULT_ROWS;
-}
+enum { DEFAULT_ROWS = 20, THREADS_SHOWN = 8, MODULE_WIDTH = 18, FUNCTION_WIDTH = 30 };
 
 bool has_profile(const hwt_results *results)
 {
@@ -24,17 +17,12 @@ bool has_profile(const hwt_results *results)
     return false;
 }
 
-void print_profile_heading(const hwt_terminal *term, const char *label, const hwt_measurement *m)
+static void add_heading(hwt_section *section, const char *label, const hwt_measurement *m)
 {
     const profile_event *p = &m->profile->events[m->profile_event];
     const hwt_tally *event = m->events;
     profile_sum sum = sum_of(m->profile, m->profile_event);
-    uint64_t samples = sum.samples, value = sum.value;
-    char name[1024], rate[64] = "";
-    hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - strlen(label));
-    hwt_put(term, HWT_DIM, label);
-    hwt_put(term, HWT_BOLD, name);
-    putc('\n', term->out);
+    char rate[64] = "", text[1024];
     if (p->frequency)
         hwt_format(rate, sizeof rate, " at %s Hz", hwt_whole_quantity(p->frequency).number);
     else if (p->period == 1)
@@ -42,156 +30,106 @@ void print_profile_heading(const hwt_terminal *term, const char *label, const hw
     else if (p->period)
         hwt_format(rate, sizeof rate, ", one in %s",
                    hwt_brief_quantity((double)p->period, event->unit).number);
-    char indent[16];
-    hwt_format(indent, sizeof indent, "%*s", (int)strlen(label), "");
-    hwt_paragraph(term, HWT_PLAIN, indent, "%s sample%s of %s%s%s, for %s in all",
-                  hwt_whole_quantity(samples).number, samples == 1 ? "" : "s", event->name,
-                  hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
-                  hwt_brief_quantity((double)value, event->unit).number);
-    char losses[160];
-    hwt_format(losses, sizeof losses, "%s%s lost, %s throttled", indent,
-               hwt_whole_quantity(p->lost).number, hwt_whole_quantity(p->throttled).number);
-    hwt_put(term, p->lost || p->throttled ? HWT_YELLOW : HWT_DIM, losses);
-    putc('\n', term->out);
+    hwt_section_heading(section, label, m->name, "");
+    hwt_format(text, sizeof text, "%s sample%s of %s%s%s, for %s in all",
+               hwt_whole_quantity(sum.samples).number, sum.samples == 1 ? "" : "s", event->name,
+               hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
+               hwt_brief_quantity((double)sum.value, event->unit).number);
+    hwt_section_line(section, (hwt_line){.role = HWT_LINE_INTRO, .text = text});
+    hwt_format(text, sizeof text, "%s lost, %s throttled", hwt_whole_quantity(p->lost).number,
+               hwt_whole_quantity(p->throttled).number);
+    hwt_section_line(section, (hwt_line){.role = HWT_LINE_INTRO,
+                                         .style = p->lost || p->throttled ? HWT_YELLOW : HWT_DIM,
+                                         .label = text});
 }
 
-static void add_share(hwt_table *table, hwt_style style, const profile_table *t, uint64_t value)
+/* The terminal leaves out a module that the function's label already names. */
+static void put_function(hwt_table *table, const profile_row *row)
 {
-    hwt_table_cell(table, style, "%s",
-                   hwt_percentage((double)value / (double)t->sum.value, 1).number);
-    char error[HWT_NUMBER_SIZE];
-    hwt_format_fixed(error, 100 * share_error(&t->sum, value), 1);
-    hwt_table_cell(table, HWT_DIM, "\u00b1%s", error);
+    const char *module = base_name(row->module);
+    put_short_name(table, HWT_PLAIN, row->label, FUNCTION_WIDTH);
+    put_short_name(table, HWT_DIM, module,
+                   row->function->name && *module != '[' ? MODULE_WIDTH : 0);
 }
 
-static void add_function(hwt_table *table, const profile_row *row)
+static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows)
 {
-    char label[1024], module_name[256];
-    hwt_shorten(module_name, sizeof module_name, base_name(row->module), MODULE_WIDTH);
-    hwt_shorten(label, sizeof label, row->label,
-                HWT_TERMINAL_WIDTH - FIGURES_WIDTH - MODULE_WIDTH - 2);
-    hwt_table_cell(table, HWT_PLAIN, "%s", label);
-    hwt_table_cell(table, HWT_DIM, "%s",
-                   row->function->name && *module_name != '[' ? module_name : "");
-}
-
-static void add_titles(hwt_table *table, const char *const *titles, size_t count)
-{
-    hwt_table_row(table);
-    for (size_t i = 0; i < count; i++)
-        hwt_table_cell(table, HWT_DIM, "%s", titles[i]);
-}
-
-static void print_rest(const hwt_terminal *term, size_t count, size_t shown)
-{
-    if (count > shown)
-        hwt_paragraph(term, HWT_DIM, "  and ", "%zu more; --top N shows them", count - shown);
-    putc('\n', term->out);
-}
-
-static void print_functions(const hwt_terminal *term, profile_table *t, size_t most_rows)
-{
-    static const char *const titles[] = {"self", "", "total", "", "function", "module"};
-    hwt_table table = {.layout = "r-r-ll"};
-    add_titles(&table, titles, HWT_LENGTH(titles));
-    size_t used = 0;
-    for (size_t i = 0; i < t->count; i++) {
-        if (t->rows[i].total == 0 || used++ >= most_rows)
-            continue;
-        hwt_table_row(&table);
-        add_share(&table, t->rows[i].self ? HWT_BOLD : HWT_DIM, t, t->rows[i].self);
-        add_share(&table, HWT_PLAIN, t, t->rows[i].total);
-        add_function(&table, &t->rows[i]);
-    }
-    hwt_table_print(&table, term);
-    print_rest(term, used, most_rows);
-}
-
-static int fail_to_find(const profile_table *t, const char *wanted, hwtally_error *err)
-{
-    hwt_suggestions suggestions = {.wanted = wanted};
-    char remedy[sizeof err->remedy];
-    for (size_t i = 0; i < t->count; i++)
-        hwt_suggest(&suggestions, t->rows[i].label);
-    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
-        hwt_copy(remedy, sizeof remedy, "give a name as the report without --callers shows it");
-    return fail_usage(err, remedy, "no sample is in a function named '%.300s'", wanted);
-}
-
-static int print_callers(const hwt_terminal *term, const profile_table *t,
-                         const profile_table *functions, const profile_options *given,
-                         hwtally_error *err)
-{
-    uint64_t total = t->callee_total;
-    if (t->arena.failed)
-        return hwt_fail_no_memory(err);
-    if (total == 0)
-        return fail_to_find(functions, given->callers, err);
-    hwt_paragraph(term, HWT_BOLD, "  Callers: ", "%s is in %s of the profile, called from",
-                  given->callers, hwt_percentage((double)total / (double)t->sum.value, 1).number);
-    static const char *const titles[] = {"share", "", "caller", "module"};
-    hwt_table table = {.layout = "r-ll"};
-    add_titles(&table, titles, HWT_LENGTH(titles));
-    size_t used = 0;
-    for (; used < t->count && t->rows[used].self; used++) {
-        if (used >= rows_wanted(given))
-            continue;
-        hwt_table_row(&table);
-        add_share(&table, HWT_BOLD, t, t->rows[used].self);
-        add_function(&table, &t->rows[used]);
-    }
-    if (t->without_caller) {
-        hwt_table_row(&table);
-        add_share(&table, HWT_BOLD, t, t->without_caller);
-        hwt_table_cell(&table, HWT_DIM, "(the stack ends here)");
-    }
-    hwt_table_print(&table, term);
-    print_rest(term, used, rows_wanted(given));
-    return HWTALLY_OK;
-}
-
-static void print_threads(const hwt_terminal *term, const hwt_measurement *m)
-{
-    const hwt_profile *p = m->profile;
-    if (p->thread_count < 2)
-        return;
-    profile_table t = table_by_thread(p, m->profile_event);
-    static const char *const titles[] = {"share", "", "thread", "id"};
-    hwt_table table = {.layout = "r-lr"};
-    add_titles(&table, titles, HWT_LENGTH(titles));
-    for (size_t i = 0; i < THREADS_SHOWN && i < t.count; i++) {
-        hwt_table_row(&table);
-        add_share(&table, HWT_PLAIN, &t, t.rows[i].self);
-        hwt_table_cell(&table, HWT_PLAIN, "%s", t.rows[i].label);
-        hwt_table_cell(&table, HWT_DIM, "%" PRIu64, t.rows[i].thread->id);
-    }
-    table_free(&t);
-    hwt_table_print(&table, term);
-    if (p->thread_count > THREADS_SHOWN)
-        hwt_paragraph(term, HWT_DIM, "  and ", "%zu more threads", p->thread_count - THREADS_SHOWN);
-    putc('\n', term->out);
-}
-
-static int print_profile(const hwt_terminal *term, const hwt_measurement *m,
-                         const profile_options *given, hwtally_error *err)
-{
-    print_profile_heading(term, "  ", m);
-    putc('\n', term->out);
+    static const hwt_title titles[] = {{"self", NULL},    {"", "\u00b1"},     {"total", NULL},
+                                       {"", "\u00b1"},    {"function", NULL}, {"module", NULL},
+                                       {"", "self value"}};
     profile_table t = table_by_function(m->profile, m->profile_event);
-    int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
-    if (!code && given->callers) {
-        profile_table callers = table_by_caller(m->profile, m->profile_event, given->callers);
-        code = print_callers(term, &callers, &t, given, err);
-        table_free(&callers);
+    profile_sides sides = {1, {{m, NULL, t.sum}}};
+    hwt_section section = {
+        .kind = "function", .id = id, .table.layout = "r-r-llr", .sides = &sides};
+    hwt_table *table = &section.table;
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
+    for (size_t i = 0; i < t.count && i < most_rows; i++) {
+        const profile_row *row = &t.rows[i];
+        hwt_table_row_for(table, (size_t)(row->function - m->profile->functions));
+        put_share(table, row->self ? HWT_BOLD : HWT_DIM, &t.sum, row->self);
+        put_share(table, HWT_PLAIN, &t.sum, row->total);
+        put_function(table, row);
+        put_amount(table, HWT_PLAIN, row->self, m->events->unit, false);
     }
-    if (!code && t.sum.value > 0 && given->lines)
-        code = print_lines(term, m, rows_wanted(given), err);
-    if (!code && t.sum.value > 0 && !given->lines && !given->callers) {
-        print_functions(term, &t, rows_wanted(given));
-        print_threads(term, m);
-    }
+    note_rows_left(&section, t.count, most_rows);
+    table->arena.failed |= t.arena.failed;
+    hwt_view_add(view, &section);
     table_free(&t);
-    return code;
+}
+
+static void view_callers(hwt_view *view, const hwt_measurement *m, size_t id, const char *callee,
+                         size_t most_rows)
+{
+    static const hwt_title titles[] = {
+        {"share", NULL}, {"", "\u00b1"}, {"caller", NULL}, {"module", NULL}};
+    profile_table t = table_by_caller(m->profile, m->profile_event, callee);
+    hwt_section section = {.kind = "caller", .id = id, .table.layout = "r-ll"};
+    hwt_table *table = &section.table;
+    char text[4096];
+    hwt_format(text, sizeof text, "%s is in %s of the profile, called from", callee,
+               hwt_percentage((double)t.callee_total / (double)t.sum.value, 1).number);
+    hwt_section_line(
+        &section,
+        (hwt_line){.role = HWT_LINE_INTRO, .style = HWT_BOLD, .label = "Callers:", .text = text});
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
+    for (size_t i = 0; i < t.count && i < most_rows; i++) {
+        hwt_table_row(table);
+        put_share(table, HWT_BOLD, &t.sum, t.rows[i].self);
+        put_function(table, &t.rows[i]);
+    }
+    if (t.without_caller) {
+        hwt_table_row(table);
+        put_share(table, HWT_BOLD, &t.sum, t.without_caller);
+        hwt_table_name(table, HWT_DIM, "(the stack ends here)");
+    }
+    note_rows_left(&section, t.count, most_rows);
+    table->arena.failed |= t.arena.failed;
+    hwt_view_add(view, &section);
+    table_free(&t);
+}
+
+static void view_threads(hwt_view *view, const hwt_measurement *m, size_t id)
+{
+    static const hwt_title titles[] = {
+        {"share", NULL}, {"", "\u00b1"}, {"thread", NULL}, {"id", NULL}};
+    size_t count = m->profile->thread_count, most_rows = view->is_complete ? count : THREADS_SHOWN;
+    if (count < 2)
+        return;
+    profile_table t = table_by_thread(m->profile, m->profile_event);
+    hwt_section section = {.kind = "thread", .id = id, .table.layout = "r-lr"};
+    hwt_table *table = &section.table;
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
+    for (size_t i = 0; i < most_rows && i < t.count; i++) {
+        hwt_table_row(table);
+        put_share(table, HWT_PLAIN, &t.sum, t.rows[i].self);
+        hwt_table_name(table, HWT_PLAIN, t.rows[i].label);
+        hwt_table_cell(table, HWT_DIM, "%" PRIu64, t.rows[i].thread->id);
+    }
+    if (count > most_rows)
+        hwt_section_note(&section, HWT_DIM, "and", "%zu more threads", count - most_rows);
+    table->arena.failed |= t.arena.failed;
+    hwt_view_add(view, &section);
+    table_free(&t);
 }
 
 /* Most profiles are estimates, which the errors beside the shares already say. */
@@ -202,27 +140,68 @@ static void gather_notes(hwt_notes *notes, const hwt_measurement *m)
     hwt_notes_gather_warnings(notes, &m->warnings);
 }
 
-int print_profiles(FILE *out, const hwt_results *results, const profile_options *given,
-                   hwtally_error *err)
+/* In a diff the old one of a pair comes just before the new. */
+static bool starts_pair(const hwt_results *results, size_t index)
 {
-    if (results->measurements.count == 0)
-        return HWTALLY_OK;
-    hwt_terminal term = hwt_terminal_on(out);
-    hwt_notes notes = {0};
+    const hwt_measurement *m = &results->measurements.items[index];
+    return m->profile && m->is_old && index + 1 < results->measurements.count && m[1].profile &&
+           !m[1].is_old;
+}
+
+void view_profile(hwt_view *view, const hwt_results *results, size_t index,
+                  const profile_options *given)
+{
+    const hwt_measurement *m = &results->measurements.items[index];
+    if (!m->profile)
+        return;
+    gather_notes(&view->notes, m);
+    if (starts_pair(results, index))
+        return;
+    bool is_pair = index > 0 && starts_pair(results, index - 1);
+    hwt_section heading = {.kind = "profile", .id = index};
+    if (is_pair)
+        add_heading(&heading, "old", m - 1);
+    add_heading(&heading, is_pair ? "new" : "", m);
+    hwt_view_add(view, &heading);
+    size_t top = given->top ? (size_t)given->top : DEFAULT_ROWS;
+    size_t most_functions = view->is_complete ? SIZE_MAX : top;
+    if (is_pair) {
+        view_profile_changes(view, m - 1, m, index, most_functions);
+        return;
+    }
+    if (given->callers)
+        view_callers(view, m, index, given->callers, top);
+    if (given->lines)
+        view_lines(view, m, index, top);
+    if (view->is_complete || (!given->lines && !given->callers)) {
+        view_functions(view, m, index, most_functions);
+        view_threads(view, m, index);
+    }
+}
+
+static int fail_to_find(const hwt_profile *p, const char *wanted, hwtally_error *err)
+{
+    hwt_suggestions suggestions = {.wanted = wanted};
+    char remedy[sizeof err->remedy];
+    for (size_t i = 0; i < p->function_count; i++)
+        hwt_suggest(&suggestions, p->functions[i].label);
+    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
+        hwt_copy(remedy, sizeof remedy, "give a name as the report without --callers shows it");
+    return fail_usage(err, remedy, "no sample is in a function named '%.300s'", wanted);
+}
+
+int check_callers(const hwt_results *results, const profile_options *given, hwtally_error *err)
+{
     int code = HWTALLY_OK;
-    const hwt_measurement *end = results->measurements.items + results->measurements.count;
-    for (const hwt_measurement *m = results->measurements.items; m < end && !code; m++) {
+    for (size_t i = 0; given->callers && i < results->measurements.count && !code; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
         if (!m->profile)
             continue;
-        gather_notes(&notes, m);
-        if (m->is_old && m + 1 < end && m[1].profile && !m[1].is_old) {
-            code = print_profile_diff(&term, m, m + 1, rows_wanted(given), err);
-            gather_notes(&notes, ++m);
-        } else {
-            code = print_profile(&term, m, given, err);
-        }
+        profile_table t = table_by_caller(m->profile, m->profile_event, given->callers);
+        code = t.arena.failed   ? hwt_fail_no_memory(err)
+               : t.callee_total ? HWTALLY_OK
+                                : fail_to_find(m->profile, given->callers, err);
+        table_free(&t);
     }
-    hwt_notes_print(&notes, &term);
-    fflush(out);
     return code;
 }

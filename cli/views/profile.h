@@ -1,9 +1,9 @@
-/* Profiles as tables for people. */
+/* The view of a profile, or of the changes between two. */
 #ifndef CLI_VIEWS_PROFILE_H
 #define CLI_VIEWS_PROFILE_H
 
-#include "profile/profile.h"
-#include "text/notes.h"
+#include "profile/table.h"
+#include "text/view.h"
 
 typedef struct profile_options {
     const char *callers; /* the function whose callers to show, or NULL */
@@ -11,18 +11,23 @@ typedef struct profile_options {
     bool lines;
 } profile_options;
 
-/* Prints each profile among the results, or each pair of them in a diff, with its notes. */
-int print_profiles(FILE *out, const hwt_results *results, const profile_options *given,
-                   hwtally_error *err);
+/* What a flame graph needs in order to agree with a table of functions. */
+typedef struct profile_sides {
+    size_t count;
+    struct profile_side {
+        const hwt_measurement *measurement;
+        const size_t *id_of_function; /* the id of its row; NULL if that is the function's index */
+        profile_sum sum;
+    } items[2]; /* the new one first */
+} profile_sides;
+
+/* Adds nothing unless that measurement is a profile. A diff's pair is added at the new one. */
+void view_profile(hwt_view *view, const hwt_results *results, size_t index,
+                  const profile_options *given);
+
+/* Fails if some profile has no sample in the function whose callers are asked for. */
+int check_callers(const hwt_results *results, const profile_options *given, hwtally_error *err);
 
 bool has_profile(const hwt_results *results);
-
-/* What the rest of this folder's printers share. */
-size_t rows_wanted(const profile_options *given);
-void print_profile_heading(const hwt_terminal *term, const char *label, const hwt_measurement *m);
-int print_lines(const hwt_terminal *term, const hwt_measurement *m, size_t most_rows,
-                hwtally_error *err);
-int print_profile_diff(const hwt_terminal *term, const hwt_measurement *old,
-                       const hwt_measurement *new, size_t most_rows, hwtally_error *err);
 
 #endif

@@ -1,62 +1,86 @@
-/* What grew and what shrank between two profiles. */
-#include "views/profile.h"
+/* The view of what grew and what shrank between two profiles. */
+#include "views/profile_parts.h"
 
 #include "profile/changes.h"
+#include "profile/names.h"
 #include "text/quantity.h"
-#include "text/table.h"
 
 #include <math.h>
 
-static void add_change(hwt_table *table, const char *name, const profile_change *c, hwt_unit unit)
+enum { FUNCTION_WIDTH = 24 };
+
+static void put_difference(hwt_table *table, hwt_style style, const profile_change *change,
+                           hwt_unit unit)
 {
-    double size = (double)c->new - (double)c->old;
-    bool is_real = c->verdict != CHANGE_WITHIN_ERROR;
-    hwt_style plain = is_real ? HWT_PLAIN : HWT_DIM, strong = !is_real   ? HWT_DIM
-                                                              : size > 0 ? HWT_RED
-                                                                         : HWT_GREEN;
-    char label[1024];
-    hwt_shorten(label, sizeof label, name, 24);
-    hwt_table_row(table);
-    hwt_table_cell(table, plain, "%s", label);
-    hwt_table_cell(table, plain, "%s", hwt_brief_quantity((double)c->old, unit).number);
-    hwt_table_cell(table, plain, "%s", hwt_brief_quantity((double)c->new, unit).number);
-    hwt_table_cell(table, strong, "%s%s",
-                   size > 0   ? "+"
-                   : size < 0 ? "-"
-                              : "",
-                   hwt_brief_quantity(fabs(size), unit).number);
-    hwt_table_cell(table, HWT_DIM, "%s", hwt_brief_quantity(round(c->error), unit).number);
-    hwt_table_cell(table, strong, "%s", !is_real ? "" : size > 0 ? "grew" : "shrank");
+    double size = (double)change->new - (double)change->old;
+    char text[HWT_NUMBER_SIZE + 1];
+    hwt_format(text, sizeof text, "%s%s",
+               size > 0   ? "+"
+               : size < 0 ? "-"
+                          : "",
+               hwt_brief_quantity(fabs(size), unit).number);
+    hwt_quantity error = hwt_brief_quantity(round(change->error), unit);
+    hwt_table_put(
+        table,
+        (hwt_cell){.text = text, .value = size, .kind = HWT_CELL_DIFFERENCE, .style = style});
+    hwt_table_put(table, (hwt_cell){.text = error.number,
+                                    .value = change->error,
+                                    .kind = HWT_CELL_ERROR,
+                                    .style = HWT_DIM});
 }
 
-int print_profile_diff(const hwt_terminal *term, const hwt_measurement *old,
-                       const hwt_measurement *new, size_t most_rows, hwtally_error *err)
+static void add_change(hwt_table *table, size_t id, const change_row *row, hwt_unit unit)
 {
+    static const struct {
+        const char *word;
+        hwt_style plain, strong;
+    } verdicts[] = {[CHANGE_WITHIN_ERROR] = {"", HWT_DIM, HWT_DIM},
+                    [CHANGE_GREW] = {"grew", HWT_PLAIN, HWT_RED},
+                    [CHANGE_SHRANK] = {"shrank", HWT_PLAIN, HWT_GREEN}};
+    const char *word = verdicts[row->self.verdict].word;
+    hwt_style plain = verdicts[row->self.verdict].plain,
+              strong = verdicts[row->self.verdict].strong;
+    const char *full = !*word ? NULL : !row->total.new ? "gone" : !row->total.old ? "new" : NULL;
+    hwt_table_row_for(table, id);
+    put_short_name(table, plain, row->label, FUNCTION_WIDTH);
+    put_short_name(table, HWT_DIM, base_name(row->module), 0);
+    put_amount(table, plain, row->self.old, unit, true);
+    put_amount(table, plain, row->self.new, unit, true);
+    put_difference(table, strong, &row->self, unit);
+    hwt_table_put(table, (hwt_cell){word, full, .kind = HWT_CELL_VERDICT, .style = strong,
+                                    .status = HWTALLY_EXACT});
+    put_amount(table, HWT_DIM, row->total.old, unit, false);
+    put_amount(table, HWT_DIM, row->total.new, unit, false);
+}
+
+/* A complete view has the functions with no self too, for the flame graph and its search. */
+void view_profile_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
+                          size_t id, size_t most_rows)
+{
+    static const hwt_title titles[] = {{"self", "function"}, {"", "module"},    {"old", "old self"},
+                                       {"new", "new self"},  {"change", NULL},  {"\u00b1", NULL},
+                                       {"", "verdict"},      {"", "old total"}, {"", "new total"}};
     profile_changes changes = compare_profiles(old, new);
-    int code = changes.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
-    if (!code) {
-        static const char *const titles[] = {"self", "old", "new", "change", "\u00b1"};
-        size_t count = changes.self_count;
-        hwt_table table = {.layout = "lrrrrl"};
-        print_profile_heading(term, "  old  ", old);
-        print_profile_heading(term, "  new  ", new);
-        putc('\n', term->out);
-        hwt_table_row(&table);
-        for (size_t i = 0; i < HWT_LENGTH(titles); i++)
-            hwt_table_cell(&table, HWT_DIM, "%s", titles[i]);
-        for (size_t i = 0; i < count && i < most_rows; i++)
-            add_change(&table, changes.rows[i].label, &changes.rows[i].self, new->events->unit);
-        add_change(&table, "(everything)", &changes.whole, new->events->unit);
-        hwt_table_print(&table, term);
-        if (count > most_rows)
-            hwt_paragraph(term, HWT_DIM, "  and ", "%zu more; --top N shows them",
-                          count - most_rows);
-        putc('\n', term->out);
-        hwt_paragraph(term, HWT_DIM, "  Note: ",
-                      "\u00b1 is the sampling error alone. Whole runs vary too; `hwtally compare` "
-                      "measures that");
-        putc('\n', term->out);
-    }
+    profile_sides sides = {
+        2, {{new, changes.row_of_new, changes.new}, {old, changes.row_of_old, changes.old}}};
+    hwt_section section = {.kind = "function-change",
+                           .id = id,
+                           .sides = &sides,
+                           .table = {.layout = "llrrrrlrr", .has_total = true}};
+    hwt_table *table = &section.table;
+    table->arena.failed = changes.arena.failed;
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
+    size_t count = view->is_complete ? changes.count : changes.self_count;
+    for (size_t i = 0; i < count && i < most_rows; i++)
+        add_change(table, i, &changes.rows[i], new->events->unit);
+    add_change(table, SIZE_MAX, &(change_row){"(everything)", "", changes.whole, changes.whole},
+               new->events->unit);
+    note_rows_left(&section, count, most_rows);
+    hwt_view_add(view, &section);
     changes_free(&changes);
-    return code;
+    section = (hwt_section){.kind = "sampling", .id = id};
+    hwt_section_note(
+        &section, HWT_DIM, "Note:",
+        "\u00b1 is the sampling error alone. Whole runs vary too; `hwtally compare` measures that");
+    hwt_view_add(view, &section);
 }

@@ -1,17 +1,15 @@
 /* The hottest lines, with their text where the source is at hand. */
-#include "views/profile.h"
+#include "views/profile_parts.h"
 
 #include "base/file.h"
 #include "profile/names.h"
-#include "profile/table.h"
 #include "support/invoker.h"
-#include "text/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_SOURCE_SIZE = 16 << 20, INDENT = 17 };
+enum { MAX_SOURCE_SIZE = 16 << 20, LINE_WIDTH = 60 };
 
 /* The path comes from a file that may be anyone's, so a pipe or a device is never opened. */
 static bool read_line(const char *path, uint32_t line, char *out, size_t size)
@@ -37,52 +35,50 @@ static bool read_line(const char *path, uint32_t line, char *out, size_t size)
     return is_found;
 }
 
-static void print_line(const hwt_terminal *term, const profile_table *t, const profile_row *row)
+static void add_line(hwt_table *table, const profile_table *t, const profile_row *row)
 {
     const profile_frame *frame = row->frame;
-    char figure[HWT_NUMBER_SIZE + 16], error[HWT_NUMBER_SIZE], text[1024], shortened[1024];
-    hwt_format(figure, sizeof figure, "%8s",
-               hwt_percentage((double)row->self / (double)t->sum.value, 1).number);
-    hwt_put(term, HWT_BOLD, figure);
-    hwt_format_fixed(error, 100 * share_error(&t->sum, row->self), 1);
-    hwt_format(figure, sizeof figure, " \u00b1%-5s  ", error);
-    hwt_put(term, HWT_DIM, figure);
-    if (frame->file && frame->line)
-        hwt_format(text, sizeof text, "%s:%u in %s", base_name(frame->file), frame->line,
+    bool has_line = frame->file && frame->line;
+    char place[2048], source[1024] = "", indented[1024] = "  ";
+    if (has_line)
+        hwt_format(place, sizeof place, "%s:%u in %s", base_name(frame->file), frame->line,
                    row->label);
     else
-        hwt_format(text, sizeof text, "%s%s", row->label,
+        hwt_format(place, sizeof place, "%s%s", row->label,
                    *row->label == '[' ? "" : " (no line is known)");
-    hwt_shorten(shortened, sizeof shortened, text, HWT_TERMINAL_WIDTH - INDENT);
-    hwt_put(term, HWT_PLAIN, shortened);
-    putc('\n', term->out);
-    if (!frame->file || !frame->line || !read_line(frame->file, frame->line, text, sizeof text))
+    hwt_table_row(table);
+    put_share(table, HWT_BOLD, &t->sum, row->self);
+    put_short_name(table, HWT_PLAIN, place, LINE_WIDTH);
+    put_short_name(table, HWT_DIM, base_name(row->module), 0);
+    if (!has_line || !read_line(frame->file, frame->line, source, sizeof source) || !*source)
         return;
-    hwt_shorten(shortened, sizeof shortened, text, HWT_TERMINAL_WIDTH - INDENT - 2);
-    fprintf(term->out, "%*s", INDENT + 2, "");
-    hwt_put(term, HWT_BLUE, shortened);
-    putc('\n', term->out);
+    put_short_name(table, HWT_BLUE, source, 0);
+    /* The terminal has no room for that column, so it gets the source as a row of its own. */
+    hwt_shorten(indented + 2, sizeof indented - 2, source, LINE_WIDTH - 2);
+    hwt_table_row(table);
+    hwt_table_skip(table, 2);
+    hwt_table_put(table, (hwt_cell){.text = indented, .full = "", .style = HWT_BLUE});
 }
 
-int print_lines(const hwt_terminal *term, const hwt_measurement *m, size_t most_rows,
-                hwtally_error *err)
+void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows)
 {
+    static const hwt_title titles[] = {
+        {"self", NULL}, {"", "\u00b1"}, {"line", NULL}, {"", "module"}, {"", "source"}};
     profile_table t = table_by_line(m->profile, m->profile_event);
     const profile_row *hottest = NULL; /* outside the kernel and unknown code */
-    hwt_put(term, HWT_DIM, "    self         line");
-    putc('\n', term->out);
+    hwt_section section = {.kind = "line", .id = id, .table.layout = "r-lll"};
+    hwt_table_titles(&section.table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < t.count && i < most_rows && t.rows[i].self; i++) {
-        print_line(term, &t, &t.rows[i]);
+        add_line(&section.table, &t, &t.rows[i]);
         if (!hottest && *t.rows[i].label != '[')
             hottest = &t.rows[i];
     }
     if (hottest && !hottest->frame->line)
-        hwt_paragraph(
-            term, HWT_YELLOW, "  Note: ",
+        hwt_section_note(
+            &section, HWT_YELLOW, "Note:",
             "to get lines in %.200s, build with -g or install its debug symbols, and record again",
             base_name(hottest->module));
-    putc('\n', term->out);
-    int code = t.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+    section.table.arena.failed |= t.arena.failed;
+    hwt_view_add(view, &section);
     table_free(&t);
-    return code;
 }

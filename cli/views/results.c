@@ -1,151 +1,67 @@
 #include "views/results.h"
 
-#include "events/names.h"
 #include "results/compare.h"
 #include "text/benchmarks.h"
-#include "text/comparisons.h"
 #include "text/region_tree.h"
+#include "views/changes.h"
 #include "views/measurement.h"
 
-#include <math.h>
-#include <string.h>
-
-static void print_names(const hwt_terminal *term, const char *label, const hwt_strings *names)
+static void view_names(hwt_view *view, const char *kind, const char *label,
+                       const hwt_strings *names)
 {
     enum { NAMES_SHOWN = 20 };
-    for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++)
-        hwt_paragraph(term, HWT_YELLOW, label, "%s", names->items[i]);
-    if (names->count > NAMES_SHOWN)
-        hwt_paragraph(term, HWT_YELLOW, label, "and %zu more", names->count - NAMES_SHOWN);
-    fputs(names->count ? "\n" : "", term->out);
+    size_t shown = view->is_complete || names->count < NAMES_SHOWN ? names->count : NAMES_SHOWN;
+    hwt_section section = {.kind = kind};
+    for (size_t i = 0; i < shown; i++)
+        hwt_section_note(&section, HWT_YELLOW, label, "%s", names->items[i]);
+    if (names->count > shown)
+        hwt_section_note(&section, HWT_YELLOW, label, "and %zu more", names->count - shown);
+    hwt_view_add(view, &section);
 }
 
-/* Only interleaved runs, and enough of them, give an answer. */
-static bool can_answer(const hwt_comparison *c)
+/* What the comparisons or the tree of regions show is repeated only in a complete view. */
+static void view_counts(hwt_view *view, const hwt_results *results)
 {
-    return c->pairs && !isnan(c->change.low);
-}
-
-/* With no name, any event will do. */
-static const hwt_comparison *find_event(const hwt_comparison *first, const hwt_comparison *end,
-                                        const char *event)
-{
-    for (; first < end; first++)
-        if ((!event || hwt_same_event_name(event, first->event)) && can_answer(first))
-            return first;
-    return NULL;
-}
-
-static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
-{
-    bool is_time = hwt_same_event_name("wall-time", c->event), is_worse = c->verdict == HWT_WORSE;
-    const char *what = is_time                                       ? "time"
-                       : hwt_same_event_name("task-clock", c->event) ? "CPU time"
-                                                                     : c->event;
-    hwt_quantity change = hwt_change_text(c->change.value);
-    const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
-    if (c->verdict == HWT_SAME)
-        hwt_format(out, size, "takes about the same %s%s",
-                   c->unit == HWT_UNIT_COUNT ? "number of " : "", what);
-    else if (c->verdict == HWT_INCONCLUSIVE)
-        hwt_format(out, size, "cannot be told apart in %s", what);
-    else
-        hwt_format(out, size, "takes %s %s %s", size_text,
-                   is_worse                    ? "more"
-                   : c->unit == HWT_UNIT_COUNT ? "fewer"
-                                               : "less",
-                   what);
-    if (c->status != HWTALLY_EXACT)
-        hwt_append(out, size, " (%s)", hwtally_status_name(c->status));
-}
-
-/*
- * The answer in a sentence: by elapsed time and, where that does not settle it, by the next best.
- * Returns the comparison that it starts from, or NULL.
- */
-static const hwt_comparison *print_answer(const hwt_terminal *term, const hwt_comparison *first,
-                                          const hwt_comparison *end)
-{
-    static const char *const events[] = {"wall-time", "task-clock", "cycles", "instructions", NULL};
-    const hwt_comparison *leading = NULL;
-    char answer[1024] = "";
-    hwt_style style = HWT_BOLD;
-    for (size_t i = 0; i < HWT_LENGTH(events); i++) {
-        const hwt_comparison *c = find_event(first, end, events[i]);
-        char verdict[512];
-        if (!c || (leading && (!events[i] || c->verdict == HWT_INCONCLUSIVE)))
-            continue;
-        describe_verdict(verdict, sizeof verdict, c);
-        hwt_append(answer, sizeof answer, "%s%s", leading ? ", but " : "", verdict);
-        leading = leading ? leading : c;
-        style = c->verdict == HWT_WORSE ? HWT_RED : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_BOLD;
-        if (c->verdict != HWT_INCONCLUSIVE)
-            break;
-    }
-    if (leading)
-        hwt_paragraph(term, style, "  Answer: ", "against A, B %s.", answer);
-    fputs(leading ? "\n" : "", term->out);
-    return leading;
-}
-
-/* The tables of a scan scroll away, so its answers are gathered at the end. */
-static void print_pairs(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
-{
-    const hwt_comparison *all = results->comparisons;
-    const hwt_comparison **answers = (const hwt_comparison **)hwt_arena_array(
-        &notes->arena, results->comparison_count, sizeof(const hwt_comparison *));
-    size_t count = 0;
-    for (size_t first = 0, end; first < results->comparison_count; first = end) {
-        end = hwt_end_of_pair(results, first);
-        hwt_print_pair(term, results, first, notes);
-        const hwt_comparison *answer = print_answer(term, all + first, all + end);
-        if (answers && answer && (!count || strcmp(answers[0]->event, answer->event) == 0))
-            answers[count++] = answer;
-    }
-    if (count > 1) {
-        hwt_print_candidates(term, answers, count, answers[0]->event);
-        putc('\n', term->out);
-    }
-}
-
-void print_results(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
-{
-    bool is_diff = hwt_is_diff(results), has_printed = false;
-    bool compares_regions = hwt_compares_regions(results);
-    hwt_notes_gather_warnings(notes, &results->warnings);
+    bool is_diff = hwt_is_diff(results), compares_regions = hwt_compares_regions(results);
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
         if (m->profile)
             continue;
-        if (is_diff || (m->kind == HWT_REGION && compares_regions) ||
-            hwt_is_compared_command(results, m)) {
+        bool is_compared = is_diff || (m->kind == HWT_REGION && compares_regions) ||
+                           hwt_is_compared_command(results, m);
+        if (view->is_complete || (m->kind == HWT_COMMAND && !is_compared))
+            view_measurement(view, m, i);
+        if (is_compared) {
             /* Comparisons show only the metrics that were asked for. */
             hwt_measurement shown = *m;
             shown.metric_count = m->asked_metric_count;
-            hwt_notes_gather(notes, &shown);
-        } else if (m->kind == HWT_COMMAND) {
-            print_measurement(term, m, notes);
-            has_printed = true;
+            hwt_notes_gather(&view->notes, &shown);
         }
     }
-    fputs(has_printed ? "" : "\n", term->out);
-    if (!is_diff && !compares_regions) {
-        hwt_print_regions(term, results, notes);
-        hwt_print_benchmarks(term, results, notes);
-    }
-    if (hwt_needs_digest(results))
-        hwt_print_digests(term, results, notes);
-    else
-        print_pairs(term, results, notes);
-    print_names(term, "  Added: ", &results->added);
-    print_names(term, "  Gone: ", &results->gone);
+    if (!is_diff && (!compares_regions || view->is_complete))
+        hwt_view_regions(view, results);
+    if (!is_diff && !compares_regions && !view->is_complete)
+        hwt_view_benchmarks(view, results);
 }
 
-void print_results_to(FILE *out, const hwt_results *results)
+void view_results(hwt_view *view, const hwt_results *results, const profile_options *shown)
 {
-    hwt_terminal term = hwt_terminal_on(out);
-    hwt_notes notes = {0};
-    print_results(&term, results, &notes);
-    hwt_notes_print(&notes, &term);
+    hwt_notes_gather_warnings(&view->notes, &results->warnings);
+    view_counts(view, results);
+    view_changes(view, results);
+    for (size_t i = 0; i < results->measurements.count; i++)
+        view_profile(view, results, i, shown);
+    view_names(view, "added", "Added:", &results->added);
+    view_names(view, "gone", "Gone:", &results->gone);
+    hwt_view_notes(view);
+}
+
+int print_results(FILE *out, const hwt_results *results, const profile_options *shown,
+                  hwtally_error *err)
+{
+    hwt_view view = hwt_terminal_view(hwt_terminal_on(out));
+    putc('\n', out);
+    view_results(&view, results, shown);
     fflush(out);
+    return view.has_failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }

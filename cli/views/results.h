@@ -1,13 +1,14 @@
-/* Any results, as text for people. */
+/* The view of any results. */
 #ifndef CLI_VIEWS_RESULTS_H
 #define CLI_VIEWS_RESULTS_H
 
-#include "text/notes.h"
+#include "views/profile.h"
 
-/* Prints everything but the notes, which it adds to. */
-void print_results(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
+/* Adds everything, and last the notes. shown may be NULL if the results have no profile. */
+void view_results(hwt_view *view, const hwt_results *results, const profile_options *shown);
 
-/* The same, and then the notes. */
-void print_results_to(FILE *out, const hwt_results *results);
+/* Draws that view as text, after a blank line. */
+int print_results(FILE *out, const hwt_results *results, const profile_options *shown,
+                  hwtally_error *err);
 
 #endif

@@ -36,52 +36,57 @@ static bool find_shares(const hwt_measurement *measurement, double values[SHARE_
     return found == SHARE_COUNT;
 }
 
-static void print_bar(const hwt_terminal *term, const double values[SHARE_COUNT], double total)
+/* The bar and its key have no titles, so only the terminal draws them. */
+static void view_bar(hwt_view *view, const double values[SHARE_COUNT], double total, size_t id)
 {
+    hwt_section bar = {.kind = "topdown", .id = id, .table.layout = "l+++++", .is_continued = true};
+    hwt_section key = {.kind = "topdown", .id = id, .table.layout = "l-l-l-l-"};
     double so_far = 0;
     size_t drawn = 0;
-    fputs("  [", term->out);
+    hwt_table_row(&bar.table);
+    hwt_table_row(&key.table);
+    hwt_table_cell(&bar.table, HWT_PLAIN, "[");
     for (size_t i = 0; i < SHARE_COUNT; i++) {
-        char cells[BAR_WIDTH + 1] = "";
+        char fill[BAR_WIDTH + 1] = "";
         so_far += values[i];
         size_t end = (size_t)fmin(BAR_WIDTH, round((double)BAR_WIDTH * so_far / total));
-        memset(cells, shares[i].fill, end - drawn);
-        hwt_put(term, shares[i].style, cells);
+        memset(fill, shares[i].fill, end - drawn);
         drawn = end;
+        hwt_table_cell(&bar.table, shares[i].style, "%s", fill);
+        hwt_table_cell(&key.table, shares[i].style, " %c", shares[i].fill);
+        hwt_table_cell(&key.table, HWT_PLAIN, "%s", shares[i].name);
     }
-    fputs("]\n", term->out);
-    for (size_t i = 0; i < SHARE_COUNT; i++) {
-        fputs("   ", term->out);
-        hwt_put(term, shares[i].style, (char[]){shares[i].fill, '\0'});
-        fprintf(term->out, " %s", shares[i].name);
-    }
-    fputs("\n\n", term->out);
+    hwt_table_cell(&bar.table, HWT_PLAIN, "]");
+    hwt_view_add(view, &bar);
+    hwt_view_add(view, &key);
 }
 
-void print_topdown(const hwt_terminal *term, const hwt_measurement *measurement)
+void view_topdown(hwt_view *view, const hwt_measurement *measurement, size_t id)
 {
     double values[SHARE_COUNT];
     if (!find_shares(measurement, values))
         return;
     double total = values[0] + values[1] + values[2] + values[3];
     if (total > 0)
-        print_bar(term, values, total);
+        view_bar(view, values, total, id);
+    hwt_section section = {.kind = "topdown", .id = id};
     size_t limit = 0;
     for (size_t i = 1; i < SHARE_COUNT; i++)
         if (values[i] > shares[i].threshold && (!limit || values[i] > values[limit]))
             limit = i;
     if (fabs(total - 1) > 0.15)
-        hwt_paragraph(term, HWT_PLAIN, "  ",
-                      "The shares add up to %s, so these formulas do not describe this run.",
-                      hwt_percentage(total, 0).number);
+        hwt_section_note(&section, HWT_PLAIN, "",
+                         "The shares add up to %s, so these formulas do not describe this run.",
+                         hwt_percentage(total, 0).number);
     else if (limit)
-        hwt_paragraph(term, HWT_PLAIN, "  ", "The main limit is %s, with %s of the slots: %s.",
-                      shares[limit].verdict, hwt_percentage(values[limit], 0).number,
-                      shares[limit].advice);
+        hwt_section_note(&section, HWT_PLAIN, "", "The main limit is %s, with %s of the slots: %s.",
+                         shares[limit].verdict, hwt_percentage(values[limit], 0).number,
+                         shares[limit].advice);
     else
-        hwt_paragraph(term, HWT_PLAIN, "  ",
-                      "No one stall limits the program, and %s of the slots do useful work: to go "
-                      "faster, run fewer instructions.",
-                      hwt_percentage(values[0], 0).number);
-    putc('\n', term->out);
+        hwt_section_note(
+            &section, HWT_PLAIN, "",
+            "No one stall limits the program, and %s of the slots do useful work: to go "
+            "faster, run fewer instructions.",
+            hwt_percentage(values[0], 0).number);
+    hwt_view_add(view, &section);
 }

@@ -2,10 +2,9 @@
 #ifndef CLI_VIEWS_TOPDOWN_H
 #define CLI_VIEWS_TOPDOWN_H
 
-#include "results/results.h"
-#include "text/terminal.h"
+#include "text/view.h"
 
-/* Prints nothing unless the measurement has all four shares. */
-void print_topdown(const hwt_terminal *term, const hwt_measurement *measurement);
+/* Adds nothing unless the measurement has all four shares. */
+void view_topdown(hwt_view *view, const hwt_measurement *measurement, size_t id);
 
 #endif

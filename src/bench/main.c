@@ -81,20 +81,19 @@ static void compare_family(hwt_results *results, const hwt_measurement *family, 
 
 /* The printed table. A closed pipe must not kill the program before it has saved its results. */
 typedef struct bench_display {
-    hwt_terminal term;
-    hwt_notes notes;
+    hwt_view view;
     hwt_os_signal_hold hold;
     int error; /* the first errno */
 } bench_display;
 
 static void begin_printing(bench_display *display)
 {
-    hwt_os_hold_signals(&display->hold, fileno(display->term.out), false);
+    hwt_os_hold_signals(&display->hold, fileno(display->view.term.out), false);
 }
 
 static void end_printing(bench_display *display)
 {
-    int error = hwt_os_flush_held(display->term.out);
+    int error = hwt_os_flush_held(display->view.term.out);
     display->error = display->error ? display->error : error;
     hwt_os_release_signals(&display->hold);
 }
@@ -141,8 +140,8 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
                           .comparison_count = results->comparison_count - first_comparison};
     latest.comparisons = latest.comparison_count ? results->comparisons + first_comparison : NULL;
     begin_printing(display);
-    hwt_print_benchmarks(&display->term, &latest, &display->notes);
-    hwt_print_comparisons(&display->term, &latest, &display->notes);
+    hwt_view_benchmarks(&display->view, &latest);
+    hwt_view_comparisons(&display->view, &latest);
     end_printing(display);
     return HWTALLY_OK;
 }
@@ -151,7 +150,7 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
 static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *err)
 {
     FILE *out = hwt_output_descriptor(json_path) == STDOUT_FILENO ? stderr : stdout;
-    bench_display display = {.term = hwt_terminal_on(out)};
+    bench_display display = {.view = hwt_terminal_view(hwt_terminal_on(out))};
     s->family = hwt_arena_array(&s->results.arena, s->case_count, sizeof(hwtally_bench *));
     if (!s->family)
         return hwt_fail_no_memory(err);
@@ -163,7 +162,7 @@ static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *e
         if (s->cases[i].is_selected && !s->cases[i].baseline)
             code = run_family(s, &s->cases[i], &display, err);
     begin_printing(&display);
-    hwt_notes_print(&display.notes, &display.term);
+    hwt_view_notes(&display.view);
     end_printing(&display);
     if (*json_path && s->results.measurements.count > 0) {
         s->results.seed = s->settings.seed;

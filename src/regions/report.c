@@ -86,13 +86,12 @@ int hwt_print_region_report(const hwt_results *results, FILE *out, hwtally_error
     term.out = open_memstream(&text, &size);
     if (!term.out)
         return hwt_fail_no_memory(err);
-    hwt_notes notes = {0};
+    hwt_view view = hwt_terminal_view(term);
     putc('\n', term.out);
-    hwt_print_regions(&term, results, &notes);
-    hwt_notes_gather_warnings(&notes, &results->warnings);
-    bool is_whole = !notes.arena.failed;
-    hwt_notes_print(&notes, &term);
-    is_whole &= fclose(term.out) == 0;
+    hwt_view_regions(&view, results);
+    hwt_notes_gather_warnings(&view.notes, &results->warnings);
+    hwt_view_notes(&view);
+    bool is_whole = fclose(term.out) == 0 && !view.has_failed;
     int error = !is_whole ? 0
                 : out     ? write_to_stream(out, text, size)
                           : hwt_os_write_all(fd, text, size);

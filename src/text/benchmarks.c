@@ -1,8 +1,7 @@
 #include "text/benchmarks.h"
 
 #include "results/compare.h"
-#include "text/comparisons.h"
-#include "text/table.h"
+#include "text/cells.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,22 +15,28 @@ static hwt_quantity each(double value, hwt_unit unit, double like)
     return quantity;
 }
 
+static void start_benchmark_row(hwt_table *table, const char *name)
+{
+    char indented[1024];
+    hwt_format(indented, sizeof indented, "  %s", name);
+    hwt_table_row(table);
+    hwt_table_put(table, (hwt_cell){.text = indented, .full = name, .kind = HWT_CELL_NAME});
+}
+
 static void add_event(hwt_table *table, const hwt_measurement *m, const hwt_tally *tally)
 {
     hwt_estimate median = hwt_typical_value(m, tally);
-    hwt_quantity value = each(median.value, tally->unit, median.value);
-    char mark[96];
+    hwt_figure figure = {each(median.value, tally->unit, median.value), median.value,
+                         tally->status};
+    char mark[96], interval[2 * HWT_NUMBER_SIZE + 8] = "";
     hwt_tally_mark(mark, sizeof mark, tally);
-    hwt_table_row(table);
-    hwt_table_cell(table, HWT_PLAIN, "  %s", tally->name);
-    hwt_table_cell(table, HWT_BOLD, "%12s", value.number);
-    hwt_table_cell(table, HWT_PLAIN, "%s", value.unit);
-    if (isnan(median.low))
-        hwt_table_skip(table, 1);
-    else
-        hwt_table_cell(table, HWT_DIM, "[%s, %s]",
-                       each(median.low, tally->unit, median.value).number,
-                       each(median.high, tally->unit, median.value).number);
+    if (!isnan(median.low))
+        hwt_format(interval, sizeof interval, "[%s, %s]",
+                   each(median.low, tally->unit, median.value).number,
+                   each(median.high, tally->unit, median.value).number);
+    start_benchmark_row(table, tally->name);
+    hwt_put_with_unit(table, figure, HWT_BOLD, 12);
+    hwt_table_put(table, (hwt_cell){.text = interval, .kind = HWT_CELL_INTERVAL, .style = HWT_DIM});
     hwt_table_cell(table, tally->status == HWTALLY_EXACT ? HWT_DIM : HWT_YELLOW, "%s", mark);
 }
 
@@ -42,52 +47,46 @@ static void add_metrics(hwt_table *table, const hwt_measurement *m)
         const hwtally_metric *metric = &m->metrics[i];
         if (metric->status == HWTALLY_UNAVAILABLE || strcmp(metric->name, "cpus-busy") == 0)
             continue;
-        hwt_quantity value = hwt_metric_quantity(metric);
-        hwt_table_row(table);
-        hwt_table_cell(table, HWT_PLAIN, "  %s", metric->name);
-        hwt_table_cell(table, HWT_PLAIN, "%s", value.number);
-        hwt_table_cell(table, HWT_PLAIN, "%s", value.unit);
+        hwt_figure figure = {hwt_metric_quantity(metric), metric->value, metric->status};
+        start_benchmark_row(table, metric->name);
+        hwt_put_with_unit(table, figure, HWT_PLAIN, 0);
         hwt_table_skip(table, 1);
         hwt_table_cell(table, HWT_YELLOW, "%s",
                        metric->status == HWTALLY_EXACT ? "" : hwtally_status_name(metric->status));
     }
 }
 
-static void print_benchmark(const hwt_terminal *term, const hwt_measurement *m)
+void hwt_view_benchmark(hwt_view *view, const hwt_measurement *benchmark, size_t id)
 {
+    static const hwt_title titles[] = {
+        {"", "event"}, {"", "median"}, {0}, {"", "95% interval"}, {"", "status"}};
     const char *unit;
-    char name[1024], facts[160];
-    hwt_work_of(m, &unit);
-    hwt_format(facts, sizeof facts, "  (median per %s", unit);
-    size_t runs = m->event_count ? m->events[0].run_count : 0;
+    char facts[160];
+    hwt_work_of(benchmark, &unit);
+    hwt_format(facts, sizeof facts, "median per %s", unit);
+    size_t runs = benchmark->event_count ? benchmark->events[0].run_count : 0;
     if (runs)
         hwt_append(facts, sizeof facts, " of %zu run%s", runs, runs == 1 ? "" : "s");
-    hwt_append(facts, sizeof facts, ")");
-    hwt_shorten(name, sizeof name, m->name, HWT_TERMINAL_WIDTH - 2 - strlen(facts));
-    fputs("  ", term->out);
-    hwt_put(term, HWT_BOLD, name);
-    hwt_put(term, HWT_DIM, facts);
-    putc('\n', term->out);
-    hwt_table table = {.layout = "lr-ll"};
-    for (size_t i = 0; i < m->event_count; i++)
-        if (m->events[i].divisor)
-            add_event(&table, m, &m->events[i]);
-    if (!m->is_removed)
-        add_metrics(&table, m);
-    hwt_table_print(&table, term);
-    for (size_t i = 0; i < m->warnings.count; i++)
-        hwt_paragraph(term, HWT_YELLOW, "    Warning: ", "%s", m->warnings.items[i]);
-    putc('\n', term->out);
+    hwt_section section = {.kind = "event", .id = id, .table.layout = "lr-ll"};
+    hwt_section_heading(&section, "", benchmark->name, facts);
+    hwt_table_titles(&section.table, titles, HWT_LENGTH(titles));
+    for (size_t i = 0; i < benchmark->event_count; i++)
+        if (benchmark->events[i].divisor)
+            add_event(&section.table, benchmark, &benchmark->events[i]);
+    if (!benchmark->is_removed)
+        add_metrics(&section.table, benchmark);
+    for (size_t i = 0; i < benchmark->warnings.count; i++)
+        hwt_section_line(&section, (hwt_line){HWT_LINE_NOTE, HWT_YELLOW, "Warning:",
+                                              benchmark->warnings.items[i], NULL, true});
+    hwt_view_add(view, &section);
+    hwt_measurement without_warnings = *benchmark;
+    without_warnings.warnings.count = 0;
+    hwt_notes_gather(&view->notes, &without_warnings);
 }
 
-void hwt_print_benchmarks(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes)
+void hwt_view_benchmarks(hwt_view *view, const hwt_results *results)
 {
-    for (size_t i = 0; i < results->measurements.count; i++) {
-        hwt_measurement m = results->measurements.items[i];
-        if (m.kind != HWT_BENCHMARK)
-            continue;
-        print_benchmark(term, &m);
-        m.warnings.count = 0;
-        hwt_notes_gather(notes, &m);
-    }
+    for (size_t i = 0; i < results->measurements.count; i++)
+        if (results->measurements.items[i].kind == HWT_BENCHMARK)
+            hwt_view_benchmark(view, &results->measurements.items[i], i);
 }

@@ -1,10 +1,13 @@
-/* Benchmarks as tables for people. */
+/* The view of benchmarks. */
 #ifndef HWT_TEXT_BENCHMARKS_H
 #define HWT_TEXT_BENCHMARKS_H
 
-#include "text/notes.h"
+#include "text/view.h"
 
-/* Prints the benchmarks among the results, and adds to the notes, which the caller prints. */
-void hwt_print_benchmarks(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
+/* The id is the benchmark's index among the results. */
+void hwt_view_benchmark(hwt_view *view, const hwt_measurement *benchmark, size_t id);
+
+/* Passes over the measurements that are not benchmarks. */
+void hwt_view_benchmarks(hwt_view *view, const hwt_results *results);
 
 #endif

@@ -1,154 +1,89 @@
 #include "text/grid.h"
 
-#include "text/quantity.h"
-
 #include <string.h>
 
 enum { GRID_MARGIN = 2, GRID_GAP = 2, WIDEST_LABEL = 34, MOST_COLUMNS = 24, LABEL_SIZE = 2048 };
 
+/* The columns that fit side by side. */
 typedef struct strip {
     size_t columns[MOST_COLUMNS], widths[MOST_COLUMNS];
     size_t count, label_width;
 } strip;
 
-static size_t wider(size_t width, const char *text)
+/* Cells wider than the limit do not count. */
+static size_t widest_cell(const hwt_table *table, size_t column, size_t limit)
 {
-    size_t own = hwt_text_width(text);
-    return own > width ? own : width;
-}
-
-/* A label that is too wide gets a line of its own, so it does not count. */
-static size_t measure_labels(const hwt_grid *grid)
-{
-    size_t width = wider(0, grid->corner) <= WIDEST_LABEL ? wider(0, grid->corner) : 0;
-    for (size_t row = 0; row < grid->row_count; row++) {
-        char label[LABEL_SIZE];
-        grid->label(grid->context, row, label, sizeof label);
-        width = wider(0, label) <= WIDEST_LABEL ? wider(width, label) : width;
+    size_t widest = 0;
+    for (const hwt_row *row = table->rows; row < table->rows + table->count; row++) {
+        size_t width = column < row->count ? row->cells[column].width : 0;
+        widest = width <= limit && width > widest ? width : widest;
     }
-    return width;
+    return widest;
 }
 
-/* Cut so that its column fits beside the labels. The result lasts as long as out. */
-static const char *title_of(const hwt_grid *grid, const strip *s, size_t column,
-                            char out[LABEL_SIZE])
+/* Takes columns from *next for as long as they fit. A title is cut to fit beside the labels. */
+static void fill_strip(const hwt_table *table, strip *s, size_t *next)
 {
-    const char *title = grid->title(grid->context, column);
-    if (!title)
-        return NULL;
-    hwt_shorten(out, LABEL_SIZE, title,
-                HWT_TERMINAL_WIDTH - GRID_MARGIN - s->label_width - GRID_GAP);
-    return out;
-}
-
-/* Takes columns from *next for as long as they fit. */
-static void fill_strip(const hwt_grid *grid, strip *s, size_t *next)
-{
-    size_t used = GRID_MARGIN + s->label_width;
-    for (s->count = 0; *next < grid->column_count && s->count < MOST_COLUMNS; ++*next) {
-        char text[LABEL_SIZE];
-        const char *title = title_of(grid, s, *next, text);
-        if (!title)
+    size_t used = GRID_MARGIN + s->label_width, room = HWT_TERMINAL_WIDTH - used - GRID_GAP;
+    for (s->count = 0; *next < table->rows->count && s->count < MOST_COLUMNS; ++*next) {
+        size_t title = table->rows->cells[*next].width, width = widest_cell(table, *next, SIZE_MAX);
+        if (title == 0)
             continue;
-        size_t width = hwt_text_width(title);
-        for (size_t row = 0; row < grid->row_count; row++)
-            width = wider(width, grid->cell(grid->context, row, *next).text);
+        width = width < room ? width : room;
         used += GRID_GAP + width;
-        if (used > HWT_TERMINAL_WIDTH && s->count > 0)
+        if (used > HWT_TERMINAL_WIDTH)
             return;
         s->columns[s->count] = *next;
         s->widths[s->count++] = width;
     }
 }
 
-/* Returns the number of spaces that are owed before the first cell. */
-static size_t put_label(const hwt_terminal *term, const strip *s, hwt_style style,
-                        const char *label)
+/* A wide label gets a line of its own. Returns the spaces that are due before the first cell. */
+static size_t put_label(const hwt_terminal *term, const strip *s, const hwt_cell *label)
 {
     char shortened[LABEL_SIZE];
-    hwt_shorten(shortened, sizeof shortened, label, HWT_TERMINAL_WIDTH - GRID_MARGIN);
+    hwt_shorten(shortened, sizeof shortened, label->text, HWT_TERMINAL_WIDTH - GRID_MARGIN);
     fprintf(term->out, "%*s", GRID_MARGIN, "");
-    hwt_put(term, style, shortened);
-    size_t width = hwt_text_width(shortened);
-    if (width <= s->label_width)
-        return s->label_width - width;
+    hwt_put(term, label->style, shortened);
+    if (label->width <= s->label_width)
+        return s->label_width - label->width;
     putc('\n', term->out);
     return GRID_MARGIN + s->label_width;
 }
 
-static void put_cell(const hwt_terminal *term, size_t *owed, size_t width, hwt_style style,
-                     const char *text)
-{
-    *owed += GRID_GAP + width - hwt_text_width(text);
-    if (!*text)
-        return;
-    fprintf(term->out, "%*s", (int)*owed, "");
-    hwt_put(term, style, text);
-    *owed = 0;
-}
-
-/* Spaces after a value are owed like the rest, so that no line ends in one. */
-static size_t cut_padding(char *text)
-{
-    size_t full = strlen(text), length = full;
-    while (length > 0 && text[length - 1] == ' ')
-        text[--length] = '\0';
-    return full - length;
-}
-
-static void print_strip(const hwt_grid *grid, const strip *s, const hwt_terminal *term)
+/* Spaces are put off until a text follows them, so that no line ends in one. */
+static void put_cell(const hwt_terminal *term, size_t *due, size_t width, const hwt_cell *cell)
 {
     char text[LABEL_SIZE];
-    size_t owed = put_label(term, s, HWT_DIM, grid->corner);
-    for (size_t i = 0; i < s->count; i++)
-        put_cell(term, &owed, s->widths[i], HWT_DIM, title_of(grid, s, s->columns[i], text));
-    putc('\n', term->out);
-    for (size_t row = 0; row < grid->row_count; row++) {
-        grid->label(grid->context, row, text, sizeof text);
-        owed = put_label(term, s, HWT_PLAIN, text);
-        for (size_t i = 0; i < s->count; i++) {
-            hwt_grid_cell cell = grid->cell(grid->context, row, s->columns[i]);
-            size_t padding = cut_padding(cell.text);
-            put_cell(term, &owed, s->widths[i] - padding, cell.style, cell.text);
-            owed += padding;
-        }
+    hwt_shorten(text, sizeof text, cell->text, width);
+    *due += GRID_GAP + width - hwt_text_width(text);
+    size_t padded = strlen(text), length = padded;
+    while (length > 0 && text[length - 1] == ' ')
+        text[--length] = '\0';
+    if (length > 0) {
+        fprintf(term->out, "%*s", (int)*due, "");
+        hwt_put(term, cell->style, text);
+        *due = 0;
+    }
+    *due += padded - length;
+}
+
+static void print_strip(const hwt_table *table, const strip *s, const hwt_terminal *term)
+{
+    for (const hwt_row *row = table->rows; row < table->rows + table->count && row->count; row++) {
+        size_t due = put_label(term, s, row->cells);
+        for (size_t i = 0; i < s->count && s->columns[i] < row->count; i++)
+            put_cell(term, &due, s->widths[i], &row->cells[s->columns[i]]);
         putc('\n', term->out);
     }
-    putc('\n', term->out);
 }
 
-void hwt_grid_print(const hwt_grid *grid, const hwt_terminal *term)
+void hwt_grid_draw(const hwt_table *table, const hwt_terminal *term)
 {
-    strip s = {.label_width = measure_labels(grid)};
-    for (size_t next = 0; next < grid->column_count && grid->row_count > 0;) {
-        fill_strip(grid, &s, &next);
-        if (s.count > 0)
-            print_strip(grid, &s, term);
+    strip s = {.label_width = widest_cell(table, 0, WIDEST_LABEL)};
+    for (size_t next = 1; next < table->rows->count;) {
+        fputs(next > 1 ? "\n" : "", term->out);
+        fill_strip(table, &s, &next);
+        print_strip(table, &s, term);
     }
-}
-
-hwt_grid_cell hwt_marked_cell(const char *number, const char *unit, uint32_t status)
-{
-    bool is_inexact = status == HWTALLY_ESTIMATED || status == HWTALLY_PARTIAL;
-    hwt_grid_cell cell = {.style = status == HWTALLY_UNAVAILABLE ? HWT_DIM
-                                   : is_inexact                  ? HWT_YELLOW
-                                                                 : HWT_PLAIN};
-    const char *mark = !is_inexact ? "" : status == HWTALLY_PARTIAL ? ">" : "~";
-    hwt_format(cell.text, sizeof cell.text, "%s%s%s%s", strcmp(number, "n/a") == 0 ? "" : mark,
-               number, *unit && *unit != '%' ? " " : "", unit);
-    return cell;
-}
-
-hwt_grid_cell hwt_tally_cell(const hwt_tally *tally)
-{
-    hwt_quantity value = hwt_tally_quantity(tally);
-    return hwt_marked_cell(value.number, value.unit, tally->status);
-}
-
-/* A ratio of lower bounds is no bound itself. */
-hwt_grid_cell hwt_metric_cell(const hwtally_metric *metric)
-{
-    hwt_quantity value = hwt_metric_quantity(metric);
-    return hwt_marked_cell(value.number, value.unit,
-                           metric->status == HWTALLY_PARTIAL ? HWTALLY_ESTIMATED : metric->status);
 }

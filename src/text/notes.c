@@ -1,6 +1,6 @@
 #include "text/notes.h"
 
-#include "text/quantity.h"
+#include "text/view.h"
 
 #include <math.h>
 #include <string.h>
@@ -125,61 +125,39 @@ static void list_names(const note *n, char names[NAMES_SIZE])
         hwt_append(names, NAMES_SIZE, " and %zu more", n->names.count - shown);
 }
 
-void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *context)
+static void view_note(hwt_view *view, const note *n)
 {
-    for (size_t i = 0; i < notes->count; i++) {
-        char names[NAMES_SIZE];
-        list_names(&notes->items[i], names);
-        visit(context, status_labels[notes->items[i].status], names, notes->items[i].reason);
-    }
-    for (size_t i = 0; i < notes->warnings.count; i++)
-        visit(context, "Warning:", notes->warnings.items[i], NULL);
-}
-
-static void print_note(const note *n, const hwt_terminal *term)
-{
-    char label[32], names[NAMES_SIZE];
-    hwt_format(label, sizeof label, "  %s ", status_labels[n->status]);
+    char names[NAMES_SIZE];
     list_names(n, names);
-    hwt_paragraph(term, HWT_YELLOW, label, "%s", names);
-    hwt_paragraph(term, HWT_DIM, "    why: ", "%s", n->reason);
+    hwt_section section = {.kind = "note"};
+    hwt_section_note(&section, HWT_YELLOW, status_labels[n->status], "%s", names);
+    hwt_section_line(&section, (hwt_line){HWT_LINE_NOTE, HWT_DIM, "why:", n->reason, NULL, true});
     if (n->remedy)
-        hwt_paragraph(term, HWT_DIM, "    fix: ", "%s", n->remedy);
-    putc('\n', term->out);
+        hwt_section_line(&section,
+                         (hwt_line){HWT_LINE_NOTE, HWT_DIM, "fix:", n->remedy, NULL, true});
+    hwt_view_add(view, &section);
 }
 
-void hwt_notes_print(hwt_notes *notes, const hwt_terminal *term)
+void hwt_view_notes(hwt_view *view)
 {
+    hwt_notes *notes = &view->notes;
     for (size_t i = 0; i < notes->count; i++)
-        print_note(&notes->items[i], term);
+        view_note(view, &notes->items[i]);
+    hwt_section section = {.kind = "warning"};
     for (size_t i = 0; i < notes->warnings.count; i++)
-        hwt_paragraph(term, HWT_YELLOW, "  Warning: ", "%s", notes->warnings.items[i]);
-    if (notes->warnings.count)
-        putc('\n', term->out);
+        hwt_section_note(&section, HWT_YELLOW, "Warning:", "%s", notes->warnings.items[i]);
     if (notes->arena.failed)
-        fputs("  (memory ran out, so some notes are missing)\n", term->out);
+        hwt_section_note(&section, HWT_PLAIN, "", "(memory ran out, so some notes are missing)");
+    hwt_view_add(view, &section);
+    view->has_failed |= notes->arena.failed;
     hwt_arena_free(&notes->arena);
     *notes = (hwt_notes){0};
 }
 
-/* Rounding must not make it look as if all of the time was covered, or none. */
-static void append_coverage(char *out, size_t size, double coverage)
+void hwt_notes_print(hwt_notes *notes, const hwt_terminal *term)
 {
-    if (coverage < 0.01 || coverage > 0.99)
-        hwt_append(out, size, " from %s", coverage < 0.01 ? "<1%" : ">99%");
-    else
-        hwt_append(out, size, " from %s", hwt_percentage(coverage, 0).number);
-}
-
-void hwt_tally_mark(char *out, size_t size, const hwt_tally *tally)
-{
-    out[0] = '\0';
-    if (tally->status == HWTALLY_UNAVAILABLE)
-        return;
-    if (tally->status != HWTALLY_EXACT)
-        hwt_copy(out, size, hwtally_status_name(tally->status));
-    if (tally->status == HWTALLY_ESTIMATED && tally->coverage < 1)
-        append_coverage(out, size, tally->coverage);
-    if (hwt_is_user_only_unasked(tally))
-        hwt_append(out, size, "%suser only", *out ? ", " : "");
+    hwt_view view = hwt_terminal_view(*term);
+    view.notes = *notes;
+    hwt_view_notes(&view);
+    *notes = view.notes;
 }

@@ -21,16 +21,8 @@ void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement);
 void hwt_notes_gather_warnings(hwt_notes *notes, const hwt_strings *warnings);
 void hwt_notes_add_comparison(hwt_notes *notes, const hwt_comparison *comparison);
 
-/* Gives each note and warning in turn. A warning has no reason. */
-typedef void hwt_note_visitor(void *context, const char *label, const char *text,
-                              const char *reason);
-void hwt_notes_visit(const hwt_notes *notes, hwt_note_visitor *visit, void *context);
-
 /* Prints the notes and empties them. */
 void hwt_notes_print(hwt_notes *notes, const hwt_terminal *term);
-
-/* A word or two beside a value: "partial", "estimated from 33%", "user only"; or nothing. */
-void hwt_tally_mark(char *out, size_t size, const hwt_tally *tally);
 
 /* Whether a metric is unavailable just because one of the measurement's events is. */
 bool hwt_metric_lacks_input(const hwt_measurement *measurement, const hwtally_metric *metric);

@@ -1,10 +1,10 @@
-/* Regions as tables for people: a tree in program order. */
+/* The view of regions: a tree in program order. */
 #ifndef HWT_TEXT_REGION_TREE_H
 #define HWT_TEXT_REGION_TREE_H
 
-#include "text/notes.h"
+#include "text/view.h"
 
-/* Prints the regions among the results, and adds to the notes, which the caller prints. */
-void hwt_print_regions(const hwt_terminal *term, const hwt_results *results, hwt_notes *notes);
+/* Adds nothing unless the results have regions. */
+void hwt_view_regions(hwt_view *view, const hwt_results *results);
 
 #endif

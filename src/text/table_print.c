@@ -1,49 +1,9 @@
-#include "text/table.h"
+/* Tables in the terminal. */
+#include "text/grid.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 enum { MARGIN = 2, GAP = 2, NARROWEST_FIRST_COLUMN = 16 };
-
-typedef struct hwt_table_row {
-    struct cell {
-        const char *text;
-        uint32_t width;
-        hwt_style style;
-    } * cells;
-    size_t count;
-} row;
-
-void hwt_table_row(hwt_table *table)
-{
-    row *rows = hwt_arena_grow(&table->arena, table->rows, table->count, sizeof *rows);
-    struct cell *cells = hwt_arena_array(&table->arena, strlen(table->layout), sizeof *cells);
-    if (table->arena.failed)
-        return;
-    table->rows = rows;
-    rows[table->count++] = (row){.cells = cells};
-}
-
-void hwt_table_cell(hwt_table *table, hwt_style style, const char *format, ...)
-{
-    char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    const char *copy = *text ? hwt_arena_copy(&table->arena, text) : "";
-    if (table->arena.failed)
-        return;
-    row *last = &table->rows[table->count - 1];
-    if (table->layout[last->count])
-        last->cells[last->count++] = (struct cell){copy, (uint32_t)hwt_text_width(text), style};
-}
-
-void hwt_table_skip(hwt_table *table, size_t columns)
-{
-    while (columns--)
-        hwt_table_cell(table, HWT_PLAIN, "%s", "");
-}
 
 typedef struct geometry {
     size_t widths[HWT_TABLE_COLUMNS];
@@ -52,7 +12,8 @@ typedef struct geometry {
 
 static size_t gap_before(const hwt_table *table, size_t column)
 {
-    return column == 0 ? MARGIN : table->layout[column] == '-' ? 1 : GAP;
+    char letter = table->layout[column];
+    return column == 0 ? MARGIN : letter == '+' ? 0 : letter == '-' ? 1 : GAP;
 }
 
 static geometry measure(const hwt_table *table)
@@ -78,7 +39,7 @@ static geometry measure(const hwt_table *table)
 }
 
 /* What does not fit goes below the row, from this column on. */
-static void print_rest(const hwt_table *table, const row *r, size_t column,
+static void print_rest(const hwt_table *table, const hwt_row *r, size_t column,
                        const hwt_terminal *term)
 {
     char text[4096] = "";
@@ -90,19 +51,19 @@ static void print_rest(const hwt_table *table, const row *r, size_t column,
 }
 
 /* A number is never parted from its unit. */
-static bool fits(const hwt_table *table, const row *r, size_t column, size_t end)
+static bool fits(const hwt_table *table, const hwt_row *r, size_t column, size_t end)
 {
     if (column + 1 < r->count && table->layout[column + 1] == '-' && r->cells[column + 1].width)
         end += gap_before(table, column + 1) + r->cells[column + 1].width;
     return end <= HWT_TERMINAL_WIDTH;
 }
 
-static void print_row(const hwt_table *table, const row *r, const geometry *g,
+static void print_row(const hwt_table *table, const hwt_row *r, const geometry *g,
                       const hwt_terminal *term)
 {
     size_t cursor = 0, edge = 0;
     for (size_t c = 0; c < r->count; c++) {
-        const struct cell *cell = &r->cells[c];
+        const hwt_cell *cell = &r->cells[c];
         size_t start = edge + gap_before(table, c);
         edge = g->widths[c] ? start + g->widths[c] : edge;
         if (cell->width == 0)
@@ -113,7 +74,7 @@ static void print_row(const hwt_table *table, const row *r, const geometry *g,
         }
         if (table->layout[c] == 'r' && cell->width <= g->widths[c])
             start = edge - cell->width;
-        if (cursor >= start) {
+        if (cursor >= start && table->layout[c] != '+') {
             putc('\n', term->out);
             cursor = 0;
         }
@@ -130,13 +91,29 @@ static void print_row(const hwt_table *table, const row *r, const geometry *g,
         putc('\n', term->out);
 }
 
-void hwt_table_print(hwt_table *table, const hwt_terminal *term)
+static void print_rows(const hwt_table *table, const hwt_terminal *term)
 {
     geometry g = measure(table);
-    for (size_t r = 0; r < table->count; r++)
+    bool hides_titles = table->has_titles;
+    for (size_t c = 0; hides_titles && c < table->rows->count; c++)
+        hides_titles = table->rows->cells[c].width == 0;
+    for (size_t r = hides_titles; r < table->count; r++)
         print_row(table, &table->rows[r], &g, term);
+}
+
+void hwt_table_draw(const hwt_table *table, const hwt_terminal *term)
+{
+    if (table->layout)
+        print_rows(table, term);
+    else if (table->count > 1)
+        hwt_grid_draw(table, term);
     if (table->arena.failed)
         fputs("  (memory ran out, so this table is cut short)\n", term->out);
+}
+
+void hwt_table_print(hwt_table *table, const hwt_terminal *term)
+{
+    hwt_table_draw(table, term);
     hwt_arena_free(&table->arena);
-    *table = (hwt_table){.layout = table->layout};
+    *table = (hwt_table){.layout = table->layout, .grid_columns = table->grid_columns};
 }

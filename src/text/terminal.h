@@ -1,4 +1,4 @@
-/* Text for people: 80 columns, with colour only on a terminal. Users' text is made printable. */
+/* Text in a terminal: 80 columns, with colour only on a terminal. Users' text is made printable. */
 #ifndef HWT_TEXT_TERMINAL_H
 #define HWT_TEXT_TERMINAL_H
 

@@ -77,7 +77,7 @@ static bool run(const command *cmd, settings given, hwt_results *saved)
     return is_read;
 }
 
-static double sum_of(const hwt_results *results, const char *event, bool *is_exact)
+static double event_total(const hwt_results *results, const char *event, bool *is_exact)
 {
     double sum = 0;
     for (size_t i = 0; i < results->measurements.count; i++) {
@@ -102,8 +102,8 @@ static void check_merge(const hwt_results *a, const hwt_results *b, const settin
     if (run(&report_command, *given, &merged)) {
         bool is_exact = true;
         double expected =
-            sum_of(a, "instructions", &is_exact) + sum_of(b, "instructions", &is_exact);
-        double gap = fabs(sum_of(&merged, "instructions", &is_exact) - expected);
+            event_total(a, "instructions", &is_exact) + event_total(b, "instructions", &is_exact);
+        double gap = fabs(event_total(&merged, "instructions", &is_exact) - expected);
         CHECK(!is_exact ||
               gap <= (double)(a->measurements.count + b->measurements.count) + expected * 1e-12);
         check_exports(&merged);

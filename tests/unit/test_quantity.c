@@ -1,5 +1,4 @@
-#include "text/grid.h"
-#include "text/notes.h"
+#include "text/cells.h"
 #include "text/quantity.h"
 
 #include "support/test.h"
@@ -76,11 +75,14 @@ TEST(marks_say_how_much_was_covered)
 TEST(only_a_partial_count_is_marked_as_a_bound)
 {
     hwt_tally tally = {.sum = 1500, .divisor = 1, .unit = HWT_UNIT_NS, .status = HWTALLY_PARTIAL};
-    hwt_grid_cell cell = hwt_tally_cell(&tally);
-    assert_string_equal(cell.text, ">1.50 us");
-    cell = hwt_metric_cell(
-        &(hwtally_metric){.value = 0.5, .unit = "fraction", .status = HWTALLY_PARTIAL});
-    assert_string_equal(cell.text, "~50.00%");
+    hwtally_metric metric = {.value = 0.5, .unit = "fraction", .status = HWTALLY_PARTIAL};
+    hwt_table table = {.layout = "rr"};
+    hwt_table_row(&table);
+    hwt_put_marked(&table, hwt_tally_figure(&tally), 0);
+    hwt_put_marked(&table, hwt_metric_figure(&metric), 0);
+    assert_string_equal(table.rows->cells[0].text, ">1.50 us");
+    assert_string_equal(table.rows->cells[1].text, "~50.00%");
+    hwt_arena_free(&table.arena);
 }
 
 int main(void)

@@ -1,5 +1,4 @@
 /* Paragraphs, tables, grids and notes: within 80 columns, and safe for a terminal. */
-#include "text/grid.h"
 #include "text/notes.h"
 #include "text/table.h"
 
@@ -133,35 +132,28 @@ TEST(any_table_fits_the_page_and_loses_no_cell)
     }
 }
 
-static void random_label(const void *context, size_t row, char *out, size_t size)
-{
-    hwt_copy(out, size, random_text(&(uint64_t){*(const uint64_t *)context + row}, 16));
-}
-
-static const char *random_title(const void *context, size_t column)
-{
-    return column == 1 ? NULL
-                       : random_text(&(uint64_t){*(const uint64_t *)context * 31 + column}, 16);
-}
-
-static hwt_grid_cell numbered_cell(const void *context, size_t row, size_t column)
-{
-    (void)context;
-    hwt_grid_cell cell = {.style = HWT_PLAIN};
-    hwt_format(cell.text, sizeof cell.text, "<%zu,%zu>", row, column);
-    return cell;
-}
-
 TEST(any_grid_fits_the_page_and_shows_each_cell_once)
 {
-    for (uint64_t seed = 1; seed <= 200; seed++) {
-        hwt_grid grid = {"thread", 3, 10, random_label, random_title, numbered_cell, &seed};
+    for (uint64_t i = 1; i <= 200; i++) {
+        uint64_t seed = i;
+        hwt_table grid = {.grid_columns = 11};
+        hwt_table_titles(&grid, &(hwt_title){"thread", NULL}, 1);
+        for (size_t column = 0; column < 10; column++)
+            hwt_table_name(&grid, HWT_DIM, column == 1 ? "" : random_text(&seed, 16));
+        for (size_t cell = 0; cell < 30; cell++) {
+            if (cell % 10 == 0) {
+                hwt_table_row(&grid);
+                hwt_table_name(&grid, HWT_PLAIN, random_text(&seed, 16));
+            }
+            hwt_table_cell(&grid, HWT_PLAIN, "<%zu>", cell);
+        }
         hwt_terminal term = new_page();
-        hwt_grid_print(&grid, &term);
+        hwt_table_print(&grid, &term);
         assert_fits(text_of(&term));
-        for (size_t i = 0; i < 30; i++) {
-            hwt_grid_cell cell = numbered_cell(NULL, i / 10, i % 10);
-            assert_int_equal(occurrences(output, cell.text), i % 10 != 1);
+        for (size_t cell = 0; cell < 30; cell++) {
+            char text[16];
+            hwt_format(text, sizeof text, "<%zu>", cell);
+            assert_int_equal(occurrences(output, text), cell % 10 != 1);
         }
     }
 }

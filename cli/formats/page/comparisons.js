@@ -6,29 +6,6 @@ function isChange(c) {
     return c.verdict === "better" || c.verdict === "worse";
 }
 
-/** @param {Comparison} c */
-function hasRatio(c) {
-    return c.change !== null || Boolean(c.from_zero);
-}
-
-/**
- * Splits them into the events of each pair of measurements.
- * @param {Comparison[]} comparisons
- */
-function pairsOf(comparisons) {
-    /** @type {Comparison[][]} */
-    const pairs = [];
-    for (const c of comparisons) {
-        const pair = pairs[pairs.length - 1];
-        if (pair && pair[0].baseline === c.baseline && pair[0].candidate === c.candidate &&
-            pair[0].event !== c.event)
-            pair.push(c);
-        else
-            pairs.push([c]);
-    }
-    return pairs;
-}
-
 /**
  * Where a change lies between the plot's edges at -1 and 1. Times and real changes set the scale;
  * noise may run off it. Large ones are drawn as ratios, so that half and double are equally far
@@ -60,81 +37,66 @@ function drawInterval(c, place) {
     /** @param {number} change */
     const x = change => (500 + 500 * Math.max(-1, Math.min(1, place(change)))).toFixed(1);
     const paths = {zero: "M500 0V100", interval: "", point: "", arrow: ""};
+    const hasRatio = c.change !== null || c.from_zero;
     const change = c.change === null ? Infinity : c.change;
     // JSON has no infinity, so an interval with no upper end has only its lower one.
     const ends = c.low === null ? [] : [c.low, c.high === null ? Infinity : c.high];
     if (ends.length) paths.interval = `M${x(ends[0])} 50H${x(ends[1])}`;
-    if (hasRatio(c) && Math.abs(place(change)) <= 1) paths.point = `M${x(change)} 50h0`;
-    const drawn = hasRatio(c) ? [change, ...ends].map(place) : [];
+    if (hasRatio && Math.abs(place(change)) <= 1) paths.point = `M${x(change)} 50h0`;
+    const drawn = hasRatio ? [change, ...ends].map(place) : [];
     if (drawn.some(value => value < -1)) paths.arrow += "M18 36L0 50L18 64";
     if (drawn.some(value => value > 1)) paths.arrow += "M982 36L1000 50L982 64";
     return plot(`${c.event}: ${c.verdict}`, paths);
 }
 
-/** @param {Comparison} c @param {(change: number) => number} place */
-function drawChange(c, place) {
-    const change = c.from_zero ? "from 0" : c.change === null ? "" : percentChange(c.change);
-    const high = c.high === null ? "any" : percentChange(c.high);
-    const verdict = titled(el("span.verdict", hasRatio(c) ? c.verdict : "no ratio"), c.reason);
-    return el(`tr.change.${isChange(c) ? c.verdict : "noise"}`,
-              el("td", nameText(c.event), statusMark(c)), el("td", brief(c.baseline_value, c.unit)),
-              el("td", brief(c.candidate_value, c.unit)), el("td.amount", change),
-              el("td.forest", drawInterval(c, place)),
-              el("td", c.low === null ? "none" : `${percentChange(c.low)} to ${high}`),
-              el("td", verdict));
-}
-
-/** @param {Comparison} c */
-function describeVerdict(c) {
-    const what = c.event === "wall-time" ? "time" : c.event === "task-clock" ? "CPU time" : c.event;
-    const status = c.status === "exact" ? "" : ` (${c.status})`;
-    if (c.verdict === "same") return `takes about the same ${what}${status}`;
-    if (!isChange(c)) return `cannot be told apart in ${what}${status}`;
-    const size = c.change === null ? "far" : percentChange(c.change).slice(1);
-    const way = c.verdict === "worse" ? "more" : c.unit === "count" ? "fewer" : "less";
-    return `takes ${size} ${way} ${what}${status}`;
+/** @param {Section} s @param {Comparison[]} all */
+function comparisonsOf(s, all) {
+    return s.rows.flatMap(row => row.id === undefined ? [] : [all[row.id]]);
 }
 
 /**
- * By elapsed time and, where that does not settle it, by the next best.
- * @param {Comparison[]} pair @param {string[]} labels
+ * The table, with a plot of each interval after its change.
+ * @param {Section} s @param {Comparison[]} all
  */
-function drawAnswer(pair, labels) {
-    const ranked = ["wall-time", "task-clock", "cycles", "instructions"].flatMap(
-        event => pair.filter(c => c.event === event && hasRatio(c)));
-    if (!ranked.length) return null;
-    const settled = ranked.find(c => c.verdict !== "inconclusive") || ranked[0];
-    const verdicts = [...new Set([ranked[0], settled])].map(describeVerdict).join(", but ");
-    return el(`p.answer.${isChange(settled) ? settled.verdict : "even"}`,
-              `Against ${labels[0]}, ${labels[1]} ${verdicts}.`);
+function drawChanges(s, all) {
+    const scale = scaleOf(comparisonsOf(s, all));
+    return drawTable(s, {
+        editTitles: titles => titles.splice(4, 0, el("th.forest", axis(...scale.labels))),
+        editRow: (tr, {id}) => {
+            const c = id === undefined ? null : all[id];
+            tr.classList.add(c && isChange(c) ? c.verdict : "noise");
+            tr.cells[3].after(el("td.forest", c && drawInterval(c, scale.place)));
+            titled(tr.cells[tr.cells.length - 1], c ? c.reason : "");
+        },
+    });
 }
 
-/** @param {Comparison[]} pair @param {Contender[]} sides @param {boolean} isSaved */
-function drawPair(pair, sides, isSaved) {
-    const {baseline, candidate} = pair[0];
-    const labels = sides.length ? sides.map(side => side.label) : ["A", "B"];
-    const chips = labels.map((label, i) => chip(label, sides.length ? sides[i].colour : i));
+/** @param {Line} line */
+function drawAnswer({text, style}) {
+    return el(`p.answer.${style === "strong" ? "even" : style}`,
+              text[0].toUpperCase() + text.slice(1));
+}
+
+/** @param {Page} page @param {Section} s @param {Line[]} answers @param {Contender[]} sides */
+function drawPair(page, s, answers, sides) {
+    const all = page.results.comparisons || [], isSaved = isDiff(page.results);
+    const names = linesOf(s, "heading")
+                      .map(({label, text}, i) =>
+                               el("span", label && chip(label, sides.length ? sides[i].colour : i),
+                                  nameText(text)));
     const flags = sides.flatMap(
         side => flagsOf(side.measurement).map(f => el("span.mark.flag", `${side.label}: ${f}`)));
-    const pairs = largest(pair.map(c => c.pairs || 0));
-    const per = sides.length ? workUnitOf(sides[1].measurement) : "";
+    const pairs = all[s.id].pairs, per = sides.length ? workUnitOf(sides[1].measurement) : "";
     const basis =
         [per && ` per ${per}`, pairs ? ` of ${counted(pairs, "interleaved pair")}` : ""].join("");
-    const facts = el("small", basis && `medians${basis}`);
-    const names =
-        isSaved && baseline === candidate
-            ? [nameText(baseline)]
-            : [el("span", chips[0], nameText(baseline)), el("span", chips[1], nameText(candidate))];
-    const rows = pair.filter(c => c.baseline_value !== null || c.candidate_value !== null);
-    const scale = scaleOf(rows), ruler = el("th.forest", axis(...scale.labels));
-    const card = el("article.pair", el("h3", ...names, ...flags, facts),
-                    (!isSaved || baseline !== candidate) && drawAnswer(pair, labels),
-                    table(["event", ...labels, "change", ruler, "95% interval", "verdict"], rows,
-                          c => drawChange(c, scale.place)));
+    const card =
+        el("article.pair", el("h3", ...names, ...flags, el("small", basis && `medians${basis}`)),
+           ...answers.map(drawAnswer), drawChanges(s, all));
     if ((isSaved || per) && sides.some(side => hasRuns(side.measurement)))
         card.append(fold("Every run", () => drawDistributions(sides)));
     for (const {label, measurement} of isSaved ? sides : [])
-        card.append(fold(`All ${label} values`, () => drawValues(measurement, false)));
+        card.append(fold(`All ${label} values`,
+                         () => drawValues(measurement, page.sectionsOf(measurement), false)));
     return card;
 }
 
@@ -157,19 +119,20 @@ function sideFinder(results) {
     };
 }
 
-/** @param {Results} results */
-function drawComparisons(results) {
-    const pairs = pairsOf(results.comparisons || []);
+/** @param {Page} page */
+function drawComparisons(page) {
+    const pairs = ofKind(page.sections, "change"), all = page.results.comparisons || [];
     if (!pairs.length) return null;
-    const sidesOf = sideFinder(results), isSaved = isDiff(results), cards = el("div");
+    const sidesOf = sideFinder(page.results), cards = el("div");
+    const answers = new Map(ofKind(page.sections, "answer").map(s => [s.id, s.lines]));
     let verdict = "", text = "";
     /** @param {string} wanted */
-    const having = wanted => pairs.filter(pair => !wanted || pair.some(c => c.verdict === wanted));
+    const having = wanted =>
+        pairs.filter(s => !wanted || comparisonsOf(s, all).some(c => c.verdict === wanted));
     const redraw = () => {
-        const shown =
-            having(verdict).filter(pair => pair[0].candidate.toLowerCase().includes(text));
-        cards.replaceChildren(
-            list("div", shown, pair => drawPair(pair, sidesOf(pair[0]), isSaved)));
+        const shown = having(verdict).filter(s => all[s.id].candidate.toLowerCase().includes(text));
+        cards.replaceChildren(list(
+            "div", shown, s => drawPair(page, s, answers.get(s.id) || [], sidesOf(all[s.id]))));
     };
     const verdicts = ["", "worse", "better"];
     const options = verdicts.map(v => `${v || "all"} (${whole(having(v).length)})`);
@@ -180,11 +143,15 @@ function drawComparisons(results) {
                          text = typed;
                          redraw();
                      }));
-    return section("Changes", pairs.length > 3 && tools, cards);
+    const ranking =
+        ofKind(page.sections, "candidate").map(s => el("article.pair", drawChanges(s, all)));
+    return section("Changes", pairs.length > 3 && tools, cards, ...ranking);
 }
 
-/** @param {string} title @param {string[]} [names] */
-function drawUnmatched(title, names) {
-    return names &&
-           section(title, el("article", list("ul", names, n => el("li", nameText(n)), 50)));
+/** @param {Page} page @param {string} kind @param {string} title */
+function drawUnmatched(page, kind, title) {
+    const lines = ofKind(page.sections, kind).flatMap(s => s.lines);
+    return lines.length > 0 &&
+           section(title,
+                   el("article", list("ul", lines, line => el("li", nameText(line.text)), 50)));
 }

@@ -104,11 +104,11 @@ function fold(label, draw) {
 }
 
 /**
- * Fills parent a page at a time, and returns the button that adds the next page.
+ * Fills parent in batches, and returns the button that adds the next batch.
  * @template T
  * @param {HTMLElement} parent @param {T[]} items @param {(item: T, index: number) => Node} draw
  */
-function paged(parent, items, draw, pageSize = 200, firstSize = pageSize) {
+function paged(parent, items, draw, batchSize = 200, firstSize = batchSize) {
     let shown = 0;
     /** @param {number} size */
     const add = size => {
@@ -117,7 +117,7 @@ function paged(parent, items, draw, pageSize = 200, firstSize = pageSize) {
         more.textContent = `Show more (${whole(items.length - shown)} left)`;
         more.hidden = shown === items.length;
     };
-    const more = button("", () => add(pageSize));
+    const more = button("", () => add(batchSize));
     more.className = "more";
     add(firstSize);
     return more;
@@ -127,21 +127,23 @@ function paged(parent, items, draw, pageSize = 200, firstSize = pageSize) {
  * @template T
  * @param {string} selector @param {T[]} items @param {(item: T, index: number) => Node} draw
  */
-function list(selector, items, draw, pageSize = 20) {
+function list(selector, items, draw, batchSize = 20) {
     const parent = el(selector);
-    return el("div", parent, paged(parent, items, draw, pageSize));
+    return el("div", parent, paged(parent, items, draw, batchSize));
 }
 
 /**
  * @template T
  * @param {(string|HTMLElement)[]} titles @param {T[]} items
- * @param {(item: T, index: number) => Node} drawRow @param {number} [firstSize]
+ * @param {(item: T, index: number) => Node} drawRow @param {number} [firstSize] @param {Child}
+ *     [footer]
  */
-function table(titles, items, drawRow, firstSize) {
+function table(titles, items, drawRow, firstSize, footer) {
     const head = titles.map(title => typeof title === "string" ? el("th", title) : title);
     const body = el("tbody");
     const more = paged(body, items, drawRow, undefined, firstSize);
-    return el("div", el("div.scroll", el("table", el("thead", el("tr", ...head)), body)), more);
+    const node = el("table", el("thead", el("tr", ...head)), body, footer && el("tfoot", footer));
+    return el("div", el("div.scroll", node), more);
 }
 
 /** @param {string} title @param {Child[]} children */

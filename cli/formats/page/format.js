@@ -50,12 +50,26 @@ function full(value, unit = "") {
     return isCount ? whole(value) : brief(value, unit);
 }
 
-/** @param {number} change */
-function percentChange(change) {
-    const size = Math.abs(change);
-    const decimals = size >= 0.0095 || size === 0 ? 1 : 2;
-    const sign = change > 0 ? "+" : change < 0 ? "−" : "";
-    return `${sign}${size >= 1 ? whole(size * 100) : (size * 100).toFixed(decimals)}%`;
+/** @param {number} size @param {string} [unit] */
+function signed(size, unit) {
+    return (size > 0 ? "+" : size < 0 ? "−" : "") + brief(Math.abs(size), unit);
+}
+
+/** @param {number} value @param {number} of */
+function percentOf(value, of) {
+    const percent = of ? 100 * value / of : 0;
+    return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
+}
+
+/**
+ * A number or an interval that was spelt for a terminal, in the page's characters.
+ * @param {string} text
+ */
+function typeset(text) {
+    return text.replace(/^[~>]/, "")
+        .replace(/^\[(.*), (.*)\]$/, "$1 to $2")
+        .replace(/-/g, "−")
+        .replace(/ u([sJ])/, " µ$1");
 }
 
 /** @param {number} count @param {string} noun */

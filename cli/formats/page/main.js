@@ -36,18 +36,22 @@ function drawHeader(results, sections) {
 
 /** @param {string} json */
 function drawPage(json) {
-    /** @type {Results} */
-    const results = JSON.parse(json);
+    /** @type {{results: Results, sections: Section[]}} */
+    const data = JSON.parse(json), results = data.results;
+    const groups = byId(ofKind(data.sections, ...MEASUREMENT_KINDS));
+    const owned = new Map(results.measurements.map((m, id) => [m, groups.get(id)]));
+    /** @type {Page} */
+    const page = {...data, sectionsOf: m => owned.get(m) || []};
     // A diff holds every measurement twice, and shows them under their changes.
     const own = isDiff(results) ? [] : [drawRuns, drawRegions, drawBenchmarks, drawCommands];
     const sections = [
-        drawComparisons(results),
-        drawWarnings(results),
-        drawProfiles(results),
-        ...own.map(draw => draw(results)),
-        drawUnmatched("Added", results.added),
-        drawUnmatched("Gone", results.gone),
-        drawNotes(results),
+        drawComparisons(page),
+        drawWarnings(page),
+        drawProfiles(page),
+        ...own.map(draw => draw(page)),
+        drawUnmatched(page, "added", "Added"),
+        drawUnmatched(page, "gone", "Gone"),
+        drawNotes(page),
     ].flatMap(drawn => drawn ? [drawn] : []);
     // A seed has 64 bits, which JSON.parse would round.
     const seed = /^ *"seed": *(\d+)/m.exec(json);
@@ -57,4 +61,4 @@ function drawPage(json) {
                             seed && ` Runs were ordered by seed ${seed[1]}.`));
 }
 
-drawPage(/** @type {HTMLElement} */ (document.getElementById("results")).textContent || "");
+drawPage(/** @type {HTMLElement} */ (document.getElementById("data")).textContent || "");

@@ -4,22 +4,14 @@
 const KERNEL_MODULE = "[kernel]";
 const MODULE_COLOURS = 5;
 
-/** @param {Measurement} m @param {Profile} profile @param {string} label */
-function drawProfileHeading(m, profile, label) {
-    const event = m.events[0], samples = profile.stacks.reduce((sum, s) => sum + s.samples, 0);
-    const rate = profile.frequency ? ` at ${whole(profile.frequency)} Hz`
-                 : profile.period ? `, one in ${brief(profile.period, event.unit)}`
-                                  : "";
-    const facts = [
-        `${counted(samples, "sample")} of ${event.name}${rate}`,
-        `${brief(event.value, event.unit)} in all`,
-        remarksOn(event),
-    ];
-    return el("div.sampled", el("h3", label && el("span.dim", label), nameText(fullName(m))),
-              el("p.dim", facts.filter(Boolean).join(" · "), statusMark(event), ...flagMarks(m),
-                 profile.lost > 0 && el("span.mark", `${whole(profile.lost)} lost`),
-                 profile.throttled > 0 &&
-                     el("span.mark", `throttled ${counted(profile.throttled, "time")}`)));
+/** @param {Measurement} m @param {Line} heading @param {Line} facts */
+function drawProfileHeading(m, heading, facts) {
+    const {lost, throttled} = /** @type {Profile} */ (m.profile);
+    return el("div.sampled",
+              el("h3", heading.label && el("span.dim", heading.label), nameText(heading.text)),
+              el("p.dim", facts.text, statusMark(m.events[0]), ...flagMarks(m),
+                 lost > 0 && el("span.mark", `${whole(lost)} lost`),
+                 throttled > 0 && el("span.mark", `throttled ${counted(throttled, "time")}`)));
 }
 
 /** @param {string} colour @param {string} label */
@@ -56,16 +48,18 @@ function shadeOf(name) {
 }
 
 class ProfileView {
-    /** @param {Profile[]} profiles by side @param {string} [unit] */
-    constructor(profiles, unit) {
+    /** @param {Profile[]} profiles by side @param {Section} table @param {string} [unit] */
+    constructor(profiles, table, unit) {
         this.unit = unit;
         this.isDiff = profiles.length > 1;
-        this.everything = tracesOf(profiles);
-        this.samplings = [NEW, OLD].map(side => samplingOf(this.everything, side));
-        this.root = makeCall({name: "all", module: ""}, null, this.everything);
-        this.allCosts = this.costs = costsOf(this.everything);
+        this.table = table;
+        this.rows = table.rows;
+        this.everything = tracesOf(profiles, table);
+        this.samplings = this.samplingsOf(this.everything);
+        this.root = makeCall({name: "all", module: "", row: {cells: []}}, null, this.everything);
+        this.costs = costsOf(this.everything);
         this.colours = moduleColours(this.costs);
-        /** @type {?Set<Routine>} */
+        /** @type {?Set<number|undefined>} The ids of the rows that the search found. */
         this.matches = null;
         this.found = el("span.found");
         this.found.setAttribute("role", "status");
@@ -81,6 +75,11 @@ class ProfileView {
             describe: call => this.describe(call),
             onZoom: call => this.showPlace(call),
         });
+    }
+
+    /** @param {Trace[]} traces */
+    samplingsOf(traces) {
+        return (this.table.sides || []).map((s, side) => samplingOf(traces, side, s.hasEveryEvent));
     }
 
     draw() {
@@ -128,8 +127,8 @@ class ProfileView {
         select.addEventListener("change", () => {
             const thread = threads[select.selectedIndex - 1];
             const traces = thread ? thread.traces : this.everything;
-            this.samplings = [NEW, OLD].map(side => samplingOf(traces, side));
-            this.costs = thread ? costsOf(traces) : this.allCosts;
+            this.samplings = this.samplingsOf(traces);
+            this.rows = thread ? this.rowsOf(costsOf(traces)) : this.table.rows;
             this.root = makeCall(this.root.routine, null, traces);
             this.graph.zoom(this.root);
             this.refresh();
@@ -153,7 +152,7 @@ class ProfileView {
 
     /** @param {Call} call @returns {Look} */
     look({routine, total}) {
-        const isFaded = this.matches !== null && !this.matches.has(routine);
+        const isFaded = this.matches !== null && !this.matches.has(routine.row.id);
         if (this.isDiff) {
             const {size, isReal} = shiftOf(total, this.samplings);
             if (!isReal) return {colour: "--flame-plain", strength: 0.8, isFaded};
@@ -171,18 +170,13 @@ class ProfileView {
         return `${percentOf(value, sampling.value)} ± ${percentOf(shareError(value, sampling), 1)}`;
     }
 
-    /** @param {number} size */
-    signed(size) {
-        return (size > 0 ? "+" : size < 0 ? "−" : "") + brief(Math.abs(size), this.unit);
-    }
-
     /** @param {number[]} values */
     figures(values) {
         if (!this.isDiff) return [this.share(values[NEW]), brief(values[NEW], this.unit)];
         const {size, error} = shiftOf(values, this.samplings);
         return [
             `${brief(values[OLD], this.unit)} → ${brief(values[NEW], this.unit)}`,
-            `${this.signed(size)} ± ${brief(Math.round(error), this.unit)}`,
+            `${signed(size, this.unit)} ± ${brief(Math.round(error), this.unit)}`,
         ];
     }
 
@@ -219,91 +213,117 @@ class ProfileView {
     /** Quotes ask for one whole name. */
     refresh() {
         const typed = this.search.value, lowerCase = typed.toLowerCase();
-        const costs = this.costs.filter(
-            ({routine: {name}}) => typed === `"${name}"` || name.toLowerCase().includes(lowerCase));
-        const matches = new Set(costs.map(cost => cost.routine));
+        const rows = this.rows.filter(
+            ({cells: [[name]]}) => typed === `"${name}"` || name.toLowerCase().includes(lowerCase));
+        const matches = new Set(rows.map(row => row.id));
         this.matches = typed ? matches : null;
         this.found.textContent = typed && this.describeMatches(matches);
-        this.functions.replaceChildren(this.isDiff ? this.drawShifts(costs)
-                                                   : this.drawHottest(costs));
+        this.functions.replaceChildren(this.drawFunctions(rows, Boolean(typed)));
         this.graph.paint();
     }
 
-    /** @param {Set<Routine>} matches */
+    /** @param {Set<number|undefined>} matches */
     describeMatches(matches) {
         if (!matches.size) return "No match";
         const traces =
-            this.root.traces.filter(t => t.steps.some(step => matches.has(step.routine)));
+            this.root.traces.filter(t => t.steps.some(step => matches.has(step.routine.row.id)));
         const figures = this.figures(sumBySide(traces)).join(" · ");
         return `${counted(matches.size, "function")}: ${figures}`;
     }
 
-    /** @param {Routine} routine */
-    drawRoutine({name, module}) {
-        const link = button(name, () => {
-            this.searchFor(`"${name}"`);
-            this.search.focus();
+    /**
+     * Of a diff, only a search shows the functions that have no self.
+     * @param {Row[]} rows @param {boolean} isSearch
+     */
+    drawFunctions(rows, isSearch) {
+        const isWhole = !isSearch && this.rows === this.table.rows;
+        return drawTable({...this.table, total: isWhole ? this.table.total : undefined}, {
+            rows: this.isDiff && !isSearch ? rows.filter(({cells}) => cells[2][3] || cells[3][3])
+                                           : rows,
+            firstSize: 15,
+            scale: {whole: this.samplings[NEW].value, unit: this.unit},
+            editRow: (tr, {cells: [[name]]}) => {
+                const link = button(name, () => {
+                    this.searchFor(`"${name}"`);
+                    this.search.focus();
+                });
+                link.className = "link name";
+                tr.cells[0].replaceChildren(titled(link, name));
+            },
         });
-        link.className = "link name";
-        return [el("td", titled(link, name)), el("td.dim.minor", module)];
     }
 
-    /** @param {Cost[]} costs */
-    drawHottest(costs) {
-        costs.sort((a, b) => b.self[NEW] - a.self[NEW] || b.total[NEW] - a.total[NEW]);
-        const sampling = this.samplings[NEW];
-        /** @param {number} value */
-        const cells = value => {
-            const share = el("td", percentOf(value, sampling.value), bar(value / sampling.value));
-            return [share, el("td.dim.minor", percentOf(shareError(value, sampling), 1))];
-        };
-        const [module, ...errors] = ["module", "±", "±"].map(title => el("th.minor", title));
-        return table(["function", module, "self", errors[0], "total", errors[1], "self value"],
-                     costs,
-                     ({routine, self, total}) =>
-                         el("tr", ...this.drawRoutine(routine), ...cells(self[NEW]),
-                            ...cells(total[NEW]), el("td", brief(self[NEW], this.unit))),
-                     15);
+    /**
+     * The table's rows again, for some of the threads.
+     * @param {Cost[]} costs @returns {Row[]}
+     */
+    rowsOf(costs) {
+        /** @param {Cost} cost */
+        const size = ({self}) => Math.abs(self[NEW] - self[OLD]);
+        /** @param {Cost} a @param {Cost} b */
+        const tie = (a, b) => !this.isDiff                      ? b.total[NEW] - a.total[NEW]
+                              : a.routine.name < b.routine.name ? -1
+                                                                : 1;
+        costs.sort((a, b) => size(b) - size(a) || tie(a, b));
+        return costs.map(cost => {
+            const {id, cells} = cost.routine.row;
+            return {
+                id,
+                cells: [
+                    ...cells.slice(0, 2),
+                    ...(this.isDiff ? this.changeCells(cost) : this.shareCells(cost))
+                ]
+            };
+        });
     }
 
-    /** @param {Cost[]} costs */
-    drawShifts(costs) {
-        const rows = costs.filter(cost => this.matches || largest(cost.self) > 0)
-                         .map(cost => ({...cost, ...shiftOf(cost.self, this.samplings)}))
-                         .sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
-        const titles =
-            ["function", el("th.minor", "module"), "old self", "new self", "change", "±", ""];
-        return table(titles, rows, ({routine, self, total, size, error, isReal}) => {
-            const way = size > 0 ? "grew" : "shrank", ink = isReal ? `td.${way}` : "td.dim";
-            const verdict = !total[NEW] ? "gone" : !total[OLD] ? "new" : way;
-            return el("tr", ...this.drawRoutine(routine), el("td", brief(self[OLD], this.unit)),
-                      el("td", brief(self[NEW], this.unit)), el(ink, this.signed(size)),
-                      el("td.dim", brief(Math.round(error), this.unit)),
-                      el(ink, isReal && verdict));
-        }, 15);
+    /** @param {Cost} cost @returns {Cell[]} */
+    shareCells({self, total}) {
+        /** @param {number} value @returns {Cell[]} */
+        const share = value => [["", "share", "", value],
+                                ["", "share-error", "dim", shareError(value, this.samplings[NEW])]];
+        return [...share(self[NEW]), ...share(total[NEW]), ["", "amount", "", self[NEW]]];
     }
-}
 
-/** @param {Measurement[]} sides */
-function drawProfile(sides) {
-    const profiles = sides.flatMap(m => m.profile ? [m.profile] : []);
-    const labels = sides.length > 1 ? ["new", "old"] : [""];
-    const headings = sides.map((m, side) => drawProfileHeading(m, profiles[side], labels[side]));
-    const hasSamples = profiles.some(profile => profile.stacks.length > 0);
-    return el("article.profile", ...headings.reverse(),
-              hasSamples ? new ProfileView(profiles, sides[NEW].events[0].unit).draw()
-                         : el("p", "No samples were taken."));
+    /** @param {Cost} cost @returns {Cell[]} */
+    changeCells({self, total}) {
+        const {size, error, isReal} = shiftOf(self, this.samplings);
+        const style = !isReal ? "dim" : size > 0 ? "worse" : "better";
+        const verdict = !total[NEW] ? "gone" : !total[OLD] ? "new" : size > 0 ? "grew" : "shrank";
+        return [
+            ["", "amount", "", self[OLD]], ["", "amount", "", self[NEW]],
+            ["", "difference", style, size], ["", "error", "dim", error],
+            [isReal ? verdict : "", "verdict", style], ["", "amount", "dim", total[OLD]],
+            ["", "amount", "dim", total[NEW]]
+        ];
+    }
 }
 
 /**
- * In a diff the old one of a pair comes just before the new, and one that is gone has none after.
- * @param {Results} results
+ * @param {Page} page @param {Section[]} sections Those of one profile or pair, its heading first.
  */
-function drawProfiles(results) {
-    const all = results.measurements;
-    const groups = all.flatMap((m, i) => {
-        const isPaired = i > 0 && all[i - 1].old && all[i - 1].profile;
-        return !m.profile || m.old ? [] : [isPaired ? [m, all[i - 1]] : [m]];
-    });
-    return groups.length > 0 && section("Flame graph", list("div", groups, drawProfile, 4));
+function drawProfile({results}, sections) {
+    const {id, lines} = sections[0], count = linesOf(sections[0], "heading").length;
+    const sides = results.measurements.slice(id + 1 - count, id + 1);
+    const starts = [...lines.keys()].filter(i => lines[i].role === "heading");
+    const headings =
+        starts.map((start, i) => drawProfileHeading(sides[i], lines[start], lines[start + 1]));
+    const profiles = sides.flatMap(m => m.profile ? [m.profile] : []).reverse();
+    const functions = sections.find(s => s.sides && s.rows.length > 0);
+    const unit = sides[0].events[0].unit;
+    const scale = {whole: profiles[NEW].stacks.reduce((sum, stack) => sum + stack.value, 0), unit};
+    return el("article.profile", ...headings,
+              functions ? new ProfileView(profiles, functions, unit).draw()
+                        : el("p", "No samples were taken."),
+              ...ofKind(sections, "caller", "line", "thread", "sampling")
+                  .map(s => drawSection(s, {scale, firstSize: 20})));
+}
+
+/** @param {Page} page */
+function drawProfiles(page) {
+    const kinds =
+        ["profile", "function", "function-change", "caller", "line", "thread", "sampling"];
+    const groups = [...byId(ofKind(page.sections, ...kinds)).values()];
+    return groups.length > 0 &&
+           section("Flame graph", list("div", groups, sections => drawProfile(page, sections), 4));
 }

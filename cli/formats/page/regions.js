@@ -40,17 +40,8 @@ function isUnfolded(branch) {
     return true;
 }
 
-/** @param {Measurement} region @param {string} name @param {string} view */
-function regionValue(region, name, view) {
-    const value = named(view === "metrics" ? region.metrics : region.events, name);
-    const work = view === "per call" ? region.calls : view === "per item" ? region.items : 1;
-    if (!value || !work) return {value: undefined, amount: null};
-    const amount = view === "self" && value.self !== undefined ? value.self : value.value;
-    return {value, amount: amount === null ? null : amount / work};
-}
-
-/** @param {Branch} branch @param {boolean} isFlat @param {() => void} onFold */
-function drawRegionName(branch, isFlat, onFold) {
+/** @param {Page} page @param {Branch} branch @param {boolean} isFlat @param {() => void} onFold */
+function drawRegionName(page, branch, isFlat, onFold) {
     const {region, depth} = branch;
     const folder = isFlat || !branch.hasChildren ? el("span") : button("", onFold);
     folder.className = "folder";
@@ -61,87 +52,72 @@ function drawRegionName(branch, isFlat, onFold) {
     const name = button("", () => {
         const close = button("Close", () => dialog.close());
         const dialog = document.body.appendChild(document.createElement("dialog"));
-        dialog.append(close, drawMeasurement(region));
+        dialog.append(close, drawMeasurement(page, region));
         dialog.addEventListener("close", () => dialog.remove());
         dialog.showModal();
     });
     name.className = "link";
     name.append(nameText(isFlat ? fullName(region) : region.name || ""));
-    const cell =
-        el("td", el("div.branch", folder, titled(name, fullName(region)), ...flagMarks(region)));
+    const cell = el("td.left",
+                    el("div.branch", folder, titled(name, fullName(region)), ...flagMarks(region)));
     cell.style.paddingLeft = `${isFlat ? 0 : Math.min(depth, DEEPEST_INDENT)}em`;
     return cell;
 }
 
-/** @param {Measurement[]} regions */
-function describeOverhead(regions) {
-    const costs = regions[0].events.flatMap(
-        event => event.empty_cost ? [`${brief(event.empty_cost, event.unit)} ${event.name}`] : []);
-    return el(
-        "p.hint", "Choose a region for its threads and metrics, or a column to rank by it. ",
-        costs.length > 0 && `An empty region counts ${costs.join(", ")}; that is not subtracted. `,
-        regions.some(region => region.too_short) &&
-            "Where a region is too short, the marks are over a tenth of its counts: mark a " +
-                "whole loop instead, and give the items to hwtally_end_items.");
-}
-
-/** @param {Results} results */
-function drawRegions(results) {
-    const regions = results.measurements.filter(m => m.kind === "region");
-    if (!regions.length) return null;
-    const branches = branchesOf(regions), holder = el("div");
-    const events = countedNames(regions.map(region => region.events));
-    const metrics = countedNames(regions.map(region => region.metrics));
-    const hasItems = regions.some(region => region.items);
-    let view = "", text = "", rankedBy = "";
+/** @param {Page} page */
+function drawRegions(page) {
+    const tables = ofKind(page.sections, "region"), holder = el("div");
+    if (!tables.length) return null;
+    // Every table has one row for each region, in this order.
+    const branches = branchesOf(page.results.measurements.filter(m => m.kind === "region"));
+    let shown = tables[0], text = "", rankedBy = "";
 
     const redraw = (rowCount = 0) => {
-        const names = view === "metrics" ? metrics : events;
-        /** @param {Measurement} region @param {string} name */
-        const size = (region, name) => regionValue(region, name, view).amount || 0;
-        const most = names.map(name => largest(regions.map(region => size(region, name))));
-        const isRanked = names.includes(rankedBy), isFlat = isRanked || text !== "";
-        const shown = branches.filter(b => isFlat ? fullName(b.region).toLowerCase().includes(text)
-                                                  : isUnfolded(b));
-        if (isRanked) shown.sort((a, b) => size(b.region, rankedBy) - size(a.region, rankedBy));
+        const column = shown.columns.findIndex((c, i) => i > 0 && c.title === rankedBy);
+        const isFlat = column > 0 || text !== "";
+        const order = [...branches.keys()].filter(
+            i => isFlat ? fullName(branches[i].region).toLowerCase().includes(text)
+                        : isUnfolded(branches[i]));
+        /** @param {number} i */
+        const size = i => shown.rows[i].cells[column][3] || 0;
+        if (column > 0) order.sort((a, b) => size(b) - size(a));
 
-        /** @param {Branch} branch @param {number} index */
-        const drawRow = (branch, index) => {
-            const {calls = 0, thread_count = 0, items} = branch.region;
-            const onFold = () => {
+        /** @type {TableOptions["editRow"]} */
+        const editRow = (tr, _, index) => {
+            const branch = branches[order[index]];
+            tr.cells[0].replaceWith(drawRegionName(page, branch, isFlat, () => {
                 branch.isOpen = !branch.isOpen;
                 redraw(holder.querySelectorAll("tr.region").length);
                 const folder = holder.querySelectorAll(".folder")[index];
                 /** @type {HTMLElement} */ (folder).focus({preventScroll: true});
-            };
-            const cells = names.map(name => regionValue(branch.region, name, view))
-                              .map((cell, i) => valueCell(cell.value, cell.amount, most[i]));
-            return el("tr.region", drawRegionName(branch, isFlat, onFold), el("td", whole(calls)),
-                      el("td.minor", whole(thread_count)),
-                      hasItems && el("td.minor", items ? brief(items) : ""), ...cells);
+            }));
         };
-        const columns = names.map(name => {
-            const title = el("th", button(name, () => {
-                                 rankedBy = rankedBy === name ? "" : name;
-                                 redraw();
-                             }));
-            title.setAttribute("aria-sort", name === rankedBy ? "descending" : "none");
-            return title;
+        /** @type {TableOptions["editTitles"]} */
+        const editTitles = titles => shown.columns.forEach(({title}, i) => {
+            if (!shown.rows.some(row => row.cells[i][1] === "value")) return;
+            titles[i].setAttribute("aria-sort", i === column ? "descending" : "none");
+            titles[i].replaceChildren(button(title, () => {
+                rankedBy = rankedBy === title ? "" : title;
+                redraw();
+            }));
         });
-        const minor = (hasItems ? ["threads", "items"] : ["threads"]).map(t => el("th.minor", t));
-        const titles = ["region", "calls", ...minor, ...columns];
-        holder.replaceChildren(
-            table(titles, shown, drawRow, Math.max(rowCount, MOST_REGIONS_UNFOLDED)));
+        const rows = order.map(i => shown.rows[i]);
+        const firstSize = Math.max(rowCount, MOST_REGIONS_UNFOLDED);
+        holder.replaceChildren(drawTable(shown, {rows, firstSize, editTitles, editRow}));
     };
 
-    const views =
-        ["total", "self", "per call", hasItems ? "per item" : "", metrics.length ? "metrics" : ""];
-    const tools = el("div.tools", choice(views.filter(Boolean), picked => {
-                         view = picked;
+    const names = tables.map(s => s.columns[0].title);
+    const tools = el("div.tools", choice(names, picked => {
+                         shown = tables[names.indexOf(picked)];
                          redraw();
                      }), filterBox(typed => {
                          text = typed;
                          redraw();
                      }));
-    return section("Regions", el("article", tools, holder, describeOverhead(regions)));
+    const notes =
+        ofKind(page.sections, "overhead").flatMap(s => s.lines).map(line => ` ${line.text}`);
+    const hint =
+        el("p.hint", "Choose a region for its threads and metrics, or a column to rank by it.",
+           ...notes);
+    return section("Regions", el("article", tools, holder, hint));
 }

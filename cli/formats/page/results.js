@@ -1,4 +1,4 @@
-// The results file, as docs/results.schema.json describes it.
+// What the charts use of the results file, which docs/results.schema.json describes.
 "use strict";
 
 /**
@@ -7,18 +7,7 @@
  * @property {?number} value
  * @property {string} status
  * @property {string} [unit]
- * @property {string} [native]
- * @property {string} [modes]
  * @property {string} [reason]
- * @property {string} [remedy]
- * @property {string} [description]
- * @property {string} [caveat]
- * @property {boolean} [requested]
- * @property {number} [coverage]
- * @property {number} [efficiency_value]
- * @property {{name: string, value: number}[]} [cores]
- * @property {number} [self]
- * @property {number} [empty_cost]
  * @property {(?number)[]} [runs]
  * @property {{per: string, value: ?number, low: ?number, high: ?number}} [median]
  */
@@ -37,11 +26,9 @@
  * @property {number} [ok_status]
  * @property {number} [id]
  * @property {number} [end_ns]
- * @property {number} [passes]
  * @property {number} [calls]
  * @property {number} [items]
  * @property {number} [bytes]
- * @property {number} [thread_count]
  * @property {boolean} [old]
  * @property {boolean} [too_short]
  * @property {boolean} [removed]
@@ -55,8 +42,7 @@
  */
 
 /**
- * @typedef {{module: string, function?: string, offset?: number, file?: string, line?: number,
- *            inlined?: boolean}} Frame
+ * @typedef {{file?: string, line?: number, inlined?: boolean}} Frame
  */
 
 /**
@@ -66,8 +52,6 @@
  * @property {{thread: number, samples: number, value: number, frames: number[]}[]} stacks
  * @property {number} lost
  * @property {number} throttled
- * @property {number} [frequency]
- * @property {number} [period]
  */
 
 /**
@@ -81,8 +65,6 @@
  * @property {?number} change
  * @property {?number} low
  * @property {?number} high
- * @property {?number} baseline_value
- * @property {?number} candidate_value
  * @property {boolean} [from_zero]
  * @property {number} [pairs]
  * @property {string} [reason]
@@ -126,14 +108,6 @@ function workUnitOf(m) {
 /** @param {Value[]} values @param {string} name */
 function named(values, name) {
     return values.find(value => value.name === name);
-}
-
-/**
- * Built-in metrics whose events were not counted are no news.
- * @param {Measurement} m
- */
-function shownMetrics(m) {
-    return m.metrics.filter(metric => metric.value !== null || metric.requested);
 }
 
 /**

@@ -1,10 +1,12 @@
-// A profile's stacks as functions and as a tree. The errors are those of the printed report.
+// A profile's stacks as a tree, and the sums and errors of what the user picks out of it. Those
+// follow cli/profile/table.c and changes.c, and a test holds them to the same results.
 "use strict";
 
 /**
  * @typedef {object} Routine A function, whichever line of it and whichever profile.
  * @property {string} name
  * @property {string} module
+ * @property {Row} row In the table of functions.
  */
 
 /**
@@ -28,15 +30,10 @@
  * @typedef {Cost & CallFields} Call
  */
 
-/** @typedef {{samples: number, value: number, effective: number}} Sampling */
+/** @typedef {{value: number, effective: number, hasEveryEvent: boolean}} Sampling */
 
 const NEW = 0, OLD = 1;
 const Z_95 = 1.96;
-
-/** @param {string} path */
-function baseName(path) {
-    return path.slice(path.lastIndexOf("/") + 1) || path;
-}
 
 /**
  * @template K, V
@@ -49,25 +46,24 @@ function entryOf(map, key, make) {
 }
 
 /**
- * Two runs share neither folders nor thread ids, so they are matched by names alone.
- * @param {Profile[]} profiles by side
+ * The section says which function each frame is in. Threads of two runs are matched by name.
+ * @param {Profile[]} profiles by side @param {Section} functions
  * @returns {Trace[]}
  */
-function tracesOf(profiles) {
-    /** @type {Map<string, Routine>} */
-    const routines = new Map();
-    return profiles.flatMap((profile, side) => {
-        const steps = profile.frames.map(frame => {
-            const module = baseName(frame.module);
-            const name = frame.function || `${module}+0x${(frame.offset || 0).toString(16)}`;
-            return {frame, routine: entryOf(routines, `${module}/${name}`, () => ({name, module}))};
-        });
+function tracesOf(profiles, functions) {
+    const routines = new Map(
+        functions.rows.map(row => [row.id, {name: row.cells[0][0], module: row.cells[1][0], row}]));
+    return (functions.sides || []).flatMap(({rowOfFrame}, side) => {
+        const profile = profiles[side];
+        const steps = profile.frames.map(
+            (frame, i) => ({frame, routine: /** @type {Routine} */ (routines.get(rowOfFrame[i]))}));
         const threads =
             profile.threads.map(t => profiles.length > 1 ? t.name : `${t.name} (${t.id})`);
-        return profile.stacks.map(({thread, samples, value, frames}) => {
-            const outermostFirst = frames.map(index => steps[index]).reverse();
-            return {side, samples, value, thread: threads[thread], steps: outermostFirst};
-        });
+        return profile.stacks.filter(stack => stack.value > 0)
+            .map(({thread, samples, value, frames}) => {
+                const outermostFirst = frames.map(index => steps[index]).reverse();
+                return {side, samples, value, thread: threads[thread], steps: outermostFirst};
+            });
     });
 }
 
@@ -80,23 +76,16 @@ function sumBySide(traces) {
 
 /**
  * Samples differ in weight, so errors go by Kish's effective sample size.
- * @param {Trace[]} traces @param {number} side @returns {Sampling}
+ * @param {Trace[]} traces @param {number} side @param {boolean} hasEveryEvent @returns {Sampling}
  */
-function samplingOf(traces, side) {
-    let samples = 0, value = 0, squares = 0;
+function samplingOf(traces, side, hasEveryEvent) {
+    let value = 0, squares = 0;
     for (const trace of traces) {
         if (trace.side !== side) continue;
-        samples += trace.samples;
         value += trace.value;
         squares += trace.samples ? trace.value ** 2 / trace.samples : 0;
     }
-    return {samples, value, effective: squares ? value ** 2 / squares : 0};
-}
-
-/** @param {number} value @param {number} of */
-function percentOf(value, of) {
-    const percent = of ? 100 * value / of : 0;
-    return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
+    return {value, effective: squares ? value ** 2 / squares : 0, hasEveryEvent};
 }
 
 /**
@@ -105,6 +94,7 @@ function percentOf(value, of) {
  */
 function shareError(value, sampling) {
     const n = sampling.effective;
+    if (sampling.hasEveryEvent) return 0;
     if (!n) return 1;
     const share = Math.min(value / sampling.value, 1), pull = Z_95 ** 2 / n;
     const centre = (share + pull / 2) / (1 + pull);
@@ -113,13 +103,13 @@ function shareError(value, sampling) {
 }
 
 /**
- * Samples are taken as Poisson counts; one more is allowed for, so that none is not certain.
+ * Samples are taken as Poisson counts; one more is allowed for, so that 0 has an error too.
  * @param {number[]} values @param {Sampling[]} samplings
  */
 function shiftOf(values, samplings) {
-    const variances = samplings.map(({value, effective}, side) => {
+    const variances = samplings.map(({value, effective, hasEveryEvent}, side) => {
         const each = effective ? value / effective : 0;
-        return each * (values[side] + each);
+        return hasEveryEvent ? 0 : each * (values[side] + each);
     });
     const size = values[NEW] - values[OLD];
     const error = Z_95 * Math.sqrt(variances[NEW] + variances[OLD]);

@@ -1,0 +1,190 @@
+#include "views/changes.h"
+
+#include "events/names.h"
+#include "results/compare.h"
+#include "text/cells.h"
+#include "views/digest.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The commands among the results, so that finding one does not walk through many regions. */
+typedef struct command_index {
+    const hwt_measurement **items;
+    size_t count;
+    bool is_diff;
+    bool has_letters; /* each keeps its own letter, as in the page's charts; else all are A or B */
+} command_index;
+
+typedef struct pair {
+    const hwt_measurement *baseline, *candidate; /* NULL unless they are commands */
+    hwt_pair_labels labels;
+} pair;
+
+/* A to Z, and then numbers. */
+static void write_letter(char *out, size_t size, size_t index)
+{
+    if (index < 26)
+        hwt_format(out, size, "%c", 'A' + (int)index);
+    else
+        hwt_format(out, size, "%zu", index + 1);
+}
+
+/* Of two commands with one name, the first is the baseline. */
+static pair find_pair(const command_index *commands, const hwt_comparison *c)
+{
+    pair found = {.labels = {"A", "B"}};
+    for (size_t i = 0; i < commands->count; i++) {
+        const hwt_measurement *m = commands->items[i];
+        if (!found.baseline && m->is_old == commands->is_diff &&
+            strcmp(m->name, c->baseline) == 0) {
+            found.baseline = m;
+            write_letter(found.labels.baseline, sizeof found.labels.baseline, i);
+        } else if (!found.candidate && !m->is_old && strcmp(m->name, c->candidate) == 0) {
+            found.candidate = m;
+            write_letter(found.labels.candidate, sizeof found.labels.candidate, i);
+        }
+    }
+    if (commands->is_diff)
+        found.labels = (hwt_pair_labels){"old", "new"};
+    else if (!commands->has_letters)
+        found.labels = (hwt_pair_labels){"A", "B"};
+    return found;
+}
+
+static bool has_metrics(const pair *p)
+{
+    return p->baseline && p->candidate && p->candidate->asked_metric_count;
+}
+
+/* The metrics that were asked for come from the means, so they have no interval. */
+static void add_metric_rows(hwt_table *table, const pair *p)
+{
+    for (size_t i = 0; has_metrics(p) && i < p->candidate->asked_metric_count; i++) {
+        const hwtally_metric *b = &p->candidate->metrics[i],
+                             *a = hwt_find_metric(p->baseline, b->name);
+        if (!a)
+            continue;
+        bool has_ratio = a->value > 0 && !isnan(b->value) && a->status != HWTALLY_PARTIAL &&
+                         b->status != HWTALLY_PARTIAL && !hwt_fault_of(p->baseline) &&
+                         !hwt_fault_of(p->candidate);
+        hwt_quantity change = hwt_change_text(has_ratio ? b->value / a->value - 1 : NAN);
+        hwt_table_row(table);
+        hwt_table_name(table, HWT_PLAIN, b->name);
+        hwt_put_marked(table, hwt_metric_figure(a), 0);
+        hwt_put_marked(table, hwt_metric_figure(b), 0);
+        hwt_table_put(table, (hwt_cell){.text = has_ratio ? change.number : "",
+                                        .kind = HWT_CELL_CHANGE,
+                                        .style = HWT_DIM});
+    }
+}
+
+/* Only interleaved runs, and enough of them, give an answer. */
+static bool can_answer(const hwt_comparison *c)
+{
+    return c->pairs && !isnan(c->change.low);
+}
+
+/* With no name, any event will do. */
+static const hwt_comparison *find_event(const hwt_comparison *first, const hwt_comparison *end,
+                                        const char *event)
+{
+    for (; first < end; first++)
+        if ((!event || hwt_same_event_name(event, first->event)) && can_answer(first))
+            return first;
+    return NULL;
+}
+
+static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
+{
+    bool is_time = hwt_same_event_name("wall-time", c->event), is_worse = c->verdict == HWT_WORSE;
+    const char *what = is_time                                       ? "time"
+                       : hwt_same_event_name("task-clock", c->event) ? "CPU time"
+                                                                     : c->event;
+    hwt_quantity change = hwt_change_text(c->change.value);
+    const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
+    if (c->verdict == HWT_SAME)
+        hwt_format(out, size, "takes about the same %s%s",
+                   c->unit == HWT_UNIT_COUNT ? "number of " : "", what);
+    else if (c->verdict == HWT_INCONCLUSIVE)
+        hwt_format(out, size, "cannot be told apart in %s", what);
+    else
+        hwt_format(out, size, "takes %s %s %s", size_text,
+                   is_worse                    ? "more"
+                   : c->unit == HWT_UNIT_COUNT ? "fewer"
+                                               : "less",
+                   what);
+    if (c->status != HWTALLY_EXACT)
+        hwt_append(out, size, " (%s)", hwtally_status_name(c->status));
+}
+
+/*
+ * The answer in a sentence: by elapsed time and, where that does not settle it, by the next best.
+ * Returns the comparison that it starts from, or NULL.
+ */
+static const hwt_comparison *view_answer(hwt_view *view, const hwt_results *results, size_t index,
+                                         const hwt_pair_labels *labels)
+{
+    const hwt_comparison *first = &results->comparisons[index];
+    const hwt_comparison *end = &results->comparisons[hwt_end_of_pair(results, index)];
+    static const char *const events[] = {"wall-time", "task-clock", "cycles", "instructions", NULL};
+    const hwt_comparison *leading = NULL;
+    char answer[1024] = "";
+    hwt_style style = HWT_BOLD;
+    for (size_t i = 0; i < HWT_LENGTH(events); i++) {
+        const hwt_comparison *c = find_event(first, end, events[i]);
+        char verdict[512];
+        if (!c || (leading && (!events[i] || c->verdict == HWT_INCONCLUSIVE)))
+            continue;
+        describe_verdict(verdict, sizeof verdict, c);
+        hwt_append(answer, sizeof answer, "%s%s", leading ? ", but " : "", verdict);
+        leading = leading ? leading : c;
+        style = c->verdict == HWT_WORSE ? HWT_RED : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_BOLD;
+        if (c->verdict != HWT_INCONCLUSIVE)
+            break;
+    }
+    hwt_section section = {.kind = "answer", .id = index};
+    if (leading)
+        hwt_section_note(&section, style, "Answer:", "against %s, %s %s.", labels->baseline,
+                         labels->candidate, answer);
+    hwt_view_add(view, &section);
+    return leading;
+}
+
+/* The tables of a scan scroll away, so its answers are gathered at the end. */
+void view_changes(hwt_view *view, const hwt_results *results)
+{
+    hwt_arena *arena = &view->notes.arena;
+    command_index commands = {.is_diff = hwt_is_diff(results), .has_letters = view->is_complete};
+    commands.items = (const hwt_measurement **)hwt_arena_array(arena, results->measurements.count,
+                                                               sizeof(const hwt_measurement *));
+    const hwt_comparison **answers = (const hwt_comparison **)hwt_arena_array(
+        arena, results->comparison_count, sizeof(const hwt_comparison *));
+    if (!commands.items || !answers)
+        return;
+    for (size_t i = 0; i < results->measurements.count; i++)
+        if (results->measurements.items[i].kind == HWT_COMMAND)
+            commands.items[commands.count++] = &results->measurements.items[i];
+    bool has_digest = !view->is_complete && needs_digest(results);
+    size_t count = 0;
+    for (size_t first = 0; first < results->comparison_count;
+         first = hwt_end_of_pair(results, first)) {
+        pair p = find_pair(&commands, &results->comparisons[first]);
+        /* A digest has no place for metrics. */
+        if (has_digest && !has_metrics(&p))
+            continue;
+        hwt_section section = hwt_pair_section(results, first, &p.labels, &view->notes);
+        add_metric_rows(&section.table, &p);
+        hwt_view_add(view, &section);
+        const hwt_comparison *answer =
+            has_digest ? NULL : view_answer(view, results, first, &p.labels);
+        if (answer && (!count || strcmp(answers[0]->event, answer->event) == 0))
+            answers[count++] = answer;
+    }
+    if (has_digest)
+        view_digests(view, results);
+    if (count > 1) {
+        hwt_section section = candidates_section(results, answers, count, answers[0]->event);
+        hwt_view_add(view, &section);
+    }
+}
