@@ -1,6 +1,6 @@
 /* One line for each stack, as flamegraph.pl and speedscope read them: a;b;c VALUE. */
 #include "formats/exports.h"
-#include "profile/profile.h"
+#include "profile/edit.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,9 +18,8 @@ static void put_name(FILE *out, const char *name)
 void write_folded(const export_job *job)
 {
     FILE *out = job->out;
-    const hwt_measurement *m = only_profile(job->results);
-    const hwt_profile *p = m->profile;
-    for (size_t s = 0; s < p->stack_count; s++) {
+    const hwt_profile *p = profile_without_offsets(only_profile(job->results), job->scratch);
+    for (size_t s = 0; p && s < p->stack_count; s++) {
         const profile_stack *stack = &p->stacks[s];
         const char *thread = p->threads[stack->thread].name;
         put_name(out, *thread ? thread : "thread");
@@ -28,6 +27,6 @@ void write_folded(const export_job *job)
             putc(';', out);
             put_name(out, function_of(p, stack->frames[i])->label);
         }
-        fprintf(out, " %" PRIu64 "\n", stack->weights[m->profile_event].value);
+        fprintf(out, " %" PRIu64 "\n", stack->weights->value);
     }
 }

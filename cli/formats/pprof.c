@@ -1,7 +1,6 @@
 /* pprof's format: the protocol buffer of its profile.proto, in gzip. */
 #include "formats/exports.h"
-#include "profile/intern.h"
-#include "profile/profile.h"
+#include "profile/edit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,14 +124,13 @@ static void put_frame(encoder *e, const hwt_profile *p, uint32_t index)
 }
 
 /* Sample: locations, values, labels. Label: key, and a text (2) or a number (3). */
-static void put_stack(encoder *e, const profile_stack *stack, profile_weight weight,
-                      const profile_thread *thread)
+static void put_stack(encoder *e, const profile_stack *stack, const profile_thread *thread)
 {
     for (size_t i = 0; i < stack->depth; i++)
         put_varint(&e->inner, stack->frames[i] + UINT64_C(1));
     put_part(&e->part, 1, &e->inner);
-    put_varint(&e->inner, weight.samples);
-    put_varint(&e->inner, weight.value);
+    put_varint(&e->inner, stack->weights->samples);
+    put_varint(&e->inner, stack->weights->value);
     put_part(&e->part, 2, &e->inner);
     put_number(&e->inner, 1, string_of(e, "thread"));
     put_number(&e->inner, 2, string_of(e, thread->name));
@@ -158,12 +156,14 @@ static void put_strings(encoder *e)
 
 static void encode(encoder *e, const hwt_measurement *m)
 {
-    const hwt_profile *p = m->profile;
+    const hwt_profile *p = profile_without_offsets(m, e->arena);
+    if (!p)
+        return;
     string_of(e, "");
     put_value_type(e, SAMPLE_TYPE, "samples", HWT_UNIT_COUNT);
     put_value_type(e, SAMPLE_TYPE, m->events->name, m->events->unit);
     put_value_type(e, PERIOD_TYPE, m->events->name, m->events->unit);
-    put_number(&e->whole, PERIOD, p->events[m->profile_event].period);
+    put_number(&e->whole, PERIOD, p->events->period);
     put_number(&e->whole, DURATION, m->elapsed_ns);
     put_number(&e->whole, DEFAULT_TYPE, string_of(e, m->events->name));
     if (m->events->status == HWTALLY_PARTIAL)
@@ -173,8 +173,7 @@ static void encode(encoder *e, const hwt_measurement *m)
     for (uint32_t i = 0; i < p->frame_count; i++)
         put_frame(e, p, i);
     for (size_t i = 0; i < p->stack_count; i++)
-        put_stack(e, &p->stacks[i], p->stacks[i].weights[m->profile_event],
-                  &p->threads[p->stacks[i].thread]);
+        put_stack(e, &p->stacks[i], &p->threads[p->stacks[i].thread]);
     put_strings(e);
 }
 

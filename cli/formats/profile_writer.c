@@ -52,16 +52,31 @@ static void write_thread(hwt_json *json, const hwt_profile *p, const profile_thr
     hwt_json_close(json, '}');
 }
 
+/* These are most of a large file, and a printf for each would be slow. */
+static void write_frame_indexes(hwt_json *json, const profile_stack *stack)
+{
+    char text[MAX_STACK_DEPTH * sizeof "4294967295, " + 1], *at = text + sizeof text;
+    *--at = '\0';
+    *--at = ']';
+    for (size_t i = stack->depth; i-- > 0;) {
+        uint32_t index = stack->frames[i];
+        do
+            *--at = (char)('0' + index % 10);
+        while (index /= 10);
+        if (i > 0)
+            *--at = ' ';
+        *--at = i > 0 ? ',' : '[';
+    }
+    hwt_json_literal(json, "frames", at);
+}
+
 static void write_stack(hwt_json *json, const profile_stack *stack, profile_weight weight)
 {
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_u64(json, "thread", stack->thread);
     hwt_json_u64(json, "samples", weight.samples);
     hwt_json_u64(json, "value", weight.value);
-    hwt_json_open(json, "frames", '[');
-    for (size_t i = 0; i < stack->depth; i++)
-        hwt_json_u64(json, NULL, stack->frames[i]);
-    hwt_json_close(json, ']');
+    write_frame_indexes(json, stack);
     hwt_json_close(json, '}');
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/match.h"
+#include "profile/names.h"
 #include "profile/table.h"
 #include "support/errors.h"
 
@@ -26,11 +27,13 @@ static void add_sampling(profile_builder *b, const hwt_measurement *m)
     b->profile.unwind = hwt_arena_copy(b->arena, m->profile->unwind ? m->profile->unwind : "fp");
 }
 
-/* `same` is the builder's function that the frame's own matches, or HWT_ABSENT. */
+/* `same` is the builder's function that the frame's own matches, or HWT_ABSENT. The frame joins it
+ * if only their folders differ. */
 static uint32_t copy_frame(profile_builder *b, frame_info frame, size_t same)
 {
-    if (same != HWT_ABSENT) {
-        const profile_function *f = &b->profile.functions[same];
+    const profile_function *f = same == HWT_ABSENT ? NULL : &b->profile.functions[same];
+    if (f && (!f->file || !frame.function_file ||
+              strcmp(base_name(f->file), base_name(frame.function_file)) == 0)) {
         const char *module = module_of(&b->profile, f);
         if (frame.function && strcmp(module, frame.module) != 0)
             frame.offset = NO_OFFSET;
@@ -53,7 +56,8 @@ static uint32_t copy_thread(profile_builder *b, const hwt_profile *from, uint32_
 
 /* Adds the measurement's event to the builder's only one, from the threads that have this id or
  * name; from all if thread is NULL. */
-static void add_profile(profile_builder *b, const hwt_measurement *m, const char *thread)
+static void add_profile(profile_builder *b, const hwt_measurement *m, const char *thread,
+                        bool keeps_offsets)
 {
     const hwt_profile *from = m->profile;
     if (b->arena->failed)
@@ -66,18 +70,21 @@ static void add_profile(profile_builder *b, const hwt_measurement *m, const char
     b->arena->failed |= scratch.failed;
     for (size_t s = 0; s < from->stack_count && !b->arena->failed; s++) {
         const profile_stack *stack = &from->stacks[s];
-        if (!is_wanted(&from->threads[stack->thread], thread))
+        profile_weight weight = stack->weights[m->profile_event];
+        if ((!weight.samples && !weight.value) || !is_wanted(&from->threads[stack->thread], thread))
             continue;
         uint32_t frames[MAX_STACK_DEPTH];
         for (size_t i = 0; i < stack->depth && !b->arena->failed; i++) {
             uint32_t old = stack->frames[i];
-            if (!moved[old])
-                moved[old] =
-                    1 + copy_frame(b, describe_frame(from, old), same[from->frames[old].function]);
+            if (!moved[old]) {
+                frame_info frame = describe_frame(from, old);
+                frame.offset = keeps_offsets || !frame.function ? frame.offset : NO_OFFSET;
+                moved[old] = 1 + copy_frame(b, frame, same[from->frames[old].function]);
+            }
             frames[i] = moved[old] - 1;
         }
         uint32_t copy = builder_stack(b, copy_thread(b, from, stack->thread), frames, stack->depth);
-        builder_add_weight(b, copy, 0, stack->weights[m->profile_event]);
+        builder_add_weight(b, copy, 0, weight);
     }
     hwt_arena_free(&scratch);
 }
@@ -104,7 +111,7 @@ int profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *add
         }
         if (!p->builders[index].arena)
             p->builders[index] = builder_start(arena, 1);
-        add_profile(&p->builders[index], m, NULL);
+        add_profile(&p->builders[index], m, NULL, true);
     }
     return HWTALLY_OK;
 }
@@ -125,7 +132,7 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         if (!m->profile)
             continue;
         profile_builder b = builder_start(&results->arena, 1);
-        add_profile(&b, m, thread);
+        add_profile(&b, m, thread, true);
         m->profile_event = 0;
         if (!(m->profile = builder_finish(&b)))
             return hwt_fail_no_memory(err);
@@ -140,4 +147,11 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         return fail_usage(err, "give an id or a name as the report without --thread lists them",
                           "no sample is from a thread '%.200s'", thread);
     return HWTALLY_OK;
+}
+
+const hwt_profile *profile_without_offsets(const hwt_measurement *m, hwt_arena *arena)
+{
+    profile_builder b = builder_start(arena, 1);
+    add_profile(&b, m, NULL, false);
+    return builder_finish(&b);
 }

@@ -1,4 +1,4 @@
-/* Adding saved profiles together, and taking one thread out. */
+/* Adding saved profiles together, and taking threads or offsets out. */
 #ifndef CLI_PROFILE_EDIT_H
 #define CLI_PROFILE_EDIT_H
 
@@ -20,5 +20,9 @@ void profiles_finish_merging(profile_merger *p, hwt_merger *merger);
 
 /* Leaves in each profile the threads that have this id or name. */
 int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error *err);
+
+/* A copy of the measurement's event alone, with no offsets in named frames, so that stacks that
+ * differ only within a line are one. NULL if memory ran out. */
+const hwt_profile *profile_without_offsets(const hwt_measurement *m, hwt_arena *arena);
 
 #endif

@@ -104,6 +104,12 @@ def test_a_function_with_lines_from_two_files_is_one(hwtally):
     assert steps(hwtally, record(hwtally, build(step))) == TWO
 
 
+def test_folded_stacks_are_not_split_by_instruction(hwtally):
+    step = f"static void step{PARAMETERS} {{ {TOUCH} memory += pages * 65536; {TOUCH} }}\n"
+    lines = hwtally("report", "--folded", "-", record(hwtally, build(step), 30, 10)).stdout
+    assert re.findall(r";(step .*)", lines) == ["step (a.c) 60", "step (b.c) 20"]
+
+
 def test_pprof_keeps_them_apart(hwtally):
     if not shutil.which("pprof") and not shutil.which("go"):
         pytest.skip("needs pprof, or Go")
@@ -140,6 +146,13 @@ def test_merging_adds_each_across_folders(hwtally):
         program = build(STATIC, folder=folder)
         hwtally("record", "-e", "page-faults", "-n", "p", "--json", folder + ".json", program, 3, 1)
     assert steps(hwtally, "one.json", "two.json") == {"step (a.c)": 6, "step (b.c)": 2}
+
+
+def test_merging_does_not_take_one_for_the_other(hwtally):
+    program = build(INLINED)
+    for path, pages in [("a.json", (3, 0)), ("b.json", (0, 1))]:
+        hwtally("record", "-e", "page-faults", "-n", "p", "--json", path, program, *pages)
+    assert steps(hwtally, "a.json", "b.json") == {"step (a.c)": 3, "step (b.c)": 1}
 
 
 def test_a_diff_saves_both_profiles_as_they_were(hwtally):

@@ -1,7 +1,7 @@
 #include "support/outputs.h"
 
 #include "formats/exports.h"
-#include "profile/profile.h"
+#include "profile/edit.h"
 #include "support/fuzz.h"
 
 #include <jansson.h>
@@ -110,7 +110,9 @@ void check_exports(const hwt_results *results)
     check_json(exported(write_github_benchmark, results));
     const hwt_measurement *profiled = only_profile(results);
     if (profiled) {
-        check_folded(exported(write_folded, results), profiled->profile);
+        hwt_arena arena = {0};
+        check_folded(exported(write_folded, results), profile_without_offsets(profiled, &arena));
+        hwt_arena_free(&arena);
         free(exported(write_pprof, results));
     }
 }
