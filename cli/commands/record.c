@@ -59,7 +59,7 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     return code;
 }
 
-/* Only the default event gives way, and never when -c has said how many cycles. */
+/* Falls back from cycles to task-clock, unless -e named the event or -c a number of cycles. */
 static int choose_event(recording *r, hwtally_error *err)
 {
     hwtally_error why;

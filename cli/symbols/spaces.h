@@ -18,7 +18,7 @@ typedef struct space {
     uint64_t version; /* no two states of any spaces share one */
 } space;
 
-/* A zeroed one is empty. The places of processes that have gone are used again. */
+/* A zeroed one is empty. The entries of processes that have gone are used again. */
 typedef struct spaces {
     space *items;
     size_t count;

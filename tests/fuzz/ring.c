@@ -68,7 +68,7 @@ static void end_round(kernel *k, bool is_final)
     CHECK(k->has_lied || (is_sound && k->read_digest == k->written_digest));
     k->read_digest = k->written_digest = 0;
     k->has_lied = false;
-    records_settle(&k->reader, is_final);
+    records_read_queued(&k->reader, is_final);
 }
 
 static size_t read_words(const char *line, uint64_t *words)

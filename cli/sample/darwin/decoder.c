@@ -42,7 +42,7 @@ static traced_thread *thread_of(const decoder *d, uint64_t id)
     return index == HWT_ABSENT || !d->threads[index].id ? NULL : &d->threads[index];
 }
 
-/* Pids come round again, and then so do their places. */
+/* A pid that is used again takes its old entry, once that has no threads. */
 static traced_process *add_process(decoder *d, uint64_t pid, uint64_t parent_pid)
 {
     hwt_arena *arena = d->sink->arena;
@@ -95,7 +95,7 @@ static traced_thread *add_thread(decoder *d, uint64_t id, traced_process *proces
         d->sink->arena->failed = true;
         return NULL;
     }
-    /* If its birth was lost, its process may have been taken for dead. */
+    /* If the record of its start was lost, its process may have been taken for dead. */
     if (process->thread_count++ == 0 && !spaces_find(&d->sink->symbols.spaces, process->pid))
         spaces_add(&d->sink->symbols.spaces, process->pid, 0);
     d->threads[d->thread_count] =
@@ -120,9 +120,8 @@ void decoder_follow(decoder *d, pid_t pid, bool is_running)
     free(ids);
 }
 
-/* Unique ids only rise, so a thread made for an older process, such as the kernel, admits nobody.
- */
-static void note_birth(decoder *d, const kdebug_record *r)
+/* Unique ids only rise, so a new thread of an older process, such as the kernel, is no child. */
+static void note_new_thread(decoder *d, const kdebug_record *r)
 {
     uint64_t id = r->arguments[0], pid = r->arguments[1], unique_id = r->arguments[3];
     traced_process *process = member(d, pid);
@@ -350,7 +349,7 @@ void decoder_add(const kdebug_record *records, size_t count, void *context)
         if (r->id == KDEBUG_LOST || r->id == KDEBUG_OUT_OF_ORDER)
             note_loss(d);
         else if (r->id == KDEBUG_NEW_THREAD)
-            note_birth(d, r);
+            note_new_thread(d, r);
         else if (r->id == KDEBUG_EXEC)
             note_exec(d, r->arguments[0]);
         else if (r->id == KDEBUG_THREAD_FREED)

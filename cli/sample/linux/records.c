@@ -212,15 +212,15 @@ static void read_name(record_reader *r, uint16_t misc, cursor *c)
         sink_note_exec(r->sink, ids.first);
 }
 
-static void read_birth_or_exit(record_reader *r, bool is_birth, cursor *c)
+static void read_fork_or_exit(record_reader *r, bool is_fork, cursor *c)
 {
     pair pids = take_pair(c), threads = take_pair(c);
     space *s = pids.first ? spaces_find(&r->sink->symbols.spaces, pids.first) : NULL;
-    if (is_birth)
+    if (is_fork)
         records_name_thread(r, threads.first, name_of(r, threads.second));
-    if (is_birth && pids.first && pids.first != pids.second)
+    if (is_fork && pids.first && pids.first != pids.second)
         spaces_add(&r->sink->symbols.spaces, pids.first, pids.second);
-    else if (s && is_birth)
+    else if (s && is_fork)
         s->thread_count++;
     else if (s && --s->thread_count == 0)
         spaces_remove(s);
@@ -241,7 +241,7 @@ static void read_record(record_reader *r, const struct perf_event_header *record
         break;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        read_birth_or_exit(r, record->type == PERF_RECORD_FORK, &c);
+        read_fork_or_exit(r, record->type == PERF_RECORD_FORK, &c);
         break;
     case PERF_RECORD_LOST:
         take_word(&c);
@@ -268,19 +268,19 @@ static int earliest_first(const void *left, const void *right)
 }
 
 /* Whatever is older than all of the previous round has now been seen on every CPU. */
-void records_settle(record_reader *r, bool is_final)
+void records_read_queued(record_reader *r, bool is_final)
 {
     if (r->queued == 0)
         return;
     qsort(r->queue, r->queued, sizeof *r->queue, earliest_first);
     size_t done = 0;
-    for (; done < r->queued && (is_final || r->queue[done].time <= r->settled_time); done++) {
+    for (; done < r->queued && (is_final || r->queue[done].time <= r->complete_time); done++) {
         read_record(r, r->queue[done].record);
         free(r->queue[done].record);
     }
     r->queued -= done;
     memmove(r->queue, r->queue + done, r->queued * sizeof *r->queue);
-    r->settled_time = r->latest_time;
+    r->complete_time = r->latest_time;
 }
 
 void records_free(record_reader *r)

@@ -15,7 +15,7 @@ typedef struct record_reader {
 
     struct queued_record *queue;
     size_t queued, capacity;
-    uint64_t sequence, latest_time, settled_time;
+    uint64_t sequence, latest_time, complete_time;
     hwt_map names_by_thread;
     interner names;
 } record_reader;
@@ -27,7 +27,7 @@ void records_ask_for(const record_reader *r, struct perf_event_attr *attr);
 void records_queue(const struct perf_event_header *record, void *reader);
 
 /* Call it after each round of all the rings. Later records may wait for the next, unless final. */
-void records_settle(record_reader *r, bool is_final);
+void records_read_queued(record_reader *r, bool is_final);
 
 void records_name_thread(record_reader *r, uint64_t thread, const char *name);
 void records_free(record_reader *r);

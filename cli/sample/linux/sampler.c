@@ -1,5 +1,4 @@
-/* Sampling with perf_event: an inherited event for each thread on each CPU, and a ring for each
- * CPU. */
+/* Sampling with perf_event: a ring for each CPU, and on each an inherited event per thread. */
 #include "sample/sampler.h"
 
 #include "linux/diagnose.h"
@@ -53,7 +52,7 @@ static struct perf_event_attr attributes(const linux_sampler *s, size_t pmu)
     return attr;
 }
 
-static int keep(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *err)
+static int attach_to_ring(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *err)
 {
     int *fds = hwt_arena_grow(s->base.sink.arena, s->fds, s->fd_count, sizeof *fds);
     if (!fds) {
@@ -71,7 +70,7 @@ static int keep(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *err)
     c->fd = fd;
     size_t share = DWARF_RINGS_SIZE / s->ring_count,
            dwarf_size = share < DWARF_RING_SIZE ? share : DWARF_RING_SIZE;
-    /* An ordinary user's locked memory must go round every CPU. */
+    /* An ordinary user's locked memory is shared among the CPUs. */
     struct rlimit limit;
     if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
         limit.rlim_cur / s->ring_count / 2 < dwarf_size)
@@ -90,7 +89,7 @@ static int open_on_thread(linux_sampler *s, pid_t thread, hwtally_error *err)
         if (fd == -ESRCH)
             break;
         code = fd < 0 ? hwt_perf_explain_open(-fd, HWT_ACCESS_OTHER_PROCESS, err)
-                      : keep(s, fd, c, err);
+                      : attach_to_ring(s, fd, c, err);
     }
     return code;
 }
@@ -156,7 +155,7 @@ static void drain(linux_sampler *s, bool is_final)
     for (size_t i = 0; i < s->ring_count; i++)
         if (s->rings[i].ring.control && !ring_drain(&s->rings[i].ring, records_queue, &s->reader))
             s->reader.is_garbled = true;
-    records_settle(&s->reader, is_final);
+    records_read_queued(&s->reader, is_final);
 }
 
 static bool poll_subject(meter *base)
@@ -302,8 +301,7 @@ static int plan_event(linux_sampler *s, hwtally_error *err)
         hwt_event_leave_unsupported(event, "this cannot be sampled", "for time, sample task-clock");
         code = hwt_pass_error(err, &event->why_not);
     }
-    /* A clock counts both modes whatever it is told, but samples only those that it was opened for.
-     */
+    /* A clock always counts both modes, but samples only those that it was opened for. */
     if (!code)
         event->modes = s->plan.members->modes;
     if (!code)
