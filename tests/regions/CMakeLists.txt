@@ -16,7 +16,7 @@ foreach(topic pages environment display)
   hwtally_add_test(regions_${topic} SOURCES test_${topic}.c LIBRARIES region_test_support hwtally)
 endforeach()
 
-add_library(region_plugin MODULE plugin.c)
+add_library(region_plugin SHARED plugin.c)
 target_link_libraries(region_plugin PRIVATE hwtally)
 add_dependencies(regions_environment region_plugin)
 target_compile_definitions(regions_environment PRIVATE "PLUGIN=\"$<TARGET_FILE:region_plugin>\"")
