@@ -18,9 +18,10 @@ set(hwtally_core_sources
   text/benchmarks.c text/comparisons.c text/grid.c text/notes.c text/terminal.c
   text/quantity.c text/region_tree.c text/table.c text/table_print.c
   text/cells.c text/view.c text/view_print.c
-  regions/at_exit.c regions/collect.c regions/collector.c regions/counters.c regions/marks.c
-  regions/names.c regions/own_file.c regions/process.c regions/report.c regions/simulated.c
-  regions/standard_error.c regions/thread.c regions/tree.c
+  regions/at_exit.c regions/collect.c regions/collector.c regions/counters.c regions/empty_region.c
+  regions/marks.c regions/names.c regions/own_file.c regions/print.c regions/process.c
+  regions/report.c regions/setup.c regions/simulated.c regions/standard_error.c regions/state.c
+  regions/suspend.c regions/thread.c regions/tree.c
   bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
 
 set(hwtally_darwin_sources

@@ -1,6 +1,6 @@
 #include "commands/settings.h"
 
-#include "regions/environment.h"
+#include "regions/protocol.h"
 
 const char *default_events(const settings *given, subject_kind kind)
 {

@@ -3,7 +3,7 @@
 #define CLI_MEASURE_COLLECTOR_H
 
 #include "measure/series.h"
-#include "regions/environment.h"
+#include "regions/protocol.h"
 #include "results/merge.h"
 
 typedef int results_reader(const char *path, hwt_results *results, hwtally_error *err);

@@ -1,7 +1,13 @@
-/* The report that the environment asks for. */
-#include "regions/regions.h"
+#include "regions/at_exit.h"
 
-/* With no file that it can write, the process prints its report instead. */
+#include "regions/collect.h"
+#include "regions/collector.h"
+#include "regions/own_file.h"
+#include "regions/print.h"
+#include "regions/standard_error.h"
+#include "regions/suspend.h"
+#include "regions/tree.h"
+
 void hwt_choose_output(hwt_region_process *process)
 {
     hwtally_error err;

@@ -1,9 +1,8 @@
-/* From the threads' sums to results, while the threads carry on. */
-#include "regions/regions.h"
+#include "regions/collect.h"
 
 #include "counters/cores.h"
 #include "metrics/derived.h"
-#include "regions/simulated.h"
+#include "regions/counters.h"
 #include "results/cores.h"
 
 #include <sched.h>
@@ -136,14 +135,14 @@ static void note_open_regions(hwt_region_thread *thread, hwt_results *results)
         node->was_left_open = true;
 }
 
-static void warn_of(hwt_results *results, const hwt_node *node, const char *doubt)
+static void warn_of(hwt_results *results, const hwt_node *node, const char *problem)
 {
     char text[320];
-    hwt_format(text, sizeof text, "'%.200s' %s", node->name->text, doubt);
+    hwt_format(text, sizeof text, "'%.200s' %s", node->name->text, problem);
     hwt_add_warning_from(&results->arena, &results->warnings, NULL, text);
 }
 
-static void note_doubtful_self_counts(const collection *c, hwt_results *results)
+static void warn_of_inexact_self_counts(const collection *c, hwt_results *results)
 {
     /* The totals leave out a call that is still open, but not those that have ended inside it. */
     for (const hwt_node *node = hwt_current_node(c->thread); node->parent; node = node->parent)
@@ -177,7 +176,7 @@ void hwt_collect_thread(hwt_region_thread *thread, hwt_merger *into, bool is_fin
     for (size_t n = 0; has_memory && n < thread->node_count; n++)
         add_node(&c, thread->nodes[n], into);
     if (has_memory)
-        note_doubtful_self_counts(&c, &into->results);
+        warn_of_inexact_self_counts(&c, &into->results);
     into->results.arena.failed |= !has_memory || c.scratch.failed;
     hwt_arena_free(&c.scratch);
 }

@@ -1,5 +1,4 @@
-/* Handing the regions to `hwtally stat --regions`, through the folders of environment.h. */
-#include "regions/regions.h"
+#include "regions/collector.h"
 
 #include "os/side_stack.h"
 #include "os/unload.h"

@@ -1,5 +1,8 @@
-/* A thread's counters: opening them, and carrying on when descriptors are short or get closed. */
-#include "regions/regions.h"
+#include "regions/counters.h"
+
+#include "counters/cores.h"
+#include "regions/simulated.h"
+#include "regions/suspend.h"
 
 #include <errno.h>
 #include <string.h>
@@ -143,4 +146,33 @@ void hwt_open_thread_counters(hwt_region_thread *thread)
     thread->source = may_reopen ? (hwt_source *)(void *)thread : counters->read_source;
     thread->first_word += counters->sources[0]->idle_words;
     thread->word_count = last->offset + last->words;
+}
+
+void hwt_node_values(const hwt_region_thread *thread, const uint64_t *sums, hwtally_value *values,
+                     hwtally_core_split *splits)
+{
+    const hwt_event_list *events = &thread->process->setup->event_list;
+    const hwtally_counters *counters = thread->counters;
+    for (size_t i = 0; i < events->count; i++)
+        values[i] = counters ? hwt_event_value(&counters->events.items[i], 0)
+                             : (hwtally_value){.reason = thread->no_counters.cause,
+                                               .remedy = thread->no_counters.remedy};
+    if (!counters)
+        return;
+    /* Every word is a running total, so the calls add up to one stretch from the baseline. */
+    const uint64_t *before = counters->baseline.opaque;
+    hwtally_snapshot after;
+    for (size_t word = 0; word < thread->word_count; word++)
+        after.opaque[word] = before[word] + sums[word];
+    for (size_t i = 0; i < counters->source_count; i++) {
+        const hwt_source *source = counters->sources[i];
+        source->ops->delta(source, before + source->offset, after.opaque + source->offset, values);
+    }
+    for (size_t i = 0; splits && i < events->count; i++)
+        hwt_handle_split(counters, &counters->baseline, &after, i, &splits[i]);
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].portable == HWT_PEAK_RSS)
+            hwt_value_degrade(&values[i], HWTALLY_UNAVAILABLE,
+                              "peak memory belongs to a process, not to a region",
+                              "count page-faults, which show growth");
 }

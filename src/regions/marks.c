@@ -1,15 +1,13 @@
 /* Begin and end when all goes as it did last time. A begin reads last, and an end reads first. */
-#include "regions/regions.h"
-
 #include "os/side_stack.h"
+#include "regions/suspend.h"
+#include "regions/thread.h"
+#include "regions/tree.h"
 
 #include <string.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
-
-_Atomic int hwt_regions_are_off;
-HWT_THREAD_LOCAL hwt_region_thread *hwt_own_regions;
 
 ALWAYS_INLINE bool are_off(void)
 {
@@ -24,6 +22,17 @@ ALWAYS_INLINE void enter(hwt_region_thread *thread, hwt_node *node)
     thread->read(thread->source, (hwtally_snapshot *)node->words);
 }
 
+static const hwt_marks marks_by_name = {hwtally_begin, hwtally_end};
+
+__attribute__((noinline)) static void begin_without_guess(const char *text,
+                                                          const hwtally_region *region)
+{
+    hwt_region_thread *thread =
+        hwt_is_usable(hwt_own_regions) ? hwt_own_regions : hwt_attach_thread(&marks_by_name);
+    if (thread)
+        hwt_begin_slowly(thread, text, region);
+}
+
 void hwtally_region_begin(const hwtally_region *region)
 {
     if (are_off())
@@ -36,7 +45,7 @@ void hwtally_region_begin(const hwtally_region *region)
             return;
         }
     }
-    hwt_begin_slowly(NULL, region);
+    begin_without_guess(NULL, region);
 }
 
 /* Kept apart, so that short names need no stack frame. */
@@ -46,7 +55,7 @@ __attribute__((noinline)) static void begin_by_long_name(const char *name,
     if (LIKELY(strcmp(guess->name->text, name) == 0))
         enter(thread, guess);
     else
-        hwt_begin_slowly(name, NULL);
+        begin_without_guess(name, NULL);
 }
 
 void hwtally_begin(const char *name)
@@ -61,52 +70,7 @@ void hwtally_begin(const char *name)
     else if (LIKELY(is_in_place && guess->name->packed == hwt_pack_name(name)))
         enter(thread, guess);
     else
-        hwt_begin_slowly(name, NULL);
-}
-
-/* Only the owner writes, so nothing here needs an atomic addition. */
-ALWAYS_INLINE void add_to_total(_Atomic uint64_t *sum, uint64_t amount)
-{
-    atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
-                          memory_order_release);
-}
-
-__attribute__((noinline, cold)) static void finish_failed(hwt_region_thread *thread, hwt_node *node,
-                                                          uint64_t items)
-{
-    uint64_t *at_begin = &node->words[HWT_SNAPSHOT_FAILURE];
-    uint64_t *at_end = &thread->now.opaque[HWT_SNAPSHOT_FAILURE];
-    node->failure = *at_begin ? *at_begin : *at_end;
-    *at_begin = 0;
-    add_to_total(&node->items, items);
-    add_to_total(&node->version, 2);
-}
-
-ALWAYS_INLINE void finish(hwt_region_thread *thread, hwt_node *node, uint64_t items)
-{
-    const uint64_t *now = thread->now.opaque;
-    atomic_store_explicit(&thread->current, node->parent, memory_order_relaxed);
-    if (!LIKELY((node->words[HWT_SNAPSHOT_FAILURE] | now[HWT_SNAPSHOT_FAILURE]) == 0)) {
-        finish_failed(thread, node, items);
-        return;
-    }
-    uint64_t version = atomic_load_explicit(&node->version, memory_order_relaxed);
-    size_t word = thread->first_word, count = thread->word_count;
-    _Atomic uint64_t *sums = hwt_node_sums(thread, node);
-    atomic_store_explicit(&node->version, version + 1, memory_order_relaxed);
-    do
-        add_to_total(&sums[word], now[word] - node->words[word]);
-    while (++word != count);
-    if (items)
-        add_to_total(&node->items, items);
-    atomic_store_explicit(&node->version, version + 2, memory_order_release);
-    if (!LIKELY(node->namesake == NULL))
-        hwt_check_same_stack(thread, node);
-}
-
-void hwt_finish_node(hwt_region_thread *thread, hwt_node *node, uint64_t items)
-{
-    finish(thread, node, items);
+        begin_without_guess(name, NULL);
 }
 
 ALWAYS_INLINE void read_now(hwt_region_thread *thread)
@@ -115,13 +79,22 @@ ALWAYS_INLINE void read_now(hwt_region_thread *thread)
     thread->read(thread->source, &thread->now);
 }
 
+__attribute__((noinline)) static void end_unattached(const char *text, uint64_t items)
+{
+    hwt_region_thread *thread = hwt_attach_thread(&marks_by_name);
+    if (!thread)
+        return;
+    read_now(thread);
+    hwt_end_slowly(thread, text, items);
+}
+
 ALWAYS_INLINE void end_by_handle(hwt_region_thread *thread, const hwtally_region *region,
                                  uint64_t items)
 {
     read_now(thread);
     hwt_node *node = hwt_current_node(thread);
     if (LIKELY(node->name == region))
-        finish(thread, node, items);
+        hwt_finish_node(thread, node, items);
     else
         hwt_end_slowly(thread, region && !region->problem ? region->text : NULL, items);
 }
@@ -139,7 +112,7 @@ __attribute__((noinline)) static void end_by_name(const char *name, uint64_t ite
     read_now(thread);
     hwt_node *node = hwt_current_node(thread);
     if (LIKELY(name && has_name(node, name)))
-        finish(thread, node, items);
+        hwt_finish_node(thread, node, items);
     else
         hwt_end_slowly(thread, name, items);
 }
@@ -164,7 +137,7 @@ void hwtally_region_end(const hwtally_region *region)
     if (hwt_is_usable(thread))
         end_plainly(thread, region);
     else
-        hwt_end_unattached(region ? region->text : NULL, 0);
+        end_unattached(region ? region->text : NULL, 0);
 }
 
 void hwtally_region_end_items(const hwtally_region *region, uint64_t items)
@@ -175,7 +148,7 @@ void hwtally_region_end_items(const hwtally_region *region, uint64_t items)
     if (hwt_is_usable(thread))
         end_with_items(thread, region, items);
     else
-        hwt_end_unattached(region ? region->text : NULL, items);
+        end_unattached(region ? region->text : NULL, items);
 }
 
 ALWAYS_INLINE void end(const char *name, uint64_t items)
@@ -186,7 +159,7 @@ ALWAYS_INLINE void end(const char *name, uint64_t items)
     if (hwt_is_usable(thread))
         end_by_name(name, items, thread);
     else
-        hwt_end_unattached(name, items);
+        end_unattached(name, items);
 }
 
 void hwtally_end(const char *name)

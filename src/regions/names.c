@@ -1,8 +1,10 @@
-/* Region names. The table only grows and takes no lock, so a fork cannot catch it out. */
-#include "regions/regions.h"
+#include "regions/names.h"
 
+#include "base/text.h"
 #include "os/unload.h"
+#include "regions/suspend.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 

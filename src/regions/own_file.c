@@ -1,13 +1,9 @@
-/*
- * The file that HWTALLY_JSON names. Children inherit the variable, and plug-ins may each hold a
- * copy of the library, so all but the first to want the name get out.PID.json, out.PID-2.json and
- * so on.
- */
-#include "regions/regions.h"
+#include "regions/own_file.h"
 
 #include "base/file.h"
 #include "os/file_time.h"
 #include "os/user.h"
+#include "regions/standard_error.h"
 #include "results/file_name.h"
 #include "results/write.h"
 

@@ -1,85 +1,23 @@
-/* Switching regions on, from the environment or by a call, and starting clean after a fork. */
-#include "regions/regions.h"
+#include "regions/process.h"
 
 #include "os/exit_hook.h"
 #include "os/process_mark.h"
 #include "os/unload.h"
-#include "os/user.h"
+#include "regions/at_exit.h"
+#include "regions/standard_error.h"
+#include "regions/suspend.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WARNINGS = 32 };
-
 static _Atomic(hwt_region_setup *) chosen_setup;
 static _Atomic(hwt_region_process *) latest_process;
-
-static void free_setup(hwt_region_setup *setup)
-{
-    if (setup)
-        hwt_event_list_free(&setup->event_list);
-    free(setup);
-}
-
-const char *hwt_default_region_events(void)
-{
-#define FOR_ANYONE "wall-time,task-clock,page-faults,cycles,instructions"
-    bool may_program = !hwt_platform.may_program_counters || hwt_platform.may_program_counters();
-    return may_program ? FOR_ANYONE ",branch-misses" : FOR_ANYONE;
-}
-
-static hwt_region_setup *make_setup(const char *events, const hwtally_options *options)
-{
-    hwt_region_setup *setup = calloc(1, sizeof *setup);
-    if (!setup)
-        return NULL;
-    hwt_arena *arena = &setup->event_list.arena;
-    setup->events = hwt_arena_copy(arena, events ? events : hwt_default_region_events());
-    setup->options = *options;
-    const char **paths[] = {&setup->options.kperf_path, &setup->options.kperfdata_path,
-                            &setup->options.database_path};
-    for (size_t i = 0; i < HWT_LENGTH(paths); i++)
-        *paths[i] = hwt_arena_copy(arena, *paths[i]);
-    if (!arena->failed)
-        return setup;
-    free_setup(setup);
-    return NULL;
-}
-
-/* Opening programs nothing, and finds every mistake in the list. */
-static int check_events(hwt_region_setup *setup, hwtally_error *err)
-{
-    hwtally_counters *counters = NULL;
-    int code = hwt_event_list_parse(&setup->event_list, setup->events, HWTALLY_MAX_EVENTS, err);
-    if (!code)
-        code = hwt_handle_open(&counters, setup->events, &setup->options, err);
-    for (size_t i = 0; counters && i < counters->events.count; i++)
-        setup->event_list.items[i].why_not = counters->events.items[i].why_not;
-    hwt_handle_close(counters);
-    return code;
-}
 
 static void report_at_exit(void)
 {
     hwt_region_process *process = atomic_load(&latest_process);
     if (process && process->mark == hwt_process_mark_peek())
         hwt_report_at_exit(process);
-}
-
-static void free_process(hwt_region_process *process)
-{
-    for (hwt_region_thread *thread = process->threads, *next; thread; thread = next) {
-        next = thread->next;
-        hwt_free_thread(thread);
-    }
-    hwt_os_file_close(&process->own_file.claim);
-    hwt_arena_free(&process->exit_report.arena);
-    hwt_map_free(&process->regions.by_key);
-    hwt_arena_free(&process->regions.results.arena);
-    pthread_mutex_destroy(&process->opening);
-    pthread_mutex_destroy(&process->lock);
-    free(process);
 }
 
 /* A parent's state is left alone: its other threads may have been changing it at the fork. */
@@ -89,56 +27,13 @@ static void free_regions_at_unload(void)
     hwt_own_regions = NULL;
     hwt_region_process *process = atomic_exchange(&latest_process, NULL);
     if (process && process->mark == hwt_process_mark_peek())
-        free_process(process);
-    free_setup(atomic_exchange(&chosen_setup, NULL));
-}
-
-static const char *variable(const char *name)
-{
-    const char *value = hwt_os_trusted_variable(name);
-    return value && *value ? value : NULL;
-}
-
-static const hwtally_options lenient = {.size = sizeof lenient,
-                                        .flags = HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX};
-
-static bool environment_asks(void)
-{
-    return variable(HWT_EVENTS_VARIABLE) || variable(HWT_JSON_VARIABLE) ||
-           variable(HWT_COLLECTOR_VARIABLE);
-}
-
-/* A sound list that cannot be counted here still gives calls, and a reason for each event. */
-static hwt_region_setup *setup_from_environment(void)
-{
-    const char *json_path = variable(HWT_JSON_VARIABLE);
-    const char *collector = variable(HWT_COLLECTOR_VARIABLE);
-    hwt_region_setup *setup = make_setup(variable(HWT_EVENTS_VARIABLE), &lenient);
-    if (setup) {
-        setup->json_path = hwt_arena_copy(&setup->event_list.arena, json_path);
-        setup->collector = hwt_arena_copy(&setup->event_list.arena, collector);
-    }
-    if (!setup || setup->event_list.arena.failed) {
-        hwt_complain("hwtally: no region was counted: memory ran out\n");
-        free_setup(setup);
-        return NULL;
-    }
-    setup->reports_at_exit = true;
-    setup->is_simulated = collector && variable(HWT_SIMULATED_VARIABLE);
-    int code = setup->is_simulated ? hwt_event_list_parse(&setup->event_list, setup->events,
-                                                          HWTALLY_MAX_EVENTS, &setup->refusal)
-                                   : check_events(setup, &setup->refusal);
-    bool is_mistake = code == HWTALLY_ERR_SYNTAX || code == HWTALLY_ERR_UNKNOWN_EVENT ||
-                      code == HWTALLY_ERR_NO_MEMORY ||
-                      (code == HWTALLY_ERR_LIMIT && !setup->refusal.system_error);
-    if (!is_mistake)
-        setup->refusal.code = HWTALLY_OK;
-    return setup;
+        hwt_free_process(process);
+    hwt_region_setup_free(atomic_exchange(&chosen_setup, NULL));
 }
 
 static int make_setup_from_environment(void *result)
 {
-    hwt_region_setup *setup = *(hwt_region_setup **)result = setup_from_environment();
+    hwt_region_setup *setup = *(hwt_region_setup **)result = hwt_region_setup_from_environment();
     if (setup && !setup->collector)
         hwt_keep_stderr();
     if (setup)
@@ -150,7 +45,7 @@ static int make_setup_from_environment(void *result)
 static void read_environment(void)
 {
     hwt_region_setup *setup = NULL;
-    if (environment_asks())
+    if (hwt_environment_asks_for_regions())
         hwt_work_unmarked(make_setup_from_environment, (void *)&setup);
     atomic_store(&chosen_setup, setup);
     atomic_store(&hwt_regions_are_off, !setup);
@@ -212,7 +107,7 @@ hwt_region_process *hwt_region_process_get(void)
     pthread_mutex_unlock(&process->lock);
     if (is_first)
         return process;
-    free_process(process);
+    hwt_free_process(process);
     return known;
 }
 
@@ -235,22 +130,6 @@ bool hwt_stop_late_marks(void)
     return true;
 }
 
-void hwt_region_warn(hwt_region_process *process, const char *format, ...)
-{
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    hwt_results *results = &process->regions.results;
-    pthread_mutex_lock(&process->lock);
-    hwt_strings_add_once(&results->arena, &results->warnings,
-                         results->warnings.count < MOST_WARNINGS
-                             ? text
-                             : "there were more mistakes in the marks, which are not listed");
-    pthread_mutex_unlock(&process->lock);
-}
-
 static int agree_with(const hwt_region_setup *chosen, const char *events, hwtally_error *err)
 {
     if (chosen->refusal.code)
@@ -266,10 +145,10 @@ static int enable(const char *events, const hwtally_options *options, hwtally_er
     hwt_region_setup *chosen = get_setup();
     if (chosen)
         return agree_with(chosen, events, err);
-    hwt_region_setup *setup = make_setup(events, options);
-    int code = setup ? check_events(setup, err) : hwt_fail_no_memory(err);
+    hwt_region_setup *setup = hwt_region_setup_make(events, options);
+    int code = setup ? hwt_region_setup_check(setup, err) : hwt_fail_no_memory(err);
     if (code || !atomic_compare_exchange_strong(&chosen_setup, &chosen, setup)) {
-        free_setup(setup);
+        hwt_region_setup_free(setup);
         return code ? code : agree_with(chosen, events, err);
     }
     hwt_os_on_unload(free_regions_at_unload);
@@ -298,8 +177,9 @@ static int check_and_enable(void *context)
 
 int hwtally_regions_enable(const char *events, const hwtally_options *options, hwtally_error *err)
 {
-    return hwt_work_unmarked(check_and_enable,
-                             &(enable_call){events, options ? options : &lenient, err});
+    return hwt_work_unmarked(
+        check_and_enable,
+        &(enable_call){events, options ? options : &hwt_default_region_options, err});
 }
 
 static int begin_process_if_new(void *unused)

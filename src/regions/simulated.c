@@ -1,10 +1,6 @@
-/*
- * Regions under `hwtally stat --simulate`. Nothing is read here: each mark asks Callgrind to report
- * what it has counted since the last, under a label that says whose that is.
- */
 #include "regions/simulated.h"
+
 #include "os/valgrind.h"
-#include "regions/regions.h"
 
 #include <inttypes.h>
 #include <string.h>

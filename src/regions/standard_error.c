@@ -1,14 +1,14 @@
-/*
- * Printing on the standard error that the program started with, or not at all. The program may have
- * closed it, put a file of its own there, or made the stream wide, so the stream is never used.
- */
-#include "regions/regions.h"
+#include "regions/standard_error.h"
 
+#include "os/descriptor.h"
 #include "os/unload.h"
 #include "os/user.h"
+#include "regions/protocol.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

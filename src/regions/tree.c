@@ -1,7 +1,7 @@
-/* Growing a thread's tree, and coping with marks that are out of order or past a limit. */
-#include "regions/regions.h"
+#include "regions/tree.h"
 
 #include "os/side_stack.h"
+#include "regions/suspend.h"
 
 #include <string.h>
 
@@ -35,8 +35,8 @@ static uint64_t key_of(const hwt_node *parent, uint64_t name_hash)
     return name_hash ^ (uint64_t)(uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* Leaves *key at the place where the child is, or would go. */
-/* By text, which spares a look-up the cache misses of the table of all names. */
+/* Leaves *key at the place where the child is, or would go. It compares text, since the table of
+ * all names would add cache misses. */
 static hwt_node *find_child(const hwt_region_thread *thread, const hwt_node *parent,
                             const char *text, uint64_t hash, uint64_t *key)
 {
@@ -132,12 +132,8 @@ static hwt_node *create_unseen(hwt_region_thread *thread, hwt_node *parent, cons
     return call.node;
 }
 
-void hwt_begin_slowly(const char *text, const hwtally_region *region)
+void hwt_begin_slowly(hwt_region_thread *thread, const char *text, const hwtally_region *region)
 {
-    hwt_region_thread *thread =
-        hwt_is_usable(hwt_own_regions) ? hwt_own_regions : hwt_attach_thread();
-    if (!thread)
-        return;
     if (thread->skipped_depth) {
         thread->skipped_depth++;
         return;
@@ -160,6 +156,16 @@ void hwt_begin_slowly(const char *text, const hwtally_region *region)
     thread->current = node;
     node->begin_position = hwt_os_stack_position();
     thread->read(thread->source, (hwtally_snapshot *)node->words);
+}
+
+void hwt_finish_failed_node(hwt_region_thread *thread, hwt_node *node, uint64_t items)
+{
+    uint64_t *at_begin = &node->words[HWT_SNAPSHOT_FAILURE];
+    uint64_t *at_end = &thread->now.opaque[HWT_SNAPSHOT_FAILURE];
+    node->failure = *at_begin ? *at_begin : *at_end;
+    *at_begin = 0;
+    hwt_add_to_total(&node->items, items);
+    hwt_add_to_total(&node->version, 2);
 }
 
 static void stop_skipping(hwt_region_thread *thread)
@@ -266,14 +272,4 @@ void hwt_check_same_stack(hwt_region_thread *thread, hwt_node *node)
         affected->was_interleaved = true;
     hwt_work_unmarked(warn_of_interleaving,
                       &(tree_call){.thread = thread, .text = node->name->text});
-}
-
-void hwt_end_unattached(const char *text, uint64_t items)
-{
-    hwt_region_thread *thread = hwt_attach_thread();
-    if (!thread)
-        return;
-    thread->now.opaque[HWT_SNAPSHOT_FAILURE] = 0;
-    thread->read(thread->source, &thread->now);
-    hwt_end_slowly(thread, text, items);
 }

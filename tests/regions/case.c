@@ -1,6 +1,7 @@
 #include "case.h"
 
-#include "regions/regions.h"
+#include "regions/collect.h"
+#include "regions/process.h"
 
 #include <fcntl.h>
 #include <ftw.h>

@@ -2,7 +2,7 @@
 #include "case.h"
 
 #include "metrics/derived.h"
-#include "regions/regions.h"
+#include "regions/print.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* Marks that are out of order or past a limit are reported, and the program carries on. */
 #include "model.h"
-#include "regions/regions.h"
+#include "regions/state.h"
+#include "regions/suspend.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "regions/simulated.h"
+#include "regions/protocol.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "measure/simulated/regions.h"
 
 #include "measure/simulated/events.h"
-#include "regions/simulated.h"
+#include "regions/protocol.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* hwtally.1, and a page for each command. */
 #include "options/manual/manual.h"
-#include "regions/environment.h"
+#include "regions/protocol.h"
 
 #include <ctype.h>
 #include <hwtally.h>

@@ -1,6 +1,6 @@
-/* The variables that switch regions on. `hwtally stat --regions` sets them for its command. */
-#ifndef HWT_REGIONS_ENVIRONMENT_H
-#define HWT_REGIONS_ENVIRONMENT_H
+/* What a program's library and `hwtally stat --regions` agree on. docs/protocol.md describes it. */
+#ifndef HWT_REGIONS_PROTOCOL_H
+#define HWT_REGIONS_PROTOCOL_H
 
 #define HWT_EVENTS_VARIABLE "HWTALLY_EVENTS"
 #define HWT_JSON_VARIABLE "HWTALLY_JSON"
@@ -19,8 +19,24 @@
 #define HWT_ERROR_SUFFIX ".error"
 #define HWT_LOSS_FILE ".lost"
 
-/* Set under Valgrind: the marks then count nothing, and do as simulated.h says. */
+/* Set under Valgrind: the marks then count nothing, and ask Callgrind for dumps. */
 #define HWT_SIMULATED_VARIABLE "HWTALLY_SIMULATED"
+
+/*
+ * The label of a dump, which holds a stretch of one thread's work, is "hwtally REGION PID THREAD".
+ * REGION is hexadecimal. The stretch is that region's own, outside any region inside it, and the
+ * program's report gives the region's id as one more.
+ */
+#define HWT_SIMULATED_LABEL "hwtally "
+
+enum {
+    HWT_SIMULATED_DIGITS = 5,
+    HWT_SIMULATED_NO_REGION = 0xfffff,
+    HWT_SIMULATED_EMPTY_REGION = 0xffffe
+};
+
+/* The reason that a program gives, in place of the usual one, for a count that is incomplete. */
+#define HWT_SIMULATED_LEFT_OPEN "a call of the region was left open"
 
 /* What regions count if nobody says. On a Mac it depends on whether this process has root. */
 const char *hwt_default_region_events(void);
