@@ -84,7 +84,7 @@ static void remove_folder(collector *c)
 }
 
 /* A signal handler cannot list a folder, so a process waits for hwtally to end, however it does. */
-static void start_sweeper(collector *c)
+static void start_cleaner(collector *c)
 {
     int ends[2];
     if (pipe(ends) < 0)
@@ -108,8 +108,8 @@ static void start_sweeper(collector *c)
         return;
     }
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    c->sweeper = pid;
-    c->lifeline = ends[1];
+    c->cleaner = pid;
+    c->cleaner_pipe = ends[1];
 }
 
 int collector_open(collector *c, request *r, program *p, results_reader *reader, hwtally_error *err)
@@ -131,7 +131,7 @@ int collector_open(collector *c, request *r, program *p, results_reader *reader,
                               "make /tmp writable, or run the program alone with " HWT_JSON_VARIABLE
                               "=FILE",
                               "cannot make a folder in /tmp for the regions");
-    start_sweeper(c);
+    start_cleaner(c);
     hwt_format(variable, sizeof variable, HWT_COLLECTOR_VARIABLE "=%s", folder);
     hwt_arena *arena = &r->events.arena;
     const char *events = events_variable(&r->events, arena);
@@ -143,15 +143,15 @@ int collector_open(collector *c, request *r, program *p, results_reader *reader,
 }
 
 /* What one run's processes reported. */
-typedef struct harvest {
+typedef struct run_reports {
     results_reader *read;
     const meter *meter;
     hwt_merger sum;
     bool has_gap;
     bool has_unreachable; /* some process could use neither folder */
-} harvest;
+} run_reports;
 
-static void read_report(harvest *h, const char *path, pid_t pid)
+static void read_report(run_reports *h, const char *path, pid_t pid)
 {
     hwt_results *sum = &h->sum.results, one = {0};
     hwtally_error err;
@@ -225,7 +225,7 @@ static void gather_shared_files(const collector *c)
         closedir(shared);
 }
 
-static void note_lost_processes(collector *c, harvest *h)
+static void note_lost_processes(collector *c, run_reports *h)
 {
     char path[sizeof c->shared + sizeof HWT_LOSS_FILE];
     hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
@@ -248,7 +248,7 @@ static void note_lost_processes(collector *c, harvest *h)
 }
 
 /* The files are read first unless h is NULL. */
-static void empty_folder(collector *c, harvest *h)
+static void empty_folder(collector *c, run_reports *h)
 {
     struct dirent **entries = NULL;
     invoker_become();
@@ -284,10 +284,10 @@ void collector_close(collector *c)
 {
     if (*c->folder)
         remove_folder(c);
-    if (c->sweeper) {
-        kill(c->sweeper, SIGKILL);
-        waitpid(c->sweeper, NULL, 0);
-        close(c->lifeline);
+    if (c->cleaner) {
+        kill(c->cleaner, SIGKILL);
+        waitpid(c->cleaner, NULL, 0);
+        close(c->cleaner_pipe);
     }
     hwt_map_free(&c->seen);
     hwt_map_free(&c->runs.by_key);
@@ -342,7 +342,7 @@ static void add_run(collector *c, const hwt_measurement *region)
 
 void collector_take_run(collector *c, const meter *m)
 {
-    harvest h = {.read = c->read, .meter = m};
+    run_reports h = {.read = c->read, .meter = m};
     empty_folder(c, &h);
     hwt_results run = hwt_merger_finish(&h.sum), *all = &c->runs.results;
     for (size_t i = 0; i < run.measurements.count && !run.arena.failed; i++)
@@ -355,7 +355,7 @@ void collector_take_run(collector *c, const meter *m)
     hwt_arena_free(&run.arena);
 }
 
-/* Rounds up, so that a region that was entered has a call. Past 1% that is worth a word. */
+/* Rounds up, so that a region that was entered has a call. Past 1% that gets a warning. */
 static void take_mean(const collector *c, hwt_arena *arena, hwt_measurement *region,
                       uint64_t *total, const char *what)
 {

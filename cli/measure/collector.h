@@ -13,8 +13,8 @@ typedef struct collector {
     char folder[64];    /* or empty */
     char shared[96];    /* the second folder, inside one that cannot be listed; or empty */
     uint64_t loss_word; /* as last read from there */
-    pid_t sweeper;      /* or 0; it removes the folder if hwtally dies */
-    int lifeline;
+    pid_t cleaner;      /* or 0; it removes the folder if hwtally dies */
+    int cleaner_pipe;   /* the end whose closing wakes it */
     results_reader *read;
     const request *request;
     hwt_merger runs; /* each tally has a value for every run */

@@ -19,7 +19,7 @@ typedef struct side_job {
     int result;
 } side_job;
 
-/* Stacks that are not in use. There is no lock, so a fork cannot catch them out. */
+/* Stacks that are not in use. There is no lock, so they are safe across a fork. */
 static _Atomic(char *) spare_stacks[8];
 static HWT_THREAD_LOCAL bool is_on_side_stack;
 

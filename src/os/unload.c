@@ -55,7 +55,7 @@ static bool is_marked_nodelete(uintptr_t dynamic_section)
 
 /* Gives 0 for other objects, and for ours 1 if it can be unloaded, else -1. Objects that are listed
  * before the loader came with the program. */
-static int judge_object(struct dl_phdr_info *object, size_t size, void *context)
+static int classify_object(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     bool *has_passed_loader = context, is_ours = false;
@@ -78,7 +78,7 @@ __attribute__((destructor)) static void tell_unload_from_exit(void)
 {
     bool has_passed_loader = false;
     destructors_have_begun = true;
-    is_unloading = awaits_exit && dl_iterate_phdr(judge_object, &has_passed_loader) > 0;
+    is_unloading = awaits_exit && dl_iterate_phdr(classify_object, &has_passed_loader) > 0;
 }
 
 static void release_at_unload(void)
