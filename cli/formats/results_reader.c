@@ -179,6 +179,7 @@ static void read_counts(json_reader *r, const json_t *object, hwt_measurement *m
     m->calls = read_count(r, object, "calls");
     m->items = read_count(r, object, "items");
     m->bytes = read_count(r, object, "bytes");
+    m->was_left_open = read_flag(r, object, "left_open");
 }
 
 static void read_parts(json_reader *r, const json_t *object, const char *key,

@@ -80,7 +80,7 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
         degrade_all(c, copy->values, HWTALLY_PARTIAL, "a call of the region was left open",
                     "end every region, or use HWTALLY_REGION");
     if (node->was_left_open && c->thread->process->setup->is_simulated)
-        copy->values[0].reason = HWT_SIMULATED_LEFT_OPEN;
+        copy->values[0].reason = HWT_LEFT_OPEN_IN_RELEASE_1_0;
     if (!node->parent->parent)
         return;
     node_copy *outer = &c->copies[node->parent->position];
@@ -113,7 +113,9 @@ static void add_node(collection *c, const hwt_node *node, hwt_merger *into)
                            .event_count = c->event_count,
                            .calls = copy->calls,
                            .items = copy->items,
-                           .start_ns = node->first_ns};
+                           .start_ns = node->first_ns,
+                           .was_left_open =
+                               node->was_left_open && thread->process->setup->is_simulated};
     hwt_measurement whole = row;
     whole.thread_count = 1;
     whole.threads = (hwt_measurements){&row, 1};

@@ -35,8 +35,11 @@ enum {
     HWT_SIMULATED_EMPTY_REGION = 0xffffe
 };
 
-/* The reason that a program gives, in place of the usual one, for a count that is incomplete. */
-#define HWT_SIMULATED_LEFT_OPEN "a call of the region was left open"
+/*
+ * A simulated region that was left open has the key "left_open". Release 1.0 has no such key: its
+ * library gives, and its command expects, this as the reason of the first event. Never reword it.
+ */
+#define HWT_LEFT_OPEN_IN_RELEASE_1_0 "a call of the region was left open"
 
 /* What regions count if nobody says. On a Mac it depends on whether this process has root. */
 const char *hwt_default_region_events(void);

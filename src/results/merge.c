@@ -139,7 +139,8 @@ void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measuremen
                               .calls = row->calls,
                               .items = row->items,
                               .bytes = row->bytes,
-                              .start_ns = row->start_ns};
+                              .start_ns = row->start_ns,
+                              .was_left_open = row->was_left_open};
     for (size_t i = 0; i < row->event_count; i++) {
         const hwt_tally *earlier =
             rows->count > 1 && i < copy[-1].event_count ? &copy[-1].events[i] : NULL;
@@ -181,6 +182,7 @@ void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *par
     sum->items += part->items;
     sum->bytes += part->bytes;
     sum->thread_count += part->thread_count;
+    sum->was_left_open |= part->was_left_open;
     sum->is_removed |= part->is_removed;
     sum->timed_out |= part->timed_out;
     sum->interrupted |= part->interrupted;

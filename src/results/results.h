@@ -74,6 +74,7 @@ typedef struct hwt_measurement {
     uint64_t calls, items, bytes, thread_count;
     uint64_t pid, start_ns; /* of a region's thread, and when it first entered the region */
     bool is_too_short, is_removed;
+    bool was_left_open; /* only between a simulated program and the command */
 
     hwt_measurements sources; /* once merged: each file's own totals */
     bool is_old;              /* the earlier side of a diff */

@@ -145,6 +145,7 @@ static void write_work(hwt_json *json, const hwt_measurement *measurement, hwt_k
         hwt_json_u64(json, "calls", measurement->calls);
     write_unless_zero(json, "items", measurement->items);
     write_unless_zero(json, "bytes", measurement->bytes);
+    write_if_set(json, "left_open", measurement->was_left_open);
 }
 
 static void write_parts(hwt_json *json, const char *key, const hwt_measurements *parts,

@@ -3,8 +3,6 @@
 #include "measure/simulated/events.h"
 #include "regions/protocol.h"
 
-#include <string.h>
-
 /* A region, or one of its threads. */
 typedef struct share {
     costs self, total;
@@ -62,13 +60,13 @@ static void add_cost(filling *f, const region_cost *cost)
     }
 }
 
-static bool was_left_open(const hwt_measurement *m)
+static bool release_1_0_says_left_open(const hwt_measurement *m)
 {
-    const char *reason = m->event_count ? m->events[0].reason : NULL;
-    return reason && strcmp(reason, HWT_SIMULATED_LEFT_OPEN) == 0;
+    return m->event_count && hwt_same_text(m->events[0].reason, HWT_LEFT_OPEN_IN_RELEASE_1_0);
 }
 
-static void fill(const filling *f, hwt_measurement *m, const share *s, bool is_left_open)
+/* Clears was_left_open, which the values' status replaces. */
+static void fill(const filling *f, hwt_measurement *m, const share *s)
 {
     for (size_t i = 0; i < m->event_count && i < f->events->count; i++) {
         const hwt_event *event = &f->events->items[i];
@@ -79,8 +77,8 @@ static void fill(const filling *f, hwt_measurement *m, const share *s, bool is_l
         if (!s->is_reported)
             hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, "Valgrind reported nothing for this",
                               "run the program itself under --simulate, with no other tool");
-        if (is_left_open)
-            hwt_value_degrade(&value, HWTALLY_PARTIAL, HWT_SIMULATED_LEFT_OPEN,
+        if (m->was_left_open)
+            hwt_value_degrade(&value, HWTALLY_PARTIAL, "a call of the region was left open",
                               "end every region, or use HWTALLY_REGION");
         if (f->damage->code)
             hwt_value_degrade(&value, HWTALLY_PARTIAL, f->damage->cause, f->damage->remedy);
@@ -90,6 +88,7 @@ static void fill(const filling *f, hwt_measurement *m, const share *s, bool is_l
         tally->self_sum = tally->divisor ? simulated_value(event, &s->self).count : 0;
         tally->empty_cost = simulated_value(event, &f->empty).count;
     }
+    m->was_left_open = false;
 }
 
 void simulated_regions_fill(hwt_results *regions, uint64_t pid, const process_totals *a,
@@ -102,13 +101,14 @@ void simulated_regions_fill(hwt_results *regions, uint64_t pid, const process_to
             add_cost(&f, &a->regions[i]);
     for (size_t i = 0; i < f.all->count && !f.scratch.failed; i++) {
         hwt_measurement *region = &f.all->items[i];
-        bool any_left_open = was_left_open(region);
+        region->was_left_open |= release_1_0_says_left_open(region);
         for (size_t row = 0; row < region->threads.count; row++) {
             hwt_measurement *thread = &region->threads.items[row];
-            any_left_open |= was_left_open(thread);
-            fill(&f, thread, &f.shares[i][row], was_left_open(thread));
+            thread->was_left_open |= release_1_0_says_left_open(thread);
+            region->was_left_open |= thread->was_left_open;
+            fill(&f, thread, &f.shares[i][row]);
         }
-        fill(&f, region, &f.shares[i][region->threads.count], any_left_open);
+        fill(&f, region, &f.shares[i][region->threads.count]);
     }
     regions->arena.failed |= f.scratch.failed;
     hwt_map_free(&f.by_id);
