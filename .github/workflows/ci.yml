@@ -22,6 +22,8 @@ jobs:
       - name: Install what the checkout needs
         run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the tests build the library of release 1.0
       - name: Trust the checkout, which belongs to the runner's user
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: Install micromamba, which fetches zig and actionlint
@@ -40,6 +42,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the tests build the library of release 1.0
       - run: make test
       - name: The tests that need root
         if: ${{ !cancelled() }}
