@@ -12,9 +12,10 @@ typedef enum block { NO_BLOCK, LIST, OTHER_BLOCK } block;
 /* Anything that Markdown, HTML or a forge could act on is escaped. */
 static void put_text(FILE *out, const char *text)
 {
+    const char *list_marker = text + strspn(text, " 0123456789");
     for (const char *start = text; *text;) {
         char shown[HWT_PRINTABLE_SIZE];
-        bool may_start_list = text == start || hwt_is_digit(*start);
+        bool may_start_list = text == list_marker;
         bool may_start_link = text - start >= 3 && strncmp(text - 3, "www.", 4) == 0;
         text += hwt_printable_character(shown, text);
         for (const char *c = shown; *c; c++) {

@@ -104,9 +104,8 @@ static void view_events(hwt_view *view, const hwt_measurement *m, size_t id)
 static void add_metric(hwt_table *table, const hwtally_metric *metric, int least_width)
 {
     bool is_known = metric->status != HWTALLY_UNAVAILABLE;
-    hwt_figure figure = {hwt_metric_quantity(metric), metric->value, metric->status};
     hwt_table_name(table, is_known ? HWT_PLAIN : HWT_DIM, metric->name);
-    hwt_put_with_unit(table, figure, is_known ? HWT_BOLD : HWT_DIM, least_width);
+    hwt_put_with_unit(table, hwt_metric_figure(metric), is_known ? HWT_BOLD : HWT_DIM, least_width);
     hwt_table_cell(table, HWT_YELLOW, "%s",
                    is_known && metric->status != HWTALLY_EXACT ? hwtally_status_name(metric->status)
                                                                : "");

@@ -26,8 +26,9 @@ static void start_benchmark_row(hwt_table *table, const char *name)
 static void add_event(hwt_table *table, const hwt_measurement *m, const hwt_tally *tally)
 {
     hwt_estimate median = hwt_typical_value(m, tally);
-    hwt_figure figure = {each(median.value, tally->unit, median.value), median.value,
-                         tally->status};
+    hwt_figure figure = {.shown = each(median.value, tally->unit, median.value),
+                         .value = median.value,
+                         .status = tally->status};
     char mark[96], interval[2 * HWT_NUMBER_SIZE + 8] = "";
     hwt_tally_mark(mark, sizeof mark, tally);
     if (!isnan(median.low))
@@ -47,9 +48,8 @@ static void add_metrics(hwt_table *table, const hwt_measurement *m)
         const hwtally_metric *metric = &m->metrics[i];
         if (metric->status == HWTALLY_UNAVAILABLE || strcmp(metric->name, "cpus-busy") == 0)
             continue;
-        hwt_figure figure = {hwt_metric_quantity(metric), metric->value, metric->status};
         start_benchmark_row(table, metric->name);
-        hwt_put_with_unit(table, figure, HWT_PLAIN, 0);
+        hwt_put_with_unit(table, hwt_metric_figure(metric), HWT_PLAIN, 0);
         hwt_table_skip(table, 1);
         hwt_table_cell(table, HWT_YELLOW, "%s",
                        metric->status == HWTALLY_EXACT ? "" : hwtally_status_name(metric->status));

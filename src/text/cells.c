@@ -6,13 +6,13 @@ enum { FIGURE_SIZE = HWT_NUMBER_SIZE + 48 };
 
 hwt_figure hwt_tally_figure(const hwt_tally *tally)
 {
-    return (hwt_figure){hwt_tally_quantity(tally), hwt_tally_value(tally), tally->status};
+    return (hwt_figure){hwt_tally_quantity(tally), hwt_tally_value(tally), tally->status,
+                        tally->status == HWTALLY_PARTIAL};
 }
 
 hwt_figure hwt_metric_figure(const hwtally_metric *metric)
 {
-    return (hwt_figure){hwt_metric_quantity(metric), metric->value,
-                        metric->status == HWTALLY_PARTIAL ? HWTALLY_ESTIMATED : metric->status};
+    return (hwt_figure){hwt_metric_quantity(metric), metric->value, metric->status, false};
 }
 
 static void spell_figure(char out[FIGURE_SIZE], const char *mark, const hwt_quantity *shown)
@@ -25,7 +25,7 @@ void hwt_put_marked(hwt_table *table, hwt_figure figure, int padding)
 {
     bool is_inexact = figure.status == HWTALLY_ESTIMATED || figure.status == HWTALLY_PARTIAL;
     const char *mark = !is_inexact || !isfinite(figure.value) ? ""
-                       : figure.status == HWTALLY_PARTIAL     ? ">"
+                       : figure.is_lower_bound                ? ">"
                                                               : "~";
     hwt_style style = figure.status == HWTALLY_UNAVAILABLE ? HWT_DIM
                       : is_inexact                         ? HWT_YELLOW

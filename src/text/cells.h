@@ -9,14 +9,14 @@ typedef struct hwt_figure {
     hwt_quantity shown;
     double value;
     uint32_t status;
+    bool is_lower_bound; /* a partial count is one, but a ratio of such counts is not */
 } hwt_figure;
 
 hwt_figure hwt_tally_figure(const hwt_tally *tally);
-
-/* A partial metric is given as estimated, since a ratio of lower bounds is no bound. */
 hwt_figure hwt_metric_figure(const hwtally_metric *metric);
 
-/* One cell, with "~" before an estimate, ">" before a partial value, and spaces after it. */
+/* One cell, with ">" before a lower bound, "~" before any other inexact value, and padding after.
+ */
 void hwt_put_marked(hwt_table *table, hwt_figure figure, int padding);
 
 /* Two cells, for the layout "r-": the number, which is at least this wide, and its unit. */

@@ -8,7 +8,7 @@
 
 static char output[1 << 16];
 
-static hwt_terminal new_page(void)
+static hwt_terminal new_terminal(void)
 {
     FILE *out = fmemopen(output, sizeof output, "w");
     assert_non_null(out);
@@ -53,7 +53,7 @@ TEST(text_cannot_steer_the_terminal)
 {
     static const char hostile[] = {'\033', '[',    '2',    'J',    '\r',   '\xc2',
                                    '\x9b', '\xe2', '\x80', '\xae', '\xe6', 0};
-    hwt_terminal term = new_page();
+    hwt_terminal term = new_terminal();
     term.has_colour = true;
     hwt_put(&term, HWT_RED, hostile);
     assert_string_equal(text_of(&term),
@@ -77,7 +77,7 @@ TEST(shortening_keeps_whole_characters_within_both_limits)
 TEST(a_paragraph_fills_its_lines_and_leaves_a_long_word_whole)
 {
     char expected[256];
-    hwt_terminal term = new_page();
+    hwt_terminal term = new_terminal();
     hwt_paragraph(&term, HWT_DIM, "fix: ", "%073d a b %090d c", 1, 2);
     hwt_format(expected, sizeof expected, "fix: %073d a\n     b\n     %090d\n     c\n", 1, 2);
     assert_string_equal(text_of(&term), expected);
@@ -93,7 +93,7 @@ TEST(columns_line_up_and_empty_ones_take_no_room)
         for (size_t c = 0; c < LENGTH(rows[r]); c++)
             hwt_table_cell(&table, HWT_BOLD, "%s", rows[r][c]);
     }
-    hwt_terminal term = new_page();
+    hwt_terminal term = new_terminal();
     hwt_table_print(&table, &term);
     assert_string_equal(text_of(&term), "  日本         1.50 ms  partial\n"
                                         "  cycles  1,000,000\n");
@@ -111,7 +111,7 @@ static const char *random_text(uint64_t *seed, unsigned most_words)
     return text;
 }
 
-TEST(any_table_fits_the_page_and_loses_no_cell)
+TEST(any_table_fits_the_terminal_and_loses_no_cell)
 {
     static const char *const layouts[] = {"lll", "lr-ll", "lr-rrrl", "llr-l"};
     for (uint64_t i = 1; i <= 2000; i++) {
@@ -124,7 +124,7 @@ TEST(any_table_fits_the_page_and_loses_no_cell)
                 hwt_table_row(&table);
             hwt_table_cell(&table, HWT_PLAIN, "%s", random_text(&seed, most_words));
         }
-        hwt_terminal term = new_page();
+        hwt_terminal term = new_terminal();
         hwt_table_print(&table, &term);
         assert_fits(text_of(&term));
         assert_int_equal(occurrences(output, "@"), cells);
@@ -132,7 +132,7 @@ TEST(any_table_fits_the_page_and_loses_no_cell)
     }
 }
 
-TEST(any_grid_fits_the_page_and_shows_each_cell_once)
+TEST(any_grid_fits_the_terminal_and_shows_each_cell_once)
 {
     for (uint64_t i = 1; i <= 200; i++) {
         uint64_t seed = i;
@@ -147,7 +147,7 @@ TEST(any_grid_fits_the_page_and_shows_each_cell_once)
             }
             hwt_table_cell(&grid, HWT_PLAIN, "<%zu>", cell);
         }
-        hwt_terminal term = new_page();
+        hwt_terminal term = new_terminal();
         hwt_table_print(&grid, &term);
         assert_fits(text_of(&term));
         for (size_t cell = 0; cell < 30; cell++) {
@@ -173,7 +173,7 @@ TEST(a_reason_is_given_once_for_all_that_share_it)
     hwt_notes notes = {0};
     hwt_notes_gather(&notes, &measurement);
     hwt_notes_gather(&notes, &measurement);
-    hwt_terminal term = new_page();
+    hwt_terminal term = new_terminal();
     hwt_notes_print(&notes, &term);
     assert_string_equal(text_of(&term), "  Unavailable: a, c\n    why: no PMU\n    fix: get one\n\n"
                                         "  Note on: n\n    why: unproven\n\n"
@@ -188,8 +188,8 @@ int main(void)
         cmocka_unit_test(shortening_keeps_whole_characters_within_both_limits),
         cmocka_unit_test(a_paragraph_fills_its_lines_and_leaves_a_long_word_whole),
         cmocka_unit_test(columns_line_up_and_empty_ones_take_no_room),
-        cmocka_unit_test(any_table_fits_the_page_and_loses_no_cell),
-        cmocka_unit_test(any_grid_fits_the_page_and_shows_each_cell_once),
+        cmocka_unit_test(any_table_fits_the_terminal_and_loses_no_cell),
+        cmocka_unit_test(any_grid_fits_the_terminal_and_shows_each_cell_once),
         cmocka_unit_test(a_reason_is_given_once_for_all_that_share_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -144,7 +144,9 @@ function drawComparisons(page) {
                          redraw();
                      }));
     const ranking =
-        ofKind(page.sections, "candidate").map(s => el("article.pair", drawChanges(s, all)));
+        ofKind(page.sections, "candidate")
+            .map(s => el("article.pair", el("h3", `Every candidate, by ${s.columns[0].title}`),
+                         drawChanges(s, all)));
     return section("Changes", pairs.length > 3 && tools, cards, ...ranking);
 }
 
