@@ -159,7 +159,7 @@ static int merge_file(merging *m, const char *path, hwtally_error *err)
     return code;
 }
 
-/* A formula that leant on hidden steps or on the chip cannot be worked out again from the file. */
+/* A formula that uses other, unsaved metrics or facts of the chip cannot be computed again. */
 static void redo_formula(hwt_results *results, char *list, size_t size, const char *formula)
 {
     size_t kept = strlen(list);

@@ -132,7 +132,7 @@ static const char *history_name(const hwt_map *outermost, const hwt_measurement 
     return name;
 }
 
-/* Never inside a character, since all such scraps would be written alike. */
+/* Cuts between characters, since JSON writes every broken character alike. */
 static void cut_to_fit(char *name, size_t size)
 {
     size_t length = 0;
