@@ -11,7 +11,7 @@ typedef struct statics_reader {
     static_functions found;
     hwt_arena *arena;
     interner names, names_in_files;
-    size_t *first_with_name; /* by name: an index into found */
+    size_t *first_with_name; /* by name: one more than an index into found, or 0 */
     size_t *uses;            /* by name and file */
 } statics_reader;
 
@@ -25,19 +25,15 @@ static const char *numbered_file(statics_reader *r, const char *name, const char
     return hwt_arena_copy(r->arena, numbered);
 }
 
-/* A symbol table has its static symbols first, so a global one finds all of its name. */
-static void add_function(statics_reader *r, const char *text, function_symbol symbol,
-                         bool is_static)
+static void add_function(statics_reader *r, const char *text, function_symbol symbol)
 {
-    size_t known = r->names.count, length = length_without_hash(text);
-    size_t name = is_static ? intern(&r->names, r->arena, text, length)
-                            : intern_find(&r->names, text, length);
+    size_t name = intern_find(&r->names, text, length_without_hash(text));
     if (name == HWT_ABSENT)
         return;
-    if (name == known) {
-        r->first_with_name[name] = r->found.count;
+    if (!r->first_with_name[name]) {
+        r->first_with_name[name] = r->found.count + 1;
     } else {
-        function_symbol *first = &r->found.items[r->first_with_name[name]];
+        function_symbol *first = &r->found.items[r->first_with_name[name] - 1];
         if (first->address == symbol.address)
             return;
         first->has_namesake = symbol.has_namesake = true;
@@ -53,7 +49,21 @@ static int by_address(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static_functions statics_read(const libdw *dw, Dwfl_Module *elf, hwt_arena *arena)
+static bool has_address_in(const uint64_t *addresses, size_t count, uint64_t start, uint64_t size)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (addresses[middle] < start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && addresses[low] - start < size;
+}
+
+static_functions statics_read(const libdw *dw, Dwfl_Module *elf, const uint64_t *sampled,
+                              size_t sampled_count, hwt_arena *arena)
 {
     int count = dw->dwfl_module_getsymtab(elf);
     if (count <= 0)
@@ -62,10 +72,15 @@ static_functions statics_read(const libdw *dw, Dwfl_Module *elf, hwt_arena *aren
                         .arena = arena,
                         .first_with_name = hwt_arena_array(arena, (size_t)count, sizeof(size_t)),
                         .uses = hwt_arena_array(arena, (size_t)count, sizeof(size_t))};
+    GElf_Sym symbol;
+    GElf_Addr address;
+    for (int i = 1; i < count && !arena->failed; i++) {
+        const char *name = dw->dwfl_module_getsym_info(elf, i, &symbol, &address, NULL, NULL, NULL);
+        if (name && has_address_in(sampled, sampled_count, address, symbol.st_size))
+            intern(&r.names, arena, name, length_without_hash(name));
+    }
     const char *file = NULL;
     for (int i = 1; i < count && !arena->failed; i++) {
-        GElf_Sym symbol;
-        GElf_Addr address;
         const char *name = dw->dwfl_module_getsym_info(elf, i, &symbol, &address, NULL, NULL, NULL);
         if (!name)
             continue;
@@ -75,8 +90,7 @@ static_functions statics_read(const libdw *dw, Dwfl_Module *elf, hwt_arena *aren
         if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
             file = *name ? base_name(name) : NULL;
         else if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
-            add_function(&r, name, (function_symbol){address, is_static ? file : NULL, false},
-                         GELF_ST_BIND(symbol.st_info) == STB_LOCAL);
+            add_function(&r, name, (function_symbol){address, is_static ? file : NULL, false});
     }
     interner_free(&r.names);
     interner_free(&r.names_in_files);

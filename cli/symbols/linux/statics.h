@@ -13,14 +13,15 @@ typedef struct function_symbol {
     bool has_namesake;
 } function_symbol;
 
-/* Static functions, and other functions that have the name of one. */
+/* The functions that were sampled, and all others of their names. */
 typedef struct static_functions {
     function_symbol *items; /* by address */
     size_t count;
 } static_functions;
 
-/* The result lasts as long as the module and the arena. */
-static_functions statics_read(const libdw *dw, Dwfl_Module *elf, hwt_arena *arena);
+/* The sampled addresses are in order. The result lasts as long as the module and the arena. */
+static_functions statics_read(const libdw *dw, Dwfl_Module *elf, const uint64_t *sampled,
+                              size_t sampled_count, hwt_arena *arena);
 
 /* The function that starts at the address, or NULL. */
 const function_symbol *statics_find(const static_functions *all, uint64_t address);

@@ -203,13 +203,16 @@ static void name_elf_places(namer n, code_place *places, size_t count)
     n.elf = session ? image_report(n.dw, session, n.module, 0) : NULL;
     if (session)
         n.dw->dwfl_report_end(session, NULL, NULL);
-    if (n.elf)
-        n.statics = statics_read(n.dw, n.elf, &scratch);
-    for (size_t i = 0; n.elf && i < count; i++) {
-        uint64_t address;
-        if (image_address_of(n.module, places[i].offset, &address))
-            places[i].named = name_address(&n, address, places[i].offset);
-    }
+    /* Offsets past the file's code come last, and have no address. */
+    uint64_t *addresses = n.elf ? hwt_arena_array(&scratch, count, sizeof *addresses) : NULL;
+    size_t found = 0;
+    while (addresses && found < count &&
+           image_address_of(n.module, places[found].offset, &addresses[found]))
+        found++;
+    if (found)
+        n.statics = statics_read(n.dw, n.elf, addresses, found, &scratch);
+    for (size_t i = 0; i < found; i++)
+        places[i].named = name_address(&n, addresses[i], places[i].offset);
     n.dw->dwfl_end(session);
     n.builder->arena->failed |= scratch.failed;
     hwt_arena_free(&scratch);
