@@ -96,7 +96,7 @@ else()
     commands/doctor/linux.c
     sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
-    measure/linux/ring.c measure/linux/ring_mapping.c
+    measure/linux/ring.c
     symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/statics.c
     symbols/linux/symbols.c
     process/linux/system.c)

@@ -1,20 +1,23 @@
 #include "measure/linux/ring.h"
 
 #include "base/error.h"
-#include "measure/linux/ring_mapping.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 int ring_map(ring_buffer *ring, int fd, size_t wanted_size, hwtally_error *err)
 {
-    size_t page = hwt_os_page_size(), size = page;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), size = page;
     while (size < wanted_size)
         size *= 2;
     void *mapping;
-    int error;
-    while ((error = -hwt_os_ring_map(fd, page + size, &mapping)) == EPERM && size > page)
+    while ((mapping = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) ==
+               MAP_FAILED &&
+           errno == EPERM && size > page)
         size /= 2;
+    int error = mapping == MAP_FAILED ? errno : 0;
     if (error)
         return hwt_fail_errno(err, error == EPERM ? HWTALLY_ERR_LIMIT : HWTALLY_ERR_SYSTEM, error,
                               "raise `ulimit -l` or kernel.perf_event_mlock_kb",
@@ -26,7 +29,7 @@ int ring_map(ring_buffer *ring, int fd, size_t wanted_size, hwtally_error *err)
 void ring_unmap(ring_buffer *ring)
 {
     if (ring->control)
-        hwt_os_ring_unmap(ring->control, hwt_os_page_size() + ring->size);
+        munmap(ring->control, (size_t)sysconf(_SC_PAGESIZE) + ring->size);
     *ring = (ring_buffer){0};
 }
 

@@ -5,7 +5,6 @@
 #include "linux/plan.h"
 #include "measure/linux/liveness.h"
 #include "measure/linux/ring.h"
-#include "measure/linux/ring_mapping.h"
 #include "sample/linux/running.h"
 #include "support/errors.h"
 
@@ -13,6 +12,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { POLL_NS = 20000000, RING_SIZE = 512 << 10 };
@@ -62,7 +62,7 @@ static int attach_to_ring(linux_sampler *s, int fd, cpu_ring *c, hwtally_error *
     s->fds = fds;
     fds[s->fd_count++] = fd;
     if (c->fd >= 0) {
-        int error = -hwt_os_ring_share(fd, c->fd);
+        int error = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, c->fd) < 0 ? errno : 0;
         return error ? hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, HWT_REPORT_BUG,
                                       "threads cannot share a buffer")
                      : HWTALLY_OK;
