@@ -14,20 +14,17 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* What a limit or an export needs is counted whether it was named or not. */
+/* What a limit needs is counted whether it was named or not. */
 static int request_all_events(pairing *c, const settings *given, const gate *g, hwtally_error *err)
 {
-    int code = read_request(&c->request, given, default_events(given, SUBJECT_COMMAND), err);
+    int code = read_request(&c->request, given, default_events(given), err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
     for (size_t i = 0; given->regions && i < c->variants.count && !code; i++) {
         variant *one = &c->variants.items[i];
         code = collector_open(&one->collector, &c->request, &one->program, results_file_read, err);
     }
-    /* The whole command needs something to count, if the regions take every counter. */
-    if (!code && given->regions && !given->simulate)
-        code = request_also(&c->request, "wall-time", err);
-    return code ? code : request_for_exports(&c->request, given, err);
+    return code;
 }
 
 static int check_options(const settings *given, hwtally_error *err)
@@ -47,11 +44,7 @@ static int check_options(const settings *given, hwtally_error *err)
 static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
 {
     hwt_arena *arena = &c->results.arena;
-    c->runner = (runner){.schedule = &c->schedule,
-                         .subject = {.has_regions = given->regions,
-                                     .is_simulated = given->simulate,
-                                     .variables = given->variables},
-                         .timeout_ns = given->timeout_ns};
+    c->runner.schedule = &c->schedule;
     c->results.has_seed = true;
     c->results.seed =
         given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
@@ -65,12 +58,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     if (!code)
         code = exports_check(&given->exports, NULL, err);
     if (!code)
-        code =
-            schedule_make(&c->schedule, &c->request, given->passes && !given->simulate, false, err);
-    if (!code)
-        code = runner_open(&c->runner, false, err);
-    if (code)
-        schedule_explain(&c->schedule, err);
+        code = open_runner(&c->runner, &c->request, given, err);
     for (size_t i = 0; i < c->variants.count && !code; i++) {
         variant *one = &c->variants.items[i];
         one->result = (hwt_measurement){.name = one->name,

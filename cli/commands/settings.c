@@ -2,7 +2,14 @@
 
 #include "regions/protocol.h"
 
-const char *default_events(const settings *given, subject_kind kind)
+static subject_kind kind_of_subject(const settings *given)
+{
+    return given->pid                          ? SUBJECT_PROCESS
+           : given->all_cpus || given->per_cpu ? SUBJECT_MACHINE
+                                               : SUBJECT_COMMAND;
+}
+
+const char *default_events(const settings *given)
 {
     /* Choosing them can take questions to the kernel. */
     if (given->request.events.count || given->request.metrics.count)
@@ -11,7 +18,8 @@ const char *default_events(const settings *given, subject_kind kind)
         return SIMULATED_EVENTS;
     return given->regions
                ? hwt_default_region_events()
-               : meter_default_events(kind, given->layout.separator || given->layout.json_lines);
+               : meter_default_events(kind_of_subject(given),
+                                      given->layout.separator || given->layout.json_lines);
 }
 
 int read_request(request *r, const settings *given, const char *default_events, hwtally_error *err)
@@ -22,7 +30,7 @@ int read_request(request *r, const settings *given, const char *default_events, 
     return request_read(r, &asked, err);
 }
 
-int request_for_exports(request *r, const settings *given, hwtally_error *err)
+static int request_for_exports(request *r, const settings *given, hwtally_error *err)
 {
     static const char *const times[] = {"wall-time", "user-time", "system-time"};
     if (given->simulate && given->exports.hyperfine_path)
@@ -31,5 +39,31 @@ int request_for_exports(request *r, const settings *given, hwtally_error *err)
     int code = HWTALLY_OK;
     for (size_t i = 0; given->exports.hyperfine_path && i < HWT_LENGTH(times) && !code; i++)
         code = request_also(r, times[i], err);
+    return code;
+}
+
+int open_runner(runner *r, request *asked, const settings *given, hwtally_error *err)
+{
+    r->subject = (subject){.kind = kind_of_subject(given),
+                           .pid = (pid_t)given->pid,
+                           .in_parts = given->per_thread || given->per_cpu,
+                           .has_regions = given->regions,
+                           .is_simulated = given->simulate,
+                           .variables = given->variables};
+    r->timeout_ns = given->timeout_ns;
+    /* The whole command needs something to count, if the regions take every counter. */
+    int code =
+        given->regions && !given->simulate ? request_also(asked, "wall-time", err) : HWTALLY_OK;
+    if (!code)
+        code = request_for_exports(asked, given, err);
+    if (!code)
+        code = schedule_make(r->schedule, asked, given->passes && !given->simulate,
+                             r->subject.kind == SUBJECT_MACHINE, err);
+    if (!code)
+        code = runner_open(r, given->strict && !given->regions, err);
+    if (!code && given->strict && given->regions)
+        code = collector_check_strict(r->schedule, err);
+    if (code)
+        schedule_explain(r->schedule, err);
     return code;
 }

@@ -119,9 +119,12 @@ typedef struct settings {
 int read_request(request *r, const settings *given, const char *default_events, hwtally_error *err);
 
 /* The events of stat and compare, or NULL if some were named. */
-const char *default_events(const settings *given, subject_kind kind);
+const char *default_events(const settings *given);
 
-/* Adds the events that the exports asked for need. */
-int request_for_exports(request *r, const settings *given, hwtally_error *err);
+/*
+ * For stat and compare: adds to asked the events that regions and exports need, makes r->schedule
+ * from it, and opens r on the subject that was given. Close and free both even after a failure.
+ */
+int open_runner(runner *r, request *asked, const settings *given, hwtally_error *err);
 
 #endif

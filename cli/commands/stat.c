@@ -81,19 +81,6 @@ static int check_combination(const settings *given, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static subject subject_of(const settings *given)
-{
-    subject what = {.pid = (pid_t)given->pid,
-                    .in_parts = given->per_thread || given->per_cpu,
-                    .has_regions = given->regions,
-                    .is_simulated = given->simulate,
-                    .variables = given->variables};
-    what.kind = given->pid                          ? SUBJECT_PROCESS
-                : given->all_cpus || given->per_cpu ? SUBJECT_MACHINE
-                                                    : SUBJECT_COMMAND;
-    return what;
-}
-
 /* Intervals are kept only for files that show them, so that an endless run takes no more memory. */
 static bool report_interval(runner *r, void *context)
 {
@@ -116,40 +103,25 @@ static int prepare(stat_job *job, hwtally_error *err)
 {
     const settings *given = job->given;
     job->runner = (runner){.schedule = &job->schedule,
-                           .subject = subject_of(given),
-                           .timeout_ns = given->timeout_ns,
                            .interval_ns = given->layout.interval_ns,
                            .on_interval = report_interval,
                            .context = job,
                            .failure_status = EXIT_OWN_FAILURE};
     job->program.arguments =
         (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
-    subject_kind kind = job->runner.subject.kind;
     int code = exports_check(&given->exports, given->layout.output_path, err);
     if (!code)
         code = check_combination(given, err);
     if (!code)
-        code = read_request(&job->request, given, default_events(given, kind), err);
+        code = read_request(&job->request, given, default_events(given), err);
     if (!code)
         code = stat_output_check(&job->output, &given->layout, err);
     if (!code && given->line.operand_count)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
     if (!code && given->regions)
         code = collector_open(&job->regions, &job->request, &job->program, results_file_read, err);
-    /* The whole command needs something to count, if the regions take every counter. */
-    if (!code && given->regions && !given->simulate)
-        code = request_also(&job->request, "wall-time", err);
     if (!code)
-        code = request_for_exports(&job->request, given, err);
-    if (!code)
-        code = schedule_make(&job->schedule, &job->request, given->passes, kind == SUBJECT_MACHINE,
-                             err);
-    if (!code)
-        code = runner_open(&job->runner, given->strict && !given->regions, err);
-    if (!code && given->strict && given->regions)
-        code = collector_check_strict(&job->schedule, err);
-    if (code)
-        schedule_explain(&job->schedule, err);
+        code = open_runner(&job->runner, &job->request, given, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)
         request_suggest_comma(&given->request, given->line.operands[0], err);
     if (code)
