@@ -6,7 +6,6 @@
 #include "metrics/recipes.h"
 #include "support/invoker.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static size_t find_event(const hwt_event_list *events, const char *name)
@@ -87,18 +86,17 @@ bool request_family_uses(const request *r, size_t family, const hwt_event *event
 static bool bundle_family(const request *r, size_t family, hwt_pass_plan *plan)
 {
     const hwt_event_list *inputs = &r->metrics->events;
-    bool *is_used = calloc(inputs->count, sizeof *is_used);
-    hwt_bundle *bundle = is_used ? hwt_plan_add_bundle(plan, inputs->count) : NULL;
-    if (bundle) {
-        hwt_metrics_mark_inputs(r->metrics, family, is_used);
-        bundle->count = 0;
-        bundle->may_split = true;
-        for (size_t i = 0; i < inputs->count; i++)
-            if (is_used[i])
-                bundle->events[bundle->count++] = find_event(&r->events, inputs->items[i].name);
-    }
-    free(is_used);
-    return bundle != NULL;
+    bool is_used[MAX_EVENTS] = {0};
+    hwt_bundle *bundle = hwt_plan_add_bundle(plan, inputs->count);
+    if (!bundle)
+        return false;
+    hwt_metrics_mark_inputs(r->metrics, family, is_used);
+    bundle->count = 0;
+    bundle->may_split = true;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (is_used[i])
+            bundle->events[bundle->count++] = find_event(&r->events, inputs->items[i].name);
+    return true;
 }
 
 int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err)

@@ -31,6 +31,7 @@ typedef struct linux_meter {
     size_t row_count; /* in a reading */
     uint64_t *readings[READING_COUNT];
     meter_part *targets;
+    hwt_arena arena; /* holds readings and targets */
 
     uint32_t worst_status; /* as of the last take, with its reason and remedy */
     const char *reason, *remedy;
@@ -88,12 +89,7 @@ static void close_set(linux_meter *m)
 {
     exit_log_close(&m->exits);
     hwt_perf_set_close(&m->set);
-    for (size_t i = 0; i < READING_COUNT; i++) {
-        free(m->readings[i]);
-        m->readings[i] = NULL;
-    }
-    free(m->targets);
-    m->targets = NULL;
+    hwt_arena_free(&m->arena);
     m->set.plan = NULL;
 }
 
@@ -124,13 +120,11 @@ static int allocate_readings(linux_meter *m, hwtally_error *err)
     size_t parts = m->subject.in_parts && !logs_exits(m) ? m->set.target_count : 0;
     m->row_count = parts + 1;
     m->base.part_count = parts;
-    m->targets = calloc(m->row_count, sizeof *m->targets);
-    bool has_memory = m->targets;
-    for (size_t i = 0; i < READING_COUNT; i++) {
-        m->readings[i] = calloc(m->row_count * m->set.plan->words + 1, sizeof(uint64_t));
-        has_memory = has_memory && m->readings[i];
-    }
-    if (!has_memory)
+    m->targets = hwt_arena_array(&m->arena, m->row_count, sizeof *m->targets);
+    for (size_t i = 0; i < READING_COUNT; i++)
+        m->readings[i] =
+            hwt_arena_array(&m->arena, m->row_count * m->set.plan->words, sizeof(uint64_t));
+    if (m->arena.failed)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < parts; i++) {
         const hwt_perf_target *target = &m->set.targets[i];
