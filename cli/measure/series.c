@@ -3,8 +3,6 @@
 #include "results/cores.h"
 #include "text/quantity.h"
 
-#include <stdlib.h>
-
 /* Interrupts alone move a count of instructions by far less than this. */
 #define AGREEMENT 0.02
 
@@ -164,12 +162,6 @@ static void add_all_metrics(const runner *r, hwt_arena *arena, hwt_measurement *
         add_metrics(r->schedule, arena, &parts->items[i], NULL);
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    const hwt_measurement *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
 static void compare_passes(const series *s)
 {
     const schedule *plan = s->runner->schedule;
@@ -216,8 +208,7 @@ void series_finish(series *s)
     for (size_t i = 0; i < count; i++)
         result->events[i] = s->by_pass[plan->places[i].pass].events[plan->places[i].index];
     add_all_metrics(s->runner, s->arena, result, s->by_pass);
-    if (result->threads.count)
-        qsort(result->threads.items, result->threads.count, sizeof *result, compare_ids);
+    hwt_sort_rows(&result->threads);
     if (plan->pass_count > 1)
         compare_passes(s);
     if (*s->runner->meter->warning)
