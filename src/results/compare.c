@@ -46,19 +46,6 @@ static double sample_at(const hwt_measurement *m, const hwt_tally *tally, size_t
     return count / hwt_work_of(m, NULL);
 }
 
-hwt_estimate hwt_typical_value(const hwt_measurement *measurement, const hwt_tally *tally)
-{
-    double *values = tally->divisor ? calloc(sample_size(tally) + 1, sizeof *values) : NULL;
-    size_t count = 0;
-    for (size_t run = 0; values && run < sample_size(tally); run++) {
-        values[count] = sample_at(measurement, tally, run);
-        count += isnan(values[count]) ? 0 : 1;
-    }
-    hwt_estimate median = hwt_median_of(values, count);
-    free(values);
-    return median;
-}
-
 typedef struct side {
     const hwt_measurement *measurement;
     const hwt_tally *tally;
@@ -80,6 +67,16 @@ static bool collect_runs(side *s)
         s->has_zero |= value == 0;
     }
     return s->values;
+}
+
+hwt_estimate hwt_typical_value(const hwt_measurement *measurement, const hwt_tally *tally)
+{
+    side s = {.measurement = measurement, .tally = tally};
+    if (tally->divisor)
+        collect_runs(&s);
+    hwt_estimate median = hwt_median_of(s.values, s.count);
+    free(s.values);
+    return median;
 }
 
 /* Values are compared as logarithms or, if any is 0, as differences over the baseline's mean. */
@@ -173,62 +170,59 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
     c->verdict = hwt_verdict_of(c->change, how->threshold);
 }
 
-static void append(hwt_results *results, const hwt_comparison *c)
+/* Appends a comparison with no change yet; NULL if memory ran out. One side may have no tally. */
+static hwt_comparison *add_comparison(hwt_results *results, const side *a, const side *b,
+                                      const hwt_comparing *how)
 {
+    hwt_arena *arena = &results->arena;
+    const hwt_tally *tally = a->tally ? a->tally : b->tally;
+    hwt_comparison c = {
+        .baseline = hwt_arena_copy(arena, how->baseline_name),
+        .candidate = hwt_arena_copy(arena, how->candidate_name),
+        .event = hwt_arena_copy(arena, tally->name),
+        .unit = tally->unit,
+        .baseline_value = a->tally ? hwt_typical_value(a->measurement, a->tally).value : NAN,
+        .candidate_value = b->tally ? hwt_typical_value(b->measurement, b->tally).value : NAN,
+        .change = {NAN, NAN, NAN}};
     hwt_comparison *all =
-        hwt_arena_grow(&results->arena, results->comparisons, results->comparison_count, sizeof *c);
-    if (results->arena.failed)
-        return;
+        hwt_arena_grow(arena, results->comparisons, results->comparison_count, sizeof c);
+    if (arena->failed)
+        return NULL;
     results->comparisons = all;
-    all[results->comparison_count++] = *c;
+    all[results->comparison_count] = c;
+    return &all[results->comparison_count++];
 }
 
 void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
                  const hwt_measurement *candidate, const hwt_comparing *how)
 {
-    hwt_arena *arena = &results->arena;
-    const char *baseline_name = hwt_arena_copy(arena, how->baseline_name);
-    const char *candidate_name = hwt_arena_copy(arena, how->candidate_name);
     for (size_t i = 0; i < baseline->event_count; i++) {
         side a = {.measurement = baseline, .tally = &baseline->events[i]};
         side b = {.measurement = candidate, .tally = hwt_find_tally(candidate, a.tally->name)};
         if (!b.tally || hwt_find_tally(baseline, a.tally->name) != a.tally)
             continue;
-        hwt_comparison c = {.baseline = baseline_name,
-                            .candidate = candidate_name,
-                            .event = hwt_arena_copy(arena, a.tally->name),
-                            .unit = a.tally->unit,
-                            .baseline_value = hwt_typical_value(baseline, a.tally).value,
-                            .candidate_value = hwt_typical_value(candidate, b.tally).value,
-                            .change = {NAN, NAN, NAN}};
-        set_verdict(arena, &c, &a, &b, how);
+        hwt_comparison *c = add_comparison(results, &a, &b, how);
+        if (!c)
+            return;
+        set_verdict(&results->arena, c, &a, &b, how);
         free(a.values);
         free(b.values);
-        c.reason = hwt_arena_copy(arena, c.reason);
-        append(results, &c);
+        c->reason = hwt_arena_copy(&results->arena, c->reason);
     }
 }
 
 void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline,
                            const hwt_measurement *candidate, const hwt_comparing *how)
 {
-    const hwt_measurement *sides[] = {baseline, candidate};
-    for (size_t s = 0; s < HWT_LENGTH(sides); s++) {
-        for (size_t i = 0; i < sides[s]->event_count; i++) {
-            const hwt_tally *tally = &sides[s]->events[i];
-            if (hwt_find_tally(sides[!s], tally->name))
+    for (size_t s = 0; s < 2; s++) {
+        side sides[] = {{.measurement = baseline}, {.measurement = candidate}};
+        for (size_t i = 0; i < sides[s].measurement->event_count; i++) {
+            sides[s].tally = &sides[s].measurement->events[i];
+            if (hwt_find_tally(sides[!s].measurement, sides[s].tally->name))
                 continue;
-            double value = hwt_typical_value(sides[s], tally).value;
-            append(results, &(hwt_comparison){
-                                .baseline = hwt_arena_copy(&results->arena, how->baseline_name),
-                                .candidate = hwt_arena_copy(&results->arena, how->candidate_name),
-                                .event = hwt_arena_copy(&results->arena, tally->name),
-                                .unit = tally->unit,
-                                .baseline_value = s ? NAN : value,
-                                .candidate_value = s ? value : NAN,
-                                .change = {NAN, NAN, NAN},
-                                .reason = s ? "it is only in the new results"
-                                            : "it is only in the old results"});
+            hwt_comparison *c = add_comparison(results, &sides[0], &sides[1], how);
+            if (c)
+                c->reason = s ? "it is only in the new results" : "it is only in the old results";
         }
     }
 }
