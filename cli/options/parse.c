@@ -76,14 +76,6 @@ static int store(parser *p, const option_spec *spec, const char *text, hwtally_e
     }
 }
 
-static void spell(char *out, size_t size, const option_spec *spec, bool is_long)
-{
-    if (is_long)
-        hwt_format(out, size, "--%s", spec->name);
-    else
-        hwt_format(out, size, "-%c", spec->letter);
-}
-
 /* name includes its dashes. Returns NULL, with err set, if cmd has no such option. */
 static const option_spec *find_option(const command *cmd, const char *name, hwtally_error *err)
 {
@@ -91,14 +83,15 @@ static const option_spec *find_option(const command *cmd, const char *name, hwta
     hwt_suggestions suggestions = {.wanted = name};
     const option_spec *spec;
     for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
-        if (is_long ? !spec->name : !spec->letter)
+        if (!is_long && spec->letter == name[1])
+            return spec;
+        if (!is_long || !spec->name)
             continue;
         char candidate[64];
-        spell(candidate, sizeof candidate, spec, is_long);
+        hwt_format(candidate, sizeof candidate, "--%s", spec->name);
         if (strcmp(name, candidate) == 0)
             return spec;
-        if (is_long)
-            hwt_suggest(&suggestions, candidate);
+        hwt_suggest(&suggestions, candidate);
     }
     char remedy[sizeof err->remedy];
     if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
