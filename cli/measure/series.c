@@ -1,5 +1,6 @@
 #include "measure/series.h"
 
+#include "process/words.h"
 #include "results/cores.h"
 #include "text/quantity.h"
 

@@ -136,30 +136,3 @@ int program_fail(const program *p, int error, int *exit_status, hwtally_error *e
                                : "make it executable, with chmod +x";
     return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, remedy, "cannot run '%.300s'", name);
 }
-
-static bool needs_quotes(const char *word)
-{
-    for (const char *c = word; *c; c++)
-        if (!hwt_is_letter(*c) && !hwt_is_digit(*c) && !strchr("_-+=.,/:@%", *c) && !(*c & 0x80))
-            return true;
-    return !*word;
-}
-
-const char *quote_words(hwt_arena *arena, const hwt_strings *words)
-{
-    size_t size = 1;
-    for (size_t i = 0; i < words->count; i++)
-        size += 4 * strlen(words->items[i]) + 3;
-    char *line = hwt_arena_array(arena, size, 1), *end = line;
-    for (size_t i = 0; line && i < words->count; i++) {
-        const char *quote = needs_quotes(words->items[i]) ? "'" : "";
-        end = stpcpy(stpcpy(end, i ? " " : ""), quote);
-        for (const char *c = words->items[i]; *c; c++) {
-            if (*c == '\'')
-                end = stpcpy(end, "'\\'");
-            *end++ = *c;
-        }
-        end = stpcpy(end, quote);
-    }
-    return line;
-}

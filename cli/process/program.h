@@ -24,7 +24,4 @@ int program_find(program *p, hwt_arena *arena, int *exit_status, hwtally_error *
 /* Sets err and *exit_status for an exec that failed with the errno error. */
 int program_fail(const program *p, int error, int *exit_status, hwtally_error *err);
 
-/* Returns the words as one line, quoted for a shell; NULL if memory ran out. */
-const char *quote_words(hwt_arena *arena, const hwt_strings *words);
-
 #endif

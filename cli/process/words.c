@@ -126,6 +126,28 @@ static char *put_quoted(char *end, const char *value, char open_quote)
     return stpcpy(stpcpy(end, "'"), around);
 }
 
+static bool needs_quotes(const char *word)
+{
+    for (const char *c = word; *c; c++)
+        if (!hwt_is_letter(*c) && !hwt_is_digit(*c) && !strchr("_-+=.,/:@%", *c) && !(*c & 0x80))
+            return true;
+    return !*word;
+}
+
+const char *quote_words(hwt_arena *arena, const hwt_strings *words)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < words->count; i++)
+        size += 4 * strlen(words->items[i]) + 3;
+    char *line = hwt_arena_array(arena, size, 1), *end = line;
+    for (size_t i = 0; line && i < words->count; i++) {
+        const char *word = words->items[i];
+        end = stpcpy(end, i ? " " : "");
+        end = needs_quotes(word) ? put_quoted(end, word, '\0') : stpcpy(end, word);
+    }
+    return line;
+}
+
 static bool is_placeholder(const char *text, const char *name)
 {
     size_t length = strlen(name);

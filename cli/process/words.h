@@ -1,4 +1,4 @@
-/* Splitting a command line into words as a shell would, but with no shell. */
+/* A shell's words, with no shell: splitting a command line, and quoting for one. */
 #ifndef CLI_PROCESS_WORDS_H
 #define CLI_PROCESS_WORDS_H
 
@@ -6,6 +6,9 @@
 
 /* Quotes and backslashes work. Anything else that a shell would act on is an error. */
 int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_error *err);
+
+/* Returns the words as one line, quoted for a shell; NULL if memory ran out. */
+const char *quote_words(hwt_arena *arena, const hwt_strings *words);
 
 /* Returns a copy of text with each {name} replaced by value; NULL if memory ran out. */
 const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value);
