@@ -5,23 +5,23 @@
 #include "events/platform.h"
 #include "support/invoker.h"
 
-static usability usability_from(availability *s, int code, const hwtally_error *why,
-                                const char *name)
+static usability usability_from(availability *s, int code, const hwtally_error *why)
 {
     if (!code)
         return (usability){0};
-    return (usability){code, hwt_arena_copy(&s->arena, hwt_cause_without(why, name)),
+    return (usability){code, hwt_arena_copy(&s->arena, why->cause),
                        hwt_arena_copy(&s->arena, why->remedy)};
 }
 
-/* Opening programs nothing, so it disturbs nobody. */
-static int open_in_any_scope(hwtally_counters **counters, const char *name, hwtally_error *why)
+int open_in_any_scope(hwtally_counters **counters, const char *name, hwtally_error *why)
 {
     hwtally_options options = HWTALLY_OPTIONS_INIT;
     int code = hwtally_open(counters, name, &options, why);
     options.scope = HWTALLY_SCOPE_PROCESS;
     if (code == HWTALLY_ERR_UNSUPPORTED && hwt_portable_is_system(hwt_portable_of_name(name)))
         code = hwtally_open(counters, name, &options, why);
+    if (code)
+        hwt_unprefix_cause(why, name);
     return code;
 }
 
@@ -33,10 +33,8 @@ void availability_system_events(hwt_event_list *events, bool is_this_machine)
         hwtally_counters *counters = NULL;
         hwtally_error why;
         event->why_not.code = HWTALLY_OK;
-        if (is_this_machine && open_in_any_scope(&counters, event->name, &why)) {
+        if (is_this_machine && open_in_any_scope(&counters, event->name, &why))
             event->why_not = why;
-            hwt_copy(event->why_not.cause, sizeof why.cause, hwt_cause_without(&why, event->name));
-        }
         hwtally_close(counters);
     }
 }
@@ -50,7 +48,7 @@ static usability try_opening(availability *s, const char *name, const char **nat
     if (!code && !*native && hwtally_describe(counters, 0, &info, NULL) == HWTALLY_OK)
         *native = hwt_arena_copy(&s->arena, info.native);
     hwtally_close(counters);
-    return usability_from(s, code, &why, name);
+    return usability_from(s, code, &why);
 }
 
 static bool has_database(const availability *s)
@@ -66,7 +64,7 @@ static usability try_encoding(availability *s, const char *name, const char **na
     hwtally_error why;
     int code = hwt_kpc_encode(s->catalog, &event, &encoded, &why);
     *native = code ? NULL : hwt_arena_copy(&s->arena, encoded.name);
-    return usability_from(s, code, &why, name);
+    return usability_from(s, code, &why);
 }
 
 int availability_open(availability *s, const char *database_path, hwtally_error *err)

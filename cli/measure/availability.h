@@ -34,6 +34,12 @@ typedef struct availability {
 int availability_open(availability *s, const char *database_path, hwtally_error *err);
 void availability_close(availability *s);
 
+/*
+ * Opens one event for this thread or, if the system keeps it only so, for the process. That
+ * programs no counter, so it disturbs nobody. The cause of a failure does not repeat the name.
+ */
+int open_in_any_scope(hwtally_counters **counters, const char *name, hwtally_error *why);
+
 usability availability_native(availability *s, const hwtally_event *event);
 
 /* Sets why_not in the system's events that this machine lacks, which a chip's plan ignores. */

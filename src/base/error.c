@@ -43,10 +43,11 @@ void hwt_prefix_cause(hwtally_error *err, const char *subject)
     hwt_printable(err->cause, sizeof err->cause, cause);
 }
 
-const char *hwt_cause_without(const hwtally_error *err, const char *subject)
+void hwt_unprefix_cause(hwtally_error *err, const char *subject)
 {
     const char *rest = hwt_skip_prefix_fold(err->cause, subject);
-    return rest && rest[0] == ':' && rest[1] == ' ' ? rest + 2 : err->cause;
+    if (rest && rest[0] == ':' && rest[1] == ' ')
+        hwt_copy(err->cause, sizeof err->cause, rest + 2);
 }
 
 const char *hwtally_error_name(int code)

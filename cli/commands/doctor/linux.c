@@ -56,10 +56,8 @@ static int try_counting(const char *events, hwtally_event_info *info, hwtally_er
     if (!code)
         hwtally_describe(counters, 0, info, NULL);
     hwtally_close(counters);
-    if (code) {
-        const char *cause = hwt_cause_without(err, events);
-        memmove(err->cause, cause, strlen(cause) + 1);
-    }
+    if (code)
+        hwt_unprefix_cause(err, events);
     return code;
 }
 

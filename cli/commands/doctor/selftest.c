@@ -1,6 +1,7 @@
 /* Counting work whose counts are known, through the public API. */
 #include "commands/doctor/findings.h"
 #include "commands/doctor/loops.h"
+#include "measure/availability.h"
 #include "text/quantity.h"
 
 #include <stdlib.h>
@@ -114,16 +115,11 @@ static int count_lowest(hwtally_counters *counters, const struct trial *t, uint6
 
 static int start(hwtally_counters **counters, const struct trial *t, hwtally_error *err)
 {
-    hwtally_options options = HWTALLY_OPTIONS_INIT;
     *counters = NULL;
     if (t->work != TOUCH_PAGES && !loops_exist())
         return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, HWT_REPORT_BUG,
                         "there is no loop of known length for this processor");
-    int code = hwtally_open(counters, t->event, &options, err);
-    /* macOS keeps faults only for a whole process. */
-    options.scope = HWTALLY_SCOPE_PROCESS;
-    if (code && t->work == TOUCH_PAGES)
-        code = hwtally_open(counters, t->event, &options, err);
+    int code = open_in_any_scope(counters, t->event, err);
     return code ? code : hwtally_start(*counters, err);
 }
 
@@ -133,8 +129,7 @@ static void run_trial(findings *results, const struct trial *t)
     hwtally_error err;
     uint64_t count;
     if (start(&counters, t, &err)) {
-        add_finding(results, VERDICT_NOT_AVAILABLE, t->event, err.remedy, "%s",
-                    hwt_cause_without(&err, t->event));
+        add_finding(results, VERDICT_NOT_AVAILABLE, t->event, err.remedy, "%s", err.cause);
     } else if (count_lowest(counters, t, &count, &err)) {
         add_finding(results, VERDICT_FAIL, t->event, err.remedy, "%s", err.cause);
     } else {
