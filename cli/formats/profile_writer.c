@@ -115,5 +115,5 @@ static void write_profile(hwt_json *json, const hwt_measurement *m)
 
 void write_results_with_profiles(const hwt_results *results, FILE *out)
 {
-    hwt_results_write_with(results, out, write_profile);
+    hwt_results_write(results, out, write_profile);
 }

@@ -4,7 +4,7 @@
 
 #include "results/write.h"
 
-/* As hwt_results_write, which leaves profiles out. */
+/* hwt_results_write, with the members that profiles add. */
 void write_results_with_profiles(const hwt_results *results, FILE *out);
 
 #endif

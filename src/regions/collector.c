@@ -81,7 +81,7 @@ static int fill_shared_file(int fd, const hwt_results *results)
     hwt_os_signal_hold hold;
     hwt_os_hold_signals(&hold, -1, false);
     if (results)
-        hwt_results_write(results, out);
+        hwt_results_write(results, out, NULL);
     int error = hwt_os_flush_held(out);
     fclose(out);
     hwt_os_release_signals(&hold);

@@ -13,6 +13,18 @@ const char *hwt_modes_name(uint32_t modes)
     return names[modes & HWT_BOTH_MODES];
 }
 
+static void write_unless_zero(hwt_json *json, const char *key, uint64_t value)
+{
+    if (value)
+        hwt_json_u64(json, key, value);
+}
+
+static void write_if_set(hwt_json *json, const char *key, bool is_set)
+{
+    if (is_set)
+        hwt_json_bool(json, key, true);
+}
+
 static void write_mean(hwt_json *json, const char *key, hwt_u128 sum, uint64_t divisor)
 {
     char text[HWT_NUMBER_SIZE] = "null";
@@ -83,10 +95,8 @@ static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind k
         if (owner->kind == HWT_BENCHMARK)
             write_median(json, owner, tally);
     }
-    if (tally->pass)
-        hwt_json_u64(json, "pass", tally->pass);
-    if (tally->is_total_only)
-        hwt_json_bool(json, "total_only", true);
+    write_unless_zero(json, "pass", tally->pass);
+    write_if_set(json, "total_only", tally->is_total_only);
     hwt_json_optional(json, "reason", tally->reason);
     hwt_json_optional(json, "remedy", tally->remedy);
     if (tally->divisor && tally->runs) {
@@ -105,8 +115,7 @@ static void write_metric(hwt_json *json, const hwtally_metric *metric, bool was_
     hwt_json_double(json, "value", metric->value);
     hwt_json_string(json, "status", hwtally_status_name(metric->status));
     hwt_json_optional(json, "unit", *metric->unit ? metric->unit : NULL);
-    if (was_asked_for)
-        hwt_json_bool(json, "requested", true);
+    write_if_set(json, "requested", was_asked_for);
     hwt_json_optional(json, "formula", metric->formula);
     hwt_json_optional(json, "description", metric->description);
     hwt_json_optional(json, "caveat", metric->caveat);
@@ -125,18 +134,6 @@ static void write_values(hwt_json *json, const hwt_measurement *measurement, hwt
     for (size_t i = 0; i < measurement->metric_count; i++)
         write_metric(json, &measurement->metrics[i], i < measurement->asked_metric_count);
     hwt_json_close(json, ']');
-}
-
-static void write_unless_zero(hwt_json *json, const char *key, uint64_t value)
-{
-    if (value)
-        hwt_json_u64(json, key, value);
-}
-
-static void write_if_set(hwt_json *json, const char *key, bool is_set)
-{
-    if (is_set)
-        hwt_json_bool(json, key, true);
 }
 
 static void write_work(hwt_json *json, const hwt_measurement *measurement, hwt_kind kind)
@@ -259,12 +256,7 @@ static void write_machine(hwt_json *json, const hwt_machine *machine)
     hwt_json_close(json, '}');
 }
 
-void hwt_results_write(const hwt_results *results, FILE *out)
-{
-    hwt_results_write_with(results, out, NULL);
-}
-
-void hwt_results_write_with(const hwt_results *results, FILE *out, hwt_member_writer *write_more)
+void hwt_results_write(const hwt_results *results, FILE *out, hwt_member_writer *write_more)
 {
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
@@ -303,7 +295,7 @@ int hwt_results_save_in_mode(const hwt_results *results, const char *path, hwt_o
         results->arena.failed ? hwt_fail_no_memory(err) : hwt_output_open(&output, path, mode, err);
     if (code)
         return code;
-    hwt_results_write(results, output.stream);
+    hwt_results_write(results, output.stream, NULL);
     return hwt_output_close(&output, err);
 }
 

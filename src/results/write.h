@@ -8,12 +8,9 @@
 
 #include <stdio.h>
 
-/* The caller checks ferror(out). */
-void hwt_results_write(const hwt_results *results, FILE *out);
-
-/* Calls write_more, unless it is NULL, to add members to the end of each measurement. */
+/* write_more, unless NULL, adds members to the end of each measurement. Check ferror(out) after. */
 typedef void hwt_member_writer(hwt_json *json, const hwt_measurement *measurement);
-void hwt_results_write_with(const hwt_results *results, FILE *out, hwt_member_writer *write_more);
+void hwt_results_write(const hwt_results *results, FILE *out, hwt_member_writer *write_more);
 
 int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err);
 int hwt_results_save_in_mode(const hwt_results *results, const char *path, hwt_output_mode mode,

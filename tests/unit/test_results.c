@@ -41,7 +41,7 @@ static const char *file_with(hwtally_metric *metric)
                                    .metric_count = metric != NULL};
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
-    hwt_results_write(&(hwt_results){.measurements = {&measurement, 1}}, out);
+    hwt_results_write(&(hwt_results){.measurements = {&measurement, 1}}, out, NULL);
     assert_int_equal(fclose(out), 0);
     return text;
 }
