@@ -31,19 +31,13 @@ static traced_thread *find(const thread_totals *totals, uint64_t id)
 
 static traced_thread *add_thread(thread_totals *totals, traced_thread thread)
 {
-    if (totals->thread_count == totals->thread_capacity) {
-        size_t capacity = totals->thread_capacity ? 2 * totals->thread_capacity : 16;
-        traced_thread *threads = realloc(totals->threads, capacity * sizeof *threads);
-        totals->is_out_of_memory |= !threads;
-        if (!threads)
-            return NULL;
-        totals->threads = threads;
-        totals->thread_capacity = capacity;
-    }
-    if (!hwt_map_put(&totals->by_id, thread.id, totals->thread_count)) {
+    traced_thread *threads =
+        hwt_arena_grow(&totals->arena, totals->threads, totals->thread_count, sizeof *threads);
+    if (!threads || !hwt_map_put(&totals->by_id, thread.id, totals->thread_count)) {
         totals->is_out_of_memory = true;
         return NULL;
     }
+    totals->threads = threads;
     totals->threads[totals->thread_count] = thread;
     return &totals->threads[totals->thread_count++];
 }
@@ -291,7 +285,6 @@ void thread_totals_free(thread_totals *totals)
 {
     for (size_t i = 0; i < totals->thread_count; i++)
         free(totals->threads[i].samples);
-    free(totals->threads);
     hwt_map_free(&totals->by_id);
     hwt_map_free(&totals->process_by_id);
     hwt_arena_free(&totals->arena);

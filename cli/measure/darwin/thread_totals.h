@@ -34,7 +34,7 @@ typedef struct thread_totals {
     bool keeps_threads; /* each thread's counts stay to be asked for */
 
     traced_thread *threads;
-    size_t thread_count, thread_capacity;
+    size_t thread_count;
     hwt_map by_id;
     struct traced_process *processes;
     size_t process_count;
