@@ -72,6 +72,8 @@ static_functions statics_read(const libdw *dw, Dwfl_Module *elf, const uint64_t 
                         .arena = arena,
                         .first_with_name = hwt_arena_array(arena, (size_t)count, sizeof(size_t)),
                         .uses = hwt_arena_array(arena, (size_t)count, sizeof(size_t))};
+    if (!r.found.items || !r.first_with_name || !r.uses)
+        return (static_functions){0};
     GElf_Sym symbol;
     GElf_Addr address;
     for (int i = 1; i < count && !arena->failed; i++) {
