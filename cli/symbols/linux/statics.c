@@ -15,9 +15,9 @@ typedef struct statics_reader {
     size_t *uses;            /* by name and file */
 } statics_reader;
 
-static const char *numbered_file(statics_reader *r, const char *name, const char *file)
+static const char *numbered_file(statics_reader *r, size_t name, const char *file)
 {
-    size_t key = intern_names(&r->names_in_files, r->arena, NULL, name, file, 0);
+    size_t key = intern_names(&r->names_in_files, r->arena, NULL, NULL, file, name);
     if (key == HWT_ABSENT || ++r->uses[key] == 1)
         return file;
     char numbered[300];
@@ -39,7 +39,7 @@ static void add_function(statics_reader *r, const char *text, function_symbol sy
         first->has_namesake = symbol.has_namesake = true;
     }
     if (symbol.file)
-        symbol.file = numbered_file(r, r->names.items[name].key, symbol.file);
+        symbol.file = numbered_file(r, name, symbol.file);
     r->found.items[r->found.count++] = symbol;
 }
 
