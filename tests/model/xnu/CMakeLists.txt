@@ -18,7 +18,8 @@ add_library(xnu_model SHARED
 target_include_directories(xnu_model PUBLIC ${xnu_headers})
 target_compile_definitions(xnu_model PRIVATE "XNU_FRAMEWORK_DIR=\"$<TARGET_FILE_DIR:fake_kperf>\"")
 target_link_libraries(xnu_model PUBLIC Threads::Threads PRIVATE PkgConfig::XNU_PLIST ${CMAKE_DL_LIBS})
-target_link_options(xnu_model PRIVATE
+# Lazy binding inside a call would take 3 KiB of the caller's stack.
+target_link_options(xnu_model PRIVATE LINKER:-z,now
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/host/exports.map)
 set_property(TARGET xnu_model PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/host/exports.map)
 
