@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -23,6 +22,19 @@ static bool read_start(const char *path, char *text, size_t size)
     return length >= 0;
 }
 
+/* Appends text and a number that is not negative. snprintf would take 2 KiB of the stack of the
+ * program, which a real kernel does not use. Returns the new end. */
+static char *append_numbered(char *end, const char *text, int number)
+{
+    end = stpcpy(end, text);
+    unsigned value = (unsigned)number, power = 1;
+    while (value / power >= 10)
+        power *= 10;
+    for (; power; power /= 10)
+        *end++ = (char)('0' + value / power % 10);
+    return end;
+}
+
 /* Numbered as in proc(5). `after_name` is the space before field 3. */
 static uint64_t stat_field(const char *after_name, int number)
 {
@@ -35,7 +47,7 @@ struct host_process procfs_process(int pid)
 {
     char path[32];
     char text[1024];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    stpcpy(append_numbered(path, "/proc/", pid), "/stat");
     char *name = read_start(path, text, sizeof text) ? strchr(text, '(') : NULL;
     char *name_end = name ? strrchr(name, ')') : NULL;
     if (!name_end) {
@@ -63,7 +75,7 @@ uint64_t procfs_cpu_ns(int pid, int thread)
 {
     char path[64];
     char text[96];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/schedstat", pid, thread);
+    stpcpy(append_numbered(append_numbered(path, "/proc/", pid), "/task/", thread), "/schedstat");
     return read_start(path, text, sizeof text) ? strtoull(text, NULL, 10) : 0;
 }
 
