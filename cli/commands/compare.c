@@ -75,8 +75,8 @@ static void finish_variant(pairing *c, const gate *g, variant *one)
 {
     hwt_arena *arena = &c->results.arena;
     one->result.interrupted = signals_stop_request();
-    if (one->fault)
-        hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->fault);
+    if (one->why_incomparable)
+        hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->why_incomparable);
     if (one->result.run_count == 0) {
         if (one->result.warnings.count)
             hwt_strings_add_once(arena, &c->results.warnings, one->result.warnings.items[0]);
@@ -87,7 +87,7 @@ static void finish_variant(pairing *c, const gate *g, variant *one)
         regions_gather(one, &c->results);
     if (c->runner.subject.has_regions && g->count)
         warn_of_region_overhead(&c->results, &one->result);
-    if (!one->fault)
+    if (!one->why_incomparable)
         warn_of_unsteady_runs(arena, &one->result);
     hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
     if (saved)
@@ -102,7 +102,8 @@ static void sum_up(pairing *c, const gate *g)
         finish_variant(c, g, &c->variants.items[i]);
     for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++) {
         const variant *b = &c->variants.items[i], *a = &c->variants.items[b->baseline];
-        hwt_comparing how = {a->name, b->name, true, g->threshold, a->fault ? a->fault : b->fault};
+        hwt_compare_options how = {a->name, b->name, true, g->threshold,
+                                   a->why_incomparable ? a->why_incomparable : b->why_incomparable};
         if (a == b || !a->result.run_count || !b->result.run_count)
             continue;
         hwt_compare(results, &a->result, &b->result, &how);
@@ -120,13 +121,13 @@ static void sum_up(pairing *c, const gate *g)
 static int fail_for_command(const pairing *c)
 {
     const variant *one = c->variants.items;
-    while (!one->fault)
+    while (!one->why_incomparable)
         one++;
     hwtally_error err;
     hwt_fail(&err, HWTALLY_ERR_SYSTEM,
              "--show-output shows what it prints; --ok-status N accepts a status, and "
              "--ignore-failure carries on",
-             "%s", one->fault);
+             "%s", one->why_incomparable);
     return complain(&err);
 }
 

@@ -111,8 +111,8 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
                         hwtally_error *err)
 {
     hwt_arena *arena = &d->result.arena;
-    hwt_comparing how = {hwt_full_name(arena, old), hwt_full_name(arena, new), false,
-                         d->gate.threshold, NULL};
+    hwt_compare_options how = {hwt_full_name(arena, old), hwt_full_name(arena, new), false,
+                               d->gate.threshold, NULL};
     int code = arena->failed ? hwt_fail_no_memory(err) : check_events(d, old, new, err);
     if (code)
         return code;
@@ -120,7 +120,8 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
         return fail_usage(err, "record both with one event",
                           "the old profile is of %.200s, and the new one of %.200s",
                           old->events->name, new->events->name);
-    how.fault = hwt_fault_of(old) ? hwt_fault_of(old) : hwt_fault_of(new);
+    how.why_incomparable =
+        hwt_why_incomparable(old) ? hwt_why_incomparable(old) : hwt_why_incomparable(new);
     /* A profile's total is one estimate, which the table of its changes gives with its error. */
     if (!old->profile) {
         hwt_compare(&d->result, old, new, &how);

@@ -100,7 +100,7 @@ static bool belongs_in_history(const hwt_measurement *m)
     bool has_value = false;
     for (size_t i = 0; i < m->event_count; i++)
         has_value |= is_trackable(m, &m->events[i]);
-    return has_value && !hwt_fault_of(m);
+    return has_value && !hwt_why_incomparable(m);
 }
 
 /* The measurements that are inside no other, by a hash of their kind and name. */

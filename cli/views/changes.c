@@ -66,8 +66,8 @@ static void add_metric_rows(hwt_table *table, const pair *p)
         if (!a)
             continue;
         bool has_ratio = a->value > 0 && !isnan(b->value) && a->status != HWTALLY_PARTIAL &&
-                         b->status != HWTALLY_PARTIAL && !hwt_fault_of(p->baseline) &&
-                         !hwt_fault_of(p->candidate);
+                         b->status != HWTALLY_PARTIAL && !hwt_why_incomparable(p->baseline) &&
+                         !hwt_why_incomparable(p->candidate);
         hwt_quantity change = hwt_change_text(has_ratio ? b->value / a->value - 1 : NAN);
         hwt_table_row(table);
         hwt_table_name(table, HWT_PLAIN, b->name);

@@ -70,11 +70,12 @@ static void compare_family(hwt_results *results, const hwt_measurement *family, 
         const char *unit, *baseline_unit;
         hwt_work_of(&family[0], &baseline_unit);
         hwt_work_of(&family[i], &unit);
-        hwt_comparing how = {family[0].name, family[i].name, true, HWT_DEFAULT_THRESHOLD, NULL};
+        hwt_compare_options how = {family[0].name, family[i].name, true, HWT_DEFAULT_THRESHOLD,
+                                   NULL};
         if (family[0].is_removed || family[i].is_removed)
-            how.fault = "the compiler has probably removed the work of one of them";
+            how.why_incomparable = "the compiler has probably removed the work of one of them";
         else if (strcmp(unit, baseline_unit) != 0)
-            how.fault = "they measure their work in different units";
+            how.why_incomparable = "they measure their work in different units";
         hwt_compare(results, &family[0], &family[i], &how);
     }
 }

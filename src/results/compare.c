@@ -148,13 +148,13 @@ static bool drifts(const hwt_tally *tally)
 }
 
 static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
-                        const hwt_comparing *how)
+                        const hwt_compare_options *how)
 {
     const hwt_tally *worse =
         hwt_status_is_worse(a->tally->status, b->tally->status) ? a->tally : b->tally;
     c->status = worse->status;
-    c->reason = how->fault ? how->fault : worse->reason;
-    if (how->fault || c->status == HWTALLY_UNAVAILABLE || c->status == HWTALLY_PARTIAL)
+    c->reason = how->why_incomparable ? how->why_incomparable : worse->reason;
+    if (how->why_incomparable || c->status == HWTALLY_UNAVAILABLE || c->status == HWTALLY_PARTIAL)
         return;
     if (!estimate_change(a, b, how->is_paired, c)) {
         arena->failed = true;
@@ -172,7 +172,7 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
 
 /* Appends a comparison with no change yet; NULL if memory ran out. One side may have no tally. */
 static hwt_comparison *add_comparison(hwt_results *results, const side *a, const side *b,
-                                      const hwt_comparing *how)
+                                      const hwt_compare_options *how)
 {
     hwt_arena *arena = &results->arena;
     const hwt_tally *tally = a->tally ? a->tally : b->tally;
@@ -194,7 +194,7 @@ static hwt_comparison *add_comparison(hwt_results *results, const side *a, const
 }
 
 void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
-                 const hwt_measurement *candidate, const hwt_comparing *how)
+                 const hwt_measurement *candidate, const hwt_compare_options *how)
 {
     for (size_t i = 0; i < baseline->event_count; i++) {
         side a = {.measurement = baseline, .tally = &baseline->events[i]};
@@ -212,7 +212,7 @@ void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
 }
 
 void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline,
-                           const hwt_measurement *candidate, const hwt_comparing *how)
+                           const hwt_measurement *candidate, const hwt_compare_options *how)
 {
     for (size_t s = 0; s < 2; s++) {
         side sides[] = {{.measurement = baseline}, {.measurement = candidate}};
@@ -227,7 +227,7 @@ void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline
     }
 }
 
-const char *hwt_fault_of(const hwt_measurement *measurement)
+const char *hwt_why_incomparable(const hwt_measurement *measurement)
 {
     if (measurement->timed_out)
         return "a run timed out";

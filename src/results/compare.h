@@ -7,23 +7,23 @@
 
 #define HWT_DEFAULT_THRESHOLD 0.01
 
-typedef struct hwt_comparing {
+typedef struct hwt_compare_options {
     const char *baseline_name, *candidate_name;
-    bool is_paired;    /* run n of each was in the same round */
-    double threshold;  /* a fraction; smaller changes count as the same */
-    const char *fault; /* why no change can be computed, or NULL */
-} hwt_comparing;
+    bool is_paired;               /* run n of each was in the same round */
+    double threshold;             /* a fraction; smaller changes count as the same */
+    const char *why_incomparable; /* or NULL; if set, no change is computed */
+} hwt_compare_options;
 
 /* Appends a comparison for each event that both have. Benchmarks are compared per unit of work. */
 void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
-                 const hwt_measurement *candidate, const hwt_comparing *how);
+                 const hwt_measurement *candidate, const hwt_compare_options *how);
 
 /* Appends a comparison with no change for each event that only one has, so that limits see it. */
 void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline,
-                           const hwt_measurement *candidate, const hwt_comparing *how);
+                           const hwt_measurement *candidate, const hwt_compare_options *how);
 
 /* Returns why the measurement cannot be compared, such as a failed run; or NULL. */
-const char *hwt_fault_of(const hwt_measurement *measurement);
+const char *hwt_why_incomparable(const hwt_measurement *measurement);
 
 bool hwt_is_diff(const hwt_results *results);
 

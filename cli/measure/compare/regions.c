@@ -80,7 +80,7 @@ static void warn_of_unmatched(const variant *in, const variant *of, hwt_results 
     }
 }
 
-void regions_compare(const variant *baseline, const variant *candidate, hwt_comparing how,
+void regions_compare(const variant *baseline, const variant *candidate, hwt_compare_options how,
                      hwt_results *results)
 {
     hwt_arena *arena = &results->arena;

@@ -12,7 +12,7 @@ void regions_gather(variant *one, hwt_results *results);
 void regions_save(const variant *one, hwt_results *results);
 
 /* Compares the regions that both variants have, and warns of the rest. */
-void regions_compare(const variant *baseline, const variant *candidate, hwt_comparing how,
+void regions_compare(const variant *baseline, const variant *candidate, hwt_compare_options how,
                      hwt_results *results);
 
 #endif

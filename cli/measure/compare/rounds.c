@@ -83,21 +83,21 @@ static int set_up(pairing *c, variant *one, hwtally_error *err)
 
 static void note_failure(pairing *c, variant *one)
 {
-    char how[96], fault[512];
+    char how[96], why[512];
     describe_end(how, sizeof how, &c->runner.end);
     if (c->runner.timed_out)
         hwt_format(how, sizeof how, "timed out after %s",
                    hwt_brief_quantity((double)c->runner.timeout_ns, HWT_UNIT_NS).number);
-    hwt_format(fault, sizeof fault, "'%.300s' %s", one->name, how);
+    hwt_format(why, sizeof why, "'%.300s' %s", one->name, how);
     one->result.timed_out |= c->runner.timed_out;
-    if (!one->fault)
-        one->fault = hwt_arena_copy(&c->results.arena, fault);
+    if (!one->why_incomparable)
+        one->why_incomparable = hwt_arena_copy(&c->results.arena, why);
     c->has_failure |= !c->given.ignore_failure;
 }
 
 static bool is_dropped(const pairing *c, const variant *one)
 {
-    return one->fault && !c->given.ignore_failure;
+    return one->why_incomparable && !c->given.ignore_failure;
 }
 
 static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_error *err)

@@ -25,8 +25,8 @@ typedef struct variant {
     collector collector;
     hwt_measurements regions;
     bool is_in_round;
-    int round_status;  /* of the round under way */
-    const char *fault; /* why the variant cannot be compared, or NULL */
+    int round_status;             /* of the round under way */
+    const char *why_incomparable; /* how its first failed run ended, or NULL */
 } variant;
 
 typedef struct variants {
