@@ -224,7 +224,8 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
     if (!code && (given->profile.lines || given->profile.callers || given->thread) &&
         (!has_profile(results) || hwt_is_diff(results)))
         code = fail_usage(err, "give a file that `hwtally record` saved",
-                          "--lines, --callers and --thread need a profile");
+                          "--lines, --callers and --thread need a profile%s",
+                          has_profile(results) ? ", and this is a diff of two" : "");
     if (!code && given->thread)
         code = profiles_keep_thread(results, given->thread, err);
     if (!code)

@@ -200,13 +200,15 @@ void write_csv(const export_job *job)
 {
     hwt_view view = {
         .draw = write_profile_section, .context = (void *)job->results, .term.out = job->out};
+    profile_options shown = *job->shown;
+    shown.top = shown.top ? shown.top : UINT32_MAX;
     fputs(header, job->out);
     for (size_t i = 0; i < job->results->measurements.count; i++) {
         const hwt_measurement *m = &job->results->measurements.items[i];
         row_start s = {job->out, m->kind, hwt_full_name(job->scratch, m), m->is_old ? "old" : ""};
         write_rows(&s, m);
         write_parts(s, m, s.part);
-        view_profile(&view, job->results, i, job->shown);
+        view_profile(&view, job->results, i, &shown);
     }
     job->scratch->failed |= view.has_failed;
     hwt_arena_free(&view.notes.arena);

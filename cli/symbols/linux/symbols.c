@@ -101,12 +101,17 @@ static const char *symbol_at(const namer *n, uint64_t address, uint64_t *start)
     return name && *name && offset < symbol.st_size ? name : NULL;
 }
 
-/* A file's path as a unit gives it may be relative to the folder that the unit was compiled in. */
+/*
+ * A file's path as a unit gives it may be relative to the folder that the unit was compiled in.
+ * That folder may be relative too, and libdw has then put it before some paths already.
+ */
 static const char *full_path(const namer *n, Dwarf_Die *unit, const char *file, char *path)
 {
     const char *folder = file && *file != '/' ? text_attribute(n, unit, DW_AT_comp_dir) : NULL;
-    return folder && *folder == '/' && hwt_format(path, NAME_SIZE, "%s/%s", folder, file) ? path
-                                                                                          : file;
+    size_t length = folder ? strlen(folder) : 0;
+    bool is_whole = length == 0 || strcmp(folder, ".") == 0 ||
+                    (strncmp(file, folder, length) == 0 && file[length] == '/');
+    return !is_whole && hwt_format(path, NAME_SIZE, "%s/%s", folder, file) ? path : file;
 }
 
 /*

@@ -269,6 +269,11 @@ def test_csv_and_markdown_have_the_rows_that_were_asked_for(hwtally, options, ex
     assert names == [row[1] for row in expected]
 
 
+def test_csv_has_every_function_unless_top_is_given(hwtally):
+    many = save_profile("a", [("boss", f"f{n}", n + 1) for n in range(30)])
+    assert len(csv_rows(hwtally, "report", many)) == 30
+
+
 def test_csv_of_a_diff_has_both_sides_and_the_change(hwtally):
     files = save_profile("a", STACKS), save_profile("b", [*STACKS[:2], ("aide", "main walk", 900)])
     keys = "name", "part", "value", "self", "change", "low", "high", "verdict"

@@ -97,6 +97,18 @@ def test_a_headers_function_is_one(hwtally, compiler, header):
     assert steps(hwtally, record(hwtally, program)) == {"step": 4000}
 
 
+@pytest.mark.parametrize("compiler", ["cc", "cc -gdwarf-4", "clang"])
+def test_a_headers_function_is_one_when_the_build_folders_are_relative(hwtally, compiler):
+    """As in Debian's packages: each unit is compiled in its own folder, under a mapped prefix."""
+    files = ("x/a.c", "x/y/b.c")
+    build("", f"{compiler} -I. -include step.h", files=files, header=STATIC)
+    for path, header in zip(map(pathlib.Path, files), ("../step.h", "../../step.h")):
+        flags = ["-g", f"-fdebug-prefix-map={os.getcwd()}=.", "-include", header, "-c", path.name]
+        subprocess.run([*compiler.split(), *flags], check=True, cwd=path.parent)
+    subprocess.run(["cc", "-o", "prog", "main.c", "x/a.o", "x/y/b.o"], check=True)
+    assert steps(hwtally, record(hwtally, "./prog")) == {"step": 4000}
+
+
 def test_a_function_with_lines_from_two_files_is_one(hwtally):
     step = f"""static void step{PARAMETERS} {{ pages /= 2; {TOUCH} memory += pages * 65536;
         #line 1 "body.inc"
