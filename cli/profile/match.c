@@ -69,11 +69,15 @@ static size_t key_of(interner *keys, hwt_arena *arena, const char *module,
                         level.file_parts ? path_tail(f->file, level.file_parts) : NULL, f->offset);
 }
 
-/* A name that is unique in its module may have moved to another file. One that is not has not. */
-static bool may_be_same(const profile_function *a, const profile_function *b)
+/*
+ * A name that is unique in its module may have moved to another file. One that is not has not, and
+ * within one module its file's folder must agree too, since many files are named util.c or mod.rs.
+ */
+static bool may_be_same(const matching *m, const profile_function *a, const profile_function *b)
 {
+    size_t parts = strcmp(module_of(m->old, a), module_of(m->new, b)) == 0 ? 2 : 1;
     return !a->has_namesake || !b->has_namesake ||
-           strcmp(base_name(a->file), base_name(b->file)) == 0;
+           strcmp(path_tail(a->file, parts), path_tail(b->file, parts)) == 0;
 }
 
 /* Matches the functions whose key is unique on both sides. False if memory ran out. */
@@ -107,7 +111,7 @@ static bool match_at(matching *m, strictness level)
     for (size_t key = 0; key < keys.count; key++) {
         const candidates *c = &groups[key];
         if (c->old_count == 1 && c->new_count == 1 &&
-            may_be_same(&m->old->functions[c->old], &m->new->functions[c->new])) {
+            may_be_same(m, &m->old->functions[c->old], &m->new->functions[c->new])) {
             m->new_of_old[c->old] = c->new;
             m->is_taken[c->new] = true;
         }

@@ -1,4 +1,5 @@
 /* Acting as another user on one thread, and what a child forked meanwhile can do. */
+#include "events/platform.h"
 #include "process/privileges.h"
 #include "support/test.h"
 
@@ -96,7 +97,7 @@ TEST(a_child_forked_meanwhile_is_that_user_and_can_give_up_root)
     assert_int_equal(status, 0);
 }
 
-TEST(a_named_database_is_read_as_the_invoker)
+TEST(only_the_command_reads_a_database_as_the_invoker)
 {
     if (geteuid() != 0)
         skip();
@@ -105,6 +106,8 @@ TEST(a_named_database_is_read_as_the_invoker)
     options.database_path = secret;
     setenv("SUDO_UID", "54321", 1);
     setenv("SUDO_GID", "54320", 1);
+    assert_fails(hwtally_catalog_open(&catalog, &options, &err), HWTALLY_ERR_DATABASE, "is empty");
+    options.flags = HWT_DATABASE_AS_INVOKER;
     assert_fails(hwtally_catalog_open(&catalog, &options, &err), HWTALLY_ERR_DATABASE, "be read");
     assert_int_equal(err.system_error, EACCES);
     unsetenv("SUDO_UID");
@@ -114,7 +117,7 @@ TEST(a_named_database_is_read_as_the_invoker)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_named_database_is_read_as_the_invoker),
+        cmocka_unit_test(only_the_command_reads_a_database_as_the_invoker),
         cmocka_unit_test(only_the_calling_thread_changes_user),
         cmocka_unit_test(a_child_forked_meanwhile_is_that_user_and_can_give_up_root),
     };

@@ -44,7 +44,8 @@ usage_status status_of_wait4(const process_meter *m)
     if (is_traced ? run->gaps.running : run->has_left_orphan)
         return partial(LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
     if (is_traced && run->gaps.orphans)
-        return partial("a process outlived its parent, and macOS then leaves it out",
+        return partial("a process outlived its parent, and macOS then leaves it out; a failed "
+                       "posix_spawn can look the same",
                        "have each process wait for those that it starts");
     if (is_traced && run->gaps.forgotten)
         return partial(

@@ -153,6 +153,15 @@ def test_a_diff_does_not_take_one_for_the_other(hwtally):
     assert changes(hwtally("diff", old, new)) == expected
 
 
+def test_files_of_one_name_are_not_taken_for_each_other(hwtally):
+    program = build(STATIC, files=("net/util.c", "db/util.c"))
+    for path, pages in [("a.json", (300, 0)), ("b.json", (0, 100))]:
+        hwtally("record", "-e", "page-faults", "-n", "p", "--json", path, program, *pages)
+    expected = {"step (net/util.c)": ("300", "0"), "step (db/util.c)": ("0", "100")}
+    assert changes(hwtally("diff", "a.json", "b.json")) == expected
+    assert steps(hwtally, "a.json", "b.json") == {"step (net/util.c)": 300, "step (db/util.c)": 100}
+
+
 def test_merging_adds_each_across_folders(hwtally):
     for folder in ("one", "two"):
         program = build(STATIC, folder=folder)
