@@ -29,7 +29,7 @@ model=$PWD/build/tests/model/xnu
 as_user=()
 if [[ $EUID -eq 0 ]]; then
     chown -R $nobody:$nobody "$work/source" "$work/home"
-    as_user=("$(command -v setpriv)" --reuid=$nobody --regid=$nobody --clear-groups)
+    as_user=("$(command -v setpriv)" --reuid="$nobody" --regid="$nobody" --clear-groups)
 fi
 
 # on_mac SPEC COMMAND...: with the model loaded into every program, so that it sees each fork.

@@ -5,7 +5,6 @@ import os
 import pathlib
 import shutil
 import socket
-import sys
 import time
 
 import pytest

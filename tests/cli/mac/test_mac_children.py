@@ -54,7 +54,8 @@ def test_a_loss_that_anyone_can_see(mac, steps, with_root, without):
     [
         (f"fork cycles=1 fork {CHILD} end exec cycles=1 end", "called exec"),
         (
-            f"fork cycles=1 daemon await=go {CHILD} touch=done end end touch=go await=done sleep=300",
+            f"fork cycles=1 daemon await=go {CHILD} touch=done end end "
+            "touch=go await=done sleep=300",
             "outlived its parent",
         ),
     ],

@@ -1,8 +1,8 @@
 """The lint's check of the layers, and the manual's table of them."""
 
+import os
 import re
 import runpy
-import shutil
 import subprocess
 import sys
 
@@ -13,42 +13,44 @@ from support import PROJECT
 SCRIPT = PROJECT / "scripts/layers.py"
 
 
-@pytest.fixture
-def check(tmp_path):
-    """Runs the check on a copy of the sources, to which includes have been added."""
-    for folder in ("src", "cli"):
-        shutil.copytree(PROJECT / folder, tmp_path / folder)
-
-    def run(**includes):
-        for name, header in includes.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_text(f'#include "{header}"\n')
-        return subprocess.run([sys.executable, SCRIPT, tmp_path], capture_output=True, text=True)
-
-    return run
+def check(top):
+    return subprocess.run([sys.executable, SCRIPT, top], capture_output=True, text=True)
 
 
-def test_the_sources_pass(check):
-    result = check()
+def test_the_sources_pass():
+    result = check(PROJECT)
     assert (result.returncode, result.stdout) == (0, "")
 
 
 @pytest.mark.parametrize(
-    "name, header, words",
+    "includes, words",
     [
-        ("cli/measure/new.c", "commands/settings.h", "a layer above"),
-        ("cli/profile/new.c", "../measure/meter.h", "a layer above"),
-        ("src/apple/new.c", "counters/handle.h", "a layer above"),
-        ("src/regions/new.c", "support/errors.h", "a layer above"),
-        ("src/stats/new.c", "results/results.h", "include each other"),
-        ("cli/measure/new.c", "measure/linux/ring.h", "include each other"),
-        ("cli/views/new.c", "counters/handle.h", "private to the library"),
-        ("cli/measure/linux/new.c", "apple/kpc.h", "another system's"),
-        ("cli/extras/new.c", "base/text.h", "in no layer"),
+        ({"cli/measure/a.c": "cli/commands/b.h"}, "a layer above"),
+        ({"src/apple/a.c": "src/counters/b.h"}, "a layer above"),
+        ({"src/regions/a.c": "cli/support/b.h"}, "a layer above"),
+        ({"src/stats/a.c": "src/text/b.h", "src/text/b.h": "src/stats/a.h"}, "each other"),
+        (
+            {
+                "cli/measure/a.c": "cli/measure/linux/b.h",
+                "cli/measure/linux/b.h": "cli/measure/a.h",
+            },
+            "each other",
+        ),
+        ({"cli/views/a.c": "src/counters/handle.h"}, "private to the library"),
+        ({"cli/measure/linux/a.c": "src/apple/kpc.h"}, "another system's"),
+        ({"cli/extras/a.c": "src/base/text.h"}, "in no layer"),
     ],
 )
-def test_a_wrong_include_fails(check, name, header, words):
-    result = check(**{name: header})
+@pytest.mark.parametrize("is_relative", [False, True])
+def test_a_wrong_include_fails(tmp_path, includes, words, is_relative):
+    for path in [*includes, *includes.values()]:
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).touch()
+    for source, header in includes.items():
+        relative = os.path.relpath(header, os.path.dirname(source))
+        spelling = relative if is_relative else header.partition("/")[2]
+        (tmp_path / source).write_text(f'#include "{spelling}"\n')
+    result = check(tmp_path)
     assert result.returncode == 1 and words in result.stdout
 
 
