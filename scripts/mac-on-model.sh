@@ -41,11 +41,14 @@ on_mac() {
 
 [[ $# -gt 0 ]] || set -- m1 m4 m6 guest
 ctest=(ctest --test-dir build --output-on-failure --no-tests=error)
-failed=()
+# These suites use no counter, or skip on a Mac, so the first machine speaks for the others.
+same_on_all='^(stats_.*|cli_(mac_.*|limits.*|layers|manual|usage|report|diff|(released|resaved)_.*))$'
+failed=() left_out='^$'
 for machine; do
     printf '\n--- %s, as a user\n' "$machine"
     on_mac "$machine,user" "${as_user[@]}" "${ctest[@]}" --parallel "$(job_count)" \
-        --tests-regex "${TESTS:-.}" || failed+=("$machine")
+        --tests-regex "${TESTS:-.}" --exclude-regex "$left_out" || failed+=("$machine")
+    [[ -n ${TESTS:-} ]] || left_out=$same_on_all
 done
 for machine; do
     [[ $EUID -eq 0 ]] || break
