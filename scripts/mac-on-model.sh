@@ -42,7 +42,7 @@ on_mac() {
 [[ $# -gt 0 ]] || set -- m1 m4 m6 guest
 ctest=(ctest --test-dir build --output-on-failure --no-tests=error)
 # These suites use no counter, or skip on a Mac, so the first machine speaks for the others.
-same_on_all='^(stats_.*|cli_(mac_.*|limits.*|layers|manual|usage|report|diff|(released|resaved)_.*))$'
+same_on_all='^(stats_.*|cli_(mac_.*|limits.*|layers|manual|usage|report|diff|re(leased|saved)_.*))$'
 failed=() left_out='^$'
 for machine; do
     printf '\n--- %s, as a user\n' "$machine"

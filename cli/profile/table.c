@@ -88,7 +88,7 @@ static int hottest_first(const void *left, const void *right)
 
 static profile_table finish_table(profile_table t)
 {
-    t.count = t.arena.failed ? 0 : t.count;
+    t.count = t.arena.failed || !t.rows ? 0 : t.count;
     if (t.count)
         qsort(t.rows, t.count, sizeof *t.rows, hottest_first);
     while (t.count > 0 && t.rows[t.count - 1].total == 0)
