@@ -61,21 +61,22 @@ static int decimals_for(double value)
 
 hwt_quantity hwt_quantity_like(double value, hwt_unit unit, double like)
 {
-    static const struct {
-        double step;
-        const char *names[4];
-    } scales[] = {[HWT_UNIT_NS] = {1000, {"ns", "us", "ms", "s"}},
-                  [HWT_UNIT_NJ] = {1000, {"nJ", "uJ", "mJ", "J"}},
-                  [HWT_UNIT_BYTES] = {1024, {"bytes", "KiB", "MiB", "GiB"}}};
+    static const char *const times[] = {"ns", "us", "ms", "s"};
+    static const char *const energies[] = {"nJ", "uJ", "mJ", "J"};
+    static const char *const sizes[] = {"bytes", "KiB", "MiB", "GiB"};
     if (unit != HWT_UNIT_COUNT) {
+        const char *const *names = unit == HWT_UNIT_NS   ? times
+                                   : unit == HWT_UNIT_NJ ? energies
+                                                         : sizes;
+        double step = unit == HWT_UNIT_BYTES ? 1024 : 1000;
         size_t prefix = 0;
         /* What would be rounded up to a whole step takes the next unit. */
-        for (; prefix < 3 && fabs(like) >= scales[unit].step - 0.005; prefix++) {
-            like /= scales[unit].step;
-            value /= scales[unit].step;
+        for (; prefix < 3 && fabs(like) >= step - 0.005; prefix++) {
+            like /= step;
+            value /= step;
         }
         bool is_whole = prefix == 0 && value == floor(value);
-        return fixed(value, is_whole ? 0 : decimals_for(value), scales[unit].names[prefix]);
+        return fixed(value, is_whole ? 0 : decimals_for(value), names[prefix]);
     }
     if (value == floor(value) || fabs(value) >= 1000)
         return fixed(value, 0, "");

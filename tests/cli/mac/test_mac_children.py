@@ -95,10 +95,10 @@ def test_a_trace_with_gaps_rules_nothing_out(mac):
 
 def test_the_faults_that_exec_forgets_are_missing_from_the_count(mac):
     def faults(ending):
-        command = [*work("fork run"), WORKLOAD, "touch=3000", "end", *ending]
+        command = [*work("fork run"), WORKLOAD, "touch=20000", "end", *ending]
         return host.value_of(mac("m1,user").stat("-e", "page-faults", *command))
 
-    assert faults(["exec"]) < 3000 < faults([])
+    assert faults(["exec"]) < 20000 < faults([])
 
 
 @pytest.mark.parametrize("spec, remedy", [("m1,user", "sudo"), ("guest,user", "inner program")])

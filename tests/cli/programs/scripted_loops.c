@@ -14,20 +14,20 @@ static void do_event(const char *apple_name, const char *intel_name, uint64_t co
     xnu_do(intel_name, count);
 }
 
-void loop_count_down(uint64_t turns)
+void loop_count_down(uint64_t iterations)
 {
-    xnu_do("instructions", 2 * turns);
-    xnu_do("cycles", turns);
-    xnu_do("INST_BRANCH", turns);
+    xnu_do("instructions", 2 * iterations);
+    xnu_do("cycles", iterations);
+    xnu_do("INST_BRANCH", iterations);
 }
 
-void loop_branch_at_random(uint64_t turns)
+void loop_branch_at_random(uint64_t iterations)
 {
-    xnu_do("BRANCH_MISPRED_NONSPEC", turns / 2);
+    xnu_do("BRANCH_MISPRED_NONSPEC", iterations / 2);
 }
 
-void loop_follow_chain(void *const *link, uint64_t turns)
+void loop_follow_chain(void *const *link, uint64_t iterations)
 {
     (void)link;
-    do_event("L1D_CACHE_MISS_LD_NONSPEC", "MEM_LOAD_RETIRED.L1_MISS", turns);
+    do_event("L1D_CACHE_MISS_LD_NONSPEC", "MEM_LOAD_RETIRED.L1_MISS", iterations);
 }
