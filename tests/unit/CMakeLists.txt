@@ -29,13 +29,15 @@ if(TARGET hwtally_on_xnu_model)
 endif()
 
 # The command's profile model needs nothing else of the command.
-set(model formats/profile_writer.c sample/sink.c symbols/spaces.c symbols/symboliser.c
-          profile/builder.c profile/changes.c profile/intern.c profile/match.c profile/names.c
-          profile/table.c)
-list(TRANSFORM model PREPEND ${PROJECT_SOURCE_DIR}/cli/)
-hwtally_add_test(unit_profile SOURCES test_profile.c ${model} LIBRARIES hwtally ${JANSSON_LIBRARY})
-target_include_directories(unit_profile PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)
-target_include_directories(unit_profile SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+if(HWTALLY_BUILD_CLI)
+  set(model formats/profile_writer.c sample/sink.c symbols/spaces.c symbols/symboliser.c
+            profile/builder.c profile/changes.c profile/intern.c profile/match.c profile/names.c
+            profile/table.c)
+  list(TRANSFORM model PREPEND ${PROJECT_SOURCE_DIR}/cli/)
+  hwtally_add_test(unit_profile SOURCES test_profile.c ${model} LIBRARIES hwtally ${JANSSON_LIBRARY})
+  target_include_directories(unit_profile PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)
+  target_include_directories(unit_profile SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+endif()
 
 # Few Linux systems have a locale with decimal commas installed, but many can compile one.
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
