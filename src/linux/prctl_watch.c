@@ -39,6 +39,20 @@ static bool was_scheduled_since(const hwt_prctl_watch *watch, uint64_t unchecked
     return page && page->time_enabled >= unchecked;
 }
 
+/*
+ * The least enabled time on the leader's page that shows it to be on. A hardware PMU also rewrites
+ * the page as prctl takes the event off, with a time just past the last, so what is there now is no
+ * proof.
+ */
+static uint64_t earliest_proof(const hwt_prctl_watch *watch, const hwt_perf_set *set,
+                               uint64_t unchecked)
+{
+    const volatile struct perf_event_mmap_page *page = watch->leader_page;
+    bool is_software = set->plan->groups->members->native.kind == HWT_PERF_SOFTWARE;
+    return page && !is_software && page->time_enabled >= unchecked ? page->time_enabled + 1
+                                                                   : unchecked;
+}
+
 /* A sleep has the kernel put the calling thread's events back on a CPU, unless they are off. */
 static bool is_scheduled_after_sleep(const hwt_prctl_watch *watch, uint64_t unchecked)
 {
@@ -84,7 +98,8 @@ static void check_latest_reading(hwt_prctl_watch *watch, const hwt_perf_set *set
     }
     if (!error)
         watch->has_fired = true;
-    else if (error == EBADF && !is_scheduled_after_sleep(watch, unchecked))
+    else if (error == EBADF &&
+             !is_scheduled_after_sleep(watch, earliest_proof(watch, set, unchecked)))
         watch->may_have_fired = true;
 }
 
@@ -93,7 +108,7 @@ void hwt_prctl_watch_check(hwt_prctl_watch *watch, const hwt_perf_set *set)
     if (watch->idle.number < 0 || watch->has_fired)
         return;
     uint64_t unchecked = watch->unchecked, idle_state;
-    if (unchecked && !was_scheduled_since(watch, unchecked))
+    if (unchecked && !was_scheduled_since(watch, earliest_proof(watch, set, unchecked)))
         check_latest_reading(watch, set, unchecked);
     if (!read_idle_state(watch, &idle_state))
         watch->may_have_fired = true;
