@@ -186,7 +186,7 @@ static int verify_some_are_planned(const hwt_event_list *events, hwtally_error *
     for (size_t i = 0; i < events->count; i++)
         if (is_planned(&events->items[i]))
             return HWTALLY_OK;
-    return hwt_event_list_verify(events, false, err);
+    return hwt_event_list_verify(events, 0, err);
 }
 
 /* A metric has a reason from the start only if the chip has no formula for it. */

@@ -16,12 +16,11 @@ static usability usability_from(availability *s, int code, const hwtally_error *
 int open_in_any_scope(hwtally_counters **counters, const char *name, hwtally_error *why)
 {
     hwtally_options options = HWTALLY_OPTIONS_INIT;
+    options.flags = HWT_CAUSE_WITHOUT_NAME;
     int code = hwtally_open(counters, name, &options, why);
     options.scope = HWTALLY_SCOPE_PROCESS;
     if (code == HWTALLY_ERR_UNSUPPORTED && hwt_portable_is_system(hwt_portable_of_name(name)))
         code = hwtally_open(counters, name, &options, why);
-    if (code)
-        hwt_unprefix_cause(why, name);
     return code;
 }
 

@@ -75,36 +75,28 @@ void request_free(request *r)
     *r = (request){0};
 }
 
-bool request_family_uses(const request *r, size_t family, const hwt_event *event)
-{
-    bool is_used[MAX_EVENTS] = {0};
-    size_t index = find_event(&r->metrics->events, event->name);
-    hwt_metrics_mark_inputs(r->metrics, family, is_used);
-    return index < r->metrics->events.count && is_used[index];
-}
-
-static bool bundle_family(const request *r, size_t family, hwt_pass_plan *plan)
+size_t request_family_events(const request *r, size_t family, size_t *events)
 {
     const hwt_event_list *inputs = &r->metrics->events;
     bool is_used[MAX_EVENTS] = {0};
-    hwt_bundle *bundle = hwt_plan_add_bundle(plan, inputs->count);
-    if (!bundle)
-        return false;
+    size_t count = 0;
     hwt_metrics_mark_inputs(r->metrics, family, is_used);
-    bundle->count = 0;
-    bundle->may_split = true;
     for (size_t i = 0; i < inputs->count; i++)
         if (is_used[i])
-            bundle->events[bundle->count++] = find_event(&r->events, inputs->items[i].name);
-    return true;
+            events[count++] = find_event(&r->events, inputs->items[i].name);
+    return count;
 }
 
 int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err)
 {
     *plan = (hwt_pass_plan){.events = &r->events};
-    for (size_t family = 0; r->metrics && family < r->metrics->family_count; family++)
-        if (!bundle_family(r, family, plan))
+    for (size_t family = 0; r->metrics && family < r->metrics->family_count; family++) {
+        hwt_bundle *bundle = hwt_plan_add_bundle(plan, r->metrics->events.count);
+        if (!bundle)
             return hwt_fail_no_memory(err);
+        bundle->count = request_family_events(r, family, bundle->events);
+        bundle->may_split = true;
+    }
     hwt_chip chip;
     int code = hwt_chip_open(&chip, &r->options, err);
     chip.for_machine = for_machine;

@@ -32,7 +32,8 @@ void request_free(request *r);
  */
 int request_plan_passes(request *r, bool for_machine, hwt_pass_plan *plan, hwtally_error *err);
 
-bool request_family_uses(const request *r, size_t family, const hwt_event *event);
+/* Writes the indexes in r->events of what a family of metrics needs, and returns how many. */
+size_t request_family_events(const request *r, size_t family, size_t *events);
 
 /*
  * Gives an error about an unknown event a better remedy, if a metric was meant or mistyped. tried

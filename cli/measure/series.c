@@ -218,11 +218,10 @@ void series_finish(series *s)
 
 static bool is_family_left_to_regions(const schedule *plan, size_t family)
 {
-    for (size_t i = 0; i < plan->request->events.count; i++) {
-        const hwt_event *event = schedule_event(plan, i);
-        if (event->is_left_to_regions && request_family_uses(plan->request, family, event))
+    size_t events[MAX_EVENTS], count = request_family_events(plan->request, family, events);
+    for (size_t i = 0; i < count; i++)
+        if (schedule_event(plan, events[i])->is_left_to_regions)
             return true;
-    }
     return false;
 }
 

@@ -43,13 +43,6 @@ void hwt_prefix_cause(hwtally_error *err, const char *subject)
     hwt_printable(err->cause, sizeof err->cause, cause);
 }
 
-void hwt_unprefix_cause(hwtally_error *err, const char *subject)
-{
-    const char *rest = hwt_skip_prefix_fold(err->cause, subject);
-    if (rest && rest[0] == ':' && rest[1] == ' ')
-        hwt_copy(err->cause, sizeof err->cause, rest + 2);
-}
-
 const char *hwtally_error_name(int code)
 {
     static const char *const names[] = {

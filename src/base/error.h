@@ -1,4 +1,4 @@
-/* Filling in a hwtally_error. Every function but hwt_unprefix_cause accepts a NULL err. */
+/* Filling in a hwtally_error. Every function accepts a NULL err. */
 #ifndef HWT_BASE_ERROR_H
 #define HWT_BASE_ERROR_H
 
@@ -30,9 +30,6 @@ void hwt_set_remedy(hwtally_error *err, const char *format, ...) HWT_PRINTF(2, 3
 
 /* Puts "subject: " before the cause. */
 void hwt_prefix_cause(hwtally_error *err, const char *subject);
-
-/* Removes the "subject: " that hwt_prefix_cause may have added. */
-void hwt_unprefix_cause(hwtally_error *err, const char *subject);
 
 /* Copies *from to err and returns its code. */
 static inline int hwt_pass_error(hwtally_error *err, const hwtally_error *from)

@@ -37,12 +37,6 @@ static int add_source(hwtally_counters *counters, hwt_source_opener *open,
     return HWTALLY_OK;
 }
 
-static int verify_events(const hwtally_counters *counters, hwtally_error *err)
-{
-    bool allow_missing = counters->options.flags & HWTALLY_ALLOW_MISSING;
-    return hwt_event_list_verify(&counters->events, allow_missing, err);
-}
-
 /* Raw codes, terms and names with a unit mask need not be in any catalogue. */
 static bool is_plain_native_name(const hwt_event *event)
 {
@@ -94,7 +88,7 @@ static int open_sources(hwtally_counters *counters, const char *events,
         code = check_spelling(&counters->events, options, err);
     if (!code)
         code = add_source(counters, hwt_system_open, options, err);
-    return code ? code : verify_events(counters, err);
+    return code ? code : hwt_event_list_verify(&counters->events, counters->options.flags, err);
 }
 
 int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally_options *options,
@@ -170,7 +164,7 @@ int hwt_handle_start(hwtally_counters *counters, hwtally_error *err)
     }
     /* A start may have left events that the kernel refused. */
     if (!code)
-        code = verify_events(counters, err);
+        code = hwt_event_list_verify(&counters->events, counters->options.flags, err);
     if (!code)
         code = hwt_handle_begin_reading(counters, err);
     if (code) {

@@ -22,8 +22,8 @@ int hwt_options_import(hwtally_options *options, const hwtally_options *given, h
         wrong = "backend";
     else if (options->scope > HWTALLY_SCOPE_PROCESS)
         wrong = "scope";
-    else if (options->flags &
-             ~(HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX | HWT_DATABASE_AS_INVOKER))
+    else if (options->flags & ~(HWTALLY_ALLOW_MISSING | HWTALLY_ALLOW_MULTIPLEX |
+                                HWT_DATABASE_AS_INVOKER | HWT_CAUSE_WITHOUT_NAME))
         wrong = "flags";
     else if (options->read_method > HWTALLY_READ_DIRECT)
         wrong = "read_method";

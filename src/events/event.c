@@ -34,7 +34,7 @@ void hwt_event_list_free(hwt_event_list *list)
     *list = (hwt_event_list){0};
 }
 
-int hwt_event_list_verify(const hwt_event_list *list, bool allow_missing, hwtally_error *err)
+int hwt_event_list_verify(const hwt_event_list *list, uint32_t flags, hwtally_error *err)
 {
     const hwt_event *first_left = NULL;
     bool any_taken = false;
@@ -48,10 +48,11 @@ int hwt_event_list_verify(const hwt_event_list *list, bool allow_missing, hwtall
         else if (!first_left)
             first_left = event;
     }
-    if (!first_left || (allow_missing && any_taken))
+    if (!first_left || ((flags & HWTALLY_ALLOW_MISSING) && any_taken))
         return HWTALLY_OK;
     int code = hwt_pass_error(err, &first_left->why_not);
-    hwt_prefix_cause(err, first_left->name);
+    if (!(flags & HWT_CAUSE_WITHOUT_NAME))
+        hwt_prefix_cause(err, first_left->name);
     return code;
 }
 

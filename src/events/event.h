@@ -50,11 +50,14 @@ hwt_event *hwt_event_list_add(hwt_event_list *list, const hwt_event *request);
 
 void hwt_event_list_free(hwt_event_list *list);
 
+/* A flag of hwtally_options for the command: an error's cause does not name the event. */
+#define HWT_CAUSE_WITHOUT_NAME (UINT32_C(1) << 29)
+
 /*
  * Call this after every back end has seen the list. It fails if a name is unknown, if no event was
- * taken, or if one was left and allow_missing is false.
+ * taken, or if one was left and the options' flags lack HWTALLY_ALLOW_MISSING.
  */
-int hwt_event_list_verify(const hwt_event_list *list, bool allow_missing, hwtally_error *err);
+int hwt_event_list_verify(const hwt_event_list *list, uint32_t flags, hwtally_error *err);
 
 /* Records that backend counts the event as native, which is copied, in those modes. */
 void hwt_event_take(hwt_event *event, uint32_t backend, const char *native, uint32_t modes);

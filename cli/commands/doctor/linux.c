@@ -49,6 +49,7 @@ static int try_counting(const char *events, hwtally_event_info *info, hwtally_er
     hwtally_options options = HWTALLY_OPTIONS_INIT;
     hwtally_counters *counters;
     options.backend = HWTALLY_BACKEND_PERF_EVENT;
+    options.flags = HWT_CAUSE_WITHOUT_NAME;
     *info = (hwtally_event_info){.size = sizeof *info};
     int code = hwtally_open(&counters, events, &options, err);
     if (!code)
@@ -56,8 +57,6 @@ static int try_counting(const char *events, hwtally_event_info *info, hwtally_er
     if (!code)
         hwtally_describe(counters, 0, info, NULL);
     hwtally_close(counters);
-    if (code)
-        hwt_unprefix_cause(err, events);
     return code;
 }
 
