@@ -30,8 +30,10 @@ check_tidy() {
     mkdir -p build-lint/unique
     jq 'unique_by(.file)' build-lint/compile_commands.json \
         >build-lint/unique/compile_commands.json || return
+    # TIDY_NODES limits how many states of each function the static analyser explores.
+    local depth=(--extra-arg={-Xclang,-analyzer-config,-Xclang,"max-nodes=${TIDY_NODES:-225000}"})
     # Without carets clang does not count aloud the warnings that it hid in system headers.
-    files '*.c' '*.cpp' | xargs -0r -n 1 -P "$(job_count)" clang-tidy --quiet \
+    files '*.c' '*.cpp' | xargs -0r -n 1 -P "$(job_count)" clang-tidy --quiet "${depth[@]}" \
         -p build-lint/unique --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 }
 
