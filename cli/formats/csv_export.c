@@ -1,9 +1,10 @@
-/* Results as CSV: one row for each event, metric and comparison, and for those of a profile's view.
- */
+/* Results as CSV: a record for each event, metric and comparison, and for each row of a profile. */
 #include "formats/csv.h"
 #include "formats/exports.h"
 #include "formats/full_table.h"
+#include "profile/names.h"
 #include "results/compare.h"
+#include "text/quantity.h"
 #include "views/measurement.h"
 #include "views/summary.h"
 
@@ -14,79 +15,91 @@
 static const char header[] = "kind,name,part,event,unit,status,value,self,calls,items,runs,min,max,"
                              "stddev,baseline,change,low,high,verdict,reason\n";
 
-static void put_text(FILE *out, const char *text)
-{
-    csv_put_text(out, text ? text : "", ",");
-    putc(',', out);
-}
+/* The header's columns. One that is left out is an empty cell. */
+typedef struct record {
+    const char *kind, *name, *part, *event, *unit, *status;
+    hwt_quantity value, self, calls, items, runs, min, max, stddev;
+    const char *baseline;
+    hwt_quantity change, low, high;
+    const char *verdict, *reason;
+} record;
 
-static void put_double(FILE *out, double value)
+static void put_record(FILE *out, const record *r)
 {
-    char text[HWT_NUMBER_SIZE] = "";
-    if (isfinite(value))
-        hwt_format_double(text, value);
-    fprintf(out, "%s,", isinf(value) ? "inf" : text);
-}
-
-static void put_mean(FILE *out, hwt_u128 sum, uint64_t divisor)
-{
-    char text[HWT_NUMBER_SIZE] = "";
-    if (divisor)
-        hwt_format_mean(text, sum, divisor);
-    fprintf(out, "%s,", text);
-}
-
-static void end_row(FILE *out, const char *reason)
-{
-    csv_put_text(out, reason ? reason : "", ",");
+    const char *const texts[] = {r->kind, r->name, r->part, r->event, r->unit, r->status};
+    for (size_t i = 0; i < HWT_LENGTH(texts); i++) {
+        csv_put_text(out, texts[i] ? texts[i] : "", ",");
+        putc(',', out);
+    }
+    fprintf(out, "%s,%s,%s,%s,%s,%s,%s,%s,", r->value.number, r->self.number, r->calls.number,
+            r->items.number, r->runs.number, r->min.number, r->max.number, r->stddev.number);
+    csv_put_text(out, r->baseline ? r->baseline : "", ",");
+    fprintf(out, ",%s,%s,%s,%s,", r->change.number, r->low.number, r->high.number,
+            r->verdict ? r->verdict : "");
+    csv_put_text(out, r->reason ? r->reason : "", ",");
     putc('\n', out);
 }
 
-typedef struct row_start {
-    FILE *out;
-    hwt_kind kind;
-    const char *name, *part;
-} row_start;
-
-static void start_row(const row_start *s, const char *event, const char *unit, uint32_t status)
+static hwt_quantity real(double value)
 {
-    const char *const texts[] = {hwt_kind_name(s->kind),     s->name, s->part, event, unit,
-                                 hwtally_status_name(status)};
-    for (size_t i = 0; i < HWT_LENGTH(texts); i++)
-        put_text(s->out, texts[i]);
+    hwt_quantity text = {0};
+    if (isinf(value))
+        hwt_copy(text.number, sizeof text.number, "inf");
+    else if (!isnan(value))
+        hwt_format_double(text.number, value);
+    return text;
 }
 
-static void write_rows(const row_start *s, const hwt_measurement *m)
+/* Empty if the divisor is 0. */
+static hwt_quantity mean(hwt_u128 sum, uint64_t divisor)
 {
-    FILE *out = s->out;
+    hwt_quantity text = {0};
+    if (divisor)
+        hwt_format_mean(text.number, sum, divisor);
+    return text;
+}
+
+static record of_event(record r, const char *event, const char *unit, uint32_t status)
+{
+    r.event = event;
+    r.unit = unit;
+    r.status = hwtally_status_name(status);
+    return r;
+}
+
+static void write_values(FILE *out, const record *start, const hwt_measurement *m, bool has_self)
+{
     for (size_t i = 0; i < m->event_count; i++) {
-        const hwt_tally *tally = &m->events[i];
-        run_summary runs = summarise_runs(tally->runs, tally->run_count);
-        start_row(s, tally->name, hwt_unit_name(tally->unit), tally->status);
-        put_mean(out, tally->sum, tally->divisor);
-        put_mean(out, tally->self_sum, s->kind == HWT_REGION ? tally->divisor : 0);
-        put_mean(out, m->calls, m->calls > 0);
-        put_mean(out, m->items, m->items > 0);
-        put_mean(out, runs.count, runs.count > 0);
-        put_mean(out, runs.minimum, runs.count > 0);
-        put_mean(out, runs.maximum, runs.count > 0);
-        put_double(out, runs.count > 1 ? runs.deviation : NAN);
-        fputs(",,,,,", out);
-        end_row(out, tally->reason);
+        const hwt_tally *t = &m->events[i];
+        run_summary runs = summarise_runs(t->runs, t->run_count);
+        record r = of_event(*start, t->name, hwt_unit_name(t->unit), t->status);
+        r.value = mean(t->sum, t->divisor);
+        r.self = mean(t->self_sum, has_self ? t->divisor : 0);
+        r.calls = mean(m->calls, m->calls > 0);
+        r.items = mean(m->items, m->items > 0);
+        r.runs = mean(runs.count, runs.count > 0);
+        r.min = mean(runs.minimum, runs.count > 0);
+        r.max = mean(runs.maximum, runs.count > 0);
+        r.stddev = real(runs.count > 1 ? runs.deviation : NAN);
+        r.reason = t->reason;
+        put_record(out, &r);
     }
     for (size_t i = 0; i < m->metric_count; i++) {
         const hwtally_metric *metric = &m->metrics[i];
-        start_row(s, metric->name, *metric->unit ? metric->unit : "ratio", metric->status);
-        put_double(out, metric->value);
-        fputs(",,,,,,,,,,,,", out);
-        end_row(out, metric->reason);
+        record r =
+            of_event(*start, metric->name, *metric->unit ? metric->unit : "ratio", metric->status);
+        r.value = real(metric->value);
+        r.reason = metric->reason;
+        put_record(out, &r);
     }
 }
 
-static void write_parts(row_start s, const hwt_measurement *whole, const char *prefix)
+static void write_with_parts(FILE *out, record r, const hwt_measurement *whole, bool has_self)
 {
     const hwt_measurements *lists[] = {&whole->threads, &whole->cpus, &whole->sources,
                                        &whole->intervals};
+    const char *prefix = r.part;
+    write_values(out, &r, whole, has_self);
     for (size_t list = 0; list < HWT_LENGTH(lists); list++) {
         for (size_t i = 0; i < lists[list]->count; i++) {
             const hwt_measurement *part = &lists[list]->items[i];
@@ -98,100 +111,74 @@ static void write_parts(row_start s, const hwt_measurement *whole, const char *p
             else
                 part_label(own, sizeof own, part, lists[list] == &whole->cpus);
             hwt_format(label, sizeof label, "%s%s%s", prefix, *prefix ? " " : "", own);
-            s.part = label;
-            write_rows(&s, part);
-            write_parts(s, part, label);
+            r.part = label;
+            write_with_parts(out, r, part, has_self);
         }
     }
 }
 
 static void write_comparison(FILE *out, const hwt_comparison *c)
 {
-    const char *const texts[] = {
-        "comparison", c->candidate,           "",
-        c->event,     hwt_unit_name(c->unit), hwtally_status_name(c->status)};
-    for (size_t i = 0; i < HWT_LENGTH(texts); i++)
-        put_text(out, texts[i]);
-    put_double(out, c->candidate_value);
-    fputs(",,,", out);
-    put_mean(out, c->pairs, c->pairs > 0);
-    fputs(",,,", out);
-    put_text(out, c->baseline);
-    put_double(out, c->change.value);
-    put_double(out, c->change.low);
-    put_double(out, c->change.high);
-    put_text(out, hwt_verdict_name(c->verdict));
-    end_row(out, c->reason);
+    record r = {"comparison",
+                c->candidate,
+                .value = real(c->candidate_value),
+                .runs = mean(c->pairs, c->pairs > 0),
+                .baseline = c->baseline,
+                .change = real(c->change.value),
+                .low = real(c->change.low),
+                .high = real(c->change.high),
+                .verdict = hwt_verdict_name(c->verdict),
+                .reason = c->reason};
+    r = of_event(r, c->event, hwt_unit_name(c->unit), c->status);
+    put_record(out, &r);
 }
 
-/* The nth cell of a kind, from 0; or an empty one whose value is NaN. */
-static hwt_cell find_cell(const hwt_row *row, hwt_cell_kind kind, size_t nth)
-{
-    for (size_t i = 0; i < row->count; i++)
-        if (row->cells[i].kind == kind && nth-- == 0)
-            return full_cell(row, i);
-    return (hwt_cell){.text = "", .value = NAN};
-}
-
-/* Writes the columns up to "stddev". The name is the row's, and the part is its module. */
-static void start_profile_row(FILE *out, const char *kind, const hwt_measurement *m,
-                              const hwt_row *row, double total, double self)
+/* The record's part is the module. A total or a self that the row has none of is NaN. */
+static void write_profile_row(FILE *out, record r, const hwt_measurement *m, double total,
+                              double self)
 {
     char part[1024];
-    hwt_format(part, sizeof part, "%s%s", m->is_old ? "old " : "",
-               find_cell(row, HWT_CELL_NAME, 1).text);
-    const char *const texts[] = {kind,
-                                 find_cell(row, HWT_CELL_NAME, 0).text,
-                                 part,
-                                 m->events->name,
-                                 hwt_unit_name(m->events->unit),
-                                 hwtally_status_name(m->events->status)};
-    for (size_t i = 0; i < HWT_LENGTH(texts); i++)
-        put_text(out, texts[i]);
-    put_double(out, total);
-    put_double(out, self);
-    fputs(",,,,,,", out);
+    hwt_format(part, sizeof part, "%s%s", m->is_old ? "old " : "", r.part ? base_name(r.part) : "");
+    r = of_event(r, m->events->name, hwt_unit_name(m->events->unit), m->events->status);
+    r.part = part;
+    r.value = real(total);
+    r.self = real(self);
+    put_record(out, &r);
 }
 
 /* The change and its interval are fractions of the old self, and missing if that is 0. */
-static void write_function_change(FILE *out, const profile_sides *sides, const hwt_row *row)
+static void write_change(FILE *out, const hwt_measurement *new, const change_row *row)
 {
-    const hwt_measurement *new = sides->items[0].measurement, *old = sides->items[1].measurement;
-    double old_self = find_cell(row, HWT_CELL_AMOUNT, 0).value;
-    start_profile_row(out, "function", old, row, find_cell(row, HWT_CELL_AMOUNT, 2).value,
-                      old_self);
-    fputs(",,,,,\n", out);
-    start_profile_row(out, "function", new, row, find_cell(row, HWT_CELL_AMOUNT, 3).value,
-                      find_cell(row, HWT_CELL_AMOUNT, 1).value);
-    put_text(out, old->name);
-    double size = find_cell(row, HWT_CELL_DIFFERENCE, 0).value,
-           error = find_cell(row, HWT_CELL_ERROR, 0).value;
-    const double changes[] = {size, size - error, size + error};
-    for (size_t i = 0; i < HWT_LENGTH(changes); i++)
-        put_double(out, old_self > 0 ? changes[i] / old_self : NAN);
-    put_text(out, find_cell(row, HWT_CELL_VERDICT, 0).text);
-    putc('\n', out);
+    const hwt_measurement *old = new - 1;
+    double size = (double)row->self.new - (double)row->self.old;
+    double base = row->self.old ? (double)row->self.old : NAN;
+    record r = {"function", row->label, .part = row->module};
+    write_profile_row(out, r, old, (double)row->total.old, (double)row->self.old);
+    r.baseline = old->name;
+    r.change = real(size / base);
+    r.low = real((size - row->self.error) / base);
+    r.high = real((size + row->self.error) / base);
+    r.verdict = change_word(row);
+    write_profile_row(out, r, new, (double)row->total.new, (double)row->self.new);
 }
 
 static void write_profile_section(hwt_view *view, const hwt_section *section)
 {
     const hwt_results *results = view->context;
+    const hwt_measurement *m = &results->measurements.items[section->id];
     const hwt_table *table = &section->table;
-    FILE *out = view->term.out;
-    bool is_change = strcmp(section->kind, "function-change") == 0;
-    bool is_caller = strcmp(section->kind, "caller") == 0;
-    if (strcmp(section->kind, "thread") == 0)
-        return;
+    bool is_caller = strcmp(section->kind, "caller") == 0,
+         is_line = strcmp(section->kind, "line") == 0;
     for (size_t i = 1; i + table->has_total < table->count; i++) {
-        const hwt_row *row = &table->rows[i];
-        if (is_change) {
-            write_function_change(out, section->sides, row);
-        } else if (has_full_text(row)) {
-            double first = find_cell(row, HWT_CELL_SHARE, 0).value;
-            start_profile_row(out, section->kind, &results->measurements.items[section->id], row,
-                              is_caller ? first : find_cell(row, HWT_CELL_SHARE, 1).value,
-                              is_caller ? NAN : first);
-            fputs(",,,,,\n", out);
+        if (strcmp(section->kind, "function-change") == 0) {
+            write_change(view->term.out, m, table->rows[i].source);
+        } else if (table->rows[i].source) {
+            const profile_row *row = table->rows[i].source;
+            const char *name =
+                is_line ? full_cell(&table->rows[i], strcspn(table->layout, "l")).text : row->label;
+            double self = (double)row->self, total = is_line ? NAN : (double)row->total;
+            write_profile_row(view->term.out, (record){section->kind, name, .part = row->module}, m,
+                              is_caller ? self : total, is_caller ? NAN : self);
         }
     }
 }
@@ -205,9 +192,9 @@ void write_csv(const export_job *job)
     fputs(header, job->out);
     for (size_t i = 0; i < job->results->measurements.count; i++) {
         const hwt_measurement *m = &job->results->measurements.items[i];
-        row_start s = {job->out, m->kind, hwt_full_name(job->scratch, m), m->is_old ? "old" : ""};
-        write_rows(&s, m);
-        write_parts(s, m, s.part);
+        record r = {hwt_kind_name(m->kind), hwt_full_name(job->scratch, m),
+                    .part = m->is_old ? "old" : ""};
+        write_with_parts(job->out, r, m, m->kind == HWT_REGION);
         view_profile(&view, job->results, i, &shown);
     }
     job->scratch->failed |= view.has_failed;

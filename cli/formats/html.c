@@ -1,7 +1,6 @@
 /* Results as one page. It carries their view, for the tables, and the results, for the charts. */
-#include "formats/exports.h"
-#include "formats/profile_writer.h"
 #include "formats/view_json.h"
+#include "results/write.h"
 
 #include <stdlib.h>
 
@@ -24,10 +23,10 @@ void write_html(const export_job *job)
     size_t size = 0;
     FILE *memory = open_memstream(&json, &size);
     if (memory) {
-        fputs("{\"sections\": ", memory);
-        job->scratch->failed |= !write_view_as_json(memory, job->results, job->shown);
+        fputs("{\"view\": ", memory);
+        write_view_as_json(&(export_job){memory, job->results, job->shown, job->scratch});
         fputs(", \"results\":\n", memory);
-        write_results_with_profiles(job->results, memory);
+        hwt_results_write(job->results, memory, NULL);
         fputs("}\n", memory);
     }
     job->scratch->failed |= !memory || ferror(memory);

@@ -1,6 +1,7 @@
 /* Views as Markdown, for a pull request or a job's summary. */
 #include "formats/exports.h"
 #include "formats/full_table.h"
+#include "views/gate.h"
 #include "views/results.h"
 
 #include <string.h>
@@ -9,17 +10,35 @@
  */
 typedef enum block { NO_BLOCK, LIST, OTHER_BLOCK } block;
 
-/* Anything that Markdown, HTML or a forge could act on is escaped. */
-static void put_text(FILE *out, const char *text)
+typedef struct document {
+    block last;
+    bool has_code; /* see notes_have_code */
+} document;
+
+/* The length of the code in backticks that the text starts with, or 0. */
+static size_t code_length(const char *text)
 {
+    size_t length = *text == '`' ? strcspn(text + 1, "`<>&") : 0;
+    return length && text[length + 1] == '`' ? length + 2 : 0;
+}
+
+/* Outside code, anything that Markdown, HTML or a forge could act on is escaped. */
+static void put_prose(FILE *out, const char *text, bool has_code)
+{
+    const char *end_of_code = text;
     const char *list_marker = text + strspn(text, " 0123456789");
     for (const char *start = text; *text;) {
         char shown[HWT_PRINTABLE_SIZE];
         bool may_start_list = text == list_marker;
         bool may_start_link = text - start >= 3 && strncmp(text - 3, "www.", 4) == 0;
+        if (has_code && text >= end_of_code)
+            end_of_code = text + code_length(text);
+        bool is_code = text < end_of_code;
         text += hwt_printable_character(shown, text);
         for (const char *c = shown; *c; c++) {
-            if (strchr("<>&", *c))
+            if (is_code)
+                putc(*c, out);
+            else if (strchr("<>&", *c))
                 fputs(*c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;", out);
             else if (strchr("\\`*_{}[]|~#!$@:", *c) || may_start_link ||
                      (may_start_list && strchr("-+=.)", *c)))
@@ -30,9 +49,14 @@ static void put_text(FILE *out, const char *text)
     }
 }
 
+static void put_text(FILE *out, const char *text)
+{
+    put_prose(out, text, false);
+}
+
 static void start_block(hwt_view *view, block next)
 {
-    block *last = view->context;
+    block *last = &((document *)view->context)->last;
     if (*last != NO_BLOCK && (*last != LIST || next != LIST))
         putc('\n', view->term.out);
     *last = next;
@@ -95,11 +119,12 @@ static void put_table(hwt_view *view, const hwt_table *table)
 static void put_item(hwt_view *view, const char *subject, const hwt_line *line)
 {
     FILE *out = view->term.out;
-    bool is_nested = line->is_nested && *(block *)view->context == LIST;
+    const document *d = view->context;
+    bool is_nested = line->is_nested && d->last == LIST;
     start_block(view, LIST);
     fprintf(out, "%s- %s%s%s%s%s", is_nested ? "  " : "", subject, *subject ? ": " : "",
             *line->label == '*' ? "\\" : "", line->label, *line->label && *line->text ? " " : "");
-    put_text(out, line->text);
+    put_prose(out, line->text, d->has_code && line->role == HWT_LINE_NOTE);
     putc('\n', out);
 }
 
@@ -128,6 +153,13 @@ static void put_heading(hwt_view *view, const hwt_section *section)
 
 static void put_section(hwt_view *view, const hwt_section *section)
 {
+    if (strcmp(section->kind, "outcome") == 0 && section->line_count) {
+        start_block(view, OTHER_BLOCK);
+        fprintf(view->term.out, "**%s** ", section->lines->label);
+        put_prose(view->term.out, section->lines->text, true);
+        putc('\n', view->term.out);
+        return;
+    }
     put_heading(view, section);
     const char *subject = "";
     for (size_t i = 0; i < section->line_count; i++) {
@@ -142,25 +174,12 @@ static void put_section(hwt_view *view, const hwt_section *section)
             put_item(view, "", &section->lines[i]);
 }
 
-static void put_outcome(hwt_view *view, const hwt_results *results)
-{
-    FILE *out = view->term.out;
-    start_block(view, OTHER_BLOCK);
-    fprintf(out, "**%s** with `--fail-if` ", results->outcome);
-    for (size_t i = 0; i < results->limits.count; i++) {
-        fputs(i ? ", " : "", out);
-        put_text(out, results->limits.items[i]);
-    }
-    putc('\n', out);
-}
-
 void write_markdown(const export_job *job)
 {
     const hwt_machine *machine = &job->results->machine;
-    block last = NO_BLOCK;
-    hwt_view view = {.draw = put_section, .context = &last, .term.out = job->out};
-    if (job->results->limits.count)
-        put_outcome(&view, job->results);
+    document d = {NO_BLOCK, notes_have_code(job->results)};
+    hwt_view view = {.draw = put_section, .context = &d, .term.out = job->out};
+    view_outcome(&view, job->results);
     view_results(&view, job->results, job->shown);
     hwt_section origin = {.kind = "machine"};
     hwt_section_note(&origin, HWT_DIM, "Measured by hwtally on", "%s, %s", machine->cpu,

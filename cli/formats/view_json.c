@@ -2,24 +2,20 @@
 
 #include "base/json.h"
 #include "formats/full_table.h"
+#include "profile/builder.h"
+#include "results/compare.h"
+#include "views/changes.h"
+#include "views/gate.h"
 #include "views/results.h"
 
 static const char *const style_names[] = {
     [HWT_PLAIN] = "",       [HWT_BOLD] = "strong",    [HWT_DIM] = "dim", [HWT_RED] = "worse",
     [HWT_GREEN] = "better", [HWT_YELLOW] = "caution", [HWT_BLUE] = "",   [HWT_MAGENTA] = ""};
 
-static const char *const kind_names[] = {[HWT_CELL_TEXT] = "text",
-                                         [HWT_CELL_NAME] = "name",
-                                         [HWT_CELL_VERDICT] = "verdict",
-                                         [HWT_CELL_NUMBER] = "number",
-                                         [HWT_CELL_CHANGE] = "change",
-                                         [HWT_CELL_INTERVAL] = "interval",
-                                         [HWT_CELL_VALUE] = "value",
-                                         [HWT_CELL_SHARE] = "share",
-                                         [HWT_CELL_SHARE_ERROR] = "share-error",
-                                         [HWT_CELL_AMOUNT] = "amount",
-                                         [HWT_CELL_DIFFERENCE] = "difference",
-                                         [HWT_CELL_ERROR] = "error"};
+static const char *const kind_names[] = {
+    [HWT_CELL_TEXT] = "text",     [HWT_CELL_NAME] = "name",         [HWT_CELL_VERDICT] = "verdict",
+    [HWT_CELL_NUMBER] = "number", [HWT_CELL_INTERVAL] = "interval", [HWT_CELL_VALUE] = "value",
+    [HWT_CELL_SHARE] = "share"};
 
 static void write_lines(hwt_json *json, const hwt_section *section)
 {
@@ -86,24 +82,83 @@ static void write_table(hwt_json *json, const hwt_table *table, const full_table
         write_row(json, "total", full, &table->rows[table->count - 1]);
 }
 
-static void write_sides(hwt_json *json, const profile_sides *sides)
+/* Frames that differ only in their instruction become one, whose index goes into merged. */
+static void write_frames(hwt_json *json, const struct profile_side *side, profile_builder *b,
+                         uint32_t *merged)
 {
-    hwt_json_open(json, "sides", '[');
-    for (const struct profile_side *side = sides->items; side < sides->items + sides->count;
-         side++) {
-        const hwt_profile *p = side->measurement->profile;
-        hwt_json_open(json, NULL, '{');
-        hwt_json_bool(json, "hasEveryEvent", side->sum.has_every_event);
-        hwt_json_open(json, "rowOfFrame", '[');
-        for (size_t i = 0; i < p->frame_count; i++) {
-            size_t function = p->frames[i].function;
-            hwt_json_u64(json, NULL,
-                         side->id_of_function ? side->id_of_function[function] : function);
-        }
+    const hwt_profile *p = side->measurement->profile;
+    hwt_json_open(json, "frames", '[');
+    for (uint32_t i = 0; i < p->frame_count && !b->arena->failed; i++) {
+        frame_info frame = describe_frame(p, i);
+        size_t function = p->frames[i].function, known = b->profile.frame_count;
+        frame.offset = frame.function ? NO_OFFSET : frame.offset;
+        merged[i] = builder_frame(b, frame);
+        if (merged[i] < known)
+            continue;
+        hwt_json_open(json, NULL, '[');
+        hwt_json_u64(json, NULL, side->id_of_function ? side->id_of_function[function] : function);
+        hwt_json_string(json, NULL, frame.file);
+        hwt_json_u64(json, NULL, frame.line);
+        hwt_json_bool(json, NULL, frame.is_inlined);
         hwt_json_close(json, ']');
+    }
+    hwt_json_close(json, ']');
+}
+
+/* Stacks that become equal are added up, and so are their terms of the sum of squares in sum_of. */
+static void write_stacks(hwt_json *json, const hwt_measurement *m, profile_builder *b,
+                         const uint32_t *merged)
+{
+    const hwt_profile *p = m->profile;
+    struct {
+        double value, squares;
+    } *sums = hwt_arena_array(b->arena, p->stack_count + 1, sizeof *sums);
+    for (size_t i = 0; i < p->stack_count && !b->arena->failed; i++) {
+        const profile_stack *stack = &p->stacks[i];
+        profile_weight w = stack->weights[m->profile_event];
+        uint32_t frames[MAX_STACK_DEPTH];
+        for (size_t depth = 0; depth < stack->depth; depth++)
+            frames[depth] = merged[stack->frames[depth]];
+        uint32_t at = builder_stack(b, stack->thread, frames, stack->depth);
+        if (b->arena->failed)
+            break;
+        sums[at].value += (double)w.value;
+        sums[at].squares += w.samples ? (double)w.value * (double)w.value / (double)w.samples : 0;
+    }
+    hwt_json_open(json, "stacks", '[');
+    for (size_t i = 0; i < b->profile.stack_count && !b->arena->failed; i++) {
+        const profile_stack *stack = &b->profile.stacks[i];
+        hwt_json_open(json, NULL, '[');
+        hwt_json_u64(json, NULL, stack->thread);
+        hwt_json_double(json, NULL, sums[i].value);
+        hwt_json_double(json, NULL, sums[i].squares);
+        for (size_t depth = stack->depth; depth-- > 0;)
+            hwt_json_u64(json, NULL, stack->frames[depth]);
+        hwt_json_close(json, ']');
+    }
+    hwt_json_close(json, ']');
+}
+
+/* Of a profile the page gets only what the flame graph draws. */
+static void write_side(hwt_json *json, const struct profile_side *side, hwt_arena *arena)
+{
+    const hwt_profile *p = side->measurement->profile;
+    profile_builder b = builder_start(arena, 1);
+    uint32_t *merged = hwt_arena_array(arena, p->frame_count + 1, sizeof *merged);
+    hwt_json_open(json, NULL, '{');
+    hwt_json_bool(json, "hasEveryEvent", side->sum.has_every_event);
+    hwt_json_open(json, "threads", '[');
+    for (size_t i = 0; i < p->thread_count; i++) {
+        hwt_json_open(json, NULL, '{');
+        hwt_json_string(json, "name", p->threads[i].name);
+        hwt_json_u64(json, "id", p->threads[i].id);
         hwt_json_close(json, '}');
     }
     hwt_json_close(json, ']');
+    write_frames(json, side, &b, merged);
+    write_stacks(json, side->measurement, &b, merged);
+    hwt_json_close(json, '}');
+    builder_free(&b);
 }
 
 static void write_section(hwt_view *view, const hwt_section *section)
@@ -115,19 +170,48 @@ static void write_section(hwt_view *view, const hwt_section *section)
     hwt_json_u64(json, "id", section->id);
     write_lines(json, section);
     write_table(json, &section->table, &full);
-    if (section->sides && full.column_count)
-        write_sides(json, section->sides);
+    hwt_json_open(json, "sides", '[');
+    for (size_t i = 0; section->sides && full.column_count && i < section->sides->count; i++)
+        write_side(json, &section->sides->items[i], &full.arena);
+    hwt_json_close(json, ']');
     hwt_json_close(json, '}');
     view->has_failed |= full.arena.failed;
     hwt_arena_free(&full.arena);
 }
 
-bool write_view_as_json(FILE *out, const hwt_results *results, const profile_options *shown)
+/* What the page adds to each measurement of the results. */
+static void write_subjects(hwt_json *json, const hwt_results *results, hwt_arena *arena)
 {
-    hwt_json json = {.out = out};
+    hwt_json_open(json, "subjects", '[');
+    for (size_t i = 0, commands = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        const char *per = "";
+        char letter[24] = "";
+        if (m->kind == HWT_COMMAND)
+            write_letter(letter, sizeof letter, commands++);
+        hwt_json_open_one_line(json, NULL, '{');
+        hwt_json_string(json, "fullName", hwt_full_name(arena, m));
+        hwt_json_string(json, "letter", letter);
+        hwt_json_optional(json, "flag", m->is_too_short ? "too short" : hwt_why_incomparable(m));
+        hwt_json_double(json, "work", m->kind == HWT_BENCHMARK ? hwt_work_of(m, &per) : 1);
+        hwt_json_string(json, "per", per);
+        hwt_json_close(json, '}');
+    }
+    hwt_json_close(json, ']');
+}
+
+void write_view_as_json(const export_job *job)
+{
+    hwt_json json = {.out = job->out};
     hwt_view view = {.draw = write_section, .context = &json, .is_complete = true};
-    hwt_json_open(&json, NULL, '[');
-    view_results(&view, results, shown);
+    hwt_json_open(&json, NULL, '{');
+    hwt_json_bool(&json, "isDiff", hwt_is_diff(job->results));
+    hwt_json_bool(&json, "hasCode", notes_have_code(job->results));
+    write_subjects(&json, job->results, job->scratch);
+    hwt_json_open(&json, "sections", '[');
+    view_outcome(&view, job->results);
+    view_results(&view, job->results, job->shown);
     hwt_json_close(&json, ']');
-    return !view.has_failed;
+    hwt_json_close(&json, '}');
+    job->scratch->failed |= view.has_failed;
 }

@@ -1,10 +1,9 @@
-/* The complete view of results as JSON, for the page. formats/page/views.js describes it. */
+/* The complete view of results, as the JSON that the page draws. page/views.js has its types. */
 #ifndef CLI_FORMATS_VIEW_JSON_H
 #define CLI_FORMATS_VIEW_JSON_H
 
-#include "views/profile.h"
+#include "formats/exports.h"
 
-/* Writes an array of sections. Returns false if memory ran out. */
-bool write_view_as_json(FILE *out, const hwt_results *results, const profile_options *shown);
+void write_view_as_json(const export_job *job);
 
 #endif

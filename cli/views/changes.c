@@ -13,7 +13,6 @@ typedef struct command_index {
     const hwt_measurement **items;
     size_t count;
     bool is_diff;
-    bool has_letters; /* each keeps its own letter, as in the page's charts; else all are A or B */
 } command_index;
 
 typedef struct pair {
@@ -21,13 +20,19 @@ typedef struct pair {
     hwt_pair_labels labels;
 } pair;
 
-/* A to Z, and then numbers. */
-static void write_letter(char *out, size_t size, size_t index)
+void write_letter(char *out, size_t size, size_t index)
 {
     if (index < 26)
         hwt_format(out, size, "%c", 'A' + (int)index);
     else
         hwt_format(out, size, "%zu", index + 1);
+}
+
+/* compare --regions puts the command's name and a colon before a region's. */
+static bool is_region_of(const char *name, const hwt_measurement *command)
+{
+    size_t length = strlen(command->name);
+    return strncmp(name, command->name, length) == 0 && name[length] == ':';
 }
 
 /* Of two commands with one name, the first is the baseline. */
@@ -43,12 +48,12 @@ static pair find_pair(const command_index *commands, const hwt_comparison *c)
         } else if (!found.candidate && !m->is_old && strcmp(m->name, c->candidate) == 0) {
             found.candidate = m;
             write_letter(found.labels.candidate, sizeof found.labels.candidate, i);
+        } else if (!found.candidate && i > 0 && is_region_of(c->candidate, m)) {
+            write_letter(found.labels.candidate, sizeof found.labels.candidate, i);
         }
     }
     if (commands->is_diff)
         found.labels = (hwt_pair_labels){"old", "new"};
-    else if (!commands->has_letters)
-        found.labels = (hwt_pair_labels){"A", "B"};
     return found;
 }
 
@@ -73,9 +78,7 @@ static void add_metric_rows(hwt_table *table, const pair *p)
         hwt_table_name(table, HWT_PLAIN, b->name);
         hwt_put_marked(table, hwt_metric_figure(a), 0);
         hwt_put_marked(table, hwt_metric_figure(b), 0);
-        hwt_table_put(table, (hwt_cell){.text = has_ratio ? change.number : "",
-                                        .kind = HWT_CELL_CHANGE,
-                                        .style = HWT_DIM});
+        hwt_put_number(table, HWT_DIM, has_ratio ? change.number : "");
     }
 }
 
@@ -155,7 +158,7 @@ static const hwt_comparison *view_answer(hwt_view *view, const hwt_results *resu
 void view_changes(hwt_view *view, const hwt_results *results)
 {
     hwt_arena *arena = &view->notes.arena;
-    command_index commands = {.is_diff = hwt_is_diff(results), .has_letters = view->is_complete};
+    command_index commands = {.is_diff = hwt_is_diff(results)};
     commands.items = (const hwt_measurement **)hwt_arena_array(arena, results->measurements.count,
                                                                sizeof(const hwt_measurement *));
     const hwt_comparison **answers = (const hwt_comparison **)hwt_arena_array(

@@ -28,8 +28,12 @@ hwt_section candidates_section(const hwt_results *results, const hwt_comparison 
 {
     hwt_section section = {.kind = "candidate"};
     hwt_cell corner = {.text = title, .kind = HWT_CELL_NAME, .style = HWT_BOLD};
+    size_t commands = 0;
+    for (size_t i = 0; i < results->measurements.count; i++)
+        commands += results->measurements.items[i].kind == HWT_COMMAND;
+    static const hwt_pair_labels of_two = {"A", "B"}, of_many = {"A", "each"};
     if (count)
-        section.table = hwt_change_table(corner, rows[0], &(hwt_pair_labels){"A", "B"});
+        section.table = hwt_change_table(corner, rows[0], commands > 2 ? &of_many : &of_two);
     for (size_t i = 0; i < count; i++)
         hwt_add_change_row(&section.table, rows[i]->candidate, results,
                            (size_t)(rows[i] - results->comparisons));

@@ -71,11 +71,11 @@ enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
 
 /* By exit status. */
 static const char *const outcomes[] = {"Passed", "FAILED", "Inconclusive"};
+static const hwt_style styles[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
 
 /* Prints an outcome and, unless it passed, adds it to the warnings, which exports show. */
 static void announce(const hwt_terminal *term, hwt_results *results, int status, const char *text)
 {
-    static const hwt_style styles[] = {HWT_GREEN, HWT_RED, HWT_YELLOW};
     char label[32];
     hwt_format(label, sizeof label, "  %s: ", outcomes[status]);
     hwt_paragraph(term, styles[status], label, "%s", text);
@@ -164,4 +164,16 @@ int gate_judge(const gate *g, hwt_results *results, FILE *out)
     fputs(g->count ? "\n" : "", out);
     fflush(out);
     return worst;
+}
+
+void view_outcome(hwt_view *view, const hwt_results *results)
+{
+    char limits[4000] = "";
+    for (size_t i = 0; i < results->limits.count; i++)
+        hwt_append(limits, sizeof limits, "%s%s", i ? ", " : "", results->limits.items[i]);
+    hwt_section section = {.kind = "outcome"};
+    for (size_t i = 0; i < HWT_LENGTH(outcomes) && *limits; i++)
+        if (results->outcome == outcomes[i])
+            hwt_section_note(&section, styles[i], outcomes[i], "with `--fail-if` %s", limits);
+    hwt_view_add(view, &section);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_VIEWS_GATE_H
 #define CLI_VIEWS_GATE_H
 
-#include "results/results.h"
+#include "text/view.h"
 
 #include <stdio.h>
 
@@ -31,5 +31,8 @@ int gate_read(gate *g, const gate_options *given, hwt_arena *arena, hwtally_erro
 
 /* Prints how each limit fared, notes that in the results, and returns the exit status. */
 int gate_judge(const gate *g, hwt_results *results, FILE *out);
+
+/* One line with the worst outcome, if gate_judge has judged any limit. */
+void view_outcome(hwt_view *view, const hwt_results *results);
 
 #endif

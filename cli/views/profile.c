@@ -65,7 +65,7 @@ static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, 
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < t.count && i < most_rows; i++) {
         const profile_row *row = &t.rows[i];
-        hwt_table_row_for(table, (size_t)(row->function - m->profile->functions));
+        hwt_table_row_for(table, (size_t)(row->function - m->profile->functions), row);
         put_share(table, row->self ? HWT_BOLD : HWT_DIM, &t.sum, row->self);
         put_share(table, HWT_PLAIN, &t.sum, row->total);
         put_function(table, row);
@@ -93,14 +93,15 @@ static void view_callers(hwt_view *view, const hwt_measurement *m, size_t id, co
         (hwt_line){.role = HWT_LINE_INTRO, .style = HWT_BOLD, .label = "Callers:", .text = text});
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < t.count && i < most_rows; i++) {
-        hwt_table_row(table);
+        hwt_table_row_for(table, SIZE_MAX, &t.rows[i]);
         put_share(table, HWT_BOLD, &t.sum, t.rows[i].self);
         put_function(table, &t.rows[i]);
     }
-    if (t.without_caller) {
-        hwt_table_row(table);
-        put_share(table, HWT_BOLD, &t.sum, t.without_caller);
-        hwt_table_name(table, HWT_DIM, "(the stack ends here)");
+    profile_row rest = {.label = "(the stack ends here)", .self = t.without_caller};
+    if (rest.self) {
+        hwt_table_row_for(table, SIZE_MAX, &rest);
+        put_share(table, HWT_BOLD, &t.sum, rest.self);
+        hwt_table_name(table, HWT_DIM, rest.label);
     }
     note_rows_left(&section, t.count, most_rows);
     table->arena.failed |= t.arena.failed;

@@ -2,7 +2,7 @@
 #ifndef CLI_VIEWS_PROFILE_H
 #define CLI_VIEWS_PROFILE_H
 
-#include "profile/table.h"
+#include "profile/changes.h"
 #include "text/view.h"
 
 typedef struct profile_options {
@@ -27,6 +27,9 @@ void view_profile(hwt_view *view, const hwt_results *results, size_t index,
 
 /* Fails if some profile has no sample in the function whose callers are asked for. */
 int check_callers(const hwt_results *results, const profile_options *given, hwtally_error *err);
+
+/* "grew", "shrank", "new" or "gone"; or "" if the change in self is within its error. */
+const char *change_word(const change_row *row);
 
 bool has_profile(const hwt_results *results);
 

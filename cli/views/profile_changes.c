@@ -1,9 +1,8 @@
 /* The view of what grew and what shrank between two profiles. */
 #include "views/profile_parts.h"
 
-#include "profile/changes.h"
 #include "profile/names.h"
-#include "text/quantity.h"
+#include "text/cells.h"
 
 #include <math.h>
 
@@ -19,35 +18,31 @@ static void put_difference(hwt_table *table, hwt_style style, const profile_chan
                : size < 0 ? "-"
                           : "",
                hwt_brief_quantity(fabs(size), unit).number);
-    hwt_quantity error = hwt_brief_quantity(round(change->error), unit);
-    hwt_table_put(
-        table,
-        (hwt_cell){.text = text, .value = size, .kind = HWT_CELL_DIFFERENCE, .style = style});
-    hwt_table_put(table, (hwt_cell){.text = error.number,
-                                    .value = change->error,
-                                    .kind = HWT_CELL_ERROR,
-                                    .style = HWT_DIM});
+    hwt_put_number(table, style, text);
+    hwt_put_number(table, HWT_DIM, hwt_brief_quantity(round(change->error), unit).number);
+}
+
+const char *change_word(const change_row *row)
+{
+    if (row->self.verdict == CHANGE_WITHIN_ERROR)
+        return "";
+    if (row->self.verdict == CHANGE_GREW)
+        return row->total.old ? "grew" : "new";
+    return row->total.new ? "shrank" : "gone";
 }
 
 static void add_change(hwt_table *table, size_t id, const change_row *row, hwt_unit unit)
 {
-    static const struct {
-        const char *word;
-        hwt_style plain, strong;
-    } verdicts[] = {[CHANGE_WITHIN_ERROR] = {"", HWT_DIM, HWT_DIM},
-                    [CHANGE_GREW] = {"grew", HWT_PLAIN, HWT_RED},
-                    [CHANGE_SHRANK] = {"shrank", HWT_PLAIN, HWT_GREEN}};
-    const char *word = verdicts[row->self.verdict].word;
-    hwt_style plain = verdicts[row->self.verdict].plain,
-              strong = verdicts[row->self.verdict].strong;
-    const char *full = !*word ? NULL : !row->total.new ? "gone" : !row->total.old ? "new" : NULL;
-    hwt_table_row_for(table, id);
+    static const hwt_style styles[] = {
+        [CHANGE_WITHIN_ERROR] = HWT_DIM, [CHANGE_GREW] = HWT_RED, [CHANGE_SHRANK] = HWT_GREEN};
+    hwt_style strong = styles[row->self.verdict], plain = strong == HWT_DIM ? HWT_DIM : HWT_PLAIN;
+    hwt_table_row_for(table, id, row);
     put_short_name(table, plain, row->label, FUNCTION_WIDTH);
     put_short_name(table, HWT_DIM, base_name(row->module), 0);
     put_amount(table, plain, row->self.old, unit, true);
     put_amount(table, plain, row->self.new, unit, true);
     put_difference(table, strong, &row->self, unit);
-    hwt_table_put(table, (hwt_cell){word, full, .kind = HWT_CELL_VERDICT, .style = strong,
+    hwt_table_put(table, (hwt_cell){change_word(row), .kind = HWT_CELL_VERDICT, .style = strong,
                                     .status = HWTALLY_EXACT});
     put_amount(table, HWT_DIM, row->total.old, unit, false);
     put_amount(table, HWT_DIM, row->total.new, unit, false);
@@ -73,8 +68,8 @@ void view_profile_changes(hwt_view *view, const hwt_measurement *old, const hwt_
     size_t count = view->is_complete ? changes.count : changes.self_count;
     for (size_t i = 0; i < count && i < most_rows; i++)
         add_change(table, i, &changes.rows[i], new->events->unit);
-    add_change(table, SIZE_MAX, &(change_row){"(everything)", "", changes.whole, changes.whole},
-               new->events->unit);
+    change_row everything = {"(everything)", "", changes.whole, changes.whole};
+    add_change(table, SIZE_MAX, &everything, new->events->unit);
     note_rows_left(&section, count, most_rows);
     hwt_view_add(view, &section);
     changes_free(&changes);

@@ -46,7 +46,7 @@ static void add_line(hwt_table *table, const profile_table *t, const profile_row
     else
         hwt_format(place, sizeof place, "%s%s", row->label,
                    *row->label == '[' ? "" : " (no line is known)");
-    hwt_table_row(table);
+    hwt_table_row_for(table, SIZE_MAX, row);
     put_share(table, HWT_BOLD, &t->sum, row->self);
     put_short_name(table, HWT_PLAIN, place, LINE_WIDTH);
     put_short_name(table, HWT_DIM, base_name(row->module), 0);

@@ -1,21 +1,16 @@
 #include "views/profile_parts.h"
 
-#include "text/quantity.h"
+#include "text/cells.h"
 
 void put_share(hwt_table *table, hwt_style style, const profile_sum *sum, uint64_t value)
 {
-    double error = share_error(sum, value);
-    char number[HWT_NUMBER_SIZE], text[HWT_NUMBER_SIZE + 4];
-    hwt_format_fixed(number, 100 * error, 1);
-    hwt_format(text, sizeof text, "\u00b1%s", number);
-    hwt_quantity share = hwt_percentage((double)value / (double)sum->value, 1);
-    hwt_table_put(table, (hwt_cell){.text = share.number,
-                                    .value = (double)value,
-                                    .kind = HWT_CELL_SHARE,
-                                    .style = style});
-    hwt_table_put(
-        table,
-        (hwt_cell){.text = text, .value = error, .kind = HWT_CELL_SHARE_ERROR, .style = HWT_DIM});
+    double share = (double)value / (double)sum->value;
+    char number[HWT_NUMBER_SIZE], error[HWT_NUMBER_SIZE + 4];
+    hwt_format_fixed(number, 100 * share_error(sum, value), 1);
+    hwt_format(error, sizeof error, "\u00b1%s", number);
+    hwt_table_put(table, (hwt_cell){hwt_percentage(share, 1).number, NULL, share,
+                                    .kind = HWT_CELL_SHARE, .style = style});
+    hwt_put_number(table, HWT_DIM, error);
 }
 
 void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t width)
@@ -29,8 +24,8 @@ void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t 
 void put_amount(hwt_table *table, hwt_style style, uint64_t value, hwt_unit unit, bool in_terminal)
 {
     hwt_quantity amount = hwt_brief_quantity((double)value, unit);
-    hwt_table_put(table, (hwt_cell){in_terminal ? amount.number : "", amount.number, (double)value,
-                                    .kind = HWT_CELL_AMOUNT, .style = style});
+    hwt_table_put(table, (hwt_cell){in_terminal ? amount.number : "", amount.number,
+                                    .kind = HWT_CELL_NUMBER, .style = style});
 }
 
 void note_rows_left(hwt_section *section, size_t count, size_t shown)

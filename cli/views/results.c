@@ -6,6 +6,8 @@
 #include "views/changes.h"
 #include "views/measurement.h"
 
+#include <string.h>
+
 static void view_names(hwt_view *view, const char *kind, const char *label,
                        const hwt_strings *names)
 {
@@ -54,6 +56,14 @@ void view_results(hwt_view *view, const hwt_results *results, const profile_opti
     view_names(view, "added", "Added:", &results->added);
     view_names(view, "gone", "Gone:", &results->gone);
     hwt_view_notes(view);
+}
+
+bool notes_have_code(const hwt_results *results)
+{
+    for (size_t i = 0; i < results->measurements.count; i++)
+        if (strchr(results->measurements.items[i].name, '`'))
+            return false;
+    return true;
 }
 
 int print_results(FILE *out, const hwt_results *results, const profile_options *shown,

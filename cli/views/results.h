@@ -7,6 +7,12 @@
 /* Adds everything, and last the notes. shown may be NULL if the results have no profile. */
 void view_results(hwt_view *view, const hwt_results *results, const profile_options *shown);
 
+/*
+ * Whether words between backticks in a note are to be drawn as code. Notes quote the names of
+ * measurements, so they are not if some name has a backtick.
+ */
+bool notes_have_code(const hwt_results *results);
+
 /* Draws that view as text, after a blank line. */
 int print_results(FILE *out, const hwt_results *results, const profile_options *shown,
                   hwtally_error *err);

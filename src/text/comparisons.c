@@ -1,6 +1,7 @@
 #include "text/comparisons.h"
 
 #include "results/compare.h"
+#include "text/cells.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,13 +97,11 @@ void hwt_add_change_row(hwt_table *table, const char *name, const hwt_results *r
                                                  : HWT_DIM;
     hwt_style plain = strong == HWT_DIM ? HWT_DIM : HWT_PLAIN;
     hwt_quantity change = hwt_change_text(c->change.value), interval = hwt_interval_text(c->change);
-    hwt_table_row_for(table, index);
+    hwt_table_row_for(table, index, NULL);
     hwt_table_name(table, plain, name);
     put_compared_value(table, plain, c->baseline_value, c->unit);
     put_compared_value(table, plain, c->candidate_value, c->unit);
-    hwt_table_put(table, (hwt_cell){.text = isnan(c->change.value) ? "" : change.number,
-                                    .kind = HWT_CELL_CHANGE,
-                                    .style = strong});
+    hwt_put_number(table, strong, isnan(c->change.value) ? "" : change.number);
     hwt_table_put(table,
                   (hwt_cell){.text = interval.number, .kind = HWT_CELL_INTERVAL, .style = plain});
     put_verdict(table, strong, c);

@@ -36,7 +36,7 @@ static void start_region_row(hwt_table *table, const tree *t, size_t row)
         hwt_append(label, sizeof label, "[%zu] ", depth + 1);
     hwt_append(label, sizeof label, "%s%s", *region->name ? region->name : "''", mark);
     hwt_format(full, sizeof full, "%s%s", path && *path ? path : "''", mark);
-    hwt_table_row_for(table, t->regions[row]);
+    hwt_table_row_for(table, t->regions[row], NULL);
     hwt_table_put(table, (hwt_cell){.text = label, .full = full, .kind = HWT_CELL_NAME});
 }
 

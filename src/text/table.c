@@ -8,19 +8,19 @@ static size_t table_column_count(const hwt_table *table)
     return table->layout ? strlen(table->layout) : table->grid_columns;
 }
 
-void hwt_table_row_for(hwt_table *table, size_t id)
+void hwt_table_row_for(hwt_table *table, size_t id, const void *source)
 {
     hwt_row *rows = hwt_arena_grow(&table->arena, table->rows, table->count, sizeof *rows);
     hwt_cell *cells = hwt_arena_array(&table->arena, table_column_count(table), sizeof *cells);
     if (table->arena.failed)
         return;
     table->rows = rows;
-    rows[table->count++] = (hwt_row){.cells = cells, .id = id};
+    rows[table->count++] = (hwt_row){.cells = cells, .id = id, .source = source};
 }
 
 void hwt_table_row(hwt_table *table)
 {
-    hwt_table_row_for(table, SIZE_MAX);
+    hwt_table_row_for(table, SIZE_MAX, NULL);
 }
 
 void hwt_table_titles(hwt_table *table, const hwt_title *titles, size_t count)

@@ -13,15 +13,10 @@ typedef enum hwt_cell_kind {
     HWT_CELL_VERDICT, /* it has a status */
     /* These hold only numbers and units, so no format needs to escape them. */
     HWT_CELL_NUMBER,
-    HWT_CELL_CHANGE,
     HWT_CELL_INTERVAL,
     /* These have a raw value too. */
-    HWT_CELL_VALUE,       /* of an event or a metric; it has a status */
-    HWT_CELL_SHARE,       /* of a profile; the raw value is in the event's unit */
-    HWT_CELL_SHARE_ERROR, /* a fraction */
-    HWT_CELL_AMOUNT,      /* of a profile's event */
-    HWT_CELL_DIFFERENCE,  /* between two amounts */
-    HWT_CELL_ERROR        /* of a difference */
+    HWT_CELL_VALUE, /* of an event or a metric; it has a status */
+    HWT_CELL_SHARE  /* of a profile; the raw value is a fraction */
 } hwt_cell_kind;
 
 typedef struct hwt_cell {
@@ -37,7 +32,8 @@ typedef struct hwt_cell {
 typedef struct hwt_row {
     hwt_cell *cells;
     size_t count;
-    size_t id; /* the index of its measurement, comparison or function; or SIZE_MAX */
+    size_t id;          /* the index of its measurement, comparison or function; or SIZE_MAX */
+    const void *source; /* the profile_row or change_row that it shows, or NULL */
 } hwt_row;
 
 /*
@@ -61,7 +57,7 @@ typedef struct hwt_table {
 
 /* Starts a row. One that gets no cell is a blank line. */
 void hwt_table_row(hwt_table *table);
-void hwt_table_row_for(hwt_table *table, size_t id);
+void hwt_table_row_for(hwt_table *table, size_t id, const void *source);
 
 typedef struct hwt_title {
     const char *text, *full;

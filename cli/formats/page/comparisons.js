@@ -77,53 +77,50 @@ function drawAnswer({text, style}) {
               text[0].toUpperCase() + text.slice(1));
 }
 
-/** @param {Page} page @param {Section} s @param {Line[]} answers @param {Contender[]} sides */
-function drawPair(page, s, answers, sides) {
-    const all = page.results.comparisons || [], isSaved = isDiff(page.results);
+/** @param {Section} s @param {Line[]} answers @param {Contender[]} sides */
+function drawPair(s, answers, sides) {
+    const all = page.results.comparisons || [];
     const names = linesOf(s, "heading")
                       .map(({label, text}, i) =>
                                el("span", label && chip(label, sides.length ? sides[i].colour : i),
                                   nameText(text)));
-    const flags = sides.flatMap(
-        side => flagsOf(side.measurement).map(f => el("span.mark.flag", `${side.label}: ${f}`)));
-    const pairs = all[s.id].pairs, per = sides.length ? workUnitOf(sides[1].measurement) : "";
+    const flags = sides.map(({label, measurement: {flag}}) =>
+                                flag && el("span.mark.flag", `${label}: ${flag}`));
+    const pairs = all[s.id].pairs, per = sides.length ? sides[1].measurement.per : "";
     const basis =
         [per && ` per ${per}`, pairs ? ` of ${counted(pairs, "interleaved pair")}` : ""].join("");
     const card =
         el("article.pair", el("h3", ...names, ...flags, el("small", basis && `medians${basis}`)),
            ...answers.map(drawAnswer), drawChanges(s, all));
-    if ((isSaved || per) && sides.some(side => hasRuns(side.measurement)))
+    if ((page.isDiff || per) && sides.some(side => hasRuns(side.measurement)))
         card.append(fold("Every run", () => drawDistributions(sides)));
-    for (const {label, measurement} of isSaved ? sides : [])
-        card.append(fold(`All ${label} values`,
-                         () => drawValues(measurement, page.sectionsOf(measurement), false)));
+    for (const {label, measurement} of page.isDiff ? sides : [])
+        card.append(fold(`All ${label} values`, () => drawValues(measurement, false)));
     return card;
 }
 
-/** @param {Results} results @returns {(c: Comparison) => Contender[]} */
-function sideFinder(results) {
-    const isSaved = isDiff(results);
-    const commands = isSaved ? [] : contendersOf(results);
+/** @returns {(c: Comparison) => Contender[]} */
+function sideFinder() {
+    const {results, isDiff} = page, lettered = isDiff ? [] : commands();
     /** @param {string} label @param {number} colour */
     const index = (label, colour) => {
         const sides = results.measurements.filter(m => Boolean(m.old) === (label === "old"))
                           .map(measurement => ({label, colour, measurement}));
         // Commands keep their own letters. Of two with one name, the first is the baseline.
-        sides.push(...(colour === 0 ? [...commands].reverse() : commands));
-        return new Map(sides.map(side => [fullName(side.measurement), side]));
+        sides.push(...(colour === 0 ? [...lettered].reverse() : lettered));
+        return new Map(sides.map(side => [side.measurement.fullName, side]));
     };
-    const baselines = index(isSaved ? "old" : "A", 0), candidates = index(isSaved ? "new" : "B", 1);
+    const baselines = index(isDiff ? "old" : "A", 0), candidates = index(isDiff ? "new" : "B", 1);
     return c => {
         const a = baselines.get(c.baseline), b = candidates.get(c.candidate);
         return a && b ? [a, b] : [];
     };
 }
 
-/** @param {Page} page */
-function drawComparisons(page) {
+function drawComparisons() {
     const pairs = ofKind(page.sections, "change"), all = page.results.comparisons || [];
     if (!pairs.length) return null;
-    const sidesOf = sideFinder(page.results), cards = el("div");
+    const sidesOf = sideFinder(), cards = el("div");
     const answers = new Map(ofKind(page.sections, "answer").map(s => [s.id, s.lines]));
     let verdict = "", text = "";
     /** @param {string} wanted */
@@ -131,8 +128,8 @@ function drawComparisons(page) {
         pairs.filter(s => !wanted || comparisonsOf(s, all).some(c => c.verdict === wanted));
     const redraw = () => {
         const shown = having(verdict).filter(s => all[s.id].candidate.toLowerCase().includes(text));
-        cards.replaceChildren(list(
-            "div", shown, s => drawPair(page, s, answers.get(s.id) || [], sidesOf(all[s.id]))));
+        cards.replaceChildren(
+            list("div", shown, s => drawPair(s, answers.get(s.id) || [], sidesOf(all[s.id]))));
     };
     const verdicts = ["", "worse", "better"];
     const options = verdicts.map(v => `${v || "all"} (${whole(having(v).length)})`);
@@ -150,9 +147,9 @@ function drawComparisons(page) {
     return section("Changes", pairs.length > 3 && tools, cards, ...ranking);
 }
 
-/** @param {Page} page @param {string} kind @param {string} title */
-function drawUnmatched(page, kind, title) {
-    const lines = ofKind(page.sections, kind).flatMap(s => s.lines);
+/** @param {string} kind @param {string} title */
+function drawUnmatched(kind, title) {
+    const lines = linesOfKind(kind);
     return lines.length > 0 &&
            section(title,
                    el("article", list("ul", lines, line => el("li", nameText(line.text)), 50)));

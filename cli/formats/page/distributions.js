@@ -13,7 +13,7 @@ function quantile(sorted, share) {
 /** @param {Contender} contender @param {string} name */
 function sampleOf(contender, name) {
     const event = named(contender.measurement.events, name);
-    const work = workOf(contender.measurement);
+    const work = contender.measurement.work;
     const counts = event ? event.runs || [event.value] : [];
     const runs = counts.flatMap(count => count === null ? [] : [count / work]);
     return {contender, event, runs, sorted: [...runs].sort((a, b) => a - b)};

@@ -159,8 +159,8 @@ function statusMark(value) {
 }
 
 /** @param {Measurement} m */
-function flagMarks(m) {
-    return flagsOf(m).map(flag => el("span.mark.flag", flag));
+function flagMark(m) {
+    return m.flag && el("span.mark.flag", m.flag);
 }
 
 /** @param {string} name */

@@ -1,4 +1,5 @@
-// Numbers as text. A missing one is never 0.
+// Spells the numbers that the page works out itself, for a chart, a search or a zoom. It follows
+// src/text/quantity.c, and a test holds it to the same text. A missing number is never 0.
 "use strict";
 
 const MISSING = "n/a";
@@ -7,47 +8,52 @@ const MISSING = "n/a";
 const LADDERS = new Map([
     ["ns", {step: 1000, names: [" ns", " µs", " ms", " s"]}],
     ["nJ", {step: 1000, names: [" nJ", " µJ", " mJ", " J"]}],
-    ["bytes", {step: 1024, names: [" B", " KiB", " MiB", " GiB"]}],
+    ["bytes", {step: 1024, names: [" bytes", " KiB", " MiB", " GiB"]}],
 ]);
-const PREFIXES = {
-    step: 1000,
-    names: ["", "k", "M", "G", "T", "P", "E"]
-};
-const GROUPED = new Intl.NumberFormat("en-US", {maximumFractionDigits: 0});
+
+/**
+ * Like printf, and unlike toFixed, it rounds a tie to even.
+ * @param {number} value @param {number} decimals
+ */
+function fixed(value, decimals) {
+    let text = value.toFixed(decimals);
+    if (value * 2 ** (decimals + 1) % 2 === 1 && /[13579]$/.test(text))
+        text = (value - 10 ** -decimals / 2).toFixed(decimals);
+    return text.replace(/\d+/, digits => BigInt(digits).toLocaleString("en-US"));
+}
 
 /** @param {number} value */
 function whole(value) {
-    return GROUPED.format(value);
-}
-
-/** @param {number} value @param {number} digits */
-function significant(value, digits) {
-    if (Number.isInteger(value) || Math.abs(value) >= 10 ** (digits - 1)) return whole(value);
-    return value.toPrecision(Math.abs(value) < 1 ? digits - 1 : digits);
+    return fixed(value, 0);
 }
 
 /**
- * A value in the unit that suits it.
- * @param {?number} value
- */
-function brief(value, unit = "", digits = 4) {
-    if (value === null) return MISSING;
-    if (unit === "fraction") return `${significant(value * 100, digits - 1)}%`;
-    const ladder = LADDERS.get(unit) || PREFIXES;
-    if (ladder === PREFIXES && Math.abs(value) < 1e6) return significant(value, digits);
-    let rung = 0;
-    for (; rung + 1 < ladder.names.length && Math.abs(value) >= ladder.step; rung++)
-        value /= ladder.step;
-    return significant(value, digits) + ladder.names[rung];
-}
-
-/**
- * As brief, but counts keep every digit that a double can.
+ * A value in the unit that suits it. A count keeps all its digits.
  * @param {?number} value
  */
 function full(value, unit = "") {
-    const isCount = unit === "count" && value !== null && value >= 1000 && value < 2 ** 53;
-    return isCount ? whole(value) : brief(value, unit);
+    if (value === null) return MISSING;
+    if (unit === "fraction") return `${fixed(100 * value, 2)}%`;
+    const ladder = LADDERS.get(unit);
+    let rung = 0;
+    for (; ladder && rung < 3 && value >= ladder.step - 0.005; rung++) value /= ladder.step;
+    const size = Math.abs(value), isWhole = !rung && Number.isInteger(value);
+    const decimals = isWhole || (!ladder && size >= 1000) ? 0
+                     : !ladder && size >= 100
+                         ? 1
+                         : Math.min(9, Math.max(2, 1 - Math.floor(Math.log10(size))));
+    return fixed(value, decimals) + (ladder ? ladder.names[rung] : "");
+}
+
+/**
+ * As full, but a count of a million or more has four digits and a prefix.
+ * @param {?number} value
+ */
+function brief(value, unit = "") {
+    if (value === null || value < 1e6 || LADDERS.has(unit)) return full(value, unit);
+    let rung = 0;
+    for (; rung < 6 && value >= 999.95; rung++) value /= 1000;
+    return fixed(value, value >= 100 ? 1 : value >= 10 ? 2 : 3) + "kMGTPE"[rung - 1];
 }
 
 /** @param {number} size @param {string} [unit] */
@@ -57,8 +63,7 @@ function signed(size, unit) {
 
 /** @param {number} value @param {number} of */
 function percentOf(value, of) {
-    const percent = of ? 100 * value / of : 0;
-    return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
+    return `${fixed(of ? 100 * (value / of) : 0, 1)}%`;
 }
 
 /**
@@ -75,14 +80,6 @@ function typeset(text) {
 /** @param {number} count @param {string} noun */
 function counted(count, noun) {
     return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/**
- * A, B, ... Z, and then numbers.
- * @param {number} index
- */
-function letterOf(index) {
-    return index < 26 ? String.fromCharCode(65 + index) : String(index + 1);
 }
 
 /**

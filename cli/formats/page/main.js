@@ -4,11 +4,10 @@
 /** @param {Results} results */
 function titleOf(results) {
     const first = results.measurements[0];
-    if (isDiff(results)) return "Old against new";
-
+    if (page.isDiff) return "Old against new";
     if (!first) return "Nothing was measured";
     const alike = results.measurements.filter(m => m.kind === first.kind).length;
-    const title = alike === 1 ? fullName(first) : counted(alike, first.kind || "measurement");
+    const title = alike === 1 ? first.fullName : counted(alike, first.kind || "measurement");
     return results.comparisons && alike > 1 ? `${title} compared` : title;
 }
 
@@ -31,34 +30,38 @@ function drawHeader(results, sections) {
     });
     return el("header", el("div.top", el("b", "hwtally"), links.length > 1 && el("nav", ...links)),
               el("h1", titleOf(results)), el("p.dim", facts.filter(Boolean).join(" · ")),
-              machine.simulator && el("p.dim", el("span.mark", "simulated"), machine.simulator));
+              machine.simulator && el("p.dim", el("span.mark", "simulated"), machine.simulator),
+              ...linesOfKind("outcome").map(line => el("div.outcome", drawLine(line))));
 }
 
-/** @param {string} json */
-function drawPage(json) {
-    /** @type {{results: Results, sections: Section[]}} */
-    const data = JSON.parse(json), results = data.results;
-    const groups = byId(ofKind(data.sections, ...MEASUREMENT_KINDS));
-    const owned = new Map(results.measurements.map((m, id) => [m, groups.get(id)]));
-    /** @type {Page} */
-    const page = {...data, sectionsOf: m => owned.get(m) || []};
+function drawPage() {
     // A diff holds every measurement twice, and shows them under their changes.
-    const own = isDiff(results) ? [] : [drawRuns, drawRegions, drawBenchmarks, drawCommands];
+    const own = page.isDiff ? [] : [drawRuns(), drawRegions(), drawBenchmarks(), drawCommands()];
     const sections = [
-        drawComparisons(page),
-        drawWarnings(page),
-        drawProfiles(page),
-        ...own.map(draw => draw(page)),
-        drawUnmatched(page, "added", "Added"),
-        drawUnmatched(page, "gone", "Gone"),
-        drawNotes(page),
+        drawComparisons(),
+        drawWarnings(),
+        drawProfiles(),
+        ...own,
+        drawUnmatched("added", "Added"),
+        drawUnmatched("gone", "Gone"),
+        drawNotes(),
     ].flatMap(drawn => drawn ? [drawn] : []);
     // A seed has 64 bits, which JSON.parse would round.
     const seed = /^ *"seed": *(\d+)/m.exec(json);
-    document.title = printable(`${titleOf(results)} · hwtally`);
-    document.body.append(drawHeader(results, sections), el("main", ...sections),
-                         el("footer", `Written by ${results.written_by}.`,
+    document.title = printable(`${titleOf(page.results)} · hwtally`);
+    document.body.append(drawHeader(page.results, sections), el("main", ...sections),
+                         el("footer", `Written by ${page.results.written_by}.`,
                             seed && ` Runs were ordered by seed ${seed[1]}.`));
 }
 
-drawPage(/** @type {HTMLElement} */ (document.getElementById("data")).textContent || "");
+const json = /** @type {HTMLElement} */ (document.getElementById("data")).textContent || "";
+const {view, results} = JSON.parse(json);
+/** @type {Page} */
+const page = {
+    ...view,
+    results
+};
+const owned = byId(ofKind(page.sections, ...MEASUREMENT_KINDS));
+page.results.measurements.forEach(
+    (m, id) => Object.assign(m, view.subjects[id], {sections: owned.get(id) || []}));
+drawPage();

@@ -1,19 +1,16 @@
 // Warnings, and why values are not exact.
 "use strict";
 
-/**
- * A warning is put under the names of the measurements that it came from.
- * @param {Page} page
- */
-function drawWarnings({results, sections}) {
-    const lines = ofKind(sections, "warning").flatMap(s => s.lines);
+/** A warning is put under the names of the measurements that it came from. */
+function drawWarnings() {
+    const lines = linesOfKind("warning");
     /** @param {Line} line */
-    const draw = ({text}) => {
-        const subjects =
-            results.measurements.filter(m => !m.profile && (m.warnings || []).includes(text));
-        const names = [...new Set(subjects.map(fullName))];
-        const isNamed = names.every(name => text.includes(`'${name}'`));
-        return el("p.warning", !isNamed && el("b", someOf(names), ": "), text);
+    const draw = line => {
+        const subjects = page.results.measurements.filter(
+            m => m.kind !== "profile" && (m.warnings || []).includes(line.text));
+        const names = [...new Set(subjects.map(m => m.fullName))];
+        const isNamed = names.every(name => line.text.includes(`'${name}'`));
+        return el("p.warning", !isNamed && el("b", someOf(names), ": "), ...prose(line));
     };
     return lines.length > 0 && section("Warnings", list("div", lines, draw, 10));
 }
@@ -24,14 +21,8 @@ function someOf(names, most = 12) {
     return names.slice(0, most).join(", ") + rest;
 }
 
-/** @param {Page} page */
-function drawNotes({sections}) {
-    const notes = ofKind(sections, "note");
-    /** @param {Section} note */
-    const draw = ({lines: [subject, reason, remedy]}) =>
-        el("div.note",
-           el("p", el("span.mark", subject.label.toLowerCase().replace(":", "")),
-              nameText(subject.text)),
-           el("p", reason.text), remedy && el("p.dim", el("b", "Fix: "), remedy.text));
-    return notes.length > 0 && section("Notes", el("article", list("div", notes, draw)));
+function drawNotes() {
+    const notes = ofKind(page.sections, "note");
+    return notes.length > 0 &&
+           section("Notes", el("article", list("div", notes, s => el("div.note", drawSection(s)))));
 }

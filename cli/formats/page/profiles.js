@@ -4,16 +4,6 @@
 const KERNEL_MODULE = "[kernel]";
 const MODULE_COLOURS = 5;
 
-/** @param {Measurement} m @param {Line} heading @param {Line} facts */
-function drawProfileHeading(m, heading, facts) {
-    const {lost, throttled} = /** @type {Profile} */ (m.profile);
-    return el("div.sampled",
-              el("h3", heading.label && el("span.dim", heading.label), nameText(heading.text)),
-              el("p.dim", facts.text, statusMark(m.events[0]), ...flagMarks(m),
-                 lost > 0 && el("span.mark", `${whole(lost)} lost`),
-                 throttled > 0 && el("span.mark", `throttled ${counted(throttled, "time")}`)));
-}
-
 /** @param {string} colour @param {string} label */
 function swatch(colour, label, selector = "i") {
     const patch = el(selector);
@@ -48,13 +38,13 @@ function shadeOf(name) {
 }
 
 class ProfileView {
-    /** @param {Profile[]} profiles by side @param {Section} table @param {string} [unit] */
-    constructor(profiles, table, unit) {
+    /** @param {Section} table @param {string} [unit] */
+    constructor(table, unit) {
         this.unit = unit;
-        this.isDiff = profiles.length > 1;
+        this.isDiff = table.sides.length > 1;
         this.table = table;
         this.rows = table.rows;
-        this.everything = tracesOf(profiles, table);
+        this.everything = tracesOf(table);
         this.samplings = this.samplingsOf(this.everything);
         this.root = makeCall({name: "all", module: "", row: {cells: []}}, null, this.everything);
         this.costs = costsOf(this.everything);
@@ -79,7 +69,7 @@ class ProfileView {
 
     /** @param {Trace[]} traces */
     samplingsOf(traces) {
-        return (this.table.sides || []).map((s, side) => samplingOf(traces, side, s.hasEveryEvent));
+        return this.table.sides.map((s, side) => samplingOf(traces, side, s.hasEveryEvent));
     }
 
     draw() {
@@ -137,7 +127,7 @@ class ProfileView {
     }
 
     drawLegend() {
-        const hasInlined = this.everything.some(t => t.steps.some(step => step.frame.inlined));
+        const hasInlined = this.everything.some(t => t.steps.some(step => step.isInlined));
         const hasOthers = this.costs.some(cost => !this.colours.has(cost.routine.module));
         const keys = this.isDiff ? [
             swatch("--flame-grew", "grew"),
@@ -164,15 +154,24 @@ class ProfileView {
         return {colour, strength: 0.72 + 0.28 * shadeOf(routine.name), isFaded};
     }
 
-    /** @param {number} value */
-    share(value, side = NEW) {
-        const sampling = this.samplings[side];
-        return `${percentOf(value, sampling.value)} ± ${percentOf(shareError(value, sampling), 1)}`;
+    /** @param {number} value @returns {Cell[]} */
+    shareCells(value) {
+        const sampling = this.samplings[NEW];
+        return [
+            [percentOf(value, sampling.value), "share", "", value / sampling.value],
+            [`±${fixed(100 * shareError(value, sampling), 1)}`, "number", "dim"]
+        ];
+    }
+
+    /** @param {number} value @returns {Cell} */
+    amountCell(value, style = "") {
+        return [brief(Math.round(value), this.unit), "number", style];
     }
 
     /** @param {number[]} values */
     figures(values) {
-        if (!this.isDiff) return [this.share(values[NEW]), brief(values[NEW], this.unit)];
+        const share = this.shareCells(values[NEW]).map(cell => cell[0]).join(" ");
+        if (!this.isDiff) return [share, brief(values[NEW], this.unit)];
         const {size, error} = shiftOf(values, this.samplings);
         return [
             `${brief(values[OLD], this.unit)} → ${brief(values[NEW], this.unit)}`,
@@ -231,17 +230,12 @@ class ProfileView {
         return `${counted(matches.size, "function")}: ${figures}`;
     }
 
-    /**
-     * Of a diff, only a search shows the functions that have no self.
-     * @param {Row[]} rows @param {boolean} isSearch
-     */
+    /** @param {Row[]} rows @param {boolean} isSearch */
     drawFunctions(rows, isSearch) {
         const isWhole = !isSearch && this.rows === this.table.rows;
         return drawTable({...this.table, total: isWhole ? this.table.total : undefined}, {
-            rows: this.isDiff && !isSearch ? rows.filter(({cells}) => cells[2][3] || cells[3][3])
-                                           : rows,
+            rows,
             firstSize: 15,
-            scale: {whole: this.samplings[NEW].value, unit: this.unit},
             editRow: (tr, {cells: [[name]]}) => {
                 const link = button(name, () => {
                     this.searchFor(`"${name}"`);
@@ -267,22 +261,17 @@ class ProfileView {
         costs.sort((a, b) => size(b) - size(a) || tie(a, b));
         return costs.map(cost => {
             const {id, cells} = cost.routine.row;
-            return {
-                id,
-                cells: [
-                    ...cells.slice(0, 2),
-                    ...(this.isDiff ? this.changeCells(cost) : this.shareCells(cost))
-                ]
-            };
+            const figures = this.isDiff ? this.changeCells(cost) : this.costCells(cost);
+            return {id, cells: [...cells.slice(0, 2), ...figures]};
         });
     }
 
-    /** @param {Cost} cost @returns {Cell[]} */
-    shareCells({self, total}) {
-        /** @param {number} value @returns {Cell[]} */
-        const share = value => [["", "share", "", value],
-                                ["", "share-error", "dim", shareError(value, this.samplings[NEW])]];
-        return [...share(self[NEW]), ...share(total[NEW]), ["", "amount", "", self[NEW]]];
+    /** @param {Cost} cost */
+    costCells({self, total}) {
+        return [
+            ...this.shareCells(self[NEW]), ...this.shareCells(total[NEW]),
+            this.amountCell(self[NEW])
+        ];
     }
 
     /** @param {Cost} cost @returns {Cell[]} */
@@ -291,39 +280,28 @@ class ProfileView {
         const style = !isReal ? "dim" : size > 0 ? "worse" : "better";
         const verdict = !total[NEW] ? "gone" : !total[OLD] ? "new" : size > 0 ? "grew" : "shrank";
         return [
-            ["", "amount", "", self[OLD]], ["", "amount", "", self[NEW]],
-            ["", "difference", style, size], ["", "error", "dim", error],
-            [isReal ? verdict : "", "verdict", style], ["", "amount", "dim", total[OLD]],
-            ["", "amount", "dim", total[NEW]]
+            this.amountCell(self[OLD]), this.amountCell(self[NEW]),
+            [signed(size, this.unit), "number", style], this.amountCell(error, "dim"),
+            [isReal ? verdict : "", "verdict", style], this.amountCell(total[OLD], "dim"),
+            this.amountCell(total[NEW], "dim")
         ];
     }
 }
 
-/**
- * @param {Page} page @param {Section[]} sections Those of one profile or pair, its heading first.
- */
-function drawProfile({results}, sections) {
-    const {id, lines} = sections[0], count = linesOf(sections[0], "heading").length;
-    const sides = results.measurements.slice(id + 1 - count, id + 1);
-    const starts = [...lines.keys()].filter(i => lines[i].role === "heading");
-    const headings =
-        starts.map((start, i) => drawProfileHeading(sides[i], lines[start], lines[start + 1]));
-    const profiles = sides.flatMap(m => m.profile ? [m.profile] : []).reverse();
-    const functions = sections.find(s => s.sides && s.rows.length > 0);
-    const unit = sides[0].events[0].unit;
-    const scale = {whole: profiles[NEW].stacks.reduce((sum, stack) => sum + stack.value, 0), unit};
-    return el("article.profile", ...headings,
-              functions ? new ProfileView(profiles, functions, unit).draw()
+/** @param {Section[]} sections Those of one profile or pair, its heading first. */
+function drawProfile([heading, ...sections]) {
+    const functions = sections.find(s => s.sides.length > 0 && s.rows.length > 0);
+    const m = page.results.measurements[heading.id];
+    return el("article.profile", el("div.sampled", ...heading.lines.map(drawLine), flagMark(m)),
+              functions ? new ProfileView(functions, m.events[0].unit).draw()
                         : el("p", "No samples were taken."),
               ...ofKind(sections, "caller", "line", "thread", "sampling")
-                  .map(s => drawSection(s, {scale, firstSize: 20})));
+                  .map(s => drawSection(s, {firstSize: 20})));
 }
 
-/** @param {Page} page */
-function drawProfiles(page) {
+function drawProfiles() {
     const kinds =
         ["profile", "function", "function-change", "caller", "line", "thread", "sampling"];
     const groups = [...byId(ofKind(page.sections, ...kinds)).values()];
-    return groups.length > 0 &&
-           section("Flame graph", list("div", groups, sections => drawProfile(page, sections), 4));
+    return groups.length > 0 && section("Flame graph", list("div", groups, drawProfile, 4));
 }

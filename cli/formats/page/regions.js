@@ -40,8 +40,8 @@ function isUnfolded(branch) {
     return true;
 }
 
-/** @param {Page} page @param {Branch} branch @param {boolean} isFlat @param {() => void} onFold */
-function drawRegionName(page, branch, isFlat, onFold) {
+/** @param {Branch} branch @param {boolean} isFlat @param {() => void} onFold */
+function drawRegionName(branch, isFlat, onFold) {
     const {region, depth} = branch;
     const folder = isFlat || !branch.hasChildren ? el("span") : button("", onFold);
     folder.className = "folder";
@@ -52,20 +52,19 @@ function drawRegionName(page, branch, isFlat, onFold) {
     const name = button("", () => {
         const close = button("Close", () => dialog.close());
         const dialog = document.body.appendChild(document.createElement("dialog"));
-        dialog.append(close, drawMeasurement(page, region));
+        dialog.append(close, drawMeasurement(region));
         dialog.addEventListener("close", () => dialog.remove());
         dialog.showModal();
     });
     name.className = "link";
-    name.append(nameText(isFlat ? fullName(region) : region.name || ""));
-    const cell = el("td.left",
-                    el("div.branch", folder, titled(name, fullName(region)), ...flagMarks(region)));
+    name.append(nameText(isFlat ? region.fullName : region.name || ""));
+    const cell =
+        el("td.left", el("div.branch", folder, titled(name, region.fullName), flagMark(region)));
     cell.style.paddingLeft = `${isFlat ? 0 : Math.min(depth, DEEPEST_INDENT)}em`;
     return cell;
 }
 
-/** @param {Page} page */
-function drawRegions(page) {
+function drawRegions() {
     const tables = ofKind(page.sections, "region"), holder = el("div");
     if (!tables.length) return null;
     // Every table has one row for each region, in this order.
@@ -76,7 +75,7 @@ function drawRegions(page) {
         const column = shown.columns.findIndex((c, i) => i > 0 && c.title === rankedBy);
         const isFlat = column > 0 || text !== "";
         const order = [...branches.keys()].filter(
-            i => isFlat ? fullName(branches[i].region).toLowerCase().includes(text)
+            i => isFlat ? branches[i].region.fullName.toLowerCase().includes(text)
                         : isUnfolded(branches[i]));
         /** @param {number} i */
         const size = i => shown.rows[i].cells[column][3] || 0;
@@ -85,7 +84,7 @@ function drawRegions(page) {
         /** @type {TableOptions["editRow"]} */
         const editRow = (tr, _, index) => {
             const branch = branches[order[index]];
-            tr.cells[0].replaceWith(drawRegionName(page, branch, isFlat, () => {
+            tr.cells[0].replaceWith(drawRegionName(branch, isFlat, () => {
                 branch.isOpen = !branch.isOpen;
                 redraw(holder.querySelectorAll("tr.region").length);
                 const folder = holder.querySelectorAll(".folder")[index];
@@ -114,8 +113,7 @@ function drawRegions(page) {
                          text = typed;
                          redraw();
                      }));
-    const notes =
-        ofKind(page.sections, "overhead").flatMap(s => s.lines).map(line => ` ${line.text}`);
+    const notes = linesOfKind("overhead").map(line => ` ${line.text}`);
     const hint =
         el("p.hint", "Choose a region for its threads and metrics, or a column to rank by it.",
            ...notes);

@@ -9,13 +9,15 @@
  * @property {Row} row In the table of functions.
  */
 
+/** @typedef {{routine: Routine, place: string, isInlined: boolean}} Step */
+
 /**
  * @typedef {object} Trace A stack, with its frames looked up.
  * @property {number} side NEW or OLD
  * @property {string} thread
- * @property {number} samples
  * @property {number} value
- * @property {{routine: Routine, frame: Frame}[]} steps Outermost first.
+ * @property {number} squares Its term in the sum of squares behind the sampling error.
+ * @property {Step[]} steps Outermost first.
  */
 
 /** @typedef {{routine: Routine, self: number[], total: number[]}} Cost By side. */
@@ -46,24 +48,22 @@ function entryOf(map, key, make) {
 }
 
 /**
- * The section says which function each frame is in. Threads of two runs are matched by name.
- * @param {Profile[]} profiles by side @param {Section} functions
- * @returns {Trace[]}
+ * Threads of two runs are matched by name.
+ * @param {Section} functions @returns {Trace[]}
  */
-function tracesOf(profiles, functions) {
-    const routines = new Map(
-        functions.rows.map(row => [row.id, {name: row.cells[0][0], module: row.cells[1][0], row}]));
-    return (functions.sides || []).flatMap(({rowOfFrame}, side) => {
-        const profile = profiles[side];
-        const steps = profile.frames.map(
-            (frame, i) => ({frame, routine: /** @type {Routine} */ (routines.get(rowOfFrame[i]))}));
-        const threads =
-            profile.threads.map(t => profiles.length > 1 ? t.name : `${t.name} (${t.id})`);
-        return profile.stacks.filter(stack => stack.value > 0)
-            .map(({thread, samples, value, frames}) => {
-                const outermostFirst = frames.map(index => steps[index]).reverse();
-                return {side, samples, value, thread: threads[thread], steps: outermostFirst};
-            });
+function tracesOf({rows, sides}) {
+    const routines =
+        new Map(rows.map(row => [row.id, {name: row.cells[0][0], module: row.cells[1][0], row}]));
+    return sides.flatMap(({frames, threads, stacks}, side) => {
+        const steps = frames.map(([id, file, line, isInlined]) => {
+            const routine = /** @type {Routine} */ (routines.get(id));
+            return {routine, place: file && line ? `${file}:${line}` : file || "", isInlined};
+        });
+        const names = threads.map(t => sides.length > 1 ? t.name : `${t.name} (${t.id})`);
+        const traces = stacks.map(
+            ([thread, value, squares, ...path]) =>
+                ({side, thread: names[thread], value, squares, steps: path.map(i => steps[i])}));
+        return traces.filter(trace => trace.value > 0);
     });
 }
 
@@ -83,7 +83,7 @@ function samplingOf(traces, side, hasEveryEvent) {
     for (const trace of traces) {
         if (trace.side !== side) continue;
         value += trace.value;
-        squares += trace.samples ? trace.value ** 2 / trace.samples : 0;
+        squares += trace.squares;
     }
     return {value, effective: squares ? value ** 2 / squares : 0, hasEveryEvent};
 }
@@ -137,7 +137,7 @@ function costsOf(traces) {
 /** @param {Routine} routine @param {?Call} parent @param {Trace[]} traces @returns {Call} */
 function makeCall(routine, parent, traces) {
     const depth = parent ? parent.depth + 1 : 0;
-    const isInlined = depth > 0 && traces.every(trace => trace.steps[depth - 1].frame.inlined);
+    const isInlined = depth > 0 && traces.every(trace => trace.steps[depth - 1].isInlined);
     const self = sumBySide(traces.filter(trace => trace.steps.length === depth));
     return {routine, parent, depth, isInlined, traces, self, total: sumBySide(traces)};
 }
@@ -172,17 +172,17 @@ function lineageOf(call) {
  * @param {Call} call @param {number} side
  */
 function hottestLineOf(call, side) {
-    /** @type {Map<Frame, number>} */
+    /** @type {Map<Step, number>} */
     const values = new Map();
     let place = "", most = -1;
     for (const trace of call.depth ? call.traces : []) {
-        const frame = trace.steps[call.depth - 1].frame;
-        if (trace.side !== side || !frame.file) continue;
-        const value = (values.get(frame) || 0) + trace.value;
-        values.set(frame, value);
+        const step = trace.steps[call.depth - 1];
+        if (trace.side !== side || !step.place) continue;
+        const value = (values.get(step) || 0) + trace.value;
+        values.set(step, value);
         if (value <= most) continue;
         most = value;
-        place = frame.line ? `${frame.file}:${frame.line}` : frame.file;
+        place = step.place;
     }
     return place;
 }

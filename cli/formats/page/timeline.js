@@ -38,7 +38,7 @@ function drawSeries(intervals, name, values) {
     const marks = [...new Map(present.map(value => [value.status, value])).values()];
     return el("figure.timeline.series0",
               el("figcaption", el("span", nameText(name), ...marks.map(statusMark)), readout),
-              drawing, axis("0", brief(duration / 2, "ns", 3), brief(duration, "ns", 3)));
+              drawing, axis("0", brief(duration / 2, "ns"), brief(duration, "ns")));
 }
 
 /**

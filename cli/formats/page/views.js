@@ -15,19 +15,29 @@
  * @property {{title: string, isLeft: boolean}[]} columns
  * @property {Row[]} rows
  * @property {Row} [total]
- * @property {{hasEveryEvent: boolean, rowOfFrame: number[]}[]} [sides] Of a table of functions.
+ * @property {Side[]} sides Of a table of functions: its profiles, the new one first.
  */
 
 /**
- * @typedef {{results: Results, sections: Section[], sectionsOf: (m: Measurement) => Section[]}}
- * Page
+ * @typedef {object} Side
+ * @property {boolean} hasEveryEvent
+ * @property {{name: string, id: number}[]} threads
+ * @property {[number, ?string, number, boolean][]} frames Row's id, file, line, and if inlined.
+ * @property {number[][]} stacks Thread, value, sum of squares, and frames from the outermost.
+ */
+
+/**
+ * @typedef {object} Page
+ * @property {Results} results
+ * @property {Section[]} sections
+ * @property {boolean} isDiff
+ * @property {boolean} hasCode Whether backticks in notes stand around code.
  */
 
 /**
  * @typedef {object} TableOptions
  * @property {Row[]} [rows] In place of the section's.
  * @property {number} [firstSize]
- * @property {{whole: number, unit?: string}} [scale] Of a profile.
  * @property {(titles: HTMLElement[]) => void} [editTitles]
  * @property {(tr: HTMLTableRowElement, row: Row, index: number) => void} [editRow]
  */
@@ -45,53 +55,28 @@ function byId(sections) {
     return groups;
 }
 
+/** @param {string} kind */
+function linesOfKind(kind) {
+    return ofKind(page.sections, kind).flatMap(s => s.lines);
+}
+
 /** @param {Section} s @param {string} role */
 function linesOf(s, role) {
     return s.lines.filter(line => line.role === role);
 }
 
-/**
- * A profile's cells are spelt from their values, since choosing a thread recomputes those.
- * @param {Cell} cell @param {TableOptions["scale"]} scale
- */
-function cellText([text, kind, , raw, status], scale = {
-    whole: 0
-}) {
-    const value = raw || 0;
-    switch (kind) {
-        case "text":
-        case "name":
-        case "verdict":
-            return text;
-        case "share":
-            return percentOf(value, scale.whole);
-        case "share-error":
-            return percentOf(value, 1);
-        case "amount":
-        case "error":
-            return brief(Math.round(value), scale.unit);
-        case "difference":
-            return signed(value, scale.unit);
-        default:
-            return status === "unavailable" ? "" : typeset(text);
-    }
-}
-
-/**
- * @param {Cell} cell @param {number} most The value of a full bar, or 0 for
- *     none. @param {TableOptions["scale"]} scale
- */
-function drawCell(cell, most, scale) {
-    const [, kind, style, value, status] = cell, text = cellText(cell, scale);
-    const content = kind === "name" && text ? nameText(text)
-                    : kind === "verdict"    ? el("span.verdict", text)
-                                            : text;
+/** @param {Cell} cell @param {number} most The value of a full bar, or 0 for none. */
+function drawCell([text, kind, style, value, status], most = 0) {
+    const content = kind === "name"      ? text && nameText(text)
+                    : kind === "verdict" ? el("span.verdict", text)
+                    : kind === "text"    ? text
+                                         : status !== "unavailable" && typeset(text);
     return el(`td.is-${kind}.is-${style || "plain"}`, status && el("span.mark", status), content,
               most > 0 && typeof value === "number" && bar(value / most));
 }
 
 /** @param {Section} s @param {TableOptions} options */
-function drawTable(s, {rows = s.rows, firstSize, scale, editTitles, editRow} = {}) {
+function drawTable(s, {rows = s.rows, firstSize, editTitles, editRow} = {}) {
     if (!s.columns.length) return el("div");
     const hasBars = s.kind === "region" || s.kind === "part";
     const most =
@@ -103,8 +88,8 @@ function drawTable(s, {rows = s.rows, firstSize, scale, editTitles, editRow} = {
         row.cells.forEach((cell, i) => {
             // A value carries its status as a mark, so the bare word is not repeated.
             const isRepeat = cell[1] === "text" && row.cells.some(other => other[4] === cell[0]);
-            const full = cell[1] === "share" && scale ? scale.whole : most[i];
-            const td = tr.appendChild(isRepeat ? el("td") : drawCell(cell, full, scale));
+            const full = cell[1] === "share" ? 1 : most[i];
+            const td = tr.appendChild(isRepeat ? el("td") : drawCell(cell, full));
             td.classList.toggle("left", s.columns[i].isLeft);
         });
         if (editRow && row !== s.total) editRow(tr, row, index);
@@ -115,9 +100,17 @@ function drawTable(s, {rows = s.rows, firstSize, scale, editTitles, editRow} = {
     return table(titles, rows, drawRow, firstSize, s.total && drawRow(s.total, 0));
 }
 
+/** @param {Line} line @returns {Child[]} */
+function prose({role, text}) {
+    const pieces = page.hasCode && role === "note" ? text.split(/`([^`<>&]+)`/) : [text];
+    return pieces.map((piece, i) => i % 2 ? el("code", piece) : piece);
+}
+
 /** @param {Line} line */
-function drawLine({label, text, style}) {
-    return el(`p.is-${style || "plain"}`, label && el("b", label, " "), text);
+function drawLine(line) {
+    const {role, label, text, style} = line;
+    if (role === "heading") return el("h3", label && el("span.dim", label), nameText(text));
+    return el(`p.is-${style || "plain"}`, label && el("b", label, " "), ...prose(line));
 }
 
 /**

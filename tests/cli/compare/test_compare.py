@@ -75,7 +75,7 @@ def test_page_faults_get_the_change_that_they_should(hwtally):
     assert worse["change"] == pytest.approx(2000 / worse["baseline_value"], abs=0.02)
     assert better["change"] == pytest.approx(-1000 / better["baseline_value"], abs=0.02)
     assert worse["low"] <= worse["change"] <= worse["high"]
-    assert re.search(r"B takes [\d.]+% more page-faults.* B takes [\d.]+% fewer page-f", found.text)
+    assert re.search(r"B takes [\d.]+% more page-faults.* C takes [\d.]+% fewer page-f", found.text)
 
 
 def test_the_default_events_are_those_of_stat(hwtally):

@@ -162,8 +162,8 @@ def test_statuses_are_marked_and_explained_once(report, page):
         "partial12",
         "simulated3",
     ]
-    (note,) = [note for note in page.each(".note") if note.startswith("unavailable")]
-    assert note == f"unavailablecycles, branches{WHY['reason']}Fix: {WHY['remedy']}"
+    (note,) = [note for note in page.each(".note") if note.startswith("Unavailable")]
+    assert note == f"Unavailable: cycles, brancheswhy: {WHY['reason']}fix: {WHY['remedy']}"
     assert page.each(".warning") == ["a: it was odd"]
 
 
@@ -218,7 +218,7 @@ def test_regions_fold_and_change_view(report, page):
 def test_benchmarks_are_shown_for_each_item(report, page):
     report(benchmark("slow", 1000), benchmark("fast", 250))
     rows = [row[:3] for row in page.rows("tr.benchmark")]
-    assert rows == [["slow", "10", "item"], ["fast", "2.500", "item"]]
+    assert rows == [["slow", "10.00", "item"], ["fast", "2.50", "item"]]
     assert page.each(".benchmark .bar i", "e.style.width") == ["100%", "25%"]
 
 
@@ -232,7 +232,7 @@ def test_compared_benchmarks_have_their_runs_side_by_side(hwtally, page):
     assert page.each("h1") == ["2 benchmarks compared"]
     assert page.each(".answer") == ["Against A, B takes 75.0% fewer instructions."]
     page.click(".pair summary", "Every run")
-    assert page.each(".pair .strip .number") == ["10", "2.500"]
+    assert page.each(".pair .strip .number") == ["10", "2.50"]
 
 
 def test_ten_thousand_regions_are_drawn_a_page_at_a_time(report, page):

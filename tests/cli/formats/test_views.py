@@ -58,7 +58,7 @@ def page_rows(page, selector):
 
 
 def assert_all_show(hwtally, page, arguments, expected, selector, in_full=None):
-    """Markdown and the page have room for more columns of a profile, and the page for decimals."""
+    """Markdown and the page have room for more columns of a profile."""
     command, *rest = arguments
     terminal = hwtally(command, "--markdown", "out.md", "--html", PAGE, *rest).stdout
     page.open(PAGE)
@@ -67,7 +67,7 @@ def assert_all_show(hwtally, page, arguments, expected, selector, in_full=None):
     assert rows_named(terminal.splitlines(), names) == expected
     assert rows_named(markdown_rows(pathlib.Path("out.md").read_text()), names) == in_full
     drawn = rows_named(page_rows(page, selector), names)
-    assert drawn == [pytest.approx(row, abs=0.051) for row in in_full]
+    assert drawn == in_full
 
 
 def test_a_command_with_runs_metrics_and_threads(hwtally, page):
@@ -128,8 +128,19 @@ def test_the_answers_to_a_comparison(hwtally, page):
     page.open(PAGE)
     answers = ["takes 50.0% more instructions.", "takes 50.0% fewer instructions."]
     for text in (terminal, pathlib.Path("out.md").read_text()):
-        assert re.findall("against A, B (.*)", text) == answers
+        assert re.findall("against A, (.) (.*)", text) == list(zip("BC", answers))
+        assert not re.search(r"instructions\W+A\W+(\(baseline\)\W+)?B", text)
     assert page.each(".answer") == [f"Against A, {x} {answer}" for x, answer in zip("BC", answers)]
+
+
+def test_the_regions_of_three_commands_have_their_commands_letters(hwtally):
+    commands = [measurement(steady(100), name=name) for name in ("one", "two", "three")]
+    change = {"event": "instructions", "unit": "count", "status": "exact", "verdict": "same"}
+    change.update(baseline="one: sort", candidate="three: sort", change=0, low=0, high=0)
+    change.update(baseline_value=1, candidate_value=1)
+    saved = json.loads(pathlib.Path(save("a", commands)).read_text())
+    pathlib.Path("a").write_text(json.dumps({**saved, "comparisons": [change]}))
+    assert "A  one: sort\n  C  three: sort" in hwtally("report", "a").stdout
 
 
 def save_profile(path, stacks, period=1):
@@ -201,8 +212,8 @@ def test_two_static_functions_of_one_name_are_two_frames(hwtally, page):
     stacks = [("t", "main step@a.c", 3000), ("t", "main step@b.c", 1000)]
     hwtally("report", "--html", PAGE, save_profile("a", stacks))
     page.open(PAGE)
-    assert point_at(page, 0.7, 2) == ("step (a.c)", ["75.00% ± 0.00%", "3,000"])
-    assert point_at(page, 0.8, 2) == ("step (b.c)", ["25.00% ± 0.00%", "1,000"])
+    assert point_at(page, 0.7, 2) == ("step (a.c)", ["75.0% ±0.0", "3,000"])
+    assert point_at(page, 0.8, 2) == ("step (b.c)", ["25.0% ±0.0", "1,000"])
 
 
 def uneven_stacks(seed):
@@ -237,7 +248,59 @@ def test_what_the_page_recomputes_equals_what_the_command_computes(hwtally, page
         # A diff gives the error of self alone, which for "onlyx" and "onlyy" is their total.
         for row in computed if command == "report" else [r for r in computed if "only" in r[0]]:
             page.each("input", f"[e.value = '\"{row[0]}\"', e.dispatchEvent(new Event('input'))]")
-            assert f"{row[4]} ± {row[5]}" in page.each(".found")[0]
+            assert f"{row[4]} ± {row[5].lstrip('±')}".replace(" ", "") in found(page)
+
+
+def found(page):
+    return page.each(".found")[0].replace(" ", "")
+
+
+@pytest.mark.parametrize("unit", ["count", "ns", "nJ", "bytes"])
+def test_the_page_spells_its_own_numbers_as_the_command_does(hwtally, page, unit):
+    """Around each change of unit or of decimals, and at ties, which printf rounds to even."""
+    steps = [10**n for n in range(1, 14)] + [1024**n for n in range(1, 5)]
+    values = {step + by for step in steps for by in (-6, -5, -1, 0, 1)}
+    values |= {1125, 1375, 1152, 1_062_500, 10_125_000, 100_250_000, 999_949_999, 118_360_000}
+    stacks = [("boss", f"f{value}", 1, value) for value in values]
+    saved = json.loads(pathlib.Path(save_profile("a", stacks)).read_text())
+    saved["measurements"][0]["events"][0]["unit"] = unit
+    pathlib.Path("a").write_text(json.dumps(saved))
+    hwtally("report", "--html", PAGE, "a")
+    page.open(PAGE)
+    page.click(".functions .more")
+    written = {int(row[0][1:]): row[-1] for row in page.rows(".functions tbody tr")}
+    assert written == {value: page.evaluate(f"brief({value}, '{unit}')") for value in values}
+
+
+def test_a_function_is_new_or_gone_in_every_format(hwtally, page):
+    files = [save_profile(name, [("t", name, 500)]) for name in ("before", "after")]
+    terminal = hwtally("diff", "--markdown", "out.md", "--html", PAGE, *files).stdout
+    page.open(PAGE)
+    markdown = markdown_rows(pathlib.Path("out.md").read_text())
+    for rows in (terminal.splitlines(), markdown, page_rows(page, ".functions tr")):
+        words = re.findall(r"^ *(before|after) .* ([a-z]+)\b", "\n".join(rows), re.MULTILINE)
+        assert words == [("after", "new"), ("before", "gone")]
+
+
+@pytest.mark.parametrize("limit, outcome, status", [("20%", "Passed", 0), ("1%", "FAILED", 1)])
+def test_the_outcome_of_the_limits(hwtally, page, limit, outcome, status):
+    files = [save(name, measurement(steady(n))) for name, n in (("a", 100), ("b", 110))]
+    options = "--fail-if", f"instructions>{limit}", "--html", PAGE
+    hwtally("diff", *options, *files, status=status)
+    page.open(PAGE)
+    assert page.each("header .outcome") == [f"{outcome} with --fail-if instructions>{limit}"]
+
+
+@pytest.mark.parametrize("name, has_code", [("prog", True), ("echo `date`", False)])
+def test_backticks_in_notes_are_code_unless_a_name_has_one(hwtally, page, name, has_code):
+    warnings = [f"'{name}' was *odd*; try `hwtally stat -a` or `<b>`"]
+    saved = save("a", measurement(steady(1), name=name, warnings=warnings))
+    hwtally("report", "--markdown", "out.md", "--html", PAGE, saved)
+    page.open(PAGE)
+    assert page.each(".warning code") == ["hwtally stat -a"] * has_code
+    assert name in page.each(".warning")[0]
+    code = "`hwtally stat -a`" if has_code else "\\`hwtally stat -a\\`"
+    assert f"\\*odd\\*; try {code} or \\`&lt;b&gt;\\`" in pathlib.Path("out.md").read_text()
 
 
 def csv_rows(hwtally, *arguments, keys=("kind", "name", "part", "value", "self")):

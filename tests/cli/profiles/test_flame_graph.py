@@ -103,37 +103,37 @@ def search(page, text):
 def test_zooms_and_searches_50000_stacks(show, page):
     show("report", save("p.json", many_stacks(), {"parse": {"file": "parse.c", "line": 12}}))
     assert point(page, 0.74, 2) == ["parse", "app", "parse.c:12"]
-    assert page.rows(".tip tr")[0] == ["total", "75.00% ± 0.27%", "75 s"]
+    assert page.rows(".tip tr")[0] == ["total", "75.0% ±0.3", "75.00 s"]
     assert point(page, 0.76, 2, click=True) == []
-    assert page.each(".place > *") == ["render", "25.00% ± 0.27% · 25 s"]
+    assert page.each(".place > *") == ["render", "25.0% ±0.3 · 25.00 s"]
     assert point(page, 0.3, 3)[0] == "pass_1"
-    assert page.rows(".tip tr")[0][2] == "5 s"
+    assert page.rows(".tip tr")[0][2] == "5.00 s"
     page.press("Escape")
     assert point(page, 0.3, 2)[0] == "parse"
 
     assert hue(page, 0.9, 2) == "blue"
-    assert search(page, "REND") == "1 function: 25.00% ± 0.27% · 25 s"
+    assert search(page, "REND") == "1 function: 25.0% ±0.3 · 25.00 s"
     assert [hue(page, x, 2) for x in (0.5, 0.9)] == ["blue", "pink"]
     page.press("Tab", "Escape")
     # parse, the passes under it and page_fault overlap, and no sample may count twice.
-    assert search(page, "pa").startswith("7 functions: 100.00%")
-    assert search(page, "ge") == "1 function: 10.00% ± 0.19% · 10 s"
+    assert search(page, "pa").startswith("7 functions: 100.0%")
+    assert search(page, "ge") == "1 function: 10.0% ±0.2 · 10.00 s"
     assert page.rows(".functions tbody tr") == [
-        ["page_fault", "app", "10.00%", "0.19%", "10.00%", "0.19%", "10 s"]
+        ["page_fault", "app", "10.0%", "±0.2", "10.0%", "±0.2", "10.00 s"]
     ]
 
 
 def test_keyboard_threads_and_resizing(show, page):
     stacks = [(["main", "walk", "walk"], 60, 0), (["main", "idle"], 30, 0), (["work"], 10, 1)]
     show("report", save("p.json", stacks, lost=5, throttled=2))
-    assert page.each(".sampled .mark") == ["5 lost", "throttled 2 times"]
-    assert page.rows(".functions tbody tr")[0][:5:2] == ["walk", "60.00%", "60.00%"]
+    assert page.each(".sampled .is-caution") == ["5 lost, 2 throttled "]
+    assert page.rows(".functions tbody tr")[0][:5:2] == ["walk", "60.0%", "60.0%"]
     page.press("Tab", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowRight", "Enter")
     assert page.each(".place .name") == ["idle"]
     page.press("Backspace")
     assert page.each(".place .name") == ["main"]
     page.each("select", "(e.selectedIndex = 2, e.dispatchEvent(new Event('change')))")
-    assert [row[:3:2] for row in page.rows(".functions tbody tr")] == [["work", "100.00%"]]
+    assert [row[:3:2] for row in page.rows(".functions tbody tr")] == [["work", "100.0%"]]
     size = {"width": 500, "height": 800, "deviceScaleFactor": 2, "mobile": False}
     page.call("Emulation.setDeviceMetricsOverride", **size)
     page.settle()
@@ -148,14 +148,14 @@ def test_diff_shows_what_grew_shrank_and_is_gone(show, page, scheme):
     show("diff", save("old.json", old), save("new.json", new), scheme=scheme)
     assert [hue(page, x, 1) for x in (0.3, 0.75, 0.95)] == ["red", "blue", "grey"]
     assert [(row[0], row[4], row[6]) for row in page.rows(".functions tbody tr")] == [
-        ("up", "+500 ms", "grew"),
-        ("down", "−300 ms", "shrank"),
-        ("dropped", "−150 ms", "gone"),
-        ("same", "+5 ms", ""),
+        ("up", "+500.00 ms", "grew"),
+        ("down", "−300.00 ms", "shrank"),
+        ("dropped", "−150.00 ms", "gone"),
+        ("same", "+5.00 ms", ""),
     ]
     page.click("button", "Old widths")
     assert point(page, 0.95, 1)[0] == "dropped"
-    assert page.rows(".tip tr")[0][1] == "150 ms → 0 ns"
+    assert page.rows(".tip tr")[0][1] == "150.00 ms → 0 ns"
 
 
 def test_hostile_names_stay_text(show, page):
@@ -183,3 +183,15 @@ def test_kinds_of_frame_in_a_deep_stack(show, page):
 def test_no_samples(show, page):
     show("report", save("p.json", []))
     assert page.each(".profile > p") == ["No samples were taken."]
+
+
+def test_the_page_does_not_grow_with_the_instructions_that_were_sampled(show, page):
+    def size_with(count):
+        frames = {f"hot{i}": {"function": "hot", "instruction": i} for i in range(count)}
+        stacks = [(["main", name], 4000 // count, 0) for name in frames]
+        show("report", save("p.json", stacks, frames))
+        assert point(page, 0.5, 2)[0] == "hot"
+        assert page.rows(".tip tr")[0] == ["total", "100.0% ±0.1", "4.00 s"]
+        return PAGE.stat().st_size
+
+    assert size_with(2000) == size_with(1)

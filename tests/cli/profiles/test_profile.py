@@ -139,7 +139,7 @@ def test_diff_matches_builds_that_have_different_file_names(hwtally, module, mat
         frame["module"] = module
     run = hwtally("diff", "--json", "d.json", save(make()), save(renamed, "b.json"))
     for shown in (run, hwtally("report", "d.json")):
-        assert ("grew" not in shown.stdout) == matches
+        assert (not any(row.endswith(("grew", "new")) for row in rows(shown))) == matches
         assert ("'prog' is taken for an earlier build" in shown.stdout) == matches
 
 
@@ -147,10 +147,10 @@ def test_diff_names_only_changes_beyond_the_error(hwtally):
     new = [("boss", "main hash", 800), ("boss", "main walk", 360), ("boss", "main fresh", 90)]
     run = hwtally("diff", "--json", "d.json", save(make()), save(make(new), "b.json"))
     last_words = {row.split()[0]: row.split()[-1] for row in rows(run) if row}
-    assert [last_words[name] for name in ("hash", "store", "fresh")] == ["grew", "shrank", "grew"]
-    assert last_words["walk"] not in ("grew", "shrank")
+    assert [last_words[name] for name in ("hash", "store", "fresh")] == ["grew", "gone", "new"]
+    assert last_words["walk"] not in ("grew", "shrank", "new", "gone")
     assert support.load_results("d.json")["measurements"][0]["old"]
-    changes = [row for row in rows(run) if row.endswith(("grew", "shrank"))]
+    changes = [row for row in rows(run) if row.endswith(("grew", "shrank", "new", "gone"))]
     assert set(changes) <= set(rows(hwtally("report", "d.json")))
 
 
