@@ -8,6 +8,7 @@ from typing import Callable
 
 import commands
 import library
+import simulation
 from harness import Build
 
 PARTS: dict[str, Callable[[Build], None]] = {
@@ -20,6 +21,9 @@ PARTS: dict[str, Callable[[Build], None]] = {
     "each-run": commands.each_run,
     "profiles": commands.profiles,
     "verdicts": commands.verdicts,
+    "simulator-speed": simulation.speed,
+    "simulator-counts": simulation.agreement,
+    "simulator-memory": simulation.memory,
 }
 
 

@@ -29,32 +29,42 @@ hwtally_embed(page_script results.js format.js dom.js views.js
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
   commands/commands.c commands/compare.c commands/diff.c commands/doctor.c
-  commands/list.c commands/plan.c commands/record.c commands/report.c commands/settings.c commands/stat.c
+  commands/list.c commands/plan.c commands/record.c commands/remedy.c commands/report.c
+  commands/explain.c commands/settings.c commands/stat.c
   commands/doctor/findings.c commands/doctor/selftest.c
   options/command.c options/help.c options/parse.c
-  formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c
+  formats/causes_json.c formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c
   formats/full_table.c formats/html.c
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   formats/view_json.c
-  views/changes.c views/digest.c views/gate.c views/profile.c views/profile_changes.c views/profile_lines.c
-  views/profile_parts.c views/results.c
+  views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
+  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/results.c
   views/measurement.c views/summary.c views/topdown.c
-  sample/sampler.c sample/sink.c
-  measure/availability.c measure/collector.c measure/event_file.c measure/request.c measure/runner.c
-  measure/schedule.c measure/series.c
+  sample/counts.c sample/sampler.c sample/simulated.c sample/sink.c
+  measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
+  measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
   measure/compare/warnings.c
-  measure/simulated/callgrind.c measure/simulated/events.c measure/simulated/pipes.c
-  measure/simulated/process_totals.c measure/simulated/regions.c measure/simulated/simulator.c
-  measure/simulated/valgrind.c
+  measure/simulated/callgrind.c measure/simulated/gaps.c measure/simulated/log.c
+  measure/simulated/marked_regions.c measure/simulated/marks.c measure/simulated/pipes.c
+  measure/simulated/process_totals.c measure/simulated/programs.c measure/simulated/records.c
+  measure/simulated/simulator.c measure/simulated/valgrind.c
   symbols/demangle.c symbols/spaces.c symbols/symboliser.c
-  profile/builder.c profile/changes.c profile/edit.c profile/intern.c profile/match.c
-  profile/names.c profile/table.c profile/unwinding.c
+  profile/builder.c profile/causes.c profile/changes.c profile/edit.c profile/intern.c
+  profile/lines.c profile/match.c profile/names.c profile/table.c profile/unwinding.c
   formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/privileges.c process/signals.c process/words.c
-  support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c)
+  support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c
+  support/source.c)
+
+# By a relative path, so that an installed tree can be moved.
+include(GNUInstallDirs)
+file(RELATIVE_PATH simulator_folder ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBEXECDIR}/hwtally)
+set_source_files_properties(measure/simulated/programs.c PROPERTIES
+                            COMPILE_DEFINITIONS INSTALLED_SIMULATOR_FOLDER="${simulator_folder}")
 
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY NAMES libjansson.a jansson)
@@ -97,7 +107,7 @@ else()
     sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c
-    symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/statics.c
+    symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/symbol_table.c
     symbols/linux/symbols.c
     process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
@@ -116,7 +126,6 @@ endif()
 set_target_properties(hwtally_cli PROPERTIES OUTPUT_NAME hwtally
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-include(GNUInstallDirs)
 install(TARGETS hwtally_cli RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT command)
 
 # The manual's writer has to run here.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # What `make run` shows: the library example, then `hwtally stat` on the shell command in
-# HWTALLY_CMD, or on gzip if there is none. With no counters, it shows simulated counts too.
+# HWTALLY_CMD, or on gzip if there is none. With no counters, it then shows the example's simulated
+# counts, and the lines of another that miss the cache most.
 #
 #   scripts/demo.sh [BUILD_FOLDER]
 # shellcheck source-path=SCRIPTDIR
@@ -31,7 +32,11 @@ if [[ -n ${HWTALLY_CMD:-} ]]; then
     printf 'For simulated counts, run: %s stat --simulate %s\n' "$build/hwtally" "$shown"
     exit 0
 fi
-# Valgrind is slow, so it gets a smaller file.
-workload=(gzip -9 --keep --force "$build/CMakeCache.txt")
-printf '\n$ %s stat --simulate %s\n' "$build/hwtally" "${workload[*]}"
-exec "$build/hwtally" stat --simulate "${workload[@]}"
+show() {
+    printf '\n$ %s\n' "$*"
+    "$@"
+}
+show "$build/hwtally" stat --simulate -e instructions,branch-misses,l1d-misses "$build/examples/count"
+# Callgrind, standing in, makes no profiles.
+[[ -x $build/simulator/hwtally-simulator ]] || exit 0
+show "$build/hwtally" record --simulate -e l1d-misses --lines --top 3 "$build/examples/matrix"

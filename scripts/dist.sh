@@ -54,7 +54,13 @@ make_deb() {
         sed -i '/^Source:/r /dev/stdin' "$debian/control"
     printf 'hwtally (%s-1) unstable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' \
         "$version" "$version" "$maintainer" "$(git log -1 --format=%cD)" >"$debian/changelog"
-    cp "$tree/LICENSE" "$debian/copyright"
+    {
+        cat "$tree/LICENSE"
+        echo
+        cat "$tree/simulator/NOTICE"
+        echo
+        echo "On Debian, the GNU General Public License is in /usr/share/common-licenses/GPL-2."
+    } >"$debian/copyright"
     (cd "$tree" && quietly dpkg-buildpackage --build=binary --no-sign --no-pre-clean \
         --jobs="$(job_count)")
     mv "$work"/hwtally_*.deb "$out"

@@ -72,6 +72,10 @@ make_initramfs() {
     while read -r program; do
         [[ -z $program ]] || add_program "$program"
     done <"$dir/guest-programs.txt"
+    mkdir "$image/bin/simulator"
+    cp "$dir"/simulator/vgpreload_core-*.so "$image/bin/simulator/"
+    aarch64-linux-gnu-strip -o "$image/bin/simulator/hwtally-simulator" \
+        "$dir/simulator/hwtally-simulator"
     if [[ -n ${needs_papi:-} ]]; then
         cp "$cache/root/usr/lib/aarch64-linux-gnu/libpapi.so.7.0" "$image/lib/"
         add_libraries_of "$image/lib/libpapi.so.7.0"

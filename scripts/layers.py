@@ -24,7 +24,7 @@ LAYERS = [
     "src/regions src/bench",
     "src/results src/text src/metrics src/stats",
     "src/counters",
-    "src/apple src/linux",
+    "src/apple src/linux src/simulated",
     "src/events",
     "src/os src/base",
 ]
@@ -32,7 +32,7 @@ DEPTHS = {folder: depth for depth, layer in enumerate(LAYERS) for folder in laye
 
 # The library's private headers that any of the command may include. A folder stands for all in it.
 SHARED_HEADERS = """
-    base/ events/ metrics/ results/ stats/ text/
+    base/ events/ metrics/ results/ simulated/ stats/ text/
     apple/encode.h counters/system.h os/posix.h os/system_library.h os/user.h regions/protocol.h
 """.split()
 

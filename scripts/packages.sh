@@ -34,7 +34,7 @@ pip_test="pytest jsonschema scipy"
 
 # Debian's arm64 packages for the guest. perf is large, and fetched only for cases that ask for it.
 guest_kernel="linux-image-cloud-arm64"
-guest_base="busybox-static jq libcmocka-dev $linux_libraries"
+guest_base="busybox-static jq valgrind libcmocka-dev $linux_libraries"
 guest_perf="linux-perf"
 guest_papi="libpapi7.0"
 

@@ -8,6 +8,7 @@ set(hwtally_core_sources
   events/portable.c events/pass_search.c events/terms.c
   apple/chip.c apple/database.c apple/encode.c apple/frameworks.c apple/intel_limits.c apple/kpep.c
   apple/plist.c apple/plist_binary.c apple/plist_xml.c
+  simulated/events.c simulated/source.c
   counters/apple_access.c counters/chip.c counters/cores.c counters/delta.c counters/describe.c
   counters/handle.c counters/platform.c counters/read.c counters/system.c
   stats/median.c stats/shift.c stats/shuffle.c

@@ -1,6 +1,7 @@
 /* hwtally compare: run commands in turn, and say which is better. */
 #include "results/compare.h"
 #include "commands/commands.h"
+#include "commands/explain.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
 #include "measure/compare/regions.h"
@@ -20,9 +21,10 @@ static int request_all_events(pairing *c, const settings *given, const gate *g, 
     int code = read_request(&c->request, given, default_events(given), err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
-    for (size_t i = 0; given->regions && i < c->variants.count && !code; i++) {
+    for (size_t i = 0; is_collecting(given) && i < c->variants.count && !code; i++) {
         variant *one = &c->variants.items[i];
-        code = collector_open(&one->collector, &c->request, &one->program, results_file_read, err);
+        code = collector_open(&one->collector, collected_kind(given), &c->request, &one->program,
+                              results_file_read, err);
     }
     return code;
 }
@@ -32,13 +34,7 @@ static int check_options(const settings *given, hwtally_error *err)
     if (given->run.runs && given->run.budget_ns)
         return fail_usage(err, "give one or the other",
                           "-r and --budget both set the number of runs");
-    if (given->regions && given->passes)
-        return fail_usage(err, "count fewer events, and run again for the rest",
-                          "--regions does not go with --passes");
-    if (given->simulate && given->run.budget_ns)
-        return fail_usage(err, "simulated counts repeat, so one run will do; -r gives more",
-                          "--budget does not go with --simulate");
-    return HWTALLY_OK;
+    return check_collecting(given, err);
 }
 
 static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
@@ -85,9 +81,10 @@ static void finish_variant(pairing *c, const gate *g, variant *one)
     series_finish(&one->series);
     if (c->runner.subject.has_regions && !arena->failed)
         regions_gather(one, &c->results);
-    if (c->runner.subject.has_regions && g->count)
+    if (one->collector.kind == HWT_REGION && g->count)
         warn_of_region_overhead(&c->results, &one->result);
-    if (!one->why_incomparable)
+    if (!one->why_incomparable && !c->runner.subject.is_simulated &&
+        one->collector.kind != HWT_BENCHMARK)
         warn_of_unsteady_runs(arena, &one->result);
     hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
     if (saved)
@@ -95,7 +92,30 @@ static void finish_variant(pairing *c, const gate *g, variant *one)
     regions_save(one, &c->results);
 }
 
-static void sum_up(pairing *c, const gate *g)
+/* NULL unless the simulator can say where counts come from. */
+static variant_profile *open_profiles(pairing *c)
+{
+    hwt_arena *arena = &c->results.arena;
+    variant_profile *all = c->runner.meter->has_records
+                               ? hwt_arena_array(arena, c->variants.count, sizeof *all)
+                               : NULL;
+    for (size_t i = 0; all && i < c->variants.count; i++) {
+        all[i].variant = &c->variants.items[i];
+        if (simulated_sampler_open(&all[i].sampler, &c->request.events, &all[i].arena))
+            c->variants.items[i].listener = &all[i].sampler.listener;
+    }
+    return all;
+}
+
+static void close_profiles(const pairing *c, variant_profile *all)
+{
+    for (size_t i = 0; all && i < c->variants.count; i++) {
+        simulated_sampler_close(&all[i].sampler);
+        hwt_arena_free(&all[i].arena);
+    }
+}
+
+static void sum_up(pairing *c, const gate *g, variant_profile *profiles, bool has_page)
 {
     hwt_results *results = &c->results;
     for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++)
@@ -103,11 +123,17 @@ static void sum_up(pairing *c, const gate *g)
     for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++) {
         const variant *b = &c->variants.items[i], *a = &c->variants.items[b->baseline];
         hwt_compare_options how = {a->name, b->name, true, g->threshold,
-                                   a->why_incomparable ? a->why_incomparable : b->why_incomparable};
+                                   .why_incomparable = a->why_incomparable ? a->why_incomparable
+                                                                           : b->why_incomparable};
         if (a == b || !a->result.run_count || !b->result.run_count)
             continue;
-        hwt_compare(results, &a->result, &b->result, &how);
+        size_t first = results->comparison_count;
+        /* A benchmark program chooses its own number of turns, so its total says nothing. */
+        if (b->collector.kind != HWT_BENCHMARK)
+            hwt_compare(results, &a->result, &b->result, &how);
         regions_compare(a, b, how, results);
+        if (profiles && !results->arena.failed)
+            explain_variants(results, first, &profiles[b->baseline], &profiles[i], g, has_page);
     }
     char stopped[128];
     hwt_format(stopped, sizeof stopped, "stopped by %s after %" PRIu64 " of %" PRIu64 " rounds",
@@ -134,8 +160,10 @@ static int fail_for_command(const pairing *c)
 static int measure_and_report(pairing *c, const settings *given, const gate *g)
 {
     hwtally_error run_error, err;
+    variant_profile *profiles = open_profiles(c);
     int run_code = pairing_run(c, &run_error), status = 0;
-    sum_up(c, g);
+    sum_up(c, g, profiles, given->exports.html_path);
+    close_profiles(c, profiles);
     runner_close(&c->runner);
     FILE *out = exports_text_stream(&given->exports);
     if (c->results.measurements.count > 0 && !c->results.arena.failed) {
@@ -183,14 +211,17 @@ static const option_spec options[] = {
     EVENTS_OPTION,
     METRICS_OPTION,
     FLAG_OPTION(0, "regions", regions, "compare the programs' named regions too"),
+    FLAG_OPTION(0, "benchmarks", benchmarks,
+                "the programs use hwtally's harness: compare their benchmarks"),
     PASSES_OPTION,
     SIMULATE_OPTIONS,
+    SIMULATOR_OPTION,
 
     HEADING("How many runs"),
     NUMBER_OPTION('r', "repeat", "N", run.runs, 1, MAX_RUNS, "run each command N times"),
-    TIME_OPTION(
-        0, "budget", run.budget_ns,
-        "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 runs)"),
+    TIME_OPTION(0, "budget", run.budget_ns,
+                "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 "
+                "runs; 15s for simulated counts that vary)"),
     NOTED_NUMBER_OPTION("warmup", "N", run.warmup_runs, run.has_warmup, MAX_RUNS,
                         "first run each command N times without counting (default 1)"),
     NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX,

@@ -2,14 +2,16 @@
 #include "commands/commands.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
-#include "profile/changes.h"
+#include "profile/causes.h"
 #include "results/compare.h"
 #include "results/merge.h"
 #include "results/write.h"
+#include "support/source.h"
 #include "views/gate.h"
 #include "views/profile.h"
 #include "views/results.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -17,7 +19,13 @@ typedef struct diffing {
     const settings *given;
     gate gate;
     hwt_results old, new, result;
+    bool are_of_two_simulators;
+    size_t profile_pairs;
 } diffing;
+
+#define TWO_SIMULATORS_REASON                                                                     \
+    "one file is from Callgrind and the other from hwtally's simulator, whose caches and branch " \
+    "predictors differ; save the older file again"
 
 /* Refuses unless forced, and then warns. */
 HWT_PRINTF(3, 4) static int unlike(diffing *d, hwtally_error *err, const char *format, ...)
@@ -47,6 +55,12 @@ static bool is_simulated(const hwt_results *results)
     return results->machine.simulator;
 }
 
+/* A description is the simulator's name, and then a hyphen, Valgrind's version and the caches. */
+static bool differ_only_in_name(const char *a, const char *b)
+{
+    return differ(a, b) && strchr(a, '-') && hwt_same_text(strchr(a, '-'), strchr(b, '-'));
+}
+
 /* Simulated counts depend on the instruction set and the simulator, but not on the CPU. */
 static int check_machines(diffing *d, hwtally_error *err)
 {
@@ -58,7 +72,8 @@ static int check_machines(diffing *d, hwtally_error *err)
     if (differ(a->architecture, b->architecture))
         return unlike(d, err, "the old results are from %.30s, and the new from %.30s",
                       a->architecture, b->architecture);
-    if (differ(a->simulator, b->simulator))
+    d->are_of_two_simulators = differ_only_in_name(a->simulator, b->simulator);
+    if (differ(a->simulator, b->simulator) && !d->are_of_two_simulators)
         return unlike(d, err, "the old counts are from %.180s, and the new from %.180s",
                       a->simulator, b->simulator);
     if (!old_is_simulated && differ(a->cpu, b->cpu))
@@ -107,41 +122,70 @@ static void keep(diffing *d, const hwt_measurement *m, bool is_old)
     }
 }
 
+/* A region's count includes its marks, which are other instructions under each simulator. */
+static bool is_swayed_by_marks(const hwt_measurement *old, const hwt_measurement *new)
+{
+    const hwt_tally *a = hwt_find_tally(old, "instructions"),
+                    *b = hwt_find_tally(new, "instructions");
+    return a && b &&
+           fabs((double)a->empty_cost - (double)b->empty_cost) * (double)new->calls >
+               hwt_tally_value(b) / 1000;
+}
+
+static void compare_simulated_profiles(diffing *d, const hwt_measurement *old,
+                                       const hwt_measurement *new, const hwt_compare_options *how)
+{
+    size_t index = d->result.comparison_count;
+    hwt_compare(&d->result, old, new, how);
+    hwt_comparison *c = index < d->result.comparison_count ? &d->result.comparisons[index] : NULL;
+    if (c && gate_finds_change(&d->gate, c))
+        c->explanation = find_causes((explained_side){old, NULL, 1}, (explained_side){new, NULL, 1},
+                                     read_source_line, false, &d->result.arena);
+}
+
 static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measurement *new,
                         hwtally_error *err)
 {
     hwt_arena *arena = &d->result.arena;
-    hwt_compare_options how = {hwt_full_name(arena, old), hwt_full_name(arena, new), false,
-                               d->gate.threshold, NULL};
+    hwt_compare_options how = {
+        hwt_full_name(arena, old), hwt_full_name(arena, new), false, d->gate.threshold,
+        .why_only_instructions = d->are_of_two_simulators ? TWO_SIMULATORS_REASON : NULL};
     int code = arena->failed ? hwt_fail_no_memory(err) : check_events(d, old, new, err);
     if (code)
         return code;
-    if (old->profile && !hwt_find_tally(new, old->events->name))
-        return fail_usage(err, "record both with one event",
-                          "the old profile is of %.200s, and the new one of %.200s",
-                          old->events->name, new->events->name);
     how.why_incomparable =
         hwt_why_incomparable(old) ? hwt_why_incomparable(old) : hwt_why_incomparable(new);
-    /* A profile's total is one estimate, which the table of its changes gives with its error. */
+    if (!how.why_incomparable && d->are_of_two_simulators && is_swayed_by_marks(old, new))
+        how.why_incomparable =
+            "the region is so short that its marks matter, and Callgrind's differ "
+            "from the simulator's; save the older file again";
     if (!old->profile) {
         hwt_compare(&d->result, old, new, &how);
         hwt_compare_unmatched(&d->result, old, new, &how);
     } else {
+        d->profile_pairs++;
         warn_of_renamed_program(old->profile, new->profile, &d->result);
+        /* A sampled total is one estimate, which the table of changes gives with its error. */
+        if (d->new.machine.simulator)
+            compare_simulated_profiles(d, old, new, &how);
     }
     keep(d, old, true);
     keep(d, new, false);
     return HWTALLY_OK;
 }
 
-static const hwt_measurement *only_one_of(const hwt_results *results, hwt_kind kind)
+/* Unless event is NULL, only measurements of that event count. */
+static const hwt_measurement *only_one_of(const hwt_results *results, hwt_kind kind,
+                                          const char *event)
 {
     const hwt_measurement *found = NULL;
     for (size_t i = 0; i < results->measurements.count; i++) {
-        if (results->measurements.items[i].kind == kind && found)
+        const hwt_measurement *m = &results->measurements.items[i];
+        if (m->kind != kind || (event && !hwt_find_tally(m, event)))
+            continue;
+        if (found)
             return NULL;
-        found =
-            results->measurements.items[i].kind == kind ? &results->measurements.items[i] : found;
+        found = m;
     }
     return found;
 }
@@ -160,10 +204,11 @@ static int match_by_name(diffing *d, hwt_merger *names, hwt_map *old_by_place, h
         const hwt_measurement *new = &news->items[i];
         size_t old = hwt_map_get(old_by_place, hwt_merger_place_like(names, new));
         const hwt_measurement *lone = NULL;
+        const char *event = new->profile ? new->events->name : NULL;
         if (old == HWT_ABSENT &&
             (new->kind == HWT_PROFILE || (new->kind == HWT_COMMAND && d->given->force)) &&
-            only_one_of(&d->new, new->kind))
-            lone = only_one_of(&d->old, new->kind);
+            only_one_of(&d->new, new->kind, event))
+            lone = only_one_of(&d->old, new->kind, event);
         old = lone ? (size_t)(lone - olds->items) : old;
         if (old == HWT_ABSENT) {
             hwt_strings_add(arena, &d->result.added, hwt_full_name(arena, new));
@@ -188,14 +233,22 @@ static int match(diffing *d, hwtally_error *err)
     if (has_profile(&d->old) != has_profile(&d->new))
         return fail_usage(err, "give two files from `hwtally record`, or two that are not",
                           "one file is a profile, and the other holds counts");
+    if (d->given->profile.lines && !has_profile(&d->new))
+        return fail_usage(err, "give two files from `hwtally record`", "--lines needs profiles");
     hwt_merger names = {0};
     hwt_map old_by_place = {0};
     int code = match_by_name(d, &names, &old_by_place, err);
     hwt_map_free(&old_by_place);
     hwt_map_free(&names.by_key);
     hwt_arena_free(&names.results.arena);
-    const hwt_measurement *before = only_one_of(&d->old, HWT_COMMAND);
-    const hwt_measurement *after = only_one_of(&d->new, HWT_COMMAND);
+    const hwt_measurement *olds = d->old.measurements.items, *news = d->new.measurements.items;
+    if (!code && has_profile(&d->old) && !d->profile_pairs && olds->profile && news->profile &&
+        !hwt_find_tally(news, olds->events->name))
+        return fail_usage(err, "record both with one event",
+                          "the old profile is of %.200s, and the new one of %.200s",
+                          olds->events->name, news->events->name);
+    const hwt_measurement *before = only_one_of(&d->old, HWT_COMMAND, NULL);
+    const hwt_measurement *after = only_one_of(&d->new, HWT_COMMAND, NULL);
     if (!code && d->result.comparison_count == 0 && before && after &&
         differ(before->name, after->name))
         return fail_usage(err, "save both with one --name, or pass --force to compare them anyway",
@@ -257,6 +310,7 @@ static const option_spec options[] = {
 
     HEADING("Other options"),
     TOP_OPTION,
+    FLAG_OPTION(0, "lines", profile.lines, "of two profiles, list the lines that changed"),
 };
 
 const command diff_command = {
@@ -265,7 +319,8 @@ const command diff_command = {
     .usages = {"[options] OLD.json NEW.json"},
     .about =
         "Compares saved commands, regions and benchmarks by name, and lists those added or gone. "
-        "For two profiles it lists the functions that grew and shrank. "
+        "For two profiles it lists the functions that grew and shrank; simulated ones also get "
+        "verdicts, and the causes of a change. "
         "Saved runs were not interleaved, so times and cycles get a change but no verdict; "
         "`hwtally compare` gives those one.",
     .exit_status = GATE_EXIT_STATUS ", or the results were not measured alike.",

@@ -1,10 +1,13 @@
 /* hwtally record: sample where a command's events happen. */
 #include "commands/commands.h"
+#include "commands/remedy.h"
 #include "formats/exports.h"
 #include "measure/series.h"
 #include "process/signals.h"
+#include "profile/table.h"
 #include "profile/unwinding.h"
 #include "sample/sampler.h"
+#include "sample/simulated.h"
 #include "support/files.h"
 #include "text/quantity.h"
 #include "views/results.h"
@@ -18,6 +21,7 @@ typedef struct recording {
     request request;
     schedule schedule;
     sampling sampling;
+    simulated_sampler simulated;
     runner runner;
     program program;
     hwt_results results;
@@ -29,6 +33,14 @@ static int check_combination(const settings *given, hwtally_error *err)
     if (!given->line.operand_count && !given->pid)
         return fail_usage(err, "give a command, as in `hwtally record ./prog`, or -p PID",
                           "there is nothing to sample");
+    if (given->simulate && given->pid)
+        return fail_usage(err, "leave out -p", "--simulate needs a command that hwtally starts");
+    if (given->simulate && (given->frequency || given->period || given->unwind))
+        return fail_usage(err, "leave out -F, -c and --unwind",
+                          "--simulate counts every event, and needs no frame pointers");
+    if (given->variables.count && !given->simulate)
+        return fail_usage(err, "put `env NAME=VALUE` before the command instead",
+                          "--env goes with --simulate");
     if (given->frequency && given->period)
         return fail_usage(err, "choose one", "-F and -c are two ways to say how often to sample");
     if (given->unwind && strcmp(given->unwind, "fp") != 0 && strcmp(given->unwind, "dwarf") != 0)
@@ -49,7 +61,8 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     close_sampler(r);
     int code = read_request(&r->request, r->given, default_event, err);
     if (!code && r->request.events.count != 1)
-        return fail_usage(err, "record once for each", "record samples one event at a time");
+        return fail_usage(err, "record once for each, or add --simulate",
+                          "record samples one event at a time");
     if (!code)
         code = schedule_make(&r->schedule, &r->request, false, false, err);
     if (!code)
@@ -57,6 +70,30 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     if (code)
         schedule_explain(&r->schedule, err);
     return code;
+}
+
+static int open_simulator(recording *r, hwtally_error *err)
+{
+    r->runner.subject = (subject){
+        .is_simulated = true, .simulator = BUILTIN_SIMULATOR, .variables = r->given->variables};
+    int code = read_request(&r->request, r->given, "instructions", err);
+    if (!code)
+        code = schedule_make(&r->schedule, &r->request, false, false, err);
+    if (!code)
+        code = runner_open(&r->runner, false, err);
+    for (size_t i = 0; i < r->request.events.count && !code; i++) {
+        const hwt_event *event = schedule_event(&r->schedule, i);
+        if (!event->backend && (code = hwt_pass_error(err, &event->why_not)))
+            hwt_prefix_cause(err, event->name);
+    }
+    if (code) {
+        schedule_explain(&r->schedule, err);
+        return code;
+    }
+    r->runner.meter->listener = &r->simulated.listener;
+    return simulated_sampler_open(&r->simulated, &r->request.events, &r->results.arena)
+               ? HWTALLY_OK
+               : hwt_fail_no_memory(err);
 }
 
 /* Falls back from cycles to task-clock, unless -e named the event or -c a number of cycles. */
@@ -69,10 +106,15 @@ static int choose_event(recording *r, hwtally_error *err)
     if (code == HWTALLY_ERR_NO_PMU)
         hwt_copy(why.remedy, sizeof why.remedy,
                  "sample time with -e task-clock, or use bare metal or a VM with a virtual PMU");
+    bool can_simulate = suggest_simulation(r->given, &r->request, &why);
+    if (can_simulate && (r->given->request.events.count || r->given->period))
+        hwt_append(why.remedy, sizeof why.remedy, ", or sample time with -e task-clock");
     if (!lacks_cycles || r->given->request.events.count || r->given->period)
         return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
-    char text[sizeof why.cause + 64];
+    char text[sizeof why + 64];
     hwt_format(text, sizeof text, "CPU time was sampled in place of %s", why.cause);
+    if (can_simulate)
+        hwt_append(text, sizeof text, ". For exact counts, %s", why.remedy);
     hwt_strings_add(&r->results.arena, &r->warnings, text);
     return open_sampler(r, "task-clock", err);
 }
@@ -97,7 +139,7 @@ static int prepare(recording *r, hwtally_error *err)
         code = check_combination(given, err);
     if (!code && given->line.operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
-    return code ? code : choose_event(r, err);
+    return code ? code : given->simulate ? open_simulator(r, err) : choose_event(r, err);
 }
 
 static void warn_of_short_stacks(recording *r, hwt_measurement *m)
@@ -107,7 +149,9 @@ static void warn_of_short_stacks(recording *r, hwt_measurement *m)
         hwt_warn(&r->results.arena, m,
                  "%s of the stacks look cut short, so totals and callers are too low. %s",
                  hwt_percentage(share, 0).number,
-                 r->sampling.unwinds_dwarf
+                 r->given->simulate
+                     ? "They are over 400 calls deep, or the code has no unwind tables"
+                 : r->sampling.unwinds_dwarf
                      ? "They are over 32 KiB deep, or the code has no unwind tables"
                      : "The program, or a library such as libc, was built without "
                        "-fno-omit-frame-pointer. On Linux, --unwind dwarf does not need it");
@@ -126,6 +170,42 @@ static void warn_of_end(recording *r, hwt_measurement *m)
         hwt_warn(&r->results.arena, m, "the command %s", how);
 }
 
+/* A process that is killed has sent most of its counts by instruction, but not its total. */
+static void take_profiles_sum(hwt_measurement *m)
+{
+    hwt_tally *tally = m->events;
+    uint64_t sum = sum_of(m->profile, m->profile_event).value;
+    hwtally_value value = hwt_tally_get(tally);
+    if (sum == value.count)
+        return;
+    if (value.status == HWTALLY_UNAVAILABLE)
+        value.status = HWTALLY_PARTIAL;
+    hwt_value_degrade(&value, HWTALLY_PARTIAL,
+                      "the counts by instruction do not add up to the total", HWT_REPORT_BUG);
+    value.count = sum;
+    value.coverage = 1;
+    hwt_tally_set(tally, &value);
+}
+
+/* A profile's value is a total that merging adds to, not a mean of runs with ratios. */
+static void split_by_event(hwt_results *results)
+{
+    const hwt_measurement whole = *results->measurements.items;
+    for (size_t i = 0; i < whole.event_count; i++) {
+        hwt_measurement *m = i ? hwt_measurements_add(&results->arena, &results->measurements, NULL)
+                               : results->measurements.items;
+        if (!m)
+            return;
+        *m = whole;
+        m->events += i;
+        m->event_count = 1;
+        m->profile_event = i;
+        m->events->runs = NULL;
+        m->events->run_count = m->metric_count = 0;
+        take_profiles_sum(m);
+    }
+}
+
 static int sum_up(recording *r, hwtally_error *err)
 {
     hwt_arena *arena = &r->results.arena;
@@ -138,14 +218,15 @@ static int sum_up(recording *r, hwtally_error *err)
     series_note_pass(&run);
     series_commit_run(&run, r->runner.end.exit_status);
     series_finish(&run);
-    if (!(m->profile = sampler_finish(r->runner.meter, &m->warnings)))
+    m->profile = r->given->simulate ? simulated_sampler_finish(&r->simulated, &m->warnings)
+                                    : sampler_finish(r->runner.meter, &m->warnings);
+    if (!m->profile)
         return hwt_fail_no_memory(err);
-    /* A profile's value is a total that merging adds to, not a mean of runs with ratios. */
-    m->events->runs = NULL;
-    m->events->run_count = m->metric_count = 0;
     warn_of_short_stacks(r, m);
     if (r->program.path)
         warn_of_end(r, m);
+    split_by_event(&r->results);
+    r->results.machine.simulator = hwt_arena_copy(arena, r->runner.meter->simulator);
     hwt_results_describe_machine(&r->results);
     return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
@@ -160,6 +241,7 @@ static int run_record(settings *given)
     if (!code)
         code = sum_up(&r, &err);
     close_sampler(&r);
+    simulated_sampler_close(&r.simulated);
     if (!code) {
         int print_code = print_results(stderr, &r.results, &given->profile, &err);
         code = exports_save(&given->exports, &r.results, &given->profile, &err);
@@ -175,7 +257,9 @@ static int run_record(settings *given)
 static const option_spec options[] = {
     HEADING("Sampling"),
     VALUE_OPTION('e', "event", "EVENT", OPTION_LIST, request.events,
-                 "sample this event (default cycles, or task-clock if there are no counters)"),
+                 "sample this event (default cycles, or task-clock if there are no counters); with "
+                 "--simulate, any number of them (default instructions)"),
+    SIMULATE_OPTIONS,
     NUMBER_OPTION('F', "freq", "HZ", frequency, 1, 1000000,
                   "take this many samples for each second on a CPU (default 997)"),
     NUMBER_OPTION('c', "count", "PERIOD", period, 1, INT64_MAX,
@@ -211,6 +295,8 @@ const command record_command = {
     .option_count = HWT_LENGTH(options),
     .examples = {{"Where does the time go?", "hwtally record --html flame.html ./prog"},
                  {"Which lines miss the cache?", "hwtally record -e l1d-misses --lines ./prog"},
+                 {"Exact counts for each line, on a machine with no counters",
+                  "hwtally record --simulate -e instructions,l1d-misses --lines ./prog"},
                  {"A program built without frame pointers",
                   "hwtally record --unwind dwarf --json out.json xz -k big"},
                  {"Ten seconds of a server", "hwtally record -p 4242 --timeout 10s"}},

@@ -153,7 +153,7 @@ static int merge_file(merging *m, const char *path, hwtally_error *err)
         hwt_merger_add_results(&m->merger, &one, one.machine.has_rank ? source : path);
         note_origin(m, &one, one.machine.has_rank ? source : path);
         note_formulas(m, &one);
-        code = profiles_merge(&m->profiles, &m->merger, &one, path, err);
+        profiles_merge(&m->profiles, &m->merger, &one);
     }
     hwt_arena_free(&one.arena);
     return code;
@@ -226,6 +226,11 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
         code = fail_usage(err, "give a file that `hwtally record` saved",
                           "--lines, --callers and --thread need a profile%s",
                           has_profile(results) ? ", and this is a diff of two" : "");
+    if (!code && given->shown_events && (!has_profile(results) || hwt_is_diff(results)))
+        code = fail_usage(err, "give a file that `hwtally record` saved",
+                          "-e chooses among the events of a profile");
+    if (!code && given->shown_events)
+        code = profiles_keep_events(results, given->shown_events, err);
     if (!code && given->thread)
         code = profiles_keep_thread(results, given->thread, err);
     if (!code)
@@ -255,6 +260,8 @@ static int run_report(settings *given)
 
 static const option_spec options[] = {
     HEADING("Profiles"),
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_TEXT, shown_events,
+                 "of a profile with several events, keep these"),
     TOP_OPTION,
     LINES_OPTION,
     VALUE_OPTION(0, "callers", "FUNCTION", OPTION_TEXT, profile.callers,

@@ -23,13 +23,14 @@ typedef struct settings {
     export_paths exports;
 
     /* What to measure. */
-    const char *name;
+    const char *name, *simulator;
     hwt_strings variables;
     uint64_t pid, timeout_ns, seed, ok_status;
-    bool passes, strict, all_cpus, per_cpu, per_thread, regions, simulate, has_seed, keep_root;
+    bool passes, strict, all_cpus, per_cpu, per_thread, regions, benchmarks, simulate, has_seed,
+        keep_root;
 
     /* record, report, diff and doctor. */
-    const char *unwind, *thread;
+    const char *unwind, *thread, *shown_events;
     uint64_t frequency, period;
     bool force, reset, selftest;
 } settings;
@@ -71,11 +72,14 @@ typedef struct settings {
                  "use this Apple event database instead of the machine's")
 #define PASSES_OPTION \
     FLAG_OPTION(0, "passes", passes, "rerun the command for events that do not fit at once")
-#define SIMULATE_OPTIONS                                                                  \
-    FLAG_OPTION(0, "simulate", simulate, "count with Valgrind, which needs no counters"), \
-        VALUE_OPTION(                                                                     \
-            0, "env", "NAME[=VALUE]", OPTION_LIST, variables,                             \
+#define SIMULATE_OPTIONS                                                                       \
+    FLAG_OPTION(0, "simulate", simulate, "count on a simulated CPU, which needs no counters"), \
+        VALUE_OPTION(                                                                          \
+            0, "env", "NAME[=VALUE]", OPTION_LIST, variables,                                  \
             "with --simulate, which clears the environment, pass on or set this variable")
+#define SIMULATOR_OPTION                                                      \
+    VALUE_OPTION(0, "simulator", "builtin|callgrind", OPTION_TEXT, simulator, \
+                 "with --simulate, use this one (default builtin, if it is installed)")
 #define TIME_OPTION(letter, name, member, help) \
     VALUE_OPTION(letter, name, "TIME", OPTION_DURATION, member, help)
 #define KEEP_ROOT_OPTION \
@@ -114,6 +118,20 @@ typedef struct settings {
 #define SELECT_COUNTS(any, counts, profile) counts
 #define SELECT_WALL_TIMES(any, counts, profile) counts
 #define SELECT_ONE_PROFILE(any, counts, profile) profile
+
+/* Whether the command's own processes report: with --regions or --benchmarks. */
+static inline bool is_collecting(const settings *given)
+{
+    return given->regions || given->benchmarks;
+}
+
+static inline hwt_kind collected_kind(const settings *given)
+{
+    return given->benchmarks ? HWT_BENCHMARK : HWT_REGION;
+}
+
+/* Fails for options that do not go with those two. */
+int check_collecting(const settings *given, hwtally_error *err);
 
 /* Reads -e, -M and --db, with these events if none was named. Free r even after a failure. */
 int read_request(request *r, const settings *given, const char *default_events, hwtally_error *err);

@@ -61,10 +61,6 @@ static int check_combination(const settings *given, hwtally_error *err)
         {given->exports.hyperfine_path && (given->pid || is_machine),
          "hyperfine's format holds the times of a command that hwtally starts",
          "leave out -p and -a, or use --csv"},
-        {given->regions && given->passes, "--regions does not go with --passes",
-         "count fewer events, and run again for the rest"},
-        {given->regions && (given->layout.separator || given->layout.json_lines),
-         "perf's layouts have no place for regions", "use --csv FILE or --json FILE"},
         {given->simulate && (given->layout.interval_ns || given->per_thread || given->passes),
          "--simulate gives every event at once, for the whole command",
          "leave out -I, --per-thread and --passes"},
@@ -78,7 +74,7 @@ static int check_combination(const settings *given, hwtally_error *err)
     for (size_t i = 0; i < HWT_LENGTH(rules); i++)
         if (rules[i].is_wrong)
             return fail_usage(err, rules[i].remedy, "%s", rules[i].cause);
-    return HWTALLY_OK;
+    return check_collecting(given, err);
 }
 
 /* Intervals are kept only for files that show them, so that an endless run takes no more memory. */
@@ -118,8 +114,9 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = stat_output_check(&job->output, &given->layout, err);
     if (!code && given->line.operand_count)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
-    if (!code && given->regions)
-        code = collector_open(&job->regions, &job->request, &job->program, results_file_read, err);
+    if (!code && is_collecting(given))
+        code = collector_open(&job->regions, collected_kind(given), &job->request, &job->program,
+                              results_file_read, err);
     if (!code)
         code = open_runner(&job->runner, &job->request, given, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)
@@ -183,7 +180,7 @@ static int run_all_passes(stat_job *job, uint64_t index, hwtally_error *err)
             return HWTALLY_OK;
         series_note_pass(&job->series);
     }
-    if (job->given->regions)
+    if (is_collecting(job->given))
         collector_take_run(&job->regions, job->runner.meter);
     if (job->runner.interval_ns)
         report_interval(&job->runner, job);
@@ -203,6 +200,15 @@ static int run_series(stat_job *job, hwtally_error *err)
         code = run_all_passes(job, i, err);
     progress_end(&job->bar);
     return code;
+}
+
+/* A benchmark program chooses its own number of turns, so its total says nothing. */
+static void drop_whole_command(hwt_results *results)
+{
+    const hwt_measurement *whole = results->measurements.items++;
+    results->measurements.count--;
+    for (size_t i = 0; i < whole->warnings.count; i++)
+        hwt_strings_add(&results->arena, &results->warnings, whole->warnings.items[i]);
 }
 
 /* With no command, a signal is the ordinary way to end. */
@@ -229,9 +235,11 @@ static void sum_up(stat_job *job)
                                : EXIT_SIGNAL_BASE + number;
     if (m->run_count > 0)
         series_finish(&job->series);
-    if (m->run_count > 0 && job->given->regions)
-        collector_finish(&job->regions, &job->series, &job->results);
+    if (m->run_count > 0 && is_collecting(job->given))
+        collector_finish(&job->regions, &job->series, false, &job->results);
     job->measurement = job->results.measurements.items;
+    if (job->given->benchmarks && job->results.measurements.count > 1)
+        drop_whole_command(&job->results);
     job->results.machine.simulator = hwt_arena_copy(arena, job->runner.meter->simulator);
     if (exports_are_wanted(&job->given->exports))
         hwt_results_describe_machine(&job->results);
@@ -243,7 +251,7 @@ static int check_strict(const hwt_results *results, hwtally_error *err)
     const hwt_measurements *all = &results->measurements;
     for (const hwt_measurement *m = all->items; m < all->items + all->count; m++) {
         char place[128] = "";
-        if (m->kind == HWT_REGION)
+        if (m->kind != HWT_COMMAND)
             hwt_format(place, sizeof place, " in '%.100s'", m->name);
         for (const hwt_tally *tally = m->events; m->events && tally < m->events + m->event_count;
              tally++)
@@ -305,8 +313,11 @@ static const option_spec options[] = {
     EVENTS_OPTION,
     METRICS_OPTION,
     FLAG_OPTION(0, "regions", regions, "switch on the program's named regions, and report them"),
+    FLAG_OPTION(0, "benchmarks", benchmarks,
+                "the program uses hwtally's harness: report its benchmarks"),
     PASSES_OPTION,
     SIMULATE_OPTIONS,
+    SIMULATOR_OPTION,
     FLAG_OPTION(0, "strict", strict, "fail unless every event is exact"),
 
     HEADING("Where to count"),

@@ -147,12 +147,13 @@ static void write_profile_row(FILE *out, record r, const hwt_measurement *m, dou
 }
 
 /* The change and its interval are fractions of the old self, and missing if that is 0. */
-static void write_change(FILE *out, const hwt_measurement *new, const change_row *row)
+static void write_change(FILE *out, const char *kind, const char *name, const hwt_measurement *new,
+                         const change_row *row)
 {
     const hwt_measurement *old = new - 1;
     double size = (double)row->self.new - (double)row->self.old;
     double base = row->self.old ? (double)row->self.old : NAN;
-    record r = {"function", row->label, .part = row->module};
+    record r = {kind, name, .part = row->module};
     write_profile_row(out, r, old, (double)row->total.old, (double)row->self.old);
     r.baseline = old->name;
     r.change = real(size / base);
@@ -170,8 +171,11 @@ static void write_profile_section(hwt_view *view, const hwt_section *section)
     bool is_caller = strcmp(section->kind, "caller") == 0,
          is_line = strcmp(section->kind, "line") == 0;
     for (size_t i = 1; i + table->has_total < table->count; i++) {
+        const change_row *change = table->rows[i].source;
         if (strcmp(section->kind, "function-change") == 0) {
-            write_change(view->term.out, m, table->rows[i].source);
+            write_change(view->term.out, "function", change->label, m, change);
+        } else if (change && strcmp(section->kind, "line-change") == 0) {
+            write_change(view->term.out, "line", full_cell(&table->rows[i], 0).text, m, change);
         } else if (table->rows[i].source) {
             const profile_row *row = table->rows[i].source;
             const char *name =

@@ -1,5 +1,6 @@
 #include "formats/exports.h"
 
+#include "formats/causes_json.h"
 #include "formats/profile_writer.h"
 #include "support/errors.h"
 #include "support/files.h"
@@ -12,7 +13,8 @@
 
 void write_json(const export_job *job)
 {
-    write_results_with_profiles(job->results, job->out);
+    hwt_results_write(job->results, job->out,
+                      &(hwt_extra_members){write_profile, write_causes, job->scratch});
 }
 
 static bool has_wall_time(const hwt_results *results)
@@ -25,13 +27,17 @@ static bool has_wall_time(const hwt_results *results)
     return false;
 }
 
-const hwt_measurement *only_profile(const hwt_results *results)
+hwt_measurements only_profile(const hwt_results *results)
 {
-    const hwt_measurement *found = NULL;
+    hwt_measurements found = {0};
     for (size_t i = 0; i < results->measurements.count; i++) {
-        if (results->measurements.items[i].profile && found)
-            return NULL;
-        found = results->measurements.items[i].profile ? &results->measurements.items[i] : found;
+        hwt_measurement *m = &results->measurements.items[i];
+        if (!m->profile)
+            continue;
+        found.items = found.count ? found.items : m;
+        if (m != found.items + found.count++ || m->is_old != found.items->is_old ||
+            strcmp(m->name, found.items->name) != 0)
+            return (hwt_measurements){0};
     }
     return found;
 }
@@ -129,7 +135,7 @@ static int save(const struct format *f, const char *path, const hwt_results *res
     if (f->scope == WALL_TIMES && !has_wall_time(results))
         return fail_usage(err, "count wall-time too",
                           "%s's format holds wall times, and these results have none", f->option);
-    if (f->scope == ONE_PROFILE && !only_profile(results))
+    if (f->scope == ONE_PROFILE && !only_profile(results).count)
         return fail_usage(err, "give one file that `hwtally record` saved",
                           "--%s takes exactly one profile", f->option);
     hwt_output output;

@@ -10,16 +10,16 @@
  * ROW(name, option, scope, help) gives an export its option, the member name_path of export_paths,
  * and the declaration of write_name. The scope says which results it can hold.
  */
-#define EXPORTS(ROW)                                                                             \
-    ROW(json, "json", ANY_RESULTS, "save the results as JSON; - is standard output")             \
-    ROW(csv, "csv", ANY_RESULTS, "save the results as CSV")                                      \
-    ROW(markdown, "markdown", ANY_RESULTS, "save Markdown tables, for a pull request")           \
-    ROW(html, "html", ANY_RESULTS, "save one web page that works offline")                       \
-    ROW(hyperfine, "hyperfine", WALL_TIMES, "save wall times as hyperfine's JSON")               \
-    ROW(bencher, "bencher", COUNTS, "save the results in Bencher's metric format")               \
-    ROW(github_benchmark, "github-benchmark", COUNTS,                                            \
-        "save the results for github-action-benchmark")                                          \
-    ROW(folded, "folded", ONE_PROFILE, "save a profile as folded stacks, for flame graph tools") \
+#define EXPORTS(ROW)                                                                    \
+    ROW(json, "json", ANY_RESULTS, "save the results as JSON; - is standard output")    \
+    ROW(csv, "csv", ANY_RESULTS, "save the results as CSV")                             \
+    ROW(markdown, "markdown", ANY_RESULTS, "save Markdown tables, for a pull request")  \
+    ROW(html, "html", ANY_RESULTS, "save one web page that works offline")              \
+    ROW(hyperfine, "hyperfine", WALL_TIMES, "save wall times as hyperfine's JSON")      \
+    ROW(bencher, "bencher", COUNTS, "save the results in Bencher's metric format")      \
+    ROW(github_benchmark, "github-benchmark", COUNTS,                                   \
+        "save the results for github-action-benchmark")                                 \
+    ROW(folded, "folded", ONE_PROFILE, "save a profile's first event as folded stacks") \
     ROW(pprof, "pprof", ONE_PROFILE, "save a profile for pprof")
 
 #define EXPORT_PATH(name, option, scope, help) const char *name##_path;
@@ -54,7 +54,7 @@ typedef void export_writer(const export_job *job);
 #define EXPORT_WRITER(name, option, scope, help) export_writer write_##name;
 EXPORTS(EXPORT_WRITER)
 
-/* NULL unless there is exactly one. */
-const hwt_measurement *only_profile(const hwt_results *results);
+/* The measurement of each event of one profile; none unless there is exactly one. */
+hwt_measurements only_profile(const hwt_results *results);
 
 #endif

@@ -18,7 +18,8 @@ static void put_name(FILE *out, const char *name)
 void write_folded(const export_job *job)
 {
     FILE *out = job->out;
-    const hwt_profile *p = profile_without_offsets(only_profile(job->results), job->scratch);
+    hwt_measurements first_event = {only_profile(job->results).items, 1};
+    const hwt_profile *p = profile_without_offsets(first_event, job->scratch);
     for (size_t s = 0; p && s < p->stack_count; s++) {
         const profile_stack *stack = &p->stacks[s];
         const char *thread = p->threads[stack->thread].name;

@@ -124,13 +124,15 @@ static void put_frame(encoder *e, const hwt_profile *p, uint32_t index)
 }
 
 /* Sample: locations, values, labels. Label: key, and a text (2) or a number (3). */
-static void put_stack(encoder *e, const profile_stack *stack, const profile_thread *thread)
+static void put_stack(encoder *e, const hwt_profile *p, const profile_stack *stack)
 {
+    const profile_thread *thread = &p->threads[stack->thread];
     for (size_t i = 0; i < stack->depth; i++)
         put_varint(&e->inner, stack->frames[i] + UINT64_C(1));
     put_part(&e->part, 1, &e->inner);
     put_varint(&e->inner, stack->weights->samples);
-    put_varint(&e->inner, stack->weights->value);
+    for (size_t event = 0; event < p->event_count; event++)
+        put_varint(&e->inner, stack->weights[event].value);
     put_part(&e->part, 2, &e->inner);
     put_number(&e->inner, 1, string_of(e, "thread"));
     put_number(&e->inner, 2, string_of(e, thread->name));
@@ -154,26 +156,28 @@ static void put_strings(encoder *e)
     }
 }
 
-static void encode(encoder *e, const hwt_measurement *m)
+static void encode(encoder *e, hwt_measurements events)
 {
-    const hwt_profile *p = profile_without_offsets(m, e->arena);
+    const hwt_measurement *m = events.items;
+    const hwt_profile *p = profile_without_offsets(events, e->arena);
     if (!p)
         return;
     string_of(e, "");
     put_value_type(e, SAMPLE_TYPE, "samples", HWT_UNIT_COUNT);
-    put_value_type(e, SAMPLE_TYPE, m->events->name, m->events->unit);
+    for (size_t i = 0; i < events.count; i++)
+        put_value_type(e, SAMPLE_TYPE, m[i].events->name, m[i].events->unit);
     put_value_type(e, PERIOD_TYPE, m->events->name, m->events->unit);
     put_number(&e->whole, PERIOD, p->events->period);
     put_number(&e->whole, DURATION, m->elapsed_ns);
     put_number(&e->whole, DEFAULT_TYPE, string_of(e, m->events->name));
-    if (m->events->status == HWTALLY_PARTIAL)
+    if (m->events->status == HWTALLY_PARTIAL || m->events->status == HWTALLY_SIMULATED)
         put_number(&e->whole, COMMENT, string_of(e, m->events->reason));
     for (size_t i = 0; i < p->module_count; i++)
         put_module(e, &p->modules[i], i + 1);
     for (uint32_t i = 0; i < p->frame_count; i++)
         put_frame(e, p, i);
     for (size_t i = 0; i < p->stack_count; i++)
-        put_stack(e, &p->stacks[i], &p->threads[p->stacks[i].thread]);
+        put_stack(e, p, &p->stacks[i]);
     put_strings(e);
 }
 

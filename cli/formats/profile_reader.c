@@ -26,10 +26,11 @@ static index_map read_frames(json_reader *r, const json_t *array, profile_builde
                             .line = read_small_count(r, object, "line", UINT32_MAX),
                             .is_inlined = read_flag(r, object, "inlined"),
                             .has_namesake = read_flag(r, object, "namesake")};
-        if (frame.function)
-            frame.offset = json_is_number(json_object_get(object, "instruction"))
-                               ? read_count(r, object, "instruction")
-                               : NO_OFFSET;
+        bool has_instruction = json_is_number(json_object_get(object, "instruction"));
+        uint64_t instruction = read_count(r, object, "instruction");
+        frame.offset_in_function =
+            has_instruction && !frame.function ? instruction - frame.offset : 0;
+        frame.offset = has_instruction ? instruction : frame.function ? NO_OFFSET : frame.offset;
         if (reader_is_sound(r))
             map.items[map.count++] = builder_frame(b, frame);
     }
@@ -84,6 +85,22 @@ static uint64_t read_stack(json_reader *r, const json_t *object, const index_map
     return weight.value;
 }
 
+static void read_instructions(json_reader *r, const json_t *array, const index_map *frames,
+                              profile_builder *b)
+{
+    for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
+        const json_t *item = json_array_get(array, i);
+        uint64_t numbers[3] = {0};
+        for (size_t n = 0; n < HWT_LENGTH(numbers) && json_array_size(item) >= 3; n++)
+            numbers[n] = count_from(r, json_array_get(item, n), "instructions");
+        if (json_array_size(item) < 3 || numbers[0] >= frames->count)
+            reader_complain(r, "instructions",
+                            "has one that is not a frame, an offset and a value");
+        else if (reader_is_sound(r))
+            builder_add_instruction(b, frames->items[numbers[0]], numbers[1], 0, &numbers[2], 1);
+    }
+}
+
 void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
 {
     const json_t *profile = json_object_get(object, "profile");
@@ -96,7 +113,8 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
         return;
     b.profile.events[0] =
         (profile_event){read_count(r, profile, "frequency"), read_count(r, profile, "period"),
-                        read_count(r, profile, "lost"), read_count(r, profile, "throttled")};
+                        read_count(r, profile, "lost"), read_count(r, profile, "throttled"),
+                        read_count(r, profile, "stack_samples")};
     b.profile.unwind = read_text(r, profile, "unwind");
     index_map frames = read_frames(r, read_objects(r, profile, "frames"), &b);
     read_processes(r, read_objects(r, profile, "processes"), &b);
@@ -105,6 +123,7 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
     hwt_u128 sum = 0;
     for (size_t i = 0; i < json_array_size(stacks) && reader_is_sound(r); i++)
         sum += read_stack(r, json_array_get(stacks, i), &frames, &threads, &b);
+    read_instructions(r, read_array(r, profile, "instructions"), &frames, &b);
     /* Tools that hold numbers as doubles may have rounded a large total. */
     double total = m->events->divisor ? hwt_tally_value(m->events) : 0, gap = (double)sum - total;
     if (sum > INT64_MAX || gap > total * 1e-9 || -gap > total * 1e-9)

@@ -8,8 +8,10 @@ static void write_frame(hwt_json *json, frame_info frame)
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_optional(json, "function", frame.function);
     hwt_json_string(json, "module", frame.module);
-    if (!frame.function || frame.offset != NO_OFFSET)
-        hwt_json_u64(json, frame.function ? "instruction" : "offset", frame.offset);
+    if (!frame.function)
+        hwt_json_u64(json, "offset", frame.offset - frame.offset_in_function);
+    if (frame.function ? frame.offset != NO_OFFSET : frame.offset_in_function > 0)
+        hwt_json_u64(json, "instruction", frame.offset);
     hwt_json_optional(json, "file", frame.file);
     if (frame.line)
         hwt_json_u64(json, "line", frame.line);
@@ -53,13 +55,13 @@ static void write_thread(hwt_json *json, const hwt_profile *p, const profile_thr
 }
 
 /* These are most of a large file, and a printf for each would be slow. */
-static void write_frame_indexes(hwt_json *json, const profile_stack *stack)
+static void write_frame_indexes(hwt_json *json, const profile_stack *stack, const uint32_t *numbers)
 {
     char text[MAX_STACK_DEPTH * sizeof "4294967295, " + 1], *at = text + sizeof text;
     *--at = '\0';
     *--at = ']';
     for (size_t i = stack->depth; i-- > 0;) {
-        uint32_t index = stack->frames[i];
+        uint32_t index = numbers[stack->frames[i]] - 1;
         do
             *--at = (char)('0' + index % 10);
         while (index /= 10);
@@ -70,20 +72,64 @@ static void write_frame_indexes(hwt_json *json, const profile_stack *stack)
     hwt_json_literal(json, "frames", at);
 }
 
-static void write_stack(hwt_json *json, const profile_stack *stack, profile_weight weight)
+static void write_stack(hwt_json *json, const profile_stack *stack, profile_weight weight,
+                        const uint32_t *numbers)
 {
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_u64(json, "thread", stack->thread);
     hwt_json_u64(json, "samples", weight.samples);
     hwt_json_u64(json, "value", weight.value);
-    write_frame_indexes(json, stack);
+    write_frame_indexes(json, stack, numbers);
     hwt_json_close(json, '}');
 }
 
-static void write_profile(hwt_json *json, const hwt_measurement *m)
+static bool has_weight(const profile_stack *stack, size_t event)
+{
+    return stack->weights[event].samples || stack->weights[event].value;
+}
+
+/* Writes the frames that the event uses. Each gets a number, which is one more than its index. */
+static void write_frames(hwt_json *json, const hwt_profile *p, size_t event, uint32_t *numbers)
+{
+    for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++)
+        for (size_t i = 0; has_weight(stack, event) && i < stack->depth; i++)
+            numbers[stack->frames[i]] = 1;
+    for (size_t i = 0; i < p->instruction_count; i++)
+        numbers[p->instructions[i].frame] |= p->instructions[i].values[event] > 0;
+    hwt_json_open(json, "frames", '[');
+    for (uint32_t i = 0, count = 0; i < p->frame_count; i++) {
+        if (!numbers[i])
+            continue;
+        numbers[i] = ++count;
+        write_frame(json, describe_frame(p, i));
+    }
+    hwt_json_close(json, ']');
+}
+
+static void write_instructions(hwt_json *json, const hwt_profile *p, size_t event,
+                               const uint32_t *numbers)
+{
+    if (p->instruction_count == 0)
+        return;
+    hwt_json_open(json, "instructions", '[');
+    for (const profile_instruction *one = p->instructions;
+         one < p->instructions + p->instruction_count; one++) {
+        if (!one->values[event])
+            continue;
+        hwt_json_open_one_line(json, NULL, '[');
+        hwt_json_u64(json, NULL, numbers[one->frame] - 1);
+        hwt_json_u64(json, NULL, one->offset);
+        hwt_json_u64(json, NULL, one->values[event]);
+        hwt_json_close(json, ']');
+    }
+    hwt_json_close(json, ']');
+}
+
+void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
 {
     const hwt_profile *p = m->profile;
-    if (!p)
+    uint32_t *numbers = p ? hwt_arena_array(scratch, p->frame_count, sizeof *numbers) : NULL;
+    if (!numbers)
         return;
     const profile_event *event = &p->events[m->profile_event];
     hwt_json_open(json, "profile", '{');
@@ -94,26 +140,19 @@ static void write_profile(hwt_json *json, const hwt_measurement *m)
     hwt_json_optional(json, "unwind", p->unwind);
     hwt_json_u64(json, "lost", event->lost);
     hwt_json_u64(json, "throttled", event->throttled);
-    hwt_json_open(json, "frames", '[');
-    for (uint32_t i = 0; i < p->frame_count; i++)
-        write_frame(json, describe_frame(p, i));
-    hwt_json_close(json, ']');
+    if (event->stack_samples)
+        hwt_json_u64(json, "stack_samples", event->stack_samples);
+    write_frames(json, p, m->profile_event, numbers);
     write_processes(json, p);
     hwt_json_open(json, "threads", '[');
     for (size_t i = 0; i < p->thread_count; i++)
         write_thread(json, p, &p->threads[i]);
     hwt_json_close(json, ']');
     hwt_json_open(json, "stacks", '[');
-    for (size_t i = 0; i < p->stack_count; i++) {
-        profile_weight weight = p->stacks[i].weights[m->profile_event];
-        if (weight.samples || weight.value)
-            write_stack(json, &p->stacks[i], weight);
-    }
+    for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++)
+        if (has_weight(stack, m->profile_event))
+            write_stack(json, stack, stack->weights[m->profile_event], numbers);
     hwt_json_close(json, ']');
+    write_instructions(json, p, m->profile_event, numbers);
     hwt_json_close(json, '}');
-}
-
-void write_results_with_profiles(const hwt_results *results, FILE *out)
-{
-    hwt_results_write(results, out, write_profile);
 }

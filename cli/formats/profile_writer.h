@@ -1,10 +1,10 @@
-/* Writing a results file whose measurements may be profiles. */
+/* The "profile" member of a measurement in a results file. */
 #ifndef CLI_FORMATS_PROFILE_WRITER_H
 #define CLI_FORMATS_PROFILE_WRITER_H
 
 #include "results/write.h"
 
-/* hwt_results_write, with the members that profiles add. */
-void write_results_with_profiles(const hwt_results *results, FILE *out);
+/* Writes nothing unless the measurement is a profile. */
+void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch);
 
 #endif

@@ -1,5 +1,6 @@
 #include "formats/results_reader.h"
 
+#include "formats/causes_json.h"
 #include "formats/json_reader.h"
 #include "formats/profile_reader.h"
 #include "results/cores.h"
@@ -241,6 +242,17 @@ static void read_path(json_reader *r, const json_t *object, hwt_measurement *reg
         reader_complain(r, "path", "does not end with the region's name");
 }
 
+/* A later release may know of more. */
+static uint32_t read_variation(json_reader *r, const json_t *object)
+{
+    static const char *const names[] = {HWT_VARIATION_NAMES};
+    hwt_strings saved = read_strings(r, object, "variation");
+    uint32_t variation = 0;
+    for (size_t bit = 0; bit < HWT_LENGTH(names) && reader_is_sound(r); bit++)
+        variation |= (uint32_t)hwt_strings_have(&saved, names[bit]) << bit;
+    return variation;
+}
+
 static void read_measurement(json_reader *r, const json_t *object, hwt_measurement *m)
 {
     static const char *const kinds[] = {"command", "region", "benchmark", "profile"};
@@ -260,6 +272,7 @@ static void read_measurement(json_reader *r, const json_t *object, hwt_measureme
     if (m->kind == HWT_REGION && m->thread_count < m->threads.count)
         m->thread_count = m->threads.count;
     m->warnings = read_strings(r, object, "warnings");
+    m->variation = read_variation(r, object);
     m->is_too_short = read_flag(r, object, "too_short");
     m->is_removed = read_flag(r, object, "removed");
     m->is_old = read_flag(r, object, "old");
@@ -280,7 +293,8 @@ static hwt_comparison read_comparison(json_reader *r, const json_t *object)
                         .verdict = (hwt_verdict)READ_WORD(r, object, "verdict", verdicts, REQUIRED),
                         .status = (uint32_t)READ_WORD(r, object, "status", statuses, HWTALLY_EXACT),
                         .reason = read_text(r, object, "reason"),
-                        .pairs = read_count(r, object, "pairs")};
+                        .pairs = read_count(r, object, "pairs"),
+                        .explanation = read_causes(r, object)};
     /* JSON has no infinity, which is what a rise from 0 is. */
     if (read_flag(r, object, "from_zero"))
         c.change.value = INFINITY;

@@ -91,7 +91,6 @@ static void write_frames(hwt_json *json, const struct profile_side *side, profil
     for (uint32_t i = 0; i < p->frame_count && !b->arena->failed; i++) {
         frame_info frame = describe_frame(p, i);
         size_t function = p->frames[i].function, known = b->profile.frame_count;
-        frame.offset = frame.function ? NO_OFFSET : frame.offset;
         merged[i] = builder_frame(b, frame);
         if (merged[i] < known)
             continue;
@@ -144,9 +143,11 @@ static void write_side(hwt_json *json, const struct profile_side *side, hwt_aren
 {
     const hwt_profile *p = side->measurement->profile;
     profile_builder b = builder_start(arena, 1);
+    b.drops_offsets = true;
     uint32_t *merged = hwt_arena_array(arena, p->frame_count + 1, sizeof *merged);
     hwt_json_open(json, NULL, '{');
     hwt_json_bool(json, "hasEveryEvent", side->sum.has_every_event);
+    hwt_json_u64(json, "stackSamples", side->sum.stack_samples);
     hwt_json_open(json, "threads", '[');
     for (size_t i = 0; i < p->thread_count; i++) {
         hwt_json_open(json, NULL, '{');

@@ -2,158 +2,92 @@
 
 #include "metrics/derived.h"
 #include "results/cores.h"
-#include "results/file_name.h"
-#include "support/invoker.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static const char *events_variable(const hwt_event_list *events, hwt_arena *arena)
+static const char *plural_of(const collector *c)
 {
-    size_t size = sizeof HWT_EVENTS_VARIABLE + 1 + events->count * (HWT_MAX_EVENT_NAME + 3);
+    return c->kind == HWT_BENCHMARK ? "benchmarks" : "regions";
+}
+
+static void add_events_variable(program *p, const char *name, const hwt_event_list *events,
+                                hwt_arena *arena)
+{
+    size_t size = strlen(name) + 2 + events->count * (HWT_MAX_EVENT_NAME + 3);
     char *text = hwt_arena_array(arena, size, 1);
     for (size_t i = 0; text && i < events->count; i++) {
         const hwt_event *event = &events->items[i];
         bool opens = event->group && (i == 0 || event[-1].group != event->group);
         bool closes = event->group && (i + 1 == events->count || event[1].group != event->group);
-        hwt_append(text, size, "%s%s%s%s", i ? "," : HWT_EVENTS_VARIABLE "=", opens ? "{" : "",
+        hwt_append(text, size, "%s%s%s%s%s", i ? "" : name, i ? "," : "=", opens ? "{" : "",
                    event->name, closes ? "}" : "");
     }
-    return text;
+    hwt_strings_add(arena, &p->variables, text ? text : "");
 }
 
-static bool is_removed(const char *folder)
+int collector_open(collector *c, hwt_kind kind, request *r, program *p, results_reader *reader,
+                   hwtally_error *err)
 {
-    return !*folder || rmdir(folder) == 0 || errno == ENOENT;
-}
-
-static bool remove_shared_folder(const collector *c)
-{
-    char path[sizeof c->shared + sizeof HWT_LOSS_FILE];
-    if (!*c->shared)
-        return true;
-    hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
-    unlink(path);
-    hwt_copy_part(path, sizeof path, c->shared, hwt_folder_length(c->shared));
-    return is_removed(c->shared) && is_removed(path);
-}
-
-/* Only the command learns its name. The caller has the command's rights, and only a command that is
- * root can become another user, who must then be able to write there. */
-static bool make_shared_folder(collector *c)
-{
-    char outer[] = HWT_OWN_FOLDER_PREFIX "XXXXXX", path[sizeof c->shared + 16];
-    uint64_t secret[2];
-    if (getentropy(secret, sizeof secret) != 0 || !mkdtemp(outer))
-        return false;
-    hwt_format(c->shared, sizeof c->shared, "%s/%016" PRIx64 "%016" PRIx64, outer, secret[0],
-               secret[1]);
-    hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
-    int fd = mkdir(c->shared, 0700) == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
-    if (fd < 0)
-        return false;
-    bool is_made =
-        ftruncate(fd, sizeof c->loss_word) == 0 &&
-        (geteuid() != 0 || invoker_get() ||
-         (fchmod(fd, 0666) == 0 && chmod(c->shared, 01777) == 0 && chmod(outer, 0711) == 0));
-    close(fd);
-    return is_made;
-}
-
-/* A process that is still running may add a file between the two steps. */
-static void remove_folder(collector *c)
-{
-    for (int attempt = 0; attempt < 8; attempt++) {
-        collector_discard_run(c);
-        invoker_become();
-        bool is_gone = remove_shared_folder(c);
-        is_gone &= is_removed(c->folder);
-        invoker_leave();
-        if (is_gone)
-            return;
-    }
-}
-
-/* A signal handler cannot list a folder, so a process waits for hwtally to end, however it does. */
-static void start_cleaner(collector *c)
-{
-    int ends[2];
-    if (pipe(ends) < 0)
-        return;
-    sigset_t all, old_mask;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &old_mask);
-    pid_t pid = fork();
-    if (pid == 0) {
-        char byte;
-        setsid();
-        close(ends[1]);
-        if (read(ends[0], &byte, 1) == 0)
-            remove_folder(c);
-        _exit(0);
-    }
-    sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    close(ends[0]);
-    if (pid < 0) {
-        close(ends[1]);
-        return;
-    }
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    c->cleaner = pid;
-    c->cleaner_pipe = ends[1];
-}
-
-int collector_open(collector *c, request *r, program *p, results_reader *reader, hwtally_error *err)
-{
-    *c = (collector){.read = reader, .request = r};
+    *c = (collector){.kind = kind, .read = reader, .request = r};
     if (r->events.count > HWTALLY_MAX_EVENTS)
         return hwt_fail(err, HWTALLY_ERR_LIMIT, "count fewer, and run again for the rest",
-                        "regions count at most %d events, and this is %zu", HWTALLY_MAX_EVENTS,
-                        r->events.count);
-    /* Not TMPDIR: the length of the path would move simulated counts. */
-    char folder[] = HWT_OWN_FOLDER_PREFIX "XXXXXX",
-         variable[sizeof c->shared + sizeof HWT_SHARED_COLLECTOR_VARIABLE];
-    invoker_become();
-    bool is_made =
-        mkdtemp(folder) && hwt_copy(c->folder, sizeof c->folder, folder) && make_shared_folder(c);
-    invoker_leave();
-    if (!is_made)
-        return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, errno,
-                              "make /tmp writable, or run the program alone with " HWT_JSON_VARIABLE
-                              "=FILE",
-                              "cannot make a folder in /tmp for the regions");
-    start_cleaner(c);
-    hwt_format(variable, sizeof variable, HWT_COLLECTOR_VARIABLE "=%s", folder);
+                        "%s count at most %d events, and this is %zu", plural_of(c),
+                        HWTALLY_MAX_EVENTS, r->events.count);
+    bool is_of_regions = kind == HWT_REGION;
+    if (!report_folder_open(&c->folder))
+        return hwt_fail_errno(
+            err, HWTALLY_ERR_SYSTEM, errno,
+            is_of_regions ? "make /tmp writable, or run the program alone with " HWT_JSON_VARIABLE
+                            "=FILE"
+                          : "make /tmp writable, or run the program alone with --json FILE",
+            "cannot make a folder in /tmp for the %s", plural_of(c));
     hwt_arena *arena = &r->events.arena;
-    const char *events = events_variable(&r->events, arena);
+    char variable[sizeof c->folder.shared + sizeof HWT_SHARED_COLLECTOR_VARIABLE];
+    hwt_format(variable, sizeof variable, "%s=%s",
+               is_of_regions ? HWT_COLLECTOR_VARIABLE : HWT_BENCHMARKS_VARIABLE, c->folder.folder);
     hwt_strings_add(arena, &p->variables, variable);
-    hwt_format(variable, sizeof variable, HWT_SHARED_COLLECTOR_VARIABLE "=%s", c->shared);
-    hwt_strings_add(arena, &p->variables, variable);
-    hwt_strings_add(arena, &p->variables, events ? events : "");
+    hwt_format(variable, sizeof variable, HWT_SHARED_COLLECTOR_VARIABLE "=%s", c->folder.shared);
+    if (is_of_regions)
+        hwt_strings_add(arena, &p->variables, variable);
+    add_events_variable(p, is_of_regions ? HWT_EVENTS_VARIABLE : HWT_BENCHMARK_EVENTS_VARIABLE,
+                        &r->events, arena);
     return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
 
 /* What one run's processes reported. */
 typedef struct run_reports {
-    results_reader *read;
+    report_visitor visitor;
+    collector *collector;
     const meter *meter;
     hwt_merger sum;
-    bool has_gap;
     bool has_unreachable; /* some process could use neither folder */
 } run_reports;
 
-static void read_report(run_reports *h, const char *path, pid_t pid)
+static void note_loss(report_visitor *visitor, report_loss loss)
 {
-    hwt_results *sum = &h->sum.results, one = {0};
+    static const char *const texts[] = {
+        [LOSS_UNREACHABLE] =
+            "the regions of a process are lost: it could not reach hwtally's folder "
+            "in /tmp, as after closing all descriptors and changing its root folder",
+        [LOSS_UNKNOWN] =
+            "a file of hwtally's in /tmp was truncated, so it cannot tell whether regions are lost",
+        [LOSS_UNREADABLE] =
+            "the regions of a run are lost: their folder in /tmp could not be read"};
+    run_reports *run = (run_reports *)visitor;
+    hwt_strings_add_once(&run->sum.results.arena, &run->sum.results.warnings, texts[loss]);
+    run->collector->has_gap = true;
+    run->has_unreachable |= loss != LOSS_UNREADABLE;
+}
+
+static void read_report(report_visitor *visitor, const char *path, pid_t pid)
+{
+    run_reports *run = (run_reports *)visitor;
+    collector *c = run->collector;
+    hwt_results *sum = &run->sum.results, one = {0};
     hwtally_error err;
     struct stat status;
     bool is_written = lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
@@ -164,132 +98,37 @@ static void read_report(run_reports *h, const char *path, pid_t pid)
     else if (!is_written)
         hwt_fail(&err, HWTALLY_ERR_SYSTEM, "",
                  "it %swas killed, called _exit or exec, or is still running",
-                 h->has_unreachable ? "could not reach hwtally's folder, " : "");
-    if (is_written && h->read(path, &one, &err) == HWTALLY_OK) {
-        if (h->meter->ops->amend_regions)
-            h->meter->ops->amend_regions(h->meter, pid, &one);
-        hwt_merger_add_results(&h->sum, &one, NULL);
-        sum->arena.failed |= one.arena.failed;
-        h->has_gap |= one.has_lost_regions;
-    } else {
+                 run->has_unreachable ? "could not reach hwtally's folder, " : "");
+    if (!is_written || c->read(path, &one, &err) != HWTALLY_OK) {
         char text[sizeof err.cause + 64];
-        hwt_format(text, sizeof text, "the regions of process %d are lost: %s", (int)pid,
+        hwt_format(text, sizeof text, "the %s of process %d are lost: %s", plural_of(c), (int)pid,
                    err.cause);
         hwt_add_warning_from(&sum->arena, &sum->warnings, NULL, text);
-        h->has_gap = true;
+        c->has_gap = true;
+        hwt_arena_free(&one.arena);
+        return;
     }
+    c->has_gap |= one.has_lost_regions;
+    if (c->kind == HWT_BENCHMARK) {
+        benchmarks_add(&c->benchmarks, &one, c->run_count);
+        return;
+    }
+    if (run->meter->ops->amend_regions)
+        run->meter->ops->amend_regions(run->meter, pid, &one);
+    hwt_merger_add_results(&run->sum, &one, NULL);
+    sum->arena.failed |= one.arena.failed;
     hwt_arena_free(&one.arena);
-}
-
-/* A process that is killed while it saves leaves a file of another name. */
-static bool is_report(const char *name)
-{
-    return hwt_is_digit(*name) && !strchr(name, '.');
-}
-
-/* The order in which processes were born is the nearest thing to the program's order. */
-static int by_pid(const struct dirent **a, const struct dirent **b)
-{
-    long left = strtol((*a)->d_name, NULL, 10), right = strtol((*b)->d_name, NULL, 10);
-    return (left > right) - (left < right);
-}
-
-/* A process that outlives its run fills its file later, when it would pass for another run's. */
-static bool is_of_earlier_run(collector *c, const char *name)
-{
-    uint64_t key = hwt_hash_text(0, name);
-    if (hwt_map_get(&c->seen, key) != HWT_ABSENT)
-        return true;
-    c->runs.results.arena.failed |= !hwt_map_put(&c->seen, key, 0);
-    return false;
-}
-
-/* Moves the second folder's files to the first, less their suffix. An empty one replaces nothing.
- */
-static void gather_shared_files(const collector *c)
-{
-    DIR *shared = *c->shared ? opendir(c->shared) : NULL;
-    for (const struct dirent *entry; shared && (entry = readdir(shared));) {
-        const char *name = entry->d_name;
-        char path[sizeof c->folder + 256];
-        struct stat status;
-        if (*name == '.' || fstatat(dirfd(shared), name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-            continue;
-        hwt_format(path, sizeof path, "%s/%.*s", c->folder, (int)strcspn(name, "."), name);
-        bool is_wanted = (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
-                         (status.st_size > 0 || lstat(path, &status) != 0);
-        if (!is_wanted || renameat(dirfd(shared), name, AT_FDCWD, path) != 0)
-            unlinkat(dirfd(shared), name, 0);
-    }
-    if (shared)
-        closedir(shared);
-}
-
-static void note_lost_processes(collector *c, run_reports *h)
-{
-    char path[sizeof c->shared + sizeof HWT_LOSS_FILE];
-    hwt_format(path, sizeof path, "%s/" HWT_LOSS_FILE, c->shared);
-    uint64_t earlier = c->loss_word;
-    int fd = *c->shared ? open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK) : -1;
-    if (fd < 0)
-        return;
-    /* A file that has been cut short can no longer rule a loss out. */
-    bool is_whole = read(fd, &c->loss_word, sizeof earlier) == sizeof earlier;
-    close(fd);
-    if (!h || (is_whole && c->loss_word == earlier))
-        return;
-    hwt_strings_add_once(
-        &h->sum.results.arena, &h->sum.results.warnings,
-        is_whole ? "the regions of a process are lost: it could not reach hwtally's folder "
-                   "in /tmp, as after closing all descriptors and changing its root folder"
-                 : "a file of hwtally's in /tmp was truncated, so it cannot tell whether regions "
-                   "are lost");
-    h->has_gap = h->has_unreachable = true;
-}
-
-/* The files are read first unless h is NULL. */
-static void empty_folder(collector *c, run_reports *h)
-{
-    struct dirent **entries = NULL;
-    invoker_become();
-    gather_shared_files(c);
-    note_lost_processes(c, h);
-    int count = *c->folder ? scandir(c->folder, &entries, NULL, by_pid) : 0;
-    if (h && count < 0) {
-        hwt_strings_add_once(
-            &h->sum.results.arena, &h->sum.results.warnings,
-            "the regions of a run are lost: their folder in /tmp could not be read");
-        h->has_gap = true;
-    }
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        char path[sizeof c->folder + 256];
-        hwt_format(path, sizeof path, "%s/%s", c->folder, name);
-        if (is_report(name) && !is_of_earlier_run(c, name) && h)
-            read_report(h, path, (pid_t)strtol(name, NULL, 10));
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            unlink(path);
-        free(entries[i]);
-    }
-    invoker_leave();
-    free(entries);
 }
 
 void collector_discard_run(collector *c)
 {
-    empty_folder(c, NULL);
+    report_folder_empty(&c->folder, NULL);
 }
 
 void collector_close(collector *c)
 {
-    if (*c->folder)
-        remove_folder(c);
-    if (c->cleaner) {
-        kill(c->cleaner, SIGKILL);
-        waitpid(c->cleaner, NULL, 0);
-        close(c->cleaner_pipe);
-    }
-    hwt_map_free(&c->seen);
+    report_folder_close(&c->folder);
+    benchmarks_free(&c->benchmarks);
     hwt_map_free(&c->runs.by_key);
     hwt_arena_free(&c->runs.results.arena);
     *c = (collector){0};
@@ -342,16 +181,15 @@ static void add_run(collector *c, const hwt_measurement *region)
 
 void collector_take_run(collector *c, const meter *m)
 {
-    run_reports h = {.read = c->read, .meter = m};
-    empty_folder(c, &h);
-    hwt_results run = hwt_merger_finish(&h.sum), *all = &c->runs.results;
+    run_reports reports = {{note_loss, read_report}, c, m, .has_unreachable = false};
+    report_folder_empty(&c->folder, &reports.visitor);
+    hwt_results run = hwt_merger_finish(&reports.sum), *all = &c->runs.results;
     for (size_t i = 0; i < run.measurements.count && !run.arena.failed; i++)
         add_run(c, &run.measurements.items[i]);
     c->run_count++;
-    c->has_gap |= h.has_gap;
     for (size_t i = 0; i < run.warnings.count; i++)
         hwt_add_warning_from(&all->arena, &all->warnings, NULL, run.warnings.items[i]);
-    all->arena.failed |= run.arena.failed;
+    all->arena.failed |= run.arena.failed || c->folder.is_out_of_memory;
     hwt_arena_free(&run.arena);
 }
 
@@ -383,6 +221,20 @@ static void finish_region(const collector *c, hwt_arena *arena, hwt_measurement 
     /* Each run had threads of its own. */
     if (c->run_count > 1)
         region->threads.count = 0;
+}
+
+/* The program's library knows neither the metrics that were asked for, nor the command line. */
+static void add_what_the_command_knows(const collector *c, const series *whole, hwt_arena *arena,
+                                       hwt_measurement *region)
+{
+    const schedule *plan = whole->runner->schedule;
+    region->variation = whole->result->variation;
+    for (size_t i = 0; i < region->event_count && i < c->request->events.count; i++) {
+        const hwt_event *event = schedule_event(plan, i);
+        if (event->why_not.code == HWTALLY_ERR_NO_PMU && !region->events[i].divisor &&
+            hwt_same_text(event->name, region->events[i].name))
+            region->events[i].remedy = hwt_arena_copy(arena, event->why_not.remedy);
+    }
     const hwtally_metrics *metrics = c->request->metrics;
     for (size_t i = 0; metrics && i < metrics->count; i++) {
         hwtally_metric metric = hwt_metric_of(metrics, i, region);
@@ -406,17 +258,22 @@ int collector_check_strict(const schedule *s, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-void collector_finish(collector *c, const series *whole, hwt_results *results)
+void collector_finish(collector *c, const series *whole, bool is_paired, hwt_results *results)
 {
     /* The results point into this arena, so the collector keeps it until it is closed. */
     hwt_results regions = hwt_merger_finish(&c->runs);
     for (size_t i = 0; i < regions.measurements.count && !regions.arena.failed; i++)
         finish_region(c, &regions.arena, &regions.measurements.items[i]);
+    benchmarks_finish(&c->benchmarks, c->run_count == 1 && !is_paired ? 0 : c->run_count, &regions);
+    for (size_t i = 0; i < regions.measurements.count && !regions.arena.failed; i++)
+        add_what_the_command_knows(c, whole, &regions.arena, &regions.measurements.items[i]);
     if (!regions.arena.failed)
         hwt_derive_metrics(&regions);
     c->runs.results.arena = regions.arena;
     results->arena.failed |= regions.arena.failed;
     results->has_lost_regions = c->has_gap;
+    results->comparisons = regions.comparisons;
+    results->comparison_count = regions.comparison_count;
 
     /* With no region to show them, the events stay, and say why they were not counted. */
     if (regions.measurements.count > 0)
@@ -432,6 +289,9 @@ void collector_finish(collector *c, const series *whole, hwt_results *results)
     if (regions.measurements.count + regions.warnings.count == 0)
         hwt_strings_add(
             &results->arena, &results->warnings,
-            "the command marked no regions. Call hwtally_begin and hwtally_end in it, and "
-            "check that it is not set-uid and does not clear its environment");
+            c->kind == HWT_BENCHMARK
+                ? "the command reported no benchmarks. It must call hwtally_bench_main, from a "
+                  "library later than 1.0, and keep its environment"
+                : "the command marked no regions. Call hwtally_begin and hwtally_end in it, and "
+                  "check that it is not set-uid and does not clear its environment");
 }

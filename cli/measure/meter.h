@@ -19,8 +19,11 @@ typedef struct subject {
     bool in_intervals;
     bool has_regions; /* the command's regions count too, and get the counters first */
     bool is_simulated;
+    const char *simulator; /* of --simulator; or NULL */
     hwt_strings variables; /* of --env */
 } subject;
+
+#define BUILTIN_SIMULATOR "builtin"
 
 typedef enum span { SINCE_BEGIN, SINCE_LAST_TAKE } span;
 
@@ -33,8 +36,11 @@ typedef struct meter_part {
     uint64_t elapsed_ns;
     uint64_t active_ns;          /* how long it was on a CPU, or 0 if that is not known */
     uint32_t total_only_backend; /* one whose events this part lacks, as all lack wait4's; or 0 */
+    uint32_t variation;          /* a simulated run's HWT_USES_THREADS and the like */
     const char *warning;         /* about this run, valid until the meter is closed; or NULL */
 } meter_part;
+
+enum { MAX_METER_FDS = 2 };
 
 typedef struct meter meter;
 
@@ -45,7 +51,10 @@ typedef struct meter_ops {
     int (*wrap)(meter *m, const program *p, const program **wrapped, hwtally_error *err);
     /* The child exists, and has not run yet; only if holds_child. */
     int (*attach)(meter *m, pid_t child, hwtally_error *err);
-    /* Called every poll_ns. Returns false once the process of SUBJECT_PROCESS has gone. */
+    /*
+     * Called every poll_ns, and when one of fds can be read. Returns false once the process of
+     * SUBJECT_PROCESS has gone.
+     */
     bool (*poll)(meter *m);
     /* Reads the counters. end is NULL until the last time; p is NULL if no program is the subject.
      */
@@ -64,10 +73,16 @@ typedef struct meter_ops {
 struct meter {
     const meter_ops *ops;
     bool holds_child;
-    uint64_t poll_ns;      /* 0 for never */
+    uint64_t poll_ns; /* 0 for never */
+    const int *fds;
+    size_t fd_count;       /* at most MAX_METER_FDS */
     size_t part_count;     /* as of the last take */
     const char *simulator; /* its name and settings, or NULL */
     char warning[800];     /* for the user, or empty */
+
+    /* If has_records, set a listener before a run to get its counts by instruction. */
+    bool has_records;
+    struct record_listener *listener;
 };
 
 /* Takes the events that it can count, in every pass. The schedule outlives the meter. */
@@ -77,8 +92,6 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
 int simulator_open(meter **result, schedule *plan, const subject *what, hwtally_error *err);
 
 const char *meter_default_events(subject_kind kind, bool as_in_perf);
-
-#define SIMULATED_EVENTS "instructions,branches,branch-misses,l1d-misses,l1i-misses,llc-misses"
 
 /* Puts back any machine-wide state. Async-signal-safe. */
 void meter_restore_machine(void);

@@ -30,6 +30,8 @@ int runner_open(runner *r, bool is_strict, hwtally_error *err)
     if (r->subject.variables.count && !r->subject.is_simulated)
         return fail_usage(err, "put `env NAME=VALUE` before the command instead",
                           "--env goes with --simulate");
+    if (r->subject.simulator && !r->subject.is_simulated)
+        return fail_usage(err, "add --simulate", "--simulator goes with --simulate");
     int code = r->subject.is_simulated ? simulator_open(&r->meter, r->schedule, &r->subject, err)
                                        : meter_open(&r->meter, r->schedule, &r->subject, err);
     if (code)
@@ -129,8 +131,14 @@ static void watch_until_end(runner *r, watch *w)
         }
         uint64_t next = sooner(w->next_poll, sooner(w->next_interval, w->deadline));
         uint64_t wait_ms = next > now ? (next - now - 1) / NS_PER_MS + 1 : 0;
-        struct pollfd fds[] = {{signals_fd(), POLLIN, 0}, {launcher_fd(), POLLIN, 0}};
-        poll(fds, w->child ? 2 : 1, next == NEVER ? -1 : (int)sooner(wait_ms, 60000));
+        struct pollfd fds[2 + MAX_METER_FDS] = {{signals_fd(), POLLIN, 0},
+                                                {w->child ? launcher_fd() : -1, POLLIN, 0}};
+        size_t count = 2;
+        for (size_t i = 0; w->is_measured && i < r->meter->fd_count; i++)
+            fds[count++] = (struct pollfd){r->meter->fds[i], POLLIN, 0};
+        int ready = poll(fds, (nfds_t)count, next == NEVER ? -1 : (int)sooner(wait_ms, 60000));
+        if (ready > 0 && count > 2)
+            r->meter->ops->poll(r->meter);
         if (fds[1].revents)
             return;
         if (fds[0].revents)

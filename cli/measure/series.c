@@ -1,7 +1,9 @@
 #include "measure/series.h"
 
 #include "process/words.h"
+#include "results/compare.h"
 #include "results/cores.h"
+#include "simulated/protocol.h"
 #include "text/quantity.h"
 
 /* Interrupts alone move a count of instructions by far less than this. */
@@ -114,6 +116,7 @@ void series_commit_run(series *s, int exit_status)
     hwt_measurement *result = s->result;
     for (size_t p = 0; p < s->runner->schedule->pass_count; p++) {
         add_run(s->arena, &s->by_pass[p], &s->pending[p]);
+        result->variation |= s->pending[p].whole.variation;
         if (s->pending[p].whole.warning)
             hwt_warn(s->arena, result, "%s", s->pending[p].whole.warning);
     }
@@ -191,6 +194,37 @@ static void compare_passes(const series *s)
                  plan->pass_count - compared, plan->pass_count);
 }
 
+const hwt_tally *series_main_simulated_tally(const series *s)
+{
+    const hwt_measurement *runs = s->by_pass;
+    const hwt_tally *tally = hwt_find_tally(runs, "instructions");
+    for (size_t i = 0; !tally && i < runs->event_count; i++)
+        tally = runs->events[i].divisor ? &runs->events[i] : NULL;
+    return tally && tally->status == HWTALLY_SIMULATED ? tally : NULL;
+}
+
+static void warn_of_variation(const series *s)
+{
+    static const struct {
+        uint32_t bits;
+        const char *words;
+    } causes[] = {{HWT_USES_THREADS, "its threads, whose turns depend on timing"},
+                  {HWT_USES_RANDOMNESS, "the randomness that it asks the system for"},
+                  {HWT_POLLS_CLOCK | HWT_READS_CLOCK, "the clock, which it reads"},
+                  {HWT_USES_PROCESSES, "the timing of its processes"}};
+    const hwt_tally *tally = series_main_simulated_tally(s);
+    if (!tally || hwt_is_steady(tally))
+        return;
+    char likely[256] = "";
+    for (size_t i = 0; i < HWT_LENGTH(causes); i++)
+        if (s->result->variation & causes[i].bits)
+            hwt_append(likely, sizeof likely, "%s%s", *likely ? "; or " : "", causes[i].words);
+    hwt_warn(s->arena, s->result,
+             "'%.200s': its simulated counts do not repeat from run to run. The likely cause is %s",
+             s->result->name,
+             *likely ? likely : "an input that changes, such as a file or its process id");
+}
+
 void series_finish(series *s)
 {
     const schedule *plan = s->runner->schedule;
@@ -212,6 +246,7 @@ void series_finish(series *s)
     hwt_sort_rows(&result->threads);
     if (plan->pass_count > 1)
         compare_passes(s);
+    warn_of_variation(s);
     if (*s->runner->meter->warning)
         hwt_warn(s->arena, result, "%s", s->runner->meter->warning);
 }

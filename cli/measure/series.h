@@ -31,6 +31,9 @@ hwt_measurement *series_add(series *s, const runner *r, const program *p, const 
 void series_note_pass(series *s);
 void series_commit_run(series *s, int exit_status);
 
+/* The runs so far of instructions, or else of the first event; NULL unless they are simulated. */
+const hwt_tally *series_main_simulated_tally(const series *s);
+
 /* Fills in the result's events and metrics. */
 void series_finish(series *s);
 

@@ -63,8 +63,16 @@ typedef struct command {
 /* Ends with NULL. */
 typedef const command *const command_list[];
 
+typedef struct given_option {
+    const option_spec *spec;
+    const char *value; /* as typed; NULL for a flag */
+} given_option;
+
 /* What is left of a command line once its options are stored. Start from {0}. */
 typedef struct command_line {
+    const command *command;
+    given_option *options;
+    size_t option_count;
     char **operands; /* ends with NULL */
     size_t operand_count;
     bool wants_help;

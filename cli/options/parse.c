@@ -52,6 +52,11 @@ static int store(parser *p, const option_spec *spec, const char *text, hwtally_e
 {
     hwt_arena *arena = &p->line->arena;
     void *member = (char *)p->given + spec->offset;
+    command_line *line = p->line;
+    if (!(line->options =
+              hwt_arena_grow(arena, line->options, line->option_count, sizeof(given_option))))
+        return hwt_fail_no_memory(err);
+    line->options[line->option_count++] = (given_option){spec, spec->argument ? text : NULL};
     if (spec->given_offset)
         *((bool *)p->given + spec->given_offset) = true;
     switch (spec->type) {
@@ -143,6 +148,7 @@ int parse_options(const command *cmd, int argc, char **argv, struct settings *gi
                   command_line *line, hwtally_error *err)
 {
     parser p = {cmd, argv + 1, given, line};
+    line->command = cmd;
     line->operands = hwt_arena_array(&line->arena, (size_t)argc, sizeof(char *));
     if (!line->operands)
         return hwt_fail_no_memory(err);

@@ -46,7 +46,7 @@ static uint32_t add_function(profile_builder *b, const frame_info *frame)
         f.name = text == HWT_ABSENT ? "" : b->texts.items[text].key;
         f.file = copy_text(b, frame->function_file);
     } else {
-        f.offset = frame->offset;
+        f.offset = frame->offset - frame->offset_in_function;
     }
     const uint64_t key[] = {f.module, (uintptr_t)f.name, f.name ? (uintptr_t)f.file : f.offset};
     size_t index;
@@ -61,6 +61,10 @@ static uint32_t add_function(profile_builder *b, const frame_info *frame)
 uint32_t builder_frame(profile_builder *b, frame_info frame)
 {
     hwt_profile *p = &b->profile;
+    if (b->drops_offsets) {
+        frame.offset = frame.function ? NO_OFFSET : frame.offset - frame.offset_in_function;
+        frame.offset_in_function = 0;
+    }
     profile_frame f = {copy_text(b, frame.file), frame.offset, add_function(b, &frame), frame.line,
                        frame.is_inlined};
     const uint64_t key[] = {(uintptr_t)f.file, f.offset, (uint64_t)f.function << 32 | f.line,
@@ -81,6 +85,7 @@ frame_info describe_frame(const hwt_profile *p, uint32_t frame)
                         .function_file = function->file,
                         .file = f->file,
                         .offset = f->offset,
+                        .offset_in_function = function->name ? 0 : f->offset - function->offset,
                         .line = f->line,
                         .is_inlined = f->is_inlined,
                         .has_namesake = function->has_namesake};
@@ -156,6 +161,25 @@ void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profil
         return;
     b->profile.stacks[stack].weights[event].samples += weight.samples;
     b->profile.stacks[stack].weights[event].value += weight.value;
+}
+
+void builder_add_instruction(profile_builder *b, uint32_t frame, uint64_t offset,
+                             size_t first_event, const uint64_t *values, size_t count)
+{
+    while (count > 0 && values[count - 1] == 0)
+        count--;
+    if (count == 0)
+        return;
+    hwt_profile *p = &b->profile;
+    const uint64_t key[] = {frame, offset};
+    size_t index;
+    if (is_new(b, &b->instructions, key, sizeof key, &index) &&
+        (p->instructions =
+             hwt_arena_grow(b->arena, p->instructions, index, sizeof *p->instructions)))
+        p->instructions[p->instruction_count++] = (profile_instruction){
+            offset, hwt_arena_array(b->arena, p->event_count, sizeof *values), frame};
+    for (size_t i = 0; i < count && !b->arena->failed; i++)
+        p->instructions[index].values[first_event + i] += values[i];
 }
 
 void builder_add_sample(profile_builder *b, profile_sample sample)
@@ -244,7 +268,7 @@ static void join_fileless_functions(profile_builder *b, hwt_arena *scratch)
 void builder_free(profile_builder *b)
 {
     interner *tables[] = {&b->texts,     &b->modules, &b->functions, &b->frames,
-                          &b->processes, &b->threads, &b->stacks};
+                          &b->processes, &b->threads, &b->stacks,    &b->instructions};
     for (size_t i = 0; i < HWT_LENGTH(tables); i++)
         interner_free(tables[i]);
 }

@@ -10,7 +10,8 @@ typedef struct profile_builder {
     hwt_arena *arena;
     hwt_profile profile;
     bool keeps_time_order; /* if false, memory grows with distinct stacks alone */
-    interner texts, modules, functions, frames, processes, threads, stacks;
+    bool drops_offsets;    /* frames that differ only in their instruction are one */
+    interner texts, modules, functions, frames, processes, threads, stacks, instructions;
 } profile_builder;
 
 /* A frame with its function and module spelt out. The members are those of the model. */
@@ -19,6 +20,7 @@ typedef struct frame_info {
     const char *function, *function_file;
     const char *file;
     uint64_t offset;
+    uint64_t offset_in_function; /* only with no function's name; 0 if its start is unknown */
     uint32_t line;
     bool is_inlined, has_namesake;
 } frame_info;
@@ -44,6 +46,10 @@ bool builder_has_thread(const profile_builder *b, thread_info thread);
 void builder_set_command(profile_builder *b, uint64_t pid, const hwt_strings *command);
 
 void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profile_weight weight);
+
+/* The values are of count events, from the first one on. If all are 0, nothing is added. */
+void builder_add_instruction(profile_builder *b, uint32_t frame, uint64_t offset,
+                             size_t first_event, const uint64_t *values, size_t count);
 
 /* Keeps the sample, if the builder keeps time order. Samples may come in any order. */
 void builder_add_sample(profile_builder *b, profile_sample sample);

@@ -1,7 +1,7 @@
 #include "profile/changes.h"
 
 #include "base/text.h"
-#include "profile/intern.h"
+#include "profile/builder.h"
 #include "profile/match.h"
 #include "profile/names.h"
 
@@ -16,16 +16,11 @@ static double variance_of(const profile_sum *sum, uint64_t value)
     return sum->has_every_event ? 0 : each * ((double)value + each);
 }
 
-static uint64_t size_of(const profile_change *change)
+profile_change change_between(profile_sum old_sum, profile_sum new_sum, uint64_t old, uint64_t new)
 {
-    return change->new > change->old ? change->new - change->old : change->old - change->new;
-}
-
-profile_change change_between(const profile_changes *c, uint64_t old, uint64_t new)
-{
-    double error = 1.96 * sqrt(variance_of(&c->old, old) + variance_of(&c->new, new));
+    double error = 1.96 * sqrt(variance_of(&old_sum, old) + variance_of(&new_sum, new));
     profile_change change = {old, new, error, CHANGE_WITHIN_ERROR};
-    if ((double)size_of(&change) > error)
+    if ((double)size_of_change(&change) > error)
         change.verdict = new > old ? CHANGE_GREW : CHANGE_SHRANK;
     return change;
 }
@@ -99,6 +94,44 @@ static hwt_profile join_functions(profile_changes *c, const hwt_profile *old,
     return both;
 }
 
+/* A profile of the functions alone, in which frame_of[i] has function i or what that is a clone of.
+ */
+static const hwt_profile *without_clones(const hwt_profile *p, size_t *frame_of, hwt_arena *arena)
+{
+    profile_builder b = builder_start(arena, 1);
+    for (size_t i = 0; i < p->function_count && !arena->failed; i++) {
+        const profile_function *f = &p->functions[i];
+        /* A dot in a Go name follows its package's. */
+        bool may_be_clone = f->name && !(f->file && hwt_ends_with_fold(f->file, ".go"));
+        const char *name = may_be_clone
+                               ? hwt_arena_copy_part(arena, f->name, length_without_clone(f->name))
+                               : f->name;
+        frame_of[i] =
+            builder_frame(&b, (frame_info){module_of(p, f), name, f->file, .offset = f->offset,
+                                           .has_namesake = f->has_namesake});
+    }
+    return builder_finish(&b);
+}
+
+/* Sets c->row_of_old and c->row_of_new to indexes of the functions that it returns. */
+static hwt_profile join_profiles(profile_changes *c, const hwt_profile *old, const hwt_profile *new)
+{
+    size_t *of_old = hwt_arena_array(&c->arena, old->function_count, sizeof *of_old);
+    size_t *of_new = hwt_arena_array(&c->arena, new->function_count, sizeof *of_new);
+    const hwt_profile *plain_old = without_clones(old, of_old, &c->arena);
+    const hwt_profile *plain_new = without_clones(new, of_new, &c->arena);
+    if (c->arena.failed)
+        return (hwt_profile){0};
+    hwt_profile both = join_functions(c, plain_old, plain_new);
+    for (size_t i = 0; i < old->function_count && !c->arena.failed; i++)
+        of_old[i] = c->row_of_old[plain_old->frames[of_old[i]].function];
+    for (size_t i = 0; i < new->function_count && !c->arena.failed; i++)
+        of_new[i] = c->row_of_new[plain_new->frames[of_new[i]].function];
+    c->row_of_old = of_old;
+    c->row_of_new = of_new;
+    return both;
+}
+
 static const profile_row *add_up_side(const hwt_measurement *m, const size_t *row_of_function,
                                       size_t row_count, hwt_arena *arena)
 {
@@ -126,8 +159,8 @@ static int largest_first(const void *left, const void *right)
     const change_row *a = left, *b = right;
     if (has_self(a) != has_self(b))
         return has_self(a) ? -1 : 1;
-    if (size_of(&a->self) != size_of(&b->self))
-        return size_of(&a->self) > size_of(&b->self) ? -1 : 1;
+    if (size_of_change(&a->self) != size_of_change(&b->self))
+        return size_of_change(&a->self) > size_of_change(&b->self) ? -1 : 1;
     int order = strcmp(a->label, b->label);
     return order ? order : strcmp(a->module, b->module);
 }
@@ -136,8 +169,8 @@ profile_changes compare_profiles(const hwt_measurement *old, const hwt_measureme
 {
     profile_changes c = {.old = sum_of(old->profile, old->profile_event),
                          .new = sum_of(new->profile, new->profile_event)};
-    c.whole = change_between(&c, c.old.value, c.new.value);
-    hwt_profile both = join_functions(&c, old->profile, new->profile);
+    c.whole = change_between(c.old, c.new, c.old.value, c.new.value);
+    hwt_profile both = join_profiles(&c, old->profile, new->profile);
     size_t count = both.function_count;
     const profile_row *before = add_up_side(old, c.row_of_old, count, &c.arena);
     const profile_row *after = add_up_side(new, c.row_of_new, count, &c.arena);
@@ -148,8 +181,10 @@ profile_changes compare_profiles(const hwt_measurement *old, const hwt_measureme
         return c;
     for (size_t i = 0; i < count; i++)
         sorted[i] = (numbered_row){{both.functions[i].label, module_of(&both, &both.functions[i]),
-                                    change_between(&c, before[i].self, after[i].self),
-                                    change_between(&c, before[i].total, after[i].total)},
+                                    both.functions[i].file,
+                                    change_between(c.old, c.new, before[i].self, after[i].self),
+                                    change_between(with_callers(c.old), with_callers(c.new),
+                                                   before[i].total, after[i].total)},
                                    i};
     qsort(sorted, count, sizeof *sorted, largest_first);
     for (; c.count < count; c.count++) {

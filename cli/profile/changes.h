@@ -15,6 +15,7 @@ typedef struct profile_change {
 /* A function of either profile, or of both. */
 typedef struct change_row {
     const char *label, *module; /* the module's path in the new profile, if it is there */
+    const char *file;           /* that defines it; or NULL */
     profile_change self, total;
 } change_row;
 
@@ -29,12 +30,20 @@ typedef struct profile_changes {
     hwt_arena arena;
 } profile_changes;
 
-/* The measurements are profiles of one event, and must outlive the result. */
+/*
+ * The measurements are profiles of one event, and must outlive the result. A compiler's clones of a
+ * function count as that function.
+ */
 profile_changes compare_profiles(const hwt_measurement *old, const hwt_measurement *new);
 void changes_free(profile_changes *c);
 
-/* The change in any other part of the two profiles, such as a node of the call tree. */
-profile_change change_between(const profile_changes *c, uint64_t old, uint64_t new);
+/* The change in any other part of two profiles with these sums, such as a line. */
+profile_change change_between(profile_sum old_sum, profile_sum new_sum, uint64_t old, uint64_t new);
+
+static inline uint64_t size_of_change(const profile_change *change)
+{
+    return change->new > change->old ? change->new - change->old : change->old - change->new;
+}
 
 /* Adds a warning if compare_profiles takes two programs for builds of one. */
 void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new, hwt_results *results);

@@ -15,15 +15,18 @@ static bool is_wanted(const profile_thread *thread, const char *wanted)
            (hwt_is_u64(wanted, 10, &number) && number == thread->id);
 }
 
-static void add_sampling(profile_builder *b, const hwt_measurement *m)
+static void add_sampling(profile_builder *b, size_t event, const hwt_measurement *m)
 {
-    profile_event *sum = b->profile.events;
+    profile_event *sum = &b->profile.events[event];
     const profile_event *added = &m->profile->events[m->profile_event];
-    bool is_first = !b->profile.unwind;
+    bool is_first = !b->profile.unwind || event > 0;
     sum->frequency = is_first || sum->frequency == added->frequency ? added->frequency : 0;
     sum->period = is_first || sum->period == added->period ? added->period : 0;
     sum->lost += added->lost;
     sum->throttled += added->throttled;
+    /* A sum is worth at least as many samples as its weakest part. */
+    if (added->stack_samples && (!sum->stack_samples || added->stack_samples < sum->stack_samples))
+        sum->stack_samples = added->stack_samples;
     b->profile.unwind = hwt_arena_copy(b->arena, m->profile->unwind ? m->profile->unwind : "fp");
 }
 
@@ -54,43 +57,71 @@ static uint32_t copy_thread(profile_builder *b, const hwt_profile *from, uint32_
     return copy;
 }
 
-/* Adds the measurement's event to the builder's only one, from the threads that have this id or
- * name; from all if thread is NULL. */
-static void add_profile(profile_builder *b, const hwt_measurement *m, const char *thread,
-                        bool keeps_offsets)
+typedef struct copier {
+    profile_builder *to;
+    const hwt_profile *from;
+    const copy_options *how;
+    const size_t *same; /* by function: see copy_frame */
+    struct {
+        uint32_t index;
+        bool is_copied, is_kept;
+    } * frames;
+} copier;
+
+static uint32_t frame_in_copy(const copier *c, uint32_t old)
+{
+    if (!c->frames[old].is_copied) {
+        frame_info frame = describe_frame(c->from, old);
+        c->frames[old].is_copied = true;
+        c->frames[old].is_kept = !c->how->edit_frame || c->how->edit_frame(&frame);
+        c->frames[old].index = copy_frame(c->to, frame, c->same[c->from->frames[old].function]);
+    }
+    return c->frames[old].index;
+}
+
+static uint32_t copy_stack(const copier *c, const profile_stack *stack)
+{
+    uint32_t frames[MAX_STACK_DEPTH];
+    size_t depth = 0;
+    for (size_t i = 0; i < stack->depth && !c->to->arena->failed; i++) {
+        frames[depth] = frame_in_copy(c, stack->frames[i]);
+        depth += c->frames[stack->frames[i]].is_kept || i + 1 == stack->depth;
+    }
+    return builder_stack(c->to, copy_thread(c->to, c->from, stack->thread), frames, depth);
+}
+
+void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
+                  const copy_options *how)
 {
     const hwt_profile *from = m->profile;
     if (b->arena->failed)
         return;
-    add_sampling(b, m);
+    add_sampling(b, event, m);
     hwt_arena scratch = {0};
-    const size_t *same = match_functions(from, &b->profile, NO_RENAMED_PROGRAM, &scratch);
-    /* Each is one more than the frame's new index, or 0 until the frame is first used. */
-    uint32_t *moved = hwt_arena_array(&scratch, from->frame_count, sizeof *moved);
+    copier c = {b, from, how, match_functions(from, &b->profile, NO_RENAMED_PROGRAM, &scratch),
+                hwt_arena_array(&scratch, from->frame_count, sizeof *c.frames)};
     b->arena->failed |= scratch.failed;
     for (size_t s = 0; s < from->stack_count && !b->arena->failed; s++) {
         const profile_stack *stack = &from->stacks[s];
         profile_weight weight = stack->weights[m->profile_event];
-        if ((!weight.samples && !weight.value) || !is_wanted(&from->threads[stack->thread], thread))
-            continue;
-        uint32_t frames[MAX_STACK_DEPTH];
-        for (size_t i = 0; i < stack->depth && !b->arena->failed; i++) {
-            uint32_t old = stack->frames[i];
-            if (!moved[old]) {
-                frame_info frame = describe_frame(from, old);
-                frame.offset = keeps_offsets || !frame.function ? frame.offset : NO_OFFSET;
-                moved[old] = 1 + copy_frame(b, frame, same[from->frames[old].function]);
-            }
-            frames[i] = moved[old] - 1;
-        }
-        uint32_t copy = builder_stack(b, copy_thread(b, from, stack->thread), frames, stack->depth);
-        builder_add_weight(b, copy, 0, weight);
+        weight.value *= how->factor ? how->factor : 1;
+        if ((weight.samples || weight.value) &&
+            is_wanted(&from->threads[stack->thread], how->thread))
+            builder_add_weight(b, copy_stack(&c, stack), event, weight);
+    }
+    /* Instructions are not kept by thread. */
+    bool keeps_instructions = !b->drops_offsets && !how->thread;
+    for (size_t i = 0; keeps_instructions && i < from->instruction_count && !b->arena->failed;
+         i++) {
+        const profile_instruction *one = &from->instructions[i];
+        if (one->values[m->profile_event])
+            builder_add_instruction(b, frame_in_copy(&c, one->frame), one->offset, event,
+                                    &one->values[m->profile_event], 1);
     }
     hwt_arena_free(&scratch);
 }
 
-int profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *added,
-                   const char *path, hwtally_error *err)
+void profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *added)
 {
     hwt_arena *arena = &merger->results.arena;
     for (size_t i = 0; i < added->measurements.count; i++) {
@@ -98,22 +129,17 @@ int profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *add
         size_t index = m->profile ? hwt_merger_place_like(merger, m) : HWT_ABSENT;
         if (index == HWT_ABSENT)
             continue;
-        if (merger->results.measurements.items[index].event_count > 1)
-            return fail_usage(err, "report them apart",
-                              "%.300s and an earlier profile of that name sampled different events",
-                              path);
         while (p->count <= index &&
                (p->builders = hwt_arena_grow(arena, p->builders, p->count, sizeof *p->builders)))
             p->count++;
         if (!p->builders) {
             p->count = 0;
-            return hwt_fail_no_memory(err);
+            return;
         }
         if (!p->builders[index].arena)
             p->builders[index] = builder_start(arena, 1);
-        add_profile(&p->builders[index], m, NULL, true);
+        profile_copy(&p->builders[index], 0, m, &(copy_options){0});
     }
-    return HWTALLY_OK;
 }
 
 void profiles_finish_merging(profile_merger *p, hwt_merger *merger)
@@ -132,7 +158,7 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         if (!m->profile)
             continue;
         profile_builder b = builder_start(&results->arena, 1);
-        add_profile(&b, m, thread, true);
+        profile_copy(&b, 0, m, &(copy_options){.thread = thread});
         m->profile_event = 0;
         if (!(m->profile = builder_finish(&b)))
             return hwt_fail_no_memory(err);
@@ -149,9 +175,39 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
     return HWTALLY_OK;
 }
 
-const hwt_profile *profile_without_offsets(const hwt_measurement *m, hwt_arena *arena)
+int profiles_keep_events(hwt_results *results, const char *list, hwtally_error *err)
 {
-    profile_builder b = builder_start(arena, 1);
-    add_profile(&b, m, NULL, false);
+    const hwt_measurements all = results->measurements;
+    hwt_event_list wanted = {0};
+    char saved[200] = "";
+    results->measurements = (hwt_measurements){0};
+    int code = hwt_event_list_parse(&wanted, list, HWTALLY_MAX_EVENTS, err);
+    for (size_t w = 0; w < wanted.count && !code; w++) {
+        size_t known = results->measurements.count;
+        for (const hwt_measurement *m = all.items; m < all.items + all.count; m++) {
+            if (m->profile && w == 0)
+                hwt_append(saved, sizeof saved, "%s%s", *saved ? ", " : "", m->events->name);
+            hwt_measurement *kept =
+                m->profile && hwt_find_tally(m, wanted.items[w].name)
+                    ? hwt_measurements_add(&results->arena, &results->measurements, NULL)
+                    : NULL;
+            if (kept)
+                *kept = *m;
+        }
+        if (results->measurements.count == known)
+            code = fail_usage(err, "record it, or choose one that is there",
+                              "there is no profile of %.200s, only of %s", wanted.items[w].name,
+                              saved);
+    }
+    hwt_event_list_free(&wanted);
+    return results->arena.failed ? hwt_fail_no_memory(err) : code;
+}
+
+const hwt_profile *profile_without_offsets(hwt_measurements profiles, hwt_arena *arena)
+{
+    profile_builder b = builder_start(arena, profiles.count);
+    b.drops_offsets = true;
+    for (size_t i = 0; i < profiles.count; i++)
+        profile_copy(&b, i, &profiles.items[i], &(copy_options){0});
     return builder_finish(&b);
 }

@@ -55,6 +55,38 @@ size_t length_without_hash(const char *name)
     return cut_suffix(name, length, "::h", "0123456789abcdef", 16);
 }
 
+size_t length_without_clone(const char *name)
+{
+    static const char *const marks[] = {".constprop.", ".isra.",        ".part.", ".cold.",
+                                        ".lto_priv.",  ".specialized.", ".cold",  ".localalias"};
+    const char *demangled = strstr(name, " [clone .");
+    size_t length = demangled ? (size_t)(demangled - name) : strlen(name);
+    for (size_t before = 0; before != length;) {
+        before = length;
+        for (size_t i = 0; i < HWT_LENGTH(marks); i++)
+            length = cut_suffix(name, length, marks[i], "0123456789", 0);
+    }
+    return length;
+}
+
+bool is_library_file(const char *file)
+{
+    static const char *const parts[] = {"/usr/include/",      "/usr/lib/",     "/include/c++/",
+                                        "/lib/clang/",        "/lib/gcc/",     "/rustc/",
+                                        "/usr/src/rustc-",    "/lib/rustlib/", "/.cargo/registry/",
+                                        "/usr/local/go/src/", "/rust/deps/"};
+    for (size_t i = 0; file && i < HWT_LENGTH(parts); i++)
+        if (strstr(file, parts[i]))
+            return true;
+    return false;
+}
+
+bool is_library_module(const char *path)
+{
+    return hwt_skip_prefix_fold(path, "/usr/lib") || hwt_skip_prefix_fold(path, "/lib/") ||
+           hwt_skip_prefix_fold(path, "/lib64/");
+}
+
 /* How many parts of the file's path and of the module's a label shows. */
 typedef struct label_form {
     size_t file_parts, module_parts;

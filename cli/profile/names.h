@@ -18,6 +18,14 @@ void simplify_path(char *path);
 /* The length of a name without the hashes that rustc and clang append. */
 size_t length_without_hash(const char *name);
 
+/* The length of a name without what marks a compiler's copy of a function, as ".constprop.0" does.
+ */
+size_t length_without_clone(const char *name);
+
+/* Whether the code is the system's, a compiler's or a package's, and so not the user's own. */
+bool is_library_file(const char *file);
+bool is_library_module(const char *path);
+
 /* Sets each function's label. Those that share a name and a module's base name get as much of
  * their file's path, or else of their module's, as tells them apart. */
 void label_functions(hwt_profile *p, hwt_arena *arena);

@@ -24,7 +24,7 @@ typedef struct profile_function {
     const char *name;  /* without a compiler's hash; NULL if unknown */
     const char *file;  /* that defines it; NULL if unknown */
     const char *label; /* to show: "main", "gzip+0x4330", or "step (a.c)" beside another step */
-    uint64_t offset;   /* only if there is no name */
+    uint64_t offset;   /* of its start, or else of its one known instruction; only with no name */
     uint32_t module;
     bool has_namesake; /* the module has another function of this name, sampled or not */
 } profile_function;
@@ -64,7 +64,17 @@ typedef struct profile_event {
     uint64_t frequency, period; /* as asked for; at least one is 0 */
     uint64_t lost;              /* samples, or on macOS batches of them */
     uint64_t throttled;         /* times that the kernel held sampling back */
+    /* From the simulator, which counts every event but samples the callers: how many independent
+     * samples of them the stacks are worth. Otherwise 0. */
+    uint64_t stack_samples;
 } profile_event;
+
+/* The simulator counts every instruction. Its stacks stop at lines, or they would be too many. */
+typedef struct profile_instruction {
+    uint64_t offset;
+    uint64_t *values; /* by event */
+    uint32_t frame;
+} profile_instruction;
 
 /* Its thread is its stack's. */
 typedef struct profile_sample {
@@ -84,8 +94,9 @@ typedef struct hwt_profile {
     profile_thread *threads;
     profile_stack *stacks;
     profile_sample *samples; /* in time order; none unless the builder was asked to keep them */
+    profile_instruction *instructions; /* none unless it is simulated */
     size_t event_count, module_count, function_count, frame_count;
-    size_t process_count, thread_count, stack_count, sample_count;
+    size_t process_count, thread_count, stack_count, sample_count, instruction_count;
     const char *unwind; /* "fp", "dwarf" or NULL */
 } hwt_profile;
 

@@ -9,7 +9,8 @@
 profile_sum sum_of(const hwt_profile *p, size_t event)
 {
     const profile_event *e = &p->events[event];
-    profile_sum sum = {.has_every_event = e->period == 1 && !e->lost && !e->throttled};
+    profile_sum sum = {.has_every_event = e->period == 1 && !e->lost && !e->throttled,
+                       .stack_samples = e->stack_samples};
     double squares = 0;
     for (size_t i = 0; i < p->stack_count; i++) {
         profile_weight w = p->stacks[i].weights[event];
@@ -19,6 +20,15 @@ profile_sum sum_of(const hwt_profile *p, size_t event)
     }
     /* Kish's effective sample size. */
     sum.effective_samples = squares > 0 ? (double)sum.value * (double)sum.value / squares : 0;
+    return sum;
+}
+
+profile_sum with_callers(profile_sum sum)
+{
+    if (sum.stack_samples) {
+        sum.has_every_event = false;
+        sum.effective_samples = (double)sum.stack_samples;
+    }
     return sum;
 }
 

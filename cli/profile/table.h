@@ -9,6 +9,7 @@ typedef struct profile_sum {
     uint64_t samples, value;
     double effective_samples; /* fewer, when some samples stand for more than others */
     bool has_every_event;     /* so there is no sampling error */
+    uint64_t stack_samples;   /* as in profile_event */
 } profile_sum;
 
 typedef struct profile_row {
@@ -32,6 +33,9 @@ typedef struct profile_table {
 } profile_table;
 
 profile_sum sum_of(const hwt_profile *p, size_t event);
+
+/* The same sum, for values that depend on callers. Those may be sampled although self is exact. */
+profile_sum with_callers(profile_sum sum);
 
 profile_table table_by_function(const hwt_profile *p, size_t event);
 profile_table table_by_line(const hwt_profile *p, size_t event);

@@ -8,7 +8,9 @@ enum { MOST_THREADS = 4096 };
 
 bool sink_open(sample_sink *sink, hwt_arena *arena, size_t event_count, bool keeps_time_order)
 {
-    *sink = (sample_sink){.arena = arena, .builder = builder_start(arena, event_count)};
+    *sink = (sample_sink){.arena = arena,
+                          .builder = builder_start(arena, event_count),
+                          .counts.event_count = event_count};
     sink->builder.keeps_time_order = keeps_time_order;
     return !arena->failed;
 }
@@ -16,6 +18,7 @@ bool sink_open(sample_sink *sink, hwt_arena *arena, size_t event_count, bool kee
 void sink_free(sample_sink *sink)
 {
     builder_free(&sink->builder);
+    counts_free(&sink->counts);
     symboliser_free(&sink->symbols);
 }
 
@@ -91,6 +94,17 @@ void sink_add(sample_sink *sink, const raw_sample *sample)
                                            sample->is_off_cpu});
 }
 
+void sink_add_counts(sample_sink *sink, const raw_sample *sample, const uint64_t *words,
+                     size_t count)
+{
+    uint32_t list[MAX_RAW_DEPTH + 2];
+    size_t length = locate(&sink->symbols, sample, list);
+    list[0] = thread_of(sink, sample->thread);
+    uint32_t callers = counts_callers(&sink->counts, list, length);
+    counts_add(&sink->counts, callers, &sink->symbols, sample->space, words, count);
+    sink->arena->failed |= sink->symbols.arena.failed || sink->counts.arena.failed;
+}
+
 /* Once a function has called another, the link register points back into the function itself. */
 static bool is_caller(const hwt_profile *p, const frame_list *link, const frame_list *leaf)
 {
@@ -120,7 +134,9 @@ static size_t frames_of_locations(const hwt_profile *p, const profile_stack *sta
 hwt_profile *sink_finish(sample_sink *sink, module_namer *namer, hwt_strings *warnings)
 {
     const frame_list *names = symboliser_name(&sink->symbols, namer, &sink->builder, warnings);
-    if (names)
+    if (names) {
         builder_rewrite_stacks(&sink->builder, frames_of_locations, names);
+        counts_move(&sink->counts, &sink->symbols, names, &sink->builder);
+    }
     return builder_finish(&sink->builder);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_SAMPLE_SINK_H
 #define CLI_SAMPLE_SINK_H
 
-#include "symbols/symboliser.h"
+#include "sample/counts.h"
 
 enum { MAX_RAW_DEPTH = 512 };
 
@@ -25,6 +25,7 @@ typedef struct sample_sink {
     hwt_arena *arena;        /* holds the profile, and shows a lack of memory */
     profile_builder builder; /* until sink_finish, its stacks hold locations in place of frames */
     symboliser symbols;
+    code_counts counts;
     command_reader *read_command; /* or NULL */
     uint64_t launched_pid;        /* the process whose next exec is of launched_command; or 0 */
     hwt_strings launched_command;
@@ -41,6 +42,13 @@ static inline profile_event *sink_event(const sample_sink *sink, size_t event)
 }
 
 void sink_add(sample_sink *sink, const raw_sample *sample);
+
+/*
+ * For the simulator: adds exact counts, as counts_add takes them, under the callers of the sample.
+ * Its first address, its count and its value are ignored.
+ */
+void sink_add_counts(sample_sink *sink, const raw_sample *sample, const uint64_t *words,
+                     size_t count);
 
 /* Forgets the process's mappings, and updates its command line. */
 void sink_note_exec(sample_sink *sink, uint64_t pid);

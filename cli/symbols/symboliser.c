@@ -32,7 +32,18 @@ size_t symboliser_module(symboliser *s, const char *path, uint64_t identity)
 
 static uint32_t location_of(symboliser *s, location_key key)
 {
-    return (uint32_t)intern(&s->locations, &s->arena, &key, sizeof key);
+    uint64_t hash = key.offset + key.module * UINT64_C(0x9e3779b97f4a7c15);
+    for (size_t known; (known = hwt_map_get(&s->location_by_hash, hash)) != HWT_ABSENT; hash++)
+        if (s->locations[known].module == key.module && s->locations[known].offset == key.offset)
+            return (uint32_t)known;
+    location_key *all = hwt_arena_grow(&s->arena, s->locations, s->location_count, sizeof key);
+    if (!all || !hwt_map_put(&s->location_by_hash, hash, s->location_count)) {
+        s->arena.failed = true;
+        return 0;
+    }
+    s->locations = all;
+    all[s->location_count] = key;
+    return (uint32_t)s->location_count++;
 }
 
 bool symboliser_locate(symboliser *s, const space *process, uint64_t address, uint32_t *location)
@@ -41,6 +52,11 @@ bool symboliser_locate(symboliser *s, const space *process, uint64_t address, ui
     if (m)
         *location = location_of(s, (location_key){m->module, address - m->start + m->offset});
     return m != NULL;
+}
+
+uint64_t location_offset(const symboliser *s, uint32_t location)
+{
+    return s->locations[location].offset;
 }
 
 uint32_t symboliser_placeholder(symboliser *s, const char *module_name)
@@ -65,12 +81,12 @@ static int by_offset(const void *left, const void *right)
 /* Groups the locations by module. Module i's then end before ends[i], and start at ends[i - 1]. */
 static void group_by_module(const symboliser *s, code_place *places, size_t *ends)
 {
-    for (size_t i = 0; i < s->locations.count; i++)
-        ends[((const location_key *)s->locations.items[i].key)->module + 1]++;
+    for (size_t i = 0; i < s->location_count; i++)
+        ends[s->locations[i].module + 1]++;
     for (size_t i = 1; i < s->module_count; i++)
         ends[i] += ends[i - 1];
-    for (uint32_t i = 0; i < s->locations.count; i++) {
-        const location_key *key = s->locations.items[i].key;
+    for (uint32_t i = 0; i < s->location_count; i++) {
+        const location_key *key = &s->locations[i];
         places[ends[key->module]++] = (code_place){.offset = key->offset, .location = i};
     }
 }
@@ -86,8 +102,8 @@ static frame_list unnamed_frame(profile_builder *b, const module *m, uint64_t of
 const frame_list *symboliser_name(symboliser *s, module_namer *namer, profile_builder *b,
                                   hwt_strings *warnings)
 {
-    frame_list *names = hwt_arena_array(&s->arena, s->locations.count, sizeof *names);
-    code_place *places = hwt_arena_array(&s->arena, s->locations.count, sizeof *places);
+    frame_list *names = hwt_arena_array(&s->arena, s->location_count, sizeof *names);
+    code_place *places = hwt_arena_array(&s->arena, s->location_count, sizeof *places);
     size_t *ends = hwt_arena_array(&s->arena, s->module_count + 1, sizeof *ends);
     b->arena->failed |= s->arena.failed || s->spaces.is_out_of_memory;
     if (b->arena->failed)
@@ -108,7 +124,7 @@ const frame_list *symboliser_name(symboliser *s, module_namer *namer, profile_bu
 void symboliser_free(symboliser *s)
 {
     interner_free(&s->module_keys);
-    interner_free(&s->locations);
+    hwt_map_free(&s->location_by_hash);
     spaces_free(&s->spaces);
     hwt_arena_free(&s->arena);
     *s = (symboliser){0};

@@ -21,15 +21,31 @@ typedef struct symboliser {
     spaces spaces;
     module *modules;
     size_t module_count;
-    interner module_keys, locations;
+    interner module_keys;
+    struct location_key *locations;
+    size_t location_count;
+    hwt_map location_by_hash;
     hwt_arena arena;
 } symboliser;
 
 /* The module's index, for a mapping. HWT_ABSENT if memory ran out. */
 size_t symboliser_module(symboliser *s, const char *path, uint64_t identity);
 
+/* A mapping of code, as Linux or the simulator reports it. */
+typedef struct code_mapping {
+    uint64_t start, size, offset;
+    uint64_t device, inode; /* 0 if unknown */
+    const char *path;
+} code_mapping;
+
+/* Each system has its own. Linux's opens the file at once, and keeps it until images_close. */
+void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code);
+void images_close(symboliser *symbols);
+
 /* Sets *location, unless nothing is mapped at the address. `process` may be NULL. */
 bool symboliser_locate(symboliser *s, const space *process, uint64_t address, uint32_t *location);
+
+uint64_t location_offset(const symboliser *s, uint32_t location);
 
 /* The one location of KERNEL_MODULE or of UNKNOWN_MODULE. */
 uint32_t symboliser_placeholder(symboliser *s, const char *module_name);

@@ -3,6 +3,7 @@
 #include "events/names.h"
 #include "results/compare.h"
 #include "text/cells.h"
+#include "views/causes.h"
 #include "views/digest.h"
 
 #include <math.h>
@@ -181,11 +182,18 @@ void view_changes(hwt_view *view, const hwt_results *results)
         hwt_view_add(view, &section);
         const hwt_comparison *answer =
             has_digest ? NULL : view_answer(view, results, first, &p.labels);
+        if (!has_digest)
+            view_causes(view, results, first);
         if (answer && (!count || strcmp(answers[0]->event, answer->event) == 0))
             answers[count++] = answer;
     }
     if (has_digest)
         view_digests(view, results);
+    enum { EXPLAINED_AFTER_DIGEST = 5 };
+    for (size_t first = 0, shown = 0;
+         has_digest && first < results->comparison_count && shown < EXPLAINED_AFTER_DIGEST;
+         first = hwt_end_of_pair(results, first))
+        shown += view_causes(view, results, first) > 0;
     if (count > 1) {
         hwt_section section = candidates_section(results, answers, count, answers[0]->event);
         hwt_view_add(view, &section);

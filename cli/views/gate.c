@@ -4,6 +4,7 @@
 #include "results/compare.h"
 #include "support/errors.h"
 #include "text/comparisons.h"
+#include "views/causes.h"
 
 #include <math.h>
 #include <string.h>
@@ -67,6 +68,16 @@ static int status_of(const limit *l, const hwt_comparison *c)
     return least > rounding ? EXIT_LIMIT_EXCEEDED : most <= rounding ? 0 : EXIT_INCONCLUSIVE;
 }
 
+bool gate_finds_change(const gate *g, const hwt_comparison *c)
+{
+    for (size_t i = 0; i < g->count; i++)
+        if (hwt_same_event_name(g->limits[i].event, c->event) &&
+            status_of(&g->limits[i], c) == EXIT_LIMIT_EXCEEDED)
+            return true;
+    return c->verdict == HWT_BETTER || c->verdict == HWT_WORSE ||
+           (isnan(c->change.low) && fabs(c->change.value) > g->threshold);
+}
+
 enum { PASSES_SHOWN = 3, OTHERS_SHOWN = 10 };
 
 /* By exit status. */
@@ -92,6 +103,7 @@ static void describe_outcome(char *out, size_t size, const limit *l, const hwt_c
     hwt_format(out, size, "%.300s, for %.400s: ", l->text, c->candidate);
     if (isnan(c->change.low)) {
         hwt_append(out, size, "%s", c->reason ? c->reason : "there is no interval");
+        append_main_cause(out, size, c);
         return;
     }
     hwt_quantity interval = hwt_interval_text(c->change);
@@ -101,6 +113,8 @@ static void describe_outcome(char *out, size_t size, const limit *l, const hwt_c
         hwt_append(out, size, ", %s", hwtally_status_name(c->status));
     if (status == EXIT_INCONCLUSIVE)
         hwt_append(out, size, "; more runs would narrow it");
+    if (status)
+        append_main_cause(out, size, c);
 }
 
 static int worse_of(int a, int b)

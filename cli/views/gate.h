@@ -29,6 +29,10 @@ typedef struct gate {
 /* The limits belong to the arena. */
 int gate_read(gate *g, const gate_options *given, hwt_arena *arena, hwtally_error *err);
 
+/* Whether the comparison exceeds a limit or the threshold, and no interval puts that down to noise.
+ */
+bool gate_finds_change(const gate *g, const hwt_comparison *c);
+
 /* Prints how each limit fared, notes that in the results, and returns the exit status. */
 int gate_judge(const gate *g, hwt_results *results, FILE *out);
 

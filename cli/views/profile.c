@@ -31,6 +31,17 @@ static void add_heading(hwt_section *section, const char *label, const hwt_measu
         hwt_format(rate, sizeof rate, ", one in %s",
                    hwt_brief_quantity((double)p->period, event->unit).number);
     hwt_section_heading(section, label, m->name, "");
+    if (p->stack_samples) {
+        hwt_format(text, sizeof text, "%s %s, simulated", hwt_whole_quantity(sum.value).number,
+                   event->name);
+        hwt_section_line(section, (hwt_line){.role = HWT_LINE_INTRO, .text = text});
+        hwt_section_line(
+            section,
+            (hwt_line){.role = HWT_LINE_INTRO,
+                       .style = HWT_DIM,
+                       .label = "Self counts are exact. Totals and callers are estimated."});
+        return;
+    }
     hwt_format(text, sizeof text, "%s sample%s of %s%s%s, for %s in all",
                hwt_whole_quantity(sum.samples).number, sum.samples == 1 ? "" : "s", event->name,
                hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
@@ -58,6 +69,7 @@ static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, 
                                        {"", "\u00b1"},    {"function", NULL}, {"module", NULL},
                                        {"", "self value"}};
     profile_table t = table_by_function(m->profile, m->profile_event);
+    profile_sum of_totals = with_callers(t.sum);
     profile_sides sides = {1, {{m, NULL, t.sum}}};
     hwt_section section = {
         .kind = "function", .id = id, .table.layout = "r-r-llr", .sides = &sides};
@@ -67,7 +79,7 @@ static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, 
         const profile_row *row = &t.rows[i];
         hwt_table_row_for(table, (size_t)(row->function - m->profile->functions), row);
         put_share(table, row->self ? HWT_BOLD : HWT_DIM, &t.sum, row->self);
-        put_share(table, HWT_PLAIN, &t.sum, row->total);
+        put_share(table, HWT_PLAIN, &of_totals, row->total);
         put_function(table, row);
         put_amount(table, HWT_PLAIN, row->self, m->events->unit, false);
     }
@@ -83,6 +95,7 @@ static void view_callers(hwt_view *view, const hwt_measurement *m, size_t id, co
     static const hwt_title titles[] = {
         {"share", NULL}, {"", "\u00b1"}, {"caller", NULL}, {"module", NULL}};
     profile_table t = table_by_caller(m->profile, m->profile_event, callee);
+    t.sum = with_callers(t.sum);
     hwt_section section = {.kind = "caller", .id = id, .table.layout = "r-ll"};
     hwt_table *table = &section.table;
     char text[4096];
@@ -167,7 +180,10 @@ void view_profile(hwt_view *view, const hwt_results *results, size_t index,
     size_t top = given->top ? (size_t)given->top : DEFAULT_ROWS;
     size_t most_functions = view->is_complete ? SIZE_MAX : top;
     if (is_pair) {
-        view_profile_changes(view, m - 1, m, index, most_functions);
+        if (given->lines)
+            view_line_changes(view, m - 1, m, index, top);
+        if (view->is_complete || !given->lines)
+            view_profile_changes(view, m - 1, m, "function-change", index, most_functions);
         return;
     }
     if (given->callers)

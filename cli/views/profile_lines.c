@@ -1,63 +1,69 @@
-/* The hottest lines, with their text where the source is at hand. */
+/* The hottest lines, and those that changed, with their text where the source is at hand. */
 #include "views/profile_parts.h"
 
-#include "base/file.h"
+#include "profile/lines.h"
 #include "profile/names.h"
-#include "support/invoker.h"
+#include "support/source.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
+enum { LINE_WIDTH = 60 };
 
-enum { MAX_SOURCE_SIZE = 16 << 20, LINE_WIDTH = 60 };
-
-/* The path comes from a file that may be anyone's, so a pipe or a device is never opened. */
-static bool read_line(const char *path, uint32_t line, char *out, size_t size)
+static void put_line(hwt_table *table, const profile_frame *frame, const char *label,
+                     const char *module, size_t width)
 {
-    hwt_bytes source = {0};
-    struct stat status;
-    invoker_become();
-    bool is_read = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
-                   hwt_read_file(path, MAX_SOURCE_SIZE, &source) == 0 &&
-                   hwt_decode_text(&source) == 0;
-    invoker_leave();
-    const char *at = is_read ? source.data : NULL;
-    for (; at && line > 1; line--)
-        at = (at = strchr(at, '\n')) ? at + 1 : NULL;
-    if (at) {
-        at += strspn(at, " \t");
-        hwt_copy_part(out, size, at, strcspn(at, "\r\n"));
-        for (char *tab = out; (tab = strchr(tab, '\t'));)
-            *tab = ' ';
-    }
-    bool is_found = at != NULL;
-    free(source.data);
-    return is_found;
+    char place[2048];
+    if (frame->file && frame->line)
+        hwt_format(place, sizeof place, "%s:%u in %s", base_name(frame->file), frame->line, label);
+    else
+        hwt_format(place, sizeof place, "%s%s", label, *label == '[' ? "" : " (no line is known)");
+    put_short_name(table, HWT_PLAIN, place, width);
+    put_short_name(table, HWT_DIM, base_name(module), 0);
 }
 
 static void add_line(hwt_table *table, const profile_table *t, const profile_row *row)
 {
-    const profile_frame *frame = row->frame;
-    bool has_line = frame->file && frame->line;
-    char place[2048], source[1024] = "", indented[1024] = "  ";
-    if (has_line)
-        hwt_format(place, sizeof place, "%s:%u in %s", base_name(frame->file), frame->line,
-                   row->label);
-    else
-        hwt_format(place, sizeof place, "%s%s", row->label,
-                   *row->label == '[' ? "" : " (no line is known)");
     hwt_table_row_for(table, SIZE_MAX, row);
     put_share(table, HWT_BOLD, &t->sum, row->self);
-    put_short_name(table, HWT_PLAIN, place, LINE_WIDTH);
-    put_short_name(table, HWT_DIM, base_name(row->module), 0);
-    if (!has_line || !read_line(frame->file, frame->line, source, sizeof source) || !*source)
-        return;
-    put_short_name(table, HWT_BLUE, source, 0);
-    /* The terminal has no room for that column, so it gets the source as a row of its own. */
-    hwt_shorten(indented + 2, sizeof indented - 2, source, LINE_WIDTH - 2);
-    hwt_table_row(table);
-    hwt_table_skip(table, 2);
-    hwt_table_put(table, (hwt_cell){.text = indented, .full = "", .style = HWT_BLUE});
+    put_line(table, row->frame, row->label, row->module, LINE_WIDTH);
+    put_source(table, read_source_line(row->frame->file, row->frame->line, &table->arena), 2, 2,
+               LINE_WIDTH);
+}
+
+void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
+                       size_t id, size_t most_rows)
+{
+    enum { PLACE_WIDTH = 38 };
+    static const hwt_title titles[] = {{"line", NULL}, {"", "module"},   {"old", NULL},
+                                       {"new", NULL},  {"change", NULL}, {"\u00b1", NULL},
+                                       {"", "source"}};
+    profile_changes changes = compare_profiles(old, new);
+    line_changes lines = compare_lines(&changes, old, new, HWT_ABSENT);
+    hwt_section section = {.kind = "line-change", .id = id, .table.layout = "llrrrrl"};
+    hwt_table *table = &section.table;
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
+    while (lines.count && size_of_change(&lines.items[lines.count - 1].change) == 0)
+        lines.count--;
+    for (size_t i = 0; i < lines.count && i < most_rows; i++) {
+        const line_change *line = &lines.items[i];
+        const profile_frame *frame = frame_of_line(line);
+        change_row *row = hwt_arena_array(&table->arena, 1, sizeof *row);
+        if (!row)
+            break;
+        *row = changes.rows[line->row];
+        row->self = row->total = line->change;
+        hwt_table_row_for(table, SIZE_MAX, row);
+        put_line(table, frame, row->label, row->module, PLACE_WIDTH);
+        put_change(table, &line->change, new->events->unit);
+        /* The file may no longer hold a line that is gone. */
+        if (line->new_frame)
+            put_source(table, read_source_line(frame->file, frame->line, &table->arena), 0, 2,
+                       HWT_TERMINAL_WIDTH - 4);
+    }
+    if (lines.count == 0)
+        hwt_section_note(&section, HWT_DIM, "", "No line's count has changed.");
+    note_rows_left(&section, lines.count, most_rows);
+    table->arena.failed |= changes.arena.failed;
+    hwt_view_add(view, &section);
+    changes_free(&changes);
 }
 
 void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows)

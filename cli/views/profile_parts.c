@@ -2,6 +2,8 @@
 
 #include "text/cells.h"
 
+#include <math.h>
+
 void put_share(hwt_table *table, hwt_style style, const profile_sum *sum, uint64_t value)
 {
     double share = (double)value / (double)sum->value;
@@ -26,6 +28,39 @@ void put_amount(hwt_table *table, hwt_style style, uint64_t value, hwt_unit unit
     hwt_quantity amount = hwt_brief_quantity((double)value, unit);
     hwt_table_put(table, (hwt_cell){in_terminal ? amount.number : "", amount.number,
                                     .kind = HWT_CELL_NUMBER, .style = style});
+}
+
+void put_difference(hwt_table *table, hwt_style style, double size, hwt_unit unit)
+{
+    char text[HWT_NUMBER_SIZE + 1];
+    hwt_format(text, sizeof text, "%s%s",
+               size > 0   ? "+"
+               : size < 0 ? "-"
+                          : "",
+               hwt_brief_quantity(fabs(size), unit).number);
+    hwt_put_number(table, style, text);
+}
+
+void put_change(hwt_table *table, const profile_change *change, hwt_unit unit)
+{
+    hwt_style strong = style_of_change(change), plain = strong == HWT_DIM ? HWT_DIM : HWT_PLAIN;
+    put_amount(table, plain, change->old, unit, true);
+    put_amount(table, plain, change->new, unit, true);
+    put_difference(table, strong, (double)change->new - (double)change->old, unit);
+    hwt_put_number(table, HWT_DIM, hwt_brief_quantity(round(change->error), unit).number);
+}
+
+void put_source(hwt_table *table, const char *source, size_t column, int indent, size_t width)
+{
+    if (!source)
+        return;
+    char shortened[1024], indented[1040];
+    put_short_name(table, HWT_BLUE, source, 0);
+    hwt_shorten(shortened, sizeof shortened, source, width - (size_t)indent);
+    hwt_format(indented, sizeof indented, "%*s%s", indent, "", shortened);
+    hwt_table_row(table);
+    hwt_table_skip(table, column);
+    hwt_table_put(table, (hwt_cell){.text = indented, .full = "", .style = HWT_BLUE});
 }
 
 void note_rows_left(hwt_section *section, size_t count, size_t shown)

@@ -12,10 +12,31 @@ void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t 
 
 void put_amount(hwt_table *table, hwt_style style, uint64_t value, hwt_unit unit, bool in_terminal);
 
+/* One cell: a signed amount. */
+void put_difference(hwt_table *table, hwt_style style, double size, hwt_unit unit);
+
+static inline hwt_style style_of_change(const profile_change *change)
+{
+    return change->verdict == CHANGE_GREW     ? HWT_RED
+           : change->verdict == CHANGE_SHRANK ? HWT_GREEN
+                                              : HWT_DIM;
+}
+
+/* Four cells: old, new, the difference and its sampling error. */
+void put_change(hwt_table *table, const profile_change *change, hwt_unit unit);
+
+/*
+ * A row's last cell, unless source is NULL. The terminal has no room for that, so it gets a further
+ * row, with the text in this column, indented and cut to the width.
+ */
+void put_source(hwt_table *table, const char *source, size_t column, int indent, size_t width);
+
 void note_rows_left(hwt_section *section, size_t count, size_t shown);
 
 void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows);
+void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
+                       size_t id, size_t most_rows);
 void view_profile_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
-                          size_t id, size_t most_rows);
+                          const char *kind, size_t id, size_t most_rows);
 
 #endif

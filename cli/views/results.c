@@ -29,8 +29,7 @@ static void view_counts(hwt_view *view, const hwt_results *results)
         const hwt_measurement *m = &results->measurements.items[i];
         if (m->profile)
             continue;
-        bool is_compared = is_diff || (m->kind == HWT_REGION && compares_regions) ||
-                           hwt_is_compared_command(results, m);
+        bool is_compared = is_diff || compares_regions || hwt_is_compared_command(results, m);
         if (view->is_complete || (m->kind == HWT_COMMAND && !is_compared))
             view_measurement(view, m, i);
         if (is_compared) {

@@ -17,6 +17,9 @@
  *
  * The harness finds how many iterations make a run long enough, warms up, and gives the median of
  * the runs with its 95% interval. Run the program with --help for its options.
+ *
+ * `hwtally stat --benchmarks` and `compare --benchmarks` gather the results of such programs. With
+ * --simulate, a benchmark takes at most 2,000 turns at a time, and its counts are exact.
  */
 #ifndef HWTALLY_BENCH_H
 #define HWTALLY_BENCH_H

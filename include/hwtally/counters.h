@@ -29,6 +29,10 @@
  * HWTALLY_ERR_DISTURBED until it is stopped and started; and once prctl has switched its events off
  * or on, values are partial or unavailable.
  *
+ * Simulation. Under `hwtally stat --simulate`, HWTALLY_BACKEND_AUTO gives instructions, branches
+ * and cache misses the status HWTALLY_SIMULATED, on any Linux machine. Cycles are unavailable.
+ * Times and faults are HWTALLY_ESTIMATED, because they include the simulator's own.
+ *
  * Forks. In a forked child a handle gives HWTALLY_ERR_FORKED. Close it there and open a new one;
  * the parent's counting is untouched.
  */
@@ -47,7 +51,8 @@ enum {
     HWTALLY_BACKEND_PERF_EVENT = 1, /* Linux */
     HWTALLY_BACKEND_KPC = 2,        /* macOS: any event; needs root and holds the counters */
     HWTALLY_BACKEND_RECOUNT = 3,    /* macOS: cycles, instructions, times and energy; no root */
-    HWTALLY_BACKEND_SYSTEM = 4      /* clocks and getrusage alone */
+    HWTALLY_BACKEND_SYSTEM = 4,     /* clocks and getrusage alone */
+    HWTALLY_BACKEND_SIMULATOR = 5   /* Linux, in a program that hwtally runs with --simulate */
 };
 
 enum {

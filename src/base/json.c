@@ -10,6 +10,13 @@ void hwt_json_quote(FILE *out, const char *text)
 {
     putc('"', out);
     while (*text) {
+        size_t plain = 0;
+        while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' &&
+               text[plain] != '\\')
+            plain++;
+        fwrite(text, 1, plain, out);
+        if (!*(text += plain))
+            break;
         uint32_t c;
         size_t length = hwt_utf8_decode(text, &c);
         if (length == 0)

@@ -3,13 +3,24 @@
  */
 #include "base/duration.h"
 #include "bench/bench.h"
+#include "os/posix.h"
+#include "os/user.h"
+#include "regions/protocol.h"
+#include "simulated/events.h"
+#include "simulated/source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #define DEFAULT_EVENTS "cycles,instructions,branch-misses"
-enum { MAX_EVENTS = 4096, DEFAULT_RUNS = 20, DEFAULT_RUN_MS = 10, NS_PER_MS = 1000000 };
+enum {
+    MAX_EVENTS = 4096,
+    DEFAULT_RUNS = 20,
+    SIMULATED_RUNS = 3,
+    DEFAULT_RUN_MS = 10,
+    NS_PER_MS = 1000000
+};
 
 void hwt_bench_print_help(const char *program)
 {
@@ -78,19 +89,24 @@ static bool lists_event(const hwt_event_list *events, hwt_portable_id id)
 }
 
 /*
- * Adds wall-time and task-clock, which work everywhere. On a Mac task-clock shows the cores used.
+ * Adds wall-time and task-clock, which work everywhere but under the simulator. On a Mac task-clock
+ * shows the cores used.
  */
-static int complete_events(hwt_event_list *events, hwtally_error *err)
+static int complete_events(hwt_event_list *events, bool is_simulated, hwtally_error *err)
 {
-    if (events->count == 0)
-        return hwt_event_list_parse(events, "wall-time,task-clock," DEFAULT_EVENTS, MAX_EVENTS,
-                                    err);
+    const char *asked = hwt_os_trusted_variable(HWT_BENCHMARK_EVENTS_VARIABLE);
+    const char *defaults =
+        is_simulated ? HWT_SIMULATED_EVENTS : "wall-time,task-clock," DEFAULT_EVENTS;
+    int code = events->count ? HWTALLY_OK
+                             : hwt_event_list_parse(events, asked && *asked ? asked : defaults,
+                                                    MAX_EVENTS, err);
     for (size_t i = 0; i < events->count; i++)
         if (events->items[i].portable == HWT_PEAK_RSS)
             return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "count page-faults, or use hwtally stat",
                             "%s is the whole program's high-water mark, not one benchmark's",
                             events->items[i].name);
-    int code = HWTALLY_OK;
+    if (code || is_simulated)
+        return code;
     if (!lists_event(events, HWT_WALL_TIME))
         code = hwt_event_list_parse(events, "wall-time", MAX_EVENTS, err);
     if (!code && !lists_event(events, HWT_TASK_CLOCK))
@@ -102,7 +118,11 @@ int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_e
 {
     hwt_bench_settings *s = &session->settings;
     s->run_ns = (uint64_t)DEFAULT_RUN_MS * NS_PER_MS;
-    s->runs = DEFAULT_RUNS;
+    s->is_simulated = hwt_current_simulation() == HWT_UNDER_SIMULATOR;
+    s->runs = s->is_simulated ? SIMULATED_RUNS : DEFAULT_RUNS;
+    s->seed = s->is_simulated ? 0 : hwt_os_now() % UINT32_MAX;
+    const char *collector = hwt_os_trusted_variable(HWT_BENCHMARKS_VARIABLE);
+    s->collector = collector && *collector ? collector : NULL;
     const option options[] = {
         {"-e", "--event", .events = &session->events},
         {"", "--filter", .text = &s->filter},
@@ -133,5 +153,5 @@ int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_e
         else
             code = store(o, ++i < argc ? argv[i] : NULL, err);
     }
-    return code ? code : complete_events(&session->events, err);
+    return code ? code : complete_events(&session->events, s->is_simulated, err);
 }

@@ -22,6 +22,7 @@ struct hwtally_bench {
     hwtally_counters *counters;
     unsigned starts, stops; /* in the run under way */
     bool is_removed;
+    bool is_profiled;   /* the run under way is for the simulator's profile */
     hwt_tally cpu_time; /* of the current pass, unless that is the first */
     hwt_measurement result;
     hwtally_snapshot *before, *after;
@@ -29,8 +30,9 @@ struct hwtally_bench {
 
 typedef struct hwt_bench_settings {
     const char *filter, *json_path;
+    const char *collector; /* the folder of `hwtally stat --benchmarks`, or NULL */
     uint64_t runs, run_ns, seed;
-    bool lists, wants_help;
+    bool lists, wants_help, is_simulated;
 } hwt_bench_settings;
 
 typedef struct hwt_bench_session {

@@ -4,6 +4,7 @@
 #include "events/platform.h"
 #include "metrics/derived.h"
 #include "os/posix.h"
+#include "regions/collector.h"
 #include "results/compare.h"
 #include "results/cores.h"
 #include "results/file_name.h"
@@ -17,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_OWN_FAILURE = 125 };
+enum { EXIT_OWN_FAILURE = 125, EMPTY_TURN_INSTRUCTIONS = 2 };
 
 /* No core handles more than a terabyte a second. */
 #define SHORTEST_ITEM_NS 0.001
@@ -30,12 +31,18 @@ static void warn_of_missing_work(hwt_bench_session *s, const hwtally_bench *benc
     double fastest = INFINITY;
     for (size_t run = 0; wall && run < wall->run_count; run++)
         fastest = fmin(fastest, (double)wall->runs[run]);
+    const hwt_tally *simulated =
+        s->settings.is_simulated ? hwt_find_tally(m, "instructions") : NULL;
+    bool is_like_empty_loop =
+        simulated
+            ? hwt_tally_value(simulated) <= EMPTY_TURN_INSTRUCTIONS * (double)bench->iterations
+            : fastest < 2 * s->empty_iteration_ns * (double)bench->iterations;
     m->is_removed = bench->is_removed || fastest < SHORTEST_ITEM_NS * hwt_work_of(m, NULL);
     if (m->is_removed)
         hwt_warn(&s->results.arena, m,
                  "it takes next to no time, so the compiler has probably removed the work; pass "
                  "its result to HWTALLY_KEEP, and its inputs to HWTALLY_HIDE");
-    else if (fastest < 2 * s->empty_iteration_ns * (double)bench->iterations)
+    else if (is_like_empty_loop)
         hwt_warn(&s->results.arena, m,
                  "it takes about as long as an empty loop, so the compiler may have worked out the "
                  "result in advance; pass its inputs to HWTALLY_HIDE, or do more in each turn");
@@ -70,8 +77,8 @@ static void compare_family(hwt_results *results, const hwt_measurement *family, 
         const char *unit, *baseline_unit;
         hwt_work_of(&family[0], &baseline_unit);
         hwt_work_of(&family[i], &unit);
-        hwt_compare_options how = {family[0].name, family[i].name, true, HWT_DEFAULT_THRESHOLD,
-                                   NULL};
+        hwt_compare_options how = {family[0].name, family[i].name, true,
+                                   .threshold = HWT_DEFAULT_THRESHOLD};
         if (family[0].is_removed || family[i].is_removed)
             how.why_incomparable = "the compiler has probably removed the work of one of them";
         else if (strcmp(unit, baseline_unit) != 0)
@@ -136,6 +143,8 @@ static int run_family(hwt_bench_session *s, hwtally_bench *baseline, bench_displ
     compare_family(results, own.items, count);
     if (results->arena.failed)
         return hwt_fail_no_memory(err);
+    if (s->settings.collector)
+        return HWTALLY_OK;
 
     hwt_results latest = {.measurements = own,
                           .comparison_count = results->comparison_count - first_comparison};
@@ -155,30 +164,37 @@ static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *e
     s->family = hwt_arena_array(&s->results.arena, s->case_count, sizeof(hwtally_bench *));
     if (!s->family)
         return hwt_fail_no_memory(err);
+    const char *collector = s->settings.collector;
+    char report_path[HWT_PATH_SIZE];
+    int code = collector ? hwt_choose_collector_file(collector, report_path, err) : HWTALLY_OK;
+    if (code)
+        return code;
     begin_printing(&display);
-    putc('\n', out);
+    fputs(collector ? "" : "\n", out);
     end_printing(&display);
-    int code = HWTALLY_OK;
     for (size_t i = 0; i < s->case_count && !code && (*json_path || !display.error); i++)
         if (s->cases[i].is_selected && !s->cases[i].baseline)
             code = run_family(s, &s->cases[i], &display, err);
     begin_printing(&display);
     hwt_view_notes(&display.view);
     end_printing(&display);
-    if (*json_path && s->results.measurements.count > 0) {
-        s->results.seed = s->settings.seed;
-        s->results.has_seed = true;
+    s->results.seed = s->settings.seed;
+    s->results.has_seed = true;
+    s->results.has_lost_regions = collector && code;
+    if (*json_path || collector)
         hwt_results_describe_machine(&s->results);
-        int save_code = hwt_results_save(&s->results, json_path, code ? NULL : err);
-        code = code ? code : save_code;
-    }
+    hwtally_error why;
+    if (*json_path && s->results.measurements.count > 0 &&
+        hwt_results_save(&s->results, json_path, &why))
+        code = code ? code : hwt_pass_error(err, &why);
+    if (collector && hwt_save_collector_file(collector, report_path, &s->results, &why))
+        code = code ? code : hwt_pass_error(err, &why);
     return !code && display.error && out == stdout ? fail_to_display(display.error, err) : code;
 }
 
 static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_error *err)
 {
     char json_path[HWT_PATH_SIZE] = "";
-    s->settings.seed = hwt_os_now() % UINT32_MAX;
     int code = hwt_bench_parse(s, argc, argv, err);
     if (!code && s->settings.wants_help) {
         hwt_bench_print_help(argv[0]);

@@ -4,7 +4,9 @@
 #include "counters/cores.h"
 #include "counters/handle.h"
 #include "os/posix.h"
+#include "os/valgrind.h"
 #include "results/cores.h"
+#include "simulated/protocol.h"
 #include "stats/shuffle.h"
 #include "text/quantity.h"
 
@@ -40,6 +42,8 @@ void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes)
 uint64_t hwtally_bench_start(hwtally_bench *bench)
 {
     bench->starts++;
+    if (bench->is_profiled)
+        hwt_os_ask_valgrind(HWT_SIMULATOR_SECTION, (uintptr_t)bench->name, strlen(bench->name));
     hwtally_read(bench->counters, bench->before);
     return bench->iterations;
 }
@@ -47,6 +51,8 @@ uint64_t hwtally_bench_start(hwtally_bench *bench)
 int hwtally_bench_stop(hwtally_bench *bench)
 {
     hwtally_read(bench->counters, bench->after);
+    if (bench->is_profiled)
+        hwt_os_ask_valgrind(HWT_SIMULATOR_SECTION, 0, 0);
     bench->stops++;
     return 0;
 }
@@ -67,13 +73,14 @@ static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
     return hwtally_open(&s->passes[index], list, &options, err);
 }
 
-/* With no database, all events go in one pass, and each reports that as its reason. */
+/* All events go in one pass under the simulator, and with no database, which each gives as its
+ * reason. */
 static int plan_passes(hwt_bench_session *s, hwtally_error *err)
 {
     const hwtally_options options = HWTALLY_OPTIONS_INIT;
     hwt_chip chip;
     s->plan = (hwt_pass_plan){.events = &s->events};
-    if (hwt_chip_open(&chip, &options, NULL) == HWTALLY_OK) {
+    if (!s->settings.is_simulated && hwt_chip_open(&chip, &options, NULL) == HWTALLY_OK) {
         int code = chip.plan(&chip, &s->plan, err);
         hwt_chip_close(&chip);
         return code;
@@ -104,9 +111,12 @@ int hwt_bench_open_counters(hwt_bench_session *s, hwtally_error *err)
     int code = plan_passes(s, err);
     if (code)
         return code;
-    s->empty_iteration_ns = time_empty_iteration();
+    s->empty_iteration_ns = s->settings.is_simulated ? 0 : time_empty_iteration();
     s->passes = hwt_arena_array(&s->results.arena, s->plan.pass_count, sizeof(hwtally_counters *));
-    code = s->passes ? hwtally_open(&s->clock, "wall-time", NULL, err) : hwt_fail_no_memory(err);
+    code = s->passes
+               ? hwtally_open(&s->clock, s->settings.is_simulated ? "instructions" : "wall-time",
+                              NULL, err)
+               : hwt_fail_no_memory(err);
     for (size_t pass = 0; pass < s->plan.pass_count && !code; pass++)
         code = open_pass(s, pass, err);
     return code ? code : hwtally_start(s->clock, err);
@@ -133,6 +143,51 @@ static int run_once(hwt_bench_session *s, hwtally_bench *bench, hwtally_counters
                         "%.300s started its loop %u times and finished it %u times", bench->name,
                         bench->starts, bench->stops);
     return hwtally_delta(counters, &s->before, &s->after, values, HWTALLY_MAX_EVENTS, err);
+}
+
+/*
+ * Simulated counts of a run are those of twice its turns less those of its turns. That leaves out
+ * exactly what it costs to read them, and to enter and leave the loop.
+ */
+static int run_for_counts(hwt_bench_session *s, hwtally_bench *bench, hwtally_counters *counters,
+                          hwtally_value values[HWTALLY_MAX_EVENTS], hwtally_error *err)
+{
+    int code = run_once(s, bench, counters, values, err);
+    if (code || !s->settings.is_simulated)
+        return code;
+    hwtally_value longer[HWTALLY_MAX_EVENTS];
+    bench->iterations *= 2;
+    code = run_once(s, bench, counters, longer, err);
+    bench->iterations /= 2;
+    for (size_t i = 0; i < hwtally_event_count(counters) && !code; i++)
+        if (values[i].status == HWTALLY_SIMULATED)
+            values[i].count =
+                longer[i].count > values[i].count ? longer[i].count - values[i].count : 0;
+    return code;
+}
+
+/* Powers of ten keep the turns of two builds the same. The first run only warms up. */
+static int calibrate_simulated(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *err)
+{
+    enum { ENOUGH_INSTRUCTIONS = 100000, MOST_TURNS = 1000 };
+    hwtally_value values[HWTALLY_MAX_EVENTS];
+    bench->iterations = 1;
+    int code = run_once(s, bench, s->clock, values, err);
+    while (!code && !(code = run_for_counts(s, bench, s->clock, values, err)) &&
+           values->count < ENOUGH_INSTRUCTIONS && bench->iterations < MOST_TURNS)
+        bench->iterations *= 10;
+    bench->is_removed = !code && values->count == 0;
+    return code;
+}
+
+/* One more run, under the benchmark's name, if the simulator is making a profile. */
+static int run_for_profile(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *err)
+{
+    hwtally_value values[HWTALLY_MAX_EVENTS];
+    bench->is_profiled = hwt_os_ask_valgrind(HWT_SIMULATOR_SECTION, 0, 0);
+    int code = bench->is_profiled ? run_once(s, bench, s->clock, values, err) : HWTALLY_OK;
+    bench->is_profiled = false;
+    return code;
 }
 
 /* Sets bench->iterations. A number is accepted after a few long enough runs, which also warm up. */
@@ -193,7 +248,7 @@ static int measure_run(hwt_bench_session *s, hwtally_bench *bench, size_t pass, 
 {
     hwtally_value values[HWTALLY_MAX_EVENTS];
     uint64_t items = bench->items, bytes = bench->bytes;
-    int code = run_once(s, bench, s->passes[pass], values, err);
+    int code = run_for_counts(s, bench, s->passes[pass], values, err);
     if (code)
         return code;
     if (bench->items != items || bench->bytes != bytes)
@@ -248,10 +303,12 @@ static int measure_prepared(hwt_bench_session *s, hwtally_bench **family, size_t
             return hwt_fail_no_memory(err);
         for (size_t event = 0; event < s->events.count; event++)
             family[i]->result.events[event].native = NULL;
-        code = calibrate(s, family[i], err);
+        code = (s->settings.is_simulated ? calibrate_simulated : calibrate)(s, family[i], err);
     }
     for (size_t pass = 0; pass < s->plan.pass_count && !code; pass++)
         code = run_pass(s, family, count, pass, order, err);
+    for (size_t i = 0; s->settings.is_simulated && i < count && !code; i++)
+        code = run_for_profile(s, family[i], err);
     return code;
 }
 

@@ -60,6 +60,7 @@ const char *hwtally_status_name(uint32_t status)
 
 const char *hwtally_backend_name(uint32_t backend)
 {
-    static const char *const names[] = {"auto", "perf_event", "kpc", "recount", "system"};
+    static const char *const names[] = {"auto",    "perf_event", "kpc",
+                                        "recount", "system",     "simulator"};
     return backend < HWT_LENGTH(names) ? names[backend] : "unknown";
 }

@@ -5,12 +5,16 @@
 #include "events/terms.h"
 #include "os/process_mark.h"
 #include "os/side_stack.h"
+#include "simulated/source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* No process mark plus thread number equals this. */
 #define NO_FAST_READ UINT64_MAX
+
+/* An internal flag of hwtally_options: the program itself, run as it is, would get the counts. */
+#define SUGGESTS_SIMULATION (UINT32_C(1) << 28)
 
 /* The arguments of a call through hwt_os_on_side_stack. */
 typedef struct handle_call {
@@ -60,12 +64,14 @@ static int check_name(const hwtally_catalog *catalog, const char *name, hwtally_
 static int check_spelling(const hwt_event_list *events, const hwtally_options *options,
                           hwtally_error *err)
 {
+    hwtally_options for_catalog = *options;
+    for_catalog.flags &= HWT_DATABASE_AS_INVOKER;
     hwtally_catalog *catalog = NULL;
     int code = HWTALLY_OK;
     for (size_t i = 0; i < events->count && !code; i++) {
         if (!is_plain_native_name(&events->items[i]))
             continue;
-        if (!catalog && hwtally_catalog_open(&catalog, options, NULL) == HWTALLY_ERR_NO_MEMORY)
+        if (!catalog && hwtally_catalog_open(&catalog, &for_catalog, NULL) == HWTALLY_ERR_NO_MEMORY)
             return hwt_fail_no_memory(err);
         code = check_name(catalog, events->items[i].base, err);
     }
@@ -76,19 +82,29 @@ static int check_spelling(const hwt_event_list *events, const hwtally_options *o
 static int open_sources(hwtally_counters *counters, const char *events,
                         const hwtally_options *options, hwtally_error *err)
 {
-    int code = hwt_event_list_parse(&counters->events, events, HWTALLY_MAX_EVENTS, err);
+    hwt_event_list *list = &counters->events;
+    bool is_simulated = hwt_current_simulation() != HWT_NOT_SIMULATED;
+    bool is_auto = options->backend == HWTALLY_BACKEND_AUTO;
+    /* Real counters would count Valgrind. */
+    uint32_t backend = is_auto && is_simulated ? HWTALLY_BACKEND_SIMULATOR : options->backend;
+    int code = hwt_event_list_parse(list, events, HWTALLY_MAX_EVENTS, err);
     for (size_t i = 0; i < HWT_LENGTH(hwt_platform.backends) && !code; i++) {
-        bool wanted = options->backend == HWTALLY_BACKEND_AUTO ||
-                      options->backend == hwt_platform.backends[i].backend;
+        bool wanted =
+            backend == HWTALLY_BACKEND_AUTO || backend == hwt_platform.backends[i].backend;
         if (wanted && hwt_platform.backends[i].open)
             code = add_source(counters, hwt_platform.backends[i].open, options, err);
     }
-    if (!code && !(options->flags & HWT_FALLS_BACK_TO_SYSTEM) &&
-        (options->backend == HWTALLY_BACKEND_RECOUNT || options->backend == HWTALLY_BACKEND_SYSTEM))
-        code = check_spelling(&counters->events, options, err);
-    if (!code)
+    if (!code && backend == HWTALLY_BACKEND_SIMULATOR)
+        code = add_source(counters, hwt_simulated_open, options, err);
+    if (!code && !(options->flags & HWT_FALLS_BACK_TO_SYSTEM) && backend >= HWTALLY_BACKEND_RECOUNT)
+        code = check_spelling(list, options, err);
+    if (!code && !(options->flags & HWT_ONLY_SIMULATED))
         code = add_source(counters, hwt_system_open, options, err);
-    return code ? code : hwt_event_list_verify(&counters->events, counters->options.flags, err);
+    if (!code && (options->flags & SUGGESTS_SIMULATION))
+        hwt_suggest_simulation(list);
+    for (size_t i = 0; is_simulated && i < list->count; i++)
+        list->items[i].includes_valgrind = list->items[i].backend != HWTALLY_BACKEND_SIMULATOR;
+    return code ? code : hwt_event_list_verify(list, counters->options.flags, err);
 }
 
 int hwt_handle_open(hwtally_counters **result, const char *events, const hwtally_options *options,
@@ -127,7 +143,11 @@ static int open_handle(void *context)
                         call->result ? "events" : "result");
     hwtally_options checked;
     int code = hwt_options_import(&checked, call->options, call->err);
-    return code ? code : hwt_handle_open(call->result, call->events, &checked, call->err);
+    if (code)
+        return code;
+    if (!(checked.flags & HWT_CAUSE_WITHOUT_NAME) && !hwt_platform.may_program_counters)
+        checked.flags |= SUGGESTS_SIMULATION;
+    return hwt_handle_open(call->result, call->events, &checked, call->err);
 }
 
 int hwtally_open(hwtally_counters **result, const char *events, const hwtally_options *options,

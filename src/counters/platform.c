@@ -9,7 +9,7 @@ static bool platform_has_backend(uint32_t backend)
     for (size_t i = 0; i < HWT_LENGTH(hwt_platform.backends); i++)
         if (hwt_platform.backends[i].backend == backend)
             return true;
-    return backend == HWTALLY_BACKEND_AUTO || backend == HWTALLY_BACKEND_SYSTEM;
+    return backend == HWTALLY_BACKEND_AUTO || backend >= HWTALLY_BACKEND_SYSTEM;
 }
 
 int hwt_options_import(hwtally_options *options, const hwtally_options *given, hwtally_error *err)
@@ -18,7 +18,7 @@ int hwt_options_import(hwtally_options *options, const hwtally_options *given, h
     if (code)
         return code;
     const char *wrong = NULL;
-    if (options->backend > HWTALLY_BACKEND_SYSTEM)
+    if (options->backend > HWTALLY_BACKEND_SIMULATOR)
         wrong = "backend";
     else if (options->scope > HWTALLY_SCOPE_PROCESS)
         wrong = "scope";

@@ -111,8 +111,13 @@ hwtally_value hwt_event_value(const hwt_event *event, uint64_t count)
 {
     if (!event->backend)
         return (hwtally_value){.reason = event->why_not.cause, .remedy = event->why_not.remedy};
-    return (hwtally_value){
+    hwtally_value value = {
         .count = count, .coverage = 1, .status = HWTALLY_EXACT, .modes = (uint16_t)event->modes};
+    if (event->includes_valgrind)
+        hwt_value_degrade(&value, HWTALLY_ESTIMATED,
+                          "under --simulate this includes Valgrind's own work",
+                          "measure it in a run without --simulate");
+    return value;
 }
 
 void hwt_value_degrade(hwtally_value *value, uint32_t status, const char *reason,

@@ -24,6 +24,7 @@ typedef struct hwt_event {
 
     uint32_t backend;        /* the HWTALLY_BACKEND_* that took the event, or 0 */
     bool is_left_to_regions; /* the command's own regions count it instead */
+    bool includes_valgrind;  /* a real count in a simulated program */
     uint32_t modes;
     uint32_t read_method;
     int32_t counter;
@@ -76,8 +77,8 @@ bool hwt_event_accepts_modes(hwt_event *event, uint32_t modes);
 int hwt_fail_unknown_event(hwtally_error *err, hwt_suggestions *suggestions);
 
 /*
- * Returns an exact value of count or, if no back end took the event, an unavailable value whose
- * reason and remedy point into the event.
+ * Returns a value of count, which is exact unless it includes Valgrind. If no back end took the
+ * event, the value is unavailable, and its reason and remedy point into the event.
  */
 hwtally_value hwt_event_value(const hwt_event *event, uint64_t count);
 

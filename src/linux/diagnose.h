@@ -15,10 +15,10 @@ typedef enum hwt_perf_access {
 /* error is a positive errno. Returns the code, which is never HWTALLY_OK. */
 int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err);
 
-#define hwt_fail_no_pmu(err)                                                         \
-    hwt_fail(err, HWTALLY_ERR_NO_PMU,                                                \
-             "use bare metal or a virtual PMU; or --simulate in `hwtally stat` and " \
-             "`compare`, for instructions, branches and cache misses",               \
+#define hwt_fail_no_pmu(err)                                                        \
+    hwt_fail(err, HWTALLY_ERR_NO_PMU,                                               \
+             "use bare metal or a virtual PMU; or --simulate in `hwtally stat`, "   \
+             "`compare` and `record`, for instructions, branches and cache misses", \
              "this machine has no hardware counters, like most virtual machines")
 
 /* Reads /proc/sys/kernel/name. Returns false if it is missing or is not a number. */

@@ -50,6 +50,9 @@
 /* clang-format off */
 static const hwt_recipe recipes[] = {
     {"ipc", NULL, NULL, "ipc=instructions/cycles", NULL},
+    {"est-cycles", NULL, NULL,
+     "est-cycles=instructions + 10*cache-references + 100*cache-misses + 10*branch-misses",
+     "the weights are rules of thumb, meant for simulated counts; no CPU was timed"},
 
     {"l1d-miss-rate", "cache", NULL, "l1d-miss-rate=L1D_CACHE_MISS_LD/LD_UNIT_UOP",
      "both of its events include speculative loads, and their pairing is unverified"},
@@ -127,6 +130,7 @@ static const hwt_metric_label labels[] = {
     {"performance-cores", "fraction", "ran on performance cores"},
     {"e-cores", "fraction", "ran on efficiency cores"},
     {"ipc", "", "instructions per cycle"},
+    {"est-cycles", "", "cycles, as estimated from instructions and misses"},
     {"branch-miss-rate", "fraction", "of branches were mispredicted"},
     {"branch-mpki", "", "mispredictions per 1,000 instructions"},
     {"cache-miss-rate", "fraction", "of cache references missed"},

@@ -12,7 +12,8 @@ void hwt_choose_output(hwt_region_process *process)
 {
     hwtally_error err;
     const hwt_region_setup *setup = process->setup;
-    int code = setup->collector   ? hwt_choose_collector_file(process, &err)
+    int code = setup->collector
+                   ? hwt_choose_collector_file(setup->collector, process->output_path, &err)
                : setup->json_path ? hwt_choose_own_file(process, &err)
                                   : HWTALLY_OK;
     if (code) {
@@ -23,8 +24,10 @@ void hwt_choose_output(hwt_region_process *process)
 
 static int save_exit_report(hwt_region_process *process, hwtally_error *err)
 {
-    return process->setup->collector ? hwt_save_collector_file(process, &process->exit_report, err)
-                                     : hwt_save_own_file(process, &process->exit_report, err);
+    return process->setup->collector
+               ? hwt_save_collector_file(process->setup->collector, process->output_path,
+                                         &process->exit_report, err)
+               : hwt_save_own_file(process, &process->exit_report, err);
 }
 
 static int save_or_print(hwt_region_process *process, hwtally_error *err)

@@ -79,7 +79,7 @@ static void copy_node(collection *c, hwt_node *node, node_copy *copy)
     if (node->was_left_open)
         degrade_all(c, copy->values, HWTALLY_PARTIAL, "a call of the region was left open",
                     "end every region, or use HWTALLY_REGION");
-    if (node->was_left_open && c->thread->process->setup->is_simulated)
+    if (node->was_left_open && c->thread->process->setup->is_under_callgrind)
         copy->values[0].reason = HWT_LEFT_OPEN_IN_RELEASE_1_0;
     if (!node->parent->parent)
         return;
@@ -115,7 +115,7 @@ static void add_node(collection *c, const hwt_node *node, hwt_merger *into)
                            .items = copy->items,
                            .start_ns = node->first_ns,
                            .was_left_open =
-                               node->was_left_open && thread->process->setup->is_simulated};
+                               node->was_left_open && thread->process->setup->is_under_callgrind};
     hwt_measurement whole = row;
     whole.thread_count = 1;
     whole.threads = (hwt_measurements){&row, 1};
@@ -194,7 +194,8 @@ int hwt_collect_regions(hwt_region_process *process, bool is_final, hwt_results 
     for (hwt_region_thread *t = process->threads; t && !all.results.arena.failed; t = t->next)
         hwt_collect_thread(t, &all, is_final);
     pthread_mutex_unlock(&process->lock);
-    for (size_t i = 0; process->setup->is_simulated && i < all.results.measurements.count; i++)
+    for (size_t i = 0; process->setup->is_under_callgrind && i < all.results.measurements.count;
+         i++)
         all.results.measurements.items[i].id = i + 1;
     *results = hwt_merger_finish(&all);
     hwt_results_describe_machine(results);

@@ -1,8 +1,12 @@
 #include "regions/collector.h"
 
+#include "os/descriptor.h"
+#include "os/posix.h"
 #include "os/side_stack.h"
+#include "os/signal_hold.h"
 #include "os/unload.h"
 #include "os/user.h"
+#include "regions/protocol.h"
 #include "results/file_name.h"
 #include "results/write.h"
 
@@ -135,7 +139,7 @@ static int use_shared_folder(const char *first_path, const hwt_results *results,
             ? "make room in /tmp"
             : "keep the temporary folder that hwtally gave within the process's reach";
     return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, remedy,
-                          "process %ld cannot hand its regions to hwtally stat", (long)getpid());
+                          "process %ld cannot hand its results to hwtally", (long)getpid());
 }
 
 /* Under --keep-root the folder is root's. The variable cannot send root to any other. */
@@ -148,46 +152,41 @@ static bool is_roots_collector(const char *folder)
            !(status.st_mode & 077);
 }
 
-static int create_collector_file(void *context)
+static int create_collector_file(void *path)
 {
-    hwt_region_process *process = context;
-    hwt_format(process->output_path, HWT_PATH_SIZE, "%s/%ld-XXXXXX", process->setup->collector,
-               (long)getpid());
-    int fd = mkstemp(process->output_path);
+    int fd = mkstemp(path);
     if (fd < 0)
         return errno;
     close(fd);
     return 0;
 }
 
-static int create_in_first_folder(hwt_region_process *process)
+static int create_in_first_folder(const char *folder, char *path)
 {
-    return is_roots_collector(process->setup->collector)
-               ? create_collector_file(process)
-               : hwt_os_as_invoker(create_collector_file, process);
+    hwt_format(path, HWT_PATH_SIZE, "%s/%ld-XXXXXX", folder, (long)getpid());
+    return is_roots_collector(folder) ? create_collector_file(path)
+                                      : hwt_os_as_invoker(create_collector_file, path);
 }
 
 /* The file stays empty if the process is killed, which is how the collector finds that out. */
-int hwt_choose_collector_file(hwt_region_process *process, hwtally_error *err)
+int hwt_choose_collector_file(const char *folder, char path[HWT_PATH_SIZE], hwtally_error *err)
 {
-    int error = create_in_first_folder(process);
+    int error = create_in_first_folder(folder, path);
     if (error == EMFILE) {
         hwt_os_file_close(&shared_folder);
-        error = create_in_first_folder(process);
+        error = create_in_first_folder(folder, path);
     }
     if (!error)
         return HWTALLY_OK;
-    hwt_format(process->output_path, HWT_PATH_SIZE, "%s/%ld-%" PRIx64, process->setup->collector,
-               (long)getpid(), hwt_os_now());
-    return use_shared_folder(process->output_path, NULL, error, err);
+    hwt_format(path, HWT_PATH_SIZE, "%s/%ld-%" PRIx64, folder, (long)getpid(), hwt_os_now());
+    return use_shared_folder(path, NULL, error, err);
 }
 
-int hwt_save_collector_file(const hwt_region_process *process, const hwt_results *results,
+int hwt_save_collector_file(const char *folder, const char *path, const hwt_results *results,
                             hwtally_error *err)
 {
-    const char *path = process->output_path;
-    hwt_output_mode mode = is_roots_collector(process->setup->collector) ? HWT_REPLACE_AS_SELF
-                                                                         : HWT_REPLACE_WHEN_WHOLE;
+    hwt_output_mode mode =
+        is_roots_collector(folder) ? HWT_REPLACE_AS_SELF : HWT_REPLACE_WHEN_WHOLE;
     int code = hwt_results_save_in_mode(results, path, mode, err);
     if (code && err->system_error == EMFILE) {
         hwt_os_file_close(&shared_folder);

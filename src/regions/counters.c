@@ -125,7 +125,7 @@ void hwt_open_thread_counters(hwt_region_thread *thread)
     thread->read = read_nothing;
     thread->first_word = HWT_SNAPSHOT_HEADER;
     thread->word_count = HWT_SNAPSHOT_HEADER + 1;
-    if (process->setup->is_simulated) {
+    if (process->setup->is_under_callgrind) {
         hwt_simulate_thread(thread);
         return;
     }

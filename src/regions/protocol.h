@@ -8,6 +8,10 @@
 /* A folder. Each process makes a file PID-XXXXXX in it at once, and fills it at its exit. */
 #define HWT_COLLECTOR_VARIABLE "HWTALLY_COLLECTOR"
 
+/* For --benchmarks: such a folder for the harness's results, and the events that it is to count. */
+#define HWT_BENCHMARKS_VARIABLE "HWTALLY_BENCHMARKS"
+#define HWT_BENCHMARK_EVENTS_VARIABLE "HWTALLY_BENCHMARK_EVENTS"
+
 /*
  * A second folder, for a process that cannot use the first. There NAME stands for a process that
  * has begun, NAME.json is its report, and NAME.error is a symbolic link to the errno that kept it
@@ -19,11 +23,9 @@
 #define HWT_ERROR_SUFFIX ".error"
 #define HWT_LOSS_FILE ".lost"
 
-/* Set under Valgrind: the marks then count nothing, and ask Callgrind for dumps. */
-#define HWT_SIMULATED_VARIABLE "HWTALLY_SIMULATED"
-
 /*
- * The label of a dump, which holds a stretch of one thread's work, is "hwtally REGION PID THREAD".
+ * Under Callgrind, and under the simulator in release 1.0's library, each mark asks for a dump of a
+ * stretch of one thread's work. Its label is "hwtally REGION PID THREAD".
  * REGION is hexadecimal. The stretch is that region's own, outside any region inside it, and the
  * program's report gives the region's id as one more.
  */

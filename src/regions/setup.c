@@ -3,6 +3,7 @@
 #include "counters/handle.h"
 #include "os/user.h"
 #include "regions/standard_error.h"
+#include "simulated/source.h"
 
 #include <stdlib.h>
 
@@ -83,10 +84,14 @@ hwt_region_setup *hwt_region_setup_from_environment(void)
         return NULL;
     }
     setup->reports_at_exit = true;
-    setup->is_simulated = collector && variable(HWT_SIMULATED_VARIABLE);
-    int code = setup->is_simulated ? hwt_event_list_parse(&setup->event_list, setup->events,
-                                                          HWTALLY_MAX_EVENTS, &setup->refusal)
-                                   : hwt_region_setup_check(setup, &setup->refusal);
+    hwt_simulation simulation = collector ? hwt_current_simulation() : HWT_NOT_SIMULATED;
+    setup->is_under_callgrind = simulation == HWT_UNDER_CALLGRIND;
+    /* The command has no times or faults under the simulator, so its regions have none. */
+    if (simulation == HWT_UNDER_SIMULATOR)
+        setup->options.flags |= HWT_ONLY_SIMULATED;
+    int code = setup->is_under_callgrind ? hwt_event_list_parse(&setup->event_list, setup->events,
+                                                                HWTALLY_MAX_EVENTS, &setup->refusal)
+                                         : hwt_region_setup_check(setup, &setup->refusal);
     bool is_mistake = code == HWTALLY_ERR_SYNTAX || code == HWTALLY_ERR_UNKNOWN_EVENT ||
                       code == HWTALLY_ERR_NO_MEMORY ||
                       (code == HWTALLY_ERR_LIMIT && !setup->refusal.system_error);

@@ -13,7 +13,7 @@ typedef struct hwt_region_setup {
     hwtally_options options;
     const char *json_path; /* or NULL */
     const char *collector; /* a folder of `hwtally stat --regions`, or NULL */
-    bool reports_at_exit, is_simulated;
+    bool reports_at_exit, is_under_callgrind;
     hwtally_error refusal;     /* why the environment's events cannot be used */
     hwt_event_list event_list; /* its arena holds the strings; why_not is from a first trial */
 } hwt_region_setup;

@@ -1,6 +1,7 @@
 #include "regions/simulated.h"
 
 #include "os/valgrind.h"
+#include "simulated/protocol.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static int report_stretch(hwt_source *source, hwtally_snapshot *snapshot)
     char *digits = thread->label + strlen(HWT_SIMULATED_LABEL);
     for (int i = HWT_SIMULATED_DIGITS; i-- > 0; region >>= 4)
         digits[i] = "0123456789abcdef"[region & 15];
-    hwt_os_ask_valgrind(HWT_CALLGRIND_DUMP_STATS_AT, (uintptr_t)thread->label, 0);
+    hwt_os_ask_valgrind(HWT_SIMULATOR_MARK, (uintptr_t)thread->label, 0);
     return HWTALLY_OK;
 }
 

@@ -1,6 +1,6 @@
 /*
- * Regions under `hwtally stat --simulate`. Nothing is read here: each mark asks Callgrind to report
- * what it has counted since the last, under a label that says whose that is.
+ * Regions where Callgrind stands in for the simulator. Nothing is read here: each mark asks
+ * Callgrind to report what it has counted since the last, under a label that says whose that is.
  */
 #ifndef HWT_REGIONS_SIMULATED_H
 #define HWT_REGIONS_SIMULATED_H

@@ -59,7 +59,7 @@ typedef struct hwt_region_thread {
     hwt_arena arena;
     uint64_t id;
     char name[64];
-    char label[64]; /* for the simulator */
+    char label[64]; /* for Callgrind */
     struct hwt_region_thread *next, **link;
     hwtally_snapshot now, spare;
 } hwt_region_thread;

@@ -19,7 +19,7 @@ static void join_process(hwt_region_thread *thread, const hwt_marks *marks)
     pthread_mutex_lock(&process->lock);
     const hwt_event_list *events =
         thread->counters ? &thread->counters->events : &process->setup->event_list;
-    if ((thread->counters || process->setup->is_simulated) && !process->is_calibrated &&
+    if ((thread->counters || process->setup->is_under_callgrind) && !process->is_calibrated &&
         hwt_measurement_set_events(&process->regions.results.arena, &process->blank, events)) {
         process->is_calibrated = hwt_measure_empty_region(thread, marks, &process->blank);
         if (!process->is_calibrated)

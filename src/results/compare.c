@@ -1,6 +1,7 @@
 #include "results/compare.h"
 
 #include "events/names.h"
+#include "simulated/protocol.h"
 #include "stats/shift.h"
 
 #include <math.h>
@@ -79,6 +80,22 @@ hwt_estimate hwt_typical_value(const hwt_measurement *measurement, const hwt_tal
     return median;
 }
 
+bool hwt_is_steady(const hwt_tally *tally)
+{
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (size_t run = 0; tally->runs && run < tally->run_count; run++) {
+        uint64_t count = tally->runs[run];
+        lowest = count < lowest ? count : lowest;
+        highest = count > highest && count != HWT_NO_COUNT ? count : highest;
+    }
+    return highest <= lowest || highest - lowest <= highest / 10000;
+}
+
+bool hwt_may_vary(const hwt_measurement *measurement)
+{
+    return measurement->variation & (HWT_USES_THREADS | HWT_USES_RANDOMNESS | HWT_POLLS_CLOCK);
+}
+
 /* Values are compared as logarithms or, if any is 0, as differences over the baseline's mean. */
 typedef struct scale {
     bool is_linear;
@@ -99,7 +116,8 @@ static double change_of(scale s, double shift)
     return s.mean > 0 ? fmax(shift / s.mean, -1) : INFINITY;
 }
 
-static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
+/* Sets *is_range if the interval is only the range of a few simulated runs. */
+static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c, bool *is_range)
 {
     if (!collect_runs(a) || !collect_runs(b))
         return false;
@@ -111,11 +129,8 @@ static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
     hwt_estimate shift, range = {NAN, NAN, NAN};
     if (!hwt_unpaired_shift(a->values, a->count, b->values, b->count, &shift))
         return false;
-    /*
-     * Simulated counts have no random noise, so with few runs their range serves as the interval.
-     */
     if (a->tally->status == HWTALLY_SIMULATED && b->tally->status == HWTALLY_SIMULATED &&
-        a->count && b->count) {
+        a->count && b->count && hwt_is_steady(a->tally) && hwt_is_steady(b->tally)) {
         range.low = b->values[0] - a->values[a->count - 1];
         range.high = b->values[b->count - 1] - a->values[0];
     }
@@ -127,6 +142,7 @@ static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c)
     }
     if (is_paired && !hwt_paired_shift(a->values, c->pairs, &shift))
         return false;
+    *is_range = isnan(shift.low) && !isnan(range.low);
     if (!isnan(shift.low))
         range = shift;
     c->change = (hwt_estimate){change_of(s, shift.value), change_of(s, range.low),
@@ -153,16 +169,25 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
     const hwt_tally *worse =
         hwt_status_is_worse(a->tally->status, b->tally->status) ? a->tally : b->tally;
     c->status = worse->status;
-    c->reason = how->why_incomparable ? how->why_incomparable : worse->reason;
-    if (how->why_incomparable || c->status == HWTALLY_UNAVAILABLE || c->status == HWTALLY_PARTIAL)
+    bool is_instructions = hwt_portable_of_name(a->tally->name) == HWT_INSTRUCTIONS, is_range;
+    const char *why_not = how->why_incomparable || is_instructions ? how->why_incomparable
+                                                                   : how->why_only_instructions;
+    c->reason = why_not ? why_not : worse->reason;
+    if (why_not || c->status == HWTALLY_UNAVAILABLE || c->status == HWTALLY_PARTIAL)
         return;
-    if (!estimate_change(a, b, how->is_paired, c)) {
+    if (!estimate_change(a, b, how->is_paired, c, &is_range)) {
         arena->failed = true;
         return;
     }
     if (!how->is_paired && drifts(a->tally)) {
         c->change.low = c->change.high = NAN;
         c->reason = "the runs were not interleaved, so the machine's drift can pass for a change";
+    } else if (is_range && (hwt_may_vary(a->measurement) || hwt_may_vary(b->measurement))) {
+        c->reason = "the program uses threads, randomness or the clock, so its counts may not "
+                    "repeat, and there were too few runs to tell. `compare --simulate` with no -r "
+                    "finds out, and so do files saved with `stat -r 4`";
+        if (fabs(c->change.value) > how->threshold)
+            c->change.low = c->change.high = NAN;
     } else if (isnan(c->change.low)) {
         c->reason = how->is_paired ? "there were too few runs: an interval takes 6 pairs"
                                    : "there were too few runs: an interval takes 4 on each side";
@@ -248,10 +273,12 @@ bool hwt_is_diff(const hwt_results *results)
 
 bool hwt_compares_regions(const hwt_results *results)
 {
-    bool has_region = false;
-    for (size_t i = 0; i < results->measurements.count && !has_region; i++)
-        has_region = results->measurements.items[i].kind == HWT_REGION;
-    return has_region && results->has_seed && results->comparison_count > 0;
+    unsigned kinds = 0;
+    for (size_t i = 0; i < results->measurements.count; i++)
+        kinds |= 1U << results->measurements.items[i].kind;
+    bool has_parts = kinds & (1U << HWT_REGION | 1U << HWT_BENCHMARK);
+    return has_parts && (kinds & 1U << HWT_COMMAND) && results->has_seed &&
+           results->comparison_count > 0;
 }
 
 bool hwt_is_compared_command(const hwt_results *results, const hwt_measurement *measurement)

@@ -9,9 +9,10 @@
 
 typedef struct hwt_compare_options {
     const char *baseline_name, *candidate_name;
-    bool is_paired;               /* run n of each was in the same round */
-    double threshold;             /* a fraction; smaller changes count as the same */
-    const char *why_incomparable; /* or NULL; if set, no change is computed */
+    bool is_paired;                    /* run n of each was in the same round */
+    double threshold;                  /* a fraction; smaller changes count as the same */
+    const char *why_incomparable;      /* or NULL; if set, no change is computed */
+    const char *why_only_instructions; /* the same, for every other event */
 } hwt_compare_options;
 
 /* Appends a comparison for each event that both have. Benchmarks are compared per unit of work. */
@@ -25,9 +26,15 @@ void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline
 /* Returns why the measurement cannot be compared, such as a failed run; or NULL. */
 const char *hwt_why_incomparable(const hwt_measurement *measurement);
 
+/* Whether the measured runs of a tally are within 0.01% of each other. */
+bool hwt_is_steady(const hwt_tally *tally);
+
+/* Whether a simulated program did something that often makes counts differ between runs. */
+bool hwt_may_vary(const hwt_measurement *measurement);
+
 bool hwt_is_diff(const hwt_results *results);
 
-/* Whether the results come from `compare --regions`. */
+/* Whether the results come from `compare --regions` or `compare --benchmarks`. */
 bool hwt_compares_regions(const hwt_results *results);
 
 /* Whether measurement is a command whose values the comparisons give, so output can omit it. */

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Measurements whose seeds differ are kept apart. */
 static size_t find_at(const hwt_merger *merger, hwt_kind kind, size_t parent, const char *name,
-                      uint64_t *key)
+                      uint64_t seed, uint64_t *key)
 {
-    for (*key = hwt_hash_text((uint64_t)parent * 4 + kind, name);; ++*key) {
+    for (*key = hwt_hash_text(seed + (uint64_t)parent * 4 + kind, name);; ++*key) {
         size_t index = hwt_map_get(&merger->by_key, *key);
         if (index == HWT_ABSENT)
             return index;
@@ -23,13 +24,14 @@ static size_t find_at(const hwt_merger *merger, hwt_kind kind, size_t parent, co
 size_t hwt_merger_find(const hwt_merger *merger, hwt_kind kind, size_t parent, const char *name)
 {
     uint64_t key;
-    return find_at(merger, kind, parent, name, &key);
+    return find_at(merger, kind, parent, name, 0, &key);
 }
 
-size_t hwt_merger_place(hwt_merger *merger, hwt_kind kind, size_t parent, const char *name)
+static size_t place_at(hwt_merger *merger, hwt_kind kind, size_t parent, const char *name,
+                       uint64_t seed)
 {
     uint64_t key;
-    size_t index = find_at(merger, kind, parent, name, &key);
+    size_t index = find_at(merger, kind, parent, name, seed, &key);
     if (index != HWT_ABSENT)
         return index;
     hwt_arena *arena = &merger->results.arena;
@@ -54,12 +56,30 @@ size_t hwt_merger_place(hwt_merger *merger, hwt_kind kind, size_t parent, const 
     return index;
 }
 
+size_t hwt_merger_place(hwt_merger *merger, hwt_kind kind, size_t parent, const char *name)
+{
+    return place_at(merger, kind, parent, name, 0);
+}
+
+/* A profile has a measurement for each event, all of one name. */
+static uint64_t seed_of(const hwt_measurement *m)
+{
+    if (m->kind != HWT_PROFILE || m->event_count == 0)
+        return 0;
+    const char *event = m->events->name;
+    hwt_portable_id id = hwt_portable_of_name(event);
+    uint64_t seed = id;
+    for (const char *c = id ? event + strcspn(event, ":") : event; *c; c++)
+        seed = seed * 131 + (unsigned char)hwt_lower(*c);
+    return seed * 4;
+}
+
 size_t hwt_merger_place_like(hwt_merger *merger, const hwt_measurement *measurement)
 {
     size_t parent = HWT_ABSENT;
     for (size_t i = 0; i + 1 < measurement->path.count; i++)
         parent = hwt_merger_place(merger, HWT_REGION, parent, measurement->path.items[i]);
-    return hwt_merger_place(merger, measurement->kind, parent, measurement->name);
+    return place_at(merger, measurement->kind, parent, measurement->name, seed_of(measurement));
 }
 
 static const hwtally_value not_everywhere = {.reason = "only some of the merged results counted it",
@@ -182,6 +202,7 @@ void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *par
     sum->items += part->items;
     sum->bytes += part->bytes;
     sum->thread_count += part->thread_count;
+    sum->variation |= part->variation;
     sum->was_left_open |= part->was_left_open;
     sum->is_removed |= part->is_removed;
     sum->timed_out |= part->timed_out;

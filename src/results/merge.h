@@ -1,4 +1,5 @@
-/* Adding up the results of threads, processes or files. Measurements match by kind and path. */
+/* Adding up the results of threads, processes or files. Measurements match by kind and path,
+ * and profiles by their event too. */
 #ifndef HWT_RESULTS_MERGE_H
 #define HWT_RESULTS_MERGE_H
 

@@ -10,6 +10,9 @@
 
 enum { HWT_FORMAT_VERSION = 1 };
 
+/* For the bits of simulated/protocol.h that say what can make counts vary, the lowest first. */
+#define HWT_VARIATION_NAMES "threads", "randomness", "clock-polling", "clock", "processes"
+
 /* Stands for a run in which the event was not measured. */
 #define HWT_NO_COUNT UINT64_MAX
 
@@ -59,6 +62,7 @@ typedef struct hwt_measurement {
     uint64_t end_ns; /* of an interval, from the start of the run */
     /* Summed over runs: how long the subject was measured, and how long it was on a CPU. */
     uint64_t elapsed_ns, active_ns;
+    uint32_t variation; /* of simulated runs: HWT_USES_THREADS and the like */
 
     /* Commands. */
     hwt_strings command;
@@ -95,6 +99,7 @@ typedef struct hwt_comparison {
     uint32_t status;    /* the worse of the two */
     const char *reason; /* why the change is not exact, or has no interval */
     uint64_t pairs;
+    const struct explanation *explanation; /* which only the command makes; or NULL */
 } hwt_comparison;
 
 typedef struct hwt_machine {

@@ -194,8 +194,19 @@ static void write_command_facts(hwt_json *json, const hwt_measurement *measureme
     hwt_json_close(json, '}');
 }
 
+static void write_variation(hwt_json *json, uint32_t variation)
+{
+    static const char *const names[] = {HWT_VARIATION_NAMES};
+    const char *found[HWT_LENGTH(names)];
+    size_t count = 0;
+    for (size_t bit = 0; bit < HWT_LENGTH(names); bit++)
+        if (variation >> bit & 1)
+            found[count++] = names[bit];
+    write_strings(json, "variation", &(hwt_strings){found, count});
+}
+
 static void write_measurement(hwt_json *json, const hwt_measurement *measurement,
-                              hwt_member_writer *write_more)
+                              const hwt_extra_members *extra)
 {
     hwt_kind kind = measurement->kind;
     hwt_json_open(json, NULL, '{');
@@ -209,18 +220,20 @@ static void write_measurement(hwt_json *json, const hwt_measurement *measurement
     write_unless_zero(json, "thread_count", measurement->thread_count);
     write_if_set(json, "too_short", measurement->is_too_short);
     write_if_set(json, "removed", measurement->is_removed);
+    write_variation(json, measurement->variation);
     write_values(json, measurement, kind);
     write_strings(json, "warnings", &measurement->warnings);
     write_parts(json, "threads", &measurement->threads, kind);
     write_parts(json, "cpus", &measurement->cpus, kind);
     write_parts(json, "intervals", &measurement->intervals, kind);
     write_parts(json, "sources", &measurement->sources, kind);
-    if (write_more)
-        write_more(json, measurement);
+    if (extra)
+        extra->of_measurement(json, measurement, extra->scratch);
     hwt_json_close(json, '}');
 }
 
-static void write_comparison(hwt_json *json, const hwt_comparison *c)
+static void write_comparison(hwt_json *json, const hwt_comparison *c,
+                             const hwt_extra_members *extra)
 {
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "baseline", c->baseline);
@@ -237,6 +250,8 @@ static void write_comparison(hwt_json *json, const hwt_comparison *c)
     hwt_json_double(json, "candidate_value", c->candidate_value);
     write_unless_zero(json, "pairs", c->pairs);
     hwt_json_optional(json, "reason", c->reason);
+    if (extra)
+        extra->of_comparison(json, c);
     hwt_json_close(json, '}');
 }
 
@@ -256,7 +271,7 @@ static void write_machine(hwt_json *json, const hwt_machine *machine)
     hwt_json_close(json, '}');
 }
 
-void hwt_results_write(const hwt_results *results, FILE *out, hwt_member_writer *write_more)
+void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_members *extra)
 {
     hwt_json json = {.out = out};
     hwt_json_open(&json, NULL, '{');
@@ -266,12 +281,12 @@ void hwt_results_write(const hwt_results *results, FILE *out, hwt_member_writer 
     write_machine(&json, &results->machine);
     hwt_json_open(&json, "measurements", '[');
     for (size_t i = 0; i < results->measurements.count; i++)
-        write_measurement(&json, &results->measurements.items[i], write_more);
+        write_measurement(&json, &results->measurements.items[i], extra);
     hwt_json_close(&json, ']');
     if (results->comparison_count) {
         hwt_json_open(&json, "comparisons", '[');
         for (size_t i = 0; i < results->comparison_count; i++)
-            write_comparison(&json, &results->comparisons[i]);
+            write_comparison(&json, &results->comparisons[i], extra);
         hwt_json_close(&json, ']');
     }
     if (results->has_seed)

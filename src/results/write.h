@@ -8,9 +8,16 @@
 
 #include <stdio.h>
 
-/* write_more, unless NULL, adds members to the end of each measurement. Check ferror(out) after. */
-typedef void hwt_member_writer(hwt_json *json, const hwt_measurement *measurement);
-void hwt_results_write(const hwt_results *results, FILE *out, hwt_member_writer *write_more);
+/* These add members to the end of each measurement and comparison, for what only the command has.
+ */
+typedef struct hwt_extra_members {
+    void (*of_measurement)(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch);
+    void (*of_comparison)(hwt_json *json, const hwt_comparison *c);
+    hwt_arena *scratch;
+} hwt_extra_members;
+
+/* extra may be NULL. Check ferror(out) afterwards. */
+void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_members *extra);
 
 int hwt_results_save(const hwt_results *results, const char *path, hwtally_error *err);
 int hwt_results_save_in_mode(const hwt_results *results, const char *path, hwt_output_mode mode,

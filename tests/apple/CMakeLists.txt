@@ -23,7 +23,8 @@ foreach(topic passes real_databases)
 endforeach()
 
 # The command's sink and its decoder need nothing else of the command.
-set(profile profile/builder.c profile/intern.c profile/names.c sample/sink.c sample/darwin/decoder.c
+set(profile profile/builder.c profile/intern.c profile/names.c sample/counts.c sample/sink.c
+            sample/darwin/decoder.c
             symbols/spaces.c symbols/symboliser.c
             symbols/darwin/mappings.c measure/darwin/thread_ids.c)
 list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/)

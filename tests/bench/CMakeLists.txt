@@ -56,7 +56,7 @@ if(HWTALLY_BUILD_EXAMPLES)
   endforeach()
 endif()
 
-foreach(topic examples google limits on_mac real)
+foreach(topic examples gathered google limits on_mac real)
   add_test(NAME bench_${topic} COMMAND ${test_python} -m pytest -q -rs -p no:cacheprovider
                                        ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(bench_${topic} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77

@@ -3,6 +3,11 @@ add_library(contract OBJECT contract.c guards.c lifecycle.c requests.c snapshots
 target_link_libraries(contract PUBLIC test_support)
 
 hwtally_add_test(contract_native SOURCES rig_native.c LIBRARIES contract hwtally)
+if(TARGET hwtally_simulator AND NOT HWTALLY_SANITIZE)
+  add_test(NAME contract_simulator
+           COMMAND hwtally_cli stat --simulate -e instructions $<TARGET_FILE:contract_native> simulator)
+  set_tests_properties(contract_simulator PROPERTIES TIMEOUT 300)
+endif()
 if(TARGET hwtally_on_perf_model)
   hwtally_add_test(contract_perf SOURCES rig_perf.c LIBRARIES contract hwtally_on_perf_model)
   hwtally_add_test(contract_xnu SOURCES rig_xnu.c LIBRARIES contract hwtally_on_xnu_model)

@@ -30,7 +30,7 @@ void check_worth(const hwtally_value *value, const rig_event *event, unsigned un
 {
     uint64_t count = event->per_unit * units;
     uint64_t least = event->slack ? count - count / 100 : count;
-    check_between(value, HWTALLY_EXACT, least, count + event->slack, file, line);
+    check_between(value, rig.status, least, count + event->slack, file, line);
     check_coverage(value, 1, file, line);
 }
 
@@ -73,6 +73,7 @@ int main(int argc, char **argv)
         if (argc > 1 && strcmp(argv[1], rig.name) != 0)
             continue;
         rig.options.size = sizeof rig.options;
+        rig.status = rig.status ? rig.status : HWTALLY_EXACT;
         list_events();
         if (!rig_boot()) {
             print_message("Rig %s: SKIPPED, as this host cannot be that machine\n", rig.name);

@@ -34,4 +34,10 @@ void assert_still_counts(void);
 /* The rig's options, with these flags or this scope. They last until the next call. */
 const hwtally_options *rig_options_with(uint32_t flags, uint32_t scope);
 
+/* Under the simulator the clock includes Valgrind's time. */
+static inline uint32_t clock_status(void)
+{
+    return rig.status == HWTALLY_SIMULATED ? HWTALLY_ESTIMATED : HWTALLY_EXACT;
+}
+
 #endif

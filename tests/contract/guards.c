@@ -144,7 +144,7 @@ TEST(a_process_handle_counts_every_thread_and_any_may_read_it)
     end();
     assert_all_worth(values, THREADS + 1);
     for (size_t i = 0; i < THREADS; i++)
-        assert_between(attempts[i].values[0], HWTALLY_EXACT, rig.events[0].per_unit / 2,
+        assert_between(attempts[i].values[0], rig.status, rig.events[0].per_unit / 2,
                        values[0].count);
 }
 
@@ -233,7 +233,7 @@ TEST(a_handle_still_works_in_its_threads_key_destructor)
     pthread_key_delete(key);
     for (size_t i = 0; i < 3; i++)
         assert_int_equal(attempts->codes[i], HWTALLY_OK);
-    assert_int_equal(attempts->values[0].status, HWTALLY_EXACT);
+    assert_int_equal(attempts->values[0].status, clock_status());
 }
 
 int run_guard_tests(void)

@@ -23,6 +23,7 @@ typedef struct rig_description {
     char name[48];
     hwtally_options options;
     uint32_t backend; /* that counts the first event; 0 if that depends on the host */
+    uint32_t status;  /* of a count that missed nothing; 0 stands for HWTALLY_EXACT */
 
     /* They fit together. The first is never 0 for a unit, and the last can be had 64 times over. */
     rig_event events[RIG_MAX_EVENTS];

@@ -92,6 +92,10 @@ static const native_rig rigs[] = {
                 .backend = HWTALLY_BACKEND_PERF_EVENT,
                 .events = {LOOP("instructions:u", 2), FAULTS("page-faults", 0)},
                 .modifier_codes = HOST_DECIDES}},
+    {run_loop, {.name = "simulator", .options.backend = HWTALLY_BACKEND_SIMULATOR,
+                .backend = HWTALLY_BACKEND_SIMULATOR, .status = HWTALLY_SIMULATED,
+                .events = {LOOP("branches", 1), LOOP("instructions", 2)},
+                .modifier_codes = {HWTALLY_OK, HWTALLY_ERR_UNSUPPORTED, HWTALLY_ERR_UNSUPPORTED}}},
 #endif
 };
 /* clang-format on */

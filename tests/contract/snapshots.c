@@ -47,7 +47,7 @@ TEST(values_come_in_the_order_requested)
         begin(list, &rig.options);
         rig_work(1);
         end();
-        assert_between(values[0], HWTALLY_EXACT, 1, UINT64_MAX);
+        assert_between(values[0], clock_status(), 1, UINT64_MAX);
         for (size_t i = 0; i < event_count; i++)
             assert_worth(values[1 + i], &rig.events[order[i]], 1);
     }
@@ -80,7 +80,7 @@ TEST(nothing_happens_between_a_snapshot_and_itself)
     begin(all_events, &rig.options);
     assert_ok(hwtally_delta(counters, &before, &before, values, event_count, &err));
     for (size_t i = 0; i < event_count; i++)
-        assert_exact(values[i], 0);
+        assert_value(values[i], rig.status, 0);
 }
 
 TEST(snapshots_outlive_their_start)

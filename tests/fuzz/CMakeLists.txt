@@ -46,6 +46,7 @@ add_fuzz_target(kdebug 3000 SOURCES support/profiles.c
 add_fuzz_target(plist 5000)
 add_fuzz_target(results 500 SOURCES support/json_mutator.c support/outputs.c)
 add_fuzz_target(ring 3000 SOURCES support/profiles.c WRAP images_note_mapping unwind)
+add_fuzz_target(simulator 3000 SOURCES support/profiles.c WRAP images_note_mapping)
 add_fuzz_target(sysfs 2000)
 add_fuzz_target(words 10000)
 target_link_libraries(fuzz_plist PRIVATE PkgConfig::PLIST)

@@ -19,17 +19,8 @@ typedef struct kernel {
     bool has_lied;
 } kernel;
 
-void __wrap_images_note_mapping(symboliser *symbols, space *s, const code_mapping *code);
 size_t __wrap_unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
                      uint64_t *addresses);
-
-/* The real one would open the fuzzed path. */
-void __wrap_images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
-{
-    uint32_t index = (uint32_t)symboliser_module(symbols, code->path, code->inode);
-    space_map(&symbols->spaces, s,
-              (mapping){code->start, code->start + code->size, code->offset, index});
-}
 
 /* Reads all that libdw may, and takes each word of the stack for a return address. */
 size_t __wrap_unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
@@ -71,31 +62,13 @@ static void end_round(kernel *k, bool is_final)
     records_read_queued(&k->reader, is_final);
 }
 
-static size_t read_words(const char *line, uint64_t *words)
-{
-    size_t count = 1;
-    while (count < MOST_WORDS && *(line += strcspn(line, "0123456789\""))) {
-        if (*line != '"') {
-            words[count++] = next_number(&line);
-            continue;
-        }
-        size_t length = strcspn(++line, "\"");
-        if (length / 8 >= MOST_WORDS - count)
-            break;
-        memcpy(words + count, line, length);
-        count += length / 8 + 1;
-        line += length + (line[length] == '"');
-    }
-    return count;
-}
-
 static void write_record(kernel *k, const char *line, unsigned char *ring)
 {
     uint64_t words[MOST_WORDS] = {0};
     struct perf_event_header header = {.type = (uint32_t)next_number(&line)};
     header.misc = (uint16_t)next_number(&line);
     uint16_t error = (uint16_t)next_number(&line);
-    size_t count = read_words(line, words), size = count * sizeof *words;
+    size_t count = next_words(line, words, MOST_WORDS), size = count * sizeof *words;
     header.size = (uint16_t)(size + error);
     memcpy(words, &header, sizeof header);
     if (k->control.data_head - k->control.data_tail + size > RING_SIZE)

@@ -239,7 +239,8 @@ TEST(each_event_is_saved_as_a_measurement_with_its_own_stacks)
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    write_results_with_profiles(&(hwt_results){.measurements = {both, 2}}, out);
+    hwt_results_write(&(hwt_results){.measurements = {both, 2}}, out,
+                      &(hwt_extra_members){write_profile, .scratch = &arena});
     fclose(out);
     json_t *file = json_loads(text, 0, NULL);
     int add, load, misses;

@@ -80,7 +80,13 @@ def test_it_recommends_what_is_loaded_later(deb):
     )
     loaded = re.findall(r'load_system_library\("(.*?)"\)', code)
     assert loaded
-    assert packages_in(deb, "Recommends") >= owners(loaded) | {"valgrind"}
+    assert packages_in(deb, "Recommends") >= owners(loaded)
+
+
+def test_the_simulator_comes_with_it_and_so_does_its_licence(deb, root):
+    assert "simulated" in shell(f"{root}/usr/bin/hwtally record --simulate true 2>&1")
+    assert "General Public License" in (root / "usr/share/doc/hwtally/copyright").read_text()
+    assert shell(f"dpkg-deb --field {deb} Built-Using").startswith("valgrind (= ")
 
 
 def test_the_version_and_maintainer(deb):

@@ -44,6 +44,12 @@ def test_the_installed_command_counts(prefix):
     assert event["value"] > 1000
 
 
+def test_the_installed_command_simulates_after_a_move(prefix):
+    shutil.copytree(prefix, "moved", symlinks=True)
+    assert "simulated" in shell("moved/bin/hwtally record --simulate true 2>&1")
+    assert "General Public License" in pathlib.Path("moved/libexec/hwtally/NOTICE").read_text()
+
+
 def test_the_components_divide_the_files(built_archive, prefix):
     parts = []
     for component in ("command", "library", "manual"):

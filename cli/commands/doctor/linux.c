@@ -4,6 +4,7 @@
 #include "linux/pmu.h"
 #include "linux/tracepoint.h"
 #include "linux/vendor.h"
+#include "measure/simulated/programs.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -119,6 +120,16 @@ static void examine_counters(findings *checks, const hwtally_cpu *cpu)
                     "only the kernel's event names are known");
 }
 
+static void examine_simulator(findings *checks)
+{
+    hwt_arena arena = {0};
+    simulator_program found = {0};
+    hwtally_error err;
+    int code = find_builtin_simulator(&found, &arena, &err);
+    add_outcome(checks, "simulator", code, &err, "--simulate works, in stat, compare and record");
+    hwt_arena_free(&arena);
+}
+
 void examine_system(findings *checks, findings *raw_settings, const hwtally_cpu *cpu)
 {
     char pmus[1024] = "";
@@ -132,6 +143,7 @@ void examine_system(findings *checks, findings *raw_settings, const hwtally_cpu 
                     hwt_is_under_seccomp() ? ", with a seccomp filter" : "");
     examine_privileges(checks);
     examine_counters(checks, cpu);
+    examine_simulator(checks);
 }
 
 int reset_system(const char **summary, hwtally_error *err)

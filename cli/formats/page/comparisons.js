@@ -92,6 +92,11 @@ function drawPair(s, answers, sides) {
     const card =
         el("article.pair", el("h3", ...names, ...flags, el("small", basis && `medians${basis}`)),
            ...answers.map(drawAnswer), drawChanges(s, all));
+    const ids = new Set(s.rows.map(row => row.id));
+    for (const cause of ofKind(page.sections, "cause", "cause-graph").filter(c => ids.has(c.id)))
+        card.append(cause.kind === "cause"
+                        ? el("div.causes", drawSection(cause))
+                        : el("div.profile", new ProfileView(cause, all[cause.id].unit).draw()));
     if ((page.isDiff || per) && sides.some(side => hasRuns(side.measurement)))
         card.append(fold("Every run", () => drawDistributions(sides)));
     for (const {label, measurement} of page.isDiff ? sides : [])

@@ -42,13 +42,17 @@ class ProfileView {
     constructor(table, unit) {
         this.unit = unit;
         this.isDiff = table.sides.length > 1;
+        this.isSimulated = table.sides.every(side => side.stackSamples > 0);
         this.table = table;
         this.rows = table.rows;
         this.everything = tracesOf(table);
         this.samplings = this.samplingsOf(this.everything);
+        this.callerSamplings = this.withCallers();
         this.root = makeCall({name: "all", module: "", row: {cells: []}}, null, this.everything);
         this.costs = costsOf(this.everything);
         this.colours = moduleColours(this.costs);
+        this.selfChanges = new Map(this.costs.map(c => [c.routine, c.self[NEW] - c.self[OLD]]));
+        this.largestChange = largest([...this.selfChanges.values()].map(Math.abs));
         /** @type {?Set<number|undefined>} The ids of the rows that the search found. */
         this.matches = null;
         this.found = el("span.found");
@@ -70,6 +74,16 @@ class ProfileView {
     /** @param {Trace[]} traces */
     samplingsOf(traces) {
         return this.table.sides.map((s, side) => samplingOf(traces, side, s.hasEveryEvent));
+    }
+
+    /** For values that depend on callers, which the simulator samples. */
+    withCallers() {
+        return this.samplings.map((sampling, side) => {
+            const {stackSamples, stacks} = this.table.sides[side];
+            if (!stackSamples) return sampling;
+            const share = sampling.value / stacks.reduce((sum, stack) => sum + stack[1], 0);
+            return {value: sampling.value, effective: stackSamples * share, hasEveryEvent: false};
+        });
     }
 
     draw() {
@@ -118,6 +132,7 @@ class ProfileView {
             const thread = threads[select.selectedIndex - 1];
             const traces = thread ? thread.traces : this.everything;
             this.samplings = this.samplingsOf(traces);
+            this.callerSamplings = this.withCallers();
             this.rows = thread ? this.rowsOf(costsOf(traces)) : this.table.rows;
             this.root = makeCall(this.root.routine, null, traces);
             this.graph.zoom(this.root);
@@ -130,9 +145,9 @@ class ProfileView {
         const hasInlined = this.everything.some(t => t.steps.some(step => step.isInlined));
         const hasOthers = this.costs.some(cost => !this.colours.has(cost.routine.module));
         const keys = this.isDiff ? [
-            swatch("--flame-grew", "grew"),
+            swatch("--flame-grew", this.isSimulated ? "its own count grew" : "grew"),
             swatch("--flame-shrank", "shrank"),
-            swatch("--flame-plain", "within sampling error"),
+            swatch("--flame-plain", this.isSimulated ? "much the same" : "within sampling error"),
         ] : [
             ...[...this.colours].map(([module, colour]) => swatch(colour, module)),
             hasOthers && swatch("--flame-plain", "other modules"),
@@ -143,6 +158,14 @@ class ProfileView {
     /** @param {Call} call @returns {Look} */
     look({routine, total}) {
         const isFaded = this.matches !== null && !this.matches.has(routine.row.id);
+        if (this.isDiff && this.isSimulated) {
+            // A function's own change is exact, unlike the part of it under one caller.
+            const share = (this.selfChanges.get(routine) || 0) / this.largestChange;
+            if (!(Math.abs(share) >= 0.02))
+                return {colour: "--flame-plain", strength: 0.8, isFaded};
+            const colour = share > 0 ? "--flame-grew" : "--flame-shrank";
+            return {colour, strength: 0.3 + 0.7 * Math.abs(share), isFaded};
+        }
         if (this.isDiff) {
             const {size, isReal} = shiftOf(total, this.samplings);
             if (!isReal) return {colour: "--flame-plain", strength: 0.8, isFaded};
@@ -155,8 +178,7 @@ class ProfileView {
     }
 
     /** @param {number} value @returns {Cell[]} */
-    shareCells(value) {
-        const sampling = this.samplings[NEW];
+    shareCells(value, sampling = this.callerSamplings[NEW]) {
         return [
             [percentOf(value, sampling.value), "share", "", value / sampling.value],
             [`±${fixed(100 * shareError(value, sampling), 1)}`, "number", "dim"]
@@ -172,7 +194,7 @@ class ProfileView {
     figures(values) {
         const share = this.shareCells(values[NEW]).map(cell => cell[0]).join(" ");
         if (!this.isDiff) return [share, brief(values[NEW], this.unit)];
-        const {size, error} = shiftOf(values, this.samplings);
+        const {size, error} = shiftOf(values, this.callerSamplings);
         return [
             `${brief(values[OLD], this.unit)} → ${brief(values[NEW], this.unit)}`,
             `${signed(size, this.unit)} ± ${brief(Math.round(error), this.unit)}`,
@@ -269,7 +291,7 @@ class ProfileView {
     /** @param {Cost} cost */
     costCells({self, total}) {
         return [
-            ...this.shareCells(self[NEW]), ...this.shareCells(total[NEW]),
+            ...this.shareCells(self[NEW], this.samplings[NEW]), ...this.shareCells(total[NEW]),
             this.amountCell(self[NEW])
         ];
     }
@@ -295,13 +317,15 @@ function drawProfile([heading, ...sections]) {
     return el("article.profile", el("div.sampled", ...heading.lines.map(drawLine), flagMark(m)),
               functions ? new ProfileView(functions, m.events[0].unit).draw()
                         : el("p", "No samples were taken."),
-              ...ofKind(sections, "caller", "line", "thread", "sampling")
+              ...ofKind(sections, "caller", "line", "line-change", "thread", "sampling")
                   .map(s => drawSection(s, {firstSize: 20})));
 }
 
 function drawProfiles() {
-    const kinds =
-        ["profile", "function", "function-change", "caller", "line", "thread", "sampling"];
+    const kinds = [
+        "profile", "function", "function-change", "caller", "line", "line-change", "thread",
+        "sampling"
+    ];
     const groups = [...byId(ofKind(page.sections, ...kinds)).values()];
     return groups.length > 0 && section("Flame graph", list("div", groups, drawProfile, 4));
 }

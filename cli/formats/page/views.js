@@ -21,6 +21,7 @@
 /**
  * @typedef {object} Side
  * @property {boolean} hasEveryEvent
+ * @property {number} stackSamples What the simulator's sampled callers are worth; otherwise 0.
  * @property {{name: string, id: number}[]} threads
  * @property {[number, ?string, number, boolean][]} frames Row's id, file, line, and if inlined.
  * @property {number[][]} stacks Thread, value, sum of squares, and frames from the outermost.

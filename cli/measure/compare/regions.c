@@ -8,7 +8,7 @@ void regions_gather(variant *one, hwt_results *results)
     hwt_measurement *whole = hwt_measurements_add(&own.arena, &own.measurements, NULL);
     if (whole) {
         *whole = one->result;
-        collector_finish(&one->collector, &one->series, &own);
+        collector_finish(&one->collector, &one->series, true, &own);
         one->result = own.measurements.items[0];
         one->regions = (hwt_measurements){own.measurements.items + 1, own.measurements.count - 1};
     }
@@ -33,14 +33,16 @@ void regions_save(const variant *one, hwt_results *results)
     for (size_t i = 0; i < one->regions.count; i++) {
         const hwt_measurement *region = &one->regions.items[i];
         hwt_strings path = {0};
-        hwt_strings_add(arena, &path, label(arena, one, region->path.items[0]));
+        hwt_strings_add(
+            arena, &path,
+            label(arena, one, region->path.count ? region->path.items[0] : region->name));
         for (size_t depth = 1; depth < region->path.count; depth++)
             hwt_strings_add(arena, &path, region->path.items[depth]);
         hwt_measurement *saved = hwt_measurements_add(arena, &results->measurements, NULL);
         if (arena->failed)
             return;
         *saved = *region;
-        saved->path = path;
+        saved->path = region->path.count ? path : region->path;
         saved->name = path.items[path.count - 1];
     }
 }
@@ -60,7 +62,8 @@ static const hwt_measurement *find_like(const variant *in, const variant *of, si
 {
     for (size_t i = 0; i < in->regions.count; i++) {
         const hwt_measurement *region = &in->regions.items[(index + i) % in->regions.count];
-        if (same_path(&region->path, &of->regions.items[index].path))
+        if (same_path(&region->path, &of->regions.items[index].path) &&
+            strcmp(region->name, of->regions.items[index].name) == 0)
             return region;
     }
     return NULL;
@@ -74,8 +77,8 @@ static void warn_of_unmatched(const variant *in, const variant *of, hwt_results 
         char text[1024];
         if (!name)
             continue;
-        hwt_format(text, sizeof text, "the region '%.300s' is in '%.300s' but not in '%.300s'",
-                   name, of->name, in->name);
+        hwt_format(text, sizeof text, "the %s '%.300s' is in '%.300s' but not in '%.300s'",
+                   hwt_kind_name(of->regions.items[i].kind), name, of->name, in->name);
         hwt_add_warning_from(&results->arena, &results->warnings, NULL, text);
     }
 }
@@ -91,7 +94,17 @@ void regions_compare(const variant *baseline, const variant *candidate, hwt_comp
         const char *name = hwt_full_name(arena, a);
         how.baseline_name = label(arena, baseline, name);
         how.candidate_name = label(arena, candidate, name);
-        hwt_compare(results, a, &candidate->regions.items[i], &how);
+        const hwt_measurement *b = &candidate->regions.items[i];
+        const char *unit, *baseline_unit;
+        hwt_work_of(a, &baseline_unit);
+        hwt_work_of(b, &unit);
+        hwt_compare_options own = how;
+        if (!own.why_incomparable && a->kind == HWT_BENCHMARK)
+            own.why_incomparable = strcmp(unit, baseline_unit) != 0
+                                       ? "they measure their work in different units"
+                                   : hwt_why_incomparable(a) ? hwt_why_incomparable(a)
+                                                             : hwt_why_incomparable(b);
+        hwt_compare(results, a, b, &own);
     }
     warn_of_unmatched(baseline, candidate, results);
     warn_of_unmatched(candidate, baseline, results);

@@ -1,4 +1,4 @@
-/* compare --regions: the variants' regions, matched by path. */
+/* compare --regions and --benchmarks: the variants' regions or benchmarks, matched by name. */
 #ifndef CLI_MEASURE_COMPARE_REGIONS_H
 #define CLI_MEASURE_COMPARE_REGIONS_H
 

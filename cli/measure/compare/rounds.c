@@ -1,6 +1,7 @@
 #include "measure/compare/rounds.h"
 
 #include "process/signals.h"
+#include "results/compare.h"
 #include "stats/shuffle.h"
 #include "support/errors.h"
 #include "support/invoker.h"
@@ -12,8 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
+enum { FEWEST_SIMULATED_PAIRS = 2, FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
 #define DEFAULT_BUDGET_NS UINT64_C(5000000000)
+#define SIMULATED_BUDGET_NS UINT64_C(15000000000)
 #define EXTENDED_BUDGET_NS UINT64_C(60000000000)
 
 static int run_helper(pairing *c, program *helper, const char *option, hwtally_error *err)
@@ -106,6 +108,7 @@ static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_erro
     one->round_status = 0;
     /* The run that fails is finished and kept, so that the saved results show the failure. */
     one->is_in_round = !is_dropped(c, one);
+    c->runner.meter->listener = c->planned_rounds && !c->finished_rounds ? one->listener : NULL;
     for (size_t pass = 0; pass < pass_count && !code && one->is_in_round; pass++) {
         code = run_helper(c, &one->prepare, "--prepare", err);
         if (!code && !signals_stop_request())
@@ -143,7 +146,7 @@ static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
     const run_options *given = &c->given;
     bool is_simulated = c->runner.subject.is_simulated;
     if (given->runs || is_simulated)
-        return given->runs ? given->runs : 1;
+        return given->runs ? given->runs : FEWEST_SIMULATED_PAIRS;
     uint64_t budget = given->budget_ns ? given->budget_ns : DEFAULT_BUDGET_NS;
     uint64_t rounds = budget / (round_ns + 1);
     if (!given->budget_ns && rounds < FEWEST_PAIRS)
@@ -152,6 +155,29 @@ static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
     if (!given->budget_ns && rounds > MOST_DEFAULT_PAIRS)
         rounds = MOST_DEFAULT_PAIRS;
     return rounds < 2 ? 1 : rounds > MAX_RUNS ? MAX_RUNS : rounds - rounds % 2;
+}
+
+/*
+ * Simulated runs go on until it is known whether their counts repeat. That depends on how each
+ * command's runs differ from each other, and never on the change between commands.
+ */
+static uint64_t simulated_rounds(const pairing *c, uint64_t round_ns)
+{
+    bool is_sure = true, is_noisy = false;
+    for (size_t i = 0; i < c->variants.count; i++) {
+        const variant *one = &c->variants.items[i];
+        const hwt_tally *main_tally = series_main_simulated_tally(&one->series);
+        is_noisy |= main_tally && !hwt_is_steady(main_tally);
+        is_sure &= !hwt_may_vary(&one->result);
+        for (size_t event = 0; event < one->series.by_pass->event_count; event++)
+            is_sure &= hwt_is_steady(&one->series.by_pass->events[event]);
+    }
+    uint64_t affordable =
+        (c->given.budget_ns ? c->given.budget_ns : SIMULATED_BUDGET_NS) / round_ns;
+    affordable = affordable < MOST_DEFAULT_PAIRS ? affordable - affordable % 2 : MOST_DEFAULT_PAIRS;
+    return is_sure                                 ? FEWEST_SIMULATED_PAIRS
+           : is_noisy && affordable > FEWEST_PAIRS ? affordable
+                                                   : FEWEST_PAIRS;
 }
 
 /* Returns the time of the fastest round in *round_ns. */
@@ -185,6 +211,7 @@ static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
     for (; c->finished_rounds < c->planned_rounds && !code && should_continue(c);
          c->finished_rounds++) {
         progress_draw(&c->bar, c->finished_rounds, c->planned_rounds);
+        uint64_t start = hwt_os_now();
         hwt_balanced_order(order, c->variants.count, c->finished_rounds, &random_state);
         for (size_t i = 0; i < c->variants.count && !code; i++)
             code = run_variant(c, &c->variants.items[order[i]], c->schedule.pass_count, err);
@@ -193,6 +220,11 @@ static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
         for (size_t i = 0; i < c->variants.count; i++)
             if (c->variants.items[i].is_in_round)
                 series_commit_run(&c->variants.items[i].series, c->variants.items[i].round_status);
+        if (c->runner.subject.is_simulated && !c->given.runs &&
+            c->finished_rounds + 1 == c->planned_rounds && c->planned_rounds <= FEWEST_PAIRS) {
+            uint64_t needed = simulated_rounds(c, hwt_os_now() - start + 1);
+            c->planned_rounds = needed > c->planned_rounds ? needed : c->planned_rounds;
+        }
     }
     progress_end(&c->bar);
     return code;

@@ -23,7 +23,8 @@ typedef struct variant {
     series series;
     hwt_measurement result;
     collector collector;
-    hwt_measurements regions;
+    hwt_measurements regions;         /* or benchmarks */
+    struct record_listener *listener; /* for its first simulated run; or NULL */
     bool is_in_round;
     int round_status;             /* of the round under way */
     const char *why_incomparable; /* how its first failed run ended, or NULL */

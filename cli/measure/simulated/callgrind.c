@@ -5,14 +5,9 @@
  */
 #include "measure/simulated/callgrind.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "regions/protocol.h"
-
-#include <string.h>
-
-const char *const cost_names[COST_KINDS] = {"Ir",   "Dr",   "Dw", "I1mr", "D1mr", "D1mw", "ILmr",
-                                            "DLmr", "DLmw", "Bc", "Bcm",  "Bi",   "Bim"};
+#include "simulated/events.h"
 
 const watched_call watched_calls[WATCHED_CALL_COUNT] = {
     {"fork", DUMP_BEFORE_FORK},
@@ -30,17 +25,6 @@ const watched_call watched_calls[WATCHED_CALL_COUNT] = {
 /* The line of a header that comes next. */
 enum { STEP_RANGE, STEP_TRIGGER, STEP_EVENTS, STEP_SUMMARY, STEP_BLANK };
 
-static const char *after(const char *text, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
-static const char *number(const char *text, unsigned base, uint64_t *value)
-{
-    return text ? hwt_parse_u64(text, base, value) : NULL;
-}
-
 static bool is_end(const char *text)
 {
     return text && !*text;
@@ -48,21 +32,20 @@ static bool is_end(const char *text)
 
 static bool read_range(callgrind_reader *r, const char *text)
 {
-    return is_end(number(after(number(text, 10, &r->current.from), " - "), 10, &r->current.to));
+    return is_end(
+        skip_number(skip_text(skip_number(text, 10, &r->current.from), " - "), 10, &r->current.to));
 }
 
 static bool read_trigger(callgrind_reader *r, const char *text)
 {
     dump *d = &r->current;
-    const char *call = after(text, "--dump-before=");
-    const char *label = after(text, "Client Request: " HWT_SIMULATED_LABEL);
-    if (label) {
+    const char *call = skip_text(text, "--dump-before=");
+    const char *label = skip_text(text, "Client Request: ");
+    if (skip_text(label, HWT_SIMULATED_LABEL)) {
         d->trigger = DUMP_AT_MARK;
-        label = after(number(label, 16, &d->mark.region), " ");
-        label = after(number(label, 10, &d->mark.pid), " ");
-        return is_end(number(label, 10, &d->mark.thread));
+        return mark_label_parse(label, &d->mark);
     }
-    d->trigger = is_end(after(text, "Program termination")) ? DUMP_AT_END : DUMP_OTHER;
+    d->trigger = is_end(skip_text(text, "Program termination")) ? DUMP_AT_END : DUMP_OTHER;
     for (size_t i = 0; call && i < WATCHED_CALL_COUNT; i++) {
         size_t length = strcspn(call, "@");
         if (strncmp(call, watched_calls[i].name, length) == 0 && !watched_calls[i].name[length])
@@ -71,17 +54,19 @@ static bool read_trigger(callgrind_reader *r, const char *text)
     return true;
 }
 
+/* No event counts the stores, Dw. */
 static bool read_events(callgrind_reader *r, const char *text)
 {
-    for (r->column_count = 0; *text == ' ' && r->column_count < COST_KINDS;) {
+    for (r->column_count = 0; *text == ' ' && r->column_count < HWT_LENGTH(r->columns);) {
+        char name[8];
         size_t length = strcspn(++text, " ");
-        cost_kind kind = COST_IR;
-        while (kind < COST_KINDS &&
-               (strncmp(text, cost_names[kind], length) != 0 || cost_names[kind][length]))
-            kind++;
-        if (kind == COST_KINDS)
+        hwt_copy_part(name, sizeof name, text, length);
+        hwt_cost cost = HWT_COST_INSTRUCTIONS;
+        while (cost < HWT_COST_COUNT && strcmp(name, hwt_cost_names[cost]) != 0)
+            cost++;
+        if (cost == HWT_COST_COUNT && strcmp(name, "Dw") != 0)
             return false;
-        r->columns[r->column_count++] = kind;
+        r->columns[r->column_count++] = cost;
         text += length;
     }
     return is_end(text);
@@ -90,8 +75,11 @@ static bool read_events(callgrind_reader *r, const char *text)
 /* Zeros at the end are left out. */
 static bool read_summary(callgrind_reader *r, const char *text)
 {
+    uint64_t stores;
     for (size_t i = 0; i < r->column_count && text && *text; i++)
-        text = number(after(text, " "), 10, &r->current.costs.of[r->columns[i]]);
+        text = skip_number(skip_text(text, " "), 10,
+                           r->columns[i] < HWT_COST_COUNT ? &r->current.costs.of[r->columns[i]]
+                                                          : &stores);
     return is_end(text);
 }
 
@@ -104,11 +92,11 @@ static void start_over(callgrind_reader *r, bool is_damaged)
 
 static void read_preamble(callgrind_reader *r, const char *line)
 {
-    const char *creator = after(line, "creator: ");
+    const char *creator = skip_text(line, "creator: ");
     if (creator && !*r->creator)
         hwt_printable(r->creator, sizeof r->creator, creator);
-    number(after(line, "pid: "), 10, &r->current.pid);
-    number(after(line, "thread: "), 10, &r->current.thread);
+    skip_number(skip_text(line, "pid: "), 10, &r->current.pid);
+    skip_number(skip_text(line, "thread: "), 10, &r->current.thread);
 }
 
 static void read_dump_line(callgrind_reader *r, const char *line)
@@ -127,52 +115,22 @@ static void read_dump_line(callgrind_reader *r, const char *line)
         start_over(r, *line);
         return;
     }
-    const char *text = after(line, steps[r->step].prefix);
+    const char *text = skip_text(line, steps[r->step].prefix);
     if (text && steps[r->step].read(r, text))
         r->step++;
-    else if (r->step != STEP_RANGE && (!*line || after(line, "positions:")))
+    else if (r->step != STEP_RANGE && (!*line || skip_text(line, "positions:")))
         return;
-    else if (text || r->step != STEP_RANGE || after(line, steps[STEP_TRIGGER].prefix))
+    else if (text || r->step != STEP_RANGE || skip_text(line, steps[STEP_TRIGGER].prefix))
         start_over(r, true);
     else
         read_preamble(r, line);
 }
 
-static void read_log_line(callgrind_reader *r, const char *line)
-{
-    uint64_t pid;
-    const char *message = after(number(after(line, "=="), 10, &pid), "== ");
-    if (after(message, "Command: "))
-        r->programs++;
-    message = message ? message : line;
-    bool is_error = hwt_skip_prefix_fold(message, "valgrind: ") || after(message, "Callgrind: ") ||
-                    after(message, "Error: ");
-    if (is_error && !*r->first_error)
-        hwt_printable(r->first_error, sizeof r->first_error, strchr(message, ' ') + 1);
-}
-
-static void split(callgrind_reader *r, line_buffer *line, const char *bytes, size_t size,
-                  void (*read_line)(callgrind_reader *r, const char *line))
-{
-    for (size_t i = 0; i < size; i++) {
-        if (bytes[i] == '\n') {
-            line->text[line->length] = '\0';
-            line->length = 0;
-            read_line(r, line->text);
-        } else if (line->length + 1 < sizeof line->text) {
-            line->text[line->length++] = bytes[i];
-        }
-    }
-}
-
 void callgrind_read_dumps(callgrind_reader *r, const char *bytes, size_t size)
 {
-    split(r, &r->dump_line, bytes, size, read_dump_line);
-}
-
-void callgrind_read_log(callgrind_reader *r, const char *bytes, size_t size)
-{
-    split(r, &r->log_line, bytes, size, read_log_line);
+    for (size_t i = 0; i < size; i++)
+        if (line_add(&r->line, bytes[i]))
+            read_dump_line(r, r->line.text);
 }
 
 void callgrind_finish(callgrind_reader *r)

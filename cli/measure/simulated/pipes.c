@@ -6,82 +6,55 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CAPACITY = 1 << 20, POLL_MS = 20 };
+enum { CAPACITY = 1 << 20 };
 
-/* Reads at most one pipe's worth, so that a process left running cannot keep this loop going. */
-static void drain(pipes *p, size_t which)
+void pipes_drain(const pipes *p, pipe_reader *reader, void *context)
 {
-    char bytes[1 << 15];
+    char bytes[1 << 16];
     ssize_t size;
-    for (size_t total = 0;
-         total < CAPACITY && (size = read(p->fds[which], bytes, sizeof bytes)) > 0;
-         total += (size_t)size)
-        (which == PIPE_DUMPS ? callgrind_read_dumps : callgrind_read_log)(p->reader, bytes,
-                                                                          (size_t)size);
-}
-
-static void *keep_empty(void *context)
-{
-    pipes *p = context;
-    for (bool is_last = false; !is_last;) {
-        struct pollfd fds[] = {{p->fds[PIPE_DUMPS], POLLIN, 0}, {p->fds[PIPE_LOG], POLLIN, 0}};
-        poll(fds, PIPE_COUNT, POLL_MS);
-        is_last = p->is_closing;
-        for (size_t i = 0; i < PIPE_COUNT; i++)
-            drain(p, i);
-    }
-    callgrind_finish(p->reader);
-    return NULL;
+    for (size_t i = 0; *p->folder && i < PIPE_COUNT; i++)
+        for (size_t total = 0;
+             total < CAPACITY && (size = read(p->fds[i], bytes, sizeof bytes)) > 0;
+             total += (size_t)size)
+            reader(context, i, bytes, (size_t)size);
 }
 
 /* Each run has a new folder, which processes left by an earlier run do not know. */
-static int make_pipes(pipes *p)
+static int make_pipes(pipes *p, const char *preload)
 {
-    static const char *const names[] = {[PIPE_DUMPS] = "dumps", [PIPE_LOG] = "log"};
+    static const char *const names[] = {[PIPE_COUNTS] = "counts", [PIPE_LOG] = "log"};
     char folder[] = HWT_OWN_FOLDER_PREFIX "XXXXXX";
     if (!mkdtemp(folder))
         return errno;
     hwt_copy(p->folder, sizeof p->folder, folder);
     for (size_t i = 0; i < PIPE_COUNT; i++) {
         hwt_format(p->paths[i], sizeof p->paths[i], "%s/%s", folder, names[i]);
-        /* Opening for writing too avoids an end of file between two dumps. */
+        /* Opening for writing too avoids an end of file between two writers. */
         if (mkfifo(p->paths[i], 0600) < 0 ||
             (p->fds[i] = open(p->paths[i], O_RDWR | O_NONBLOCK | O_CLOEXEC)) < 0)
             return errno;
     }
 #ifdef F_SETPIPE_SZ
-    /* Writes are split, and so mixed up, only when the pipe is full. */
-    fcntl(p->fds[PIPE_DUMPS], F_SETPIPE_SZ, CAPACITY);
+    /* Callgrind's writes are split, and so mixed up, only when the pipe is full. */
+    fcntl(p->fds[PIPE_COUNTS], F_SETPIPE_SZ, CAPACITY);
 #endif
-    return 0;
+    if (!preload)
+        return 0;
+    /* A program may become another user before it executes one that loads the link. */
+    hwt_format(p->link, sizeof p->link, "%s/%s", folder, preload + hwt_folder_length(preload));
+    return symlink(preload, p->link) < 0 || chmod(folder, 0711) < 0 ? errno : 0;
 }
 
-/* The thread blocks all signals, so that the main thread gets them. */
-static int start_thread(pipes *p)
+int pipes_open(pipes *p, const char *preload, hwtally_error *err)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&p->thread, NULL, keep_empty, p);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    p->has_thread = !error;
-    return error;
-}
-
-int pipes_open(pipes *p, callgrind_reader *reader, hwtally_error *err)
-{
-    *p = (pipes){.fds = {-1, -1}, .reader = reader};
+    *p = (pipes){.fds = {-1, -1}};
     invoker_become();
-    int error = make_pipes(p);
+    int error = make_pipes(p, preload);
     invoker_leave();
-    if (!error)
-        error = start_thread(p);
     if (!error)
         return HWTALLY_OK;
     pipes_close(p);
@@ -98,11 +71,9 @@ void pipes_close(pipes *p)
     invoker_become();
     for (size_t i = 0; i < PIPE_COUNT; i++)
         unlink(p->paths[i]);
+    unlink(p->link);
     rmdir(p->folder);
     invoker_leave();
-    p->is_closing = true;
-    if (p->has_thread)
-        pthread_join(p->thread, NULL);
     for (size_t i = 0; i < PIPE_COUNT; i++)
         if (p->fds[i] >= 0)
             close(p->fds[i]);

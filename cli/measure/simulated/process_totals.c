@@ -11,7 +11,7 @@
 typedef struct process_image {
     uint64_t from, to, first_thread;
     bool is_forked, has_threads, has_ended;
-    costs at_end;
+    hwt_costs at_end;
 } process_image;
 
 static void put(process_totals *totals, hwt_map *map, uint64_t key, size_t value)
@@ -21,9 +21,7 @@ static void put(process_totals *totals, hwt_map *map, uint64_t key, size_t value
 
 static process_image *begin_image(process_totals *totals, const dump *d)
 {
-    for (size_t i = 0; i < totals->region_count; i++)
-        if (totals->regions[i].pid == d->pid)
-            totals->regions[i].pid = 0;
+    region_costs_forget(&totals->regions, d->pid);
     process_image *all =
         hwt_arena_grow(&totals->arena, totals->images, totals->image_count, sizeof *all);
     if (!all)
@@ -60,13 +58,13 @@ static bool follows_parent_dump(const process_totals *totals, const dump *first)
 }
 
 /* Returns what a thread has dumped since its last mark. The next mark adds that to a region. */
-static costs *pending_of(process_totals *totals, const process_image *image, uint64_t thread)
+static hwt_costs *pending_of(process_totals *totals, const process_image *image, uint64_t thread)
 {
     uint64_t key = (uint64_t)(image - totals->images) << 32 ^ thread;
     size_t index = hwt_map_get(&totals->pending_by_key, key);
     if (index != HWT_ABSENT)
         return &totals->pending_costs[index];
-    costs *all =
+    hwt_costs *all =
         hwt_arena_grow(&totals->arena, totals->pending_costs, totals->pending_count, sizeof *all);
     if (!all)
         return NULL;
@@ -75,39 +73,16 @@ static costs *pending_of(process_totals *totals, const process_image *image, uin
     return &all[totals->pending_count++];
 }
 
-static region_cost *region_of(process_totals *totals, const dump *d)
-{
-    uint64_t key = d->mark.pid << 42 ^ d->mark.thread << 20 ^ d->mark.region;
-    size_t index;
-    for (; (index = hwt_map_get(&totals->region_by_key, key)) != HWT_ABSENT; key++) {
-        region_cost *known = &totals->regions[index];
-        if (known->pid == d->mark.pid && known->thread == d->mark.thread &&
-            known->region == d->mark.region)
-            return known;
-    }
-    region_cost *all =
-        hwt_arena_grow(&totals->arena, totals->regions, totals->region_count, sizeof *all);
-    if (!all)
-        return NULL;
-    totals->regions = all;
-    all[totals->region_count] =
-        (region_cost){.pid = d->mark.pid, .thread = d->mark.thread, .region = d->mark.region};
-    put(totals, &totals->region_by_key, key, totals->region_count);
-    return &all[totals->region_count++];
-}
-
 static void add_to_region(process_totals *totals, const process_image *image, const dump *d)
 {
-    costs *pending = pending_of(totals, image, d->thread);
+    hwt_costs *pending = pending_of(totals, image, d->thread);
     if (!pending)
         return;
-    costs_add(pending, &d->costs);
-    region_cost *region = d->trigger == DUMP_AT_MARK ? region_of(totals, d) : NULL;
-    if (!region)
+    hwt_costs_add(pending, &d->costs);
+    if (d->trigger != DUMP_AT_MARK)
         return;
-    costs_add(&region->sum, pending);
-    region->latest = *pending;
-    *pending = (costs){0};
+    region_costs_add(&totals->regions, d->mark, pending);
+    *pending = (hwt_costs){0};
 }
 
 /*
@@ -117,12 +92,12 @@ static void add_to_region(process_totals *totals, const process_image *image, co
 static void add_further_thread(process_totals *totals, process_image *image, const dump *d)
 {
     if (!image->is_forked) {
-        costs_add(&totals->total, &d->costs);
+        hwt_costs_add(&totals->total, &d->costs);
         return;
     }
-    for (size_t i = 0; i < COST_KINDS; i++)
+    for (size_t i = 0; i < HWT_COST_COUNT; i++)
         totals->total.of[i] -= image->at_end.of[i];
-    image->at_end = (costs){0};
+    image->at_end = (hwt_costs){0};
     totals->gap = GAP_THREADS;
 }
 
@@ -151,7 +126,7 @@ void process_totals_add(void *context, const dump *d)
     if (d->trigger == DUMP_BEFORE_EXEC && image->has_threads)
         totals->gap = GAP_THREADS;
     if (counts)
-        costs_add(&totals->total, &d->costs);
+        hwt_costs_add(&totals->total, &d->costs);
     if (counts && image->has_ended)
         image->at_end = d->costs;
     add_to_region(totals, image, d);
@@ -173,7 +148,7 @@ dump_gap process_totals_find_gap(const process_totals *totals, uint64_t programs
 
 void process_totals_free(process_totals *totals)
 {
-    hwt_map_free(&totals->region_by_key);
+    region_costs_free(&totals->regions);
     hwt_map_free(&totals->pending_by_key);
     hwt_map_free(&totals->fork_points);
     hwt_arena_free(&totals->arena);

@@ -1,6 +1,6 @@
 /*
- * Adding up the dumps of one run, so that each process, and each interval between marks, counts
- * once.
+ * Adding up Callgrind's dumps of one run, so that each process, and each interval between marks,
+ * counts once.
  */
 #ifndef CLI_MEASURE_SIMULATED_PROCESS_TOTALS_H
 #define CLI_MEASURE_SIMULATED_PROCESS_TOTALS_H
@@ -9,27 +9,20 @@
 #include "base/map.h"
 #include "measure/simulated/callgrind.h"
 
-/* What one thread did in one region, outside the regions inside it. */
-typedef struct region_cost {
-    uint64_t pid, thread, region; /* pid becomes 0 once the process execs or its pid is reused */
-    costs sum, latest;
-} region_cost;
-
 /* Why the total is only a lower bound. */
 typedef enum dump_gap { GAP_NONE, GAP_UNSEEN_CALL, GAP_NO_END, GAP_THREADS } dump_gap;
 
 /* Zeroed process_totals are empty. */
 typedef struct process_totals {
-    costs total;
+    hwt_costs total;
     uint64_t dump_count;
-    region_cost *regions;
-    size_t region_count;
+    region_costs regions;
 
     struct process_image *images;
     size_t image_count;
-    costs *pending_costs;
+    hwt_costs *pending_costs;
     size_t pending_count;
-    hwt_map region_by_key, pending_by_key, fork_points;
+    hwt_map pending_by_key, fork_points;
     uint64_t by_trigger[DUMP_BEFORE_SPAWN + 1], programs, children;
     dump_gap gap;
     hwt_arena arena; /* arena.failed is set if memory ran out */
@@ -38,7 +31,7 @@ typedef struct process_totals {
 /* A callgrind_reader's on_dump; context is the process_totals. */
 void process_totals_add(void *context, const dump *d);
 
-/* Returns why the total is incomplete, or GAP_NONE. programs is the callgrind_reader's count. */
+/* Returns why the total is incomplete, or GAP_NONE. programs is the log's count. */
 dump_gap process_totals_find_gap(const process_totals *totals, uint64_t programs);
 
 void process_totals_free(process_totals *totals);

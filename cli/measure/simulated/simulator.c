@@ -1,10 +1,14 @@
-/* --simulate: a meter that runs the command under Valgrind's Callgrind, and needs no counters. */
+/* --simulate: a meter that runs the command under the simulator, and needs no counters. */
 #include "measure/meter.h"
 
-#include "measure/simulated/events.h"
-#include "measure/simulated/regions.h"
+#include "measure/simulated/gaps.h"
+#include "measure/simulated/marked_regions.h"
+#include "measure/simulated/valgrind.h"
+#include "simulated/events.h"
+#include "support/errors.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct simulator {
     meter base;
@@ -15,18 +19,31 @@ typedef struct simulator {
 
     /* The rest describes the latest run. */
     pipes pipes;
-    callgrind_reader reader;
-    process_totals process_totals;
+    valgrind_log log;
+    simulator_records records;
+    callgrind_reader callgrind;
+    process_totals dumps;
     program wrapped;
     hwt_arena words;
     hwtally_error damage; /* why neither the total nor the regions are complete */
     hwtally_error gap;    /* why the total is incomplete */
 } simulator;
 
+static bool is_builtin(const simulator *s)
+{
+    return s->valgrind.program.preload;
+}
+
+static const region_costs *marked_costs(const simulator *s)
+{
+    return is_builtin(s) ? &s->records.regions : &s->dumps.regions;
+}
+
 static void forget_run(simulator *s)
 {
     pipes_close(&s->pipes);
-    process_totals_free(&s->process_totals);
+    process_totals_free(&s->dumps);
+    region_costs_free(&s->records.regions);
     hwt_arena_free(&s->words);
     s->damage.code = s->gap.code = HWTALLY_OK;
 }
@@ -36,8 +53,14 @@ static int begin(meter *m, size_t pass, hwtally_error *err)
     (void)pass;
     simulator *s = (simulator *)m;
     forget_run(s);
-    s->reader = (callgrind_reader){.on_dump = process_totals_add, .context = &s->process_totals};
-    return pipes_open(&s->pipes, &s->reader, err);
+    s->log = (valgrind_log){0};
+    s->records = (simulator_records){.listener = m->listener};
+    s->callgrind = (callgrind_reader){.on_dump = process_totals_add, .context = &s->dumps};
+    s->valgrind.sends_code = m->listener;
+    int code = pipes_open(&s->pipes, s->valgrind.program.preload, err);
+    m->fds = s->pipes.fds;
+    m->fd_count = code ? 0 : PIPE_COUNT;
+    return code;
 }
 
 static int wrap(meter *m, const program *p, const program **wrapped, hwtally_error *err)
@@ -48,63 +71,69 @@ static int wrap(meter *m, const program *p, const program **wrapped, hwtally_err
     return s->words.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }
 
-static void explain_gap(simulator *s, const run_end *end)
+static void read_pipe(void *context, size_t which, const char *bytes, size_t size)
 {
-    static const char *const texts[][2] = {
-        [GAP_UNSEEN_CALL] = {"a fork or an exec bypassed the C library, so some counts were lost",
-                             "simulate the program that does the work by itself"},
-        [GAP_NO_END] = {"a process was killed before it could report its counts, or a fork failed",
-                        "let each process exit, or stop it with a signal other than SIGKILL"},
-        [GAP_THREADS] = {"with --regions, the total misses threads around a fork or an exec",
-                         "leave out --regions for the total"}};
-    const int code = HWTALLY_ERR_SYSTEM;
-    dump_gap gap = process_totals_find_gap(&s->process_totals, s->reader.programs);
-    if (s->reader.is_damaged)
-        hwt_fail(&s->damage, code, "run it again, with fewer processes at once",
-                 "one of Valgrind's reports was cut short, or mixed up with another");
-    if (end->left_processes)
-        hwt_fail(&s->gap, code, LEFT_PROCESSES_REMEDY, LEFT_PROCESSES_REASON);
-    else if (*s->reader.first_error)
-        hwt_fail(&s->gap, code, "use a newer Valgrind, or build without -march=native and -g",
-                 "Valgrind could not run all of the command: %s", s->reader.first_error);
-    else if (s->damage.code)
-        s->gap = s->damage;
-    else if (!s->process_totals.dump_count && !end->signal)
-        hwt_fail(&s->gap, code, "see what `valgrind --tool=callgrind` says about it",
-                 "Valgrind did not run the command");
-    else if (gap)
-        hwt_fail(&s->gap, code, texts[gap][1], "%s", texts[gap][0]);
+    simulator *s = context;
+    if (which == PIPE_LOG)
+        log_read(&s->log, bytes, size);
+    else if (is_builtin(s))
+        simulator_records_read(&s->records, bytes, size);
+    else
+        callgrind_read_dumps(&s->callgrind, bytes, size);
+}
+
+static bool drain(meter *m)
+{
+    simulator *s = (simulator *)m;
+    pipes_drain(&s->pipes, read_pipe, s);
+    return true;
 }
 
 static int take(meter *m, const program *p, const run_end *end, hwtally_error *err)
 {
     (void)p;
     simulator *s = (simulator *)m;
+    drain(m);
     pipes_close(&s->pipes);
-    if (*s->reader.creator)
+    m->fd_count = 0;
+    if (*s->records.valgrind_version)
+        hwt_format(s->description, sizeof s->description, "builtin-%s, " SIMULATED_CACHES,
+                   s->records.valgrind_version);
+    if (*s->callgrind.creator)
         hwt_format(s->description, sizeof s->description, "%s, " SIMULATED_CACHES,
-                   s->reader.creator);
-    explain_gap(s, end);
-    return s->process_totals.arena.failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+                   s->callgrind.creator);
+    simulator_records_finish(&s->records);
+    callgrind_finish(&s->callgrind);
+    if (s->callgrind.is_damaged || s->records.is_damaged)
+        hwt_fail(&s->damage, HWTALLY_ERR_SYSTEM, "run it again, with fewer processes at once",
+                 "one of Valgrind's reports was cut short, or mixed up with another");
+    if (is_builtin(s))
+        find_simulator_gap(&s->records, &s->log, end, &s->damage, &s->gap);
+    else
+        find_callgrind_gap(&s->dumps, &s->log, end, &s->damage, &s->gap);
+    bool has_memory = !s->dumps.arena.failed && !marked_costs(s)->arena.failed;
+    return has_memory ? HWTALLY_OK : hwt_fail_no_memory(err);
 }
 
 static void values(const meter *m, span since, size_t part, hwtally_value *out,
                    meter_part *description)
 {
-    (void)since, (void)part, (void)description;
+    (void)since, (void)part;
     const simulator *s = (const simulator *)m;
-    uint32_t status = s->process_totals.total.of[COST_IR] ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE;
+    const hwt_costs *total = is_builtin(s) ? &s->records.total : &s->dumps.total;
+    uint32_t status = total->of[HWT_COST_INSTRUCTIONS] ? HWTALLY_PARTIAL : HWTALLY_UNAVAILABLE;
     for (size_t i = 0; i < s->events->count; i++) {
-        out[i] = simulated_value(&s->events->items[i], &s->process_totals.total);
+        out[i] = hwt_simulated_value(&s->events->items[i], total);
         if (s->gap.code)
             hwt_value_degrade(&out[i], status, s->gap.cause, s->gap.remedy);
     }
+    description->variation = s->records.variation;
 }
 
 static void amend_regions(const meter *m, pid_t pid, hwt_results *regions)
 {
     const simulator *s = (const simulator *)m;
-    simulated_regions_fill(regions, (uint64_t)pid, &s->process_totals, s->events, &s->damage);
+    fill_marked_regions(regions, (uint64_t)pid, marked_costs(s), s->events, &s->damage);
 }
 
 static void close_simulator(meter *m)
@@ -115,10 +144,49 @@ static void close_simulator(meter *m)
     free(s);
 }
 
+/* Only hwtally_open knows native names, and it programs no counter. */
+static int check_spelling(hwt_event_list *events, const hwtally_options *options,
+                          hwtally_error *err)
+{
+    for (hwt_event *event = events->items; event < events->items + events->count; event++) {
+        hwtally_counters *counters = NULL;
+        hwtally_error why;
+        int code =
+            event->portable ? HWTALLY_OK : hwtally_open(&counters, event->name, options, &why);
+        hwtally_close(counters);
+        if (code == HWTALLY_ERR_UNKNOWN_EVENT || code == HWTALLY_ERR_SYNTAX)
+            return hwt_event_reject(event, &why, err);
+    }
+    return HWTALLY_OK;
+}
+
+/* With no choice made, Callgrind stands in for a simulator that is missing, but not a broken one.
+ */
+static int choose_program(simulator *s, const char *choice, hwtally_error *err)
+{
+    simulator_program *found = &s->valgrind.program;
+    bool wants_callgrind = hwt_same_text(choice, "callgrind");
+    if (choice && !wants_callgrind && strcmp(choice, BUILTIN_SIMULATOR) != 0)
+        return fail_usage(err, "write builtin or callgrind", "'%.60s' will not do for --simulator",
+                          choice);
+    hwtally_error why;
+    int code = check_machine_can_simulate(err);
+    if (code || wants_callgrind)
+        return code ? code : find_callgrind(found, &s->arena, err);
+    code = find_builtin_simulator(found, &s->arena, &why);
+    if (choice || code != HWTALLY_ERR_UNSUPPORTED)
+        return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
+    hwt_format(s->base.warning, sizeof s->base.warning,
+               "Callgrind stood in, which is slower and cannot say where a count came from: %s; %s",
+               why.cause, why.remedy);
+    return find_callgrind(found, &s->arena, err);
+}
+
 int simulator_open(meter **result, schedule *plan, const subject *what, hwtally_error *err)
 {
     static const meter_ops ops = {.begin = begin,
                                   .wrap = wrap,
+                                  .poll = drain,
                                   .take = take,
                                   .values = values,
                                   .amend_regions = amend_regions,
@@ -126,12 +194,19 @@ int simulator_open(meter **result, schedule *plan, const subject *what, hwtally_
     simulator *s = calloc(1, sizeof *s);
     if (!s)
         return hwt_fail_no_memory(err);
+    hwt_event_list *events = &plan->passes[0].events;
     s->base = (meter){.ops = &ops, .simulator = s->description};
-    s->events = &plan->passes[0].events;
-    s->valgrind.separates_threads = what->has_regions;
-    hwt_copy(s->description, sizeof s->description, "callgrind, " SIMULATED_CACHES);
+    s->events = events;
     *result = &s->base;
-    int code =
-        simulated_events_take(&plan->passes[0].events, &plan->request->options, &s->valgrind, err);
-    return code ? code : valgrind_find(&s->valgrind, &what->variables, &s->arena, err);
+    int code = check_spelling(events, &plan->request->options, err);
+    if (!code)
+        code = choose_program(s, what->simulator, err);
+    if (code)
+        return code;
+    s->valgrind.costs = hwt_simulated_take(events);
+    s->valgrind.separates_threads = what->has_regions;
+    s->base.has_records = is_builtin(s);
+    hwt_format(s->description, sizeof s->description, "%s, " SIMULATED_CACHES,
+               is_builtin(s) ? BUILTIN_SIMULATOR : "callgrind");
+    return valgrind_choose_variables(&s->valgrind, &what->variables, &s->arena, err);
 }

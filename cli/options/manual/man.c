@@ -20,7 +20,7 @@ static const entry variables[] = {
      "Switches on such a program's regions, and saves them in this file at exit."},
     {"NO_COLOR, TERM", "Colour is used only on a terminal, and not if NO_COLOR is set and not "
                        "empty, or if TERM is dumb."},
-    {"PATH", "Where the measured command is looked for, and Valgrind for `--simulate`."},
+    {"PATH", "Where the measured command is looked for, and Valgrind for `--simulator callgrind`."},
     {"SUDO_UID, SUDO_GID", "Under sudo, the user who runs the measured command and owns the files "
                            "written, unless `--keep-root` is given."},
     {"OMPI_COMM_WORLD_RANK, PMI_RANK, PMIX_RANK, MV2_COMM_WORLD_RANK, SLURM_PROCID",

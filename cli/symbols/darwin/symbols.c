@@ -16,6 +16,20 @@ void *load_cxx_runtime(void)
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+/* atos opens the file, at the end. */
+void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
+{
+    size_t index = symboliser_module(symbols, code->path, code->inode);
+    if (index != HWT_ABSENT)
+        space_map(&symbols->spaces, s,
+                  (mapping){code->start, code->start + code->size, code->offset, (uint32_t)index});
+}
+
+void images_close(symboliser *symbols)
+{
+    (void)symbols;
+}
+
 /* Every process has the shared cache at one address, and dladdr searches the whole of it. */
 static frame_list name_system_function(uint64_t address, profile_builder *b)
 {

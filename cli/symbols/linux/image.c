@@ -17,6 +17,7 @@ typedef struct image {
     int fd; /* or -1 */
     size_t segment_count;
     Elf64_Phdr segments[MOST_SEGMENTS]; /* those that hold code */
+    Elf64_Phdr unwind_index;            /* .eh_frame_hdr; its size is 0 if there is none */
 } image;
 
 /* Every 64-bit process has the same one, and its section headers come last. */
@@ -67,8 +68,11 @@ static void read_segments(image *file)
     for (size_t i = 0; i < header.e_phnum && file->segment_count < MOST_SEGMENTS; i++) {
         Elf64_Phdr *segment = &file->segments[file->segment_count];
         off_t at = (off_t)((header.e_phoff + i * header.e_phentsize) & INT64_MAX);
-        if (pread(file->fd, segment, sizeof *segment, at) == (ssize_t)sizeof *segment)
-            file->segment_count += segment->p_type == PT_LOAD && (segment->p_flags & PF_X);
+        if (pread(file->fd, segment, sizeof *segment, at) != (ssize_t)sizeof *segment)
+            return;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            file->unwind_index = *segment;
+        file->segment_count += segment->p_type == PT_LOAD && (segment->p_flags & PF_X);
     }
 }
 
@@ -122,6 +126,43 @@ bool image_address_of(const module *m, uint64_t offset, uint64_t *address)
         }
     }
     return false;
+}
+
+/* Reads two words that lie this far from the start of the unwind table's index. */
+static bool read_unwind_words(const image *file, int64_t distance, int32_t words[2])
+{
+    off_t at = (off_t)((file->unwind_index.p_offset + (uint64_t)distance) & INT64_MAX);
+    return pread(file->fd, words, 2 * sizeof *words, at) == 2 * (ssize_t)sizeof *words;
+}
+
+/*
+ * libdw gives the ranges of the table's rows, but not of its functions. Every linker writes the
+ * index in one form: a head of 12 bytes, and then each function's start and entry, in order. An
+ * entry has the function's start and size from its 9th byte on.
+ */
+address_span image_function_at(const module *m, uint64_t address)
+{
+    static const unsigned char usual_head[] = {1, 0x1b, 0x03, 0x3b};
+    const image *file = m->image;
+    int32_t head[2], words[2], found[2] = {0};
+    if (!file->unwind_index.p_filesz || !read_unwind_words(file, 0, head) ||
+        memcmp(head, usual_head, sizeof usual_head) != 0 || !read_unwind_words(file, 4, head))
+        return (address_span){0};
+    uint64_t base = file->unwind_index.p_vaddr;
+    for (int64_t low = 0, high = head[1]; low < high;) {
+        int64_t middle = low + (high - low) / 2;
+        if (!read_unwind_words(file, 12 + 8 * middle, words) ||
+            base + (uint64_t)words[0] > address) {
+            high = middle;
+        } else {
+            memcpy(found, words, sizeof found);
+            low = middle + 1;
+        }
+    }
+    uint64_t start = base + (uint64_t)found[0];
+    bool is_inside = found[1] && read_unwind_words(file, found[1] + INT64_C(8), words) &&
+                     address - start < (uint32_t)words[1];
+    return is_inside ? (address_span){start, start + (uint32_t)words[1]} : (address_span){0};
 }
 
 Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias)

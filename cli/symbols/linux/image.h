@@ -5,18 +5,15 @@
 #include "symbols/linux/libdw.h"
 #include "symbols/symboliser.h"
 
-/* A mapping of code, as the kernel reports it. */
-typedef struct code_mapping {
-    uint64_t start, size, offset;
-    uint64_t device, inode; /* 0 if unknown */
-    const char *path;
-} code_mapping;
-
-void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code);
-void images_close(symboliser *symbols);
-
 /* The address that the file's tables give to an offset. False if that is not in its code. */
 bool image_address_of(const module *m, uint64_t offset, uint64_t *address);
+
+typedef struct address_span {
+    uint64_t start, end;
+} address_span;
+
+/* The function that the unwind table puts the address in; empty if there is none. */
+address_span image_function_at(const module *m, uint64_t address);
 
 /* Tells libdw of the module, with its addresses moved by bias. NULL if it has no file. */
 Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias);

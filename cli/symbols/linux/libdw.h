@@ -7,7 +7,7 @@
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
     X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) \
-    X(dwfl_report_end) X(dwfl_standard_find_debuginfo) X(dwfl_module_addrinfo) \
+    X(dwfl_report_end) X(dwfl_standard_find_debuginfo) \
     X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwfl_attach_state) \
     X(dwfl_getthread_frames) X(dwfl_thread_state_registers) X(dwfl_thread_state_register_pc) \
     X(dwfl_frame_pc) X(dwarf_haspc) X(dwarf_tag) \

@@ -6,7 +6,7 @@
 #include "symbols/demangle.h"
 #include "symbols/linux/image.h"
 #include "symbols/linux/jit.h"
-#include "symbols/linux/statics.h"
+#include "symbols/linux/symbol_table.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -24,12 +24,13 @@ typedef struct namer {
     profile_builder *builder;
     const module *module;
     Dwfl_Module *elf;
-    static_functions statics;
+    symbol_table symbols;
     Dwarf_Die *unit; /* that the last address was in, or NULL */
     Dwarf_Addr bias;
     /* The function that the address is in, and then each that was inlined into the one before. */
     Dwarf_Die scopes[MOST_INLINED];
     size_t scope_count;
+    address_span function; /* of the last address, by its symbol or the unwind table; or empty */
 } namer;
 
 /* clang writes no index of addresses, which libdw before 0.191 relies on. */
@@ -88,17 +89,6 @@ static const char *name_of_scope(const namer *n, Dwarf_Die *die)
     const char *linkage = text_attribute(n, die, DW_AT_linkage_name),
                *plain = text_attribute(n, die, DW_AT_name);
     return linkage && (!plain || strncmp(linkage, "_Z", 2) == 0) ? linkage : plain;
-}
-
-/* libdw offers the nearest symbol with no size, which in a stripped file is some other function. */
-static const char *symbol_at(const namer *n, uint64_t address, uint64_t *start)
-{
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name =
-        n->dw->dwfl_module_addrinfo(n->elf, address, &offset, &symbol, NULL, NULL, NULL);
-    *start = address - offset;
-    return name && *name && offset < symbol.st_size ? name : NULL;
 }
 
 /*
@@ -167,13 +157,29 @@ static void move_to_call_site(const namer *n, Dwarf_Die *inlined, frame_info *fr
     frame->line = frame->file ? (uint32_t)line : 0;
 }
 
+/* Addresses come in order, so most are in the function, and the scope, of the one before. */
+static void move_to(namer *n, uint64_t address, const function_symbol *symbol)
+{
+    bool is_same_function = symbol ? n->function.start == symbol->address && n->function.end
+                                   : address >= n->function.start && address < n->function.end;
+    if (!is_same_function)
+        n->function = symbol ? (address_span){symbol->address, symbol->address + symbol->size}
+                             : image_function_at(n->module, address);
+    while (n->scope_count &&
+           n->dw->dwarf_haspc(&n->scopes[n->scope_count - 1], address - n->bias) <= 0)
+        n->scope_count--;
+    if (!n->scope_count && (n->unit || !is_same_function))
+        find_unit(n, address);
+    if (n->unit)
+        find_scopes(n, n->scope_count ? &n->scopes[n->scope_count - 1] : n->unit, address - n->bias,
+                    0);
+}
+
 static frame_list name_address(namer *n, uint64_t address, uint64_t offset)
 {
     frame_info frame = {.module = n->module->path, .offset = offset};
-    n->scope_count = 0;
-    find_unit(n, address);
-    if (n->unit)
-        find_scopes(n, n->unit, address - n->bias, 0);
+    const function_symbol *symbol = symbol_at(&n->symbols, address);
+    move_to(n, address, symbol);
     Dwarf_Line *line = n->unit ? n->dw->dwarf_getsrc_die(n->unit, address - n->bias) : NULL;
     int number = 0;
     if (line && n->dw->dwarf_lineno(line, &number) == 0 && number > 0) {
@@ -188,12 +194,10 @@ static frame_list name_address(namer *n, uint64_t address, uint64_t offset)
         frames[count++] = add_frame(n, frame, &n->scopes[i]);
         move_to_call_site(n, &n->scopes[i], &frame);
     }
-    uint64_t start;
-    const char *symbol = symbol_at(n, address, &start);
-    const function_symbol *known = symbol ? statics_find(&n->statics, start) : NULL;
-    frame.function_file = known ? known->file : NULL;
-    frame.has_namesake = known && known->has_namesake;
-    frame.function = symbol || n->scope_count == 0 ? symbol : name_of_scope(n, n->scopes);
+    frame.function_file = symbol ? symbol->file : NULL;
+    frame.has_namesake = symbol && symbol->has_namesake;
+    frame.function = symbol ? symbol->name : n->scope_count ? name_of_scope(n, n->scopes) : NULL;
+    frame.offset_in_function = !frame.function && n->function.end ? address - n->function.start : 0;
     frame.is_inlined = false;
     if (frames)
         frames[count++] = add_frame(n, frame, n->scope_count ? n->scopes : NULL);
@@ -215,7 +219,7 @@ static void name_elf_places(namer n, code_place *places, size_t count)
            image_address_of(n.module, places[found].offset, &addresses[found]))
         found++;
     if (found)
-        n.statics = statics_read(n.dw, n.elf, addresses, found, &scratch);
+        n.symbols = symbol_table_read(n.dw, n.elf, addresses, found, &scratch);
     for (size_t i = 0; i < found; i++)
         places[i].named = name_address(&n, addresses[i], places[i].offset);
     n.dw->dwfl_end(session);

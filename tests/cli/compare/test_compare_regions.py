@@ -58,7 +58,7 @@ def test_regions_that_were_lost_pass_no_limit(hwtally):
 
 
 @host.needs(shutil.which("valgrind") and not support.IS_SANITIZED, "Valgrind, and no sanitizer")
-def test_simulated_regions_get_a_verdict_from_one_run(hwtally):
+def test_simulated_regions_get_a_verdict(hwtally):
     a, b = (
         marker(f"begin=same work=100 end=same begin=more work={n} end=more") for n in (100, 900)
     )

@@ -12,6 +12,7 @@ import pages
 import support
 from comparing import compare, line
 from marking import MARKER, stat_regions
+from simulating import needs_simulator
 from support import HWTALLY, PROJECT
 
 BUILD = pathlib.Path(HWTALLY).parent
@@ -38,6 +39,14 @@ def test_the_readmes_example():
     faults = r"[1-9][\d,]*" if has_huge_pages else r"1,00\d"
     assert re.search(rf"touch +1 +1 +[\d.]+ \w+ +{faults}\b", shown), shown
     assert ("Unavailable" in shown) == (not host.HAS_PMU)
+
+
+@host.needs(host.HAS_PERF_EVENT and not host.HAS_PMU, "Linux with no PMU")
+@needs_simulator
+def test_make_run_with_no_counters():
+    shown = output_of([PROJECT / "scripts/demo.sh", BUILD])
+    assert re.search(r"^  instructions +[1-9]\d+ count  simulated", shown, re.MULTILINE)
+    assert re.search(r"matrix.c:\d+ in sum_by_columns\n +sum \+= matrix", shown)
 
 
 @on_a_real_mac

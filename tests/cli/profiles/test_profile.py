@@ -120,10 +120,12 @@ def test_merging_adds_stacks(hwtally):
     assert folded(hwtally, "sum.json") == expected_folded(STACKS, times=2)
 
 
-@pytest.mark.parametrize("subcommand", ["report", "diff"])
-def test_different_events_do_not_mix(hwtally, subcommand):
+def test_different_events_do_not_mix(hwtally):
     files = save(make()), save(make(event="branches"), "b.json")
-    assert re.search("different events|one event", hwtally.refuses(subcommand, *files))
+    assert "one event" in hwtally.refuses("diff", *files)
+    apart = [hwtally.json("report", file)["measurements"][0]["events"][0] for file in files]
+    merged = [m["events"][0] for m in hwtally.json("report", *files)["measurements"]]
+    assert [(e["name"], e["value"]) for e in merged] == [(e["name"], e["value"]) for e in apart]
 
 
 def test_a_profile_is_not_diffed_against_counts(hwtally):

@@ -166,7 +166,7 @@ def test_stripped_code_and_its_separate_debug_file(hwtally, prog):
     os.remove("bare.debug")
     p = record(hwtally, *FAULTS, "./bare", "touch")
     frame = p.hottest().frames[0]
-    assert set(frame) == {"module", "offset"}
+    assert set(frame) - {"instruction"} == {"module", "offset"}
     assert f"bare+{frame['offset']:#x}" in p.text
 
 

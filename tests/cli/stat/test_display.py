@@ -37,7 +37,7 @@ def is_plain_text(output):
     "arguments",
     [
         ["stat", "true", "long " * 40],
-        ["stat", "-r", 3, "true", "\u754c" * 60],
+        ["stat", "-r", 3, "-e", "task-clock,page-faults", "true", "\u754c" * 60],
         ["stat", "-M", "a-long-name-for-a-metric=page-faults" + " + page-faults" * 9, "true"],
         ["stat", "-I", 5, *workload("sleeps=20")],
         ["stat", "--per-thread", *workload("threads=2 name=fifteen-letters")],

@@ -176,7 +176,7 @@ def test_nor_a_valgrind_that_path_names(sudo, private, public_folder):
     path = {"PATH": f"{public_folder}:{os.environ['PATH']}"}
     with private.open() as held:
         options = {"pass_fds": [held.fileno()], "extra_groups": [ROOTS_GROUP], "status": None}
-        sudo("stat", "--simulate", "true", env=path, **options)
+        sudo("stat", "--simulate", "--simulator", "callgrind", "true", env=path, **options)
     expect_no_privileges()
 
 
@@ -245,7 +245,7 @@ def test_the_collectors_variable_does_not_make_root_write(save, private):
         try:
             for folder in (private.parent, link, f"{roots}/../..{private.parent}"):
                 variables = {**SUDO, "HWTALLY_COLLECTOR": str(folder)}
-                assert "cannot hand its regions" in save.fails(AT_EXIT, "", env=variables)
+                assert "cannot hand its results" in save.fails(AT_EXIT, "", env=variables)
         finally:
             link.unlink()
     assert os.listdir(private.parent) == ["secret"]

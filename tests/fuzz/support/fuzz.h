@@ -32,6 +32,9 @@ char *copy_input(const uint8_t *data, size_t size);
 /* Returns the next number in the text, decimal or hexadecimal, and moves past it; 0 at the end. */
 uint64_t next_number(const char **text);
 
+/* Fills words, from the second on, with the line's numbers and quoted texts. Returns the count. */
+size_t next_words(const char *line, uint64_t *words, size_t capacity);
+
 /* A file in memory. A zeroed one is made when it is first filled. */
 typedef struct memory_file {
     int fd;

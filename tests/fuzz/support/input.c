@@ -36,3 +36,21 @@ size_t random_below(uint64_t *state, size_t limit)
     *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return limit ? (size_t)(*state >> 33) % limit : 0;
 }
+
+size_t next_words(const char *line, uint64_t *words, size_t capacity)
+{
+    size_t count = 1;
+    while (count < capacity && *(line += strcspn(line, "0123456789\""))) {
+        if (*line != '"') {
+            words[count++] = next_number(&line);
+            continue;
+        }
+        size_t length = strcspn(++line, "\"");
+        if (length / 8 >= capacity - count)
+            break;
+        memcpy(words + count, line, length);
+        count += length / 8 + 1;
+        line += length + (line[length] == '"');
+    }
+    return count;
+}

@@ -108,8 +108,8 @@ void check_exports(const hwt_results *results)
     check_json(exported(write_hyperfine, results));
     check_json(exported(write_bencher, results));
     check_json(exported(write_github_benchmark, results));
-    const hwt_measurement *profiled = only_profile(results);
-    if (profiled) {
+    hwt_measurements profiled = {only_profile(results).items, 1};
+    if (profiled.items) {
         hwt_arena arena = {0};
         check_folded(exported(write_folded, results), profile_without_offsets(profiled, &arena));
         hwt_arena_free(&arena);

@@ -1,11 +1,11 @@
-#include "measure/simulated/regions.h"
+#include "measure/simulated/marked_regions.h"
 
-#include "measure/simulated/events.h"
 #include "regions/protocol.h"
+#include "simulated/events.h"
 
 /* A region, or one of its threads. */
 typedef struct share {
-    costs self, total;
+    hwt_costs self, total;
     bool is_reported;
 } share;
 
@@ -16,7 +16,7 @@ typedef struct filling {
     size_t *parents;
     share **shares; /* by region: one for each thread listed, and then the whole */
     hwt_map by_id;
-    costs empty;
+    hwt_costs empty;
     hwt_arena scratch;
 } filling;
 
@@ -39,23 +39,23 @@ static void index_regions(filling *f)
 
 static void add_share(share *s, const region_cost *cost, bool is_own)
 {
-    costs_add(&s->total, &cost->sum);
+    hwt_costs_add(&s->total, &cost->sum);
     if (is_own)
-        costs_add(&s->self, &cost->sum);
+        hwt_costs_add(&s->self, &cost->sum);
     s->is_reported |= is_own;
 }
 
 static void add_cost(filling *f, const region_cost *cost)
 {
     /* The last of the empty calls is the one that finds the caches warm. */
-    if (cost->region == HWT_SIMULATED_EMPTY_REGION)
+    if (cost->label.region == HWT_SIMULATED_EMPTY_REGION)
         f->empty = cost->latest;
-    size_t own = hwt_map_get(&f->by_id, cost->region + 1);
+    size_t own = hwt_map_get(&f->by_id, cost->label.region + 1);
     for (size_t i = own; i != HWT_ABSENT; i = f->parents[i]) {
         const hwt_measurements *rows = &f->all->items[i].threads;
         add_share(&f->shares[i][rows->count], cost, i == own);
         for (size_t row = 0; row < rows->count; row++)
-            if (rows->items[row].id == cost->thread)
+            if (rows->items[row].id == cost->label.thread)
                 add_share(&f->shares[i][row], cost, i == own);
     }
 }
@@ -70,7 +70,7 @@ static void fill(const filling *f, hwt_measurement *m, const share *s)
 {
     for (size_t i = 0; i < m->event_count && i < f->events->count; i++) {
         const hwt_event *event = &f->events->items[i];
-        hwtally_value value = simulated_value(event, &s->total);
+        hwtally_value value = hwt_simulated_value(event, &s->total);
         if (!m->calls)
             hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, "the region has begun, but never ended",
                               "end it before the program does");
@@ -85,20 +85,23 @@ static void fill(const filling *f, hwt_measurement *m, const share *s)
         hwt_tally *tally = &m->events[i];
         hwt_tally_set(tally, &value);
         tally->native = event->backend ? event->native : NULL;
-        tally->self_sum = tally->divisor ? simulated_value(event, &s->self).count : 0;
-        tally->empty_cost = simulated_value(event, &f->empty).count;
+        tally->self_sum = tally->divisor ? hwt_simulated_value(event, &s->self).count : 0;
+        tally->empty_cost = hwt_simulated_value(event, &f->empty).count;
     }
     m->was_left_open = false;
 }
 
-void simulated_regions_fill(hwt_results *regions, uint64_t pid, const process_totals *a,
-                            const hwt_event_list *events, const hwtally_error *damage)
+void fill_marked_regions(hwt_results *regions, uint64_t pid, const region_costs *costs,
+                         const hwt_event_list *events, const hwtally_error *damage)
 {
+    /* Only such a report numbers its regions. */
+    if (regions->measurements.count == 0 || !regions->measurements.items->id)
+        return;
     filling f = {.all = &regions->measurements, .events = events, .damage = damage};
     index_regions(&f);
-    for (size_t i = 0; i < a->region_count && !f.scratch.failed; i++)
-        if (a->regions[i].pid == pid)
-            add_cost(&f, &a->regions[i]);
+    for (size_t i = 0; i < costs->count && !f.scratch.failed; i++)
+        if (costs->items[i].label.pid == pid)
+            add_cost(&f, &costs->items[i]);
     for (size_t i = 0; i < f.all->count && !f.scratch.failed; i++) {
         hwt_measurement *region = &f.all->items[i];
         region->was_left_open |= release_1_0_says_left_open(region);

@@ -1,4 +1,4 @@
-"""--simulate, with the real Valgrind and loops whose instructions are known."""
+"""stat --simulate, under both simulators, on loops whose instructions are known."""
 
 import os
 import pathlib
@@ -9,34 +9,30 @@ import pytest
 
 import host
 import support
+from simulating import HAS_SIMULATOR, LOOP, MILLION, PROGRAM, SIMULATE
+from simulating import instructions, loops, needs_plain_library, with_regions
 
-PROGRAM = os.environ["SIMULATED_WORKLOAD"]
-MILLION = 1_000_000
-LOOP = 2 * MILLION
-SIMULATE = ("--simulate", "-e", "instructions")
-
-needs_valgrind = host.needs(
-    shutil.which("valgrind") and not support.IS_SANITIZED, "Valgrind, and no sanitizer"
-)
+pytestmark = needs_plain_library
 
 
-def instructions(hwtally, *command, **options):
-    return hwtally.stat(*SIMULATE, *command, **options)["events"]["instructions"]
+class Simulating(support.Command):
+    """The command, with --simulator before each --simulate."""
+
+    def start(self, *arguments, **options):
+        at = arguments.index("--simulate")
+        chosen = [*arguments[:at], "--simulator", self.simulator, *arguments[at:]]
+        return super().start(*chosen, **options)
 
 
-def loops(count):
-    """Start-up and the rest come to well under half a loop."""
-    return count // LOOP
+@pytest.fixture(params=["builtin", "callgrind"])
+def hwtally(request):
+    if not (HAS_SIMULATOR if request.param == "builtin" else shutil.which("valgrind")):
+        pytest.skip(f"needs the simulator {request.param}")
+    command = Simulating([support.HWTALLY])
+    command.simulator = request.param
+    return command
 
 
-def with_regions(hwtally, *command):
-    """Returns the whole command's instructions, and the regions by path."""
-    hwtally.stat(*SIMULATE, "--regions", *command)
-    whole, *regions = support.load_results("stat.json")["measurements"]
-    return whole["events"][0], {"/".join(r["path"]): {**r, **r["events"][0]} for r in regions}
-
-
-@needs_valgrind
 def test_a_million_more_turns_are_two_million_instructions(hwtally):
     few, many = (hwtally.stat("--simulate", PROGRAM, "spin", n * MILLION) for n in (1, 2))
     more = {name: e["value"] - few["events"][name]["value"] for name, e in many["events"].items()}
@@ -46,10 +42,9 @@ def test_a_million_more_turns_are_two_million_instructions(hwtally):
         assert event["reason"] and event["remedy"]
     assert {metric["status"] for metric in many["metrics"].values()} == {"simulated"}
     assert "simulated" in many["text"]
-    assert "callgrind-3" in support.load_results("stat.json")["machine"]["simulator"]
+    assert f"{hwtally.simulator}-3" in support.load_results("stat.json")["machine"]["simulator"]
 
 
-@needs_valgrind
 def test_so_they_are_in_a_region(hwtally):
     few, many = (with_regions(hwtally, PROGRAM, "nested", n * MILLION)[1] for n in (1, 2))
     inner, outer = many["outer/inner"], many["outer"]
@@ -61,7 +56,6 @@ def test_so_they_are_in_a_region(hwtally):
     assert 0 < inner["empty_cost"] < 500 and inner["value"] - 4 * LOOP < 1000
 
 
-@needs_valgrind
 def test_each_thread_has_its_own_share_of_a_region(hwtally):
     whole, regions = with_regions(hwtally, PROGRAM, "threads", MILLION)
     shares = [row["events"][0]["value"] for row in regions["work"]["threads"]]
@@ -69,34 +63,32 @@ def test_each_thread_has_its_own_share_of_a_region(hwtally):
     assert whole["status"] == "simulated" and loops(whole["value"]) == 2
 
 
-@needs_valgrind
 def test_a_fork_takes_nothing_from_the_region_around_it(hwtally):
     whole, regions = with_regions(hwtally, PROGRAM, "fork-in-region", MILLION)
     assert (loops(regions["outer"]["value"]), loops(whole["value"])) == (2, 3)
 
 
-@needs_valgrind
 def test_threads_copied_by_a_fork_are_not_counted_twice(hwtally):
     whole, regions = with_regions(hwtally, PROGRAM, "threads-then-fork", MILLION)
-    assert whole["status"] == "partial" and "threads" in whole["reason"]
-    assert loops(whole["value"]) <= 5
+    if hwtally.simulator == "callgrind":
+        assert whole["status"] == "partial" and "threads" in whole["reason"]
+        assert loops(whole["value"]) <= 5
+    else:
+        assert whole["status"] == "simulated" and loops(whole["value"]) == 5
     assert regions["work"]["status"] == "simulated" and loops(regions["work"]["value"]) == 2
 
 
-@needs_valgrind
 def test_threads_that_mark_no_region_are_still_in_the_total(hwtally):
     unmarked = ("env", "-u", "HWTALLY_EVENTS", "-u", "HWTALLY_COLLECTOR")
     whole, regions = with_regions(hwtally, *unmarked, PROGRAM, "threads", MILLION)
     assert (whole["status"], loops(whole["value"]), regions) == ("simulated", 2, {})
 
 
-@needs_valgrind
 def test_a_region_left_open_is_partial(hwtally):
     regions = with_regions(hwtally, PROGRAM, "left-open", MILLION)[1]
     assert (regions["closed"]["status"], regions["open"]["status"]) == ("simulated", "partial")
 
 
-@needs_valgrind
 def test_marks_of_processes_that_run_together_stay_apart(hwtally):
     script = f"{PROGRAM} many-marks 10000 & {PROGRAM} many-marks 10000; wait"
     whole, regions = with_regions(hwtally, "sh", "-c", script)
@@ -105,45 +97,42 @@ def test_marks_of_processes_that_run_together_stay_apart(hwtally):
     assert 20_000 < often["value"] / 400 < 20_200
 
 
-@needs_valgrind
 @pytest.mark.parametrize("mode, count", [("fork", 3), ("exec", 2), ("spawn", 3), ("threads", 2)])
 def test_work_is_counted_once(hwtally, mode, count):
     event = instructions(hwtally, PROGRAM, mode, MILLION)
     assert (event["status"], loops(event["value"])) == ("simulated", count)
 
 
-@needs_valgrind
 def test_so_is_a_pipeline_and_its_status_comes_through(hwtally):
     spin = f"{PROGRAM} spin {MILLION}"
     event = instructions(hwtally, "sh", "-c", f"{spin} | {spin}; exit 7", status=7)
     assert (event["status"], loops(event["value"])) == ("simulated", 2)
 
 
-@needs_valgrind
 @host.needs_linux
 @pytest.mark.parametrize(
     "mode, most, why", [("kill", 1, "killed"), ("raw-fork", 3, "fork"), ("raw-exec", 2, "exec")]
 )
-def test_what_valgrind_missed_leaves_a_lower_bound(hwtally, mode, most, why):
+def test_only_what_valgrind_missed_leaves_a_lower_bound(hwtally, mode, most, why):
     event = instructions(hwtally, PROGRAM, mode, MILLION)
-    assert event["status"] == "partial" and why in event["reason"]
-    assert 1 <= loops(event["value"]) <= most
+    if hwtally.simulator == "builtin" and mode != "kill":
+        assert (event["status"], loops(event["value"])) == ("simulated", most)
+    else:
+        assert event["status"] == "partial" and why in event["reason"]
+        assert 1 <= loops(event["value"]) <= most
 
 
-@needs_valgrind
 @host.needs_linux
 def test_so_does_a_process_left_running(hwtally):
     event = instructions(hwtally, "sh", "-c", "sleep 1 >/dev/null 2>&1 &")
     assert event["status"] == "partial" and "left a process running" in event["reason"]
 
 
-@needs_valgrind
 def test_a_timeout_stops_the_run(hwtally):
     measurement = hwtally.stat(*SIMULATE, "--timeout", "1s", PROGRAM, "spin", 10**15, status=None)
     assert measurement["timed_out"] and measurement["events"]["instructions"]["value"] != 0
 
 
-@needs_valgrind
 @pytest.mark.parametrize("turns, status", [(MILLION, 0), (1_016_000, 1)])
 def test_the_gate_sees_one_and_a_half_percent(hwtally, turns, status):
     commands = [f"{PROGRAM} spin {n}" for n in (MILLION, turns)]
@@ -153,7 +142,6 @@ def test_the_gate_sees_one_and_a_half_percent(hwtally, turns, status):
     assert results["comparisons"][0]["change"] == pytest.approx(0.015 * status, rel=0.05)
 
 
-@needs_valgrind
 def test_the_callers_environment_and_folder_change_nothing(hwtally, monkeypatch):
     def counts(**options):
         events = hwtally.stat("--simulate", PROGRAM, "spin", 1, **options)["event_list"]
@@ -167,12 +155,10 @@ def test_the_callers_environment_and_folder_change_nothing(hwtally, monkeypatch)
     assert counts(env=noise) == plain
 
 
-@needs_valgrind
 def test_runs_repeat_to_the_instruction(hwtally):
     assert len(set(instructions(hwtally, "-r", 8, PROGRAM, "spin", 1)["runs"])) == 1
 
 
-@needs_valgrind
 def test_env_adds_to_the_fixed_environment(hwtally):
     variables = ("--env", "KEPT", "--env", "LC_ALL=POSIX")
     run = hwtally("stat", *SIMULATE, *variables, "env", env={"KEPT": "a b", "DROPPED": "1"})
@@ -182,7 +168,6 @@ def test_env_adds_to_the_fixed_environment(hwtally):
     assert "names no variable" in hwtally.refuses("stat", *SIMULATE, "--env", "=1", "true")
 
 
-@needs_valgrind
 def test_other_events_say_why_they_are_missing(hwtally):
     names = "instructions:u,cycles,task-clock,branches:k"
     taken, *left = hwtally.stat("--simulate", "-e", names, "true")["event_list"]
@@ -191,7 +176,6 @@ def test_other_events_say_why_they_are_missing(hwtally):
         assert event["value"] is None and "Valgrind" in event["reason"] and event["remedy"]
 
 
-@needs_valgrind
 @host.needs_root
 @host.needs_linux
 def test_under_sudo_it_all_runs_as_the_invoker(hwtally, public_folder):
@@ -200,58 +184,6 @@ def test_under_sudo_it_all_runs_as_the_invoker(hwtally, public_folder):
     assert int(run.stdout) == host.NOBODY
 
 
-def fake_valgrind(script):
-    """Returns an environment whose Valgrind is this script, which may use $dumps and $log."""
-    path = pathlib.Path("valgrind")
-    path.write_text(
-        "#!/bin/sh\n"
-        "for word; do case $word in\n"
-        "--callgrind-out-file=*) dumps=${word#*=};; --log-file=*) log=${word#*=};;\n"
-        "esac; done\n"
-        'echo "$dumps" >pipe; echo "==7== Command: x" >"$log"\n' + script
-    )
-    path.chmod(0o755)
-    return {"PATH": os.getcwd()}
-
-
-RANGE = "desc: Timerange: Basic block"
-WHOLE_DUMP = f"pid: 7\n{RANGE} 0 - 9\ndesc: Trigger: Program termination\nevents: Ir\nsummary: 42\n"
-
-
-@host.needs_linux
-@pytest.mark.parametrize(
-    "script, status, why",
-    [
-        (f'echo "{WHOLE_DUMP}" >"$dumps"', "simulated", "model"),
-        (f'echo "{WHOLE_DUMP}\n{RANGE} 9 - 12\n0 5" >"$dumps"', "partial", "mixed up"),
-        (f'echo "{WHOLE_DUMP}fn=(3)" >"$dumps"', "unavailable", "mixed up"),
-        ('echo "==7== Valgrind: cannot go on" >"$log"', "unavailable", "cannot go on"),
-        ("", "unavailable", "did not run"),
-    ],
-)
-def test_broken_output_is_never_taken_for_a_count(hwtally, script, status, why):
-    event = instructions(hwtally, PROGRAM, env=fake_valgrind(script))
-    assert event["status"] == status and why in event["reason"]
-    assert event["value"] == (None if status == "unavailable" else 42)
-    assert not pathlib.Path(pathlib.Path("pipe").read_text()).parent.exists()
-
-
 def test_a_typo_is_still_an_error(hwtally):
     message = hwtally.refuses("stat", "--simulate", "-e", "branches,instrctions", PROGRAM)
     assert "unknown event" in message and "instructions" in message
-
-
-@host.needs_linux
-def test_a_missing_valgrind_comes_with_how_to_install_it(hwtally):
-    assert "apt install valgrind" in hwtally.refuses("stat", *SIMULATE, PROGRAM, env={"PATH": "/x"})
-
-
-def test_apple_silicon_is_pointed_to_real_counts(mac):
-    message = mac("m1,user").refuses("stat", "--simulate", PROGRAM)
-    assert "Apple Silicon" in message and "no root" in message
-
-
-@host.needs(host.HAS_PERF_EVENT and not host.HAS_PMU, "Linux with no PMU")
-def test_with_no_pmu_it_is_suggested_but_not_chosen(hwtally):
-    event = hwtally.stat("-e", "instructions,task-clock", "true")["events"]["instructions"]
-    assert event["status"] == "unavailable" and "--simulate" in event["remedy"]

@@ -1,0 +1,49 @@
+/* The functions and lines that account for a change between two simulated profiles. */
+#ifndef CLI_PROFILE_CAUSES_H
+#define CLI_PROFILE_CAUSES_H
+
+#include "profile/lines.h"
+
+/* What stands for all of a module's code that has no symbol, whose addresses any build moves. */
+#define UNNAMED_CODE "(no symbols)"
+
+typedef struct cause_line {
+    const char *function; /* only of a caller */
+    const char *file;     /* without its folder */
+    const char *source;   /* its text; or NULL */
+    double old, new;
+    uint32_t line; /* in the new source; in the old one if is_gone */
+    bool is_gone;
+} cause_line;
+
+/* Its values are of the function itself, with what was inlined into it from libraries. */
+typedef struct cause {
+    const char *function, *module, *file; /* file may be NULL; neither has its folder */
+    double old, new;
+    cause_line *lines; /* the largest change first */
+    size_t line_count;
+    /* Set if one call accounts for the change. Its values are estimates. */
+    cause_line caller;
+} cause;
+
+typedef struct explanation {
+    cause *causes; /* the largest change first */
+    size_t count;
+    const hwt_measurement *profiles; /* the old and the new, for a flame graph; or NULL */
+} explanation;
+
+/* One event of a profile, or of one of its sections. Its values are divided by the work. */
+typedef struct explained_side {
+    const hwt_measurement *profile;
+    const char *section; /* or NULL */
+    uint64_t work;
+} explained_side;
+
+/* Returns the text of a line, in the arena; or NULL. */
+typedef const char *source_reader(const char *path, uint32_t line, hwt_arena *arena);
+
+/* Everything is in the arena. NULL if memory ran out, or nothing changed. */
+explanation *find_causes(explained_side old, explained_side new, source_reader *read_source,
+                         bool keeps_profiles, hwt_arena *arena);
+
+#endif

@@ -1,0 +1,33 @@
+/* Which lines of two profiles are the same, though code has moved, and how each has changed. */
+#ifndef CLI_PROFILE_LINES_H
+#define CLI_PROFILE_LINES_H
+
+#include "base/map.h"
+#include "profile/changes.h"
+
+typedef struct line_change {
+    size_t row; /* of its function */
+    /* Frames that have the line on each side. One is NULL if the line is new or gone. */
+    const profile_frame *old_frame, *new_frame;
+    profile_change change;
+} line_change;
+
+typedef struct line_changes {
+    line_change *items; /* the largest change first */
+    size_t count;
+} line_changes;
+
+/*
+ * c is compare_profiles' result for the measurements, and its arena gets the lines. With a callee
+ * of HWT_ABSENT they are the lines that ran. With a row, they are the lines of the user's own code
+ * that called that function, and the values are the function's self.
+ */
+line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
+                           const hwt_measurement *new, size_t callee);
+
+static inline const profile_frame *frame_of_line(const line_change *line)
+{
+    return line->new_frame ? line->new_frame : line->old_frame;
+}
+
+#endif

@@ -1,0 +1,139 @@
+"""stat --benchmarks and compare --benchmarks, on real counts and simulated ones."""
+
+import json
+
+import pytest
+
+import host
+import support
+from comparing import compare, diff, line
+from programs import medians, path_of
+from simulating import build_with_library, line_of, needs_plain_library, needs_simulator
+
+QUICK = ("-r", 2, "--run-time", "1ms")
+
+
+def gathered(hwtally, *arguments, **options):
+    run = hwtally("stat", "--benchmarks", "--json", "out.json", *arguments, **options)
+    results = support.load_results("out.json")
+    by_name = support.by_name(results["measurements"])
+    for measurement in by_name.values():
+        measurement["events"] = support.by_name(measurement["events"])
+    return by_name, results, run
+
+
+@host.needs_linux
+@pytest.mark.parametrize("runs, kept_runs", [(1, 2), (3, 3)])
+def test_stat_reports_them_in_place_of_the_command(hwtally, runs, kept_runs):
+    script = line(path_of("BENCH_REAL"), "--filter", "faults", *QUICK)
+    found, _, run = gathered(hwtally, "-e", "page-faults", "-r", runs, "sh", "-c", script)
+    assert {name: medians(m)["page-faults"] for name, m in found.items()} == {
+        "faults/1": 0.5,
+        "faults/10": 5,
+    }
+    assert len(found["faults/1"]["events"]["page-faults"]["runs"]) == kept_runs
+    assert run.stdout == "" and run.stderr.count("faults/10  (median") == 1
+
+
+@host.needs_linux
+def test_compare_pairs_them_by_name(hwtally):
+    a, b = (
+        line(path_of("BENCH_REAL"), "--filter", name, *QUICK) for name in ("faults", "faults/1")
+    )
+    options = "--benchmarks", "-e", "page-faults", "-r", 6, "-n", "a", "-n", "b"
+    found = compare(hwtally, *options, "--fail-if", "page-faults>1%", a, b)
+    c = found.events["page-faults"]
+    assert (c["candidate"], c["verdict"], c["pairs"], c["candidate_value"]) == (
+        "b: faults/1",
+        "same",
+        6,
+        0.5,
+    )
+    assert {c["candidate"] for c in found.comparisons} == {"b: faults/1"}
+    assert "the benchmark 'faults/10' is in 'a' but not in 'b'" in found.text
+
+
+def test_a_program_with_none_is_explained(hwtally):
+    assert "hwtally_bench_main" in gathered(hwtally, "true")[1]["warnings"][0]
+    assert "does not go with" in hwtally.refuses("stat", "--benchmarks", "--regions", "true")
+
+
+def test_one_that_fails_cannot_pass_a_gate(hwtally):
+    program = path_of("BENCH_REAL"), "--filter", "[kg]*", *QUICK
+    found, results, _ = gathered(hwtally, *program, env={"MISTAKE": "growing"}, status=125)
+    assert list(found) == ["kept"] and results["lost_regions"]
+
+
+SOURCE = """#include <hwtally.h>
+static void each(hwtally_bench *bench) {
+    long items = hwtally_bench_parameter(bench);
+    SPIN(12345);
+    hwtally_bench_items(bench, items);
+    HWTALLY_BENCH_LOOP(bench) {
+        SPIN(items);
+    }
+}
+HWTALLY_BENCHMARK(each, .parameters = "10,1000000");
+static void other(hwtally_bench *bench) {
+    HWTALLY_BENCH_LOOP(bench) {
+        SPIN(4900);
+        /* planted */
+    }
+}
+HWTALLY_BENCHMARK(other);
+static void removed(hwtally_bench *bench) { HWTALLY_BENCH_LOOP(bench) {} }
+HWTALLY_BENCHMARK(removed);
+HWTALLY_BENCH_MAIN()
+"""
+
+
+@needs_simulator
+@needs_plain_library
+def test_simulated_ones_take_few_turns_and_are_exact(hwtally):
+    found = gathered(hwtally, "--simulate", build_with_library(SOURCE))[0]
+    small, large = found["each/10"], found["each/1000000"]
+    assert (small["calls"], large["calls"]) == (1000, 1) and found["removed"]["removed"]
+    assert medians(small)["branches"] == 1.1 and medians(small)["l1d-misses"] == 0
+    # Each turn also loads the loop's count, and counts itself down.
+    assert medians(small)["instructions"] == 2.3
+    assert medians(large)["instructions"] == 2.000003
+    assert small["events"]["instructions"]["status"] == "simulated"
+
+
+@needs_simulator
+@needs_plain_library
+def test_a_simulated_change_is_gated_and_explained_for_each_turn(hwtally):
+    source = SOURCE.replace("/* planted */", "SPIN(150);").replace(
+        "BENCHMARK(removed)", "BENCHMARK(other2)"
+    )
+    source = source.replace("void removed", "void other2")
+    programs = build_with_library(SOURCE, "old/app"), build_with_library(source, "new/app")
+    options = "--simulate", "-e", "instructions", "--benchmarks", "--fail-if", "instructions>1%"
+    found = compare(hwtally, *options, *programs, status=1)
+    assert [c["verdict"] for c in found.comparisons] == ["same", "same", "worse"]
+    changed = found.comparisons[2]
+    assert changed["candidate_value"] - changed["baseline_value"] == 301
+    cause = changed["causes"][0]
+    first = cause["lines"][0]
+    assert (cause["function"], first["line"], round(first["new"])) == (
+        "other",
+        line_of(source, "150"),
+        301,
+    )
+    for name, program in zip(("a.json", "b.json"), programs):
+        hwtally("stat", *options[:4], "--json", name, program)
+    assert (
+        diff(hwtally, "a.json", "b.json", *options[4:], status=1).comparisons[2]["verdict"]
+        == "worse"
+    )
+
+
+@needs_simulator
+@needs_plain_library
+def test_google_benchmark_counts_unchanged(hwtally):
+    program = path_of("BENCH_GOOGLE"), "--benchmark_format=json"
+    run = hwtally("stat", "--simulate", "--env", "EVENTS=instructions,branch-misses", *program)
+    for benchmark in json.loads(run.stdout)["benchmarks"]:
+        assert (
+            benchmark["instructions (simulated)"] > 8 and "branch-misses (simulated)" in benchmark
+        )
