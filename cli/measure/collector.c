@@ -71,8 +71,8 @@ static void note_loss(report_visitor *visitor, report_loss loss)
 {
     static const char *const texts[] = {
         [LOSS_UNREACHABLE] =
-            "the regions of a process are lost: it could not reach hwtally's folder "
-            "in /tmp, as after closing all descriptors and changing its root folder",
+            ("the regions of a process are lost: it could not reach hwtally's folder "
+             "in /tmp, as after closing all descriptors and changing its root folder"),
         [LOSS_UNKNOWN] =
             "a file of hwtally's in /tmp was truncated, so it cannot tell whether regions are lost",
         [LOSS_UNREADABLE] =

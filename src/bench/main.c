@@ -35,7 +35,7 @@ static void warn_of_missing_work(hwt_bench_session *s, const hwtally_bench *benc
         s->settings.is_simulated ? hwt_find_tally(m, "instructions") : NULL;
     bool is_like_empty_loop =
         simulated
-            ? hwt_tally_value(simulated) <= EMPTY_TURN_INSTRUCTIONS * (double)bench->iterations
+            ? hwt_tally_value(simulated) <= (double)(EMPTY_TURN_INSTRUCTIONS * bench->iterations)
             : fastest < 2 * s->empty_iteration_ns * (double)bench->iterations;
     m->is_removed = bench->is_removed || fastest < SHORTEST_ITEM_NS * hwt_work_of(m, NULL);
     if (m->is_removed)

@@ -32,7 +32,8 @@ typedef struct hwt_costs {
     uint64_t of[HWT_COST_COUNT];
 } hwt_costs;
 
-static inline void hwt_costs_add(hwt_costs *sum, const hwt_costs *part)
+/* The library itself has no use for this, and clang would warn of that in hwtally.c. */
+__attribute__((unused)) static inline void hwt_costs_add(hwt_costs *sum, const hwt_costs *part)
 {
     for (int i = 0; i < HWT_COST_COUNT; i++)
         sum->of[i] += part->of[i];
