@@ -55,7 +55,7 @@ hwtally_add_cli_part(cli_common
   profile/lines.c profile/match.c profile/names.c profile/table.c profile/unwinding.c
   formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
-  process/privileges.c process/signals.c process/words.c
+  process/privileges.c process/signals.c process/tool.c process/words.c
   support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c
   support/source.c)
 
@@ -107,7 +107,7 @@ else()
     sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c
-    symbols/linux/image.c symbols/linux/jit.c symbols/linux/libdw.c symbols/linux/symbol_table.c
+    symbols/linux/image.c symbols/linux/jit.c symbols/linux/rust_names.c symbols/linux/libdw.c symbols/linux/symbol_table.c
     symbols/linux/symbols.c
     process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)

@@ -3,16 +3,15 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "os/apple_paths.h"
-#include "process/privileges.h"
+#include "process/tool.h"
+#include "support/invoker.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16, ENTRY_SIZE = 20, WIDE_ENTRY_SIZE = 32 };
@@ -93,36 +92,6 @@ static slice find_slice(const unsigned char *header, uint64_t offset)
     return (slice){0, UINT64_MAX, NULL};
 }
 
-/* It reads the user's files, so it runs as the user, and keeps its caches in their home. */
-static bool become_tool_user(void)
-{
-    const identity *who = invoker_get();
-    close_other_descriptors(-1);
-    return !who ||
-           (identity_assume(who) == 0 && (!*who->home || setenv("HOME", who->home, 1) == 0));
-}
-
-/* Returns its pid, or -1. */
-static pid_t start_atos(char **arguments, FILE **output)
-{
-    int ends[2];
-    if (pipe(ends) < 0)
-        return -1;
-    pid_t pid = fork();
-    if (pid == 0) {
-        int null = open("/dev/null", O_RDWR);
-        if (null >= 0 && dup2(null, STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0 &&
-            dup2(null, STDERR_FILENO) >= 0 && become_tool_user())
-            execv(arguments[0], arguments);
-        _exit(EXIT_FAILURE);
-    }
-    close(ends[1]);
-    *output = pid < 0 ? NULL : fdopen(ends[0], "r");
-    if (!*output)
-        close(ends[0]);
-    return pid;
-}
-
 typedef struct batch {
     const module *module;
     code_place *places;
@@ -195,18 +164,12 @@ static char **make_arguments(const batch *q, const slice *part, hwt_arena *arena
 static bool ask(batch *q, const slice *part)
 {
     hwt_arena scratch = {0};
-    FILE *output = NULL;
     q->answers = hwt_arena_array(&scratch, q->count, sizeof *q->answers);
     char **arguments = make_arguments(q, part, &scratch);
-    pid_t pid = arguments ? start_atos(arguments, &output) : -1;
-    if (output) {
-        read_answers(q, output);
-        fclose(output);
-    }
-    int status = 0;
-    while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    bool is_answered = status == 0 && !q->is_garbled && q->answered == q->count;
+    tool atos = arguments ? tool_start(arguments) : (tool){0};
+    if (atos.stream)
+        read_answers(q, atos.stream);
+    bool is_answered = tool_finish(&atos) && !q->is_garbled && q->answered == q->count;
     for (size_t i = 0; is_answered && i < q->count; i++)
         q->places[i].named = q->answers[i];
     q->builder->arena->failed |= scratch.failed;

@@ -6,6 +6,7 @@
 #include "symbols/demangle.h"
 #include "symbols/linux/image.h"
 #include "symbols/linux/jit.h"
+#include "symbols/linux/rust_names.h"
 #include "symbols/linux/symbol_table.h"
 
 #include <dwarf.h>
@@ -25,6 +26,7 @@ typedef struct namer {
     const module *module;
     Dwfl_Module *elf;
     symbol_table symbols;
+    rust_names *rust;
     Dwarf_Die *unit; /* that the last address was in, or NULL */
     Dwarf_Addr bias;
     /* The function that the address is in, and then each that was inlined into the one before. */
@@ -83,12 +85,13 @@ static bool number_attribute(const namer *n, Dwarf_Die *die, unsigned name, Dwar
     return n->dw->dwarf_formudata(n->dw->dwarf_attr_integrate(die, name, &attribute), number) == 0;
 }
 
-/* A C function's linkage name may be an internal alias, so only a C++ one is preferred. */
+/* A C function's linkage name may be an internal alias, so only a mangled one is preferred. */
 static const char *name_of_scope(const namer *n, Dwarf_Die *die)
 {
     const char *linkage = text_attribute(n, die, DW_AT_linkage_name),
                *plain = text_attribute(n, die, DW_AT_name);
-    return linkage && (!plain || strncmp(linkage, "_Z", 2) == 0) ? linkage : plain;
+    bool is_mangled = linkage && *linkage == '_' && (linkage[1] == 'Z' || linkage[1] == 'R');
+    return is_mangled || !plain ? linkage : plain;
 }
 
 /*
@@ -139,8 +142,9 @@ static uint32_t add_frame(const namer *n, frame_info frame, Dwarf_Die *scope)
     if (frame.function &&
         hwt_copy_part(name, sizeof name, frame.function, strcspn(frame.function, "@")))
         frame.function = name;
-    char *plain = frame.function ? demangle(frame.function) : NULL;
-    frame.function = plain ? plain : frame.function;
+    const char *rust = frame.function ? rust_demangle(n->rust, frame.function) : NULL;
+    char *plain = frame.function && !rust ? demangle(frame.function) : NULL;
+    frame.function = rust ? rust : plain ? plain : frame.function;
     uint32_t index = builder_frame(n->builder, frame);
     free(plain);
     return index;
@@ -236,10 +240,15 @@ void name_module(const module *m, code_place *places, size_t count, profile_buil
                              "functions cannot be named without libdw; " LIBDW_REMEDY);
     /* libdw would download debug files, which can take minutes. The command has had its copy. */
     unsetenv("DEBUGINFOD_URLS");
+    rust_names rust = {0};
     invoker_become();
     if (strcmp(m->path, JIT_MODULE) == 0)
         name_jit_places(m, places, count, b);
     else if (dw)
-        name_elf_places((namer){.dw = dw, .builder = b, .module = m}, places, count);
+        name_elf_places((namer){.dw = dw, .builder = b, .module = m, .rust = &rust}, places, count);
     invoker_leave();
+    if (rust.has_failed)
+        hwt_strings_add_once(b->arena, warnings,
+                             "Rust's names cannot be demangled without c++filt; install binutils");
+    rust_names_free(&rust);
 }

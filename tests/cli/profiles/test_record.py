@@ -175,6 +175,39 @@ def test_cxx_names(hwtally):
     assert stack.names[1:3] == ["touch()", "touch_as(void*)"]
 
 
+RUST = """struct Grid<T> { cells: Vec<T> }
+trait Fill { fn fill(&mut self); }
+#[inline(always)]
+fn poke(cell: *mut u8) { unsafe { *cell = 1 } }
+impl Fill for Grid<u8> {
+    #[inline(never)]
+    fn fill(&mut self) { for i in 0..500 { poke(self.cells.as_mut_ptr().wrapping_add(i << 16)) } }
+}
+fn main() { let mut grid = Grid { cells: vec![0u8; 500 << 16] }; grid.fill(); }
+"""
+
+
+def build_rust(*flags):
+    require("rustc")
+    require("c++filt")
+    pathlib.Path("app.rs").write_text(RUST)
+    subprocess.run(["rustc", "-g", *flags, "app.rs"], check=True)
+    return "./app"
+
+
+@pytest.mark.parametrize("flags", [[], ["-Csymbol-mangling-version=v0"]])
+def test_rust_names(hwtally, flags):
+    p = record(hwtally, *FAULTS, build_rust(*flags))
+    starts = [stack.names[:2] for stack in p.stacks]
+    assert ["app::poke", "<app::Grid<u8> as app::Fill>::fill"] in starts
+
+
+def test_rust_names_without_a_demangler(hwtally):
+    p = record(hwtally, *FAULTS, build_rust(), env={"PATH": os.getcwd()})
+    assert "without c++filt; install binutils" in p.text
+    assert any("Fill" in (name or "") for stack in p.stacks for name in stack.names)
+
+
 def test_a_map_file_names_code_made_at_run_time(hwtally, prog):
     p = record(hwtally, *FAULTS, prog, "jit")
     os.remove(f"/tmp/perf-{p.hottest().thread['pid']}.map")
