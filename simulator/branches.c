@@ -8,8 +8,11 @@ static UChar counters[HISTORIES][ADDRESSES];
 static HWord history;
 static Addr targets[TARGETS];
 
-/* Only the part that is used takes memory. */
-static UInt branch_log[MOST_BRANCHES_IN_BLOCK << 17];
+/*
+ * A step has at most one branch for each byte of its span, and then those of its last block. Only
+ * the part that is used takes memory.
+ */
+static UInt branch_log[(SPAN_SIZE + MOST_BRANCHES_IN_BLOCK) << 17];
 UInt *branch_log_end = branch_log;
 
 static inline Addr instruction_number(const site *s)

@@ -10,7 +10,7 @@
 
 /*
  * Translated code only logs conditional branches, which is much cheaper than a call for each. An
- * entry is branch_entry's result, plus 1 if the branch was taken. A time slice is 100,000 blocks.
+ * entry is branch_entry's result, plus 1 if the branch was taken.
  */
 enum { MOST_BRANCHES_IN_BLOCK = 160 };
 extern UInt *branch_log_end;

@@ -226,6 +226,24 @@ static void add_end(translation *t)
         call(t, NULL, (HWord)mappings_report_illegal, mkIRExprVec_1(word(t->address)));
 }
 
+static Bool leaves_span(const IRConst *target, Addr start)
+{
+    return target->Ico.U64 / SPAN_SIZE > start / SPAN_SIZE;
+}
+
+/*
+ * Valgrind takes no step for a jump to beyond the block's last instruction, so a time slice could
+ * be of any length. An instruction at the top of memory makes every jump from the block a step.
+ */
+static void limit_time_slice(IRSB *out, Addr start)
+{
+    Bool leaves = out->next->tag == Iex_Const && leaves_span(out->next->Iex.Const.con, start);
+    for (Int i = 0; i < out->stmts_used; i++)
+        leaves |= out->stmts[i]->tag == Ist_Exit && leaves_span(out->stmts[i]->Ist.Exit.dst, start);
+    if (leaves)
+        addStmtToIRSB(out, IRStmt_IMark(~(Addr)0 - 1, 1, 0));
+}
+
 static UInt count_statements(const IRSB *in, IRStmtTag tag)
 {
     UInt count = 0;
@@ -261,5 +279,6 @@ IRSB *instrument_block(IRSB *in, Addr address, const VexGuestLayout *layout)
         addStmtToIRSB(t.out, s);
     }
     add_end(&t);
+    limit_time_slice(t.out, address);
     return t.out;
 }

@@ -22,8 +22,14 @@ extern thread *live_threads, *running_thread;
 extern hwt_costs totals;
 
 /*
+ * A time slice is 100,000 steps. The blocks of one step run in order of address, and all begin in
+ * one aligned span of this many bytes.
+ */
+enum { SPAN_SIZE = 128 };
+
+/*
  * Translated code adds instructions to the low half of this word and loads to the high half, in one
- * step. A time slice is far too short to overflow either.
+ * addition. A time slice is far too short to overflow either.
  */
 extern ULong packed_totals;
 enum { PACKED_LOADS_SHIFT = 32 };

@@ -64,6 +64,31 @@ def test_so_in_a_script_that_executes_a_program(hwtally):
     assert added_by_a_million(hwtally, "./script") == LOOP
 
 
+LONG_LOOP = r"""
+#ifdef __x86_64__
+#define UNTAKEN "test %0, %0\n jz 2f\n nop\n 2:"
+#define BACK "dec %0\n jnz 1b"
+#else
+#define UNTAKEN "cmp %0, #0\n b.eq 2f\n nop\n 2:"
+#define BACK "subs %0, %0, #1\n b.ne 1b"
+#endif
+int main() { long turns = 100000; __asm__ volatile("1:" BODY "\n.endr\n" BACK : "+r"(turns)); }
+"""
+
+
+@pytest.mark.parametrize(
+    "body, event, each_turn",
+    [(r'".rept 50000\n nop"', "instructions", 50002), (r'".rept 400\n" UNTAKEN', "branches", 401)],
+    ids=["instructions", "branches"],
+)
+def test_a_long_loop_that_only_jumps_forwards(hwtally, body, event, each_turn):
+    program = build(LONG_LOOP.replace("BODY", body))
+    count = hwtally.stat("--simulate", "-e", event, program)["events"][event]
+    assert (count["status"], count["value"] // 100000) in [
+        ("simulated", each_turn + start_up) for start_up in range(4)
+    ]
+
+
 RESUMES_AFTER_FAULTS = """
 char *page;
 void allow(int number) { mprotect(page, 4096, PROT_WRITE); }
