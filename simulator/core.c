@@ -12,10 +12,21 @@
 Int VG_(safe_fd)(Int fd);
 Int VG_(fcntl)(Int fd, Int command, Addr argument);
 void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
+extern UInt VG_(clo_smc_check);
 
 void core_discard_translations(void)
 {
     VG_(discard_translations)(VKI_PAGE_SIZE, ~(ULong)0 - VKI_PAGE_SIZE, "simulator");
+}
+
+/* On arm64 a program announces its changes, and the core's setting is neither of these. */
+void core_check_file_code(void)
+{
+    enum { CHECK_ALL = 2, CHECK_ALL_BUT_FILES = 3 };
+    if (VG_(clo_smc_check) != CHECK_ALL_BUT_FILES)
+        return;
+    VG_(clo_smc_check) = CHECK_ALL;
+    core_discard_translations();
 }
 
 static const HChar *option_value(const HChar *option, const HChar *name, const HChar *suffix)

@@ -14,4 +14,10 @@ Int core_open_pipe(const HChar *name);
 /* Makes the core translate all code anew. Call it only outside translated code. */
 void core_discard_translations(void);
 
+/*
+ * On x86-64 the core checks code for changes before each run, which is slow, unless it is from a
+ * file. This ends that exception. Call it only outside translated code.
+ */
+void core_check_file_code(void);
+
 #endif

@@ -94,6 +94,17 @@ static void note_signal_handler(UWord number, const UWord *action)
     core_discard_translations();
 }
 
+/* A JIT may write through a second view of a file, and a program may patch its own text. */
+static Bool makes_changeable_file_code(UInt number, const UWord *arguments)
+{
+    if ((number != __NR_mmap && number != __NR_mprotect) || !(arguments[2] & VKI_PROT_EXEC))
+        return False;
+    if (number == __NR_mprotect)
+        return *mapped_file(arguments[0]) != '\0';
+    return !(arguments[3] & VKI_MAP_ANONYMOUS) &&
+           ((arguments[3] & VKI_MAP_SHARED) || (arguments[2] & VKI_PROT_WRITE));
+}
+
 static void after_call(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
                        SysRes result)
 {
@@ -105,6 +116,8 @@ static void after_call(ThreadId tid, UInt number, UWord *arguments, UInt argumen
     variation_note_call(number, arguments);
     if (number == __NR_rt_sigaction)
         note_signal_handler(arguments[0], (const UWord *)arguments[1]);
+    if (makes_changeable_file_code(number, arguments))
+        core_check_file_code();
     thread *t = thread_of(tid);
     if (number == __NR_prctl && arguments[0] == VKI_PR_SET_NAME)
         VG_(strncpy)(t->name, (const HChar *)arguments[1], sizeof t->name - 1);

@@ -1,6 +1,7 @@
 """Every kind of program counts once, exactly, and can read its own counts."""
 
 import pathlib
+import platform
 import shutil
 import subprocess
 
@@ -87,6 +88,30 @@ def test_a_long_loop_that_only_jumps_forwards(hwtally, body, event, each_turn):
     assert (count["status"], count["value"] // 100000) in [
         ("simulated", each_turn + start_up) for start_up in range(4)
     ]
+
+
+REWRITES_A_FILES_CODE = r"""
+__asm__(".text\n.balign 4096\nin_text: .skip 4096");
+extern char in_text[] __attribute__((visibility("hidden")));
+int main(int argc, char **argv) {
+    int file = memfd_create("code", 0);
+    ftruncate(file, 4096);
+    char *data = mmap(0, 4096, PROT_WRITE, MAP_SHARED, file, 0);
+    char *code = mmap(0, 4096, PROT_READ | (*argv[1] == 'v' ? PROT_EXEC : 0), MAP_SHARED, file, 0);
+    if (*argv[1] == 't')
+        mprotect(code = data = in_text, 4096, PROT_READ | PROT_WRITE | PROT_EXEC);
+    for (int answer = 1; answer <= 2; answer++) {
+        memcpy(data, (char[]){0xb8, answer, 0, 0, 0, 0xc3}, 6);
+        printf("%d", ((int (*volatile)(void))code)());
+    }
+}
+"""
+
+
+@host.needs(platform.machine() == "x86_64", "x86-64")
+@pytest.mark.parametrize("way", ["view", "text"])
+def test_rewritten_code_in_a_file_runs_as_rewritten(hwtally, way):
+    assert hwtally("stat", *SIMULATE, build(REWRITES_A_FILES_CODE), way).stdout == "12"
 
 
 RESUMES_AFTER_FAULTS = """
