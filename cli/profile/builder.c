@@ -178,7 +178,7 @@ void builder_add_instruction(profile_builder *b, uint32_t frame, uint64_t offset
              hwt_arena_grow(b->arena, p->instructions, index, sizeof *p->instructions)))
         p->instructions[p->instruction_count++] = (profile_instruction){
             offset, hwt_arena_array(b->arena, p->event_count, sizeof *values), frame};
-    for (size_t i = 0; i < count && !b->arena->failed; i++)
+    for (size_t i = 0; i < count && p->instructions && !b->arena->failed; i++)
         p->instructions[index].values[first_event + i] += values[i];
 }
 

@@ -51,6 +51,7 @@ typedef struct hwt_measurements {
 typedef struct hwt_measurement {
     const char *name;
     hwt_kind kind;
+    uint32_t variation; /* of simulated runs: HWT_USES_THREADS and the like */
     hwt_tally *events;
     size_t event_count;
     hwtally_metric *metrics;
@@ -62,7 +63,6 @@ typedef struct hwt_measurement {
     uint64_t end_ns; /* of an interval, from the start of the run */
     /* Summed over runs: how long the subject was measured, and how long it was on a CPU. */
     uint64_t elapsed_ns, active_ns;
-    uint32_t variation; /* of simulated runs: HWT_USES_THREADS and the like */
 
     /* Commands. */
     hwt_strings command;
