@@ -5,13 +5,22 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The format has no escapes, so a name's own semicolons become colons. */
+/* The space before a number that ends the name, or NULL. */
+static const char *space_before_number(const char *name)
+{
+    const char *space = strrchr(name, ' ');
+    return space && !space[1 + strspn(space + 1, "0123456789.")] ? space : NULL;
+}
+
+/* The format has no escapes. A name's own semicolons become colons, and "trace 1" becomes
+ * "trace_1", or the number would be read as a count. */
 static void put_name(FILE *out, const char *name)
 {
-    while (*name) {
+    for (const char *space = space_before_number(name); *name;) {
         char shown[HWT_PRINTABLE_SIZE];
+        bool is_joined = name == space;
         name += hwt_printable_character(shown, name);
-        fputs(*shown == ';' ? ":" : shown, out);
+        fputs(is_joined ? "_" : *shown == ';' ? ":" : shown, out);
     }
 }
 

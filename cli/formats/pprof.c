@@ -1,6 +1,7 @@
 /* pprof's format: the protocol buffer of its profile.proto, in gzip. */
 #include "formats/exports.h"
 #include "profile/edit.h"
+#include "profile/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,6 +157,25 @@ static void put_strings(encoder *e)
     }
 }
 
+/* pprof takes the first mapping for the program, so the program has one even with no samples. */
+static void put_modules(encoder *e, const hwt_profile *p, const hwt_measurement *m)
+{
+    const char *program = m->command.count ? m->command.items[0] : "";
+    size_t first = p->module_count;
+    for (size_t i = 0; i < p->module_count; i++) {
+        const char *path = p->modules[i].path, *name = base_name(path);
+        bool is_program = *path == '/' && !strstr(name, ".so") && !strstr(name, ".dylib");
+        if (strcmp(name, base_name(program)) == 0 || (is_program && first == p->module_count))
+            first = i;
+    }
+    if (first == p->module_count && *program)
+        put_module(e, &(profile_module){program}, p->module_count + 1);
+    for (size_t i = 0; i < p->module_count; i++) {
+        size_t index = (first + i) % p->module_count;
+        put_module(e, &p->modules[index], index + 1);
+    }
+}
+
 static void encode(encoder *e, hwt_measurements events)
 {
     const hwt_measurement *m = events.items;
@@ -172,8 +192,7 @@ static void encode(encoder *e, hwt_measurements events)
     put_number(&e->whole, DEFAULT_TYPE, string_of(e, m->events->name));
     if (m->events->status == HWTALLY_PARTIAL || m->events->status == HWTALLY_SIMULATED)
         put_number(&e->whole, COMMENT, string_of(e, m->events->reason));
-    for (size_t i = 0; i < p->module_count; i++)
-        put_module(e, &p->modules[i], i + 1);
+    put_modules(e, p, m);
     for (uint32_t i = 0; i < p->frame_count; i++)
         put_frame(e, p, i);
     for (size_t i = 0; i < p->stack_count; i++)

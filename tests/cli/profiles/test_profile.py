@@ -199,15 +199,17 @@ def test_hostile_names_stay_text(hwtally):
     assert [path.count(";") for path in folded(hwtally, "a.json")] == [2, 2]
 
 
-@pytest.mark.parametrize("index, each", [("samples", 1), ("page-faults", PERIOD)])
-def test_pprof_shows_the_same_totals(hwtally, index, each):
+def pprof_top(hwtally, results, *options):
     if not shutil.which("pprof") and not shutil.which("go"):
         pytest.skip("needs pprof, or Go")
     pprof = ["pprof"] if shutil.which("pprof") else ["go", "tool", "pprof"]
-    hwtally("report", "--pprof", "out.pb.gz", save(make()))
-    text = subprocess.check_output(
-        [*pprof, "-top", f"-sample_index={index}", "out.pb.gz"], text=True
-    )
+    hwtally("report", "--pprof", "out.pb.gz", save(results))
+    return subprocess.check_output([*pprof, "-top", *options, "out.pb.gz"], text=True)
+
+
+@pytest.mark.parametrize("index, each", [("samples", 1), ("page-faults", PERIOD)])
+def test_pprof_shows_the_same_totals(hwtally, index, each):
+    text = pprof_top(hwtally, make(), f"-sample_index={index}")
     assert f"of {1000 * each} total" in text
     found = re.findall(r"^ *(\d+) +\S+% +\S+% +(\d+) +\S+% +(\w+)$", text, re.MULTILINE)
     assert {name: (int(flat) / each, int(total) / each) for flat, total, name in found} == {
@@ -217,3 +219,18 @@ def test_pprof_shows_the_same_totals(hwtally, index, each):
         "main": (0, 1000),
         "parse": (0, 300),
     }
+
+
+@pytest.mark.parametrize("module, program", [("/bin/prog", "prog"), ("/lib/libm.so.6", "script")])
+def test_pprof_is_told_which_module_is_the_program(hwtally, module, program):
+    results = make()
+    results["measurements"][0]["command"] = ["./script"]
+    for frame in results["measurements"][0]["profile"]["frames"]:
+        frame["module"] = module if frame["function"] == "walk" else "/lib/libc.so.6"
+    assert f"File: {program}\n" in pprof_top(hwtally, results)
+
+
+def test_a_folded_name_never_ends_in_a_number_of_its_own(hwtally):
+    results = make([("worker 2", "leaf", 1)])
+    results["measurements"][0]["profile"]["frames"][0]["function"] = "a 1 trace 1.5"
+    assert folded(hwtally, save(results)) == {"worker_2;a 1 trace_1.5": PERIOD}
