@@ -107,7 +107,8 @@ else()
     sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c
-    symbols/linux/image.c symbols/linux/jit.c symbols/linux/rust_names.c symbols/linux/libdw.c symbols/linux/symbol_table.c
+    symbols/linux/image.c symbols/linux/jit.c symbols/linux/mapped_file.c symbols/linux/plt.c
+    symbols/linux/rust_names.c symbols/linux/libdw.c symbols/linux/symbol_table.c
     symbols/linux/symbols.c
     process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)

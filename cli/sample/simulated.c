@@ -80,9 +80,10 @@ static void take_record(record_listener *listener, const hwt_record_header *head
         s->section = hwt_arena_copy(s->sink.arena, body);
         s->section_pid = *(const char *)body ? header->pid : 0;
     } else if (process && header->type == HWT_RECORD_MAPPING) {
-        images_note_mapping(&s->sink.symbols, process,
-                            &(code_mapping){m->start, m->size, m->offset, m->device, m->inode,
-                                            (const char *)(m + 1)});
+        images_note_mapping(
+            &s->sink.symbols, process,
+            &(code_mapping){
+                m->start, m->size, m->offset, m->device, m->inode, (const char *)(m + 1), {0}});
     } else if (process && header->type == HWT_RECORD_CODE) {
         add_code(s, process, header);
     } else if (process && header->type == HWT_RECORD_EXIT) {

@@ -12,7 +12,7 @@
 
 typedef struct module {
     const char *path;    /* or a word in square brackets */
-    uint64_t identity;   /* tells apart modules with one path: an inode, or the pid of a JIT */
+    uint64_t identity;   /* tells apart modules with one path: a file's version, or a JIT's pid */
     struct image *image; /* on Linux, the open file; or NULL */
 } module;
 
@@ -31,11 +31,18 @@ typedef struct symboliser {
 /* The module's index, for a mapping. HWT_ABSENT if memory ran out. */
 size_t symboliser_module(symboliser *s, const char *path, uint64_t identity);
 
+/* The linker's hash of an ELF file. The kernel gives at most 20 bytes. */
+typedef struct build_id {
+    uint8_t size; /* 0 if unknown */
+    uint8_t bytes[20];
+} build_id;
+
 /* A mapping of code, as Linux or the simulator reports it. */
 typedef struct code_mapping {
     uint64_t start, size, offset;
     uint64_t device, inode; /* 0 if unknown */
     const char *path;
+    build_id id;
 } code_mapping;
 
 /* Each system has its own. Linux's opens the file at once, and keeps it until images_close. */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
-enum { STACK_COPY_SIZE = 32 << 10 };
+enum { STACK_COPY_SIZE = 32 << 10, MISC_BUILD_ID = 1 << 14 };
 
 /* A function that calls no other leaves its caller in the link register alone. */
 #ifdef __aarch64__
@@ -36,6 +36,9 @@ void records_ask_for(const record_reader *r, struct perf_event_attr *attr)
     attr->sample_stack_user = r->unwinder.dw ? STACK_COPY_SIZE : 0;
     attr->exclude_callchain_kernel = 1;
     attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->sample_id_all = 1;
+#ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
+    attr->build_id = r->has_build_ids;
+#endif
 }
 
 /* A record's words. Reading past the end gives zeros, and is noted. */
@@ -187,17 +190,31 @@ static space *space_of(record_reader *r, uint32_t pid)
     return known || !pid ? known : spaces_add(&r->sink->symbols.spaces, pid, 0);
 }
 
-static void read_mapping(record_reader *r, cursor *c)
+/* A build id takes the place of the device and the inode: its size, 3 spare bytes, and itself. */
+static void read_identity(cursor *c, bool has_build_id, code_mapping *code)
 {
-    code_mapping code;
+    const uint8_t *bytes = (const uint8_t *)c->at;
+    pair device = take_pair(c);
+    uint64_t inode = take_word(c);
+    take_word(c);
+    if (!has_build_id) {
+        code->device = makedev(device.first, device.second);
+        code->inode = inode;
+    } else if (!c->is_short && *bytes <= sizeof code->id.bytes) {
+        code->id.size = *bytes;
+        memcpy(code->id.bytes, bytes + 4, code->id.size);
+    }
+}
+
+static void read_mapping(record_reader *r, uint16_t misc, cursor *c)
+{
+    code_mapping code = {0};
     uint32_t pid = take_pair(c).first;
     code.start = take_word(c);
     code.size = take_word(c);
     code.offset = take_word(c);
-    pair device = take_pair(c);
-    code.device = makedev(device.first, device.second);
-    code.inode = take_word(c);
-    take_words(c, 2);
+    read_identity(c, r->has_build_ids && (misc & MISC_BUILD_ID), &code);
+    take_word(c);
     code.path = take_text(c);
     space *s = c->is_short ? NULL : space_of(r, pid);
     if (s)
@@ -234,7 +251,7 @@ static void read_record(record_reader *r, const struct perf_event_header *record
         read_sample(r, record->misc, &c);
         break;
     case PERF_RECORD_MMAP2:
-        read_mapping(r, &c);
+        read_mapping(r, record->misc, &c);
         break;
     case PERF_RECORD_COMM:
         read_name(r, record->misc, &c);

@@ -11,6 +11,7 @@ typedef struct record_reader {
     sample_sink *sink;
     uint64_t period; /* 0 if each sample gives its own */
     unwinder unwinder;
+    bool has_build_ids; /* the kernel can be asked for them: Linux 5.12 and later */
     bool is_garbled;
 
     struct queued_record *queue;

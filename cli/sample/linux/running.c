@@ -35,21 +35,38 @@ static bool parse_mapping(const char *line, code_mapping *code)
     return at != NULL;
 }
 
-void running_read_mappings(symboliser *symbols, space *s)
+typedef struct maps_reader {
+    symboliser *symbols;
+    space *process;
+} maps_reader;
+
+/* A thread that has ended shows no mappings, even the main one. Then the next is tried. */
+static bool read_maps_of_thread(const char *thread, void *context)
 {
-    char path[64], *line = NULL;
+    const maps_reader *r = context;
+    char path[96], *line = NULL;
     size_t room = 0;
-    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/maps", s->pid);
+    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/task/%s/maps", r->process->pid, thread);
     FILE *maps = fopen(path, "re");
+    bool is_empty = true;
     while (maps && getline(&line, &room, maps) > 0) {
         code_mapping code = {0};
         line[strcspn(line, "\n")] = '\0';
         if (parse_mapping(line, &code))
-            images_note_mapping(symbols, s, &code);
+            images_note_mapping(r->symbols, r->process, &code);
+        is_empty = false;
     }
     free(line);
     if (maps)
         fclose(maps);
+    return is_empty;
+}
+
+void running_read_mappings(symboliser *symbols, space *s)
+{
+    char folder[64];
+    hwt_format(folder, sizeof folder, "/proc/%" PRIu64 "/task", s->pid);
+    hwt_os_list_directory(folder, read_maps_of_thread, &(maps_reader){symbols, s});
 }
 
 void running_read_name(record_reader *r, pid_t pid, pid_t thread)

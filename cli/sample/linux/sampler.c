@@ -275,8 +275,9 @@ static int choose_rate(linux_sampler *s, hwtally_error *err)
 static int try_sampling(linux_sampler *s, hwtally_error *err)
 {
     int fd = -EINVAL;
-    for (int attempt = 0; attempt < 2 && fd == -EINVAL; attempt++) {
+    for (int attempt = 0; attempt < 3 && fd == -EINVAL; attempt++) {
         s->counts_losses = attempt == 0;
+        s->reader.has_build_ids = attempt <= 1;
         struct perf_event_attr attr = attributes(s, s->rings->pmu);
         fd = hwt_os_perf_open(&attr, 0, s->rings->cpu, -1);
     }

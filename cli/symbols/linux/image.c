@@ -1,74 +1,33 @@
 #include "symbols/linux/image.h"
 
 #include "base/text.h"
-#include "support/invoker.h"
+#include "profile/names.h"
+#include "symbols/linux/mapped_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_SEGMENTS = 8 };
 
 typedef struct image {
-    int fd; /* or -1 */
+    mapped_file mapped;
     size_t segment_count;
     Elf64_Phdr segments[MOST_SEGMENTS]; /* those that hold code */
     Elf64_Phdr unwind_index;            /* .eh_frame_hdr; its size is 0 if there is none */
 } image;
 
-/* Every 64-bit process has the same one, and its section headers come last. */
-static int copy_own_vdso(void)
-{
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-    int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-    size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
-    if (fd < 0 || write(fd, header, size) == (ssize_t)size)
-        return fd;
-    close(fd);
-    return -1;
-}
-
-/* A file that has been replaced since would give wrong names. Overlays change both numbers. */
-static int open_if_same(const char *path, const code_mapping *code)
-{
-    struct stat status;
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-        (code->inode && status.st_dev == code->device && status.st_ino != code->inode))
-        return -1;
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
-static int open_file(uint64_t pid, const code_mapping *code)
-{
-    if (strcmp(code->path, "[vdso]") == 0)
-        return code->start > UINT32_MAX ? copy_own_vdso() : -1;
-    if (*code->path != '/')
-        return -1;
-    /* The process may be in a container. */
-    char path[4200];
-    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/root%s", pid, code->path);
-    invoker_become();
-    int fd = open_if_same(path, code);
-    fd = fd >= 0 ? fd : open_if_same(code->path, code);
-    invoker_leave();
-    return fd;
-}
-
 static void read_segments(image *file)
 {
     Elf64_Ehdr header;
-    if (pread(file->fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
+    if (pread(file->mapped.fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
         return;
     for (size_t i = 0; i < header.e_phnum && file->segment_count < MOST_SEGMENTS; i++) {
         Elf64_Phdr *segment = &file->segments[file->segment_count];
         off_t at = (off_t)((header.e_phoff + i * header.e_phentsize) & INT64_MAX);
-        if (pread(file->fd, segment, sizeof *segment, at) != (ssize_t)sizeof *segment)
+        if (pread(file->mapped.fd, segment, sizeof *segment, at) != (ssize_t)sizeof *segment)
             return;
         if (segment->p_type == PT_GNU_EH_FRAME)
             file->unwind_index = *segment;
@@ -86,32 +45,78 @@ static bool is_made_at_run_time(const char *path)
     return !*path;
 }
 
+static bool is_found(const module *m)
+{
+    return m->image && !m->image->mapped.error;
+}
+
+/* A build id is enough to know a module by. Without one the file must be opened each time. */
+static size_t module_of_file(symboliser *symbols, uint64_t pid, const code_mapping *code)
+{
+    char path[4096];
+    mapped_path(path, sizeof path, code);
+    size_t index = HWT_ABSENT;
+    if (code->id.size) {
+        index = symboliser_module(symbols, path, hash_build_id(&code->id));
+        if (index == HWT_ABSENT || is_found(&symbols->modules[index]))
+            return index;
+    }
+    mapped_file opened = mapped_file_open(pid, code);
+    if (!code->id.size)
+        index = symboliser_module(symbols, path, opened.version);
+    module *m = index == HWT_ABSENT ? NULL : &symbols->modules[index];
+    if (m && !is_found(m) && (m->image = hwt_arena_array(&symbols->arena, 1, sizeof(image)))) {
+        m->image->mapped = opened;
+        read_segments(m->image);
+        mapped_file_release(&m->image->mapped, path);
+    } else {
+        mapped_file_close(&opened);
+    }
+    return index;
+}
+
 /* A JIT's map file gives whole addresses, so those stand for offsets. */
 void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
 {
-    bool is_jit = is_made_at_run_time(code->path);
+    bool is_jit = !code->id.size && is_made_at_run_time(code->path);
     size_t index = is_jit ? symboliser_module(symbols, JIT_MODULE, s->pid)
-                          : symboliser_module(symbols, code->path, code->inode);
-    if (index == HWT_ABSENT)
-        return;
-    module *m = &symbols->modules[index];
-    if (!is_jit && !m->image && (m->image = hwt_arena_array(&symbols->arena, 1, sizeof(image)))) {
-        image *file = m->image;
-        file->fd = open_file(s->pid, code);
-        read_segments(file);
-    }
-    space_map(&symbols->spaces, s,
-              (mapping){code->start, code->start + code->size, is_jit ? code->start : code->offset,
-                        (uint32_t)index});
+                          : module_of_file(symbols, s->pid, code);
+    if (index != HWT_ABSENT)
+        space_map(&symbols->spaces, s,
+                  (mapping){code->start, code->start + code->size,
+                            is_jit ? code->start : code->offset, (uint32_t)index});
+}
+
+void image_close(const module *m)
+{
+    if (m->image)
+        mapped_file_close(&m->image->mapped);
 }
 
 void images_close(symboliser *symbols)
 {
-    for (size_t i = 0; i < symbols->module_count; i++) {
-        const image *file = symbols->modules[i].image;
-        if (file && file->fd >= 0)
-            close(file->fd);
-    }
+    for (size_t i = 0; i < symbols->module_count; i++)
+        image_close(&symbols->modules[i]);
+}
+
+bool image_open(const module *m, hwt_arena *arena, hwt_strings *warnings)
+{
+    if (!m->image)
+        return false;
+    mapped_file *file = &m->image->mapped;
+    if (mapped_file_reopen(file, m->path) || !file->error)
+        return file->fd >= 0;
+    char text[512];
+    if (file->error == ESTALE || file->error == ENOENT)
+        hwt_format(text, sizeof text,
+                   "%.255s was replaced or removed, so its code has no names; record again, and "
+                   "keep the file until the recording ends",
+                   base_name(m->path));
+    else
+        hwt_format(text, sizeof text, "%.255s could not be opened (%s), so its code has no names",
+                   base_name(m->path), strerror(file->error));
+    hwt_strings_add_once(arena, warnings, text);
+    return false;
 }
 
 /* A mapping starts at a page's edge, which may be before its segment does. */
@@ -132,7 +137,7 @@ bool image_address_of(const module *m, uint64_t offset, uint64_t *address)
 static bool read_unwind_words(const image *file, int64_t distance, int32_t words[2])
 {
     off_t at = (off_t)((file->unwind_index.p_offset + (uint64_t)distance) & INT64_MAX);
-    return pread(file->fd, words, 2 * sizeof *words, at) == 2 * (ssize_t)sizeof *words;
+    return pread(file->mapped.fd, words, 2 * sizeof *words, at) == 2 * (ssize_t)sizeof *words;
 }
 
 /*
@@ -165,13 +170,22 @@ address_span image_function_at(const module *m, uint64_t address)
     return is_inside ? (address_span){start, start + (uint32_t)words[1]} : (address_span){0};
 }
 
+/* libdw looks for a debug file beside the path that it is given. */
 Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias)
 {
-    const image *file = m->image;
-    int fd = file && file->segment_count ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    mapped_file *file = m->image && m->image->segment_count ? &m->image->mapped : NULL;
+    if (!file)
+        return NULL;
+    bool was_released = file->fd < 0;
+    int fd = mapped_file_reopen(file, m->path) ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    char inside[320];
+    hwt_format(inside, sizeof inside, "/proc/self/fd/%d/%s", file->folder_fd, base_name(m->path));
+    const char *path = file->folder_fd < 0 ? m->path : inside;
     Dwfl_Module *reported =
-        fd < 0 ? NULL : dw->dwfl_report_elf(session, m->path, m->path, fd, bias, true);
+        fd < 0 ? NULL : dw->dwfl_report_elf(session, m->path, path, fd, bias, true);
     if (!reported && fd >= 0)
         close(fd);
+    if (was_released)
+        mapped_file_close(file);
     return reported;
 }

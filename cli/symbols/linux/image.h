@@ -5,6 +5,10 @@
 #include "symbols/linux/libdw.h"
 #include "symbols/symboliser.h"
 
+/* Readies the file for naming. If it is not the one that ran, a warning says why. */
+bool image_open(const module *m, hwt_arena *arena, hwt_strings *warnings);
+void image_close(const module *m);
+
 /* The address that the file's tables give to an offset. False if that is not in its code. */
 bool image_address_of(const module *m, uint64_t offset, uint64_t *address);
 

@@ -14,7 +14,10 @@
     X(dwarf_child) X(dwarf_siblingof) X(dwarf_attr_integrate) \
     X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) \
     X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_getsrcfiles) \
-    X(dwarf_filesrc) X(dwarf_cu_die) X(dwfl_module_getsymtab) X(dwfl_module_getsym_info)
+    X(dwarf_filesrc) X(dwarf_cu_die) X(dwfl_module_getsymtab) X(dwfl_module_getsym_info) \
+    X(dwfl_module_getelf) X(dwfl_module_addrname) X(dwfl_module_getdwarf) X(dwarf_cu_info) \
+    X(elf_nextscn) X(elf_getscn) X(elf_getdata) X(elf_strptr) X(elf_getshdrstrndx) \
+    X(elf64_getshdr) X(gelf_getchdr)
 /* clang-format on */
 
 typedef struct libdw {

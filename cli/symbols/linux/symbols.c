@@ -6,6 +6,7 @@
 #include "symbols/demangle.h"
 #include "symbols/linux/image.h"
 #include "symbols/linux/jit.h"
+#include "symbols/linux/plt.h"
 #include "symbols/linux/rust_names.h"
 #include "symbols/linux/symbol_table.h"
 
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INLINED = 64, MOST_NESTING = 128, NAME_SIZE = 4096 };
+enum { MOST_INLINED = 64, MOST_NESTING = 128, NAME_SIZE = 4096, PLAIN_NAME_SIZE = 64 << 10 };
 
 void *load_cxx_runtime(void)
 {
@@ -131,23 +132,34 @@ static const char *defining_file(const namer *n, Dwarf_Die *scope, char *path)
     return path;
 }
 
-/* `scope` is the frame's function in the debug information, or NULL. */
-static uint32_t add_frame(const namer *n, frame_info frame, Dwarf_Die *scope)
+/* Writes the name as its source has it. Returns false if that would not fit. */
+static bool write_plain_name(const namer *n, const char *symbol, const char *suffix, char *name)
 {
-    char path[NAME_SIZE], function_path[NAME_SIZE], name[NAME_SIZE];
+    /* A version, as in memcpy@@GLIBC_2.14, is no part of the name. */
+    char mangled[NAME_SIZE];
+    if (!hwt_copy_part(mangled, sizeof mangled, symbol, strcspn(symbol, "@")))
+        return false;
+    const char *rust = rust_demangle(n->rust, mangled);
+    char *plain = rust ? NULL : demangle(mangled);
+    bool fits = hwt_format(name, PLAIN_NAME_SIZE, "%s%s",
+                           rust    ? rust
+                           : plain ? plain
+                                   : mangled,
+                           suffix);
+    free(plain);
+    return fits;
+}
+
+/* `scope` is the frame's function in the debug information, or NULL. */
+static uint32_t add_frame(const namer *n, frame_info frame, Dwarf_Die *scope, const char *suffix)
+{
+    char path[NAME_SIZE], function_path[NAME_SIZE], name[PLAIN_NAME_SIZE];
     frame.file = full_path(n, n->unit, frame.file, path);
     const char *function_file = scope ? defining_file(n, scope, function_path) : NULL;
     frame.function_file = function_file ? function_file : frame.function_file;
-    /* A version, as in memcpy@@GLIBC_2.14, is no part of the name. */
-    if (frame.function &&
-        hwt_copy_part(name, sizeof name, frame.function, strcspn(frame.function, "@")))
+    if (frame.function && write_plain_name(n, frame.function, suffix, name))
         frame.function = name;
-    const char *rust = frame.function ? rust_demangle(n->rust, frame.function) : NULL;
-    char *plain = frame.function && !rust ? demangle(frame.function) : NULL;
-    frame.function = rust ? rust : plain ? plain : frame.function;
-    uint32_t index = builder_frame(n->builder, frame);
-    free(plain);
-    return index;
+    return builder_frame(n->builder, frame);
 }
 
 static void move_to_call_site(const namer *n, Dwarf_Die *inlined, frame_info *frame)
@@ -159,6 +171,15 @@ static void move_to_call_site(const namer *n, Dwarf_Die *inlined, frame_info *fr
                     n->dw->dwarf_getsrcfiles(n->unit, &files, NULL) == 0;
     frame->file = is_known ? n->dw->dwarf_filesrc(files, file, NULL, NULL) : NULL;
     frame->line = frame->file ? (uint32_t)line : 0;
+}
+
+/* With -gsplit-dwarf the module has only a skeleton, and the functions are in a .dwo file. */
+static Dwarf_Die whole_unit(const namer *n)
+{
+    uint8_t type = 0;
+    Dwarf_Die split = {0};
+    n->dw->dwarf_cu_info(n->unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    return type == DW_UT_skeleton && split.addr ? split : *n->unit;
 }
 
 /* Addresses come in order, so most are in the function, and the scope, of the one before. */
@@ -174,9 +195,10 @@ static void move_to(namer *n, uint64_t address, const function_symbol *symbol)
         n->scope_count--;
     if (!n->scope_count && (n->unit || !is_same_function))
         find_unit(n, address);
-    if (n->unit)
-        find_scopes(n, n->scope_count ? &n->scopes[n->scope_count - 1] : n->unit, address - n->bias,
-                    0);
+    if (!n->unit)
+        return;
+    Dwarf_Die top = n->scope_count ? n->scopes[n->scope_count - 1] : whole_unit(n);
+    find_scopes(n, &top, address - n->bias, 0);
 }
 
 static frame_list name_address(namer *n, uint64_t address, uint64_t offset)
@@ -195,20 +217,36 @@ static frame_list name_address(namer *n, uint64_t address, uint64_t offset)
     for (size_t i = n->scope_count; frames && i-- > 1;) {
         frame.function = name_of_scope(n, &n->scopes[i]);
         frame.is_inlined = true;
-        frames[count++] = add_frame(n, frame, &n->scopes[i]);
+        frames[count++] = add_frame(n, frame, &n->scopes[i], "");
         move_to_call_site(n, &n->scopes[i], &frame);
     }
     frame.function_file = symbol ? symbol->file : NULL;
     frame.has_namesake = symbol && symbol->has_namesake;
     frame.function = symbol ? symbol->name : n->scope_count ? name_of_scope(n, n->scopes) : NULL;
+    const char *target = frame.function ? NULL : plt_target(n->dw, n->elf, address);
+    frame.function = target ? target : frame.function;
     frame.offset_in_function = !frame.function && n->function.end ? address - n->function.start : 0;
     frame.is_inlined = false;
     if (frames)
-        frames[count++] = add_frame(n, frame, n->scope_count ? n->scopes : NULL);
+        frames[count++] =
+            add_frame(n, frame, n->scope_count ? n->scopes : NULL, target ? "@plt" : "");
     return (frame_list){frames, count};
 }
 
-static void name_elf_places(namer n, code_place *places, size_t count)
+/* libdw before 0.189 takes such a file for one with no debug information. */
+static bool has_unreadable_zstd(const namer *n)
+{
+    enum { COMPRESSED_WITH_ZSTD = 2 };
+    GElf_Addr bias;
+    Elf *elf = n->dw->dwfl_module_getelf(n->elf, &bias);
+    GElf_Chdr head;
+    for (Elf_Scn *section = NULL; elf && (section = n->dw->elf_nextscn(elf, section));)
+        if (n->dw->gelf_getchdr(section, &head) && head.ch_type == COMPRESSED_WITH_ZSTD)
+            return !n->dw->dwfl_module_getdwarf(n->elf, &bias);
+    return false;
+}
+
+static void name_elf_places(namer n, code_place *places, size_t count, hwt_strings *warnings)
 {
     hwt_arena scratch = {0};
     Dwfl_Callbacks finders = {.find_debuginfo = n.dw->dwfl_standard_find_debuginfo};
@@ -226,6 +264,11 @@ static void name_elf_places(namer n, code_place *places, size_t count)
         n.symbols = symbol_table_read(n.dw, n.elf, addresses, found, &scratch);
     for (size_t i = 0; i < found; i++)
         places[i].named = name_address(&n, addresses[i], places[i].offset);
+    if (found && has_unreadable_zstd(&n))
+        hwt_strings_add_once(n.builder->arena, warnings,
+                             "this libdw cannot read debug information that is compressed with "
+                             "zstd; for lines, run `objcopy --decompress-debug-sections` on the "
+                             "file, or build with -gz=zlib");
     n.dw->dwfl_end(session);
     n.builder->arena->failed |= scratch.failed;
     hwt_arena_free(&scratch);
@@ -244,8 +287,10 @@ void name_module(const module *m, code_place *places, size_t count, profile_buil
     invoker_become();
     if (strcmp(m->path, JIT_MODULE) == 0)
         name_jit_places(m, places, count, b);
-    else if (dw)
-        name_elf_places((namer){.dw = dw, .builder = b, .module = m, .rust = &rust}, places, count);
+    else if (dw && image_open(m, b->arena, warnings))
+        name_elf_places((namer){.dw = dw, .builder = b, .module = m, .rust = &rust}, places, count,
+                        warnings);
+    image_close(m);
     invoker_leave();
     if (rust.has_failed)
         hwt_strings_add_once(b->arena, warnings,

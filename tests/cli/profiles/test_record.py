@@ -12,66 +12,25 @@ import subprocess
 import pytest
 
 import host
-import support
+from recording import (
+    FAULTS,
+    PAGES,
+    SOURCE,
+    Profile,
+    build,
+    line_of,
+    record,
+    require,
+)
 
 pytestmark = host.needs_perf_event
 
-SOURCE = support.PROJECT / "tests/cli/programs/profiled.c"
-PAGES = 500
-FRAME_POINTERS = "-fno-omit-frame-pointer"
 DEBIAN_PYTHON = "/usr/bin/python3"
-FAULTS = ("-e", "page-faults")
-
-
-def require(program):
-    if not shutil.which(program):
-        pytest.skip(f"needs {program}")
-
-
-def build(*flags, compiler="cc", output="prog"):
-    require(compiler)
-    usual = ["-O1", "-g", FRAME_POINTERS, "-fno-optimize-sibling-calls", "-pthread"]
-    subprocess.run([compiler, *usual, *flags, SOURCE, "-o", output, "-ldl"], check=True)
-    return os.path.abspath(output)
 
 
 @pytest.fixture(scope="module")
 def prog(tmp_path_factory):
     return build(output=tmp_path_factory.mktemp("built") / "prog")
-
-
-def line_of(mark):
-    return 1 + [f"/* {mark} */" in line for line in SOURCE.read_text().splitlines()].index(True)
-
-
-Stack = collections.namedtuple("Stack", "frames names thread samples value")
-
-
-class Profile:
-    def __init__(self, text=""):
-        self.text = " ".join(text.split())
-        self.measurement = support.load_results("profile.json")["measurements"][0]
-        self.event = self.measurement["events"][0]
-        self.raw = self.measurement["profile"]
-        self.stacks = []
-        for stack in self.raw["stacks"]:
-            frames = [self.raw["frames"][i] for i in stack["frames"]]
-            names = [frame.get("function") for frame in frames]
-            thread = self.raw["threads"][stack["thread"]]
-            self.stacks.append(Stack(frames, names, thread, stack["samples"], stack["value"]))
-
-    def hottest(self):
-        return max(self.stacks, key=lambda stack: stack.value)
-
-    def under(self, name):
-        return sum(stack.value for stack in self.stacks if name in stack.names)
-
-    def pokes(self):
-        return [stack for stack in self.stacks if stack.names[0] == "poke"]
-
-
-def record(command, *arguments, **options):
-    return Profile(command("record", "--json", "profile.json", *arguments, **options).stderr)
 
 
 @pytest.mark.parametrize("unwind", ["fp", "dwarf"])
@@ -146,72 +105,6 @@ def test_an_ordinary_user(unprivileged, prog, unwind):
     os.chmod(shutil.copy(prog, "."), 0o755)
     p = record(unprivileged, *FAULTS, "-c", 50, "--unwind", unwind, "./prog", "touch")
     assert p.hottest().names[:3] == ["poke", "touch", "main"]
-
-
-def test_a_library_that_was_loaded_and_closed(hwtally, prog):
-    plugin = build("-shared", "-fPIC", output="plugin.so")
-    stack = record(hwtally, *FAULTS, prog, "plugin").hottest()
-    assert (stack.value, stack.names[:4]) == (PAGES, ["poke", "touch", "touch_as", "plugin"])
-    assert [frame["module"] for frame in stack.frames[2:4]] == [plugin, prog]
-
-
-def test_stripped_code_and_its_separate_debug_file(hwtally, prog):
-    require("objcopy")
-    subprocess.run(["objcopy", "--only-keep-debug", prog, "elsewhere"], check=True)
-    os.rename("elsewhere", "bare.debug")
-    subprocess.run(["objcopy", "-S", "--add-gnu-debuglink=bare.debug", prog, "bare"], check=True)
-    frame = record(hwtally, *FAULTS, "./bare", "touch").hottest().frames[0]
-    assert (frame["function"], frame["line"]) == ("poke", line_of("the fault"))
-
-    os.remove("bare.debug")
-    p = record(hwtally, *FAULTS, "./bare", "touch")
-    frame = p.hottest().frames[0]
-    assert set(frame) - {"instruction"} == {"module", "offset"}
-    assert f"bare+{frame['offset']:#x}" in p.text
-
-
-def test_cxx_names(hwtally):
-    stack = record(hwtally, *FAULTS, build("-x", "c++", compiler="c++"), "threads").hottest()
-    assert stack.names[1:3] == ["touch()", "touch_as(void*)"]
-
-
-RUST = """struct Grid<T> { cells: Vec<T> }
-trait Fill { fn fill(&mut self); }
-#[inline(always)]
-fn poke(cell: *mut u8) { unsafe { *cell = 1 } }
-impl Fill for Grid<u8> {
-    #[inline(never)]
-    fn fill(&mut self) { for i in 0..500 { poke(self.cells.as_mut_ptr().wrapping_add(i << 16)) } }
-}
-fn main() { let mut grid = Grid { cells: vec![0u8; 500 << 16] }; grid.fill(); }
-"""
-
-
-def build_rust(*flags):
-    require("rustc")
-    require("c++filt")
-    pathlib.Path("app.rs").write_text(RUST)
-    subprocess.run(["rustc", "-g", *flags, "app.rs"], check=True)
-    return "./app"
-
-
-@pytest.mark.parametrize("flags", [[], ["-Csymbol-mangling-version=v0"]])
-def test_rust_names(hwtally, flags):
-    p = record(hwtally, *FAULTS, build_rust(*flags))
-    starts = [stack.names[:2] for stack in p.stacks]
-    assert ["app::poke", "<app::Grid<u8> as app::Fill>::fill"] in starts
-
-
-def test_rust_names_without_a_demangler(hwtally):
-    p = record(hwtally, *FAULTS, build_rust(), env={"PATH": os.getcwd()})
-    assert "without c++filt; install binutils" in p.text
-    assert any("Fill" in (name or "") for stack in p.stacks for name in stack.names)
-
-
-def test_a_map_file_names_code_made_at_run_time(hwtally, prog):
-    p = record(hwtally, *FAULTS, prog, "jit")
-    os.remove(f"/tmp/perf-{p.hottest().thread['pid']}.map")
-    assert (p.hottest().names[0], p.hottest().value) == ("JS:*made up", PAGES)
 
 
 def test_lost_samples_are_counted(hwtally, prog):
