@@ -157,7 +157,7 @@ static void send_block(thread *t, const block *b, const site *fault)
         hwt_code_record *body = record_add(HWT_RECORD_CODE, head_size + count * site_size);
         *body = head;
         ULong *words = (ULong *)(body + 1);
-        for (UInt i = 1; i <= head.caller_count; i++)
+        for (UInt i = 1; callers && i <= head.caller_count; i++)
             *words++ = callers[i];
         for (; count > 0; count--, s++) {
             Bool was_cut = fault && s >= fault && s->stretch == fault->stretch;

@@ -76,7 +76,8 @@ Bool answer_request(ThreadId tid, UWord *request, UWord *result)
     } else if (request[0] == HWT_SIMULATOR_ENABLE) {
         *result = request[1] <= HWT_ALL_COSTS && enable(request[1]);
     } else if (request[0] == HWT_SIMULATOR_SECTION) {
-        *result = attributing && begin_section(request[1], request[2]);
+        /* The answer steers the program, which must do the same work with a profile as without. */
+        *result = !attributing || begin_section(request[1], request[2]);
     } else if (request[0] == HWT_SIMULATOR_MARK) {
         *result = mark(request[1]);
     } else {

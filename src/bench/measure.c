@@ -180,7 +180,7 @@ static int calibrate_simulated(hwt_bench_session *s, hwtally_bench *bench, hwtal
     return code;
 }
 
-/* One more run, under the benchmark's name, if the simulator is making a profile. */
+/* One more run, under the benchmark's name, for the simulator's profile. */
 static int run_for_profile(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *err)
 {
     hwtally_value values[HWTALLY_MAX_EVENTS];

@@ -102,6 +102,15 @@ def test_simulated_ones_take_few_turns_and_are_exact(hwtally):
 
 @needs_simulator
 @needs_plain_library
+def test_the_run_that_is_profiled_does_the_same_work_as_the_others(hwtally):
+    program = build_with_library(SOURCE)
+    compare(hwtally, "--simulate", "-e", "instructions", "-r", 2, program, program)
+    (event,) = support.load_results("out.json")["measurements"][0]["events"]
+    assert event["runs"][0] == pytest.approx(event["runs"][1], rel=1e-4)
+
+
+@needs_simulator
+@needs_plain_library
 def test_a_simulated_change_is_gated_and_explained_for_each_turn(hwtally):
     source = SOURCE.replace("/* planted */", "SPIN(150);").replace(
         "BENCHMARK(removed)", "BENCHMARK(other2)"
