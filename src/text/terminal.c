@@ -97,13 +97,26 @@ void hwt_put(const hwt_terminal *term, hwt_style style, const char *text)
         fputs("\033[0m", term->out);
 }
 
-/* A word longer than a line is left whole, so that a path can still be copied. */
+/* A command between backticks is one word. */
+static size_t unbroken_length(const char *text)
+{
+    size_t length = strcspn(text, " `");
+    const char *closing = text[length] == '`' ? strchr(text + length + 1, '`') : NULL;
+    length = closing ? (size_t)(closing - text) : length;
+    return length + strcspn(text + length, " ");
+}
+
+/* A word longer than a line is left whole, so that a path or a command can still be copied. */
 static size_t line_length(const char *text, size_t columns)
 {
-    size_t width, length = fitting_length(text, columns, SIZE_MAX, &width), end = length;
-    while (end > 0 && text[end] && text[end] != ' ')
-        end--;
-    return end > 0 ? end : length + strcspn(text + length, " ");
+    size_t width, room = fitting_length(text, columns, SIZE_MAX, &width), end = 0;
+    while (text[end]) {
+        size_t start = end + strspn(text + end, " "), next = start + unbroken_length(text + start);
+        if (next > room && end > 0)
+            break;
+        end = next;
+    }
+    return end;
 }
 
 void hwt_paragraph(const hwt_terminal *term, hwt_style label_style, const char *label,

@@ -55,7 +55,10 @@ def test_output_fits_80_columns_and_has_no_escapes_in_a_pipe(hwtally, arguments)
     run = hwtally(*arguments, status=None, env={"TERM": "xterm"})
     text = run.stdout + run.stderr
     assert text.strip() and "\x1b" not in text
-    assert [line for line in text.splitlines() if width(line) > 80] == []
+    too_wide = [line for line in text.splitlines() if width(line) > 80]
+    assert [line for line in too_wide if not re.fullmatch(" +`[^`]*`.?", line)] == []
+    # A command is never broken, so that it can be pasted.
+    assert all(line.count("`") % 2 == 0 for line in text.splitlines())
 
 
 @pytest.mark.parametrize(
