@@ -193,6 +193,11 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
                                    : "there were too few runs: an interval takes 4 on each side";
     }
     c->verdict = hwt_verdict_of(c->change, how->threshold);
+    if (is_range && (a->count == 1 || b->count == 1) && c->change.low * c->change.high > 0 &&
+        fabs(c->change.value) > how->threshold)
+        c->reason =
+            "one run cannot show that counts repeat, and they do not if the work depends on "
+            "the time or the process id. `stat -r 2` finds out";
 }
 
 /* Appends a comparison with no change yet; NULL if memory ran out. One side may have no tally. */

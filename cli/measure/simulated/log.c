@@ -13,6 +13,9 @@ static void read_log_line(valgrind_log *log, const char *line)
     log->programs += skip_text(message, "Command: ") != NULL;
     log->has_refused_program |= skip_text(message, "Warning: Can't execute setuid") != NULL;
     log->has_too_many_threads |= skip_text(line, "Use --max-threads") != NULL;
+    const char *call = strstr(line, "WARNING: unhandled ") ? strstr(line, " syscall: ") : NULL;
+    if (call && !*log->unknown_call)
+        hwt_printable(log->unknown_call, sizeof log->unknown_call, call + strlen(" syscall: "));
     if (*log->first_error)
         return;
     const char *text = message ? message : line;

@@ -12,6 +12,7 @@ typedef struct valgrind_log {
     char first_error[200];
     uint64_t programs;        /* how many Valgrind started, unless it was told to be quiet */
     bool has_refused_program; /* one that would gain privileges */
+    char unknown_call[24];    /* the number of the first system call that Valgrind lacked */
     bool has_too_many_threads;
     bool is_error_next; /* the last line only announced one */
     line_buffer line;

@@ -15,6 +15,7 @@ typedef struct simulator {
     const hwt_event_list *events;
     valgrind valgrind;
     char description[128];
+    char warning[256];
     hwt_arena arena;
 
     /* The rest describes the latest run. */
@@ -107,6 +108,12 @@ static int take(meter *m, const program *p, const run_end *end, hwtally_error *e
     if (s->callgrind.is_damaged || s->records.is_damaged)
         hwt_fail(&s->damage, HWTALLY_ERR_SYSTEM, "run it again, with fewer processes at once",
                  "one of Valgrind's reports was cut short, or mixed up with another");
+    if (*s->log.unknown_call)
+        hwt_format(
+            s->warning, sizeof s->warning,
+            "system call %s failed with ENOSYS because Valgrind lacks it, so the program may "
+            "have done other work than usual; a newer Valgrind may have it",
+            s->log.unknown_call);
     if (is_builtin(s))
         find_simulator_gap(&s->records, &s->log, end, &s->damage, &s->gap);
     else
@@ -128,6 +135,7 @@ static void values(const meter *m, span since, size_t part, hwtally_value *out,
             hwt_value_degrade(&out[i], status, s->gap.cause, s->gap.remedy);
     }
     description->variation = s->records.variation;
+    description->warning = *s->log.unknown_call ? s->warning : NULL;
 }
 
 static void amend_regions(const meter *m, pid_t pid, hwt_results *regions)

@@ -154,6 +154,12 @@ def test_one_thread_past_the_limit(hwtally):
     assert "Unavailable" in ran.stderr and "over 2000 threads at once" in ran.stderr
 
 
+@needs_simulator
+def test_a_system_call_that_valgrind_lacks(hwtally):
+    ran = hwtally("stat", *SIMULATE, build("int main() { syscall(999); }"))
+    assert "system call 999 failed with ENOSYS" in " ".join(ran.stderr.split())
+
+
 def fake_valgrind(script):
     """Returns an environment whose Valgrind is this script, which may use $dumps and $log."""
     path = pathlib.Path("valgrind")
