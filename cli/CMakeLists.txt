@@ -39,9 +39,9 @@ hwtally_add_cli_part(cli_common
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
-  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/results.c
+  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
-  sample/counts.c sample/sampler.c sample/simulated.c sample/sink.c
+  sample/counts.c sample/sampler.c sample/simulated.c sample/sink.c sample/source_hashes.c
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
   measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c

@@ -26,6 +26,8 @@ static void write_cause(hwt_json *json, const cause *c)
     hwt_json_optional(json, "file", c->file);
     hwt_json_double(json, "old", c->old);
     hwt_json_double(json, "new", c->new);
+    if (c->has_calls)
+        hwt_json_bool(json, "with_calls", true);
     hwt_json_open(json, "lines", '[');
     for (size_t i = 0; i < c->line_count; i++)
         write_line(json, NULL, &c->lines[i]);
@@ -72,6 +74,7 @@ static cause read_cause(json_reader *r, const json_t *object)
                .file = read_text(r, object, "file"),
                .old = read_amount(r, object, "old"),
                .new = read_amount(r, object, "new"),
+               .has_calls = read_flag(r, object, "with_calls"),
                .lines = hwt_arena_array(r->arena, json_array_size(lines), sizeof *c.lines)};
     for (; c.line_count < json_array_size(lines) && reader_is_sound(r); c.line_count++)
         c.lines[c.line_count] = read_line(r, json_array_get(lines, c.line_count));

@@ -24,6 +24,7 @@ static index_map read_frames(json_reader *r, const json_t *array, profile_builde
                             .file = read_text(r, object, "file"),
                             .offset = read_count(r, object, "offset"),
                             .line = read_small_count(r, object, "line", UINT32_MAX),
+                            .source_hash = read_small_count(r, object, "source_hash", UINT32_MAX),
                             .is_inlined = read_flag(r, object, "inlined"),
                             .has_namesake = read_flag(r, object, "namesake")};
         bool has_instruction = json_is_number(json_object_get(object, "instruction"));

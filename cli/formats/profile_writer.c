@@ -15,6 +15,8 @@ static void write_frame(hwt_json *json, frame_info frame)
     hwt_json_optional(json, "file", frame.file);
     if (frame.line)
         hwt_json_u64(json, "line", frame.line);
+    if (frame.source_hash)
+        hwt_json_u64(json, "source_hash", frame.source_hash);
     if (frame.is_inlined)
         hwt_json_bool(json, "inlined", true);
     hwt_json_optional(json, "function_file", frame.function_file);

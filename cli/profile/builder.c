@@ -65,8 +65,9 @@ uint32_t builder_frame(profile_builder *b, frame_info frame)
         frame.offset = frame.function ? NO_OFFSET : frame.offset - frame.offset_in_function;
         frame.offset_in_function = 0;
     }
-    profile_frame f = {copy_text(b, frame.file), frame.offset, add_function(b, &frame), frame.line,
-                       frame.is_inlined};
+    profile_frame f = {copy_text(b, frame.file), frame.offset,
+                       add_function(b, &frame),  frame.line,
+                       frame.source_hash,        frame.is_inlined};
     const uint64_t key[] = {(uintptr_t)f.file, f.offset, (uint64_t)f.function << 32 | f.line,
                             f.is_inlined};
     size_t index;
@@ -87,6 +88,7 @@ frame_info describe_frame(const hwt_profile *p, uint32_t frame)
                         .offset = f->offset,
                         .offset_in_function = function->name ? 0 : f->offset - function->offset,
                         .line = f->line,
+                        .source_hash = f->source_hash,
                         .is_inlined = f->is_inlined,
                         .has_namesake = function->has_namesake};
 }

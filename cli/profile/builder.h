@@ -21,7 +21,7 @@ typedef struct frame_info {
     const char *file;
     uint64_t offset;
     uint64_t offset_in_function; /* only with no function's name; 0 if its start is unknown */
-    uint32_t line;
+    uint32_t line, source_hash;
     bool is_inlined, has_namesake;
 } frame_info;
 

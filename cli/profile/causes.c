@@ -13,6 +13,7 @@ typedef struct search {
     double work;            /* that both are now of */
     profile_changes changes;
     line_changes lines;
+    const bool *has_changed_throughout; /* by row */
     source_reader *read_source;
     hwt_arena *arena;
 } search;
@@ -51,22 +52,24 @@ static bool has_file(const hwt_profile *p, const char *path)
 static cause_line describe_line(const search *s, const line_change *line)
 {
     const profile_frame *frame = frame_of_line(line);
-    bool has_source = line->new_frame || !has_file(s->sides[1].profile, frame->file);
+    bool has_source =
+        line->new_frame || frame->source_hash || !has_file(s->sides[1].profile, frame->file);
     return (cause_line){.file = hwt_arena_copy(s->arena, base_name(frame->file)),
-                        .source =
-                            has_source ? s->read_source(frame->file, frame->line, s->arena) : NULL,
+                        .source = has_source ? s->read_source(frame->file, frame->line,
+                                                              frame->source_hash, s->arena)
+                                             : NULL,
                         .old = (double)line->change.old / s->work,
                         .new = (double)line->change.new / s->work,
                         .line = frame->line,
                         .is_gone = !line->new_frame};
 }
 
-static void add_lines(const search *s, size_t row, cause *c)
+static void add_lines(const search *s, line_changes lines, size_t row, cause *c)
 {
     uint64_t largest = 0;
     c->lines = hwt_arena_array(s->arena, MOST_LINES, sizeof *c->lines);
-    for (size_t i = 0; c->lines && i < s->lines.count && c->line_count < MOST_LINES; i++) {
-        const line_change *line = &s->lines.items[i];
+    for (size_t i = 0; c->lines && i < lines.count && c->line_count < MOST_LINES; i++) {
+        const line_change *line = &lines.items[i];
         uint64_t size = size_of_change(&line->change);
         if (size == 0 || size < largest / LEAST_LINE)
             break;
@@ -77,23 +80,42 @@ static void add_lines(const search *s, size_t row, cause *c)
     }
 }
 
-/* Most of a function's lines change alike when it is called more often, or less. */
-static bool has_changed_throughout(const search *s, size_t row)
+/* By row. When a function is called more often, or less, three quarters of its lines change alike,
+ * and they hold three quarters of its count. */
+static bool *find_changed_throughout(search *s)
 {
-    const profile_change *self = &s->changes.rows[row].self;
-    size_t count = 0, changed = 0;
+    size_t rows = s->changes.count;
+    bool *found = hwt_arena_array(&s->changes.arena, rows, sizeof *found);
+    struct {
+        double lines, count;
+    } *balance = hwt_arena_array(&s->changes.arena, rows, sizeof *balance);
+    if (!found || !balance)
+        return NULL;
     for (const line_change *line = s->lines.items; line < s->lines.items + s->lines.count; line++) {
-        count += line->row == row;
-        changed += line->row == row && line->change.verdict == self->verdict;
+        double vote = line->change.verdict == s->changes.rows[line->row].self.verdict ? 1 : -3;
+        balance[line->row].lines += vote;
+        balance[line->row].count += vote * ((double)line->change.old + (double)line->change.new);
     }
-    return 4 * changed >= 3 * count;
+    for (size_t i = 0; i < rows; i++)
+        found[i] = balance[i].lines >= 0 && balance[i].count >= 0 &&
+                   size_of_change(&s->changes.rows[i].self) > 0;
+    return found;
+}
+
+static bool is_library(const change_row *row)
+{
+    return is_library_module(row->module) || is_library_file(row->file);
 }
 
 /* Callers are sampled, so one is named only if it outweighs all the others together. */
 static void add_caller(search *s, size_t row, cause *c)
 {
     const profile_change *self = &s->changes.rows[row].self;
-    line_changes calls = compare_lines(&s->changes, &s->sides[0], &s->sides[1], row);
+    line_charge *charges = hwt_arena_array(&s->changes.arena, s->changes.count, sizeof *charges);
+    if (!charges)
+        return;
+    charges[row] = CHARGE_CALLER;
+    line_changes calls = compare_lines(&s->changes, &s->sides[0], &s->sides[1], charges);
     uint64_t others = 0, size = calls.count ? size_of_change(&calls.items->change) : 0;
     for (size_t i = 1; i < calls.count; i++)
         others += size_of_change(&calls.items[i].change);
@@ -104,20 +126,97 @@ static void add_caller(search *s, size_t row, cause *c)
     c->caller.function = hwt_arena_copy(s->arena, s->changes.rows[calls.items->row].label);
 }
 
-static cause describe_cause(search *s, size_t index)
+static cause describe_function(const search *s, const change_row *row, profile_change change)
+{
+    return (cause){.function = hwt_arena_copy(s->arena, row->label),
+                   .module = hwt_arena_copy(s->arena, base_name(row->module)),
+                   .file = row->file ? hwt_arena_copy(s->arena, base_name(row->file)) : NULL,
+                   .old = (double)change.old / s->work,
+                   .new = (double)change.new / s->work};
+}
+
+static cause describe_cause(search *s, size_t index, bool needs_caller)
 {
     const change_row *row = &s->changes.rows[index];
-    cause c = {.function = hwt_arena_copy(s->arena, row->label),
-               .module = hwt_arena_copy(s->arena, base_name(row->module)),
-               .file = row->file ? hwt_arena_copy(s->arena, base_name(row->file)) : NULL,
-               .old = (double)row->self.old / s->work,
-               .new = (double)row->self.new / s->work};
-    bool is_library = is_library_module(row->module) || is_library_file(row->file);
-    if (!is_library)
-        add_lines(s, index, &c);
-    if (is_library || has_changed_throughout(s, index))
+    cause c = describe_function(s, row, row->self);
+    if (!is_library(row))
+        add_lines(s, s->lines, index, &c);
+    if (needs_caller && (is_library(row) || s->has_changed_throughout[index]))
         add_caller(s, index, &c);
     return c;
+}
+
+/* Library code that has hardly changed would only add its sampling error. */
+static line_charge charge_of(const search *s, size_t index)
+{
+    const change_row *row = &s->changes.rows[index];
+    bool has_changed = size_of_change(&row->self) >= size_of_change(&s->changes.whole) / 200;
+    if (s->has_changed_throughout[index] || (is_library(row) && has_changed))
+        return CHARGE_CALLER;
+    return is_library(row) ? CHARGE_NONE : CHARGE_SELF;
+}
+
+/* A closing brace pays for destroying what another line made, so that line goes first. */
+static void put_brace_second(cause *c)
+{
+    cause_line *lines = c->lines;
+    if (c->line_count < 2 || !lines[0].source || lines[0].source[strspn(lines[0].source, "}); ")] ||
+        (lines[1].new - lines[1].old) / (lines[0].new - lines[0].old) < 0.25)
+        return;
+    cause_line brace = lines[0];
+    lines[0] = lines[1];
+    lines[1] = brace;
+}
+
+/*
+ * One new call, such as a copy of a string, spreads its cost over many functions that have not
+ * changed themselves. This gives their counts to the functions that call them, and finds whether
+ * one of those then accounts for most of the change, and says more than the largest self does.
+ */
+static bool find_calling_function(search *s, cause *c)
+{
+    profile_changes *all = &s->changes;
+    line_charge *charges = hwt_arena_array(&all->arena, all->count, sizeof *charges);
+    profile_change *sums = hwt_arena_array(&all->arena, all->count, sizeof *sums);
+    if (!charges || !sums)
+        return false;
+    for (size_t i = 0; i < all->count; i++)
+        charges[i] = charge_of(s, i);
+    line_changes lines = compare_lines(all, &s->sides[0], &s->sides[1], charges);
+    for (const line_change *line = lines.items; line < lines.items + lines.count; line++) {
+        sums[line->row].old += line->change.old;
+        sums[line->row].new += line->change.new;
+    }
+    size_t best = 0;
+    uint64_t together = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        together += size_of_change(&sums[i]);
+        best = size_of_change(&sums[i]) > size_of_change(&sums[best]) ? i : best;
+    }
+    uint64_t size = size_of_change(&sums[best]), largest_self = size_of_change(&all->rows->self);
+    bool accounts_for_it = size > together / 2 && size >= size_of_change(&all->whole) / 2 &&
+                           (sums[best].new > sums[best].old) == (all->whole.new > all->whole.old);
+    bool says_more = is_library(all->rows) || size > largest_self + largest_self / 4;
+    if (!accounts_for_it || !says_more)
+        return false;
+    *c = describe_function(s, &all->rows[best], sums[best]);
+    c->has_calls = true;
+    add_lines(s, lines, best, c);
+    put_brace_second(c);
+    return c->line_count > 0;
+}
+
+static void list_causes(search *s, explanation *found)
+{
+    if (s->changes.self_count == 0 || !(s->has_changed_throughout = find_changed_throughout(s)))
+        return;
+    bool has_calling_function = find_calling_function(s, found->causes);
+    found->count = has_calling_function;
+    for (size_t i = 0; i < s->changes.self_count && found->count < MOST_CAUSES; i++) {
+        uint64_t size = size_of_change(&s->changes.rows[i].self);
+        if (size > 0 && size >= size_of_change(&s->changes.rows->self) / LEAST_CAUSE)
+            found->causes[found->count++] = describe_cause(s, i, !has_calling_function);
+    }
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
@@ -144,12 +243,8 @@ explanation *find_causes(explained_side old, explained_side new, source_reader *
     }
     if (found && s.sides && !scratch.failed && !arena->failed) {
         s.changes = compare_profiles(&s.sides[0], &s.sides[1]);
-        s.lines = compare_lines(&s.changes, &s.sides[0], &s.sides[1], HWT_ABSENT);
-    }
-    for (size_t i = 0; i < s.changes.self_count && i < MOST_CAUSES; i++) {
-        uint64_t size = size_of_change(&s.changes.rows[i].self);
-        if (size > 0 && size >= size_of_change(&s.changes.rows->self) / LEAST_CAUSE)
-            found->causes[found->count++] = describe_cause(&s, i);
+        s.lines = compare_lines(&s.changes, &s.sides[0], &s.sides[1], NULL);
+        list_causes(&s, found);
     }
     arena->failed |= scratch.failed || s.changes.arena.failed;
     changes_free(&s.changes);

@@ -24,6 +24,9 @@ typedef struct cause {
     size_t line_count;
     /* Set if one call accounts for the change. Its values are estimates. */
     cause_line caller;
+    /* Only the first may have this. Its values are then estimates, which include what it calls,
+     * and so some of the causes after it. */
+    bool has_calls;
 } cause;
 
 typedef struct explanation {
@@ -39,8 +42,8 @@ typedef struct explained_side {
     uint64_t work;
 } explained_side;
 
-/* Returns the text of a line, in the arena; or NULL. */
-typedef const char *source_reader(const char *path, uint32_t line, hwt_arena *arena);
+/* As read_source_line. */
+typedef const char *source_reader(const char *path, uint32_t line, uint32_t hash, hwt_arena *arena);
 
 /* Everything is in the arena. NULL if memory ran out, or nothing changed. */
 explanation *find_causes(explained_side old, explained_side new, source_reader *read_source,

@@ -1,10 +1,14 @@
 /*
  * The old source may be gone, so lines are matched by what the profiles hold. Within one function
- * and file they keep their order, and most keep their counts and their distance from each other.
+ * and file they keep their order, and most keep their text, their counts and their distance from
+ * each other.
  */
 #include "profile/lines.h"
 
+#include "base/map.h"
+#include "base/text.h"
 #include "profile/names.h"
+#include "support/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +17,14 @@
 enum { MOST_PAIRS = 1 << 25 };
 
 #define LEAST_LIKENESS 0.5
+#define SAME_TEXT 10.0
 
 typedef struct counted_line {
     size_t row;
     const char *file; /* without its folder */
     const profile_frame *frame;
     uint64_t value;
+    uint32_t text; /* its hash, or 0 if that cannot be relied on */
 } counted_line;
 
 typedef struct counted_lines {
@@ -40,39 +46,39 @@ static int in_source_order(const void *left, const void *right)
 
 /* The frame that the stack's value goes to, or HWT_ABSENT. */
 static size_t charged_frame(const hwt_profile *p, const profile_stack *stack, const size_t *rows,
-                            size_t callee)
+                            const line_charge *charges)
 {
-    if (callee == HWT_ABSENT)
-        return stack->frames[0];
-    if (rows[p->frames[stack->frames[0]].function] != callee)
-        return HWT_ABSENT;
+    line_charge own = charges ? charges[rows[p->frames[stack->frames[0]].function]] : CHARGE_SELF;
+    if (own != CHARGE_CALLER)
+        return own == CHARGE_SELF ? stack->frames[0] : HWT_ABSENT;
     for (const uint32_t *at = stack->frames; at < stack->frames + stack->depth; at++) {
         const profile_frame *frame = &p->frames[*at];
-        if (rows[frame->function] != callee && frame->line && !is_library_file(frame->file) &&
-            !is_library_module(module_of(p, function_of(p, *at))))
+        if (charges[rows[frame->function]] != CHARGE_CALLER && frame->line &&
+            !is_library_file(frame->file) && !is_library_module(module_of(p, function_of(p, *at))))
             return *at;
     }
     return HWT_ABSENT;
 }
 
-static counted_lines count_lines(const hwt_measurement *m, const size_t *rows, size_t callee,
-                                 hwt_arena *arena)
+static counted_lines count_lines(const hwt_measurement *m, const size_t *rows,
+                                 const line_charge *charges, hwt_arena *arena)
 {
     const hwt_profile *p = m->profile;
     counted_line *items = hwt_arena_array(arena, p->frame_count, sizeof *items);
     if (!items)
         return (counted_lines){0};
     for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++) {
-        size_t frame = charged_frame(p, stack, rows, callee);
+        size_t frame = charged_frame(p, stack, rows, charges);
         if (frame != HWT_ABSENT)
             items[frame].value += stack->weights[m->profile_event].value;
     }
     size_t count = 0, distinct = 0;
     for (size_t i = 0; i < p->frame_count; i++)
         if (items[i].value)
-            items[count++] =
-                (counted_line){rows[p->frames[i].function], base_name(p->frames[i].file),
-                               &p->frames[i], items[i].value};
+            items[count++] = (counted_line){
+                rows[p->frames[i].function], base_name(p->frames[i].file), &p->frames[i],
+                items[i].value,
+                p->frames[i].source_hash > EDITED_SOURCE ? p->frames[i].source_hash : 0};
     qsort(items, count, sizeof *items, in_source_order);
     for (size_t i = 0; i < count; i++)
         if (distinct && in_source_order(&items[distinct - 1], &items[i]) == 0)
@@ -98,8 +104,9 @@ static double likeness(counted_lines old, size_t i, counted_lines new, size_t j)
     /* Line 0 stands for all code with no line. */
     if (!old.items[i].frame->line || !new.items[j].frame->line)
         return shift == 0;
-    return (a == b ? 3 : 2 * (a < b ? a / b : b / a)) + 0.5 * (follows_alike + precedes_alike) +
-           0.25 * (is_first + is_last + (shift == 0));
+    bool has_same_text = old.items[i].text && old.items[i].text == new.items[j].text;
+    return SAME_TEXT * has_same_text + (a == b ? 3 : 2 * (a < b ? a / b : b / a)) +
+           0.5 * (follows_alike + precedes_alike) + 0.25 * (is_first + is_last + (shift == 0));
 }
 
 typedef enum step { STEP_BOTH, STEP_OLD, STEP_NEW } step;
@@ -125,9 +132,27 @@ static unsigned char *find_steps(counted_lines old, counted_lines new, hwt_arena
     return steps;
 }
 
+/* Both builds' lines may have been read from one file, which fits only one of them. */
+static bool share_one_text(counted_lines old, counted_lines new)
+{
+    size_t common = 0;
+    for (size_t i = 0, j = 0; i < old.count && j < new.count;) {
+        int64_t shift = shift_of(old, i, new, j);
+        if (shift == 0 && (old.items[i].text != new.items[j].text ||
+                           !hwt_same_text(old.items[i].frame->file, new.items[j].frame->file)))
+            return false;
+        common += shift == 0;
+        i += shift >= 0;
+        j += shift <= 0;
+    }
+    return common > 0;
+}
+
 static void match_group(counted_lines old, counted_lines new, line_changes *found, hwt_arena *arena)
 {
     hwt_arena scratch = {0};
+    for (size_t i = share_one_text(old, new) ? old.count : 0; i-- > 0;)
+        old.items[i].text = 0;
     const unsigned char *steps =
         old.count * new.count <= MOST_PAIRS ? find_steps(old, new, &scratch) : NULL;
     for (size_t i = 0, j = 0; i < old.count || j < new.count;) {
@@ -169,12 +194,12 @@ static int largest_change_first(const void *left, const void *right)
 }
 
 line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
-                           const hwt_measurement *new, size_t callee)
+                           const hwt_measurement *new, const line_charge *charges)
 {
     if (c->arena.failed)
         return (line_changes){0};
-    counted_lines before = count_lines(old, c->row_of_old, callee, &c->arena);
-    counted_lines after = count_lines(new, c->row_of_new, callee, &c->arena);
+    counted_lines before = count_lines(old, c->row_of_old, charges, &c->arena);
+    counted_lines after = count_lines(new, c->row_of_new, charges, &c->arena);
     line_changes found = {
         hwt_arena_array(&c->arena, before.count + after.count, sizeof *found.items), 0};
     while (before.count + after.count > 0 && !c->arena.failed) {
@@ -186,8 +211,8 @@ line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
     }
     if (c->arena.failed)
         return (line_changes){0};
-    profile_sum old_sum = callee == HWT_ABSENT ? c->old : with_callers(c->old);
-    profile_sum new_sum = callee == HWT_ABSENT ? c->new : with_callers(c->new);
+    profile_sum old_sum = charges ? with_callers(c->old) : c->old;
+    profile_sum new_sum = charges ? with_callers(c->new) : c->new;
     for (line_change *line = found.items; line < found.items + found.count; line++)
         line->change = change_between(old_sum, new_sum, line->change.old, line->change.new);
     qsort(found.items, found.count, sizeof *found.items, largest_change_first);

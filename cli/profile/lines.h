@@ -2,7 +2,6 @@
 #ifndef CLI_PROFILE_LINES_H
 #define CLI_PROFILE_LINES_H
 
-#include "base/map.h"
 #include "profile/changes.h"
 
 typedef struct line_change {
@@ -17,13 +16,16 @@ typedef struct line_changes {
     size_t count;
 } line_changes;
 
+/* Which line a function's self goes to. A caller is the nearest line of the user's own code whose
+ * function does not pass its counts on too. */
+typedef enum line_charge { CHARGE_NONE, CHARGE_SELF, CHARGE_CALLER } line_charge;
+
 /*
- * c is compare_profiles' result for the measurements, and its arena gets the lines. With a callee
- * of HWT_ABSENT they are the lines that ran. With a row, they are the lines of the user's own code
- * that called that function, and the values are the function's self.
+ * c is compare_profiles' result for the measurements, and its arena gets the lines. charges is by
+ * row; with NULL, every line has its own counts.
  */
 line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
-                           const hwt_measurement *new, size_t callee);
+                           const hwt_measurement *new, const line_charge *charges);
 
 static inline const profile_frame *frame_of_line(const line_change *line)
 {

@@ -33,8 +33,9 @@ typedef struct profile_frame {
     const char *file; /* of the line, which need not be the function's; or NULL */
     uint64_t offset;  /* of the instruction, in the module's file */
     uint32_t function;
-    uint32_t line;   /* 0 if unknown */
-    bool is_inlined; /* into the next frame of the stack */
+    uint32_t line;        /* 0 if unknown */
+    uint32_t source_hash; /* of the line's text, as support/source.h has it; 0 if unknown */
+    bool is_inlined;      /* into the next frame of the stack */
 } profile_frame;
 
 typedef struct profile_process {

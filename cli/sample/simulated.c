@@ -1,5 +1,6 @@
 #include "sample/simulated.h"
 
+#include "sample/source_hashes.h"
 #include "simulated/events.h"
 
 #include <string.h>
@@ -115,7 +116,8 @@ hwt_profile *simulated_sampler_finish(simulated_sampler *s, hwt_strings *warning
         *sink_event(&s->sink, i) =
             (profile_event){.period = 1, .stack_samples = (uint64_t)(samples + 0.5)};
     }
-    return sink_finish(&s->sink, name_module, warnings);
+    hwt_profile *p = sink_finish(&s->sink, name_module, warnings);
+    return p && add_source_hashes(p) ? p : NULL;
 }
 
 void simulated_sampler_close(simulated_sampler *s)

@@ -4,10 +4,11 @@
 #include "text/cells.h"
 #include "text/comparisons.h"
 #include "views/profile_parts.h"
+#include "views/short_names.h"
 
 #include <string.h>
 
-enum { FUNCTION_WIDTH = 2 * HWT_TERMINAL_WIDTH };
+enum { FUNCTION_WIDTH = HWT_TERMINAL_WIDTH - 2, PLACE_WIDTH = HWT_TERMINAL_WIDTH - 4 };
 
 /* How much to show of one explanation. */
 typedef struct detail {
@@ -28,12 +29,17 @@ static void put_values(hwt_table *table, const hwt_comparison *c, double old, do
 
 static void add_line(hwt_table *table, const hwt_comparison *c, const cause_line *line)
 {
-    char place[1024], indented[1040];
+    char place[1024], indented[1040], caller[512];
     hwt_format(place, sizeof place, "%s%.255s:%u%s", line->function ? "called from " : "",
                line->file, line->line, line->is_gone ? " (old)" : "");
-    if (line->function)
-        hwt_append(place, sizeof place, " in %.600s (estimated)", line->function);
     hwt_format(indented, sizeof indented, "  %s", place);
+    if (line->function) {
+        size_t used = hwt_text_width(place) + strlen(" in  (estimated)");
+        shorten_function(caller, sizeof caller, line->function,
+                         used + 10 < PLACE_WIDTH ? PLACE_WIDTH - used : 10);
+        hwt_append(indented, sizeof indented, " in %s (estimated)", caller);
+        hwt_append(place, sizeof place, " in %.600s (estimated)", line->function);
+    }
     hwt_table_row(table);
     hwt_table_put(table, (hwt_cell){.text = indented, .full = ""});
     put_short_name(table, HWT_PLAIN, place, 0);
@@ -44,11 +50,13 @@ static void add_line(hwt_table *table, const hwt_comparison *c, const cause_line
 static void add_cause(hwt_table *table, const hwt_comparison *c, const cause *one,
                       size_t most_lines)
 {
-    char name[4096];
-    hwt_format(name, sizeof name, "%.3500s%s%.255s", one->function, one->line_count ? "" : " in ",
-               one->line_count ? "" : one->module);
+    char after[300] = "";
+    if (one->has_calls)
+        hwt_copy(after, sizeof after, ", with its calls (estimated)");
+    else if (!one->line_count)
+        hwt_format(after, sizeof after, " in %.255s", one->module);
     hwt_table_row(table);
-    put_short_name(table, HWT_BOLD, name, FUNCTION_WIDTH);
+    put_function_name(table, HWT_BOLD, "", one->function, after, FUNCTION_WIDTH);
     hwt_table_skip(table, 1);
     put_values(table, c, one->old, one->new, true);
     for (size_t i = 0; i < one->line_count && i < most_lines; i++)
@@ -75,8 +83,14 @@ static void view_explanation(hwt_view *view, const hwt_results *results, size_t 
     hwt_table_titles(&section.table, titles, HWT_LENGTH(titles));
     double rest = c->candidate_value - c->baseline_value;
     for (size_t i = 0; i < e->count && i < most.causes; i++) {
-        add_cause(&section.table, c, &e->causes[i], most.lines);
-        rest -= e->causes[i].new - e->causes[i].old;
+        const cause *one = &e->causes[i];
+        bool is_detail = i > 0 && e->causes->has_calls;
+        if (is_detail && i == 1) {
+            hwt_table_row(&section.table);
+            hwt_table_name(&section.table, HWT_DIM, "By each function's own count:");
+        }
+        add_cause(&section.table, c, one, is_detail && !view->is_complete ? 1 : most.lines);
+        rest -= one->has_calls && e->count > 1 && most.causes > 1 ? 0 : one->new - one->old;
     }
     if (rest * rest * 400 >=
         (c->candidate_value - c->baseline_value) * (c->candidate_value - c->baseline_value)) {

@@ -58,7 +58,7 @@ static void add_heading(hwt_section *section, const char *label, const hwt_measu
 static void put_function(hwt_table *table, const profile_row *row)
 {
     const char *module = base_name(row->module);
-    put_short_name(table, HWT_PLAIN, row->label, FUNCTION_WIDTH);
+    put_function_name(table, HWT_PLAIN, "", row->label, "", FUNCTION_WIDTH);
     put_short_name(table, HWT_DIM, module,
                    row->function->name && *module != '[' ? MODULE_WIDTH : 0);
 }

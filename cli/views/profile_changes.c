@@ -18,7 +18,7 @@ static void add_change(hwt_table *table, size_t id, const change_row *row, hwt_u
 {
     hwt_style strong = style_of_change(&row->self), plain = strong == HWT_DIM ? HWT_DIM : HWT_PLAIN;
     hwt_table_row_for(table, id, row);
-    put_short_name(table, plain, row->label, FUNCTION_WIDTH);
+    put_function_name(table, plain, "", row->label, "", FUNCTION_WIDTH);
     put_short_name(table, HWT_DIM, base_name(row->module), 0);
     put_change(table, &row->self, unit);
     hwt_table_put(table, (hwt_cell){change_word(row), .kind = HWT_CELL_VERDICT, .style = strong,

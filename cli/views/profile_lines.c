@@ -7,15 +7,19 @@
 
 enum { LINE_WIDTH = 60 };
 
+static const char *source_of(const profile_frame *frame, hwt_table *table)
+{
+    return read_source_line(frame->file, frame->line, frame->source_hash, &table->arena);
+}
+
 static void put_line(hwt_table *table, const profile_frame *frame, const char *label,
                      const char *module, size_t width)
 {
-    char place[2048];
+    char place[300] = "";
     if (frame->file && frame->line)
-        hwt_format(place, sizeof place, "%s:%u in %s", base_name(frame->file), frame->line, label);
-    else
-        hwt_format(place, sizeof place, "%s%s", label, *label == '[' ? "" : " (no line is known)");
-    put_short_name(table, HWT_PLAIN, place, width);
+        hwt_format(place, sizeof place, "%.255s:%u in ", base_name(frame->file), frame->line);
+    put_function_name(table, HWT_PLAIN, place, label,
+                      *place || *label == '[' ? "" : " (no line is known)", width);
     put_short_name(table, HWT_DIM, base_name(module), 0);
 }
 
@@ -24,8 +28,7 @@ static void add_line(hwt_table *table, const profile_table *t, const profile_row
     hwt_table_row_for(table, SIZE_MAX, row);
     put_share(table, HWT_BOLD, &t->sum, row->self);
     put_line(table, row->frame, row->label, row->module, LINE_WIDTH);
-    put_source(table, read_source_line(row->frame->file, row->frame->line, &table->arena), 2, 2,
-               LINE_WIDTH);
+    put_source(table, source_of(row->frame, table), 2, 2, LINE_WIDTH);
 }
 
 void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
@@ -36,7 +39,7 @@ void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_mea
                                        {"new", NULL},  {"change", NULL}, {"\u00b1", NULL},
                                        {"", "source"}};
     profile_changes changes = compare_profiles(old, new);
-    line_changes lines = compare_lines(&changes, old, new, HWT_ABSENT);
+    line_changes lines = compare_lines(&changes, old, new, NULL);
     hwt_section section = {.kind = "line-change", .id = id, .table.layout = "llrrrrl"};
     hwt_table *table = &section.table;
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
@@ -55,8 +58,7 @@ void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_mea
         put_change(table, &line->change, new->events->unit);
         /* The file may no longer hold a line that is gone. */
         if (line->new_frame)
-            put_source(table, read_source_line(frame->file, frame->line, &table->arena), 0, 2,
-                       HWT_TERMINAL_WIDTH - 4);
+            put_source(table, source_of(frame, table), 0, 2, HWT_TERMINAL_WIDTH - 4);
     }
     if (lines.count == 0)
         hwt_section_note(&section, HWT_DIM, "", "No line's count has changed.");

@@ -1,8 +1,10 @@
 #include "views/profile_parts.h"
 
 #include "text/cells.h"
+#include "views/short_names.h"
 
 #include <math.h>
+#include <string.h>
 
 void put_share(hwt_table *table, hwt_style style, const profile_sum *sum, uint64_t value)
 {
@@ -21,6 +23,22 @@ void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t 
     hwt_shorten(text, sizeof text, name, width);
     hwt_table_put(table,
                   (hwt_cell){.text = text, .full = name, .kind = HWT_CELL_NAME, .style = style});
+}
+
+void put_function_name(hwt_table *table, hwt_style style, const char *before, const char *label,
+                       const char *after, size_t width)
+{
+    enum { NARROWEST = 12 };
+    char shortened[1024], text[2048];
+    size_t used = hwt_text_width(before) + hwt_text_width(after),
+           size = strlen(before) + strlen(label) + strlen(after) + 1;
+    shorten_function(shortened, sizeof shortened, label,
+                     used + NARROWEST < width ? width - used : NARROWEST);
+    hwt_format(text, sizeof text, "%s%s%s", before, shortened, after);
+    hwt_shorten(shortened, sizeof shortened, text, width);
+    char *full = hwt_arena_array(&table->arena, size, 1);
+    if (full && hwt_format(full, size, "%s%s%s", before, label, after))
+        hwt_table_put(table, (hwt_cell){shortened, full, .kind = HWT_CELL_NAME, .style = style});
 }
 
 void put_amount(hwt_table *table, hwt_style style, uint64_t value, hwt_unit unit, bool in_terminal)

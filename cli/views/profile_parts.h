@@ -10,6 +10,10 @@ void put_share(hwt_table *table, hwt_style style, const profile_sum *sum, uint64
 /* A name that the terminal cuts to this width, or leaves out if that is 0. */
 void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t width);
 
+/* The same for a function's label, with texts around it that are never shortened. */
+void put_function_name(hwt_table *table, hwt_style style, const char *before, const char *label,
+                       const char *after, size_t width);
+
 void put_amount(hwt_table *table, hwt_style style, uint64_t value, hwt_unit unit, bool in_terminal);
 
 /* One cell: a signed amount. */

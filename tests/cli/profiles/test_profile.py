@@ -234,3 +234,19 @@ def test_a_folded_name_never_ends_in_a_number_of_its_own(hwtally):
     results = make([("worker 2", "leaf", 1)])
     results["measurements"][0]["profile"]["frames"][0]["function"] = "a 1 trace 1.5"
     assert folded(hwtally, save(results)) == {"worker_2;a 1 trace_1.5": PERIOD}
+
+
+@pytest.mark.parametrize(
+    "name, shown",
+    [
+        ("Map<Key, Pair<int, int>>::find(Key const&)", "Map<..>::find(..)"),
+        ("Map<Pair<longer, longest>>::at()", "Map<Pair<..>>::at()"),
+        ("Text::operator<<(char const*, long)", "Text::operator<<(..)"),
+        ("<app::Grid<unsigned> as Fill>::fill", "<app::Grid<..> as Fill>::fill"),
+        ("one::two::three::four::five::six::method", "...ee::four::five::six::method"),
+    ],
+)
+def test_a_long_name_keeps_its_method(hwtally, name, shown):
+    results = make([("boss", "leaf", 1)])
+    results["measurements"][0]["profile"]["frames"][0]["function"] = name
+    assert f"  {shown}  prog" in hwtally("report", save(results)).stdout

@@ -1,8 +1,10 @@
 """A change between two simulated builds names its function and line."""
 
+import os
 import pathlib
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -87,21 +89,41 @@ def test_a_line_that_is_gone_has_its_old_number_and_text(hwtally):
     assert "planted" in line["source"] and found.events["instructions"]["verdict"] == "better"
 
 
-@pytest.mark.parametrize(
-    "code, callee",
-    [
-        ("helper(); SPIN(1);", "helper"),
-        ('__asm__("" : : "r"(strlen(text)));', "strlen|libc|no symbols"),
-    ],
-)
-def test_more_calls_are_traced_to_their_line(hwtally, code, callee):
-    source = planted("print", code)
+def test_more_calls_of_a_function_are_traced_to_their_line(hwtally):
+    source = planted("print", "helper(); SPIN(1);")
     cause = first_cause(compare(hwtally, *SIMULATE, *builds(source)))
-    assert any(word in cause["function"] for word in callee.split("|"))
-    assert (cause["caller"]["function"], cause["caller"]["line"]) == (
+    assert (cause["function"], cause["caller"]["function"], cause["caller"]["line"]) == (
+        "helper",
         "print",
         line_of(source, "planted"),
     )
+
+
+@pytest.mark.parametrize(
+    "code",
+    ['__asm__("" : : "r"(strlen(text)));', "char *volatile copy = strdup(text); free(copy);"],
+)
+def test_work_in_a_library_goes_to_the_line_that_calls_it(hwtally, code):
+    source = planted("print", code)
+    found = compare(hwtally, *SIMULATE, *builds(source))
+    first, *exact = found.events["instructions"]["causes"]
+    assert (first["function"], first["with_calls"]) == ("print", True)
+    assert first["lines"][0]["line"] == line_of(source, "planted")
+    assert exact[0]["module"].startswith("libc") and not any("with_calls" in c for c in exact)
+    assert first["new"] - first["old"] == pytest.approx(
+        sum(cause["new"] - cause["old"] for cause in exact), rel=0.1
+    )
+    assert "print, with its calls (estimated)" in hwtally("report", "out.json").stdout
+
+
+def test_lines_are_matched_by_their_text_where_counts_mislead(hwtally):
+    lines = "int main() {{\nSPIN({}); /* a */\nSPIN({}); /* b */\n{}}}\n"
+    old = build(lines.format("A", "B", ""), "old/app", "-DA=40000", "-DB=30000")
+    source = "\n" + lines.format("A", "B", "SPIN(30000); /* planted */\n")
+    new = build(source, "new/app", "-DA=50000", "-DB=40000")
+    found = first_cause(compare(hwtally, *SIMULATE, old, new))["lines"]
+    assert [line["new"] - line["old"] for line in found] == [60_001, 20_000, 20_000]
+    assert found[0]["line"] == line_of(source, "planted")
 
 
 def test_a_change_in_a_child(hwtally):
@@ -160,6 +182,24 @@ def test_what_is_inlined_from_a_header_goes_to_the_users_line(hwtally):
     )
 
 
+@host.needs(shutil.which("c++"), "a C++ compiler")
+def test_a_copy_is_blamed_before_the_brace_that_destroys_it(hwtally):
+    old = """struct Slow { NOINLINE Slow(); NOINLINE ~Slow(); };
+    Slow::Slow() { SPIN(50000); }
+    Slow::~Slow() { SPIN(70000); }
+    int main() {
+        /* planted */
+        SPIN(1000000);
+    }"""
+    new = old.replace("/* planted */", "Slow copy;")
+    programs = [
+        build(text, f"{n}/app", "-O1", compiler="c++", suffix=".cpp")
+        for n, text in enumerate((old, new))
+    ]
+    cause = first_cause(compare(hwtally, *SIMULATE, *programs))
+    assert [line["source"] for line in cause["lines"]] == ["Slow copy;", "}"]
+
+
 RUST = """fn black_box<T: Copy>(x: T) -> T { unsafe { std::ptr::read_volatile(&x) } }
 #[inline(never)]
 fn total<T: Copy + Into<u64>>(items: &[T]) -> u64 {
@@ -204,6 +244,21 @@ def test_two_profiles_are_gated_and_explained(hwtally):
     assert f"change ± {place} 0 401,000 +401,000 0 SPIN(200);" in squeezed(lines)
     assert f"line,{place},app,instructions" in pathlib.Path("csv").read_text()
     diff(hwtally, *files, "--fail-if", "instructions>3%")
+
+
+@pytest.mark.parametrize("edit_first", [False, True])
+def test_a_file_that_was_edited_after_the_build_is_not_quoted(hwtally, edit_first):
+    source = planted("parse", "SPIN(200);")
+    old, new = builds(source)
+    profiles(hwtally, old, path="old.json")
+    if not edit_first:
+        profiles(hwtally, new, path="new.json")
+    pathlib.Path("new-build/prog.c").write_text("\n\n" + source)
+    os.utime("new-build/prog.c", (time.time() + 1,) * 2)
+    if edit_first:
+        profiles(hwtally, new, path="new.json")
+    (line,) = first_cause(diff(hwtally, "old.json", "new.json"))["lines"]
+    assert line["line"] == line_of(source, "planted") and "source" not in line
 
 
 def test_code_that_only_moved_is_no_change(hwtally):

@@ -124,7 +124,7 @@ def test_two_files_add_up_event_by_event(hwtally, recorded):
 
 def test_stripped_code_has_a_row_for_each_function(hwtally):
     measurement = profiles(hwtally, build(CALLERS, "prog", "-s"))["instructions"]
-    sums = self_counts(measurement, lambda f, _: f["module"].endswith("prog") and f["offset"])
+    sums = self_counts(measurement, lambda f, _: f["module"].endswith("prog") and f.get("offset"))
     named = profiles(hwtally, build(CALLERS, "prog"))["instructions"]
     assert max(sums.values()) == self_counts(named, lambda f, _: f.get("function"))["leaf"]
 

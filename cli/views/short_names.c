@@ -1,0 +1,62 @@
+#include "views/short_names.h"
+
+#include "base/text.h"
+#include "text/terminal.h"
+
+#include <string.h>
+
+enum { NAME_SIZE = 4096, DEEPEST_KEPT = 3 };
+
+/* These hold brackets that open or close nothing. */
+static size_t operator_length(const char *at)
+{
+    if (strncmp(at, "operator", strlen("operator")) == 0)
+        return strlen("operator") + strspn(at + strlen("operator"), "<>=-");
+    return strncmp(at, "->", 2) == 0 ? 2 : 0;
+}
+
+/* Writes ".." for what is in more than `kept` pairs of brackets. A bracket that starts a word, as
+ * in Rust's <Grid as Fill>::fill or in "step (a.c)", holds no arguments. */
+static void drop_arguments(char *out, const char *label, size_t kept)
+{
+    size_t depth = 0, length = 0;
+    for (const char *at = label; *at && length + sizeof "operator" + 8 < NAME_SIZE;) {
+        size_t step = operator_length(at);
+        bool opens = !step && strchr("<(", *at) && (depth || (at > label && at[-1] != ' '));
+        depth -= !step && depth && strchr(">)", *at);
+        step = step > 0 && step < sizeof "operator" + 4 ? step : 1;
+        if (depth <= kept) {
+            memcpy(out + length, at, step);
+            length += step;
+        }
+        at += step;
+        if (opens && depth++ == kept && !strchr(">)", *at)) {
+            memset(out + length, '.', 2);
+            length += 2;
+        }
+    }
+    out[length] = '\0';
+}
+
+void shorten_function(char *out, size_t size, const char *label, size_t width)
+{
+    char collapsed[NAME_SIZE];
+    const char *name = label;
+    for (size_t kept = DEEPEST_KEPT + 1; hwt_text_width(name) > width && kept-- > 0;) {
+        drop_arguments(collapsed, label, kept);
+        name = collapsed;
+    }
+    if (hwt_text_width(name) <= width) {
+        hwt_copy(out, size, name);
+        return;
+    }
+    const char *tail = name + strlen(name);
+    for (const char *at = tail; at-- > name;) {
+        if (((unsigned char)*at & 0xc0) == 0x80)
+            continue;
+        if (hwt_text_width(at) + strlen("...") > width)
+            break;
+        tail = at;
+    }
+    hwt_format(out, size, "...%s", tail);
+}
