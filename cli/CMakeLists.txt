@@ -39,7 +39,8 @@ hwtally_add_cli_part(cli_common
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
-  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/results.c views/short_names.c
+  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
+  views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
   sample/counts.c sample/sampler.c sample/simulated.c sample/sink.c sample/source_hashes.c
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
@@ -52,7 +53,7 @@ hwtally_add_cli_part(cli_common
   measure/simulated/simulator.c measure/simulated/valgrind.c
   symbols/demangle.c symbols/spaces.c symbols/symboliser.c
   profile/builder.c profile/causes.c profile/changes.c profile/edit.c profile/intern.c
-  profile/lines.c profile/match.c profile/names.c profile/table.c profile/unwinding.c
+  profile/lines.c profile/match.c profile/names.c profile/table.c profile/tree.c profile/unwinding.c
   formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/privileges.c process/signals.c process/tool.c process/words.c

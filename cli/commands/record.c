@@ -44,8 +44,8 @@ static int check_combination(const settings *given, hwtally_error *err)
     if (given->frequency && given->period)
         return fail_usage(err, "choose one", "-F and -c are two ways to say how often to sample");
     if (given->unwind && strcmp(given->unwind, "fp") != 0 && strcmp(given->unwind, "dwarf") != 0)
-        return fail_usage(err, "write fp or dwarf", "'%.60s' will not do for --unwind",
-                          given->unwind);
+        return fail_usage(err, "write fp or dwarf",
+                          "'%.60s' will not do for --unwind or --call-graph", given->unwind);
     return HWTALLY_OK;
 }
 
@@ -142,19 +142,27 @@ static int prepare(recording *r, hwtally_error *err)
     return code ? code : given->simulate ? open_simulator(r, err) : choose_event(r, err);
 }
 
+static const char *why_cut_short(const recording *r, const hwt_measurement *m, double share)
+{
+    enum { KERNELS_DEPTH_LIMIT = 127 };
+    if (r->given->simulate)
+        return "They are over 400 calls deep, or the code has no unwind tables";
+    if (r->sampling.unwinds_dwarf)
+        return "They are over 32 KiB deep, or the code has no unwind tables";
+    if (share_cut_short(m->profile, m->profile_event, KERNELS_DEPTH_LIMIT) > share / 2)
+        return "They are deeper than the kernel follows. On Linux, raise "
+               "kernel.perf_event_max_stack, or try --unwind dwarf";
+    return "The program, or a library such as libc, was built without -fno-omit-frame-pointer. On "
+           "Linux, --unwind dwarf does not need it";
+}
+
 static void warn_of_short_stacks(recording *r, hwt_measurement *m)
 {
-    double share = share_cut_short(m->profile, m->profile_event);
+    double share = share_cut_short(m->profile, m->profile_event, 0);
     if (share > NOTABLY_CUT_SHORT)
         hwt_warn(&r->results.arena, m,
                  "%s of the stacks look cut short, so totals and callers are too low. %s",
-                 hwt_percentage(share, 0).number,
-                 r->given->simulate
-                     ? "They are over 400 calls deep, or the code has no unwind tables"
-                 : r->sampling.unwinds_dwarf
-                     ? "They are over 32 KiB deep, or the code has no unwind tables"
-                     : "The program, or a library such as libc, was built without "
-                       "-fno-omit-frame-pointer. On Linux, --unwind dwarf does not need it");
+                 hwt_percentage(share, 0).number, why_cut_short(r, m, share));
 }
 
 static void warn_of_end(recording *r, hwt_measurement *m)
@@ -266,6 +274,8 @@ static const option_spec options[] = {
                   "take one sample in this many events, or nanoseconds of task-clock"),
     VALUE_OPTION(0, "unwind", "fp|dwarf", OPTION_TEXT, unwind,
                  "find callers by frame pointers (the default) or, on Linux, by DWARF tables"),
+    VALUE_OPTION(0, "call-graph", "fp|dwarf", OPTION_TEXT, unwind, "perf's name for --unwind"),
+    FLAG_OPTION('g', "stacks", has_stacks_flag, "as in perf; stacks are always recorded"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "sample a running process"),
     TIME_OPTION(0, "timeout", timeout_ns, "stop after this long"),
 

@@ -210,6 +210,43 @@ static int merge_files(const settings *given, hwt_results *results, hwtally_erro
     return code;
 }
 
+static int check_choice(const char *option, const char *value, const char *one, const char *other,
+                        hwtally_error *err)
+{
+    char remedy[64];
+    hwt_format(remedy, sizeof remedy, "write %s or %s", one, other);
+    return !value || hwt_same_text(value, one) || hwt_same_text(value, other)
+               ? HWTALLY_OK
+               : fail_usage(err, remedy, "'%.60s' will not do for %s", value, option);
+}
+
+static int prepare_profiles(const settings *given, hwt_results *results, profile_options *shown,
+                            hwtally_error *err)
+{
+    bool lacks_profile = !has_profile(results) || hwt_is_diff(results);
+    if (lacks_profile &&
+        (has_other_view(shown) || shown->sort || given->thread || given->no_inline))
+        return fail_usage(err, "give a file that `hwtally record` saved",
+                          "--lines, --callers, --thread and the like need a profile%s",
+                          has_profile(results) ? ", and this is a diff of two" : "");
+    if (lacks_profile && given->shown_events)
+        return fail_usage(err, "give a file that `hwtally record` saved",
+                          "-e chooses among the events of a profile");
+    int code = check_choice("--sort", shown->sort, "self", "total", err);
+    if (!code)
+        code = check_choice("--by", shown->by, "process", "module", err);
+    if (!code && given->shown_events)
+        code = profiles_keep_events(results, given->shown_events, err);
+    if (!code && given->thread)
+        code = profiles_keep_thread(results, given->thread, err);
+    if (!code && given->no_inline)
+        code = profiles_fold_inlined(results, err);
+    const char **functions[] = {&shown->callers, &shown->callees, &shown->annotate};
+    for (size_t i = 0; i < HWT_LENGTH(functions) && !code; i++)
+        code = find_function(results, functions[i], err);
+    return code;
+}
+
 static int report(const settings *given, hwt_results *results, hwtally_error *err)
 {
     if (given->line.operand_count == 0)
@@ -221,20 +258,9 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
                    : merge_files(given, results, err);
     if (!code && results->arena.failed)
         code = hwt_fail_no_memory(err);
-    if (!code && (given->profile.lines || given->profile.callers || given->thread) &&
-        (!has_profile(results) || hwt_is_diff(results)))
-        code = fail_usage(err, "give a file that `hwtally record` saved",
-                          "--lines, --callers and --thread need a profile%s",
-                          has_profile(results) ? ", and this is a diff of two" : "");
-    if (!code && given->shown_events && (!has_profile(results) || hwt_is_diff(results)))
-        code = fail_usage(err, "give a file that `hwtally record` saved",
-                          "-e chooses among the events of a profile");
-    if (!code && given->shown_events)
-        code = profiles_keep_events(results, given->shown_events, err);
-    if (!code && given->thread)
-        code = profiles_keep_thread(results, given->thread, err);
+    profile_options shown = given->profile;
     if (!code)
-        code = check_callers(results, &given->profile, err);
+        code = prepare_profiles(given, results, &shown, err);
     if (code)
         return code;
     if (exports_text_stream(&given->exports) == stdout) {
@@ -244,9 +270,9 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
                       results->machine.os);
         if (given->line.operand_count > 1)
             printf("  The sum of %zu files\n", given->line.operand_count);
-        code = print_results(stdout, results, &given->profile, err);
+        code = print_results(stdout, results, &shown, err);
     }
-    return code ? code : exports_save(&given->exports, results, &given->profile, err);
+    return code ? code : exports_save(&given->exports, results, &shown, err);
 }
 
 static int run_report(settings *given)
@@ -265,7 +291,18 @@ static const option_spec options[] = {
     TOP_OPTION,
     LINES_OPTION,
     VALUE_OPTION(0, "callers", "FUNCTION", OPTION_TEXT, profile.callers,
-                 "show who calls this function"),
+                 "show who calls this function; with --tree, to any depth"),
+    VALUE_OPTION(0, "callees", "FUNCTION", OPTION_TEXT, profile.callees,
+                 "show the tree of what this function calls"),
+    VALUE_OPTION(0, "annotate", "FUNCTION", OPTION_TEXT, profile.annotate,
+                 "show this function's source, with counts beside each line"),
+    FLAG_OPTION(0, "tree", profile.tree, "show the call tree"),
+    FLAG_OPTION(0, "inverted", profile.inverted,
+                "show the hottest functions, each with its callers"),
+    VALUE_OPTION(0, "by", "process|module", OPTION_TEXT, profile.by, "show the total of each"),
+    VALUE_OPTION(0, "sort", "self|total", OPTION_TEXT, profile.sort,
+                 "order the functions by this (default self)"),
+    FLAG_OPTION(0, "no-inline", no_inline, "count inlined code as the function that it is in"),
     VALUE_OPTION(0, "thread", "THREAD", OPTION_TEXT, thread,
                  "keep only the threads with this id or name"),
 

@@ -19,6 +19,7 @@ typedef struct settings {
     variant_options variants;
     gate_options gate;
     profile_options profile;
+    bool no_inline, has_stacks_flag;
     stat_layout layout;
     export_paths exports;
 

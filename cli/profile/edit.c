@@ -175,6 +175,26 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
     return HWTALLY_OK;
 }
 
+static bool is_not_inlined(frame_info *frame)
+{
+    return !frame->is_inlined;
+}
+
+int profiles_fold_inlined(hwt_results *results, hwtally_error *err)
+{
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        hwt_measurement *m = &results->measurements.items[i];
+        if (!m->profile)
+            continue;
+        profile_builder b = builder_start(&results->arena, 1);
+        profile_copy(&b, 0, m, &(copy_options){.edit_frame = is_not_inlined});
+        m->profile_event = 0;
+        if (!(m->profile = builder_finish(&b)))
+            return hwt_fail_no_memory(err);
+    }
+    return HWTALLY_OK;
+}
+
 int profiles_keep_events(hwt_results *results, const char *list, hwtally_error *err)
 {
     const hwt_measurements all = results->measurements;

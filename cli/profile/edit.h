@@ -33,6 +33,9 @@ void profiles_finish_merging(profile_merger *p, hwt_merger *merger);
 /* Leaves in each profile the threads that have this id or name. */
 int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error *err);
 
+/* Gives what was inlined to the function that it was inlined into, at the line of the call. */
+int profiles_fold_inlined(hwt_results *results, hwtally_error *err);
+
 /* Leaves the profiles of the events in this comma-separated list, in its order. */
 int profiles_keep_events(hwt_results *results, const char *list, hwtally_error *err);
 

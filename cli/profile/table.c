@@ -1,7 +1,10 @@
 #include "profile/table.h"
 
+#include "base/text.h"
 #include "profile/intern.h"
+#include "profile/names.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,7 +157,60 @@ profile_table table_by_thread(const hwt_profile *p, size_t event)
     return finish_table(t);
 }
 
-static bool is_named(const profile_function *f, const char *wanted)
+profile_table table_by_module(const hwt_profile *p, size_t event)
+{
+    profile_table t = start_table(p, event, p->module_count);
+    size_t *row_of_frame = hwt_arena_array(&t.arena, p->frame_count, sizeof *row_of_frame);
+    for (; t.rows && t.count < p->module_count; t.count++)
+        t.rows[t.count] =
+            (profile_row){.label = p->modules[t.count].path, .module = p->modules[t.count].path};
+    for (uint32_t i = 0; row_of_frame && i < p->frame_count; i++)
+        row_of_frame[i] = function_of(p, i)->module;
+    add_up_stacks(p, event, row_of_frame, t.rows, t.count, &t.arena);
+    return finish_table(t);
+}
+
+/* A process that ended before its command line could be read goes by its thread's name. */
+static const char *label_process(const profile_process *process, const char *thread_name,
+                                 hwt_arena *arena)
+{
+    char label[4096];
+    hwt_format(label, sizeof label, "%" PRIu64, process->pid);
+    for (size_t i = 0; i < process->command.count; i++)
+        hwt_append(label, sizeof label, " %s",
+                   i ? process->command.items[i] : base_name(process->command.items[i]));
+    if (process->command.count == 0)
+        hwt_append(label, sizeof label, " %s", thread_name);
+    return hwt_arena_copy(arena, label);
+}
+
+profile_table table_by_process(const hwt_profile *p, size_t event)
+{
+    profile_table t = start_table(p, event, p->process_count);
+    t.count = p->process_count;
+    for (size_t i = 0; t.rows && i < p->stack_count; i++) {
+        const profile_thread *thread = &p->threads[p->stacks[i].thread];
+        profile_row *row = &t.rows[thread->process];
+        if (!row->label)
+            row->label = label_process(&p->processes[thread->process], thread->name, &t.arena);
+        add_to_row(row, p->stacks[i].weights[event].value);
+    }
+    return finish_table(t);
+}
+
+static int largest_total_first(const void *left, const void *right)
+{
+    const profile_row *a = left, *b = right;
+    return a->total == b->total ? hottest_first(a, b) : a->total > b->total ? -1 : 1;
+}
+
+void sort_by_total(profile_table *t)
+{
+    if (t->count)
+        qsort(t->rows, t->count, sizeof *t->rows, largest_total_first);
+}
+
+bool is_named(const profile_function *f, const char *wanted)
 {
     size_t length = strlen(wanted);
     return strcmp(f->label, wanted) == 0 || (f->name && strncmp(f->name, wanted, length) == 0 &&

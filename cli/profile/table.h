@@ -1,4 +1,4 @@
-/* One event of a profile, added up by function, by line, by caller or by thread. */
+/* One event of a profile, added up by function, line, caller, thread, process or module. */
 #ifndef CLI_PROFILE_TABLE_H
 #define CLI_PROFILE_TABLE_H
 
@@ -41,8 +41,17 @@ profile_table table_by_function(const hwt_profile *p, size_t event);
 profile_table table_by_line(const hwt_profile *p, size_t event);
 profile_table table_by_thread(const hwt_profile *p, size_t event);
 
-/* The callee is a label, or a name with or without its C++ parameters. Each stack goes to whoever
- * made the outermost call, so that a recursive function is not its own caller. */
+/* These rows have only a label, a module and values. A process's label is its id and command. */
+profile_table table_by_module(const hwt_profile *p, size_t event);
+profile_table table_by_process(const hwt_profile *p, size_t event);
+
+void sort_by_total(profile_table *t);
+
+/* Whether that is the function's label, or its name with or without its C++ parameters. */
+bool is_named(const profile_function *f, const char *wanted);
+
+/* The callee is as for is_named. Each stack goes to whoever made the outermost call, so that a
+ * recursive function is not its own caller. */
 profile_table table_by_caller(const hwt_profile *p, size_t event, const char *callee);
 
 void table_free(profile_table *t);

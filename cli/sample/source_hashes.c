@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct source_file {
-    source_hashes hashes;
+    source_text text;
     double changed;
 } source_file;
 
@@ -27,12 +27,12 @@ bool add_source_hashes(hwt_profile *p)
             break;
         source_file *file = &files[index];
         if (index == known)
-            *file = (source_file){hash_source_lines(f->file, &arena), time_of_change(f->file)};
+            *file = (source_file){read_source_text(f->file, &arena), time_of_change(f->file)};
         double build_time = built[p->functions[f->function].module];
         if (build_time > 0 && file->changed > build_time)
             f->source_hash = EDITED_SOURCE;
-        else if (f->line <= file->hashes.count)
-            f->source_hash = file->hashes.of_line[f->line - 1];
+        else if (f->line <= file->text.count)
+            f->source_hash = hash_line(file->text.lines[f->line - 1]);
     }
     bool has_memory = !arena.failed;
     interner_free(&paths);

@@ -1,4 +1,4 @@
-/* The text of a line of a program's source. */
+/* The text of a program's source. */
 #ifndef CLI_SUPPORT_SOURCE_H
 #define CLI_SUPPORT_SOURCE_H
 
@@ -10,18 +10,25 @@
  */
 enum { EDITED_SOURCE = 1 };
 
-/*
- * Without its indentation, in the arena. NULL if there is no such file or line, or it is blank, or
- * the hash is not 0 and not the text's.
- */
+typedef struct source_text {
+    char **lines; /* from line 1, without their endings */
+    size_t count; /* 0 if the file cannot be read */
+} source_text;
+
+source_text read_source_text(const char *path, hwt_arena *arena);
+
+/* It leaves out white space, and is above EDITED_SOURCE. */
+uint32_t hash_line(const char *text);
+
+/* A hash of 0 is unknown, and fits any line. */
+static inline bool line_has_hash(const char *text, uint32_t hash)
+{
+    return !hash || hash == hash_line(text);
+}
+
+/* Without its indentation, in the arena. NULL if there is no such line, or it is blank, or it does
+ * not have the hash. */
 const char *read_source_line(const char *path, uint32_t line, uint32_t hash, hwt_arena *arena);
-
-typedef struct source_hashes {
-    uint32_t *of_line; /* from line 1; each is above EDITED_SOURCE */
-    size_t count;      /* 0 if the file cannot be read */
-} source_hashes;
-
-source_hashes hash_source_lines(const char *path, hwt_arena *arena);
 
 /* When the file was last written, in seconds; 0 if that is not known. */
 double time_of_change(const char *path);

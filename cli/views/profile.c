@@ -4,8 +4,10 @@
 #include "support/errors.h"
 #include "text/cells.h"
 #include "views/profile_parts.h"
+#include "views/short_names.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { DEFAULT_ROWS = 20, THREADS_SHOWN = 8, MODULE_WIDTH = 18, FUNCTION_WIDTH = 30 };
 
@@ -63,12 +65,15 @@ static void put_function(hwt_table *table, const profile_row *row)
                    row->function->name && *module != '[' ? MODULE_WIDTH : 0);
 }
 
-static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows)
+static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows,
+                           bool is_by_total)
 {
     static const hwt_title titles[] = {{"self", NULL},    {"", "\u00b1"},     {"total", NULL},
                                        {"", "\u00b1"},    {"function", NULL}, {"module", NULL},
                                        {"", "self value"}};
     profile_table t = table_by_function(m->profile, m->profile_event);
+    if (is_by_total)
+        sort_by_total(&t);
     profile_sum of_totals = with_callers(t.sum);
     profile_sides sides = {1, {{m, NULL, t.sum}}};
     hwt_section section = {
@@ -146,6 +151,66 @@ static void view_threads(hwt_view *view, const hwt_measurement *m, size_t id)
     table_free(&t);
 }
 
+static void view_totals(hwt_view *view, const hwt_measurement *m, size_t id,
+                        const profile_options *given, size_t most_rows)
+{
+    enum { MODULE_PATH_WIDTH = 52, COMMAND_WIDTH = 65 };
+    bool is_by_module = strcmp(given->by, "module") == 0;
+    const hwt_title titles[] = {{is_by_module ? "self" : "share", NULL},
+                                {"", "\u00b1"},
+                                {is_by_module ? "total" : "", NULL},
+                                {"", is_by_module ? "\u00b1" : ""},
+                                {given->by, NULL}};
+    profile_table t =
+        (is_by_module ? table_by_module : table_by_process)(m->profile, m->profile_event);
+    if (hwt_same_text(given->sort, "total"))
+        sort_by_total(&t);
+    profile_sum of_totals = with_callers(t.sum);
+    hwt_section section = {.kind = given->by, .id = id, .table.layout = "r-r-l"};
+    hwt_table *table = &section.table;
+    hwt_table_titles(table, titles, HWT_LENGTH(titles));
+    for (size_t i = 0; i < t.count && i < most_rows; i++) {
+        hwt_table_row_for(table, SIZE_MAX, &t.rows[i]);
+        put_share(table, HWT_BOLD, &t.sum, t.rows[i].self);
+        if (is_by_module)
+            put_share(table, HWT_PLAIN, &of_totals, t.rows[i].total);
+        else
+            hwt_table_skip(table, 2);
+        char text[1024];
+        shorten_middle(text, sizeof text, t.rows[i].label,
+                       is_by_module ? MODULE_PATH_WIDTH : COMMAND_WIDTH);
+        hwt_table_put(table, (hwt_cell){text, t.rows[i].label, .kind = HWT_CELL_NAME});
+    }
+    note_rows_left(&section, t.count, most_rows);
+    table->arena.failed |= t.arena.failed;
+    hwt_view_add(view, &section);
+    table_free(&t);
+}
+
+bool has_other_view(const profile_options *given)
+{
+    return given->callers || given->callees || given->annotate || given->by || given->lines ||
+           given->tree || given->inverted;
+}
+
+/* With --tree or --inverted, --callers goes on to the callers' callers. */
+static void view_other(hwt_view *view, const hwt_measurement *m, size_t id,
+                       const profile_options *given, size_t top)
+{
+    if (given->by)
+        view_totals(view, m, id, given, top);
+    if (given->callers && !given->tree && !given->inverted)
+        view_callers(view, m, id, given->callers, top);
+    else if (given->callers || given->inverted)
+        view_tree(view, m, id, (tree_request){true, given->callers, top});
+    if (given->callees || (given->tree && !given->callers && !given->inverted))
+        view_tree(view, m, id, (tree_request){false, given->callees, top});
+    if (given->annotate)
+        view_source(view, m, id, given->annotate);
+    if (given->lines)
+        view_lines(view, m, id, top);
+}
+
 /* Most profiles are estimates, which the errors beside the shares already say. */
 static void gather_notes(hwt_notes *notes, const hwt_measurement *m)
 {
@@ -186,12 +251,10 @@ void view_profile(hwt_view *view, const hwt_results *results, size_t index,
             view_profile_changes(view, m - 1, m, "function-change", index, most_functions);
         return;
     }
-    if (given->callers)
-        view_callers(view, m, index, given->callers, top);
-    if (given->lines)
-        view_lines(view, m, index, top);
-    if (view->is_complete || (!given->lines && !given->callers)) {
-        view_functions(view, m, index, most_functions);
+    view_other(view, m, index, given, top);
+    if (view->is_complete || !has_other_view(given)) {
+        view_functions(view, m, index, most_functions,
+                       !view->is_complete && hwt_same_text(given->sort, "total"));
         view_threads(view, m, index);
     }
 }
@@ -203,21 +266,40 @@ static int fail_to_find(const hwt_profile *p, const char *wanted, hwtally_error 
     for (size_t i = 0; i < p->function_count; i++)
         hwt_suggest(&suggestions, p->functions[i].label);
     if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
-        hwt_copy(remedy, sizeof remedy, "give a name as the report without --callers shows it");
+        hwt_copy(remedy, sizeof remedy, "give a name as the table of functions shows it");
     return fail_usage(err, remedy, "no sample is in a function named '%.300s'", wanted);
 }
 
-int check_callers(const hwt_results *results, const profile_options *given, hwtally_error *err)
+static int find_in_table(const profile_table *t, const hwt_profile *p, const char **name,
+                         hwtally_error *err)
+{
+    const char *found[2] = {NULL, NULL};
+    size_t count = 0;
+    for (const profile_row *row = t->rows; row < t->rows + t->count; row++) {
+        if (is_named(row->function, *name))
+            return HWTALLY_OK;
+        if (strstr(row->label, *name) && count++ < HWT_LENGTH(found))
+            found[count - 1] = row->label;
+    }
+    if (count > 1)
+        return fail_usage(err, "give more of the name",
+                          "'%.60s' is part of %zu names, such as '%.150s' and '%.150s'", *name,
+                          count, found[0], found[1]);
+    if (count == 0)
+        return fail_to_find(p, *name, err);
+    *name = found[0];
+    return HWTALLY_OK;
+}
+
+int find_function(const hwt_results *results, const char **name, hwtally_error *err)
 {
     int code = HWTALLY_OK;
-    for (size_t i = 0; given->callers && i < results->measurements.count && !code; i++) {
+    for (size_t i = 0; *name && i < results->measurements.count && !code; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
         if (!m->profile)
             continue;
-        profile_table t = table_by_caller(m->profile, m->profile_event, given->callers);
-        code = t.arena.failed   ? hwt_fail_no_memory(err)
-               : t.callee_total ? HWTALLY_OK
-                                : fail_to_find(m->profile, given->callers, err);
+        profile_table t = table_by_function(m->profile, m->profile_event);
+        code = t.arena.failed ? hwt_fail_no_memory(err) : find_in_table(&t, m->profile, name, err);
         table_free(&t);
     }
     return code;

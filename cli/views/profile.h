@@ -6,9 +6,11 @@
 #include "text/view.h"
 
 typedef struct profile_options {
-    const char *callers; /* the function whose callers to show, or NULL */
-    uint64_t top;        /* the number of rows; 0 for the default */
-    bool lines;
+    const char *callers, *callees, *annotate; /* functions, or NULL */
+    const char *sort;                         /* "self", "total" or NULL */
+    const char *by;                           /* "process", "module" or NULL */
+    uint64_t top;                             /* the number of rows; 0 for the default */
+    bool lines, tree, inverted;
 } profile_options;
 
 /* What a flame graph needs in order to agree with a table of functions. */
@@ -25,8 +27,11 @@ typedef struct profile_sides {
 void view_profile(hwt_view *view, const hwt_results *results, size_t index,
                   const profile_options *given);
 
-/* Fails if some profile has no sample in the function whose callers are asked for. */
-int check_callers(const hwt_results *results, const profile_options *given, hwtally_error *err);
+/* Whether the options ask for anything but the table of functions. */
+bool has_other_view(const profile_options *given);
+
+/* Replaces a part of a function's name with the whole. Fails unless every profile has just one. */
+int find_function(const hwt_results *results, const char **name, hwtally_error *err);
 
 /* "grew", "shrank", "new" or "gone"; or "" if the change in self is within its error. */
 const char *change_word(const change_row *row);

@@ -2,6 +2,7 @@
 #ifndef CLI_VIEWS_PROFILE_PARTS_H
 #define CLI_VIEWS_PROFILE_PARTS_H
 
+#include "profile/tree.h"
 #include "views/profile.h"
 
 /* Two cells, for the layout "r-": the share and its sampling error. */
@@ -37,6 +38,8 @@ void put_source(hwt_table *table, const char *source, size_t column, int indent,
 
 void note_rows_left(hwt_section *section, size_t count, size_t shown);
 
+void view_tree(hwt_view *view, const hwt_measurement *m, size_t id, tree_request wanted);
+void view_source(hwt_view *view, const hwt_measurement *m, size_t id, const char *function);
 void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows);
 void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
                        size_t id, size_t most_rows);

@@ -38,6 +38,19 @@ static void drop_arguments(char *out, const char *label, size_t kept)
     out[length] = '\0';
 }
 
+static const char *fitting_end(const char *text, size_t width)
+{
+    const char *end = text + strlen(text);
+    for (size_t i = strlen(text); i-- > 0;) {
+        if (((unsigned char)text[i] & 0xc0) == 0x80)
+            continue;
+        if (hwt_text_width(text + i) > width)
+            break;
+        end = text + i;
+    }
+    return end;
+}
+
 void shorten_function(char *out, size_t size, const char *label, size_t width)
 {
     char collapsed[NAME_SIZE];
@@ -50,13 +63,13 @@ void shorten_function(char *out, size_t size, const char *label, size_t width)
         hwt_copy(out, size, name);
         return;
     }
-    const char *tail = name + strlen(name);
-    for (const char *at = tail; at-- > name;) {
-        if (((unsigned char)*at & 0xc0) == 0x80)
-            continue;
-        if (hwt_text_width(at) + strlen("...") > width)
-            break;
-        tail = at;
-    }
-    hwt_format(out, size, "...%s", tail);
+    hwt_format(out, size, "...%s", fitting_end(name, width - strlen("...")));
+}
+
+void shorten_middle(char *out, size_t size, const char *text, size_t width)
+{
+    bool fits = hwt_text_width(text) <= width;
+    hwt_shorten(out, size, text, fits ? width : width / 3);
+    if (!fits)
+        hwt_append(out, size, "%s", fitting_end(text, width - width / 3));
 }

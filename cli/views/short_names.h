@@ -1,4 +1,4 @@
-/* Fitting a function's name into a column. */
+/* Fitting a long name into a column. */
 #ifndef CLI_VIEWS_SHORT_NAMES_H
 #define CLI_VIEWS_SHORT_NAMES_H
 
@@ -6,5 +6,8 @@
 
 /* Arguments go first, the most deeply nested before the others, and then the start of the name. */
 void shorten_function(char *out, size_t size, const char *label, size_t width);
+
+/* For a path or a command, whose end says the most. It keeps a third from the start. */
+void shorten_middle(char *out, size_t size, const char *text, size_t width);
 
 #endif

@@ -1,6 +1,9 @@
 // A profile, or two of them compared: the flame graph with its controls, and a table of functions.
 "use strict";
 
+/** The kinds of section that report's options ask for. */
+const OTHER_VIEWS = ["call", "source", "process", "module"];
+
 const KERNEL_MODULE = "[kernel]";
 const MODULE_COLOURS = 5;
 
@@ -314,17 +317,18 @@ class ProfileView {
 function drawProfile([heading, ...sections]) {
     const functions = sections.find(s => s.sides.length > 0 && s.rows.length > 0);
     const m = page.results.measurements[heading.id];
-    return el("article.profile", el("div.sampled", ...heading.lines.map(drawLine), flagMark(m)),
-              functions ? new ProfileView(functions, m.events[0].unit).draw()
-                        : el("p", "No samples were taken."),
-              ...ofKind(sections, "caller", "line", "line-change", "thread", "sampling")
-                  .map(s => drawSection(s, {firstSize: 20})));
+    return el(
+        "article.profile", el("div.sampled", ...heading.lines.map(drawLine), flagMark(m)),
+        functions ? new ProfileView(functions, m.events[0].unit).draw()
+                  : el("p", "No samples were taken."),
+        ...ofKind(sections, "caller", "line", "line-change", "thread", "sampling", ...OTHER_VIEWS)
+            .map(s => drawSection(s, {firstSize: 20})));
 }
 
 function drawProfiles() {
     const kinds = [
         "profile", "function", "function-change", "caller", "line", "line-change", "thread",
-        "sampling"
+        ...OTHER_VIEWS, "sampling"
     ];
     const groups = [...byId(ofKind(page.sections, ...kinds)).values()];
     return groups.length > 0 && section("Flame graph", list("div", groups, drawProfile, 4));

@@ -223,3 +223,31 @@ def test_the_top_functions_are_those_of_perf(hwtally):
         print(f"{name}: perf {share:.1%}, hwtally {ours[name] / total:.1%} of {total}")
         error = math.sqrt(1.5 * share * (1 - share) / total)
         assert ours[name] / total == pytest.approx(share, abs=0.02 + 5 * error)
+
+
+def test_perfs_options_for_stacks(hwtally, prog):
+    p = record(hwtally, *FAULTS, "-c", 50, "-g", "--call-graph", "dwarf", prog, "touch")
+    assert p.raw["unwind"] == "dwarf"
+
+
+def test_a_stack_past_the_kernels_limit_is_not_blamed_on_frame_pointers(hwtally):
+    depth = int(pathlib.Path("/proc/sys/kernel/perf_event_max_stack").read_text()) + 50
+    pathlib.Path("deep.c").write_text(
+        "char pages[500 << 16];\n"
+        "void down(int n) { if (n) down(n - 1); else while (n < 500) pages[n++ << 16] = 1; }\n"
+        f"int main() {{ down({depth}); }}"
+    )
+    subprocess.run(["cc", "-O0", "deep.c", "-o", "deep"], check=True)
+    text = record(hwtally, *FAULTS, "./deep").text
+    assert "perf_event_max_stack" in text and "frame-pointer" not in text
+
+
+def test_gos_stacks_are_whole(hwtally):
+    require("go")
+    pathlib.Path("main.go").write_text(
+        "package main\nvar pages [500 << 16]byte\n"
+        "func main() { for i := 0; i < 500; i++ { pages[i<<16] = 1 } }"
+    )
+    subprocess.run(["go", "build", "-o", "prog", "main.go"], check=True)
+    p = record(hwtally, *FAULTS, "./prog")
+    assert p.under("main.main") > 0 and "cut short" not in p.text
