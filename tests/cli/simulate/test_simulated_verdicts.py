@@ -63,6 +63,7 @@ def test_one_run_of_a_program_that_may_vary_cannot_fail_it(hwtally):
     assert "too few runs to tell" in found.text and found.events["instructions"]["causes"]
 
 
+@needs_simulator
 def test_a_verdict_from_one_run_says_what_it_assumes(hwtally):
     program = build("int main(int c, char **v) { SPIN(atol(v[1])); }")
     for name, turns in (("old.json", 1000000), ("new.json", 1100000)):
