@@ -36,12 +36,11 @@ static void put_prose(FILE *out, const char *text, bool has_code)
         bool is_code = text < end_of_code;
         text += hwt_printable_character(shown, text);
         for (const char *c = shown; *c; c++) {
-            if (is_code)
-                putc(*c, out);
-            else if (strchr("<>&", *c))
+            bool is_markup = strchr("\\`*_{}[]|~#!$@:", *c) || may_start_link ||
+                             (may_start_list && strchr("-+=.)", *c));
+            if (!is_code && strchr("<>&", *c))
                 fputs(*c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;", out);
-            else if (strchr("\\`*_{}[]|~#!$@:", *c) || may_start_link ||
-                     (may_start_list && strchr("-+=.)", *c)))
+            else if (!is_code && is_markup)
                 fprintf(out, "\\%c", *c);
             else
                 putc(*c, out);

@@ -93,7 +93,8 @@ static bool has_weight(const profile_stack *stack, size_t event)
 /* Writes the frames that the event uses. Each gets a number, which is one more than its index. */
 static void write_frames(hwt_json *json, const hwt_profile *p, size_t event, uint32_t *numbers)
 {
-    for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++)
+    for (const profile_stack *stack = p->stacks; stack && stack < p->stacks + p->stack_count;
+         stack++)
         for (size_t i = 0; has_weight(stack, event) && i < stack->depth; i++)
             numbers[stack->frames[i]] = 1;
     for (size_t i = 0; i < p->instruction_count; i++)
@@ -151,7 +152,8 @@ void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
         write_thread(json, p, &p->threads[i]);
     hwt_json_close(json, ']');
     hwt_json_open(json, "stacks", '[');
-    for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++)
+    for (const profile_stack *stack = p->stacks; stack && stack < p->stacks + p->stack_count;
+         stack++)
         if (has_weight(stack, m->profile_event))
             write_stack(json, stack, stack->weights[m->profile_event], numbers);
     hwt_json_close(json, ']');

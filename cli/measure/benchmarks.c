@@ -36,7 +36,7 @@ static void pad_to(hwt_arena *arena, hwt_measurement *m, size_t run_count)
 {
     static const hwtally_value absent = {.reason = "a run of the command did not report this",
                                          .remedy = "run the same benchmarks and events each time"};
-    for (hwt_tally *tally = m->events; tally < m->events + m->event_count; tally++)
+    for (hwt_tally *tally = m->events; tally && tally < m->events + m->event_count; tally++)
         while (tally->run_count < run_count && !arena->failed)
             hwt_tally_add_run(arena, tally, &absent);
     m->run_count = run_count;
@@ -45,7 +45,7 @@ static void pad_to(hwt_arena *arena, hwt_measurement *m, size_t run_count)
 /* Each process chose its own number of turns, so the median is scaled to the first one's work. */
 static void add_medians(hwt_arena *arena, hwt_measurement *sum, const hwt_measurement *m)
 {
-    for (hwt_tally *tally = sum->events; tally < sum->events + sum->event_count; tally++) {
+    for (hwt_tally *tally = sum->events; tally && tally < sum->events + sum->event_count; tally++) {
         const hwt_tally *own = hwt_find_tally(m, tally->name);
         if (!own)
             continue;
@@ -104,7 +104,8 @@ void benchmarks_finish(const benchmark_reports *all, size_t run_count, hwt_resul
 {
     interner names = {0};
     results->arena.failed |= all->arena.failed;
-    for (const benchmark_report *report = all->items; report < all->items + all->count; report++) {
+    for (const benchmark_report *report = all->items; report && report < all->items + all->count;
+         report++) {
         const hwt_measurements *own = &report->results.measurements;
         for (size_t i = 0; i < own->count && !results->arena.failed; i++)
             if (own->items[i].kind == HWT_BENCHMARK && (!run_count || report->run < run_count))

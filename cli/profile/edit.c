@@ -204,7 +204,7 @@ int profiles_keep_events(hwt_results *results, const char *list, hwtally_error *
     int code = hwt_event_list_parse(&wanted, list, HWTALLY_MAX_EVENTS, err);
     for (size_t w = 0; w < wanted.count && !code; w++) {
         size_t known = results->measurements.count;
-        for (const hwt_measurement *m = all.items; m < all.items + all.count; m++) {
+        for (const hwt_measurement *m = all.items; m && m < all.items + all.count; m++) {
             if (m->profile && w == 0)
                 hwt_append(saved, sizeof saved, "%s%s", *saved ? ", " : "", m->events->name);
             hwt_measurement *kept =

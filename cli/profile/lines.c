@@ -67,7 +67,8 @@ static counted_lines count_lines(const hwt_measurement *m, const size_t *rows,
     counted_line *items = hwt_arena_array(arena, p->frame_count, sizeof *items);
     if (!items)
         return (counted_lines){0};
-    for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++) {
+    for (const profile_stack *stack = p->stacks; stack && stack < p->stacks + p->stack_count;
+         stack++) {
         size_t frame = charged_frame(p, stack, rows, charges);
         if (frame != HWT_ABSENT)
             items[frame].value += stack->weights[m->profile_event].value;
@@ -213,7 +214,7 @@ line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
         return (line_changes){0};
     profile_sum old_sum = charges ? with_callers(c->old) : c->old;
     profile_sum new_sum = charges ? with_callers(c->new) : c->new;
-    for (line_change *line = found.items; line < found.items + found.count; line++)
+    for (line_change *line = found.items; line && line < found.items + found.count; line++)
         line->change = change_between(old_sum, new_sum, line->change.old, line->change.new);
     qsort(found.items, found.count, sizeof *found.items, largest_change_first);
     return found;

@@ -52,7 +52,7 @@ void add_up_stacks(const hwt_profile *p, size_t event, const size_t *row_of_fram
                    profile_row *rows, size_t row_count, hwt_arena *arena)
 {
     size_t *last_stack = hwt_arena_array(arena, row_count, sizeof *last_stack);
-    for (size_t s = 0; s < p->stack_count && !arena->failed; s++) {
+    for (size_t s = 0; s < p->stack_count && rows && row_of_frame && !arena->failed; s++) {
         const profile_stack *stack = &p->stacks[s];
         uint64_t value = stack->weights[event].value;
         rows[row_of_frame[stack->frames[0]]].self += value;

@@ -58,7 +58,8 @@ static size_t count_calls(const hwt_profile *p, const profile_stack *stack)
 double share_cut_short(const hwt_profile *p, size_t event, size_t least_depth)
 {
     uint64_t cut = 0;
-    for (const profile_stack *stack = p->stacks; stack < p->stacks + p->stack_count; stack++)
+    for (const profile_stack *stack = p->stacks; stack && stack < p->stacks + p->stack_count;
+         stack++)
         if (!is_whole(p, stack) && count_calls(p, stack) >= least_depth)
             cut += stack->weights[event].value;
     return cut ? (double)cut / (double)sum_of(p, event).value : 0;

@@ -19,7 +19,7 @@ bool add_source_hashes(hwt_profile *p)
     double *built = hwt_arena_array(&arena, p->module_count, sizeof *built);
     for (size_t i = 0; built && i < p->module_count; i++)
         built[i] = time_of_change(p->modules[i].path);
-    for (profile_frame *f = p->frames; files && built && f < p->frames + p->frame_count; f++) {
+    for (profile_frame *f = p->frames; files && built && f && f < p->frames + p->frame_count; f++) {
         if (!f->file || !f->line || is_library_file(f->file))
             continue;
         size_t known = paths.count, index = intern(&paths, &arena, f->file, strlen(f->file));

@@ -275,7 +275,7 @@ static int find_in_table(const profile_table *t, const hwt_profile *p, const cha
 {
     const char *found[2] = {NULL, NULL};
     size_t count = 0;
-    for (const profile_row *row = t->rows; row < t->rows + t->count; row++) {
+    for (const profile_row *row = t->rows; row && row < t->rows + t->count; row++) {
         if (is_named(row->function, *name))
             return HWTALLY_OK;
         if (strstr(row->label, *name) && count++ < HWT_LENGTH(found))

@@ -68,20 +68,21 @@ typedef struct hwt_measurement {
     hwt_strings command;
     int *exit_codes; /* by run */
     int ok_status;   /* an exit status that counts as success, besides 0 */
-    size_t run_count;
     uint32_t pass_count;
-    bool timed_out, interrupted;
+    size_t run_count;
     hwt_strings parameters; /* of a scan: names and values, alternating */
+    bool timed_out, interrupted;
+
+    bool is_old; /* the earlier side of a diff */
 
     /* Regions, and each run of a benchmark. */
-    hwt_strings path; /* from the outermost region to this one */
-    uint64_t calls, items, bytes, thread_count;
-    uint64_t pid, start_ns; /* of a region's thread, and when it first entered the region */
     bool is_too_short, is_removed;
     bool was_left_open; /* only between a simulated program and the command */
+    hwt_strings path;   /* from the outermost region to this one */
+    uint64_t calls, items, bytes, thread_count;
+    uint64_t pid, start_ns; /* of a region's thread, and when it first entered the region */
 
     hwt_measurements sources; /* once merged: each file's own totals */
-    bool is_old;              /* the earlier side of a diff */
 
     /* Profiles, which only the command makes. */
     const struct hwt_profile *profile;

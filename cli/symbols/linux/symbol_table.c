@@ -122,7 +122,7 @@ symbol_table symbol_table_read(const libdw *dw, Dwfl_Module *elf, const uint64_t
     if (r.found.count)
         qsort(r.found.items, r.found.count, sizeof *r.found.items, by_address);
     uint64_t reach = 0;
-    for (function_symbol *f = r.found.items; f < r.found.items + r.found.count; f++)
+    for (function_symbol *f = r.found.items; f && f < r.found.items + r.found.count; f++)
         f->reach = reach = f->address + f->size > reach ? f->address + f->size : reach;
     return r.found;
 }
