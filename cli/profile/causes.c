@@ -91,8 +91,7 @@ static bool *find_changed_throughout(search *s)
     } *balance = hwt_arena_array(&s->changes.arena, rows, sizeof *balance);
     if (!found || !balance)
         return NULL;
-    for (const line_change *line = s->lines.items; line && line < s->lines.items + s->lines.count;
-         line++) {
+    for (const line_change *line = s->lines.items; line < s->lines.items + s->lines.count; line++) {
         double vote = line->change.verdict == s->changes.rows[line->row].self.verdict ? 1 : -3;
         balance[line->row].lines += vote;
         balance[line->row].count += vote * ((double)line->change.old + (double)line->change.new);
@@ -184,7 +183,7 @@ static bool find_calling_function(search *s, cause *c)
     for (size_t i = 0; i < all->count; i++)
         charges[i] = charge_of(s, i);
     line_changes lines = compare_lines(all, &s->sides[0], &s->sides[1], charges);
-    for (const line_change *line = lines.items; line && line < lines.items + lines.count; line++) {
+    for (const line_change *line = lines.items; line < lines.items + lines.count; line++) {
         sums[line->row].old += line->change.old;
         sums[line->row].new += line->change.new;
     }
