@@ -42,7 +42,8 @@ hwtally_add_cli_part(cli_common
   views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
   views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
-  sample/counts.c sample/sampler.c sample/simulated.c sample/sink.c sample/source_hashes.c
+  sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
+  sample/source_hashes.c
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
   measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c

@@ -6,8 +6,10 @@
 #include "process/signals.h"
 #include "profile/table.h"
 #include "profile/unwinding.h"
+#include "sample/formulas.h"
 #include "sample/sampler.h"
 #include "sample/simulated.h"
+#include "simulated/events.h"
 #include "support/files.h"
 #include "text/quantity.h"
 #include "views/results.h"
@@ -15,6 +17,8 @@
 #include <string.h>
 
 #define NOTABLY_CUT_SHORT 0.2
+
+enum { MAX_SAMPLED_EVENTS = 16 };
 
 typedef struct recording {
     const settings *given;
@@ -60,9 +64,9 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
 {
     close_sampler(r);
     int code = read_request(&r->request, r->given, default_event, err);
-    if (!code && r->request.events.count != 1)
-        return fail_usage(err, "record once for each, or add --simulate",
-                          "record samples one event at a time");
+    if (!code && r->request.events.count > MAX_SAMPLED_EVENTS)
+        return fail_usage(err, "record again for the others",
+                          "record samples at most %d events at a time", MAX_SAMPLED_EVENTS);
     if (!code)
         code = schedule_make(&r->schedule, &r->request, false, false, err);
     if (!code)
@@ -72,11 +76,22 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     return code;
 }
 
+/* A group of metrics, such as cache, keeps those that can be simulated. */
+static void drop_unsimulated_inputs(request *r)
+{
+    size_t kept = r->named_count;
+    for (size_t i = kept; i < r->events.count; i++)
+        if (hwt_costs_of(&r->events.items[i]))
+            r->events.items[kept++] = r->events.items[i];
+    r->events.count = kept ? kept : r->events.count;
+}
+
 static int open_simulator(recording *r, hwtally_error *err)
 {
     r->runner.subject = (subject){
         .is_simulated = true, .simulator = BUILTIN_SIMULATOR, .variables = r->given->variables};
     int code = read_request(&r->request, r->given, "instructions", err);
+    drop_unsimulated_inputs(&r->request);
     if (!code)
         code = schedule_make(&r->schedule, &r->request, false, false, err);
     if (!code)
@@ -96,10 +111,12 @@ static int open_simulator(recording *r, hwtally_error *err)
                : hwt_fail_no_memory(err);
 }
 
-/* Falls back from cycles to task-clock, unless -e named the event or -c a number of cycles. */
+/* Falls back from cycles to task-clock, unless the events were named or -c gave a period. */
 static int choose_event(recording *r, hwtally_error *err)
 {
     hwtally_error why;
+    const request_options *asked = &r->given->request;
+    bool is_chosen = asked->events.count || asked->metrics.count || r->given->period;
     int code = open_sampler(r, "cycles", &why);
     bool lacks_cycles = code == HWTALLY_ERR_NO_PMU || code == HWTALLY_ERR_UNSUPPORTED ||
                         code == HWTALLY_ERR_REFUSED || code == HWTALLY_ERR_DATABASE;
@@ -107,9 +124,9 @@ static int choose_event(recording *r, hwtally_error *err)
         hwt_copy(why.remedy, sizeof why.remedy,
                  "sample time with -e task-clock, or use bare metal or a VM with a virtual PMU");
     bool can_simulate = suggest_simulation(r->given, &r->request, &why);
-    if (can_simulate && (r->given->request.events.count || r->given->period))
+    if (can_simulate && is_chosen)
         hwt_append(why.remedy, sizeof why.remedy, ", or sample time with -e task-clock");
-    if (!lacks_cycles || r->given->request.events.count || r->given->period)
+    if (!lacks_cycles || is_chosen)
         return code ? hwt_pass_error(err, &why) : HWTALLY_OK;
     char text[sizeof why + 64];
     hwt_format(text, sizeof text, "CPU time was sampled in place of %s", why.cause);
@@ -139,7 +156,9 @@ static int prepare(recording *r, hwtally_error *err)
         code = check_combination(given, err);
     if (!code && given->line.operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
-    return code ? code : given->simulate ? open_simulator(r, err) : choose_event(r, err);
+    if (!code)
+        code = given->simulate ? open_simulator(r, err) : choose_event(r, err);
+    return code ? code : check_formulas(r->request.metrics, &r->results.arena, &r->warnings, err);
 }
 
 static const char *why_cut_short(const recording *r, const hwt_measurement *m, double share)
@@ -209,7 +228,7 @@ static void split_by_event(hwt_results *results)
         m->event_count = 1;
         m->profile_event = i;
         m->events->runs = NULL;
-        m->events->run_count = m->metric_count = 0;
+        m->events->run_count = m->metric_count = m->asked_metric_count = 0;
         take_profiles_sum(m);
     }
 }
@@ -226,10 +245,12 @@ static int sum_up(recording *r, hwtally_error *err)
     series_note_pass(&run);
     series_commit_run(&run, r->runner.end.exit_status);
     series_finish(&run);
-    m->profile = r->given->simulate ? simulated_sampler_finish(&r->simulated, &m->warnings)
-                                    : sampler_finish(r->runner.meter, &m->warnings);
-    if (!m->profile)
+    hwt_profile *p = r->given->simulate ? simulated_sampler_finish(&r->simulated, &m->warnings)
+                                        : sampler_finish(r->runner.meter, &m->warnings);
+    if (!p)
         return hwt_fail_no_memory(err);
+    p->formulas = list_formulas(r->request.metrics, arena);
+    m->profile = p;
     warn_of_short_stacks(r, m);
     if (r->program.path)
         warn_of_end(r, m);
@@ -241,6 +262,7 @@ static int sum_up(recording *r, hwtally_error *err)
 
 static int run_record(settings *given)
 {
+    given->request.is_for_sampling = true;
     recording r = {.given = given};
     hwtally_error err;
     int code = prepare(&r, &err);
@@ -264,9 +286,10 @@ static int run_record(settings *given)
 
 static const option_spec options[] = {
     HEADING("Sampling"),
-    VALUE_OPTION('e', "event", "EVENT", OPTION_LIST, request.events,
-                 "sample this event (default cycles, or task-clock if there are no counters); with "
-                 "--simulate, any number of them (default instructions)"),
+    VALUE_OPTION('e', "event", "EVENTS", OPTION_LIST, request.events,
+                 "sample these; wall-time includes waiting (default cycles, task-clock if there "
+                 "are no counters, and instructions with --simulate)"),
+    METRICS_OPTION,
     SIMULATE_OPTIONS,
     NUMBER_OPTION('F', "freq", "HZ", frequency, 1, 1000000,
                   "take this many samples for each second on a CPU (default 997)"),

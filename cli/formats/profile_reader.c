@@ -80,7 +80,10 @@ static uint64_t read_stack(json_reader *r, const json_t *object, const index_map
         else
             reader_complain(r, "frames", "of a stack has one that is not the profile's");
     }
-    profile_weight weight = {read_count(r, object, "samples"), read_count(r, object, "value")};
+    profile_weight weight = {read_count(r, object, "samples"), read_count(r, object, "value"),
+                             read_count(r, object, "waiting")};
+    if (weight.waiting > weight.value)
+        reader_complain(r, "waiting", "of a stack is more than its value");
     if (reader_is_sound(r))
         builder_add_weight(b, builder_stack(b, threads->items[thread], stack, depth), 0, weight);
     return weight.value;
@@ -112,10 +115,12 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
     profile_builder b = builder_start(r->arena, 1);
     if (!reader_is_sound(r))
         return;
-    b.profile.events[0] =
-        (profile_event){read_count(r, profile, "frequency"), read_count(r, profile, "period"),
-                        read_count(r, profile, "lost"), read_count(r, profile, "throttled"),
-                        read_count(r, profile, "stack_samples")};
+    b.profile.events[0] = (profile_event){
+        read_count(r, profile, "frequency"),     read_count(r, profile, "period"),
+        read_count(r, profile, "lost"),          read_count(r, profile, "throttled"),
+        read_count(r, profile, "stack_samples"), read_count(r, profile, "counted"),
+        read_flag(r, profile, "precise")};
+    b.profile.formulas = read_text(r, profile, "formulas");
     b.profile.unwind = read_text(r, profile, "unwind");
     index_map frames = read_frames(r, read_objects(r, profile, "frames"), &b);
     read_processes(r, read_objects(r, profile, "processes"), &b);

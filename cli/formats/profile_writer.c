@@ -81,6 +81,8 @@ static void write_stack(hwt_json *json, const profile_stack *stack, profile_weig
     hwt_json_u64(json, "thread", stack->thread);
     hwt_json_u64(json, "samples", weight.samples);
     hwt_json_u64(json, "value", weight.value);
+    if (weight.waiting)
+        hwt_json_u64(json, "waiting", weight.waiting);
     write_frame_indexes(json, stack, numbers);
     hwt_json_close(json, '}');
 }
@@ -145,6 +147,11 @@ void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
     hwt_json_u64(json, "throttled", event->throttled);
     if (event->stack_samples)
         hwt_json_u64(json, "stack_samples", event->stack_samples);
+    if (event->counted)
+        hwt_json_u64(json, "counted", event->counted);
+    if (event->is_precise)
+        hwt_json_bool(json, "precise", true);
+    hwt_json_optional(json, "formulas", p->formulas);
     write_frames(json, p, m->profile_event, numbers);
     write_processes(json, p);
     hwt_json_open(json, "threads", '[');

@@ -56,7 +56,8 @@ static int add_metrics(request *r, const request_options *given, hwtally_error *
 
 int request_read(request *r, const request_options *given, hwtally_error *err)
 {
-    *r = (request){.options = HWTALLY_OPTIONS_INIT};
+    *r = (request){.events.takes_precision = given->is_for_sampling,
+                   .options = HWTALLY_OPTIONS_INIT};
     r->options.flags = HWTALLY_ALLOW_MISSING | HWT_DATABASE_AS_INVOKER;
     r->options.database_path = given->database_path;
     int code = invoker_check_readable(given->database_path, err);

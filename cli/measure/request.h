@@ -11,6 +11,7 @@ typedef struct request_options {
     const char *database_path;   /* or NULL */
     const char *default_events;  /* for when both lists are empty */
     bool sums_cores;             /* a value will cover several cores */
+    bool is_for_sampling;
 } request_options;
 
 typedef struct request {

@@ -163,6 +163,7 @@ void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profil
         return;
     b->profile.stacks[stack].weights[event].samples += weight.samples;
     b->profile.stacks[stack].weights[event].value += weight.value;
+    b->profile.stacks[stack].weights[event].waiting += weight.waiting;
 }
 
 void builder_add_instruction(profile_builder *b, uint32_t frame, uint64_t offset,

@@ -22,11 +22,14 @@ static void add_sampling(profile_builder *b, size_t event, const hwt_measurement
     bool is_first = !b->profile.unwind || event > 0;
     sum->frequency = is_first || sum->frequency == added->frequency ? added->frequency : 0;
     sum->period = is_first || sum->period == added->period ? added->period : 0;
+    sum->is_precise = added->is_precise && (is_first || sum->is_precise);
     sum->lost += added->lost;
     sum->throttled += added->throttled;
     /* A sum is worth at least as many samples as its weakest part. */
     if (added->stack_samples && (!sum->stack_samples || added->stack_samples < sum->stack_samples))
         sum->stack_samples = added->stack_samples;
+    if (!b->profile.formulas)
+        b->profile.formulas = hwt_arena_copy(b->arena, m->profile->formulas);
     b->profile.unwind = hwt_arena_copy(b->arena, m->profile->unwind ? m->profile->unwind : "fp");
 }
 

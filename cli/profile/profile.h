@@ -51,7 +51,8 @@ typedef struct profile_thread {
 
 typedef struct profile_weight {
     uint64_t samples;
-    uint64_t value; /* how much of the event the samples stand for */
+    uint64_t value;   /* how much of the event the samples stand for */
+    uint64_t waiting; /* of wall time: the part of value spent off the CPU, which has no samples */
 } profile_weight;
 
 typedef struct profile_stack {
@@ -68,6 +69,8 @@ typedef struct profile_event {
     /* From the simulator, which counts every event but samples the callers: how many independent
      * samples of them the stacks are worth. Otherwise 0. */
     uint64_t stack_samples;
+    uint64_t counted; /* the total that was counted beside the samples; 0 if unknown */
+    bool is_precise;  /* each sample has the address of the very instruction */
 } profile_event;
 
 /* The simulator counts every instruction. Its stacks stop at lines, or they would be too many. */
@@ -98,7 +101,8 @@ typedef struct hwt_profile {
     profile_instruction *instructions; /* none unless it is simulated */
     size_t event_count, module_count, function_count, frame_count;
     size_t process_count, thread_count, stack_count, sample_count, instruction_count;
-    const char *unwind; /* "fp", "dwarf" or NULL */
+    const char *unwind;   /* "fp", "dwarf" or NULL */
+    const char *formulas; /* of -M, as a list of NAME=FORMULA that needs no chip; or NULL */
 } hwt_profile;
 
 static inline const profile_function *function_of(const hwt_profile *p, uint32_t frame)

@@ -113,7 +113,8 @@ void counts_move(code_counts *c, const symboliser *symbols, const frame_list *na
             !has_same_frames(&names[location], &names[(uint32_t)*before]))
             stack = add_stack(c, *row, names, b);
         for (size_t event = 0; event < c->event_count; event++)
-            builder_add_weight(b, stack, event, (profile_weight){row[1 + event], row[1 + event]});
+            builder_add_weight(b, stack, event,
+                               (profile_weight){row[1 + event], row[1 + event], 0});
     }
     counts_free(c);
 }

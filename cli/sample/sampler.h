@@ -17,7 +17,7 @@ typedef struct sampling {
 } sampling;
 
 /*
- * As meter_open, for a schedule of one event. If that cannot be sampled, it is left with the
+ * As meter_open, for a schedule of one pass. An event that cannot be sampled is left with the
  * reason, which is also the error. Close the meter even after a failure.
  */
 int sampler_open(meter **result, schedule *plan, const subject *what, const sampling *how,
@@ -39,6 +39,12 @@ typedef struct sampler {
 
 int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subject *what,
                   const sampling *how, hwtally_error *err);
+
+/* Wall time is sampled as CPU time is, and each wait is added to it. */
+static inline bool is_wall_time(const hwt_event *event)
+{
+    return event->portable == HWT_WALL_TIME;
+}
 
 /* For meter_ops. */
 void sampler_values(const meter *m, span since, size_t part, hwtally_value *values,

@@ -89,7 +89,9 @@ void sink_add(sample_sink *sink, const raw_sample *sample)
     size_t depth = locate(&sink->symbols, sample, locations);
     sink->arena->failed |= sink->symbols.arena.failed;
     uint32_t stack = builder_stack(b, thread_of(sink, sample->thread), locations, depth);
-    builder_add_weight(b, stack, sample->event, (profile_weight){sample->count, sample->value});
+    builder_add_weight(
+        b, stack, sample->event,
+        (profile_weight){sample->count, sample->value, sample->is_off_cpu ? sample->value : 0});
     builder_add_sample(b, (profile_sample){sample->time_ns, sample->value, stack, sample->event,
                                            sample->is_off_cpu});
 }

@@ -15,7 +15,8 @@ typedef struct raw_sample {
     uint64_t count, value;  /* how many samples this is, and their value together */
     uint64_t time_ns;
     uint16_t event;
-    bool is_in_kernel, is_off_cpu;
+    bool is_in_kernel;
+    bool is_off_cpu; /* a wait: its count is 0, its value its length, and time_ns its start */
 } raw_sample;
 
 /* Gives a process's command line, in the arena; empty if it is not known. */

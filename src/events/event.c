@@ -8,6 +8,7 @@ hwt_event *hwt_event_list_add(hwt_event_list *list, const hwt_event *request)
         .name = hwt_arena_copy(&list->arena, request->name),
         .base = hwt_arena_copy(&list->arena, request->base),
         .asked_modes = request->asked_modes,
+        .precision = request->precision,
         .group = request->group,
         .portable = hwt_portable_find(request->base),
         .counter = -1,

@@ -20,7 +20,8 @@ typedef struct hwt_event {
     uint32_t group;           /* events in one pair of braces share a number; 0 outside braces */
     hwt_portable_id portable; /* of base */
     hwt_unit unit;
-    bool is_sampled; /* for sampling, which a Mac's fixed counters cannot do */
+    bool is_sampled;   /* for sampling, which a Mac's fixed counters cannot do */
+    uint8_t precision; /* the modifier's number of p's, which the name leaves out */
 
     uint32_t backend;        /* the HWTALLY_BACKEND_* that took the event, or 0 */
     bool is_left_to_regions; /* the command's own regions count it instead */
@@ -37,6 +38,7 @@ typedef struct hwt_event_list {
     hwt_event *items;
     size_t count;
     uint32_t group_count;
+    bool takes_precision; /* the list is for sampling, so a modifier may have p's */
     hwt_arena arena;
 } hwt_event_list;
 

@@ -3,6 +3,8 @@
  * item     = event | "{" event {"," event} "}" [":" modifier]
  * event    = name [":" modifier] | pmu "/" terms "/" [[":"] modifier]
  * modifier = "u" | "k" | "uk" | "ku"
+ *
+ * For sampling, an event's modifier may also have "p", "pp" or "ppp".
  */
 #include "events/event.h"
 
@@ -45,7 +47,8 @@ static uint32_t parse_modes(const char *text)
 static int fail_modifier(const event_parser *p, const char *modifier, const char *subject)
 {
     return hwt_fail(p->err, HWTALLY_ERR_SYNTAX,
-                    "use :u for user mode, :k for kernel mode or :uk for both",
+                    "use :u for user mode, :k for kernel mode or :uk for both; `hwtally record` "
+                    "also takes :p, :pp or :ppp after an event",
                     "unknown modifier '%s' on %s", modifier, subject);
 }
 
@@ -98,6 +101,22 @@ static int split_modifier(const event_parser *p, char *base, uint32_t *modes)
     return HWTALLY_OK;
 }
 
+/* Takes the p's out of the name's modifier. perf's P, as precise as can be, is our default. */
+static uint8_t cut_precision(char *name)
+{
+    char *modifier = name + strlen(name);
+    while (modifier > name && strchr("ukUKpP", modifier[-1]))
+        modifier--;
+    char *first = strpbrk(modifier, "pP");
+    size_t count = first ? strspn(first, "p") : 0, length = count ? count : 1;
+    if (!first || modifier == name || !strchr(":/", modifier[-1]) || count > 3)
+        return 0;
+    memmove(first, first + length, strlen(first + length) + 1);
+    if (!*modifier && modifier[-1] == ':')
+        modifier[-1] = '\0';
+    return (uint8_t)count;
+}
+
 static int parse_event(event_parser *p, uint32_t group)
 {
     char name[HWT_MAX_EVENT_NAME + 1], base[HWT_MAX_EVENT_NAME + 1];
@@ -109,8 +128,9 @@ static int parse_event(event_parser *p, uint32_t group)
     if (!strchr(name, '/') && strpbrk(name, " \t\r\n;"))
         return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, "separate events with commas",
                         "'%s' is not one event", name);
-    hwt_copy(base, sizeof base, name);
     hwt_event request = {.name = name, .base = base, .group = group};
+    request.precision = p->list->takes_precision ? cut_precision(name) : 0;
+    hwt_copy(base, sizeof base, name);
     code = split_modifier(p, base, &request.asked_modes);
     if (code)
         return code;

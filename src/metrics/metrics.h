@@ -24,6 +24,7 @@ struct hwtally_metrics {
     size_t count;
     size_t family_count;
     const char *events_text;
+    unsigned width, efficiency_width; /* what #width and #efficiency-width stood for */
 };
 
 /* Like hwtally_metrics_open. sums_cores means that counts will cover all threads of each core. */

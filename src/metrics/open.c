@@ -341,6 +341,8 @@ int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_
         code = add_item(&b, list, length, err);
         list += length;
     } while (!code && *list++);
+    b.metrics->width = b.chip.width;
+    b.metrics->efficiency_width = b.chip.efficiency_width;
     hwt_chip_close(&b.chip);
     if (!code && hwtally_metrics_count(b.metrics) == 0)
         code = hwt_fail(err, HWTALLY_ERR_SYNTAX, "add one whose name starts with a letter",

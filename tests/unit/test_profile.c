@@ -39,7 +39,7 @@ static hwt_measurement profile_of(const leaf *leaves)
                                                         .offset = (uint64_t)(l - leaves),
                                                         .has_namesake = l->has_namesake});
         builder_add_weight(&b, builder_stack(&b, thread, &frame, 1), 0,
-                           (profile_weight){l->value, l->value});
+                           (profile_weight){l->value, l->value, 0});
     }
     hwt_measurement m = {.profile = builder_finish(&b)};
     assert_non_null(m.profile);

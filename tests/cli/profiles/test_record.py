@@ -165,7 +165,6 @@ def test_only_the_default_event_gives_way(hwtally, prog):
         ("", 125, "nothing to sample"),
         ("-F 99 -c 99 true", 125, "-F and -c"),
         ("--unwind lbr true", 125, "fp or dwarf"),
-        ("-e page-faults,task-clock true", 125, "one event at a time"),
         ("-e task-clock -c 10 true", 125, "10,000 ns"),
         ("-p 2147483647", 125, "no process"),
         ("./absent", 127, "absent"),
