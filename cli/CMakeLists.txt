@@ -52,7 +52,7 @@ hwtally_add_cli_part(cli_common
   measure/simulated/marked_regions.c measure/simulated/marks.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/programs.c measure/simulated/records.c
   measure/simulated/simulator.c measure/simulated/valgrind.c
-  symbols/demangle.c symbols/spaces.c symbols/symboliser.c
+  symbols/demangle.c symbols/naming_progress.c symbols/spaces.c symbols/symboliser.c
   profile/builder.c profile/causes.c profile/changes.c profile/edit.c profile/intern.c
   profile/lines.c profile/match.c profile/names.c profile/table.c profile/tree.c profile/unwinding.c
   formats/profile_writer.c
@@ -110,8 +110,9 @@ else()
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c
     symbols/linux/image.c symbols/linux/jit.c symbols/linux/mapped_file.c symbols/linux/plt.c
-    symbols/linux/rust_names.c symbols/linux/libdw.c symbols/linux/symbol_table.c
-    symbols/linux/symbols.c
+    symbols/linux/line_table.c symbols/linux/libdw.c symbols/linux/symbol_table.c
+    symbols/linux/debug_file.c symbols/linux/debug_info.c symbols/linux/debug_sections.c
+    symbols/linux/debuginfod.c symbols/linux/symbols.c
     process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
   if(NOT LIBDW_INCLUDE_DIR)

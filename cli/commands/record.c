@@ -245,6 +245,9 @@ static int sum_up(recording *r, hwtally_error *err)
     series_note_pass(&run);
     series_commit_run(&run, r->runner.end.exit_status);
     series_finish(&run);
+    /* A signal during naming stops that, and not the run. */
+    if (r->program.path)
+        warn_of_end(r, m);
     hwt_profile *p = r->given->simulate ? simulated_sampler_finish(&r->simulated, &m->warnings)
                                         : sampler_finish(r->runner.meter, &m->warnings);
     if (!p)
@@ -252,8 +255,6 @@ static int sum_up(recording *r, hwtally_error *err)
     p->formulas = list_formulas(r->request.metrics, arena);
     m->profile = p;
     warn_of_short_stacks(r, m);
-    if (r->program.path)
-        warn_of_end(r, m);
     split_by_event(&r->results);
     r->results.machine.simulator = hwt_arena_copy(arena, r->runner.meter->simulator);
     hwt_results_describe_machine(&r->results);

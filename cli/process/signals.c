@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t stop_request;
+static volatile sig_atomic_t stop_request, stop_count;
 static int wake_pipe[2] = {-1, -1};
 
 /* A terminal signals its whole foreground group, the child included. */
@@ -32,8 +32,10 @@ static void note_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;
     int saved_errno = errno;
-    if (number != SIGUSR1 && number != SIGUSR2)
+    if (number != SIGUSR1 && number != SIGUSR2) {
         stop_request = number;
+        stop_count++;
+    }
     unsigned char to_pass_on = came_from_terminal(number, info) ? 0 : (unsigned char)number;
     if (write(wake_pipe[1], &to_pass_on, 1) < 0)
         errno = saved_errno;
@@ -93,6 +95,11 @@ void signals_catch_interrupt(void)
 int signals_stop_request(void)
 {
     return stop_request;
+}
+
+int signals_stop_count(void)
+{
+    return stop_count;
 }
 
 int signals_fd(void)

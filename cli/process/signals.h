@@ -19,6 +19,9 @@ void signals_catch_interrupt(void);
 /* Returns the signal that requested a stop, or 0. */
 int signals_stop_request(void);
 
+/* How many have requested one, so that a step that follows a stop can be stopped in turn. */
+int signals_stop_count(void);
+
 /* A descriptor that is readable once a signal has arrived, so that poll cannot miss one. */
 int signals_fd(void);
 

@@ -1,6 +1,7 @@
 #include "symbols/symboliser.h"
 
 #include "base/text.h"
+#include "symbols/naming_progress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,15 +110,20 @@ const frame_list *symboliser_name(symboliser *s, module_namer *namer, profile_bu
     if (b->arena->failed)
         return NULL;
     group_by_module(s, places, ends);
+    naming_begin(s->location_count);
     for (size_t i = 0, first = 0; i < s->module_count; first = ends[i++]) {
         if (ends[i] == first)
             continue;
         qsort(places + first, ends[i] - first, sizeof *places, by_offset);
-        namer(&s->modules[i], places + first, ends[i] - first, b, warnings);
+        if (naming_advance_to(first))
+            namer(&s->modules[i], places + first, ends[i] - first, b, warnings);
         for (const code_place *place = places + first; place < places + ends[i]; place++)
             names[place->location] =
                 place->named.count ? place->named : unnamed_frame(b, &s->modules[i], place->offset);
     }
+    if (naming_end())
+        hwt_strings_add_once(b->arena, warnings,
+                             "naming was stopped, so some code is shown by its offset alone");
     return b->arena->failed ? NULL : names;
 }
 

@@ -22,10 +22,12 @@ foreach(topic passes real_databases)
   target_compile_definitions(apple_${topic} PRIVATE "KPEP_DIR=\"${HWTALLY_KPEP_DIR}\"")
 endforeach()
 
-# The command's sink and its decoder need nothing else of the command.
+# The command's sink and its decoder need little else of the command.
 set(profile profile/builder.c profile/intern.c profile/names.c sample/counts.c sample/sink.c
             sample/darwin/decoder.c
-            symbols/spaces.c symbols/symboliser.c
+            symbols/spaces.c symbols/symboliser.c symbols/naming_progress.c
+            process/signals.c support/errors.c support/fatal_signal.c support/invoker.c
+            support/progress.c
             symbols/darwin/mappings.c measure/darwin/thread_ids.c)
 list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 hwtally_add_test(apple_samples SOURCES test_samples.c ${profile} LIBRARIES apple_test_support)

@@ -32,7 +32,9 @@ endif()
 # The command's profile model needs nothing else of the command.
 if(HWTALLY_BUILD_CLI)
   set(model formats/profile_writer.c sample/counts.c sample/sink.c symbols/spaces.c
-            symbols/symboliser.c profile/lines.c
+            symbols/symboliser.c symbols/naming_progress.c
+            process/signals.c support/errors.c support/fatal_signal.c support/invoker.c
+            support/progress.c profile/lines.c
             profile/builder.c profile/changes.c profile/intern.c profile/match.c profile/names.c
             profile/table.c)
   list(TRANSFORM model PREPEND ${PROJECT_SOURCE_DIR}/cli/)

@@ -6,7 +6,6 @@
 #include "symbols/demangle.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 void *load_cxx_runtime(void)
@@ -15,6 +14,13 @@ void *load_cxx_runtime(void)
     hwt_os_apple_path(HWT_PLACE_CXX_RUNTIME, path);
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
+
+tool start_rust_filter(void)
+{
+    return tool_start((char *[]){"c++filt", "-n", NULL});
+}
+
+const char rust_filter_warning[] = "Rust's names cannot be demangled without c++filt";
 
 /* atos opens the file, at the end. */
 void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
@@ -31,7 +37,7 @@ void images_close(symboliser *symbols)
 }
 
 /* Every process has the shared cache at one address, and dladdr searches the whole of it. */
-static frame_list name_system_function(uint64_t address, profile_builder *b)
+static frame_list name_system_function(uint64_t address, demangler *d, profile_builder *b)
 {
     Dl_info found;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -39,20 +45,18 @@ static frame_list name_system_function(uint64_t address, profile_builder *b)
         !(hwt_skip_prefix_fold(found.dli_fname, "/usr/lib/") ||
           hwt_skip_prefix_fold(found.dli_fname, "/System/")))
         return (frame_list){0};
-    char *plain = demangle(found.dli_sname);
-    frame_list named =
-        single_frame(b, (frame_info){.module = found.dli_fname,
-                                     .function = plain ? plain : found.dli_sname,
-                                     .offset = address - (uintptr_t)found.dli_fbase});
-    free(plain);
-    return named;
+    return single_frame(b, (frame_info){.module = found.dli_fname,
+                                        .function = demangle(d, found.dli_sname),
+                                        .offset = address - (uintptr_t)found.dli_fbase});
 }
 
 void name_module(const module *m, code_place *places, size_t count, profile_builder *b,
                  hwt_strings *warnings)
 {
+    demangler d = {0};
     for (size_t i = 0; i < count && strcmp(m->path, SHARED_CACHE_MODULE) == 0; i++)
-        places[i].named = name_system_function(places[i].offset, b);
+        places[i].named = name_system_function(places[i].offset, &d, b);
+    demangler_finish(&d, b->arena, warnings);
     if (*m->path != '/' || atos_name(m, places, count, b))
         return;
     char text[512];

@@ -2,22 +2,24 @@
 #ifndef CLI_SYMBOLS_LINUX_LIBDW_H
 #define CLI_SYMBOLS_LINUX_LIBDW_H
 
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
     X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) \
-    X(dwfl_report_end) X(dwfl_standard_find_debuginfo) \
-    X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwfl_attach_state) \
+    X(dwfl_report_end) X(dwfl_attach_state) \
     X(dwfl_getthread_frames) X(dwfl_thread_state_registers) X(dwfl_thread_state_register_pc) \
-    X(dwfl_frame_pc) X(dwarf_haspc) X(dwarf_tag) \
-    X(dwarf_child) X(dwarf_siblingof) X(dwarf_attr_integrate) \
-    X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) \
-    X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_getsrcfiles) \
-    X(dwarf_filesrc) X(dwarf_cu_die) X(dwfl_module_getsymtab) X(dwfl_module_getsym_info) \
-    X(dwfl_module_getelf) X(dwfl_module_addrname) X(dwfl_module_getdwarf) X(dwarf_cu_info) \
+    X(dwfl_frame_pc) \
+    X(dwfl_standard_find_debuginfo) X(dwfl_build_id_find_debuginfo) X(dwfl_module_info) \
+    X(dwfl_module_getsymtab) X(dwfl_module_getsym_info) X(dwfl_module_addrname) \
+    X(dwfl_module_getelf) X(dwfl_module_getdwarf) \
+    X(dwelf_elf_gnu_build_id) X(dwelf_elf_gnu_debuglink) X(dwelf_dwarf_gnu_debugaltlink) \
+    X(dwarf_get_units) X(dwarf_cu_die) X(dwarf_cu_info) X(dwarf_cu_getdwarf) X(dwarf_getalt) \
+    X(dwarf_getelf) X(dwarf_haspc) X(dwarf_ranges) X(dwarf_tag) X(dwarf_child) X(dwarf_siblingof) \
+    X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_formudata) \
     X(elf_nextscn) X(elf_getscn) X(elf_getdata) X(elf_strptr) X(elf_getshdrstrndx) \
-    X(elf64_getshdr) X(gelf_getchdr)
+    X(elf64_getshdr) X(gelf_getshdr) X(gelf_update_shdr) X(gelf_getchdr) X(gelf_fsize)
 /* clang-format on */
 
 typedef struct libdw {

@@ -34,6 +34,8 @@ static stubs stubs_at(const libdw *dw, Elf *elf, uint64_t address)
 }
 
 #ifdef __aarch64__
+enum { RELATIVE = R_AARCH64_RELATIVE };
+
 /* adrp x16, PAGE; ldr x17, [x16, OFFSET]. With BTI or PAC a stub is longer than 16 bytes. */
 static uint64_t slot_of(const stubs *s, uint64_t address)
 {
@@ -60,6 +62,8 @@ static uint64_t slot_of(const stubs *s, uint64_t address)
     return 0;
 }
 #else
+enum { RELATIVE = R_X86_64_RELATIVE };
+
 /* jmp *SLOT(%rip), after any of: endbr64, mold's mov to r11d, and the bnd prefix. */
 static uint64_t slot_of(const stubs *s, uint64_t address)
 {
@@ -98,8 +102,11 @@ const char *plt_target(const libdw *dw, Dwfl_Module *module, uint64_t address)
         const Elf64_Shdr *head = dw->elf64_getshdr(section);
         const Elf_Data *data =
             head && head->sh_type == SHT_RELA ? dw->elf_getdata(section, NULL) : NULL;
-        for (size_t i = 0; data && i < data->d_size / sizeof(Elf64_Rela); i++) {
+        for (size_t i = data ? data->d_size / sizeof(Elf64_Rela) : 0; i-- > 0;) {
             const Elf64_Rela *entry = (const Elf64_Rela *)data->d_buf + i;
+            /* Linkers put these first, and a large library has a million. */
+            if (ELF64_R_TYPE(entry->r_info) == RELATIVE)
+                break;
             if (entry->r_offset != slot)
                 continue;
             /* With no symbol, the addend is the code that picks a routine for the CPU. */

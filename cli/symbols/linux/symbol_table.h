@@ -3,6 +3,7 @@
 #define CLI_SYMBOLS_LINUX_SYMBOL_TABLE_H
 
 #include "base/arena.h"
+#include "symbols/linux/addresses.h"
 #include "symbols/linux/libdw.h"
 
 typedef struct function_symbol {
@@ -14,19 +15,21 @@ typedef struct function_symbol {
     uint64_t preference; /* among symbols of one address, the highest names it */
     uint64_t reach;      /* the furthest end of this symbol and those before it */
     bool has_namesake;
+    bool is_label; /* it has no size of its own, and is taken to run up to the next symbol */
 } function_symbol;
 
 /* The functions that were sampled, and all others of their names. */
 typedef struct symbol_table {
     function_symbol *items; /* by address */
     size_t count;
+    Elf *file; /* that has the table, which may be a debug file; or NULL */
 } symbol_table;
 
-/* The sampled addresses are in order. The result lasts as long as the module and the arena. */
-symbol_table symbol_table_read(const libdw *dw, Dwfl_Module *elf, const uint64_t *sampled,
-                               size_t sampled_count, hwt_arena *arena);
+/* The result lasts as long as the module and the arena. */
+symbol_table symbol_table_read(const libdw *dw, Dwfl_Module *elf, address_list sampled,
+                               hwt_arena *arena);
 
-/* The innermost symbol that holds the address, or NULL. One with no size holds none. */
+/* The innermost symbol that holds the address, or NULL. */
 const function_symbol *symbol_at(const symbol_table *table, uint64_t address);
 
 #endif

@@ -1,0 +1,85 @@
+#include "symbols/linux/debug_file.h"
+
+#include "base/text.h"
+#include "profile/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool has_file(const char *prefix, const char *folder, const char *suffix, const char *name)
+{
+    char path[8192];
+    struct stat status;
+    return hwt_format(path, sizeof path, "%s%s%s/%s", prefix, folder, suffix, name) &&
+           stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Whether libdw's search by name may find anything. When it fails it loads debuginfod's client and
+ * thirty libraries with that, whether or not there is a server to ask. */
+static bool has_candidate(const char *path, const char *link)
+{
+    char folder[4096], usual[300];
+    hwt_copy_part(folder, sizeof folder, path, (size_t)(base_name(path) - path));
+    hwt_format(usual, sizeof usual, "%s.debug", base_name(path));
+    const char *name = link ? link : usual;
+    bool is_found = has_file("", folder, "", name) || has_file("", folder, ".debug", name) ||
+                    (!link && has_file("", folder, ".debug", base_name(path)));
+    for (const char *tail = folder; !is_found && tail && *tail; tail = strchr(tail + 1, '/'))
+        is_found = has_file("/usr/lib/debug", tail, "", name) ||
+                   (!link && has_file("/usr/lib/debug", tail, "", base_name(path)));
+    return is_found;
+}
+
+/* libdw asks first for the module's debug file, and then for any that dwz has made common. */
+static int find_debug_file(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word crc, char **found)
+{
+    const libdw *dw = libdw_load();
+    int fd = dw->dwfl_build_id_find_debuginfo(module, context, name, base, path, link, crc, found);
+    if (fd >= 0)
+        return fd;
+    GElf_Addr bias;
+    GElf_Word own_crc;
+    Elf *elf = dw->dwfl_module_getelf(module, &bias);
+    bool is_common = link && !hwt_same_text(link, dw->dwelf_elf_gnu_debuglink(elf, &own_crc));
+    Dwarf *dwarf = is_common ? dw->dwfl_module_getdwarf(module, &bias) : NULL;
+    const void *id = NULL;
+    ssize_t id_size = is_common ? (dwarf ? dw->dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id) : 0)
+                                : dw->dwelf_elf_gnu_build_id(elf, &id);
+    /* With neither a build id nor a link's checksum, libdw would take any file of the usual name.
+     */
+    if (path && (id_size > 0 || crc) &&
+        ((is_common && has_file("", "", "", link)) || has_candidate(path, link))) {
+        /* It would also download, unannounced. */
+        char *urls = getenv("DEBUGINFOD_URLS");
+        urls = urls ? strdup(urls) : NULL;
+        unsetenv("DEBUGINFOD_URLS");
+        fd = dw->dwfl_standard_find_debuginfo(module, context, name, base, path, link, crc, found);
+        if (urls)
+            setenv("DEBUGINFOD_URLS", urls, 1);
+        free(urls);
+    }
+    return fd < 0 && id_size > 0 && *context ? debuginfod_open(*context, id, (size_t)id_size, found)
+                                             : fd;
+}
+
+const Dwfl_Callbacks debug_file_finders = {.find_debuginfo = find_debug_file};
+
+void debug_file_may_download(const libdw *dw, Dwfl_Module *module, download *request)
+{
+    void **context;
+    dw->dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
+    *context = request;
+}
+
+/* If the finder gives none, libdw opens the path that it was told and does not check the file. */
+bool lacks_common_file(const libdw *dw, Dwarf *dwarf)
+{
+    const char *path;
+    const void *wanted, *id;
+    ssize_t size = dw->dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &wanted);
+    Elf *common = size > 0 ? dw->dwarf_getelf(dw->dwarf_getalt(dwarf)) : NULL;
+    return size > 0 && (!common || dw->dwelf_elf_gnu_build_id(common, &id) != size ||
+                        memcmp(id, wanted, (size_t)size) != 0);
+}
