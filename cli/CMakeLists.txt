@@ -34,7 +34,7 @@ hwtally_add_cli_part(cli_common
   commands/doctor/findings.c commands/doctor/selftest.c
   options/command.c options/help.c options/parse.c
   formats/causes_json.c formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c
-  formats/full_table.c formats/html.c
+  formats/firefox.c formats/full_table.c formats/html.c
   formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   formats/view_json.c
@@ -55,7 +55,7 @@ hwtally_add_cli_part(cli_common
   symbols/demangle.c symbols/naming_progress.c symbols/spaces.c symbols/symboliser.c
   profile/builder.c profile/causes.c profile/changes.c profile/edit.c profile/intern.c
   profile/lines.c profile/match.c profile/names.c profile/table.c profile/tree.c profile/unwinding.c
-  formats/profile_writer.c
+  profile/tracks.c formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/privileges.c process/signals.c process/tool.c process/words.c
   support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c

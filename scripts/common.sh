@@ -31,10 +31,10 @@ quietly() {
     }
 }
 
-# conda_tool PACKAGE PROGRAM: puts a program that Debian lacks on PATH, from conda-forge.
-conda_tool() {
+# conda_fetch PACKAGE WHAT: sets conda_programs to the folder with the programs of that package of
+# conda-forge. WHAT names it in an error.
+conda_fetch() {
     local prefix
-    ! have "$2" || return 0
     prefix=$(cache_dir)/${1/=/-}
     if [[ ! -f $prefix/fetched ]]; then
         have micromamba ||
@@ -45,8 +45,15 @@ conda_tool() {
             --channel conda-forge "$1"
         touch "$prefix/fetched"
     fi
+    conda_programs=$prefix/bin
+}
+
+# conda_tool PACKAGE PROGRAM: puts a program that Debian lacks on PATH, from conda-forge.
+conda_tool() {
+    ! have "$2" || return 0
+    conda_fetch "$1" "$2"
     # Last, so that the other programs in that folder hide none of the system's.
-    PATH=$PATH:$prefix/bin
+    PATH=$PATH:$conda_programs
 }
 
 # configure DIR [CMAKE OPTIONS...]: sets up a build in which warnings are errors.

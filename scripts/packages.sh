@@ -42,5 +42,9 @@ guest_papi="libpapi7.0"
 cross_compiler="zig=0.15"
 workflow_linter="actionlint=1.7"
 
+# The Firefox Profiler's command, from npm, and from conda-forge the Node.js that it asks for.
+firefox_profiler="@firefox-devtools/profiler-cli@0.10.0"
+firefox_profiler_node="nodejs=24"
+
 # And for the benchmarks on the host.
 bench_papi="papi=7.2"

@@ -42,6 +42,8 @@ static int check_combination(const settings *given, hwtally_error *err)
     if (given->simulate && (given->frequency || given->period || given->unwind))
         return fail_usage(err, "leave out -F, -c and --unwind",
                           "--simulate counts every event, and needs no frame pointers");
+    if (given->simulate && given->timeline)
+        return fail_usage(err, "leave out --timeline", "a simulated profile has no time order");
     if (given->variables.count && !given->simulate)
         return fail_usage(err, "put `env NAME=VALUE` before the command instead",
                           "--env goes with --simulate");
@@ -149,6 +151,7 @@ static int prepare(recording *r, hwtally_error *err)
     r->sampling = (sampling){.frequency = given->frequency,
                              .period = given->period,
                              .unwinds_dwarf = hwt_same_text(given->unwind, "dwarf"),
+                             .keeps_time_order = given->timeline || given->exports.firefox_path,
                              .command = r->program.arguments,
                              .arena = &r->results.arena};
     int code = exports_check(&given->exports, NULL, err);
@@ -308,6 +311,7 @@ static const option_spec options[] = {
     LINES_OPTION,
 
     SAVE_PROFILE_OPTIONS,
+    FLAG_OPTION(0, "timeline", timeline, "keep time order in the JSON, for `report --firefox`"),
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name, "give the profile this name"),
 
     HEADING("Other options"),

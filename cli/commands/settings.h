@@ -33,7 +33,7 @@ typedef struct settings {
     /* record, report, diff and doctor. */
     const char *unwind, *thread, *shown_events;
     uint64_t frequency, period;
-    bool force, reset, selftest;
+    bool timeline, force, reset, selftest;
 } settings;
 
 #define HEADING(title)                                   \

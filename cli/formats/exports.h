@@ -20,7 +20,8 @@
     ROW(github_benchmark, "github-benchmark", COUNTS,                                   \
         "save the results for github-action-benchmark")                                 \
     ROW(folded, "folded", ONE_PROFILE, "save a profile's first event as folded stacks") \
-    ROW(pprof, "pprof", ONE_PROFILE, "save a profile for pprof")
+    ROW(pprof, "pprof", ONE_PROFILE, "save a profile for pprof")                        \
+    ROW(firefox, "firefox", ONE_PROFILE, "save a profile in time order, for the Firefox Profiler")
 
 #define EXPORT_PATH(name, option, scope, help) const char *name##_path;
 typedef struct export_paths {

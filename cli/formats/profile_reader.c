@@ -61,9 +61,9 @@ static index_map read_threads(json_reader *r, const json_t *array, profile_build
     return map;
 }
 
-/* Returns the stack's value. */
+/* Adds the stack to the map, and returns its value. */
 static uint64_t read_stack(json_reader *r, const json_t *object, const index_map *frames,
-                           const index_map *threads, profile_builder *b)
+                           const index_map *threads, index_map *stacks, profile_builder *b)
 {
     const json_t *indexes = read_array(r, object, "frames");
     size_t depth = json_array_size(indexes);
@@ -84,20 +84,43 @@ static uint64_t read_stack(json_reader *r, const json_t *object, const index_map
                              read_count(r, object, "waiting")};
     if (weight.waiting > weight.value)
         reader_complain(r, "waiting", "of a stack is more than its value");
-    if (reader_is_sound(r))
-        builder_add_weight(b, builder_stack(b, threads->items[thread], stack, depth), 0, weight);
+    if (reader_is_sound(r)) {
+        stacks->items[stacks->count] = builder_stack(b, threads->items[thread], stack, depth);
+        builder_add_weight(b, stacks->items[stacks->count++], 0, weight);
+    }
     return weight.value;
+}
+
+/* An item of the array `key`. False if it has under three numbers; a missing fourth is 0. */
+static bool read_numbers(json_reader *r, const json_t *item, const char *key, uint64_t numbers[4])
+{
+    for (size_t i = 0; i < 4; i++)
+        numbers[i] = i < json_array_size(item) ? count_from(r, json_array_get(item, i), key) : 0;
+    return json_array_size(item) >= 3;
+}
+
+static void read_timeline(json_reader *r, const json_t *array, const index_map *stacks,
+                          profile_builder *b)
+{
+    b->keeps_time_order = true;
+    for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
+        uint64_t numbers[4];
+        if (!read_numbers(r, json_array_get(array, i), "timeline", numbers) ||
+            numbers[1] >= stacks->count)
+            reader_complain(r, "timeline", "has a sample that is not a time, a stack and a value");
+        else
+            builder_add_sample(b, (profile_sample){numbers[0], numbers[2],
+                                                   stacks->items[numbers[1]], 0, numbers[3] > 0});
+    }
 }
 
 static void read_instructions(json_reader *r, const json_t *array, const index_map *frames,
                               profile_builder *b)
 {
     for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
-        const json_t *item = json_array_get(array, i);
-        uint64_t numbers[3] = {0};
-        for (size_t n = 0; n < HWT_LENGTH(numbers) && json_array_size(item) >= 3; n++)
-            numbers[n] = count_from(r, json_array_get(item, n), "instructions");
-        if (json_array_size(item) < 3 || numbers[0] >= frames->count)
+        uint64_t numbers[4];
+        if (!read_numbers(r, json_array_get(array, i), "instructions", numbers) ||
+            numbers[0] >= frames->count)
             reader_complain(r, "instructions",
                             "has one that is not a frame, an offset and a value");
         else if (reader_is_sound(r))
@@ -126,9 +149,11 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
     read_processes(r, read_objects(r, profile, "processes"), &b);
     index_map threads = read_threads(r, read_objects(r, profile, "threads"), &b);
     const json_t *stacks = read_objects(r, profile, "stacks");
+    index_map stack_map = start_map(r, stacks);
     hwt_u128 sum = 0;
     for (size_t i = 0; i < json_array_size(stacks) && reader_is_sound(r); i++)
-        sum += read_stack(r, json_array_get(stacks, i), &frames, &threads, &b);
+        sum += read_stack(r, json_array_get(stacks, i), &frames, &threads, &stack_map, &b);
+    read_timeline(r, read_array(r, profile, "timeline"), &stack_map, &b);
     read_instructions(r, read_array(r, profile, "instructions"), &frames, &b);
     /* Tools that hold numbers as doubles may have rounded a large total. */
     double total = m->events->divisor ? hwt_tally_value(m->events) : 0, gap = (double)sum - total;

@@ -130,6 +130,32 @@ static void write_instructions(hwt_json *json, const hwt_profile *p, size_t even
     hwt_json_close(json, ']');
 }
 
+static void write_timeline(hwt_json *json, const hwt_profile *p, size_t event, hwt_arena *scratch)
+{
+    uint32_t *indexes =
+        p->sample_count ? hwt_arena_array(scratch, p->stack_count, sizeof *indexes) : NULL;
+    if (!indexes)
+        return;
+    for (uint32_t i = 0, count = 0; i < p->stack_count; i++) {
+        indexes[i] = count;
+        count += has_weight(&p->stacks[i], event);
+    }
+    hwt_json_open(json, "timeline", '[');
+    for (size_t i = 0; i < p->sample_count; i++) {
+        const profile_sample *sample = &p->samples[i];
+        if (sample->event != event || !has_weight(&p->stacks[sample->stack], event))
+            continue;
+        hwt_json_open_one_line(json, NULL, '[');
+        hwt_json_u64(json, NULL, sample->time_ns);
+        hwt_json_u64(json, NULL, indexes[sample->stack]);
+        hwt_json_u64(json, NULL, sample->value);
+        if (sample->is_off_cpu)
+            hwt_json_u64(json, NULL, 1);
+        hwt_json_close(json, ']');
+    }
+    hwt_json_close(json, ']');
+}
+
 void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
 {
     const hwt_profile *p = m->profile;
@@ -165,5 +191,6 @@ void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
             write_stack(json, stack, stack->weights[m->profile_event], numbers);
     hwt_json_close(json, ']');
     write_instructions(json, p, m->profile_event, numbers);
+    write_timeline(json, p, m->profile_event, scratch);
     hwt_json_close(json, '}');
 }

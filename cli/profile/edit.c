@@ -93,6 +93,22 @@ static uint32_t copy_stack(const copier *c, const profile_stack *stack)
     return builder_stack(c->to, copy_thread(c->to, c->from, stack->thread), frames, depth);
 }
 
+/* stack_numbers has one more than the index of each stack's copy, or 0 if it has none. */
+static void copy_samples(const copier *c, size_t from_event, size_t event,
+                         const uint32_t *stack_numbers)
+{
+    c->to->keeps_time_order |= c->from->sample_count > 0;
+    for (size_t i = 0; i < c->from->sample_count && !c->to->arena->failed; i++) {
+        profile_sample sample = c->from->samples[i];
+        if (sample.event != from_event || !stack_numbers[sample.stack])
+            continue;
+        sample.event = (uint16_t)event;
+        sample.stack = stack_numbers[sample.stack] - 1;
+        sample.value *= c->how->factor ? c->how->factor : 1;
+        builder_add_sample(c->to, sample);
+    }
+}
+
 void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
                   const copy_options *how)
 {
@@ -103,15 +119,19 @@ void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
     hwt_arena scratch = {0};
     copier c = {b, from, how, match_functions(from, &b->profile, NO_RENAMED_PROGRAM, &scratch),
                 hwt_arena_array(&scratch, from->frame_count, sizeof *c.frames)};
+    uint32_t *stack_numbers = hwt_arena_array(&scratch, from->stack_count, sizeof *stack_numbers);
     b->arena->failed |= scratch.failed;
     for (size_t s = 0; s < from->stack_count && !b->arena->failed; s++) {
         const profile_stack *stack = &from->stacks[s];
         profile_weight weight = stack->weights[m->profile_event];
         weight.value *= how->factor ? how->factor : 1;
-        if ((weight.samples || weight.value) &&
-            is_wanted(&from->threads[stack->thread], how->thread))
-            builder_add_weight(b, copy_stack(&c, stack), event, weight);
+        if (!(weight.samples || weight.value) ||
+            !is_wanted(&from->threads[stack->thread], how->thread))
+            continue;
+        stack_numbers[s] = copy_stack(&c, stack) + 1;
+        builder_add_weight(b, stack_numbers[s] - 1, event, weight);
     }
+    copy_samples(&c, m->profile_event, event, stack_numbers);
     /* Instructions are not kept by thread. */
     bool keeps_instructions = !b->drops_offsets && !how->thread;
     for (size_t i = 0; keeps_instructions && i < from->instruction_count && !b->arena->failed;
@@ -142,14 +162,18 @@ void profiles_merge(profile_merger *p, hwt_merger *merger, const hwt_results *ad
         if (!p->builders[index].arena)
             p->builders[index] = builder_start(arena, 1);
         profile_copy(&p->builders[index], 0, m, &(copy_options){0});
+        p->lacks_time_order |= !m->profile->sample_count && m->profile->stack_count;
     }
 }
 
 void profiles_finish_merging(profile_merger *p, hwt_merger *merger)
 {
-    for (size_t i = 0; i < p->count; i++)
+    for (size_t i = 0; i < p->count; i++) {
+        if (p->lacks_time_order)
+            p->builders[i].profile.sample_count = 0;
         if (p->builders[i].arena)
             merger->results.measurements.items[i].profile = builder_finish(&p->builders[i]);
+    }
     *p = (profile_merger){0};
 }
 

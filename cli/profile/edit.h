@@ -13,7 +13,7 @@ typedef struct copy_options {
     bool (*edit_frame)(frame_info *frame);
 } copy_options;
 
-/* Adds the measurement's event to that event of the builder's. */
+/* Adds the measurement's event to that event of the builder's, with any time order. */
 void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
                   const copy_options *how);
 
@@ -21,6 +21,7 @@ void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
 typedef struct profile_merger {
     profile_builder *builders; /* by measurement of the merger; unused ones have no arena */
     size_t count;
+    bool lacks_time_order; /* some file does, and so the sum will */
 } profile_merger;
 
 /* Call it after hwt_merger_add_results, for the same results. A lack of memory shows in the merger.

@@ -80,7 +80,8 @@ typedef struct profile_instruction {
     uint32_t frame;
 } profile_instruction;
 
-/* Its thread is its stack's. */
+/* Its thread is its stack's. Times are from the recording's first sample. A wait has the time of
+ * its start. */
 typedef struct profile_sample {
     uint64_t time_ns, value;
     uint32_t stack;

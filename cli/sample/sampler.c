@@ -1,6 +1,7 @@
 #include "sample/sampler.h"
 
 #include "profile/table.h"
+#include "sample/source_hashes.h"
 
 int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subject *what,
                   const sampling *how, hwtally_error *err)
@@ -57,5 +58,8 @@ hwt_profile *sampler_finish(meter *m, hwt_strings *warnings)
     sampler *s = (sampler *)m;
     for (size_t i = 0; i < s->warnings.count; i++)
         hwt_strings_add(s->sink.arena, warnings, s->warnings.items[i]);
-    return sink_finish(&s->sink, name_module, warnings);
+    hwt_profile *p = sink_finish(&s->sink, name_module, warnings);
+    for (size_t i = p ? p->sample_count : 0; i-- > 0;)
+        p->samples[i].time_ns -= p->samples[0].time_ns;
+    return p && add_source_hashes(p) ? p : NULL;
 }
