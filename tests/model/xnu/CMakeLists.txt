@@ -14,7 +14,8 @@ add_library(xnu_model SHARED
   kernel/actors.c kernel/event_tables.c kernel/events.c kernel/info.c kernel/interrupts.c
   kernel/kdebug.c kernel/knote.c kernel/kpc.c kernel/kpc_sysctl.c kernel/kperf.c kernel/kperf_sysctl.c
   kernel/ktrace.c kernel/machine.c kernel/process.c kernel/recount.c kernel/regions.c
-  kernel/request.c kernel/rules.c kernel/samplers.c kernel/scheduler.c kernel/settings.c kernel/trace.c)
+  kernel/request.c kernel/rules.c kernel/samplers.c kernel/scheduler.c kernel/settings.c kernel/trace.c
+  kernel/waiting.c)
 target_include_directories(xnu_model PUBLIC ${xnu_headers})
 target_compile_definitions(xnu_model PRIVATE "XNU_FRAMEWORK_DIR=\"$<TARGET_FILE_DIR:fake_kperf>\"")
 target_link_libraries(xnu_model PUBLIC Threads::Threads PRIVATE PkgConfig::XNU_PLIST ${CMAKE_DL_LIBS})

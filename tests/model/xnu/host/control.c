@@ -10,13 +10,17 @@
 #include "../kernel/rules.h"
 #include "../kernel/scheduler.h"
 #include "../kernel/settings.h"
+#include "../kernel/waiting.h"
 #include "entry.h"
 
 static void work(const char *event, uint64_t count, enum mode mode)
 {
     struct entry entry;
     enter(&entry);
-    scheduler_work(entry.caller, events_resolve(event), count, mode);
+    if (strcmp(event, "everything") == 0)
+        scheduler_work_everything(entry.caller, count);
+    else
+        scheduler_work(entry.caller, events_resolve(event), count, mode);
     leave(&entry);
 }
 
@@ -37,8 +41,33 @@ void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint)
     struct thread *thread = entry.caller;
     thread->stack_depth = count < MAX_USER_DEPTH ? (uint32_t)count : MAX_USER_DEPTH;
     thread->stack_hint = hint;
+    thread->cause = 0;
     for (size_t i = 0; i < MAX_USER_DEPTH; i++)
         thread->stack[i] = i < count ? frames[i] : 0;
+    leave(&entry);
+}
+
+void xnu_set_cause(uint64_t address)
+{
+    struct entry entry;
+    enter(&entry);
+    entry.caller->cause = address;
+    leave(&entry);
+}
+
+void xnu_begin_wait(void)
+{
+    struct entry entry;
+    enter(&entry);
+    waiting_begin(entry.caller);
+    leave(&entry);
+}
+
+void xnu_end_wait(uint64_t ns)
+{
+    struct entry entry;
+    enter(&entry);
+    waiting_end(entry.caller, ns);
     leave(&entry);
 }
 

@@ -48,6 +48,8 @@ static void put_configurable_events(plist_t events)
         put_number(entry, "number", is_intel() ? event.selector & 0xffU : event.selector);
         if (is_intel())
             put_number(entry, "umask", event.selector >> 8);
+        if (is_gen_b() && events_capturing_counters(&event))
+            put_number(entry, "pc_capture_counters_mask", events_capturing_counters(&event));
     }
 }
 

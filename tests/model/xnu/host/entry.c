@@ -11,6 +11,7 @@
 #include "../kernel/rules.h"
 #include "../kernel/samplers.h"
 #include "../kernel/scheduler.h"
+#include "../kernel/waiting.h"
 #include "host_work.h"
 #include "procfs.h"
 
@@ -241,6 +242,7 @@ void enter(struct entry *entry)
     process_of(entry->caller)->euid = geteuid();
     notice_blocking(entry->caller);
     scheduler_run(entry->caller);
+    waiting_note_run(entry->caller);
     host_work_charge_caller(entry->caller);
 }
 
@@ -266,6 +268,7 @@ static void disturb(struct thread *caller)
     const struct faults *faults = &machine->faults;
     if (faults->noise)
         actors_make_noise();
+    waiting_run_pet();
     if (faults->migrate)
         scheduler_move(caller, (caller->cpu + 1) % CPU_COUNT);
     scheduler_run(caller);

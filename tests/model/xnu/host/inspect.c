@@ -96,6 +96,8 @@ static void get_kperf_state(struct xnu_state *state)
         state->timers_in_use += kperf->timers[i].period || kperf->timers[i].action;
     state->sampling = kperf->sampling;
     state->lightweight_pet = kperf->lightweight_pet;
+    state->has_pet_timer = kperf->pet_timer < MAX_TIMERS;
+    state->wait_action = kperf->lazy_wait_action;
     state->trigger_action = kperf->trigger_action;
     state->trigger_ids = kperf->trigger_id_count;
 }
@@ -154,6 +156,8 @@ void xnu_state_text(char *text, size_t size)
         {"timers_in_use", state.timers_in_use},
         {"sampling", state.sampling},
         {"lightweight_pet", state.lightweight_pet},
+        {"has_pet_timer", state.has_pet_timer},
+        {"wait_action", state.wait_action},
         {"trigger_action", state.trigger_action},
         {"trigger_ids", state.trigger_ids},
         {"trace_capacity", state.trace_capacity},

@@ -115,6 +115,7 @@ const char *xnu_model_root(void);
  *                     the totals that need no root
  *   "time"            CPU time in ns. Multiples of 125 convert to Mach ticks and back exactly
  *   "energy"          nJ. As on XNU, it shows only once the thread has been switched out
+ *   "everything"      time and every counted event, in step, so that overflows can coincide
  *   "0x8d"            a bare selector; on Intel, umask << 8 | event
  *
  * It takes about a microsecond, leaves errno alone and does not count as a kernel call.
@@ -153,12 +154,12 @@ void xnu_create_kernel_thread(void);
  *   0x25030000   a timer: its id, 1 if it is the PET timer, its period, its action
  *   0x25030009     then its handler, with no arguments and no end record
  *   0x25060001   or an overflow: selector | counter << 32 | flags << 48, the CPU's total, the PC.
- *                Flags: 1 kernel PC, 2 counts kernel, 4 counts user, 8 exact PC (arm64, 5 to 7)
+ *                Flags: 1 kernel PC, 2 counts kernel, 4 counts user, 8 exact PC (see xnu_set_cause)
  *
  *   0x25000001   samplers, action, userdata, 0x21 for a timer or 1 for an overflow. This group is
  *                missing if USTACK is the only sampler
  *   0x25010004   TH_INFO: pid, thread, 0, 0xfffc0003
- *   ...          TH_INSCYC, then PMC_THREAD or PMC_CPU
+ *   ...          TH_SCHEDULING, TH_INSCYC, then PMC_THREAD or PMC_CPU
  *   0x25000002   samplers, 2 if this sample has asked for a stack
  *
  *   0x25000001   USTACK, on the way back to user mode: 9, action
@@ -178,6 +179,32 @@ void xnu_create_kernel_thread(void);
  * and exec too, has the one frame 0.
  */
 void xnu_set_stack(const uint64_t *frames, size_t count, uint64_t hint);
+
+/*
+ * Scripts skid: until the next xnu_set_stack, events come from the instruction at `address`, though
+ * their interrupts find the thread at its stack's leaf. An overflow gives that address, and flag 8,
+ * if it is of a retired miss, misprediction or load source on Apple's counters 5 to 7. Only gen=B's
+ * database says so, in pc_capture_counters_mask.
+ */
+void xnu_set_cause(uint64_t address);
+
+/*
+ * The calling thread is blocked from one call to the other, and really waits between them. It
+ * became runnable after `ns`; with 0, as it calls xnu_end_wait. If the wait was longer than
+ * kperf.lazy.wait_time_threshold, the thread writes this record and fires kperf.lazy.wait_action:
+ *
+ *   0x25090004   the wait in ticks, the thread's runnable time, its running time
+ *
+ * So does a new thread, with a wait since the boot; and one that is killed while it is blocked,
+ * which gives no stack.
+ *
+ * A PET timer, unless lightweight, follows the real clock and fires at a kernel call. It samples
+ * the running threads as any timer does. Then a kernel thread writes, for each thread of each
+ * process, a group with its TH_INFO, whose state has bit 4 if it is blocked, and a group with its
+ * stack. A thread that has not run since the last round gives a stack once in kperf.pet_idle_rate.
+ */
+void xnu_begin_wait(void);
+void xnu_end_wait(uint64_t ns);
 
 /*
  * Gives the calling process a region for proc_pidinfo's flavor 8 to describe; it has no others.
@@ -346,6 +373,8 @@ struct xnu_state {
     uint32_t timers_in_use;
     uint32_t sampling;
     uint32_t lightweight_pet;
+    uint32_t has_pet_timer;
+    uint32_t wait_action;    /* kperf.lazy.wait_action */
     uint32_t trigger_action; /* kperf.kdebug.action */
     uint32_t trigger_ids;    /* entries in kperf.kdebug.filter */
 

@@ -117,6 +117,15 @@ bool events_find_selector(uint16_t selector, struct event *event)
     return false;
 }
 
+/* As reported of an M5 Pro: mispredictions, first-level and TLB misses, and sources of loads. */
+uint32_t events_capturing_counters(const struct event *event)
+{
+    const char *name = event->name;
+    bool captures = strstr(name, "_NONSPEC") &&
+                    (strstr(name, "_MISPRED_") || strstr(name, "_MISS_") || strstr(name, "LD_SRC_"));
+    return captures ? 0xe0 & event->mask : 0;
+}
+
 static bool find_name(const char *name, struct event *event)
 {
     for (size_t cursor = 0; events_next(&cursor, event);)

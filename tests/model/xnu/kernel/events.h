@@ -48,6 +48,9 @@ const struct alias *events_aliases(void);
 uint32_t events_any_counter(void);
 bool events_find_selector(uint16_t selector, struct event *event);
 
+/* The counters on which an overflow of the event latches the address of its instruction. */
+uint32_t events_capturing_counters(const struct event *event);
+
 /* Whether a release kernel lets user space count `selector`. */
 bool events_allowed(uint16_t selector);
 

@@ -5,6 +5,7 @@
 #include "kpc.h"
 #include "samplers.h"
 #include "trace.h"
+#include "waiting.h"
 
 enum { PC_IN_KERNEL = 1, COUNTS_KERNEL = 2, COUNTS_USER = 4, PC_IS_EXACT = 8 };
 
@@ -25,7 +26,7 @@ static bool timer_runs(unsigned id)
 {
     const struct kperf *kperf = &machine->kperf;
     return kperf->sampling && id < kperf->timer_count && kperf->timers[id].period &&
-           kperf->timers[id].action;
+           kperf->timers[id].action && !waiting_is_pet_timer(id);
 }
 
 static uint64_t ns_until_timer(const struct cpu *cpu, unsigned id)
@@ -71,7 +72,16 @@ static bool can_overflow(struct movement moving, unsigned counter)
     return counter < fixed || !is_intel() || machine->kpc.live[counter - fixed] & X86_INTERRUPT;
 }
 
-static uint64_t describe_counter(unsigned counter, enum mode mode)
+static bool can_capture(unsigned counter)
+{
+    unsigned fixed = machine->platform.fixed_count;
+    struct event event;
+    return counter >= fixed &&
+           events_find_selector((uint16_t)machine->kpc.live[counter - fixed], &event) &&
+           events_capturing_counters(&event) >> counter & 1;
+}
+
+static uint64_t describe_counter(unsigned counter, enum mode mode, bool is_exact)
 {
     unsigned fixed = machine->platform.fixed_count;
     uint64_t selector = 0;
@@ -82,12 +92,13 @@ static uint64_t describe_counter(unsigned counter, enum mode mode)
                 (kpc_selected(counter - fixed, KERNEL_MODE) != NONE ? COUNTS_KERNEL : 0);
     }
     flags |= mode == KERNEL_MODE ? PC_IN_KERNEL : 0;
-    flags |= !is_intel() && counter >= 5 && counter <= 7 ? PC_IS_EXACT : 0;
+    flags |= is_exact ? PC_IS_EXACT : 0;
     return selector | (uint64_t)counter << 32 | flags << 48;
 }
 
+/* One register holds the captured address, so of overflows that coincide only one has it. */
 static void advance_counter(struct thread *thread, unsigned counter, uint64_t amount,
-                            enum mode mode)
+                            enum mode mode, bool *has_captured)
 {
     struct cpu *cpu = &machine->cpus[thread->cpu];
     uint32_t action = machine->kpc.actionid[counter];
@@ -98,8 +109,11 @@ static void advance_counter(struct thread *thread, unsigned counter, uint64_t am
     cpu->at_reload[counter] = cpu->counter[counter];
     if (!action)
         return;
-    trace_write(thread, PERF_OVERFLOW | FUNCTION_START, describe_counter(counter, mode),
-                cpu->counter[counter], mode == KERNEL_MODE ? XNU_KERNEL_PC : thread->stack[0], 0);
+    bool is_exact = !*has_captured && can_capture(counter);
+    *has_captured |= is_exact;
+    uint64_t pc = is_exact && thread->cause ? thread->cause : thread->stack[0];
+    trace_write(thread, PERF_OVERFLOW | FUNCTION_START, describe_counter(counter, mode, is_exact),
+                cpu->counter[counter], mode == KERNEL_MODE ? XNU_KERNEL_PC : pc, 0);
     samplers_run(thread, action, SAMPLE_DEFERS_USER, false);
 }
 
@@ -120,10 +134,11 @@ uint64_t interrupts_limit(const struct cpu *cpu, struct movement moving, uint64_
 void interrupts_advance(struct thread *thread, struct movement moving, uint64_t amount,
                         enum mode mode)
 {
+    bool has_captured = false;
     machine->kdebug.in_interrupt = true;
     for (unsigned counter = 0; counter < XNU_MAX_COUNTERS; counter++)
         if (can_overflow(moving, counter))
-            advance_counter(thread, counter, amount, mode);
+            advance_counter(thread, counter, amount, mode, &has_captured);
     if (moving.time)
         advance_timers(thread, amount);
     machine->kdebug.in_interrupt = false;

@@ -63,8 +63,10 @@ static int check_lightweight(uint32_t *on)
 static int check_sampling(uint32_t *on)
 {
     *on = *on != 0;
-    if (!machine->kperf.sampling)
+    if (!machine->kperf.sampling) {
         interrupts_restart_timers();
+        machine->kperf.last_pet_ticks = ticks_now();
+    }
     return *on && machine->kperf.action_count == 0 ? XNU_ECANCELED : 0;
 }
 

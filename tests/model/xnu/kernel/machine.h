@@ -87,6 +87,11 @@ struct thread {
     uint64_t buffer[MAX_VALUES];
     uint64_t stack[MAX_USER_DEPTH]; /* the leaf first */
     uint64_t stack_hint;
+    uint64_t cause; /* the instruction that causes events, if it is not the leaf; or 0 */
+    uint64_t blocked_since; /* in ticks; 0 unless it is in a scripted wait */
+    uint32_t pet_rounds;
+    bool has_run;
+    bool is_clean; /* it has not run since PET last sampled it */
     uint32_t stack_depth;
     uint32_t stack_action; /* the action that waits for the stack, or 0 */
     uint32_t stack_limit;
@@ -203,6 +208,7 @@ struct kperf {
     uint32_t lazy_cpu_action;
     uint64_t lazy_wait_threshold;
     uint64_t lazy_cpu_threshold;
+    uint64_t last_pet_ticks; /* of the last round, or of the start of sampling */
 };
 
 /* kd_buf. */

@@ -7,6 +7,7 @@
 #include "recount.h"
 #include "scheduler.h"
 #include "trace.h"
+#include "waiting.h"
 
 enum { KERNEL_SLOT, LAUNCHD_SLOT };
 
@@ -140,6 +141,8 @@ static uint64_t write_exit_record(struct thread *thread)
 
 void thread_exit(struct thread *thread)
 {
+    /* A blocked thread is woken to die, and never gives the stack that its wait asks for. */
+    waiting_end(thread, 0);
     if (!machine->faults.noise || !machine->kdebug.enabled || !process_of(thread)->real) {
         write_exit_record(thread);
         free_thread(thread);

@@ -9,8 +9,9 @@
 enum { STACK_VALID = 0x01, STACK_64_BIT = 0x04, STACK_TRUNCATED = 0x10, STACK_OF_WORDS = 0x40 };
 enum { STACK_WILL_FOLLOW = 0x02 };
 
-/* Running and runnable, with the inverse of that in the upper half. */
+/* Running and runnable, or waiting; with the inverse in the upper half. */
 #define RUN_STATE UINT64_C(0xfffc0003)
+#define WAIT_STATE UINT64_C(0xfffb0004)
 
 /* Four values to a record. A lone record has only the start bit. */
 static void log_values(struct thread *thread, uint32_t id, uint64_t *values, unsigned count)
@@ -59,14 +60,22 @@ static void log_instructions_and_cycles(struct thread *thread)
                 fast.cycles);
 }
 
-static void log_thread_info(struct thread *thread)
+static void log_times(struct thread *thread)
 {
-    trace_write(thread, PERF_THREAD_INFO, (uint64_t)process_of(thread)->pid, thread->id, 0,
-                RUN_STATE);
+    struct usage all = recount_total(thread->usage);
+    uint64_t user = ticks_from_ns(all.user_ns), system = ticks_from_ns(all.system_ns);
+    trace_write(thread, PERF_THREAD_TIMES, user, system, 0, 0);
+    trace_write(thread, PERF_THREAD_RUNNABLE_TIME, user + system, 0, 0, 0);
+}
+
+static void log_thread_info(struct thread *writer, const struct thread *thread)
+{
+    trace_write(writer, PERF_THREAD_INFO, (uint64_t)process_of(thread)->pid, thread->id, 0,
+                thread->blocked_since ? WAIT_STATE : RUN_STATE);
 }
 
 /* The hint takes one place of `depth`. A stack that just fills the rest counts as truncated. */
-static void log_user_stack(struct thread *thread, uint32_t depth)
+static void log_user_stack(struct thread *writer, const struct thread *thread, uint32_t depth)
 {
     uint64_t frames[MAX_USER_DEPTH + 3] = {0};
     uint32_t count = thread->stack_depth ? thread->stack_depth : 1;
@@ -77,9 +86,9 @@ static void log_user_stack(struct thread *thread, uint32_t depth)
     }
     memcpy(frames, thread->stack, count * sizeof *frames);
     frames[count++] = thread->stack_hint;
-    trace_write(thread, PERF_USER_STACK_HEADER, flags, count, 0, 0);
+    trace_write(writer, PERF_USER_STACK_HEADER, flags, count, 0, 0);
     for (const uint64_t *four = frames; four < frames + count; four += 4)
-        trace_write(thread, PERF_USER_STACK_DATA, four[0], four[1], four[2], four[3]);
+        trace_write(writer, PERF_USER_STACK_DATA, four[0], four[1], four[2], four[3]);
 }
 
 /*
@@ -103,9 +112,35 @@ void samplers_return_to_user(struct thread *thread)
         return;
     thread->stack_action = 0;
     trace_write(thread, PERF_SAMPLE | FUNCTION_START, samplers, action_id, 0, 0);
-    log_user_stack(thread, thread->stack_limit);
-    log_thread_info(thread);
+    log_user_stack(thread, thread, thread->stack_limit);
+    log_thread_info(thread, thread);
     trace_write(thread, PERF_SAMPLE | FUNCTION_END, samplers, 0, 0, 0);
+}
+
+void samplers_inspect(struct thread *writer, const struct thread *thread, uint32_t action_id,
+                      bool has_stack)
+{
+    enum { OF_IDLE_THREADS = 0x02, WITHOUT_STACKS = 0x04, OF_THREAD_ONLY = 0x100 };
+    if (action_id > machine->kperf.action_count)
+        return;
+    const struct action *action = &machine->kperf.actions[action_id - 1];
+    uint32_t samplers =
+        action->samplers & (SAMPLER_THREAD_INFO | (has_stack ? SAMPLER_USER_STACK : 0));
+    if (!samplers)
+        return;
+    if (action->pid == -1 || action->pid == process_of(thread)->pid) {
+        trace_write(writer, PERF_SAMPLE | FUNCTION_START, samplers, action_id, action->userdata,
+                    OF_IDLE_THREADS | OF_THREAD_ONLY | (has_stack ? 0 : WITHOUT_STACKS));
+        if (samplers & SAMPLER_THREAD_INFO)
+            log_thread_info(writer, thread);
+        trace_write(writer, PERF_SAMPLE | FUNCTION_END, samplers, 0, 0, 0);
+    }
+    trace_write(writer, PERF_SAMPLE | FUNCTION_START, samplers, action_id, 0, 0);
+    if (samplers & SAMPLER_USER_STACK)
+        log_user_stack(writer, thread, action->user_depth);
+    if (samplers & SAMPLER_THREAD_INFO)
+        log_thread_info(writer, thread);
+    trace_write(writer, PERF_SAMPLE | FUNCTION_END, samplers, 0, 0, 0);
 }
 
 void samplers_run(struct thread *thread, uint32_t action_id, uint32_t flags, bool exiting)
@@ -124,7 +159,9 @@ void samplers_run(struct thread *thread, uint32_t action_id, uint32_t flags, boo
     trace_write(thread, PERF_SAMPLE | FUNCTION_START, action->samplers, action_id, action->userdata,
                 flags);
     if (action->samplers & SAMPLER_THREAD_INFO)
-        log_thread_info(thread);
+        log_thread_info(thread, thread);
+    if (action->samplers & SAMPLER_SCHEDULING)
+        log_times(thread);
     if (action->samplers & SAMPLER_INSTRUCTIONS_CYCLES)
         log_instructions_and_cycles(thread);
     if (action->samplers & SAMPLER_PMC_THREAD)

@@ -6,7 +6,7 @@
 
 enum { OPEN = 0x25000001, CLOSE = 0x25000002, INFO = 0x25010004, COUNTERS = 0x25060021 };
 enum { HEADER = 0x25020018, FRAMES = 0x25020010 };
-enum { FIRE = 0x25030000, HANDLER = 0x25030009, OVERFLOW = 0x25060001 };
+enum { FIRE = 0x25030000, HANDLER = 0x25030009, OVERFLOW = 0x25060001, WAIT = 0x25090004 };
 enum { THREAD_INFO = 1, USER_STACK = 8, THREAD_COUNTERS = 0x10 };
 enum { MS = 1000000, TICKS_PER_MS = 24000 };
 
@@ -173,7 +173,7 @@ TEST(an_overflow_shows_the_counts_of_its_moment)
     assert_int_equal(gain(5, "INST_BRANCH", 2999), 2999);
     drain();
     assert_int_equal(record_count, 12);
-    uint64_t description = 0x8d | UINT64_C(5) << 32 | UINT64_C(0xc) << 48;
+    uint64_t description = 0x8d | UINT64_C(5) << 32 | UINT64_C(4) << 48;
     assert_record(6, OVERFLOW, description, records[0].arg[1] + 1000, 0x1234);
     assert_record(7, OPEN, THREAD_COUNTERS, 1, 0, 1);
     assert_int_equal(records[2].id, COUNTERS);
@@ -202,6 +202,69 @@ TEST(a_workload_can_script_its_stack)
     assert_record(4, FRAMES, 0x10, 32, 7);
 }
 
+TEST(a_capturing_counter_gives_the_cause_and_the_stack_does_not)
+{
+    set_up("m1", USER_STACK);
+    start_counting(WORDS(0, 0, 0, 0xbf));
+    set_period(10);
+    xnu_set_stack((uint64_t[]){0x10}, 1, 0);
+    xnu_set_cause(0x77);
+    xnu_do("L1D_CACHE_MISS_LD_NONSPEC", 10);
+    drain();
+    assert_record(0, OVERFLOW, 0xbf | UINT64_C(5) << 32 | UINT64_C(0xc) << 48, records[0].arg[1],
+                  0x77);
+    assert_record(3, FRAMES, 0x10);
+}
+
+static void wait_for(uint64_t ns)
+{
+    xnu_begin_wait();
+    xnu_end_wait(ns);
+}
+
+TEST(a_long_wait_is_sampled_as_it_ends)
+{
+    uint64_t threshold = TICKS_PER_MS;
+    set_up("m1", USER_STACK);
+    assert_int_equal(
+        sysctlbyname("kperf.lazy.wait_time_threshold", NULL, NULL, &threshold, sizeof threshold), 0);
+    assert_int_equal(write_number("kperf.lazy.wait_action", 1), 0);
+    xnu_set_stack((uint64_t[]){0x10}, 1, 0);
+    wait_for(MS);
+    wait_for(2UL * MS);
+    drain();
+    assert_int_equal(record_count, 6);
+    assert_record(0, WAIT, 2UL * TICKS_PER_MS);
+    assert_record(3, FRAMES, 0x10);
+    assert_int_equal(reap(start_work("block")), 0);
+    drain();
+    assert_true(records[0].id == WAIT && records[0].arg[0] > 1000UL * TICKS_PER_MS);
+}
+
+/* Returns how many stacks with the leaf 0x55 another thread wrote in one round. */
+static size_t stacks_in_round(void)
+{
+    usleep(2000);
+    drain();
+    size_t count = 0;
+    for (size_t i = 0; i + 1 < record_count; i++)
+        count += records[i].id == FRAMES && records[i].arg[0] == 0x55 &&
+                 records[i + 1].arg[1] != records[i].thread && records[i + 1].arg[3] & 4;
+    return count;
+}
+
+TEST(pet_gives_a_blocked_threads_stack_and_then_rarely)
+{
+    set_up("m1", THREAD_INFO | USER_STACK);
+    assert_int_equal(write_number("kperf.timer.pet_timer", 0), 0);
+    assert_int_equal(write_number("kperf.pet_idle_rate", 3), 0);
+    start_timer();
+    xnu_set_stack((uint64_t[]){0x55}, 1, 0);
+    xnu_begin_wait();
+    for (int round = 0; round < 4; round++)
+        assert_int_equal(stacks_in_round(), round % 3 == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +276,9 @@ int main(void)
         cmocka_unit_test(an_overflow_shows_the_counts_of_its_moment),
         cmocka_unit_test(generation_b_applies_a_period_at_the_next_start),
         cmocka_unit_test(a_workload_can_script_its_stack),
+        cmocka_unit_test(a_capturing_counter_gives_the_cause_and_the_stack_does_not),
+        cmocka_unit_test(a_long_wait_is_sampled_as_it_ends),
+        cmocka_unit_test(pet_gives_a_blocked_threads_stack_and_then_rarely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -21,13 +21,14 @@ const char work_usage[] =
     "  EVENT=N            do N of an event, as xnu_do does: INST_BRANCH=5, cycles=9, time=125\n"
     "  EVENT:k=N          the same in kernel mode\n"
     "  stack=ADDR:ADDR... set the thread's stack, leaf first; a last /ADDR is the hint\n"
+    "  cause=ADDR         until the next stack, events come from there, as xnu_set_cause says\n"
     "  map=KIND:ADDR:SIZE[:OFFSET:FILE]    add a region, as xnu_map does\n"
     "  unmap=ADDR         take away the region that starts there\n"
     "  ignore-children    ignore SIGCHLD\n"
     "  await-reader       wait until the trace has been read to its end, and then once more\n"
     "  migrate=LEVEL      move to another CPU of that performance level\n"
     "  block              be switched out\n"
-    "  sleep=MS\n"
+    "  sleep=MS           the model sees this wait, await's, and those for threads and children\n"
     "  kernel-thread      create a kernel thread\n"
     "  set=SETTING        as \"xnu set\"\n"
     "  print=TEXT         write a line to standard output; print=pid and print=root give those\n"
@@ -91,6 +92,13 @@ static void sleep_ms(uint64_t ms)
         continue;
 }
 
+static void block_for(uint64_t ms)
+{
+    xnu_begin_wait();
+    sleep_ms(ms);
+    xnu_end_wait(ms * 1000000);
+}
+
 /* ---- Steps that run other steps ---- */
 
 static void run_repeatedly(struct block block, uint64_t count)
@@ -115,8 +123,10 @@ static void run_in_threads(struct block block, uint64_t count)
             if (errno)
                 fail("threads");
         }
+        xnu_begin_wait();
         while (started)
             pthread_join(threads[--started], NULL);
+        xnu_end_wait(0);
     }
 }
 
@@ -145,8 +155,10 @@ static void run_in_background(struct block block, uint64_t count)
 
 static void wait_for(pid_t child)
 {
+    xnu_begin_wait();
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
+    xnu_end_wait(0);
 }
 
 static void become_daemon(void)
@@ -300,11 +312,13 @@ static void touch(const char *path)
 
 static void await(const char *path)
 {
+    xnu_begin_wait();
     for (int ms = 0; access(path, F_OK) != 0; ms++) {
         if (ms == 60000)
             fail(path);
         sleep_ms(1);
     }
+    xnu_end_wait(0);
 }
 
 static void do_event(const char *step)
@@ -373,6 +387,8 @@ static void run_step(const char *step)
         xnu_migrate((unsigned)number_in(step));
     else if (value_of(step, "stack"))
         set_stack(step);
+    else if (value_of(step, "cause"))
+        xnu_set_cause(number_in(step));
     else if (value_of(step, "map"))
         map(step);
     else if (value_of(step, "unmap"))
@@ -384,7 +400,7 @@ static void run_step(const char *step)
     else if (value_of(step, "block"))
         xnu_block();
     else if (value_of(step, "sleep"))
-        sleep_ms(number_in(step));
+        block_for(number_in(step));
     else if (value_of(step, "kernel-thread"))
         xnu_create_kernel_thread();
     else if (value_of(step, "set"))
