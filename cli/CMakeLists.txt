@@ -92,7 +92,8 @@ hwtally_add_cli_part(cli_loops commands/doctor/loops.c)
 if(hwtally_for_macos OR HWTALLY_BUILD_TESTS)
   hwtally_add_cli_part(cli_darwin
     commands/doctor/darwin.c commands/doctor/darwin_selftest.c
-    sample/darwin/decoder.c sample/darwin/sampler.c
+    sample/darwin/decoder.c sample/darwin/periods.c sample/darwin/sampler.c
+    sample/darwin/stacks.c sample/darwin/tree.c
     measure/darwin/children.c measure/darwin/kpc_passes.c measure/darwin/shared_counters.c
     measure/darwin/machine_meter.c measure/darwin/meter.c measure/darwin/process_values.c
     measure/darwin/thread_ids.c measure/darwin/thread_totals.c measure/darwin/threads.c

@@ -5,6 +5,11 @@ enum { MOST_THREADS = 4096 };
 
 /* Marks a stack's location that came from the link register, and so may not be a caller. */
 #define FROM_LINK_REGISTER (UINT32_C(1) << 31)
+/* Marks an exact address, which comes before the location that was interrupted. */
+#define IS_EXACT (UINT32_C(1) << 30)
+/* With that: the link register holds the interrupted function's return address. */
+#define BEFORE_ANY_CALL (UINT32_C(1) << 29)
+#define LOCATION_BITS (BEFORE_ANY_CALL - 1)
 
 bool sink_open(sample_sink *sink, hwt_arena *arena, size_t event_count, bool keeps_time_order)
 {
@@ -67,13 +72,16 @@ static size_t locate(symboliser *symbols, const raw_sample *sample, uint32_t *lo
         locations[depth++] = symboliser_placeholder(symbols, KERNEL_MODULE);
     if (sample->depth == 0 && depth > 0)
         return depth;
+    uint64_t link = sample->link_register, exact = sample->exact_address;
+    bool is_link_saved = sample->depth >= 2 && link == sample->addresses[1];
+    if (exact && !depth && sample->depth && exact != sample->addresses[0] &&
+        symboliser_locate(symbols, process, exact, &locations[depth]))
+        locations[depth++] |= IS_EXACT | (is_link_saved ? BEFORE_ANY_CALL : 0);
     if (sample->depth == 0 ||
         !symboliser_locate(symbols, process, sample->addresses[0], &locations[depth]))
         locations[depth] = symboliser_placeholder(symbols, UNKNOWN_MODULE);
     depth++;
-    uint64_t link = sample->link_register;
-    if (link && (sample->depth < 2 || link != sample->addresses[1]) &&
-        symboliser_locate(symbols, process, link - 1, &locations[depth]))
+    if (link && !is_link_saved && symboliser_locate(symbols, process, link - 1, &locations[depth]))
         locations[depth++] |= FROM_LINK_REGISTER;
     /* Past an address that is not code, the walk was following something other than frames. */
     for (size_t i = 1; i < sample->depth && i < MAX_RAW_DEPTH; i++, depth++)
@@ -107,25 +115,65 @@ void sink_add_counts(sample_sink *sink, const raw_sample *sample, const uint64_t
     sink->arena->failed |= sink->symbols.arena.failed || sink->counts.arena.failed;
 }
 
-/* Once a function has called another, the link register points back into the function itself. */
-static bool is_caller(const hwt_profile *p, const frame_list *link, const frame_list *leaf)
+static const frame_list *frames_at(const frame_list *names, const profile_stack *stack, size_t i)
 {
-    const profile_function *caller = function_of(p, link->frames[link->count - 1]);
-    const profile_function *callee = function_of(p, leaf->frames[leaf->count - 1]);
+    return &names[stack->frames[i] & LOCATION_BITS];
+}
+
+typedef enum kinship { NOT_KNOWN, ONE_FUNCTION, TWO_FUNCTIONS } kinship;
+
+static kinship kinship_of(const hwt_profile *p, const frame_list *a, const frame_list *b)
+{
+    const profile_function *first = function_of(p, a->frames[a->count - 1]);
+    const profile_function *second = function_of(p, b->frames[b->count - 1]);
+    if (!first->name || !second->name)
+        return NOT_KNOWN;
     /* Not every system tells a function's file at each of its addresses. */
-    return caller->name && callee->name && caller != callee &&
-           (caller->name != callee->name || caller->has_namesake);
+    bool is_same = first == second || (first->name == second->name && !first->has_namesake);
+    return is_same ? ONE_FUNCTION : TWO_FUNCTIONS;
+}
+
+/* Once a function has called another, the link register points back into the function itself. */
+static bool is_stale_link(const hwt_profile *p, const frame_list *names, const profile_stack *stack,
+                          size_t i)
+{
+    return (stack->frames[i] & FROM_LINK_REGISTER) &&
+           kinship_of(p, frames_at(names, stack, i), frames_at(names, stack, i - 1)) !=
+               TWO_FUNCTIONS;
+}
+
+/*
+ * Returns where the callers of an exact address begin. Between the event and its interrupt, the
+ * thread may have made a call or two, returned, or returned and made another call.
+ */
+static size_t first_caller_of_exact(const hwt_profile *p, const frame_list *names,
+                                    const profile_stack *stack)
+{
+    enum { INTERRUPTED = 1, FARTHEST_CALLER = 4 };
+    const frame_list *exact = frames_at(names, stack, 0);
+    if (kinship_of(p, exact, frames_at(names, stack, INTERRUPTED)) != TWO_FUNCTIONS)
+        return INTERRUPTED + 1;
+    bool has_made_no_call = stack->frames[0] & BEFORE_ANY_CALL;
+    for (size_t i = INTERRUPTED + 1; i < stack->depth && i <= FARTHEST_CALLER; i++) {
+        if (is_stale_link(p, names, stack, i))
+            continue;
+        if (kinship_of(p, exact, frames_at(names, stack, i)) == ONE_FUNCTION)
+            return i + 1;
+        has_made_no_call |= (stack->frames[i] & FROM_LINK_REGISTER) != 0;
+    }
+    return has_made_no_call ? INTERRUPTED + 1 : INTERRUPTED;
 }
 
 static size_t frames_of_locations(const hwt_profile *p, const profile_stack *stack,
                                   const void *context, uint32_t *frames)
 {
     const frame_list *names = context;
+    bool has_exact = stack->depth && (stack->frames[0] & IS_EXACT);
+    size_t first_caller = has_exact ? first_caller_of_exact(p, names, stack) : 1;
     size_t depth = 0;
-    for (size_t i = 0; i < stack->depth; i++) {
-        const frame_list *list = &names[stack->frames[i] & ~FROM_LINK_REGISTER];
-        if ((stack->frames[i] & FROM_LINK_REGISTER) &&
-            !is_caller(p, list, &names[stack->frames[i - 1]]))
+    for (size_t i = 0; i < stack->depth; i = i ? i + 1 : first_caller) {
+        const frame_list *list = frames_at(names, stack, i);
+        if (is_stale_link(p, names, stack, i))
             continue;
         for (size_t f = 0; f < list->count && depth < MAX_STACK_DEPTH; f++)
             frames[depth++] = list->frames[f];

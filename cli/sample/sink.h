@@ -12,7 +12,9 @@ typedef struct raw_sample {
     const uint64_t *addresses; /* the instruction, and then the return addresses */
     size_t depth;
     uint64_t link_register; /* the caller of a function that has made no frame; or 0 */
-    uint64_t count, value;  /* how many samples this is, and their value together */
+    /* The instruction that caused the event, if the stack is from a little later; or 0. */
+    uint64_t exact_address;
+    uint64_t count, value; /* how many samples this is, and their value together */
     uint64_t time_ns;
     uint16_t event;
     bool is_in_kernel;

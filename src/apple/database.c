@@ -105,6 +105,32 @@ static void load_event(loader *l, const hwt_plist *entry, hwtally_event *event)
     l->event = NULL;
 }
 
+/* Older files lack the key. XNU can capture on counters 5 to 7, as newer files say for these. */
+static uint32_t likely_capturing_counters(const char *name)
+{
+    bool is_retired_miss = hwt_ends_with_fold(name, "_NONSPEC") && hwt_contains_fold(name, "_MIS");
+    return is_retired_miss ? 0xe0 : 0;
+}
+
+static void load_capturing_counters(loader *l, const hwt_plist *events)
+{
+    static const char key[] = "pc_capture_counters_mask";
+    hwtally_catalog *catalog = l->catalog;
+    uint32_t *masks = hwt_arena_array(&catalog->arena, catalog->count, sizeof *masks);
+    bool has_key = false;
+    for (const hwt_plist *entry = events->first; entry; entry = entry->next)
+        has_key |= hwt_plist_get(entry, key) != NULL;
+    for (const hwt_plist *entry = events->first; entry && masks; entry = entry->next) {
+        const hwtally_event *event = hwt_catalog_by_name(catalog, entry->key);
+        l->event = entry->key;
+        if (event)
+            masks[event - catalog->events] = has_key ? get_number(l, entry, key, UINT32_MAX, false)
+                                                     : likely_capturing_counters(entry->key);
+    }
+    l->event = NULL;
+    catalog->capturing_counters = masks;
+}
+
 static void load_events(loader *l, const hwt_plist *events)
 {
     hwtally_catalog *catalog = l->catalog;
@@ -147,6 +173,8 @@ static void load_database(loader *l, const hwt_plist *root)
     load_header(l, root, cpu);
     if (events && !*l->problem)
         load_events(l, events);
+    if (events && !*l->problem)
+        load_capturing_counters(l, events);
     if (aliases && !*l->problem)
         load_aliases(l, aliases);
 }

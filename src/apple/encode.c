@@ -190,8 +190,8 @@ static int encode_raw(const hwtally_catalog *catalog, const hwt_event *event,
     return add_modes(catalog, event->asked_modes, encoded, err);
 }
 
-int hwt_kpc_encode(const hwtally_catalog *catalog, const hwt_event *event, hwt_kpc_event *encoded,
-                   hwtally_error *err)
+static int encode_any(const hwtally_catalog *catalog, const hwt_event *event,
+                      hwt_kpc_event *encoded, hwtally_error *err)
 {
     uint64_t config[HWT_CONFIG_WORDS] = {0};
     hwt_pmu_event parts;
@@ -214,4 +214,24 @@ int hwt_kpc_encode(const hwtally_catalog *catalog, const hwt_event *event, hwt_k
         return code;
     return entry->is_fixed ? encode_fixed(catalog, entry, event, encoded, err)
                            : encode_configurable(catalog, entry, event->asked_modes, encoded, err);
+}
+
+int hwt_kpc_encode(const hwtally_catalog *catalog, const hwt_event *event, hwt_kpc_event *encoded,
+                   hwtally_error *err)
+{
+    int code = encode_any(catalog, event, encoded, err);
+    if (code)
+        return code;
+    const hwtally_event *entry = encoded->entry;
+    encoded->capturing_counters =
+        entry && catalog->capturing_counters
+            ? catalog->capturing_counters[entry - catalog->events] & encoded->counters
+            : 0;
+    if (event->precision && !encoded->capturing_counters)
+        return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "leave out :p", "it cannot be precise: %s",
+                        hwt_database_is_intel(catalog)
+                            ? "macOS captures no event's address on an Intel CPU"
+                            : "this chip captures the address only of some misses and "
+                              "mispredictions, such as l1d-misses and branch-misses");
+    return HWTALLY_OK;
 }

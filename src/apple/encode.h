@@ -14,6 +14,7 @@ typedef struct hwt_kpc_event {
     char name[64];
     uint64_t word; /* 0 for a fixed counter */
     uint32_t counters;
+    uint32_t capturing_counters; /* those of counters that capture its instruction's address */
     uint32_t modes;
 } hwt_kpc_event;
 

@@ -235,7 +235,7 @@ static int write_overflows(const hwt_kpc *kpc, const uint64_t *words)
 {
     hwt_kpc_state wanted = {0};
     for (uint32_t i = 0; i < kpc->configurable_count; i++) {
-        wanted.periods[i] = words[i] ? kpc->overflow.period : 0;
+        wanted.periods[i] = words[i] ? kpc->overflow.periods[i] : 0;
         wanted.actions[i] = words[i] ? kpc->overflow.action : 0;
     }
     int period_error =
@@ -264,7 +264,7 @@ static int start_counting(hwt_kpc *kpc, const uint64_t *words, uint32_t *refused
         return hwt_kpc_explain(error, "program the counters", err);
 
     error = write_overflows(kpc, words);
-    if (error && kpc->overflow.period)
+    if (error && kpc->overflow.action)
         return hwt_kpc_explain(error, "sample on a counter's overflow", err);
     error = CALL(calls->kpc_set_counting(HWT_KPC_CLASSES));
     if (!error)

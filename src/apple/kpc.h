@@ -22,9 +22,9 @@ typedef struct hwt_kpc_state {
     bool has_config, has_periods, has_actions; /* whether each could be read */
 } hwt_kpc_state;
 
-/* Each programmed counter fires the kperf action once in period events. Zeros mean no sampling. */
+/* Each programmed counter fires the kperf action once in its period. Zeros mean no sampling. */
 typedef struct hwt_kpc_overflow {
-    uint64_t period;
+    uint64_t periods[HWTALLY_KPC_MAX_COUNTERS]; /* by configurable counter */
     uint32_t action;
 } hwt_kpc_overflow;
 

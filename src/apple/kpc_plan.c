@@ -106,23 +106,57 @@ static int fail_to_place(const hwt_kpc_plan *plan, const hwt_kpc_event *encoded,
     if (!fits)
         hwt_copy(names + sizeof names - 4, 4, "...");
     hwt_format_counters(counters, sizeof counters, contested);
-    return hwt_fail(err, HWTALLY_ERR_TOO_MANY,
-                    "count fewer at once; `hwtally stat --passes` reruns a command for the rest",
-                    "too many events: %s all need %s %s", names,
+    const char *remedy =
+        plan->events->items->is_sampled
+            ? "sample fewer of these at once, and record again for the rest"
+            : "count fewer at once; `hwtally stat --passes` reruns a command for the rest";
+    return hwt_fail(err, HWTALLY_ERR_TOO_MANY, remedy, "too many events: %s all need %s %s", names,
                     contested & (contested - 1) ? "one of the counters" : "counter", counters);
 }
 
-static int place_all(hwt_kpc_plan *plan, const hwt_kpc_event *encoded, hwtally_error *err)
+static bool place_encoded(const hwt_kpc_plan *plan, const hwt_kpc_event *encoded,
+                          hwt_demand *demands, uint32_t *contested)
 {
-    hwt_demand *demands = calloc(plan->events->count, sizeof *demands);
-    if (!demands)
-        return hwt_fail_no_memory(err);
     size_t count = 0;
     for (size_t i = 0; i < plan->events->count; i++)
         if (encoded[i].counters)
             demands[count++] = hwt_kpc_demand(&encoded[i]);
+    return hwt_place(demands, count, contested);
+}
+
+/* Every name of one event gets the same counters, so that they still share one. */
+static void confine_event(const hwt_kpc_plan *plan, hwt_kpc_event *encoded, uint64_t word,
+                          uint32_t counters)
+{
+    for (size_t i = 0; i < plan->events->count; i++)
+        if (encoded[i].counters && encoded[i].word == word)
+            encoded[i].counters = counters;
+}
+
+/* Events with :p must have a capturing counter. The others get one in turn, while all still fit. */
+static void prefer_capturing(const hwt_kpc_plan *plan, hwt_kpc_event *encoded, hwt_demand *demands)
+{
+    for (size_t i = 0; i < plan->events->count; i++)
+        if (encoded[i].counters && plan->events->items[i].precision)
+            confine_event(plan, encoded, encoded[i].word, encoded[i].capturing_counters);
+    for (size_t i = 0; i < plan->events->count; i++) {
+        uint32_t any = encoded[i].counters, contested;
+        if (!any || !encoded[i].capturing_counters || !plan->events->items[i].is_sampled)
+            continue;
+        confine_event(plan, encoded, encoded[i].word, encoded[i].capturing_counters);
+        if (!place_encoded(plan, encoded, demands, &contested))
+            confine_event(plan, encoded, encoded[i].word, any);
+    }
+}
+
+static int place_all(hwt_kpc_plan *plan, hwt_kpc_event *encoded, hwtally_error *err)
+{
+    hwt_demand *demands = calloc(plan->events->count, sizeof *demands);
+    if (!demands)
+        return hwt_fail_no_memory(err);
+    prefer_capturing(plan, encoded, demands);
     uint32_t contested;
-    bool fits = hwt_place(demands, count, &contested);
+    bool fits = place_encoded(plan, encoded, demands, &contested);
     for (size_t i = 0, next = 0; i < plan->events->count && fits; i++) {
         if (!encoded[i].counters)
             continue;

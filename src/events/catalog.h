@@ -11,6 +11,8 @@ struct hwtally_catalog {
     hwtally_database database;
     hwtally_event *events;
     size_t count;
+    /* By event: the counters that capture its instruction's address. Only for Apple's databases. */
+    uint32_t *capturing_counters;
     char *text;          /* a malloc'ed buffer that strings may point into, or NULL */
     uint32_t cpu_family; /* hw.cpufamily, if this is the running Mac's own database; else 0 */
     hwt_arena arena;

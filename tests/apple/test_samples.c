@@ -10,6 +10,7 @@
 /* Spelt out, so that a wrong constant in the product cannot pass. */
 enum { LOST = 0x07020008, OUT_OF_ORDER = 0x07020014 };
 enum { THREAD_INFO = 0x25010004, STACK_HEADER = 0x25020018, STACK_FRAMES = 0x25020010 };
+enum { OVERFLOW = 0x25060001 };
 
 enum { CODE = 0x100000, PAGE = 0x1000, THREAD = 777777 };
 
@@ -102,13 +103,14 @@ TEST(frames_after_a_gap_are_not_joined_to_the_sample_before_it)
     boot("m1");
     xnu_map(CODE, PAGE, 'x', NULL, 0);
     for (size_t i = 0; i < LENGTH(markers); i++) {
-        decoder d = {.sink = &sink, .period = 1};
-        decoder_follow(&d, getpid(), true);
+        decoder d = decoder_start(&sink, &(traced_event){.counter = 2, .period = 1});
+        tree_follow(&d.tree, getpid(), true, 0);
         put(&d, THREAD_INFO, (uint64_t)getpid(), THREAD);
+        put(&d, OVERFLOW, UINT64_C(2) << 32, 0);
         put(&d, STACK_HEADER, 1, 2);
         put(&d, markers[i], 0, 0);
         put(&d, STACK_FRAMES, CODE, 0);
-        decoder_finish(&d);
+        decoder_finish(&d, 0);
         decoder_free(&d);
         assert_int_equal(built()->stack_count, markers[i] == 0);
         assert_int_equal(sink_event(&sink, 0)->lost, markers[i] != 0);

@@ -11,7 +11,7 @@ target_include_directories(fuzz_support SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${L
 # From an archive, the linker takes only what a target needs.
 add_library(fuzz_cli STATIC $<TARGET_OBJECTS:cli_common>
                             $<TARGET_OBJECTS:cli_linux> $<TARGET_OBJECTS:cli_loops>
-                            "$<FILTER:$<TARGET_OBJECTS:cli_darwin>,INCLUDE,/(atos|decoder|mappings|thread_ids|thread_totals)\\.c>")
+                            "$<FILTER:$<TARGET_OBJECTS:cli_darwin>,INCLUDE,/(atos|decoder|mappings|stacks|tree|thread_ids|thread_totals)\\.c>")
 target_link_libraries(fuzz_cli PUBLIC hwtally ${JANSSON_LIBRARY} ${ZLIB_LIBRARY})
 target_link_libraries(fuzz_support PUBLIC fuzz_cli)
 

@@ -1,8 +1,9 @@
 /*
  * XNU's trace records, into a profile that atos names. The first line says whether the process was
- * running, and whether there is a link register. Each later one is a record: a letter from `kinds`,
- * its thread and its arguments. An empty line ends a batch. After a form feed comes what atos
- * prints, and after a second one the start of the program's file.
+ * running, whether there is a link register, and which counter is sampled (0 for wall time). Each
+ * later one is a record: a letter from `kinds`, its thread and its arguments. An empty line ends a
+ * batch. After a form feed comes what atos prints, and after a second one the start of the
+ * program's file.
  */
 #include "os/darwin.h"
 #include "sample/darwin/decoder.h"
@@ -30,7 +31,10 @@ static const struct {
              {'i', KDEBUG_THREAD_INFO},
              {'h', KDEBUG_STACK_HEADER},
              {'w', KDEBUG_STACK_FRAMES},
-             {'o', KDEBUG_OVERFLOW | KDEBUG_START}};
+             {'o', KDEBUG_OVERFLOW | KDEBUG_START},
+             {'b', KDEBUG_WAIT},
+             {'t', KDEBUG_THREAD_TIMES},
+             {'c', KDEBUG_THREAD_COUNTERS}};
 
 static memory_file program, atos_output;
 static bool is_asking_atos;
@@ -112,14 +116,19 @@ static kdebug_record read_record(const char *line)
 
 /* The root's first thread is followed until it is freed, so none of those samples may be missed. */
 typedef struct expectation {
+    traced_event event;
     uint64_t least, most;
     bool is_followed;
 } expectation;
 
 static void expect(expectation *e, const kdebug_record *r)
 {
-    bool is_trigger = r->id == (KDEBUG_SAMPLE | KDEBUG_START) && r->arguments[3];
-    e->most += is_trigger || r->id == KDEBUG_THREAD_INFO;
+    bool is_trigger = e->event.counter == BY_TIMER
+                          ? r->id == (KDEBUG_SAMPLE | KDEBUG_START) &&
+                                r->arguments[1] == ACTION_OF_TIMER && r->arguments[3]
+                          : r->id == (KDEBUG_OVERFLOW | KDEBUG_START) &&
+                                (uint8_t)(r->arguments[0] >> 32) == e->event.counter;
+    e->most += is_trigger;
     e->least += is_trigger && r->thread == 1 && e->is_followed;
     e->is_followed &= r->id != KDEBUG_THREAD_FREED || r->arguments[0] != 1;
 }
@@ -128,12 +137,17 @@ static expectation decode(sample_sink *sink, char *lines)
 {
     const char *line = strsep(&lines, "\n");
     expectation e = {.is_followed = next_number(&line)};
-    decoder d = {.sink = sink, .period = PERIOD, .has_link_register = next_number(&line)};
-    decoder_follow(&d, ROOT_PID, e.is_followed);
+    decoder d = decoder_start(sink, &e.event);
+    d.finder.has_link_register = next_number(&line);
+    uint8_t counter = (uint8_t)next_number(&line);
+    e.event = (traced_event){counter ? counter : BY_TIMER, PERIOD, .has_waits = !counter};
+    tree_follow(&d.tree, ROOT_PID, e.is_followed, 0);
+    uint64_t ticks = 0;
     kdebug_record batch[BATCH_SIZE];
     for (size_t count = 0; (line = strsep(&lines, "\n"));) {
         if (*line) {
             batch[count] = read_record(line);
+            batch[count].ticks = ticks += PERIOD;
             expect(&e, &batch[count++]);
         }
         if (!*line || !lines || count == BATCH_SIZE) {
@@ -141,12 +155,12 @@ static expectation decode(sample_sink *sink, char *lines)
             count = 0;
         }
     }
-    decoder_finish(&d);
+    decoder_finish(&d, ticks);
     size_t free_places = 0;
     for (size_t i = 0; i < sink->symbols.spaces.count; i++)
         free_places += sink->symbols.spaces.items[i].pid == 0;
-    CHECK(sink->symbols.spaces.count - free_places <= d.process_count);
-    CHECK(d.freed_count <= d.thread_count && d.thread_count <= d.thread_room);
+    CHECK(sink->symbols.spaces.count - free_places <= d.tree.process_count);
+    CHECK(d.tree.freed_count <= d.tree.thread_count && d.tree.thread_count <= d.tree.thread_room);
     decoder_free(&d);
     return e;
 }
@@ -186,9 +200,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(sink_open(&sink, &arena, 1, true));
     expectation e = decode(&sink, text);
 
+    uint64_t waiting = 0;
+    for (size_t i = 0; i < sink.builder.profile.stack_count; i++)
+        waiting += sink.builder.profile.stacks[i].weights->waiting;
     sample_totals totals = check_profile(&sink, name_program);
     CHECK(totals.samples <= e.most && (totals.samples >= e.least || sink_event(&sink, 0)->lost));
-    CHECK(totals.value == totals.samples * PERIOD);
+    CHECK(totals.value == totals.samples * PERIOD + waiting);
     sink_free(&sink);
     hwt_arena_free(&arena);
     free(text);

@@ -26,11 +26,16 @@ enum {
     KDEBUG_LOST = 0x07020008,
     KDEBUG_OUT_OF_ORDER = 0x07020014, /* replaces a record */
     KDEBUG_SAMPLE = 0x25000000,       /* brackets one: samplers, action, user data, flags */
-    KDEBUG_THREAD_INFO = 0x25010004,  /* pid, thread */
+    KDEBUG_THREAD_INFO = 0x25010004,  /* pid, thread, dispatch queue, run state */
+    KDEBUG_THREAD_TIMES = 0x2501004c, /* user and system, in ticks */
     KDEBUG_STACK_FRAMES = 0x25020010, /* four of a user stack */
     KDEBUG_STACK_HEADER = 0x25020018,
-    KDEBUG_OVERFLOW = 0x25060000,
-    KDEBUG_THREAD_COUNTERS = 0x25060020
+    KDEBUG_OVERFLOW = 0x25060000, /* selector | counter << 32 | flags << 48, total, address */
+    KDEBUG_THREAD_COUNTERS = 0x25060020,
+    KDEBUG_WAIT = 0x25090004 /* from a thread that is back on a CPU: the ticks that it waited */
 };
+
+/* The kperf actions that hwtally sets up. A sample's first record names its action. */
+enum { ACTION_OF_TIMER = 1, ACTION_OF_OTHERS, ACTION_OF_EXIT };
 
 #endif

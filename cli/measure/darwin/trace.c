@@ -16,7 +16,14 @@ enum { ENABLE = 3, SET_SIZE = 4, SET_UP = 6, REMOVE = 7, READ = 10, SELECT_SUBCL
 enum { MATCH_EVENT_ID = 4 };
 
 /* The count of actions can never shrink, so anything less could be refused. */
-enum { DEEPEST_STACK = 256, ACTION_COUNT = 32, TIMER_COUNT = 8, ACTION = TRACE_ACTION, TIMER = 0 };
+enum { DEEPEST_STACK = 256, ACTION_COUNT = 32, TIMER_COUNT = 8 };
+enum { PLAIN_TIMER, PET_TIMER };
+
+/* The shortest wait that is logged holds a thread to 20,000 samples a second, as a period does. */
+enum { SHORTEST_WAIT_NS = 50000 };
+
+/* PET samples every thread, but one that has not run since the last round only now and then. */
+enum { PET_PERIOD_NS = 200000000, ROUNDS_PER_IDLE_STACK = 4 };
 
 /* 32 MiB of wired memory, and 1 MiB for reading it. */
 enum { BUFFER_RECORDS = 1 << 19, SMALLEST_BUFFER_RECORDS = 1 << 16, READ_RECORDS = 1 << 14 };
@@ -61,33 +68,33 @@ static int reset(void)
     return kperf_error ? kperf_error : kdebug_error;
 }
 
-static int sample_at_exit(pid_t only_pid)
+static uint64_t ticks_of(uint64_t ns)
+{
+    uint32_t numerator, denominator;
+    hwt_os_timebase(&numerator, &denominator);
+    return hwt_scale(ns, denominator, numerator);
+}
+
+static int define_action(uint32_t action, uint32_t samplers, pid_t only_pid)
+{
+    int error = write_pair("kperf.action.samplers", action, samplers);
+    if (!error && samplers & HWTALLY_SAMPLER_USER_STACK)
+        error = write_pair("kperf.action.ucallstack_depth", action, DEEPEST_STACK);
+    return error ? error
+                 : write_pair("kperf.action.filter_by_pid", action,
+                              only_pid ? (uint64_t)only_pid : UINT64_MAX);
+}
+
+static int sample_at_exit(uint32_t samplers, pid_t only_pid)
 {
     const struct {
         uint8_t match_types[16];
         uint32_t id;
     } filter = {{MATCH_EVENT_ID}, KDEBUG_THREAD_EXIT};
-    int error = write_number("kperf.action.count", ACTION_COUNT);
-    if (!error)
-        error = write_pair("kperf.action.samplers", ACTION, HWTALLY_SAMPLER_THREAD_COUNTERS);
-    if (!error)
-        error = write_pair("kperf.action.filter_by_pid", ACTION,
-                           only_pid ? (uint64_t)only_pid : UINT64_MAX);
+    int error = define_action(ACTION_OF_EXIT, samplers, only_pid);
     if (!error)
         error = hwt_os_sysctl("kperf.kdebug.filter", NULL, NULL, &filter, sizeof filter);
-    return error ? error : write_number("kperf.kdebug.action", ACTION);
-}
-
-/* The filter by pid does not follow fork, so everyone is sampled. */
-static int sample_stacks(void)
-{
-    int error = write_number("kperf.action.count", ACTION_COUNT);
-    if (!error)
-        error = write_pair("kperf.action.samplers", ACTION,
-                           HWTALLY_SAMPLER_THREAD_INFO | HWTALLY_SAMPLER_USER_STACK);
-    if (!error)
-        error = write_pair("kperf.action.ucallstack_depth", ACTION, DEEPEST_STACK);
-    return error ? error : write_pair("kperf.action.filter_by_pid", ACTION, UINT64_MAX);
+    return error ? error : write_number("kperf.kdebug.action", ACTION_OF_EXIT);
 }
 
 /* Selects the subclasses of these ids. Threads' births, execs and exits always pass as well. */
@@ -100,17 +107,36 @@ static int select_records(const uint32_t *ids, size_t count)
     return darwin_kdebug(SELECT_SUBCLASSES, 0, subclasses, &size);
 }
 
-static int sample_on_timer(uint64_t period_ns)
+static int define_timer(uint32_t timer, uint64_t period_ns, uint32_t action)
 {
-    uint32_t numerator, denominator;
-    hwt_os_timebase(&numerator, &denominator);
     int error = write_number("kperf.timer.count", TIMER_COUNT);
     if (!error)
-        error =
-            write_pair("kperf.timer.period", TIMER, hwt_scale(period_ns, denominator, numerator));
-    if (!error)
-        error = write_pair("kperf.timer.action", TIMER, ACTION);
+        error = write_pair("kperf.timer.period", timer, ticks_of(period_ns));
+    return error ? error : write_pair("kperf.timer.action", timer, action);
+}
+
+static int sample_on_timer(uint64_t period_ns, uint32_t action)
+{
+    int error = define_timer(PLAIN_TIMER, period_ns, action);
     return error ? error : write_number("kperf.sampling", 1);
+}
+
+/*
+ * A thread logs a wait's length and stack once it is over. Only PET gives the stack of one that is
+ * still blocked. It suspends each process in turn, so it runs rarely.
+ */
+static int sample_waits(void)
+{
+    uint64_t threshold = ticks_of(SHORTEST_WAIT_NS);
+    int error =
+        hwt_os_sysctl("kperf.lazy.wait_time_threshold", NULL, NULL, &threshold, sizeof threshold);
+    if (!error)
+        error = write_number("kperf.lazy.wait_action", ACTION_OF_OTHERS);
+    if (!error)
+        error = write_number("kperf.pet_idle_rate", ROUNDS_PER_IDLE_STACK);
+    if (!error)
+        error = define_timer(PET_TIMER, PET_PERIOD_NS, ACTION_OF_OTHERS);
+    return error ? error : write_number("kperf.timer.pet_timer", PET_TIMER);
 }
 
 static int set_up_buffer(void)
@@ -123,27 +149,55 @@ static int set_up_buffer(void)
     return error;
 }
 
-int trace_open(trace_setup setup, hwtally_error *err)
+static int begin_setup(const uint32_t *ids, size_t count)
 {
-    static const uint32_t for_stacks[] = {KDEBUG_SAMPLE, KDEBUG_THREAD_INFO, KDEBUG_STACK_HEADER,
-                                          KDEBUG_OVERFLOW};
-    static const uint32_t for_counts[] = {KDEBUG_THREAD_COUNTERS, KDEBUG_PROCESS_EXIT};
     /* Cleaning up is safe from here on: the kernel refuses it while another owns the trace. */
     opened_by = getpid();
     int error = reset();
     if (!error)
-        error = setup.takes_stacks ? sample_stacks() : sample_at_exit(setup.only_pid);
+        error = write_number("kperf.action.count", ACTION_COUNT);
     if (!error)
         error = set_up_buffer();
-    if (!error)
-        error = setup.takes_stacks ? select_records(for_stacks, HWT_LENGTH(for_stacks))
-                                   : select_records(for_counts, HWT_LENGTH(for_counts));
-    if (!error && setup.timer_ns)
-        error = sample_on_timer(setup.timer_ns);
+    return error ? error : select_records(ids, count);
+}
+
+static int end_setup(int error, hwtally_error *err)
+{
     int code = explain_trace_error(error, "set up", err);
     if (code)
         trace_close();
     return code;
+}
+
+int trace_open(trace_setup setup, hwtally_error *err)
+{
+    static const uint32_t ids[] = {KDEBUG_THREAD_COUNTERS, KDEBUG_PROCESS_EXIT};
+    int error = begin_setup(ids, HWT_LENGTH(ids));
+    if (!error)
+        error = sample_at_exit(HWTALLY_SAMPLER_THREAD_COUNTERS, setup.only_pid);
+    if (!error && setup.timer_ns)
+        error = sample_on_timer(setup.timer_ns, ACTION_OF_EXIT);
+    return end_setup(error, err);
+}
+
+/* The filter by pid does not follow fork, so everyone is sampled. */
+int trace_open_for_stacks(stack_setup setup, hwtally_error *err)
+{
+    static const uint32_t ids[] = {KDEBUG_SAMPLE, KDEBUG_THREAD_INFO, KDEBUG_STACK_HEADER,
+                                   KDEBUG_OVERFLOW, KDEBUG_WAIT};
+    const uint32_t stack = HWTALLY_SAMPLER_THREAD_INFO | HWTALLY_SAMPLER_USER_STACK;
+    const uint32_t totals = HWTALLY_SAMPLER_THREAD_SCHEDULING |
+                            (setup.has_counters ? HWTALLY_SAMPLER_THREAD_COUNTERS : 0);
+    int error = begin_setup(ids, HWT_LENGTH(ids));
+    for (uint32_t action = ACTION_OF_TIMER; action <= ACTION_OF_OTHERS && !error; action++)
+        error = define_action(action, stack, 0);
+    if (!error)
+        error = sample_at_exit(totals, 0);
+    if (!error && setup.has_waits)
+        error = sample_waits();
+    if (!error && setup.timer_ns)
+        error = sample_on_timer(setup.timer_ns, ACTION_OF_TIMER);
+    return end_setup(error, err);
 }
 
 int trace_switch(bool on, hwtally_error *err)

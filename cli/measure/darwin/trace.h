@@ -11,17 +11,22 @@
 
 #include <sys/types.h>
 
+/* Threads log their counters as they exit. */
 typedef struct trace_setup {
     pid_t only_pid;    /* whose threads are sampled; 0 for everyone's */
     uint64_t timer_ns; /* running threads are also sampled this often; 0 for never */
-    bool takes_stacks; /* samples are user stacks, and none is taken at an exit */
 } trace_setup;
 
-/* The action that samples, which a counter's overflow can fire too. */
-enum { TRACE_ACTION = 1 };
+/* Threads log their times as they exit, and their stacks when ACTION_OF_OTHERS or a timer fires. */
+typedef struct stack_setup {
+    uint64_t timer_ns; /* 0 for no timer */
+    bool has_counters; /* an exit logs these too */
+    bool has_waits;    /* threads log each wait with its stack; this needs the timer */
+} stack_setup;
 
-/* Takes a fifth of a second. Tracing is left off. A failure leaves nothing behind. */
+/* These take a fifth of a second. Tracing is left off. A failure leaves nothing behind. */
 int trace_open(trace_setup setup, hwtally_error *err);
+int trace_open_for_stacks(stack_setup setup, hwtally_error *err);
 
 /* Switching on discards unread records. */
 int trace_switch(bool on, hwtally_error *err);

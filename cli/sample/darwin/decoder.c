@@ -1,380 +1,347 @@
+/*
+ * A trigger (a timer, an overflow or the end of a wait) only asks for the thread's stack, which
+ * follows when the thread returns to user mode. Every trigger until then shares that one stack.
+ */
 #include "sample/darwin/decoder.h"
 
 #include "base/number.h"
 #include "base/text.h"
-#include "measure/darwin/thread_ids.h"
 #include "os/darwin.h"
 
-#include <stdlib.h>
-#include <string.h>
+enum { OVERFLOW_IN_KERNEL = 1, ADDRESS_IS_EXACT = 8, THREAD_IS_WAITING = 4 };
 
-enum { STACK_IS_VALID = 1, OVERFLOW_IN_KERNEL = 1 };
+static const user_stack no_stack;
 
-/* arm64e signs return addresses in the bits above these. */
-#define ADDRESS_BITS ((UINT64_C(1) << 47) - 1)
-
-typedef struct traced_process {
-    uint64_t pid, unique_id; /* the latter is 0 until a record gives it */
-    size_t thread_count;
-    bool is_member, is_launcher;
-    char name[64];
-} traced_process;
-
-typedef struct traced_thread {
-    uint64_t id; /* 0 once the kernel has freed it */
-    size_t process;
-    uint64_t waiting, waiting_in_kernel; /* samples that have asked for a stack */
-    uint64_t sampled_ticks;              /* of the latest of those */
-    bool has_overflowed_in_kernel;
-    uint64_t *frames; /* of a stack that is arriving, or NULL */
-    size_t arrived, own_count;
-} traced_thread;
-
-static traced_process *member(const decoder *d, uint64_t pid)
+static size_t event_count(const decoder *d)
 {
-    size_t index = hwt_map_get(&d->process_by_pid, pid);
-    return index != HWT_ABSENT && d->processes[index].is_member ? &d->processes[index] : NULL;
+    return d->tree.sink->builder.profile.event_count;
 }
 
-static traced_thread *thread_of(const decoder *d, uint64_t id)
+static uint64_t ns_of(const decoder *d, uint64_t ticks)
 {
-    size_t index = hwt_map_get(&d->thread_by_id, id);
-    return index == HWT_ABSENT || !d->threads[index].id ? NULL : &d->threads[index];
+    return hwt_scale(ticks, d->tick_numerator, d->tick_denominator);
 }
 
-/* A pid that is used again takes its old entry, once that has no threads. */
-static traced_process *add_process(decoder *d, uint64_t pid, uint64_t parent_pid)
+static uint64_t ticks_between(uint64_t start, uint64_t end)
 {
-    hwt_arena *arena = d->sink->arena;
-    size_t index = hwt_map_get(&d->process_by_pid, pid);
-    if (index == HWT_ABSENT || d->processes[index].thread_count) {
-        index = d->process_count;
-        traced_process *all = hwt_arena_grow(arena, d->processes, index, sizeof *all);
-        arena->failed |= !all || !hwt_map_put(&d->process_by_pid, pid, index);
-        if (!all || arena->failed)
-            return NULL;
-        d->processes = all;
-        d->process_count++;
-    }
-    d->processes[index] = (traced_process){.pid = pid, .is_member = true};
-    spaces_add(&d->sink->symbols.spaces, pid, parent_pid);
-    return &d->processes[index];
+    return end > start ? end - start : 0;
 }
 
-/* Drops the freed threads if they are many, so that a long run takes no more memory. */
-static bool make_room_for_thread(decoder *d)
+static traced_process *process_of(const decoder *d, const traced_thread *thread)
 {
-    if (d->thread_count < d->thread_room)
-        return true;
-    if (d->freed_count <= d->thread_count / 2) {
-        size_t room = 2 * d->thread_room + 16;
-        traced_thread *all = realloc(d->threads, room * sizeof *all);
-        if (all) {
-            d->threads = all;
-            d->thread_room = room;
-        }
-        return all != NULL;
-    }
-    hwt_map_free(&d->thread_by_id);
-    d->thread_by_id = (hwt_map){0};
-    size_t kept = 0;
-    bool is_indexed = true;
-    for (size_t i = 0; i < d->thread_count; i++)
-        if (d->threads[i].id) {
-            is_indexed &= hwt_map_put(&d->thread_by_id, d->threads[i].id, kept);
-            d->threads[kept++] = d->threads[i];
-        }
-    d->thread_count = kept;
-    d->freed_count = 0;
-    return is_indexed;
+    return &d->tree.processes[thread->process];
 }
 
-static traced_thread *add_thread(decoder *d, uint64_t id, traced_process *process)
+static space *space_of(const decoder *d, const traced_thread *thread)
 {
-    if (!make_room_for_thread(d) || !hwt_map_put(&d->thread_by_id, id, d->thread_count)) {
-        d->sink->arena->failed = true;
-        return NULL;
-    }
-    /* If the record of its start was lost, its process may have been taken for dead. */
-    if (process->thread_count++ == 0 && !spaces_find(&d->sink->symbols.spaces, process->pid))
-        spaces_add(&d->sink->symbols.spaces, process->pid, 0);
-    d->threads[d->thread_count] =
-        (traced_thread){.id = id, .process = (size_t)(process - d->processes)};
-    return &d->threads[d->thread_count++];
+    return spaces_find(&d->tree.sink->symbols.spaces, process_of(d, thread)->pid);
 }
 
-void decoder_follow(decoder *d, pid_t pid, bool is_running)
-{
-    traced_process *root = add_process(d, (uint64_t)pid, 0);
-    if (!root)
-        return;
-    root->is_launcher = !is_running;
-    uint64_t unused;
-    hwt_os_unique_ids(pid, &root->unique_id, &unused);
-    /* A child is known by the thread that made it, so those that exist already must be. */
-    size_t count;
-    uint64_t *ids = list_thread_ids(pid, &count);
-    d->sink->arena->failed |= !ids;
-    for (size_t i = 0; ids && i < count; i++)
-        add_thread(d, ids[i], root);
-    free(ids);
-}
+/* ---- Into the sink ---- */
 
-/* Unique ids only rise, so a new thread of an older process, such as the kernel, is no child. */
-static void note_new_thread(decoder *d, const kdebug_record *r)
+/* The launcher's are dropped. */
+static void add_sample(decoder *d, const traced_thread *thread, const user_stack *stack,
+                       raw_sample sample)
 {
-    uint64_t id = r->arguments[0], pid = r->arguments[1], unique_id = r->arguments[3];
-    traced_process *process = member(d, pid);
-    if (process && process->unique_id && process->unique_id != unique_id) {
-        process->is_member = false;
-        process = NULL;
-    }
-    const traced_thread *creator = thread_of(d, r->thread);
-    if (!process && creator && pid != 0 && unique_id > d->processes[creator->process].unique_id)
-        process = add_process(d, pid, d->processes[creator->process].pid);
-    if (!process)
-        return;
-    process->unique_id = unique_id;
-    if (!thread_of(d, id))
-        add_thread(d, id, process);
-}
-
-static void note_exec(decoder *d, uint64_t pid)
-{
-    traced_process *process = member(d, pid);
-    if (!process)
-        return;
-    sink_note_exec(d->sink, pid);
-    for (size_t i = 0; i < HWT_LENGTH(d->misses); i++)
-        if (d->misses[i].pid == pid)
-            d->misses[i].until_ticks = 0;
-    process->is_launcher = false;
-    process->name[0] = '\0';
-}
-
-static void add_waiting(decoder *d, traced_thread *thread, raw_sample sample)
-{
-    traced_process *process = &d->processes[thread->process];
-    if (!thread->waiting)
+    traced_process *process = process_of(d, thread);
+    if (process->is_launcher || thread->is_launcher || !sample.value)
         return;
     if (!*process->name &&
         hwt_os_process_name((pid_t)process->pid, process->name, sizeof process->name))
         process->name[0] = '\0';
     sample.thread = (thread_info){process->pid, thread->id, process->name};
-    if (d->tick_denominator)
-        sample.time_ns = hwt_scale(thread->sampled_ticks, d->tick_numerator, d->tick_denominator);
-    const uint64_t counts[] = {thread->waiting - thread->waiting_in_kernel,
-                               thread->waiting_in_kernel};
-    for (size_t in_kernel = 0; in_kernel < HWT_LENGTH(counts) && !process->is_launcher;
-         in_kernel++) {
-        sample.is_in_kernel = in_kernel || sample.depth == 0;
-        sample.count = counts[in_kernel];
-        sample.value = sample.count * d->period;
-        if (sample.count)
-            sink_add(d->sink, &sample);
+    sample.space = space_of(d, thread);
+    sample.addresses = stack->frames;
+    sample.depth = stack->depth;
+    sample.link_register = stack->link_register;
+    sample.is_in_kernel |= stack->depth == 0;
+    sink_add(d->tree.sink, &sample);
+    if (stack->leaf != IS_CODE)
+        *(stack->leaf == CANNOT_ASK ? &d->too_late : &d->unloaded) +=
+            sample.is_off_cpu ? 1 : sample.count;
+    d->events[sample.event].exact_samples += sample.exact_address != 0;
+    d->stackless_ns += sample.is_off_cpu && !stack->depth ? sample.value : 0;
+}
+
+static void add_pending(decoder *d, traced_thread *thread, uint16_t event, const user_stack *stack)
+{
+    pending_samples *p = &thread->pending[event];
+    uint64_t exact = stack->depth && p->exact_address &&
+                     find_instruction(&d->finder, space_of(d, thread), p->exact_address);
+    const raw_sample kinds[] = {{.count = exact, .exact_address = p->exact_address},
+                                {.count = p->count - p->count_in_kernel - exact},
+                                {.count = p->count_in_kernel, .is_in_kernel = true}};
+    for (size_t i = 0; i < HWT_LENGTH(kinds); i++) {
+        raw_sample sample = kinds[i];
+        sample.event = event;
+        sample.value = sample.count * d->events[event].period;
+        sample.time_ns = ns_of(d, p->ticks);
+        add_sample(d, thread, stack, sample);
     }
-    thread->waiting = thread->waiting_in_kernel = 0;
+    *p = (pending_samples){0};
 }
 
-static bool has_exec_ahead(const kdebug_record *r, const kdebug_record *end, uint64_t pid)
+static bool has_blocked_stack(const decoder *d, const traced_thread *thread)
 {
-    for (; r < end; r++)
-        if (r->id == KDEBUG_EXEC && r->arguments[0] == pid)
-            return true;
-    return false;
+    return thread->blocked.frames && thread->blocked_image == process_of(d, thread)->image;
 }
 
-/* Where an address of a sample comes from, in the order of how surely it is code. */
-typedef enum address_role { AS_HINT, AS_CALLER, AS_LEAF } address_role;
-
-typedef enum look_up_result { IS_CODE, IS_NOT_CODE, CANNOT_ASK } look_up_result;
-
-/* A hint is often any number at all, and must not hide a caller in code that was loaded later. */
-static bool is_known_miss(const decoder *d, uint64_t pid, uint64_t address, address_role role,
-                          uint64_t ticks)
+/* A thread that is woken to die gives no stack, but PET may have seen where it waited. */
+static void credit(decoder *d, traced_thread *thread, const user_stack *stack)
 {
-    for (size_t i = 0; role != AS_LEAF && i < HWT_LENGTH(d->misses); i++) {
-        const struct miss *miss = &d->misses[i];
-        if (miss->pid == pid && address >= miss->range.start && address < miss->range.end &&
-            ticks < miss->until_ticks && (role == AS_HINT || miss->was_a_caller))
-            return true;
+    bool takes_blocked = !stack->depth && has_blocked_stack(d, thread);
+    for (size_t i = 0; i < event_count(d); i++) {
+        if (thread->pending[i].count)
+            add_pending(d, thread, (uint16_t)i, stack);
+        if (d->events[i].has_waits)
+            add_sample(d, thread, takes_blocked ? &thread->blocked : stack,
+                       (raw_sample){.value = ns_of(d, thread->wait_ticks),
+                                    .time_ns = ns_of(d, thread->wait_start),
+                                    .event = (uint16_t)i,
+                                    .is_off_cpu = true});
     }
-    return false;
+    thread->wait_ticks = 0;
+    stack_clear(&thread->blocked);
 }
 
-/*
- * The kernel describes the present, so after an exec the mappings would be another program's. Each
- * question walks a region's pages under the subject's locks, so answers are kept.
- */
-static look_up_result look_up(decoder *d, space *s, uint64_t address, address_role role,
-                              const kdebug_record *r, const kdebug_record *end)
+/* ---- Triggers ---- */
+
+/* Of the timer's two samples, the one that later brings the stack has no flags. */
+static bool is_trigger(const kdebug_record *r)
 {
-    if (space_look_up(s, address))
-        return IS_CODE;
-    if (s && (!address || is_known_miss(d, s->pid, address, role, r->ticks)))
-        return IS_NOT_CODE;
-    if (!s || has_exec_ahead(r, end, s->pid))
-        return CANNOT_ASK;
-    struct miss miss = {
-        .pid = s->pid, .until_ticks = r->ticks + d->miss_ticks, .was_a_caller = role == AS_CALLER};
-    bool has_answer = mappings_look_up(&d->sink->symbols, s, address, &miss.range);
-    if (space_look_up(s, address))
-        return IS_CODE;
-    d->misses[d->miss_count++ % HWT_LENGTH(d->misses)] = miss;
-    return has_answer ? IS_NOT_CODE : CANNOT_ASK;
+    return r->id == (KDEBUG_OVERFLOW | KDEBUG_START) ||
+           (r->id == (KDEBUG_SAMPLE | KDEBUG_START) && r->arguments[1] == ACTION_OF_TIMER &&
+            r->arguments[3]);
 }
 
-/* The last frame of a thread's own is a hint. */
-static void finish_stack(decoder *d, traced_thread *thread, const kdebug_record *r,
-                         const kdebug_record *end)
+/* Events that are the same to the hardware share a counter. */
+static void note_trigger(decoder *d, traced_thread *thread, const kdebug_record *r)
 {
-    const traced_process *process = &d->processes[thread->process];
-    space *s = spaces_find(&d->sink->symbols.spaces, process->pid);
-    uint64_t *frames = thread->frames;
-    size_t depth = thread->own_count - 1;
-    for (size_t i = 0; i <= depth; i++)
-        frames[i] &= ADDRESS_BITS;
-    look_up_result leaf = look_up(d, s, frames[0], AS_LEAF, r, end);
-    if (leaf != IS_CODE && !process->is_launcher)
-        *(leaf == CANNOT_ASK ? &d->too_late : &d->unloaded) += thread->waiting;
-    /* The sink ends a stack at the first caller that is not code, so asking further is waste. */
-    for (size_t i = 1; i < depth; i++)
-        if (look_up(d, s, frames[i], AS_CALLER, r, end) != IS_CODE)
-            break;
-    bool has_link =
-        d->has_link_register && look_up(d, s, frames[depth], AS_HINT, r, end) == IS_CODE;
-    add_waiting(d, thread,
-                (raw_sample){.space = s,
-                             .addresses = frames,
-                             .depth = depth,
-                             .link_register = has_link ? frames[depth] : 0});
-    free(thread->frames);
-    thread->frames = NULL;
-}
-
-/* Flags, the number of frames, and where and how many frames of Swift's async stack follow. */
-static void begin_stack(decoder *d, traced_thread *thread, const uint64_t *arguments)
-{
-    free(thread->frames);
-    thread->frames = NULL;
-    uint64_t count = arguments[1];
-    if (!(arguments[0] & STACK_IS_VALID) || count < 2 || count > MAX_RAW_DEPTH) {
-        add_waiting(d, thread, (raw_sample){0});
-        return;
+    bool is_overflow = r->id == (KDEBUG_OVERFLOW | KDEBUG_START);
+    int counter = is_overflow ? (uint8_t)(r->arguments[0] >> 32) : BY_TIMER;
+    uint64_t flags = is_overflow ? r->arguments[0] >> 48 : 0;
+    thread->seen_ticks = r->ticks;
+    for (size_t i = 0; i < event_count(d); i++) {
+        if (d->events[i].counter != counter)
+            continue;
+        pending_samples *p = &thread->pending[i];
+        p->count++;
+        p->ticks = r->ticks;
+        /* In the kernel, XNU takes even a captured address for one of its own, and spoils it. */
+        if (flags & OVERFLOW_IN_KERNEL)
+            p->count_in_kernel++;
+        else if (flags & ADDRESS_IS_EXACT)
+            p->exact_address = r->arguments[2];
     }
-    thread->own_count = count;
-    thread->arrived = 0;
-    thread->frames = calloc(count + 4, sizeof *thread->frames);
-    d->sink->arena->failed |= !thread->frames;
 }
 
-static void note_trigger(traced_thread *thread, const kdebug_record *r)
+/* Only the part since the thread has been followed counts. */
+static void note_wait(traced_thread *thread, uint64_t length, uint64_t end)
 {
-    thread->sampled_ticks = r->ticks;
-    thread->waiting++;
-    thread->waiting_in_kernel += thread->has_overflowed_in_kernel;
-    thread->has_overflowed_in_kernel = false;
+    uint64_t longest = ticks_between(thread->since_ticks, end);
+    thread->seen_ticks = end;
+    /* When a thread first runs, XNU reports a wait since the boot. */
+    if (length > longest)
+        length = thread->was_born ? 0 : longest;
+    if (!thread->wait_ticks)
+        thread->wait_start = end - length;
+    thread->wait_ticks += length;
 }
 
-static void read_own_record(decoder *d, traced_thread *thread, const kdebug_record *r,
-                            const kdebug_record *end)
+/* ---- Totals ---- */
+
+static void count_lifetime(decoder *d, const traced_thread *thread, uint64_t end)
+{
+    for (size_t i = 0; i < event_count(d); i++)
+        if (d->events[i].has_waits && !thread->is_launcher)
+            d->events[i].counted += ns_of(d, ticks_between(thread->since_ticks, end));
+}
+
+/* An exec copies a thread's times to its successor, but not its counters. */
+static void count_times(decoder *d, const traced_thread *thread, const kdebug_record *r)
+{
+    for (size_t i = 0; i < event_count(d) && !thread->is_replaced; i++)
+        if (d->events[i].counter == BY_TIMER && !d->events[i].has_waits)
+            d->events[i].counted += ns_of(d, r->arguments[0] + r->arguments[1]);
+}
+
+static void count_counters(decoder *d, traced_thread *thread, const kdebug_record *r)
+{
+    for (size_t i = 0; i < event_count(d) && !thread->is_launcher; i++) {
+        size_t place = (size_t)d->events[i].counter - thread->counters_read;
+        if (d->events[i].counter != BY_TIMER && place < HWT_LENGTH(r->arguments))
+            d->events[i].counted += r->arguments[place];
+    }
+    thread->counters_read += HWT_LENGTH(r->arguments);
+}
+
+/* ---- Records ---- */
+
+static void read_own_record(decoder *d, traced_thread *thread, const kdebug_record *r)
 {
     switch (r->id) {
-    case KDEBUG_OVERFLOW | KDEBUG_START:
-        thread->has_overflowed_in_kernel = r->arguments[0] >> 48 & OVERFLOW_IN_KERNEL;
-        break;
-    case KDEBUG_SAMPLE | KDEBUG_START:
-        /* The sample that later brings the stack has no flags. */
-        if (r->arguments[3])
-            note_trigger(thread, r);
+    case KDEBUG_WAIT:
+        note_wait(thread, r->arguments[0], r->ticks);
         break;
     case KDEBUG_STACK_HEADER:
-        begin_stack(d, thread, r->arguments);
+        if (!stack_begin(&thread->arriving, r, d->tree.sink->arena))
+            credit(d, thread, &no_stack);
         break;
     case KDEBUG_STACK_FRAMES:
-        if (!thread->frames)
+        if (!stack_add_frames(&thread->arriving, r))
             break;
-        memcpy(thread->frames + thread->arrived, r->arguments, sizeof r->arguments);
-        thread->arrived += HWT_LENGTH(r->arguments);
-        if (thread->arrived >= thread->own_count)
-            finish_stack(d, thread, r, end);
+        find_stack(&d->finder, space_of(d, thread), &thread->arriving);
+        credit(d, thread, &thread->arriving);
+        stack_clear(&thread->arriving);
         break;
     case KDEBUG_THREAD_EXIT:
-        add_waiting(d, thread, (raw_sample){0});
+        credit(d, thread, &no_stack);
+        count_lifetime(d, thread, r->ticks);
+        thread->has_exited = true;
+        break;
+    case KDEBUG_THREAD_TIMES:
+        count_times(d, thread, r);
         break;
     default:
-        break;
+        if ((r->id & ~(uint32_t)KDEBUG_FUNCTION_BITS) == KDEBUG_THREAD_COUNTERS)
+            count_counters(d, thread, r);
     }
+}
+
+/* PET's thread writes another's information, and then that thread's stack. */
+static void note_thread_info(decoder *d, const kdebug_record *r)
+{
+    traced_thread *found = tree_note_thread_info(&d->tree, r);
+    if (found && found->id == d->stray_trigger.thread) {
+        note_trigger(d, found, &d->stray_trigger);
+        d->stray_trigger.thread = 0;
+    }
+    if (r->arguments[1] != r->thread) {
+        d->inspector = r->thread;
+        d->inspected = r->arguments[3] & THREAD_IS_WAITING ? r->arguments[1] : 0;
+    }
+}
+
+static void read_inspectors_record(decoder *d, const kdebug_record *r)
+{
+    traced_thread *thread = tree_thread(&d->tree, d->inspected);
+    if (thread && r->id == KDEBUG_STACK_HEADER)
+        stack_begin(&d->inspected_stack, r, d->tree.sink->arena);
+    if (!thread || r->id != KDEBUG_STACK_FRAMES || !stack_add_frames(&d->inspected_stack, r))
+        return;
+    find_stack(&d->finder, space_of(d, thread), &d->inspected_stack);
+    stack_clear(&thread->blocked);
+    thread->blocked = d->inspected_stack;
+    thread->blocked_image = process_of(d, thread)->image;
+    d->inspected_stack = no_stack;
+}
+
+static void note_exec(decoder *d, traced_process *process, traced_thread *successor)
+{
+    if (!process)
+        return;
+    tree_note_exec(&d->tree, process, successor);
+    forget_misses(&d->finder, process->pid);
 }
 
 static void note_freed(decoder *d, traced_thread *thread)
 {
     if (!thread)
         return;
-    add_waiting(d, thread, (raw_sample){0});
-    traced_process *process = &d->processes[thread->process];
-    space *s = spaces_find(&d->sink->symbols.spaces, process->pid);
-    if (--process->thread_count == 0 && process->is_member && s)
-        spaces_remove(s);
-    free(thread->frames);
-    *thread = (traced_thread){0};
-    d->freed_count++;
+    credit(d, thread, &no_stack);
+    tree_remove_thread(&d->tree, thread);
 }
 
 /* What is half read may belong with records that are gone, and an exec may be among those. */
-static void note_loss(decoder *d)
+static void note_loss(decoder *d, uint64_t ticks)
 {
-    sink_event(d->sink, 0)->lost++;
-    for (traced_thread *thread = d->threads; thread && thread < d->threads + d->thread_count;
-         thread++) {
-        free(thread->frames);
-        *thread = (traced_thread){.id = thread->id, .process = thread->process};
+    d->has_lost = true;
+    d->inspected = d->stray_trigger.thread = 0;
+    stack_clear(&d->inspected_stack);
+    for (size_t i = 0; i < event_count(d); i++)
+        sink_event(d->tree.sink, i)->lost++;
+    for (size_t i = 0; i < d->tree.thread_count; i++) {
+        traced_thread *thread = &d->tree.threads[i];
+        stack_clear(&thread->arriving);
+        stack_clear(&thread->blocked);
+        for (size_t event = 0; thread->id && event < event_count(d); event++)
+            thread->pending[event] = (pending_samples){0};
+        thread->wait_ticks = thread->replaces = 0;
+        thread->seen_ticks = ticks;
     }
-    for (size_t i = 0; i < d->process_count; i++) {
-        traced_process *process = &d->processes[i];
+    for (size_t i = 0; i < d->tree.process_count; i++) {
+        traced_process *process = &d->tree.processes[i];
         char name[sizeof process->name];
         process->is_launcher = false;
         /* The dead keep their mappings, which could not be asked for again. */
         if (process->is_member && process->thread_count &&
             !hwt_os_process_name((pid_t)process->pid, name, sizeof name))
-            note_exec(d, process->pid);
+            note_exec(d, process, NULL);
     }
 }
 
 void decoder_add(const kdebug_record *records, size_t count, void *context)
 {
     decoder *d = context;
-    for (const kdebug_record *r = records; r < records + count && !d->sink->arena->failed; r++) {
-        traced_thread *thread = thread_of(d, r->thread);
+    for (size_t i = 0; i < count && !d->tree.sink->arena->failed; i++) {
+        const kdebug_record *r = &records[i];
+        traced_thread *thread = tree_thread(&d->tree, r->thread);
+        d->finder.now = r;
+        d->finder.end = records + count;
         if (r->id == KDEBUG_LOST || r->id == KDEBUG_OUT_OF_ORDER)
-            note_loss(d);
+            note_loss(d, r->ticks);
         else if (r->id == KDEBUG_NEW_THREAD)
-            note_new_thread(d, r);
+            tree_note_new_thread(&d->tree, r);
         else if (r->id == KDEBUG_EXEC)
-            note_exec(d, r->arguments[0]);
+            note_exec(d, tree_process(&d->tree, r->arguments[0]), thread);
         else if (r->id == KDEBUG_THREAD_FREED)
-            note_freed(d, thread_of(d, r->arguments[0]));
+            note_freed(d, tree_thread(&d->tree, r->arguments[0]));
+        else if (r->id == KDEBUG_THREAD_INFO)
+            note_thread_info(d, r);
+        else if (is_trigger(r) && thread)
+            note_trigger(d, thread, r);
+        else if (is_trigger(r))
+            d->stray_trigger = *r;
         else if (thread)
-            read_own_record(d, thread, r, records + count);
-        else if (r->id == KDEBUG_THREAD_INFO && member(d, r->arguments[0]) &&
-                 (thread = add_thread(d, r->thread, member(d, r->arguments[0]))))
-            note_trigger(thread, r);
+            read_own_record(d, thread, r);
+        else if (r->thread == d->inspector)
+            read_inspectors_record(d, r);
     }
 }
 
-void decoder_finish(decoder *d)
+/* One that has missed two of the timer's samples is off the CPU, unless its exit was lost. */
+static bool is_waiting(const decoder *d, const traced_thread *thread, uint64_t silent_ticks)
 {
-    for (size_t i = 0; i < d->thread_count; i++)
-        if (d->threads[i].waiting)
-            add_waiting(d, &d->threads[i], (raw_sample){0});
+    for (size_t i = 0; i < event_count(d); i++)
+        if (d->events[i].has_waits)
+            return has_blocked_stack(d, thread) ||
+                   (!d->has_lost && ns_of(d, silent_ticks) > 2 * d->events[i].period);
+    return false;
+}
+
+bool decoder_finish(decoder *d, uint64_t ticks)
+{
+    bool have_all_exited = true;
+    for (size_t i = 0; i < d->tree.thread_count; i++) {
+        traced_thread *thread = &d->tree.threads[i];
+        bool is_running = thread->id && !thread->has_exited && !thread->is_launcher;
+        /* The thread that called exec can exit late; one made for a failed exec never runs. */
+        have_all_exited &= !is_running || thread->replaces;
+        if (is_running && !thread->replaces && !thread->is_replaced) {
+            uint64_t silent_ticks = ticks_between(thread->seen_ticks, ticks);
+            if (is_waiting(d, thread, silent_ticks))
+                note_wait(thread, silent_ticks, ticks);
+            count_lifetime(d, thread, ticks);
+        }
+        if (thread->id)
+            credit(d, thread, &no_stack);
+    }
+    return have_all_exited;
 }
 
 void decoder_free(decoder *d)
 {
-    for (size_t i = 0; i < d->thread_count; i++)
-        free(d->threads[i].frames);
-    free(d->threads);
-    hwt_map_free(&d->process_by_pid);
-    hwt_map_free(&d->thread_by_id);
+    tree_free(&d->tree);
+    stack_clear(&d->inspected_stack);
     *d = (decoder){0};
 }

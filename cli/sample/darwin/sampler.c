@@ -6,23 +6,17 @@
 #include "apple/recount.h"
 #include "measure/darwin/trace.h"
 #include "os/darwin.h"
+#include "process/darwin/xnu.h"
 #include "profile/table.h"
-#include "sample/darwin/decoder.h"
+#include "sample/darwin/periods.h"
 #include "support/errors.h"
+#include "text/quantity.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A process's mappings can be asked for only while it lives, so the trace is read often. */
-enum { POLL_NS = 5000000, NS_PER_S = 1000000000 };
-
-/* Turns -F into a period of cycles. Each sample stands for that period, whatever the real clock. */
-#define NOMINAL_HZ UINT64_C(3000000000)
-
-/* The oldest counters have 47 bits below the one that interrupts, and Intel's reload 31. */
-#define LONGEST_PERIOD UINT64_C(0x7fffffff)
+enum { POLL_NS = 5000000 };
 
 #define MISS_NS UINT64_C(250000000)
 
@@ -32,15 +26,18 @@ typedef struct darwin_sampler {
     hwt_lease_share share;
     bool has_lease;
     hwt_recount recount;
+    hwt_recount_reading before; /* of a running process, as sampling began */
     decoder decoder;
     hwtally_error failure; /* of the trace or the counters, during the run */
 } darwin_sampler;
 
-static bool is_running(const darwin_sampler *s)
+/* The reading has no levels if it failed. */
+static bool is_running(const darwin_sampler *s, hwt_recount_reading *reading)
 {
-    hwt_recount_reading reading;
-    int error = hwt_recount_read_process(&s->recount, s->base.subject.pid, &reading);
-    return error ? error != ESRCH : !reading.has_exited;
+    int error = hwt_recount_read_process(&s->recount, s->base.subject.pid, reading);
+    if (error)
+        reading->level_count = 0;
+    return error ? error != ESRCH : !reading->has_exited;
 }
 
 static int begin(meter *base, size_t pass, hwtally_error *err)
@@ -50,10 +47,10 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     int code = trace_switch(true, err);
     if (code || s->base.subject.kind == SUBJECT_COMMAND)
         return code;
-    if (!is_running(s))
+    if (!is_running(s, &s->before))
         return fail_usage(err, "check the process id, with ps", "there is no process %d running",
                           (int)s->base.subject.pid);
-    decoder_follow(&s->decoder, s->base.subject.pid, true);
+    tree_follow(&s->decoder.tree, s->base.subject.pid, true, darwin_ticks());
     return HWTALLY_OK;
 }
 
@@ -62,7 +59,7 @@ static int attach(meter *base, pid_t child, hwtally_error *err)
     (void)err;
     darwin_sampler *s = (darwin_sampler *)base;
     s->base.sink.launched_pid = (uint64_t)child;
-    decoder_follow(&s->decoder, child, false);
+    tree_follow(&s->decoder.tree, child, false, darwin_ticks());
     return HWTALLY_OK;
 }
 
@@ -79,8 +76,9 @@ static void drain(darwin_sampler *s)
 static bool poll_subject(meter *base)
 {
     darwin_sampler *s = (darwin_sampler *)base;
+    hwt_recount_reading reading;
     drain(s);
-    return s->base.subject.kind == SUBJECT_COMMAND || is_running(s);
+    return s->base.subject.kind == SUBJECT_COMMAND || is_running(s, &reading);
 }
 
 /* The counters go first: with no action behind them, their overflows would still interrupt. */
@@ -99,11 +97,10 @@ static void stop(darwin_sampler *s)
 }
 
 /* A sample or two of every process is in dyld, before it unmaps its own file. */
-static void warn_of_unknown_code(darwin_sampler *s)
+static void warn_of_unknown_code(darwin_sampler *s, uint64_t samples)
 {
     hwt_arena *arena = s->base.sink.arena;
     hwt_strings *warnings = &s->base.warnings;
-    uint64_t samples = arena->failed ? 0 : sum_of(&s->base.sink.builder.profile, 0).samples;
     if (s->decoder.too_late)
         hwt_strings_add_once(arena, warnings,
                              "some samples are " UNKNOWN_MODULE ": macOS tells what a process has "
@@ -114,6 +111,68 @@ static void warn_of_unknown_code(darwin_sampler *s)
                              "it could be looked up, as dyld's is while a program starts");
 }
 
+static void warn_of_waits(darwin_sampler *s, uint64_t total_ns)
+{
+    char text[400] = "wall-time includes each wait of over 50 us, but not the time that a thread "
+                     "was ready to run and had no CPU";
+    hwt_strings_add_once(s->base.sink.arena, &s->base.warnings, text);
+    if (s->decoder.stackless_ns <= total_ns / 100)
+        return;
+    hwt_format(text, sizeof text,
+               "%s of wall-time is in waits with no stack, shown as " KERNEL_MODULE ". They lasted "
+               "until their thread or the recording ended, and macOS gives such a stack only "
+               "after 0.2 to 1 s",
+               hwt_percentage((double)s->decoder.stackless_ns / (double)total_ns, 0).number);
+    hwt_strings_add_once(s->base.sink.arena, &s->base.warnings, text);
+}
+
+/* A capture can fail, as when two overflows coincide. */
+static void judge_precision(darwin_sampler *s, size_t index, uint64_t samples)
+{
+    const hwt_event *event = &s->base.events->items[index];
+    uint64_t exact = s->decoder.events[index].exact_samples;
+    bool is_precise = exact && exact >= samples - samples / 10;
+    sink_event(&s->base.sink, index)->is_precise = is_precise;
+    if (is_precise || !samples || !event->precision)
+        return;
+    char text[400];
+    hwt_format(text, sizeof text,
+               "%.200s is not precise: the CPU captured the address of only %s of its samples",
+               event->name, hwt_percentage((double)exact / (double)samples, 0).number);
+    hwt_strings_add(s->base.sink.arena, &s->base.warnings, text);
+}
+
+/* A running process's threads have counts from before, but the kernel keeps its own CPU time. */
+static uint64_t counted_total(const darwin_sampler *s, const traced_event *event,
+                              bool have_all_exited)
+{
+    if (s->decoder.has_lost || s->failure.code)
+        return 0;
+    if (event->has_waits || (s->base.subject.kind == SUBJECT_COMMAND && have_all_exited))
+        return event->counted;
+    if (event->counter != BY_TIMER || !s->before.level_count || s->decoder.tree.process_count > 1)
+        return 0;
+    hwt_recount_reading now;
+    is_running(s, &now);
+    return now.level_count ? hwt_recount_count(&s->recount, HWT_TASK_CLOCK, &s->before, &now) : 0;
+}
+
+static void sum_up(darwin_sampler *s, uint64_t end_ticks)
+{
+    bool have_all_exited = decoder_finish(&s->decoder, end_ticks);
+    uint64_t samples = 0;
+    for (size_t i = 0; i < s->base.events->count && !s->base.sink.arena->failed; i++) {
+        const traced_event *event = &s->decoder.events[i];
+        profile_sum sum = sum_of(&s->base.sink.builder.profile, i);
+        sink_event(&s->base.sink, i)->counted = counted_total(s, event, have_all_exited);
+        judge_precision(s, i, sum.samples);
+        if (event->has_waits)
+            warn_of_waits(s, sum.value);
+        samples += sum.samples;
+    }
+    warn_of_unknown_code(s, samples);
+}
+
 static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)
 {
     (void)p, (void)err;
@@ -121,12 +180,12 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     s->base.has_left_processes = end->left_processes;
     if (!s->failure.code)
         trace_switch(false, &s->failure);
+    uint64_t end_ticks = darwin_ticks();
     if (!s->failure.code)
         trace_drain(decoder_add, &s->decoder, &s->failure);
     if (!s->failure.code && s->has_lease)
         hwt_lease_check(&s->share, &s->failure);
-    decoder_finish(&s->decoder);
-    warn_of_unknown_code(s);
+    sum_up(s, end_ticks);
     if (s->failure.code) {
         s->base.gap = s->failure.cause;
         s->base.gap_remedy = s->failure.remedy;
@@ -146,92 +205,70 @@ static void close_sampler(meter *base)
     free(s);
 }
 
-/* Misses are rare, but the cycles spent waiting for them are not. */
-static bool is_rare(const char *name)
+static void take_timed(hwt_event *event)
 {
-    static const char *const durations[] = {"CYCLE",    "UNIT_",  "STALL",      "PEND",
-                                            "DURATION", "ACTIVE", "OUTSTANDING"};
-    for (size_t i = 0; i < HWT_LENGTH(durations); i++)
-        if (hwt_contains_fold(name, durations[i]))
-            return false;
-    return hwt_contains_fold(name, "MISS") || hwt_contains_fold(name, "MISP");
-}
-
-/* The kernel has no floor, and interrupts that come too fast hang the machine. These keep a core
- * that does nothing else to some 20,000 a second. */
-static uint64_t shortest_period(const hwt_event *event)
-{
-    if (event->portable == HWT_TASK_CLOCK)
-        return 100000;
-    if (event->portable == HWT_CYCLES)
-        return 200000;
-    return is_rare(event->native) ? 20000 : 1000000;
-}
-
-static int choose_period(darwin_sampler *s, hwtally_error *err)
-{
-    profile_event *rate = sink_event(&s->base.sink, 0);
-    const hwt_event *event = s->base.events->items;
-    uint64_t per_second = event->portable == HWT_TASK_CLOCK ? NS_PER_S
-                          : event->portable == HWT_CYCLES   ? NOMINAL_HZ
-                                                            : 0;
-    if (rate->frequency && !per_second)
-        return fail_usage(err, "give a period, with -c",
-                          "macOS cannot sample %.200s at a frequency", event->name);
-    if (!rate->frequency && !rate->period) {
-        rate->frequency = per_second ? DEFAULT_FREQUENCY : 0;
-        rate->period = per_second ? 0 : 2 * shortest_period(event) + 3;
-    }
-    s->decoder.period = rate->period ? rate->period : per_second / rate->frequency;
-    if (s->decoder.period < shortest_period(event) || s->decoder.period > LONGEST_PERIOD) {
-        hwt_set_error(err, HWTALLY_ERR_LIMIT, 0, "", "a period of %" PRIu64 " is too %s for %.200s",
-                      s->decoder.period,
-                      s->decoder.period > LONGEST_PERIOD ? "long" : "short to be safe",
-                      event->name);
-        hwt_set_remedy(err, "give -c from %" PRIu64 " to %" PRIu64, shortest_period(event),
-                       LONGEST_PERIOD);
-        return HWTALLY_ERR_LIMIT;
-    }
-    /* Cycles come at no fixed rate, so the period is what is true. */
-    if (event->portable == HWT_CYCLES) {
-        rate->period = s->decoder.period;
-        rate->frequency = 0;
-    }
-    return HWTALLY_OK;
-}
-
-static int plan_event(darwin_sampler *s, hwtally_options options, hwtally_error *err)
-{
-    hwt_event *event = s->base.events->items;
-    options.backend = HWTALLY_BACKEND_KPC;
-    options.flags &= ~(uint32_t)HWTALLY_ALLOW_MISSING;
-    event->is_sampled = true;
-    int code = HWTALLY_OK;
-    if (event->portable != HWT_TASK_CLOCK)
-        code = hwt_kpc_plan_make(&s->plan, s->base.events, &options, err);
+    if (event->precision)
+        hwt_event_leave_unsupported(event, "a timer's sample has no instruction that caused it",
+                                    "leave out :p");
     else if (hwt_event_accepts_modes(event, HWT_BOTH_MODES))
         hwt_event_take(event, HWTALLY_BACKEND_SYSTEM, "kperf timer", HWT_BOTH_MODES);
-    if (code || event->backend)
-        return code;
+}
+
+static int refuse(hwt_event *event, hwtally_error *err)
+{
     hwt_event_leave_unsupported(event, "macOS cannot sample this",
-                                "sample task-clock, or an event of the CPU");
-    code = hwt_pass_error(err, &event->why_not);
+                                "sample task-clock, wall-time or an event of the CPU");
+    int code = hwt_pass_error(err, &event->why_not);
     if (code == HWTALLY_ERR_PERMISSION)
         return hwt_fail(err, code, "run with sudo", "macOS lets only root sample other processes");
     hwt_prefix_cause(err, event->name);
     return code;
 }
 
+/* What sudo would not mend is reported first. */
+static int plan_events(darwin_sampler *s, hwtally_options options, hwtally_error *err)
+{
+    hwt_event_list *events = s->base.events;
+    options.backend = HWTALLY_BACKEND_KPC;
+    options.flags &= ~(uint32_t)HWTALLY_ALLOW_MISSING;
+    for (size_t i = 0; i < events->count; i++) {
+        events->items[i].is_sampled = true;
+        if (is_timed(&events->items[i]))
+            take_timed(&events->items[i]);
+    }
+    int code = hwt_kpc_plan_make(&s->plan, events, &options, err);
+    hwt_event *left = NULL;
+    for (size_t i = 0; i < events->count; i++)
+        if (!events->items[i].backend && (!left || left->why_not.code == HWTALLY_ERR_PERMISSION))
+            left = &events->items[i];
+    return code || !left ? code : refuse(left, err);
+}
+
 static int start(darwin_sampler *s, hwtally_error *err)
 {
-    bool is_timed = !s->plan.request.counters;
-    int code = trace_open(
-        (trace_setup){.takes_stacks = true, .timer_ns = is_timed ? s->decoder.period : 0}, err);
-    if (code || is_timed)
+    const hwt_event_list *events = s->base.events;
+    traced_event *traced = s->decoder.events;
+    hwt_lease_request *lease = &s->plan.request;
+    stack_setup setup = {.has_counters = lease->counters != 0};
+    for (size_t i = 0; i < events->count; i++) {
+        traced[i].counter = BY_TIMER;
+        traced[i].has_waits = is_wall_time(&events->items[i]);
+        setup.has_waits |= traced[i].has_waits;
+        if (is_timed(&events->items[i]))
+            setup.timer_ns = traced[i].period;
+        else
+            lease->overflow.periods[s->plan.counter_of[i] - (int)lease->fixed_count] =
+                traced[i].period;
+    }
+    int code = trace_open_for_stacks(setup, err);
+    if (code || !setup.has_counters)
         return code;
-    s->plan.request.overflow = (hwt_kpc_overflow){s->decoder.period, TRACE_ACTION};
+    lease->overflow.action = ACTION_OF_OTHERS;
     code = hwt_kpc_plan_start(&s->plan, &s->share, err);
     s->has_lease = !code;
+    for (size_t i = 0; i < events->count && !code; i++)
+        if (!is_timed(&events->items[i]))
+            traced[i].counter = s->share.slots[s->plan.counter_of[i]];
     return code;
 }
 
@@ -252,19 +289,22 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
     if (code)
         return code;
     s->base.base.poll_ns = POLL_NS;
-    s->decoder.sink = &s->base.sink;
+    traced_event *traced = hwt_arena_array(how->arena, s->base.events->count, sizeof *traced);
+    if (!traced)
+        return hwt_fail_no_memory(err);
+    s->decoder = decoder_start(&s->base.sink, traced);
     if (how->unwinds_dwarf)
         return fail_usage(err, "leave it out: code for macOS keeps its frame pointers",
                           "--unwind dwarf is for Linux");
-    hwt_apple_is_arm(&s->decoder.has_link_register);
+    hwt_apple_is_arm(&s->decoder.finder.has_link_register);
     code = hwt_recount_probe(&s->recount, true, err);
     s->decoder.tick_numerator = s->recount.tick_numerator;
     s->decoder.tick_denominator = s->recount.tick_denominator;
-    s->decoder.miss_ticks =
+    s->decoder.finder.miss_ticks =
         hwt_scale(MISS_NS, s->recount.tick_denominator, s->recount.tick_numerator);
     if (!code)
-        code = plan_event(s, plan->request->options, err);
+        code = plan_events(s, plan->request->options, err);
     if (!code)
-        code = choose_period(s, err);
+        code = choose_periods(&s->base, how, traced, err);
     return code ? code : start(s, err);
 }

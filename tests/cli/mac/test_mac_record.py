@@ -60,15 +60,23 @@ def label(frame):
 
 
 class Recording:
-    def __init__(self, text):
-        measurement = support.load_results("out.json")["measurements"][0]
+    """The first event's profile, or that of `event`."""
+
+    def __init__(self, text, event=None):
+        measurements = support.load_results("out.json")["measurements"]
+        measurement = next(m for m in measurements if event in (None, m["events"][0]["name"]))
         self.text = " ".join(text.split())
         self.profile, self.event = measurement["profile"], measurement["events"][0]
         self.warnings = " ".join(measurement.get("warnings", []))
-        self.stacks = collections.Counter()
+        self.stacks, self.values, self.waits = (collections.Counter() for _ in range(3))
         for stack in self.profile["stacks"]:
-            names = (label(self.profile["frames"][i]) for i in stack["frames"])
-            self.stacks["<".join(names)] += stack["samples"]
+            name = "<".join(label(self.profile["frames"][i]) for i in stack["frames"])
+            self.stacks += {name: stack["samples"]}
+            self.values += {name: stack["value"]}
+            self.waits += {name: stack.get("waiting", 0)}
+
+    def of(self, event):
+        return Recording(self.text, event)
 
 
 def record(machine, options, steps, **keywords):
@@ -278,6 +286,15 @@ def test_a_request_to_stop_keeps_what_was_gathered(boot):
         ("m1", "-c 2147483648", "too long"),
         ("m1", "-e branches -F 100", "give a period"),
         ("m1", "-e page-faults", "cannot sample"),
+        ("m1", "-e cycles,page-faults", "page-faults: macOS cannot sample"),
+        ("m1,user", "-e cycles,page-faults", "page-faults: macOS cannot sample"),
+        ("m1", "-e instructions,RETIRE_UOP", "record again for the rest"),
+        ("m1", "-e branches,instructions,MAP_STALL -c 1000000", "from 1500000 "),
+        ("m1", "-e cycles:p", "leave out :p"),
+        ("m1", "-e task-clock:p", "leave out :p"),
+        ("m5", "-e dtlb-misses:p", "cannot be precise"),
+        ("intel", "-e l1d-misses:p", "on an Intel CPU"),
+        ("m1,user", "-e wall-time", "sudo"),
         ("m1", "--unwind dwarf", "for Linux"),
         ("m1,user", "", "sudo"),
         ("m1,user", "-e task-clock", "sudo"),

@@ -5,16 +5,16 @@ import os
 import pytest
 
 from support import work
-from test_mac_record import BY_BRANCHES, BY_TIME, MS
+from test_mac_record import BY_BRANCHES, MS
 from test_mac_restore import with_default_signals
 
 
 @pytest.mark.parametrize(
     "spec, options, fault, statuses",
     [
-        ("m1", BY_TIME, "fail=*:ENOMEM:{}", {125}),
-        ("m1", BY_TIME, "at=*:{}:signal=11", {-11}),
-        ("m1", BY_BRANCHES, "at=*:{}:signal=2", {130}),
+        ("m1", ("-e", "wall-time"), "fail=*:ENOMEM:{}", {125}),
+        ("m1", ("-e", "wall-time"), "at=*:{}:signal=11", {-11}),
+        ("m1", ("-e", "wall-time,branches,l1d-misses"), "at=*:{}:signal=2", {130}),
         ("m4,gen=B", BY_BRANCHES, "fail=*:ENOMEM:{}", {125}),
         ("intel", BY_BRANCHES, "at=*:{}:signal=11", {-11}),
     ],

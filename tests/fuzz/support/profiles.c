@@ -28,7 +28,7 @@ sample_totals check_profile(sample_sink *sink, module_namer *namer)
     sample_totals totals = {0};
     for (size_t i = 0; i < profile->stack_count; i++) {
         const profile_stack *stack = &profile->stacks[i];
-        CHECK((stack->weights->samples > 0 || is_simulated) &&
+        CHECK((stack->weights->samples > 0 || stack->weights->waiting > 0 || is_simulated) &&
               stack->thread < profile->thread_count);
         CHECK(stack->depth > 0 && stack->depth <= MAX_STACK_DEPTH);
         for (size_t f = 0; f < stack->depth; f++)

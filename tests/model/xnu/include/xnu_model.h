@@ -268,6 +268,7 @@ bool xnu_is_root(void);
  *   late-exec-exit=N      a thread that calls exec exits only at the Nth read of the trace after
  *                         its process has died, or when that is reaped
  *   keep-stack-depth      switch: stacks are cut to ucallstack_depth, hint included, as XNU intends
+ *   pet-is-late           switch: PET's next round does not come
  *   background-ktrace     a daemon like tailspin owns ktrace whenever no root process wants it
  *   slow-exit             switch: the kernel takes until a process is reaped to tear it down, so
  * one that nobody waits for outlasts its parent reuse-pids            switch: once a process is

@@ -121,8 +121,8 @@ bool events_find_selector(uint16_t selector, struct event *event)
 uint32_t events_capturing_counters(const struct event *event)
 {
     const char *name = event->name;
-    bool captures = strstr(name, "_NONSPEC") &&
-                    (strstr(name, "_MISPRED_") || strstr(name, "_MISS_") || strstr(name, "LD_SRC_"));
+    bool captures = strstr(name, "_NONSPEC") && (strstr(name, "_MISPRED_") ||
+                                                 strstr(name, "_MISS_") || strstr(name, "LD_SRC_"));
     return captures ? 0xe0 & event->mask : 0;
 }
 

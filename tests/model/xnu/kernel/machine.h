@@ -87,7 +87,7 @@ struct thread {
     uint64_t buffer[MAX_VALUES];
     uint64_t stack[MAX_USER_DEPTH]; /* the leaf first */
     uint64_t stack_hint;
-    uint64_t cause; /* the instruction that causes events, if it is not the leaf; or 0 */
+    uint64_t cause;         /* the instruction that causes events, if it is not the leaf; or 0 */
     uint64_t blocked_since; /* in ticks; 0 unless it is in a scripted wait */
     uint32_t pet_rounds;
     bool has_run;
@@ -276,6 +276,7 @@ struct faults {
     bool trace_overflow;
     bool trace_stop;
     bool keep_stack_depth;
+    bool pet_is_late;
     bool no_allow_list;
     bool host_work;
     uint32_t launch_scan_ms;

@@ -200,6 +200,7 @@ static bool apply_variable(const char *setting)
         {"trace-overflow", .on = &faults->trace_overflow},
         {"trace-stop", .on = &faults->trace_stop},
         {"keep-stack-depth", .on = &faults->keep_stack_depth},
+        {"pet-is-late", .on = &faults->pet_is_late},
         {"no-allow-list", .on = &faults->no_allow_list},
         {"host-work", .on = &faults->host_work},
         {"launch-scan", .number = &faults->launch_scan_ms},

@@ -62,7 +62,8 @@ void waiting_run_pet(void)
 {
     struct kperf *kperf = &machine->kperf;
     unsigned id = kperf->pet_timer;
-    if (!kperf->sampling || id >= kperf->timer_count || !waiting_is_pet_timer(id))
+    if (!kperf->sampling || id >= kperf->timer_count || !waiting_is_pet_timer(id) ||
+        machine->faults.pet_is_late)
         return;
     const struct timer *timer = &kperf->timers[id];
     if (!timer->period || !timer->action || ticks_now() < kperf->last_pet_ticks + timer->period)

@@ -227,7 +227,8 @@ TEST(a_long_wait_is_sampled_as_it_ends)
     uint64_t threshold = TICKS_PER_MS;
     set_up("m1", USER_STACK);
     assert_int_equal(
-        sysctlbyname("kperf.lazy.wait_time_threshold", NULL, NULL, &threshold, sizeof threshold), 0);
+        sysctlbyname("kperf.lazy.wait_time_threshold", NULL, NULL, &threshold, sizeof threshold),
+        0);
     assert_int_equal(write_number("kperf.lazy.wait_action", 1), 0);
     xnu_set_stack((uint64_t[]){0x10}, 1, 0);
     wait_for(MS);
