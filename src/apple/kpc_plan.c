@@ -108,7 +108,8 @@ static int fail_to_place(const hwt_kpc_plan *plan, const hwt_kpc_event *encoded,
     hwt_format_counters(counters, sizeof counters, contested);
     const char *remedy =
         plan->events->items->is_sampled
-            ? "sample fewer of these at once, and record again for the rest"
+            ? "name fewer with -e or -M, and record again for the rest; `hwtally stat --passes` "
+              "counts them all"
             : "count fewer at once; `hwtally stat --passes` reruns a command for the rest";
     return hwt_fail(err, HWTALLY_ERR_TOO_MANY, remedy, "too many events: %s all need %s %s", names,
                     contested & (contested - 1) ? "one of the counters" : "counter", counters);

@@ -24,11 +24,12 @@ enum {
     KDEBUG_THREAD_FREED = 0x0700000c, /* from another thread, later: the thread */
     KDEBUG_THREAD_EXIT = 0x07000010,  /* from the thread itself: pid, unique id */
     KDEBUG_LOST = 0x07020008,
-    KDEBUG_OUT_OF_ORDER = 0x07020014, /* replaces a record */
-    KDEBUG_SAMPLE = 0x25000000,       /* brackets one: samplers, action, user data, flags */
-    KDEBUG_THREAD_INFO = 0x25010004,  /* pid, thread, dispatch queue, run state */
-    KDEBUG_THREAD_TIMES = 0x2501004c, /* user and system, in ticks */
-    KDEBUG_STACK_FRAMES = 0x25020010, /* four of a user stack */
+    KDEBUG_OUT_OF_ORDER = 0x07020014,  /* replaces a record */
+    KDEBUG_SAMPLE = 0x25000000,        /* brackets one: samplers, action, user data, flags */
+    KDEBUG_THREAD_INFO = 0x25010004,   /* pid, thread, dispatch queue, run state */
+    KDEBUG_THREAD_CYCLES = 0x25010044, /* instructions, cycles, and both on the fastest cores */
+    KDEBUG_THREAD_TIMES = 0x2501004c,  /* user and system, in ticks */
+    KDEBUG_STACK_FRAMES = 0x25020010,  /* four of a user stack */
     KDEBUG_STACK_HEADER = 0x25020018,
     KDEBUG_OVERFLOW = 0x25060000, /* selector | counter << 32 | flags << 48, total, address */
     KDEBUG_THREAD_COUNTERS = 0x25060020,

@@ -186,8 +186,9 @@ int trace_open_for_stacks(stack_setup setup, hwtally_error *err)
     static const uint32_t ids[] = {KDEBUG_SAMPLE, KDEBUG_THREAD_INFO, KDEBUG_STACK_HEADER,
                                    KDEBUG_OVERFLOW, KDEBUG_WAIT};
     const uint32_t stack = HWTALLY_SAMPLER_THREAD_INFO | HWTALLY_SAMPLER_USER_STACK;
-    const uint32_t totals = HWTALLY_SAMPLER_THREAD_SCHEDULING |
-                            (setup.has_counters ? HWTALLY_SAMPLER_THREAD_COUNTERS : 0);
+    uint32_t totals = HWTALLY_SAMPLER_THREAD_SCHEDULING;
+    if (setup.has_counters)
+        totals |= HWTALLY_SAMPLER_THREAD_COUNTERS | HWTALLY_SAMPLER_THREAD_INSTRUCTIONS_CYCLES;
     int error = begin_setup(ids, HWT_LENGTH(ids));
     for (uint32_t action = ACTION_OF_TIMER; action <= ACTION_OF_OTHERS && !error; action++)
         error = define_action(action, stack, 0);

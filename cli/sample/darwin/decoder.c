@@ -202,6 +202,10 @@ static void read_own_record(decoder *d, traced_thread *thread, const kdebug_reco
     case KDEBUG_THREAD_TIMES:
         count_times(d, thread, r);
         break;
+    case KDEBUG_THREAD_CYCLES:
+        d->cycles += thread->is_replaced ? 0 : r->arguments[1];
+        d->fastest_cycles += thread->is_replaced ? 0 : r->arguments[3];
+        break;
     default:
         if ((r->id & ~(uint32_t)KDEBUG_FUNCTION_BITS) == KDEBUG_THREAD_COUNTERS)
             count_counters(d, thread, r);

@@ -27,6 +27,8 @@ typedef struct decoder {
     /* Samples and waits with no module, because their process had gone or their code had. */
     uint64_t too_late, unloaded;
     uint64_t stackless_ns; /* of waits */
+    uint64_t cycles,
+        fastest_cycles; /* of the threads that have exited; on any core, and the fastest */
 
     uint64_t inspector, inspected; /* PET's thread, and the waiting one that it is at; or 0 */
     user_stack inspected_stack;

@@ -126,6 +126,21 @@ static void warn_of_waits(darwin_sampler *s, uint64_t total_ns)
     hwt_strings_add_once(s->base.sink.arena, &s->base.warnings, text);
 }
 
+static void warn_of_slower_cores(darwin_sampler *s)
+{
+    const decoder *d = &s->decoder;
+    if (s->base.events->count < 2 || !s->recount.has_levels ||
+        d->fastest_cycles >= d->cycles - d->cycles / 10)
+        return;
+    char text[200];
+    hwt_format(
+        text, sizeof text,
+        "%s of the cycles ran on slower cores, so a function's ratios may mix kinds of core. "
+        "Top-down shares hold only for the fastest",
+        hwt_percentage(1 - (double)d->fastest_cycles / (double)d->cycles, 0).number);
+    hwt_strings_add(s->base.sink.arena, &s->base.warnings, text);
+}
+
 /* A capture can fail, as when two overflows coincide. */
 static void judge_precision(darwin_sampler *s, size_t index, uint64_t samples)
 {
@@ -171,6 +186,7 @@ static void sum_up(darwin_sampler *s, uint64_t end_ticks)
         samples += sum.samples;
     }
     warn_of_unknown_code(s, samples);
+    warn_of_slower_cores(s);
 }
 
 static int take(meter *base, const program *p, const run_end *end, hwtally_error *err)

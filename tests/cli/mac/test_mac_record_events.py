@@ -137,6 +137,13 @@ def test_a_total_that_may_be_short_is_not_given(boot, ending):
     assert run.stacks["heavy"] >= 5 and "counted" not in run.profile
 
 
+@pytest.mark.parametrize("slow, is_warned", [(1, False), (10, True)])
+def test_ratios_that_mix_kinds_of_core(boot, slow, is_warned):
+    steps = f"cycles={30 * MS} migrate=1 cycles={slow * MS}"
+    run = record(boot("m1"), ("-M", "topdown"), steps)
+    assert ("25% of the cycles ran on slower cores" in run.warnings) == is_warned
+
+
 def test_the_counted_time_of_a_running_process(boot):
     machine = boot("m1")
     steps = f"{MAP} time={7 * MS} touch=ready await=go {spend(5, HEAVY)} touch=done await=release"
