@@ -43,7 +43,7 @@ hwtally_add_cli_part(cli_common
   views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
-  sample/source_hashes.c
+  sample/source_hashes.c sample/warnings.c
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
   measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
@@ -107,7 +107,9 @@ if(hwtally_for_macos)
 else()
   hwtally_add_cli_part(cli_linux
     commands/doctor/linux.c
-    sample/linux/records.c sample/linux/running.c sample/linux/sampler.c sample/linux/unwind.c
+    sample/linux/events.c sample/linux/frame_rules.c sample/linux/records.c sample/linux/rings.c
+    sample/linux/running.c sample/linux/sampler.c sample/linux/thread_ends.c sample/linux/unwind.c
+    sample/linux/waits.c symbols/linux/kernel.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
     measure/linux/ring.c
     symbols/linux/image.c symbols/linux/jit.c symbols/linux/mapped_file.c symbols/linux/plt.c

@@ -5,20 +5,15 @@
 #include "measure/series.h"
 #include "process/signals.h"
 #include "profile/table.h"
-#include "profile/unwinding.h"
 #include "sample/formulas.h"
 #include "sample/sampler.h"
 #include "sample/simulated.h"
+#include "sample/warnings.h"
 #include "simulated/events.h"
 #include "support/files.h"
-#include "text/quantity.h"
 #include "views/results.h"
 
 #include <string.h>
-
-#define NOTABLY_CUT_SHORT 0.2
-
-enum { MAX_SAMPLED_EVENTS = 16 };
 
 typedef struct recording {
     const settings *given;
@@ -150,7 +145,9 @@ static int prepare(recording *r, hwtally_error *err)
         (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
     r->sampling = (sampling){.frequency = given->frequency,
                              .period = given->period,
-                             .unwinds_dwarf = hwt_same_text(given->unwind, "dwarf"),
+                             .unwind = !given->unwind                     ? UNWIND_BEST
+                                       : strcmp(given->unwind, "fp") == 0 ? UNWIND_FP
+                                                                          : UNWIND_DWARF,
                              .keeps_time_order = given->timeline || given->exports.firefox_path,
                              .command = r->program.arguments,
                              .arena = &r->results.arena};
@@ -162,29 +159,6 @@ static int prepare(recording *r, hwtally_error *err)
     if (!code)
         code = given->simulate ? open_simulator(r, err) : choose_event(r, err);
     return code ? code : check_formulas(r->request.metrics, &r->results.arena, &r->warnings, err);
-}
-
-static const char *why_cut_short(const recording *r, const hwt_measurement *m, double share)
-{
-    enum { KERNELS_DEPTH_LIMIT = 127 };
-    if (r->given->simulate)
-        return "They are over 400 calls deep, or the code has no unwind tables";
-    if (r->sampling.unwinds_dwarf)
-        return "They are over 32 KiB deep, or the code has no unwind tables";
-    if (share_cut_short(m->profile, m->profile_event, KERNELS_DEPTH_LIMIT) > share / 2)
-        return "They are deeper than the kernel follows. On Linux, raise "
-               "kernel.perf_event_max_stack, or try --unwind dwarf";
-    return "The program, or a library such as libc, was built without -fno-omit-frame-pointer. On "
-           "Linux, --unwind dwarf does not need it";
-}
-
-static void warn_of_short_stacks(recording *r, hwt_measurement *m)
-{
-    double share = share_cut_short(m->profile, m->profile_event, 0);
-    if (share > NOTABLY_CUT_SHORT)
-        hwt_warn(&r->results.arena, m,
-                 "%s of the stacks look cut short, so totals and callers are too low. %s",
-                 hwt_percentage(share, 0).number, why_cut_short(r, m, share));
 }
 
 static void warn_of_end(recording *r, hwt_measurement *m)
@@ -257,7 +231,10 @@ static int sum_up(recording *r, hwtally_error *err)
         return hwt_fail_no_memory(err);
     p->formulas = list_formulas(r->request.metrics, arena);
     m->profile = p;
-    warn_of_short_stacks(r, m);
+    warn_of_short_stacks(arena, m,
+                         r->given->simulate ? 0 : sampler_stack_copy_size(r->runner.meter));
+    if (!r->given->simulate && !r->given->pid)
+        warn_of_waiting(arena, m, &r->runner.end);
     split_by_event(&r->results);
     r->results.machine.simulator = hwt_arena_copy(arena, r->runner.meter->simulator);
     hwt_results_describe_machine(&r->results);
@@ -300,7 +277,7 @@ static const option_spec options[] = {
     NUMBER_OPTION('c', "count", "PERIOD", period, 1, INT64_MAX,
                   "take one sample in this many events, or nanoseconds of task-clock"),
     VALUE_OPTION(0, "unwind", "fp|dwarf", OPTION_TEXT, unwind,
-                 "find callers by frame pointers (the default) or, on Linux, by DWARF tables"),
+                 "find callers by frame pointers alone or, on Linux, by DWARF tables at any rate"),
     VALUE_OPTION(0, "call-graph", "fp|dwarf", OPTION_TEXT, unwind, "perf's name for --unwind"),
     FLAG_OPTION('g', "stacks", has_stacks_flag, "as in perf; stacks are always recorded"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "sample a running process"),
@@ -332,11 +309,10 @@ const command record_command = {
     .options = options,
     .option_count = HWT_LENGTH(options),
     .examples = {{"Where does the time go?", "hwtally record --html flame.html ./prog"},
-                 {"Which lines miss the cache?", "hwtally record -e l1d-misses --lines ./prog"},
+                 {"What limits each function?", "hwtally record -e cycles -M cache,branch ./prog"},
                  {"Exact counts for each line, on a machine with no counters",
                   "hwtally record --simulate -e instructions,l1d-misses --lines ./prog"},
-                 {"A program built without frame pointers",
-                  "hwtally record --unwind dwarf --json out.json xz -k big"},
+                 {"What does it wait for?", "hwtally record -e wall-time ./prog"},
                  {"Ten seconds of a server", "hwtally record -p 4242 --timeout 10s"}},
     .operands = OPERANDS_PROGRAM,
     .runs_programs = true,

@@ -122,7 +122,7 @@ static void write_stacks(hwt_json *json, const hwt_measurement *m, profile_build
         if (b->arena->failed)
             break;
         sums[at].value += (double)w.value;
-        sums[at].squares += w.samples ? (double)w.value * (double)w.value / (double)w.samples : 0;
+        sums[at].squares += squares_of(&p->events[m->profile_event], w);
     }
     hwt_json_open(json, "stacks", '[');
     for (size_t i = 0; i < b->profile.stack_count && !b->arena->failed; i++) {

@@ -69,6 +69,13 @@ size_t length_without_clone(const char *name)
     return length;
 }
 
+bool is_placeholder(const char *module)
+{
+    static const char *all[] = {KERNEL_MODULE, UNKNOWN_MODULE, WAITING_MODULE, PREEMPTED_MODULE,
+                                UNSAMPLED_MODULE};
+    return hwt_strings_have(&(hwt_strings){all, HWT_LENGTH(all)}, module);
+}
+
 bool is_library_file(const char *file)
 {
     static const char *const parts[] = {"/usr/include/",      "/usr/lib/",     "/include/c++/",

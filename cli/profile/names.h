@@ -22,6 +22,9 @@ size_t length_without_hash(const char *name);
  */
 size_t length_without_clone(const char *name);
 
+/* Whether the module is one of profile.h's placeholders. */
+bool is_placeholder(const char *module);
+
 /* Whether the code is the system's, a compiler's or a package's, and so not the user's own. */
 bool is_library_file(const char *file);
 bool is_library_module(const char *path);

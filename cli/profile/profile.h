@@ -9,8 +9,12 @@
 
 enum { MAX_STACK_DEPTH = 1024 };
 
+/* Placeholders: modules with one function of the same name. The kernel may have real ones too. */
 #define KERNEL_MODULE "[kernel]"
 #define UNKNOWN_MODULE "[unknown]"
+#define WAITING_MODULE "[waiting]" /* blocked, with no stack */
+#define PREEMPTED_MODULE "[waiting for a CPU]"
+#define UNSAMPLED_MODULE "[too short to sample]"
 
 /* The offset of a frame that was saved without one. */
 #define NO_OFFSET UINT64_MAX

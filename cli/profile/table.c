@@ -9,6 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+double squares_of(const profile_event *e, profile_weight w)
+{
+    enum { NS_PER_S = 1000000000, USUAL_FREQUENCY = 1000 };
+    double sampled = w.samples ? (double)(w.value - w.waiting) : 0;
+    double period = e->period ? (double)e->period
+                              : NS_PER_S / (double)(e->frequency ? e->frequency : USUAL_FREQUENCY);
+    return (w.samples ? sampled * sampled / (double)w.samples : 0) + (double)w.waiting * period;
+}
+
 profile_sum sum_of(const hwt_profile *p, size_t event)
 {
     const profile_event *e = &p->events[event];
@@ -19,7 +28,8 @@ profile_sum sum_of(const hwt_profile *p, size_t event)
         profile_weight w = p->stacks[i].weights[event];
         sum.samples += w.samples;
         sum.value += w.value;
-        squares += w.samples ? (double)w.value * (double)w.value / (double)w.samples : 0;
+        sum.waiting += w.waiting;
+        squares += squares_of(e, w);
     }
     /* Kish's effective sample size. */
     sum.effective_samples = squares > 0 ? (double)sum.value * (double)sum.value / squares : 0;

@@ -6,7 +6,7 @@
 
 /* One event's total over a profile, and what its sampling errors follow from. */
 typedef struct profile_sum {
-    uint64_t samples, value;
+    uint64_t samples, value, waiting;
     double effective_samples; /* fewer, when some samples stand for more than others */
     bool has_every_event;     /* so there is no sampling error */
     uint64_t stack_samples;   /* as in profile_event */
@@ -31,6 +31,9 @@ typedef struct profile_table {
     uint64_t without_caller; /* and of those that end at it */
     hwt_arena arena;
 } profile_table;
+
+/* The sum of the squares of a stack's samples. A wait counts as one sample for each period. */
+double squares_of(const profile_event *e, profile_weight w);
 
 profile_sum sum_of(const hwt_profile *p, size_t event);
 

@@ -43,8 +43,7 @@ static bool is_whole(const hwt_profile *p, const profile_stack *stack)
     if (outermost->name && strncmp(outermost->name, "runtime.", strlen("runtime.")) == 0)
         return true;
     /* Frame pointers would not help a thread that is starting or ending, or unmapped code. */
-    return (has_other_module && is_runtime(module)) || strcmp(module, KERNEL_MODULE) == 0 ||
-           strcmp(module, UNKNOWN_MODULE) == 0;
+    return (has_other_module && is_runtime(module)) || is_placeholder(module);
 }
 
 static size_t count_calls(const hwt_profile *p, const profile_stack *stack)

@@ -2,6 +2,7 @@
 
 #include "profile/table.h"
 #include "sample/source_hashes.h"
+#include "text/quantity.h"
 
 int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subject *what,
                   const sampling *how, hwtally_error *err)
@@ -12,12 +13,56 @@ int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subjec
     s->events = &plan->passes[0].events;
     if (!sink_open(&s->sink, how->arena, s->events->count, how->keeps_time_order))
         return hwt_fail_no_memory(err);
-    s->sink.builder.profile.unwind = how->unwinds_dwarf ? "dwarf" : "fp";
+    s->sink.builder.profile.unwind = "fp";
     s->sink.launched_command = how->command;
     for (size_t i = 0; i < s->events->count; i++)
         *sink_event(&s->sink, i) =
             (profile_event){.frequency = how->frequency, .period = how->period};
     return HWTALLY_OK;
+}
+
+/* Each CPU, and each of a few threads, may hold back most of a period. */
+static bool differs_from_count(const sampler *s, size_t index)
+{
+    enum { PERIODS_ALLOWED = 8, PARTS = 10 };
+    uint64_t counted = sink_event(&s->sink, index)->counted;
+    profile_sum sum = sum_of(&s->sink.builder.profile, index);
+    uint64_t gap = counted > sum.value ? counted - sum.value : sum.value - counted;
+    return counted && sum.value && gap > counted / PARTS &&
+           (double)gap > PERIODS_ALLOWED * (double)sum.value / sum.effective_samples;
+}
+
+static bool lacks_kernel_time(const hwt_event *event)
+{
+    return event->unit == HWT_UNIT_NS && event->modes == HWTALLY_MODE_USER;
+}
+
+static void check_sum(sampler *s, size_t index, hwt_strings *warnings)
+{
+    const hwt_event *event = &s->events->items[index];
+    const profile_event *sampled = sink_event(&s->sink, index);
+    if (!differs_from_count(s, index) || sampled->lost || sampled->throttled)
+        return;
+    double sum = (double)sum_of(&s->sink.builder.profile, index).value;
+    char text[640];
+    hwt_format(text, sizeof text, "the samples of %.200s add up to %s, but %s was counted. %s",
+               event->name, hwt_brief_quantity(sum, event->unit).number,
+               hwt_brief_quantity((double)sampled->counted, event->unit).number,
+               sum > (double)sampled->counted ? "Take the shares with care"
+               : lacks_kernel_time(event)
+                   ? "The rest is mostly time in the kernel; to sample that too, run with sudo"
+                   : "Threads shorter than the period can escape sampling, and so can code that "
+                     "holds interrupts off; sample more often, with -F or -c");
+    hwt_strings_add(s->sink.arena, warnings, text);
+}
+
+static void check_precision(sampler *s, size_t index, hwt_strings *warnings)
+{
+    const hwt_event *event = &s->events->items[index];
+    if (event->precision && !sink_event(&s->sink, index)->is_precise)
+        hwt_add_warning_from(s->sink.arena, warnings, event->name,
+                             "this machine cannot give the very instruction, so despite :p a "
+                             "sample may land a few instructions late");
 }
 
 static hwtally_value value_of(const sampler *s, size_t index)
@@ -35,6 +80,10 @@ static hwtally_value value_of(const sampler *s, size_t index)
                           event->lost ? "samples were lost, which may skew the shares"
                                       : "the kernel held sampling back, which may skew the shares",
                           "sample less often, with -F or -c");
+    if (total < event->counted && !lacks_kernel_time(&s->events->items[index]) &&
+        differs_from_count(s, index))
+        hwt_value_degrade(&value, HWTALLY_PARTIAL, "the samples do not cover all that was counted",
+                          "sample more often, with -F or -c");
     if (s->has_left_processes)
         hwt_value_degrade(&value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
     if (total == 0)
@@ -58,8 +107,17 @@ hwt_profile *sampler_finish(meter *m, hwt_strings *warnings)
     sampler *s = (sampler *)m;
     for (size_t i = 0; i < s->warnings.count; i++)
         hwt_strings_add(s->sink.arena, warnings, s->warnings.items[i]);
+    for (size_t i = 0; i < s->events->count && !s->sink.arena->failed; i++) {
+        check_sum(s, i, warnings);
+        check_precision(s, i, warnings);
+    }
     hwt_profile *p = sink_finish(&s->sink, name_module, warnings);
     for (size_t i = p ? p->sample_count : 0; i-- > 0;)
         p->samples[i].time_ns -= p->samples[0].time_ns;
     return p && add_source_hashes(p) ? p : NULL;
+}
+
+size_t sampler_stack_copy_size(const meter *m)
+{
+    return ((const sampler *)m)->stack_copy_size;
 }

@@ -8,9 +8,13 @@
 /* A prime, so that sampling does not keep step with a program's own timers. */
 enum { DEFAULT_FREQUENCY = 997 };
 
+enum { MAX_SAMPLED_EVENTS = 16 };
+
+typedef enum unwind_method { UNWIND_BEST, UNWIND_FP, UNWIND_DWARF } unwind_method;
+
 typedef struct sampling {
     uint64_t frequency, period; /* with neither, the sampler chooses */
-    bool unwinds_dwarf;
+    unwind_method unwind;
     bool keeps_time_order;
     hwt_strings command; /* of SUBJECT_COMMAND */
     hwt_arena *arena;    /* for the profile and its warnings */
@@ -26,6 +30,9 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
 /* Names the samples after the run, and adds to warnings. NULL if memory ran out. */
 hwt_profile *sampler_finish(meter *m, hwt_strings *warnings);
 
+/* How many bytes of the stack were copied for each sample; 0 if frame pointers were followed. */
+size_t sampler_stack_copy_size(const meter *m);
+
 /* What follows is for each system's sampler, which starts with this struct. */
 typedef struct sampler {
     meter base;
@@ -34,6 +41,7 @@ typedef struct sampler {
     hwt_event_list *events;
     const char *gap, *gap_remedy; /* why samples are missing, beyond those counted as lost */
     bool has_left_processes;
+    size_t stack_copy_size;
     hwt_strings warnings;
 } sampler;
 

@@ -1,7 +1,11 @@
 #include "sample/sink.h"
 
+#include "base/text.h"
+
 /* Past this, threads share one row, so that a server that keeps starting them takes no more. */
 enum { MOST_THREADS = 4096 };
+
+enum { MAX_KERNEL_DEPTH = 128, MAX_LOCATIONS = MAX_KERNEL_DEPTH + MAX_RAW_DEPTH + 4 };
 
 /* Marks a stack's location that came from the link register, and so may not be a caller. */
 #define FROM_LINK_REGISTER (UINT32_C(1) << 31)
@@ -68,8 +72,13 @@ static size_t locate(symboliser *symbols, const raw_sample *sample, uint32_t *lo
 {
     const space *process = sample->space;
     size_t depth = 0;
-    if (sample->is_in_kernel)
+    if (sample->placeholder)
+        locations[depth++] = symboliser_placeholder(symbols, sample->placeholder);
+    else if (sample->is_in_kernel && sample->kernel_depth == 0)
         locations[depth++] = symboliser_placeholder(symbols, KERNEL_MODULE);
+    for (size_t i = 0; sample->is_in_kernel && i < sample->kernel_depth && i < MAX_KERNEL_DEPTH;
+         i++)
+        locations[depth++] = symboliser_in_kernel(symbols, sample->kernel_addresses[i] - (i > 0));
     if (sample->depth == 0 && depth > 0)
         return depth;
     uint64_t link = sample->link_register, exact = sample->exact_address;
@@ -90,24 +99,46 @@ static size_t locate(symboliser *symbols, const raw_sample *sample, uint32_t *lo
     return depth;
 }
 
-void sink_add(sample_sink *sink, const raw_sample *sample)
+uint32_t sink_stack(sample_sink *sink, const raw_sample *sample)
 {
-    profile_builder *b = &sink->builder;
-    uint32_t locations[MAX_RAW_DEPTH + 2];
+    uint32_t locations[MAX_LOCATIONS];
     size_t depth = locate(&sink->symbols, sample, locations);
     sink->arena->failed |= sink->symbols.arena.failed;
-    uint32_t stack = builder_stack(b, thread_of(sink, sample->thread), locations, depth);
+    return builder_stack(&sink->builder, thread_of(sink, sample->thread), locations, depth);
+}
+
+uint32_t sink_add(sample_sink *sink, const raw_sample *sample)
+{
+    profile_builder *b = &sink->builder;
+    uint32_t stack = sink_stack(sink, sample);
     builder_add_weight(
         b, stack, sample->event,
         (profile_weight){sample->count, sample->value, sample->is_off_cpu ? sample->value : 0});
     builder_add_sample(b, (profile_sample){sample->time_ns, sample->value, stack, sample->event,
                                            sample->is_off_cpu});
+    return stack;
+}
+
+static void scale(uint64_t *value, double factor)
+{
+    *value = (uint64_t)((double)*value * factor + 0.5);
+}
+
+void sink_scale(sample_sink *sink, size_t event, double factor)
+{
+    hwt_profile *p = &sink->builder.profile;
+    for (size_t i = 0; i < p->stack_count && !sink->arena->failed; i++)
+        scale(&p->stacks[i].weights[event].value, factor);
+    for (size_t i = 0; i < p->sample_count && !sink->arena->failed; i++)
+        scale(&p->samples[i].value, p->samples[i].event == event ? factor : 1);
+    scale(&p->events[event].counted, factor);
+    scale(&p->events[event].period, factor);
 }
 
 void sink_add_counts(sample_sink *sink, const raw_sample *sample, const uint64_t *words,
                      size_t count)
 {
-    uint32_t list[MAX_RAW_DEPTH + 2];
+    uint32_t list[MAX_LOCATIONS];
     size_t length = locate(&sink->symbols, sample, list);
     list[0] = thread_of(sink, sample->thread);
     uint32_t callers = counts_callers(&sink->counts, list, length);
@@ -174,6 +205,10 @@ static size_t frames_of_locations(const hwt_profile *p, const profile_stack *sta
     for (size_t i = 0; i < stack->depth; i = i ? i + 1 : first_caller) {
         const frame_list *list = frames_at(names, stack, i);
         if (is_stale_link(p, names, stack, i))
+            continue;
+        /* A kernel with no names is one frame. */
+        if (depth && frames[depth - 1] == *list->frames &&
+            hwt_same_text(function_of(p, *list->frames)->name, KERNEL_MODULE))
             continue;
         for (size_t f = 0; f < list->count && depth < MAX_STACK_DEPTH; f++)
             frames[depth++] = list->frames[f];

@@ -16,6 +16,9 @@ typedef struct raw_sample {
     uint64_t exact_address;
     uint64_t count, value; /* how many samples this is, and their value together */
     uint64_t time_ns;
+    const uint64_t *kernel_addresses; /* as addresses, if is_in_kernel and they are known */
+    size_t kernel_depth;
+    const char *placeholder; /* a module such as WAITING_MODULE, for an innermost frame; or NULL */
     uint16_t event;
     bool is_in_kernel;
     bool is_off_cpu; /* a wait: its count is 0, its value its length, and time_ns its start */
@@ -44,7 +47,12 @@ static inline profile_event *sink_event(const sample_sink *sink, size_t event)
     return &sink->builder.profile.events[event];
 }
 
-void sink_add(sample_sink *sink, const raw_sample *sample);
+/* Both return the builder's index of the stack. The first gives it no weight. */
+uint32_t sink_stack(sample_sink *sink, const raw_sample *sample);
+uint32_t sink_add(sample_sink *sink, const raw_sample *sample);
+
+/* Multiplies the values of an event that was sampled for only part of the time. */
+void sink_scale(sample_sink *sink, size_t event, double factor);
 
 /*
  * For the simulator: adds exact counts, as counts_add takes them, under the callers of the sample.

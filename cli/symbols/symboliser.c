@@ -1,6 +1,7 @@
 #include "symbols/symboliser.h"
 
 #include "base/text.h"
+#include "profile/names.h"
 #include "symbols/naming_progress.h"
 
 #include <stdlib.h>
@@ -65,6 +66,11 @@ uint32_t symboliser_placeholder(symboliser *s, const char *module_name)
     return location_of(s, (location_key){symboliser_module(s, module_name, 0), 0});
 }
 
+uint32_t symboliser_in_kernel(symboliser *s, uint64_t address)
+{
+    return location_of(s, (location_key){symboliser_module(s, KERNEL_MODULE, 0), address});
+}
+
 frame_list single_frame(profile_builder *b, frame_info frame)
 {
     uint32_t *index = hwt_arena_array(b->arena, 1, sizeof *index);
@@ -94,7 +100,7 @@ static void group_by_module(const symboliser *s, code_place *places, size_t *end
 
 static frame_list unnamed_frame(profile_builder *b, const module *m, uint64_t offset)
 {
-    if (strcmp(m->path, KERNEL_MODULE) == 0 || strcmp(m->path, UNKNOWN_MODULE) == 0)
+    if (is_placeholder(m->path))
         return single_frame(
             b, (frame_info){.module = m->path, .function = m->path, .offset = NO_OFFSET});
     return single_frame(b, (frame_info){.module = m->path, .offset = offset});

@@ -54,8 +54,10 @@ bool symboliser_locate(symboliser *s, const space *process, uint64_t address, ui
 
 uint64_t location_offset(const symboliser *s, uint32_t location);
 
-/* The one location of KERNEL_MODULE or of UNKNOWN_MODULE. */
+/* The location of a placeholder, such as UNKNOWN_MODULE. */
 uint32_t symboliser_placeholder(symboliser *s, const char *module_name);
+
+uint32_t symboliser_in_kernel(symboliser *s, uint64_t address);
 
 /* The frames at one location, the innermost first, as indexes into a builder's. */
 typedef struct frame_list {

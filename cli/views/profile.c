@@ -62,7 +62,7 @@ static void put_function(hwt_table *table, const profile_row *row)
     const char *module = base_name(row->module);
     put_function_name(table, HWT_PLAIN, "", row->label, "", FUNCTION_WIDTH);
     put_short_name(table, HWT_DIM, module,
-                   row->function->name && *module != '[' ? MODULE_WIDTH : 0);
+                   row->function->name && strcmp(row->label, module) != 0 ? MODULE_WIDTH : 0);
 }
 
 static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows,

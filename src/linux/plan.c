@@ -206,6 +206,8 @@ static int add_member(hwt_perf_plan *plan, size_t index, hwtally_error *err)
     *member = (hwt_perf_member){.index = index};
     hwtally_error why;
     int code = hwt_perf_resolve(event, &plan->cores, &member->native, &why);
+    /* A clock always counts both modes, but samples only those that it was opened for. */
+    member->native.ignores_modes &= !event->is_sampled;
     if (!code && member->native.ignores_modes && !hwt_event_accepts_modes(event, HWT_BOTH_MODES))
         return HWTALLY_OK;
     if (!code)

@@ -45,7 +45,7 @@ add_fuzz_target(kdebug 3000 SOURCES support/profiles.c
                 WRAP hwt_os_process_info hwt_os_process_name hwt_os_unique_ids fork waitpid fdopen)
 add_fuzz_target(plist 5000)
 add_fuzz_target(results 500 SOURCES support/json_mutator.c support/outputs.c)
-add_fuzz_target(ring 3000 SOURCES support/profiles.c WRAP images_note_mapping unwind)
+add_fuzz_target(ring 3000 SOURCES support/profiles.c WRAP images_note_mapping)
 add_fuzz_target(simulator 3000 SOURCES support/profiles.c WRAP images_note_mapping)
 add_fuzz_target(sysfs 2000)
 add_fuzz_target(words 10000)

@@ -1,8 +1,8 @@
 /*
- * perf_event's records, through a ring and into a profile. The first line has the period, whether
- * stacks are copied, and where the ring starts. Each later one is a record: its type, its misc
- * bits, how far its stated size is out, and its words; text in quotes fills words too. An empty
- * line ends a round.
+ * perf_event's records, through a ring and into a profile. The first line has the period, how much
+ * of a stack is copied, where the ring starts, and whether waits are kept. Each later one is a
+ * record: its type, its misc bits, how far its stated size is out, and its words; text in quotes
+ * fills words too. An empty line ends a round.
  */
 #include "measure/linux/ring.h"
 #include "sample/linux/records.h"
@@ -18,23 +18,6 @@ typedef struct kernel {
     uint64_t written_digest, read_digest, samples;
     bool has_lied;
 } kernel;
-
-size_t __wrap_unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
-                     uint64_t *addresses);
-
-/* Reads all that libdw may, and takes each word of the stack for a return address. */
-size_t __wrap_unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
-                     uint64_t *addresses)
-{
-    (void)u, (void)symbols, (void)s;
-    size_t count = copy->size / sizeof *addresses;
-    count = count < MAX_RAW_DEPTH ? count : MAX_RAW_DEPTH - 1;
-    addresses[0] = copy->registers[__builtin_popcountll(UNWIND_REGISTERS) - 1];
-    if (count)
-        memcpy(addresses + 1, copy->bytes + copy->size - count * sizeof *addresses,
-               count * sizeof *addresses);
-    return count + 1;
-}
 
 static void digest(uint64_t *sum, const void *record, size_t size)
 {
@@ -84,22 +67,23 @@ static void check_samples(const kernel *k, sample_sink *sink)
     sample_totals totals = check_profile(sink, NULL);
     CHECK(k->reader.queued == 0);
     CHECK(k->reader.is_garbled ? totals.samples <= k->samples : totals.samples == k->samples);
-    CHECK(!k->reader.period || totals.value == totals.samples * k->reader.period);
+    uint64_t period = k->reader.sources->period;
+    CHECK(!period || totals.value == totals.samples * period + k->reader.waits.total_ns);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const libdw unused_libdw;
     char *text = copy_input(data, size), *lines = text;
     const char *line = strsep(&lines, "\n");
     unsigned char *ring = calloc(RING_SIZE, 1);
     hwt_arena arena = {0};
     sample_sink sink;
     CHECK(sink_open(&sink, &arena, 1, true));
-    kernel k = {.ring = {&k.control, ring, RING_SIZE}, .reader = {.sink = &sink}};
-    k.reader.period = next_number(&line);
-    k.reader.unwinder.dw = next_number(&line) && UNWIND_REGISTERS != 0 ? &unused_libdw : NULL;
+    sample_source source = {.period = next_number(&line), .has_kernel_stack = true};
+    kernel k = {.ring = {&k.control, ring, RING_SIZE}, .reader = {&sink, &source, 1}};
+    k.reader.copy_size = UNWIND_REGISTERS ? (uint32_t)next_number(&line) % 512 * 8 : 0;
     k.control.data_head = k.control.data_tail = next_number(&line) * 8;
+    k.reader.waits = (wait_log){next_number(&line) ? &sink : NULL, .look_ns = 100};
     while ((line = strsep(&lines, "\n"))) {
         if (*line)
             write_record(&k, line, ring);
@@ -107,8 +91,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             end_round(&k, false);
     }
     end_round(&k, true);
+    waits_finish(&k.reader.waits, k.reader.latest_time);
     check_samples(&k, &sink);
-    k.reader.unwinder.dw = NULL;
     records_free(&k.reader);
     sink_free(&sink);
     hwt_arena_free(&arena);

@@ -309,7 +309,7 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
     if (!traced)
         return hwt_fail_no_memory(err);
     s->decoder = decoder_start(&s->base.sink, traced);
-    if (how->unwinds_dwarf)
+    if (how->unwind == UNWIND_DWARF)
         return fail_usage(err, "leave it out: code for macOS keeps its frame pointers",
                           "--unwind dwarf is for Linux");
     hwt_apple_is_arm(&s->decoder.finder.has_link_register);

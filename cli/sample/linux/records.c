@@ -1,12 +1,14 @@
 #include "sample/linux/records.h"
 
 #include "base/text.h"
+#include "os/posix.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <time.h>
 
-enum { STACK_COPY_SIZE = 32 << 10, MISC_BUILD_ID = 1 << 14 };
+enum { MISC_BUILD_ID = 1 << 14, MISC_PREEMPTED = 1 << 14 };
 
 /* A function that calls no other leaves its caller in the link register alone. */
 #ifdef __aarch64__
@@ -15,27 +17,41 @@ enum { STACK_COPY_SIZE = 32 << 10, MISC_BUILD_ID = 1 << 14 };
 #define LINK_REGISTER UINT64_C(0)
 #endif
 
+/* A blocked thread's stack, as read from outside the kernel. Its bytes follow. */
+typedef struct stack_look {
+    thread_info thread;
+    uint64_t begun_ns;
+    stack_copy copy;
+} stack_look;
+
 typedef struct queued_record {
     uint64_t time, sequence;
-    struct perf_event_header *record;
+    struct perf_event_header *record; /* one of these two is NULL */
+    stack_look *look;
 } queued_record;
 
 static uint64_t registers_wanted(const record_reader *r)
 {
-    return r->unwinder.dw ? UNWIND_REGISTERS : LINK_REGISTER;
+    return r->copy_size ? UNWIND_REGISTERS : LINK_REGISTER;
 }
 
 /* With a fixed period, asking for each sample's would make software events sample every time. */
-void records_ask_for(const record_reader *r, struct perf_event_attr *attr)
+void records_ask_for(const record_reader *r, size_t source, struct perf_event_attr *attr)
 {
     attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                        (r->period ? 0 : PERF_SAMPLE_PERIOD) |
-                        (r->unwinder.dw ? PERF_SAMPLE_STACK_USER : PERF_SAMPLE_CALLCHAIN) |
+                        PERF_SAMPLE_CALLCHAIN | (r->source_count > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
+                        (r->sources[source].period ? 0 : PERF_SAMPLE_PERIOD) |
+                        (r->copy_size ? PERF_SAMPLE_STACK_USER : 0) |
                         (registers_wanted(r) ? PERF_SAMPLE_REGS_USER : 0);
     attr->sample_regs_user = registers_wanted(r);
-    attr->sample_stack_user = r->unwinder.dw ? STACK_COPY_SIZE : 0;
-    attr->exclude_callchain_kernel = 1;
-    attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->sample_id_all = 1;
+    attr->sample_stack_user = r->copy_size;
+    attr->exclude_callchain_kernel = !r->sources[source].has_kernel_stack;
+    attr->sample_id_all = attr->use_clockid = 1;
+    attr->clockid = CLOCK_MONOTONIC; /* that of hwt_os_now */
+    if (source > 0)
+        return;
+    attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
+    attr->context_switch = r->waits.sink != NULL;
 #ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
     attr->build_id = r->has_build_ids;
 #endif
@@ -85,29 +101,75 @@ static const char *take_text(cursor *c)
     return c->is_short ? "" : (const char *)c->at;
 }
 
-void records_queue(const struct perf_event_header *record, void *reader)
+static void queue(record_reader *r, queued_record added)
 {
-    record_reader *r = reader;
-    const uint64_t *words = (const void *)record;
-    size_t count = record->size / sizeof *words;
-    if (count < 4) {
-        r->is_garbled = true;
-        return;
-    }
     if (r->queued == r->capacity) {
         queued_record *queue = realloc(r->queue, (2 * r->capacity + 64) * sizeof *queue);
         r->capacity = queue ? 2 * r->capacity + 64 : r->capacity;
         r->queue = queue ? queue : r->queue;
     }
-    void *copy = r->queued < r->capacity ? malloc(record->size) : NULL;
-    r->sink->arena->failed |= !copy;
-    if (!copy)
+    if (r->queued == r->capacity || (!added.record && !added.look)) {
+        r->sink->arena->failed = true;
+        free(added.record);
+        free(added.look);
         return;
+    }
+    added.sequence = r->sequence++;
+    r->queue[r->queued++] = added;
+    r->latest_time = added.time > r->latest_time ? added.time : r->latest_time;
+}
+
+/* A copied stack has all the room that was asked for, and ends with how much of that is used. */
+static struct perf_event_header *copy_record(const record_reader *r,
+                                             const struct perf_event_header *record)
+{
+    const uint64_t *words = (const void *)record;
+    size_t count = record->size / sizeof *words, room = r->copy_size / sizeof *words, spare = 0;
+    if (record->type == PERF_RECORD_SAMPLE && room && count > room + 2 &&
+        words[count - room - 2] == r->copy_size && words[count - 1] <= r->copy_size)
+        spare = (r->copy_size - words[count - 1]) / sizeof *words;
+    uint64_t *copy = malloc((count - spare) * sizeof *words);
+    if (!copy)
+        return NULL;
+    memcpy(copy, words, (count - spare) * sizeof *words);
+    copy[count - spare - 1] = words[count - 1];
+    if (spare)
+        copy[count - room - 2] -= spare * sizeof *words;
+    struct perf_event_header *header = (void *)copy;
+    header->size = (uint16_t)((count - spare) * sizeof *words);
+    return header;
+}
+
+void records_queue(const struct perf_event_header *record, void *reader)
+{
+    record_reader *r = reader;
+    const uint64_t *words = (const void *)record;
+    size_t count = record->size / sizeof *words, id_words = r->source_count > 1;
+    bool is_sample = record->type == PERF_RECORD_SAMPLE;
+    if (count < 3 + id_words + is_sample) {
+        r->is_garbled = true;
+        return;
+    }
     /* A sample has its time after the address and the thread; other records end with it. */
-    uint64_t time = words[record->type == PERF_RECORD_SAMPLE ? 3 : count - 1];
-    r->queue[r->queued++] =
-        (queued_record){time, r->sequence++, memcpy(copy, record, record->size)};
-    r->latest_time = time > r->latest_time ? time : r->latest_time;
+    queue(r, (queued_record){.time = words[is_sample ? 3 + id_words : count - 1 - id_words],
+                             .record = copy_record(r, record)});
+}
+
+void records_queue_samples(const struct perf_event_header *record, void *reader)
+{
+    if (record->type == PERF_RECORD_SAMPLE)
+        records_queue(record, reader);
+}
+
+void records_queue_look(record_reader *r, thread_info thread, uint64_t begun_ns,
+                        const stack_copy *copy)
+{
+    stack_look *look = malloc(sizeof *look + copy->size);
+    if (look) {
+        *look = (stack_look){thread, begun_ns, *copy};
+        look->copy.bytes = memcpy(look + 1, copy->bytes, copy->size);
+    }
+    queue(r, (queued_record){.time = hwt_os_now(), .look = look});
 }
 
 static const char *name_of(const record_reader *r, uint64_t thread)
@@ -116,22 +178,38 @@ static const char *name_of(const record_reader *r, uint64_t thread)
     return index == HWT_ABSENT ? "" : r->names.items[index].key;
 }
 
-void records_name_thread(record_reader *r, uint64_t thread, const char *name)
+const char *records_name_thread(record_reader *r, uint64_t thread, const char *name)
 {
     size_t index = intern(&r->names, r->sink->arena, name, strlen(name));
     if (index != HWT_ABSENT && !hwt_map_put(&r->names_by_thread, thread, index))
         r->sink->arena->failed = true;
+    return name_of(r, thread);
 }
 
-static size_t read_call_chain(cursor *c, uint64_t *addresses)
+static space *find_space(const record_reader *r, uint64_t pid)
+{
+    return pid ? spaces_find(&r->sink->symbols.spaces, pid) : NULL;
+}
+
+/* The chain has the kernel's addresses and then the user's, each after a word that says which. */
+static void read_call_chain(cursor *c, raw_sample *sample, stack_copy *user)
 {
     uint64_t count = take_word(c);
     const uint64_t *chain = take_words(c, count);
-    size_t depth = 0;
-    for (size_t i = 0; chain && i < count && depth < MAX_RAW_DEPTH; i++)
-        if (chain[i] < (uint64_t)PERF_CONTEXT_MAX)
-            addresses[depth++] = chain[i];
-    return depth;
+    for (size_t i = 0; chain && i < count;) {
+        uint64_t context = chain[i++];
+        size_t first = i;
+        while (i < count && chain[i] < (uint64_t)PERF_CONTEXT_MAX)
+            i++;
+        size_t length = i - first < MAX_RAW_DEPTH ? i - first : MAX_RAW_DEPTH;
+        if (context == (uint64_t)PERF_CONTEXT_KERNEL) {
+            sample->kernel_addresses = chain + first;
+            sample->kernel_depth = length;
+        } else if (context == (uint64_t)PERF_CONTEXT_USER) {
+            user->chain = chain + first;
+            user->chain_length = length;
+        }
+    }
 }
 
 /* NULL for a thread with no user side, and for a 32-bit one. */
@@ -143,50 +221,90 @@ static const uint64_t *read_registers(const record_reader *r, cursor *c)
     return abi == PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
 }
 
-static stack_copy read_stack_copy(cursor *c, const uint64_t *registers)
+static void read_stack_copy(cursor *c, stack_copy *copy)
 {
     uint64_t room = take_word(c);
-    const void *bytes = take_words(c, room / sizeof(uint64_t));
+    copy->bytes = (const void *)take_words(c, room / sizeof(uint64_t));
     uint64_t used = room ? take_word(c) : 0;
-    return (stack_copy){registers, bytes,
-                        bytes && used <= room - room % sizeof(uint64_t) ? used : 0};
+    copy->size = copy->bytes && used <= room - room % sizeof(uint64_t) ? used : 0;
+}
+
+static void read_stack(record_reader *r, cursor *c, raw_sample *sample, uint64_t *addresses)
+{
+    stack_copy copy = {0};
+    read_call_chain(c, sample, &copy);
+    copy.registers = read_registers(r, c);
+    if (r->copy_size && copy.registers) {
+        read_stack_copy(c, &copy);
+        unwind(&r->rules, &r->sink->symbols, &copy, sample, addresses);
+        return;
+    }
+    for (; sample->depth < copy.chain_length; sample->depth++)
+        addresses[sample->depth] = copy.chain[sample->depth];
+    sample->link_register = copy.registers ? *copy.registers : 0;
 }
 
 static void read_sample(record_reader *r, uint16_t misc, cursor *c)
 {
+    size_t index = r->source_count > 1 ? hwt_map_get(&r->source_by_id, take_word(c)) : 0;
+    if ((c->is_short |= index == HWT_ABSENT))
+        return;
+    sample_source *source = &r->sources[index];
     uint64_t addresses[MAX_RAW_DEPTH], address = take_word(c);
     pair ids = take_pair(c);
-    uint64_t time_ns = take_word(c);
-    raw_sample sample = {
-        .thread = {ids.first, ids.second, name_of(r, ids.second)},
-        .space = ids.first ? spaces_find(&r->sink->symbols.spaces, ids.first) : NULL,
-        .addresses = addresses,
-        .time_ns = time_ns,
-        .count = 1,
-        .value = r->period ? r->period : take_word(c),
-        .is_in_kernel = (misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
-    if (!r->unwinder.dw)
-        sample.depth = read_call_chain(c, addresses);
-    const uint64_t *registers = read_registers(r, c);
-    if (r->unwinder.dw) {
-        stack_copy copy = read_stack_copy(c, registers);
-        sample.depth =
-            registers ? unwind(&r->unwinder, &r->sink->symbols, sample.space, &copy, addresses) : 0;
-    } else if (registers) {
-        sample.link_register = *registers;
-    }
+    raw_sample sample = {.thread = {ids.first, ids.second, name_of(r, ids.second)},
+                         .space = find_space(r, ids.first),
+                         .addresses = addresses,
+                         .time_ns = take_word(c),
+                         .count = 1,
+                         .event = (uint16_t)index};
+    sample.value = source->period ? source->period : take_word(c);
+    read_stack(r, c, &sample, addresses);
     /* Precise events give a truer address than the registers at the interrupt. */
-    if (!sample.is_in_kernel) {
+    if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER) {
         addresses[0] = address;
         sample.depth += sample.depth == 0;
+        sample.kernel_depth = 0;
+    } else {
+        sample.is_in_kernel = source->has_kernel_stack || sample.depth == 0;
     }
-    if (!c->is_short)
-        sink_add(r->sink, &sample);
+    if (c->is_short)
+        return;
+    if (index == r->sink->builder.profile.event_count) {
+        waits_note_stack(&r->waits, &sample);
+        return;
+    }
+    source->inexact_count += !(misc & PERF_RECORD_MISC_EXACT_IP);
+    ends_note_sample(&source->ends, r->sink->arena, &sample, sink_add(r->sink, &sample));
+}
+
+static void read_look(record_reader *r, const stack_look *look)
+{
+    if (!waits_lack_stack(&r->waits, look->thread.id, look->begun_ns))
+        return;
+    uint64_t addresses[MAX_RAW_DEPTH] = {look->copy.instruction};
+    raw_sample sample = {look->thread, find_space(r, look->thread.pid), addresses, .depth = 1};
+    if (r->rules.dw)
+        unwind(&r->rules, &r->sink->symbols, &look->copy, &sample, addresses);
+    waits_note_stack(&r->waits, &sample);
+}
+
+static void read_switch(record_reader *r, uint16_t misc, cursor *c)
+{
+    pair ids = take_pair(c);
+    uint64_t time_ns = take_word(c);
+    if (!r->waits.sink)
+        return;
+    if (misc & PERF_RECORD_MISC_SWITCH_OUT)
+        waits_begin(&r->waits, (thread_info){ids.first, ids.second, name_of(r, ids.second)},
+                    time_ns, misc & MISC_PREEMPTED);
+    else
+        waits_end(&r->waits, ids.second, time_ns);
 }
 
 static space *space_of(record_reader *r, uint32_t pid)
 {
-    space *known = pid ? spaces_find(&r->sink->symbols.spaces, pid) : NULL;
+    space *known = find_space(r, pid);
     return known || !pid ? known : spaces_add(&r->sink->symbols.spaces, pid, 0);
 }
 
@@ -232,9 +350,14 @@ static void read_name(record_reader *r, uint16_t misc, cursor *c)
 static void read_fork_or_exit(record_reader *r, bool is_fork, cursor *c)
 {
     pair pids = take_pair(c), threads = take_pair(c);
-    space *s = pids.first ? spaces_find(&r->sink->symbols.spaces, pids.first) : NULL;
+    uint64_t time_ns = take_word(c);
+    space *s = find_space(r, pids.first);
     if (is_fork)
         records_name_thread(r, threads.first, name_of(r, threads.second));
+    else
+        waits_note_exit(&r->waits, threads.first, time_ns);
+    for (size_t i = 0; !is_fork && i < r->source_count; i++)
+        ends_note_exit(&r->sources[i].ends, threads.first);
     if (is_fork && pids.first && pids.first != pids.second)
         spaces_add(&r->sink->symbols.spaces, pids.first, pids.second);
     else if (s && is_fork)
@@ -260,15 +383,19 @@ static void read_record(record_reader *r, const struct perf_event_header *record
     case PERF_RECORD_EXIT:
         read_fork_or_exit(r, record->type == PERF_RECORD_FORK, &c);
         break;
+    case PERF_RECORD_SWITCH:
+        read_switch(r, record->misc, &c);
+        break;
     case PERF_RECORD_LOST:
         take_word(&c);
-        sink_event(r->sink, 0)->lost += take_word(&c);
+        r->lost += take_word(&c);
+        waits_forget(&r->waits);
         break;
     case PERF_RECORD_LOST_SAMPLES:
-        sink_event(r->sink, 0)->lost += take_word(&c);
+        r->lost += take_word(&c);
         break;
     case PERF_RECORD_THROTTLE:
-        sink_event(r->sink, 0)->throttled++;
+        r->throttled++;
         break;
     default:
         break;
@@ -292,9 +419,14 @@ void records_read_queued(record_reader *r, bool is_final)
     qsort(r->queue, r->queued, sizeof *r->queue, earliest_first);
     size_t done = 0;
     for (; done < r->queued && (is_final || r->queue[done].time <= r->complete_time); done++) {
-        read_record(r, r->queue[done].record);
+        if (r->queue[done].record)
+            read_record(r, r->queue[done].record);
+        else
+            read_look(r, r->queue[done].look);
         free(r->queue[done].record);
+        free(r->queue[done].look);
     }
+    r->sink->arena->failed |= r->rules.arena.failed;
     r->queued -= done;
     memmove(r->queue, r->queue + done, r->queued * sizeof *r->queue);
     r->complete_time = r->latest_time;
@@ -302,11 +434,17 @@ void records_read_queued(record_reader *r, bool is_final)
 
 void records_free(record_reader *r)
 {
-    for (size_t i = 0; i < r->queued; i++)
+    for (size_t i = 0; i < r->queued; i++) {
         free(r->queue[i].record);
+        free(r->queue[i].look);
+    }
+    for (size_t i = 0; i < r->source_count; i++)
+        ends_free(&r->sources[i].ends);
+    hwt_map_free(&r->source_by_id);
     free(r->queue);
     hwt_map_free(&r->names_by_thread);
     interner_free(&r->names);
-    unwinder_free(&r->unwinder);
+    frame_rules_free(&r->rules);
+    waits_free(&r->waits);
     *r = (record_reader){0};
 }

@@ -4,12 +4,16 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "os/linux.h"
+#include "os/posix.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 enum { MAX_COMMAND_SIZE = 64 << 10 };
 
@@ -69,12 +73,70 @@ void running_read_mappings(symboliser *symbols, space *s)
     hwt_os_list_directory(folder, read_maps_of_thread, &(maps_reader){symbols, s});
 }
 
-void running_read_name(record_reader *r, pid_t pid, pid_t thread)
+/* The file says "running", or ends with the stack pointer and the instruction. Returns an errno. */
+static int read_blocked_registers(thread_info thread, stack_copy *copy)
 {
-    char path[64], name[64];
-    hwt_format(path, sizeof path, "/proc/%d/task/%d/comm", (int)pid, (int)thread);
-    if (hwt_os_read_text(path, name, sizeof name) >= 0)
-        records_name_thread(r, (uint64_t)thread, name);
+    char path[96], text[256];
+    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/task/%" PRIu64 "/syscall", thread.pid,
+               thread.id);
+    int result = hwt_os_read_text(path, text, sizeof text);
+    if (result < 0)
+        return -result;
+    for (const char *at = text; (at = strstr(at, " 0x"));) {
+        copy->stack_pointer = copy->instruction;
+        at += strlen(" 0x");
+        hwt_parse_u64(at, 16, &copy->instruction);
+    }
+    return copy->stack_pointer ? 0 : EBUSY;
+}
+
+void running_read_thread(record_reader *r, pid_t pid, pid_t id)
+{
+    char path[64], status[512];
+    hwt_format(path, sizeof path, "/proc/%d/task/%d/stat", (int)pid, (int)id);
+    char *name = hwt_os_read_text(path, status, sizeof status) < 0 ? NULL : strchr(status, '(');
+    char *end = name ? strrchr(name, ')') : NULL;
+    if (!end)
+        return;
+    *end = '\0';
+    thread_info thread = {(uint64_t)pid, (uint64_t)id,
+                          records_name_thread(r, (uint64_t)id, name + 1)};
+    if (r->waits.sink && end[1] && !strchr("RZX", end[2]))
+        waits_begin(&r->waits, thread, hwt_os_now(), false);
+}
+
+static int look_at(record_reader *r, thread_info thread)
+{
+    unsigned char bytes[LARGEST_STACK_COPY];
+    stack_copy copy = {.bytes = bytes};
+    uint64_t begun_ns = hwt_os_now();
+    int error = read_blocked_registers(thread, &copy);
+    if (error)
+        return error;
+    char path[64];
+    hwt_format(path, sizeof path, "/proc/%" PRIu64 "/mem", thread.id);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size =
+        fd < 0 ? 0 : pread(fd, bytes, sizeof bytes, (off_t)(copy.stack_pointer & INT64_MAX));
+    if (fd >= 0)
+        close(fd);
+    copy.size = size > 0 ? (size_t)size : 0;
+    records_queue_look(r, thread, begun_ns, &copy);
+    return 0;
+}
+
+bool running_look_at_waits(record_reader *r)
+{
+    bool is_allowed = true;
+    uint64_t now = hwt_os_now();
+    for (size_t i = 0; i < r->waits.count; i++) {
+        const waiting_thread *t = &r->waits.threads[i];
+        if (!t->unseen_ns && !waits_lack_stack(&r->waits, t->thread.id, now))
+            continue;
+        int error = look_at(r, t->thread);
+        is_allowed &= error != EACCES && error != EPERM;
+    }
+    return is_allowed;
 }
 
 /* Each word ends with a 0, unless the process has written over them. */

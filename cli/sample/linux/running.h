@@ -9,7 +9,14 @@
 /* Notes its mappings of code. */
 void running_read_mappings(symboliser *symbols, space *s);
 
-void running_read_name(record_reader *r, pid_t pid, pid_t thread);
+/* Notes a thread's name and, if waits are kept and it is blocked, that its wait begins now. */
+void running_read_thread(record_reader *r, pid_t pid, pid_t thread);
+
+/*
+ * Queues the stack of each thread that may be blocked with none. Returns false if the kernel does
+ * not let us read them.
+ */
+bool running_look_at_waits(record_reader *r);
 
 command_reader running_read_command;
 

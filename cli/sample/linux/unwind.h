@@ -1,9 +1,9 @@
-/* Walking a copy of a thread's stack by its modules' unwind tables. */
+/* Walking a copy of a thread's stack: by unwind tables, and by frame pointers where those end. */
 #ifndef CLI_SAMPLE_LINUX_UNWIND_H
 #define CLI_SAMPLE_LINUX_UNWIND_H
 
+#include "sample/linux/frame_rules.h"
 #include "sample/sink.h"
-#include "symbols/linux/image.h"
 
 /* The registers to ask the kernel for, as bits; 0 where there is no support. */
 #if defined(__x86_64__)
@@ -14,29 +14,23 @@
 #define UNWIND_REGISTERS UINT64_C(0)
 #endif
 
-/* As the kernel saved them, from the stack pointer up. */
+/* The kernel's records have room for a little less than 64 KiB. */
+enum { LARGEST_STACK_COPY = 60 << 10 };
+
 typedef struct stack_copy {
-    const uint64_t *registers;
-    const unsigned char *bytes;
+    const uint64_t *registers; /* UNWIND_REGISTERS; or NULL, and then only the next two are known */
+    uint64_t stack_pointer, instruction;
+    const unsigned char *bytes; /* from the stack pointer up */
     size_t size;
+    const uint64_t *chain; /* the instruction and callers that the kernel found by frame pointers */
+    size_t chain_length;
 } stack_copy;
 
-enum { UNWIND_SESSIONS = 32 };
-
-/* Start from {.dw}. It keeps the tables of the processes that it saw last. */
-typedef struct unwinder {
-    const libdw *dw;
-    struct unwind_session {
-        Dwfl *dwfl;
-        uint64_t version, last_use; /* of its space */
-    } sessions[UNWIND_SESSIONS];
-    uint64_t uses;
-    const stack_copy *copy; /* during a walk */
-} unwinder;
-
-/* Writes up to MAX_RAW_DEPTH addresses, and at least the first. Returns how many. */
-size_t unwind(unwinder *u, const symboliser *symbols, const space *s, const stack_copy *copy,
-              uint64_t *addresses);
-void unwinder_free(unwinder *u);
+/*
+ * Sets the sample's depth, which is at least 1, and maybe its link register. It writes up to
+ * MAX_RAW_DEPTH addresses.
+ */
+void unwind(frame_rules *rules, symboliser *symbols, const stack_copy *copy, raw_sample *sample,
+            uint64_t *addresses);
 
 #endif

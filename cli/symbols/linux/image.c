@@ -170,22 +170,30 @@ address_span image_function_at(const module *m, uint64_t address)
     return is_inside ? (address_span){start, start + (uint32_t)words[1]} : (address_span){0};
 }
 
-/* libdw looks for a debug file beside the path that it is given. */
-Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias)
+int image_descriptor(const module *m)
 {
     mapped_file *file = m->image && m->image->segment_count ? &m->image->mapped : NULL;
     if (!file)
-        return NULL;
+        return -1;
     bool was_released = file->fd < 0;
     int fd = mapped_file_reopen(file, m->path) ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
-    char inside[320];
-    hwt_format(inside, sizeof inside, "/proc/self/fd/%d/%s", file->folder_fd, base_name(m->path));
-    const char *path = file->folder_fd < 0 ? m->path : inside;
-    Dwfl_Module *reported =
-        fd < 0 ? NULL : dw->dwfl_report_elf(session, m->path, path, fd, bias, true);
-    if (!reported && fd >= 0)
-        close(fd);
     if (was_released)
         mapped_file_close(file);
+    return fd;
+}
+
+/* libdw looks for a debug file beside the path that it is given. */
+Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias)
+{
+    int fd = image_descriptor(m);
+    if (fd < 0)
+        return NULL;
+    int folder_fd = m->image->mapped.folder_fd;
+    char inside[320];
+    hwt_format(inside, sizeof inside, "/proc/self/fd/%d/%s", folder_fd, base_name(m->path));
+    Dwfl_Module *reported =
+        dw->dwfl_report_elf(session, m->path, folder_fd < 0 ? m->path : inside, fd, bias, true);
+    if (!reported)
+        close(fd);
     return reported;
 }

@@ -19,6 +19,9 @@ typedef struct address_span {
 /* The function that the unwind table puts the address in; empty if there is none. */
 address_span image_function_at(const module *m, uint64_t address);
 
+/* A new descriptor of the file, or -1. */
+int image_descriptor(const module *m);
+
 /* Tells libdw of the module, with its addresses moved by bias. NULL if it has no file. */
 Dwfl_Module *image_report(const libdw *dw, Dwfl *session, const module *m, uint64_t bias);
 

@@ -8,9 +8,10 @@
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
     X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) \
-    X(dwfl_report_end) X(dwfl_attach_state) \
-    X(dwfl_getthread_frames) X(dwfl_thread_state_registers) X(dwfl_thread_state_register_pc) \
-    X(dwfl_frame_pc) \
+    X(dwfl_report_end) \
+    X(elf_version) X(elf_begin) X(elf_cntl) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) \
+    X(dwarf_getcfi) X(dwarf_getcfi_elf) X(dwarf_cfi_end) X(dwarf_cfi_addrframe) \
+    X(dwarf_frame_info) X(dwarf_frame_cfa) X(dwarf_frame_register) \
     X(dwfl_standard_find_debuginfo) X(dwfl_build_id_find_debuginfo) X(dwfl_module_info) \
     X(dwfl_module_getsymtab) X(dwfl_module_getsym_info) X(dwfl_module_addrname) \
     X(dwfl_module_getelf) X(dwfl_module_getdwarf) \

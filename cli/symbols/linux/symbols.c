@@ -9,6 +9,7 @@
 #include "symbols/linux/debug_sections.h"
 #include "symbols/linux/image.h"
 #include "symbols/linux/jit.h"
+#include "symbols/linux/kernel.h"
 #include "symbols/linux/plt.h"
 #include "symbols/linux/symbol_table.h"
 #include "symbols/naming_progress.h"
@@ -177,6 +178,10 @@ static void name_elf_places(namer *n, size_t count)
 void name_module(const module *m, code_place *places, size_t count, profile_builder *b,
                  hwt_strings *warnings)
 {
+    if (strcmp(m->path, KERNEL_MODULE) == 0) {
+        name_kernel_places(m, places, count, b, warnings);
+        return;
+    }
     const libdw *dw = libdw_load();
     if (!dw)
         hwt_strings_add_once(b->arena, warnings,

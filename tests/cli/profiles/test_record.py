@@ -193,9 +193,9 @@ PYTHON = [DEBIAN_PYTHON, "-Sc", SCRIPT]
 
 
 @needs_debian
-def test_dwarf_unwinds_a_program_without_frame_pointers(hwtally):
-    assert "--unwind dwarf" in record(hwtally, "-e", "task-clock", *PYTHON).text
-    p = record(hwtally, "-e", "task-clock", "--unwind", "dwarf", *PYTHON)
+def test_a_program_without_frame_pointers_gets_whole_stacks(hwtally):
+    assert "--unwind dwarf" in record(hwtally, "-e", "task-clock", "--unwind", "fp", *PYTHON).text
+    p = record(hwtally, "-e", "task-clock", *PYTHON)
     assert p.under("Py_BytesMain") > 0.9 * p.event["value"]
     assert "cut short" not in p.text
 
@@ -237,7 +237,8 @@ def test_a_stack_past_the_kernels_limit_is_not_blamed_on_frame_pointers(hwtally)
         f"int main() {{ down({depth}); }}"
     )
     subprocess.run(["cc", "-O0", "deep.c", "-o", "deep"], check=True)
-    text = record(hwtally, *FAULTS, "./deep").text
+    assert record(hwtally, *FAULTS, "-F", 1000, "./deep").hottest().names.count("down") == depth + 1
+    text = record(hwtally, *FAULTS, "--unwind", "fp", "./deep").text
     assert "perf_event_max_stack" in text and "frame-pointer" not in text
 
 

@@ -1,0 +1,56 @@
+#include "sample/warnings.h"
+
+#include "profile/unwinding.h"
+#include "text/quantity.h"
+
+#define NOTABLY_CUT_SHORT 0.2
+
+static void write_cause(char *out, size_t size, const hwt_profile *p, size_t copy_size,
+                        double share)
+{
+    enum { KERNELS_DEPTH_LIMIT = 127, FORCED_COPY_SIZE = 32 << 10 };
+    if (p->events->stack_samples)
+        hwt_copy(out, size, "They are over 400 calls deep, or the code has no unwind tables");
+    else if (copy_size >= FORCED_COPY_SIZE)
+        hwt_format(out, size, "They are over %zu KiB deep, or the code has no unwind tables",
+                   copy_size >> 10);
+    else if (copy_size)
+        hwt_format(out, size,
+                   "At this rate only %zu KiB of each was copied. --unwind dwarf copies more, but "
+                   "may lose samples unless -F or -c lowers the rate",
+                   copy_size >> 10);
+    else if (share_cut_short(p, 0, KERNELS_DEPTH_LIMIT) > share / 2)
+        hwt_copy(out, size,
+                 "They are deeper than the kernel follows. On Linux, raise "
+                 "kernel.perf_event_max_stack, or try --unwind dwarf");
+    else
+        hwt_copy(out, size,
+                 "The program, or a library such as libc, was built without "
+                 "-fno-omit-frame-pointer. On Linux, --unwind dwarf does not need it");
+}
+
+void warn_of_short_stacks(hwt_arena *arena, hwt_measurement *m, size_t stack_copy_size)
+{
+    double share = share_cut_short(m->profile, 0, 0);
+    if (share <= NOTABLY_CUT_SHORT)
+        return;
+    char cause[256];
+    write_cause(cause, sizeof cause, m->profile, stack_copy_size, share);
+    hwt_warn(arena, m, "%s of the stacks look cut short, so totals and callers are too low. %s",
+             hwt_percentage(share, 0).number, cause);
+}
+
+void warn_of_waiting(hwt_arena *arena, hwt_measurement *m, const run_end *end)
+{
+    enum { SHORTEST_WAIT_NS = 100000000 };
+    uint64_t wall_ns = end->end_ns - end->start_ns;
+    uint64_t cpu_ns = end->usage.user_ns + end->usage.system_ns;
+    if (hwt_find_tally(m, "wall-time") || end->left_processes ||
+        wall_ns < 2 * cpu_ns + SHORTEST_WAIT_NS)
+        return;
+    hwt_warn(arena, m,
+             "the command mostly waited: it was on a CPU for %s of its %s. To see where it waits, "
+             "record with -e wall-time",
+             hwt_brief_quantity((double)cpu_ns, HWT_UNIT_NS).number,
+             hwt_brief_quantity((double)wall_ns, HWT_UNIT_NS).number);
+}
