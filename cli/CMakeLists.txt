@@ -23,8 +23,9 @@ endfunction()
 hwtally_embed(page_style style.css)
 hwtally_embed(page_script results.js format.js dom.js views.js
                           distributions.js timeline.js measurement.js
-                          benchmarks.js comparisons.js regions.js stacks.js flame.js profiles.js
-                          notes.js main.js)
+                          benchmarks.js comparisons.js regions.js stacks.js scope.js flame.js
+                          colours.js culprits.js call_tree.js function_table.js function_details.js
+                          explorer.js profiles.js notes.js main.js)
 
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
@@ -40,7 +41,7 @@ hwtally_add_cli_part(cli_common
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
   views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
-  views/results.c views/short_names.c
+  views/hot_source.c views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
   sample/source_hashes.c sample/warnings.c

@@ -288,6 +288,7 @@ static const option_spec options[] = {
     LINES_OPTION,
 
     SAVE_PROFILE_OPTIONS,
+    NO_SOURCE_OPTION,
     FLAG_OPTION(0, "timeline", timeline, "keep time order in the JSON, for `report --firefox`"),
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name, "give the profile this name"),
 

@@ -307,6 +307,7 @@ static const option_spec options[] = {
                  "keep only the threads with this id or name"),
 
     SAVE_ANY_OPTIONS,
+    NO_SOURCE_OPTION,
 
     HEADING("Other options"),
 };

@@ -103,6 +103,9 @@ typedef struct settings {
 #define LINES_OPTION \
     FLAG_OPTION(0, "lines", profile.lines, "show the hottest lines, with their source")
 
+#define NO_SOURCE_OPTION \
+    FLAG_OPTION(0, "no-source", profile.no_source, "leave the program's source out of the page")
+
 /* The heading "Saving", and each export whose scope suits the command's results. */
 #define SAVE_ANY_OPTIONS HEADING("Saving") EXPORTS(EXPORT_OPTION)
 #define SAVE_COUNTS_OPTIONS HEADING("Saving") EXPORTS(COUNTS_OPTION)

@@ -1,12 +1,22 @@
 #include "formats/view_json.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "formats/full_table.h"
 #include "profile/builder.h"
 #include "results/compare.h"
 #include "views/changes.h"
 #include "views/gate.h"
+#include "views/hot_source.h"
 #include "views/results.h"
+#include "views/short_names.h"
+
+#include <string.h>
+
+typedef struct view_writer {
+    hwt_json json;
+    bool has_source;
+} view_writer;
 
 static const char *const style_names[] = {
     [HWT_PLAIN] = "",       [HWT_BOLD] = "strong",    [HWT_DIM] = "dim", [HWT_RED] = "worse",
@@ -51,11 +61,37 @@ static void write_cell(hwt_json *json, hwt_cell cell)
     hwt_json_close(json, ']');
 }
 
-static void write_row(hwt_json *json, const char *key, const full_table *full, const hwt_row *row)
+static void write_change(hwt_json *json, const char *key, const profile_change *change)
 {
+    hwt_json_open(json, key, '[');
+    hwt_json_double(json, NULL,
+                    (change->verdict == CHANGE_GREW) - (change->verdict == CHANGE_SHRANK));
+    hwt_json_double(json, NULL, change->error);
+    hwt_json_close(json, ']');
+}
+
+static void write_short_name(hwt_json *json, const char *label)
+{
+    enum { WIDTH = 28 };
+    char name[1024];
+    collapse_arguments(name, sizeof name, label, WIDTH);
+    if (strcmp(name, label) != 0)
+        hwt_json_string(json, "short", name);
+}
+
+static void write_row(hwt_json *json, const char *key, const hwt_section *section,
+                      const full_table *full, const hwt_row *row)
+{
+    const change_row *changes = section->sides && section->sides->count > 1 ? row->source : NULL;
     hwt_json_open(json, key, '{');
     if (row->id != SIZE_MAX)
         hwt_json_u64(json, "id", row->id);
+    if (section->sides)
+        write_short_name(json, full_cell(row, full->columns[0].index).text);
+    if (changes) {
+        write_change(json, "self", &changes->self);
+        write_change(json, "total", &changes->total);
+    }
     hwt_json_open(json, "cells", '[');
     for (size_t i = 0; i < full->column_count; i++)
         write_cell(json, full_cell(row, full->columns[i].index));
@@ -63,8 +99,9 @@ static void write_row(hwt_json *json, const char *key, const full_table *full, c
     hwt_json_close(json, '}');
 }
 
-static void write_table(hwt_json *json, const hwt_table *table, const full_table *full)
+static void write_table(hwt_json *json, const hwt_section *section, const full_table *full)
 {
+    const hwt_table *table = &section->table;
     hwt_json_open(json, "columns", '[');
     for (size_t i = 0; i < full->column_count; i++) {
         hwt_json_open(json, NULL, '{');
@@ -76,10 +113,10 @@ static void write_table(hwt_json *json, const hwt_table *table, const full_table
     hwt_json_open(json, "rows", '[');
     for (size_t i = 1; full->column_count && i + table->has_total < table->count; i++)
         if (has_full_text(&table->rows[i]))
-            write_row(json, NULL, full, &table->rows[i]);
+            write_row(json, NULL, section, full, &table->rows[i]);
     hwt_json_close(json, ']');
     if (full->column_count && table->has_total)
-        write_row(json, "total", full, &table->rows[table->count - 1]);
+        write_row(json, "total", section, full, &table->rows[table->count - 1]);
 }
 
 /* Frames that differ only in their instruction become one, whose index goes into merged. */
@@ -162,15 +199,29 @@ static void write_side(hwt_json *json, const struct profile_side *side, hwt_aren
     builder_free(&b);
 }
 
+/* The sources of a merged measurement, which are its parts, are files and not text. */
+static void drop_source_column(const hwt_section *section, full_table *full)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < full->column_count; i++)
+        if (strcmp(full_cell(section->table.rows, full->columns[i].index).text, "source") != 0 ||
+            strcmp(section->kind, "part") == 0)
+            full->columns[kept++] = full->columns[i];
+    full->column_count = kept;
+}
+
 static void write_section(hwt_view *view, const hwt_section *section)
 {
-    hwt_json *json = view->context;
+    view_writer *writer = view->context;
+    hwt_json *json = &writer->json;
     full_table full = full_table_of(&section->table);
+    if (!writer->has_source)
+        drop_source_column(section, &full);
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "kind", section->kind);
     hwt_json_u64(json, "id", section->id);
     write_lines(json, section);
-    write_table(json, &section->table, &full);
+    write_table(json, section, &full);
     hwt_json_open(json, "sides", '[');
     for (size_t i = 0; section->sides && full.column_count && i < section->sides->count; i++)
         write_side(json, &section->sides->items[i], &full.arena);
@@ -201,18 +252,50 @@ static void write_subjects(hwt_json *json, const hwt_results *results, hwt_arena
     hwt_json_close(json, ']');
 }
 
+static void write_source_file(hwt_json *json, const hot_file *file)
+{
+    hwt_json_open_one_line(json, NULL, '{');
+    hwt_json_string(json, "path", file->path);
+    hwt_json_optional(json, "problem", file->problem);
+    hwt_json_open(json, "lines", '[');
+    for (size_t i = 0; !file->problem && i < file->text.count; i++) {
+        char text[LONGEST_KEPT_LINE + 1];
+        if (!file->is_kept[i])
+            continue;
+        hwt_copy(text, sizeof text, file->text.lines[i]);
+        hwt_json_open(json, NULL, '[');
+        hwt_json_u64(json, NULL, i + 1);
+        hwt_json_string(json, NULL, text);
+        hwt_json_close(json, ']');
+    }
+    hwt_json_close(json, ']');
+    hwt_json_close(json, '}');
+}
+
+static void write_sources(hwt_json *json, const hwt_results *results, hwt_arena *arena)
+{
+    hot_files files = read_hot_source(results, arena);
+    hwt_json_open(json, "sources", '[');
+    for (size_t i = 0; i < files.count; i++)
+        write_source_file(json, &files.items[i]);
+    hwt_json_close(json, ']');
+}
+
 void write_view_as_json(const export_job *job)
 {
-    hwt_json json = {.out = job->out};
-    hwt_view view = {.draw = write_section, .context = &json, .is_complete = true};
-    hwt_json_open(&json, NULL, '{');
-    hwt_json_bool(&json, "isDiff", hwt_is_diff(job->results));
-    hwt_json_bool(&json, "hasCode", notes_have_code(job->results));
-    write_subjects(&json, job->results, job->scratch);
-    hwt_json_open(&json, "sections", '[');
+    view_writer writer = {{.out = job->out}, !job->shown || !job->shown->no_source};
+    hwt_json *json = &writer.json;
+    hwt_view view = {.draw = write_section, .context = &writer, .is_complete = true};
+    hwt_json_open(json, NULL, '{');
+    hwt_json_bool(json, "isDiff", hwt_is_diff(job->results));
+    hwt_json_bool(json, "hasCode", notes_have_code(job->results));
+    write_subjects(json, job->results, job->scratch);
+    if (writer.has_source && !hwt_is_diff(job->results))
+        write_sources(json, job->results, job->scratch);
+    hwt_json_open(json, "sections", '[');
     view_outcome(&view, job->results);
     view_results(&view, job->results, job->shown);
-    hwt_json_close(&json, ']');
-    hwt_json_close(&json, '}');
+    hwt_json_close(json, ']');
+    hwt_json_close(json, '}');
     job->scratch->failed |= view.has_failed;
 }

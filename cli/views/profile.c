@@ -197,8 +197,12 @@ bool has_other_view(const profile_options *given)
 static void view_other(hwt_view *view, const hwt_measurement *m, size_t id,
                        const profile_options *given, size_t top)
 {
-    if (given->by)
+    if (view->is_complete) {
+        view_totals(view, m, id, &(profile_options){.by = "module"}, SIZE_MAX);
+        view_totals(view, m, id, &(profile_options){.by = "process"}, SIZE_MAX);
+    } else if (given->by) {
         view_totals(view, m, id, given, top);
+    }
     if (given->callers && !given->tree && !given->inverted)
         view_callers(view, m, id, given->callers, top);
     else if (given->callers || given->inverted)

@@ -51,7 +51,7 @@ static const char *fitting_end(const char *text, size_t width)
     return end;
 }
 
-void shorten_function(char *out, size_t size, const char *label, size_t width)
+void collapse_arguments(char *out, size_t size, const char *label, size_t width)
 {
     char collapsed[NAME_SIZE];
     const char *name = label;
@@ -59,6 +59,13 @@ void shorten_function(char *out, size_t size, const char *label, size_t width)
         drop_arguments(collapsed, label, kept);
         name = collapsed;
     }
+    hwt_copy(out, size, name);
+}
+
+void shorten_function(char *out, size_t size, const char *label, size_t width)
+{
+    char name[NAME_SIZE];
+    collapse_arguments(name, sizeof name, label, width);
     if (hwt_text_width(name) <= width) {
         hwt_copy(out, size, name);
         return;

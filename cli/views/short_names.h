@@ -4,7 +4,11 @@
 
 #include <stddef.h>
 
-/* Arguments go first, the most deeply nested before the others, and then the start of the name. */
+/* Writes ".." for arguments, the most deeply nested first, until the label fits or none are left.
+ */
+void collapse_arguments(char *out, size_t size, const char *label, size_t width);
+
+/* The same, and then the start of the name goes. */
 void shorten_function(char *out, size_t size, const char *label, size_t width);
 
 /* For a path or a command, whose end says the most. It keeps a third from the start. */

@@ -96,7 +96,7 @@ function drawPair(s, answers, sides) {
     for (const cause of ofKind(page.sections, "cause", "cause-graph").filter(c => ids.has(c.id)))
         card.append(cause.kind === "cause"
                         ? el("div.causes", drawSection(cause))
-                        : el("div.profile", new ProfileView(cause, all[cause.id].unit).draw()));
+                        : el("div.profile", new Explorer(cause, [], all[cause.id].unit).node));
     if ((page.isDiff || per) && sides.some(side => hasRuns(side.measurement)))
         card.append(fold("Every run", () => drawDistributions(sides)));
     for (const {label, measurement} of page.isDiff ? sides : [])

@@ -69,17 +69,17 @@ function button(label, onClick) {
 }
 
 /**
- * Picks the first option at once.
- * @param {string[]} options @param {(o: string) => void} pick
+ * Picks an option at once: `first` if it is one of them, or else the first.
+ * @param {string[]} options @param {(o: string) => void} pick @param {string} [first]
  */
-function choice(options, pick) {
+function choice(options, pick, first) {
     /** @param {string} picked */
     const choose = picked => {
         buttons.forEach((b, i) => b.setAttribute("aria-pressed", String(options[i] === picked)));
         pick(picked);
     };
     const buttons = options.map(option => button(option, () => choose(option)));
-    choose(options[0]);
+    choose(options.find(option => option === first) || options[0]);
     return el("div.choice", ...buttons);
 }
 

@@ -12,12 +12,14 @@ const TALLEST_CANVAS = 16000;
  * @property {string} colour A custom property of the style sheet.
  * @property {number} strength
  * @property {boolean} [isFaded]
+ * @property {boolean} [isSelected]
  */
 
 /**
  * @typedef {object} FlameHooks
  * @property {(call: Call) => Look} look
  * @property {(call: Call) => Child[]} describe
+ * @property {(call: Call) => void} onPick Just before the reader's click or key zooms on it.
  * @property {(call: Call) => void} onZoom
  */
 
@@ -47,6 +49,21 @@ function layOutFlame(zoomed, side, width) {
 /** @param {Box} box */
 function edgesOf(box) {
     return [Math.round(box.x), Math.round(box.x + box.width)];
+}
+
+/**
+ * Namespaces go first, from the outermost, and then the end.
+ * @param {string} name @param {number} room In characters.
+ */
+function fitName(name, room) {
+    let start = 0;
+    for (let i = 0, depth = 0; i < name.length && name.length - start > room; i++) {
+        if ("<(".includes(name[i])) depth++;
+        if (">)".includes(name[i])) depth--;
+        if (depth === 0 && name.startsWith("::", i)) start = i + 2;
+    }
+    const rest = name.slice(start);
+    return rest.length > room ? `${rest.slice(0, room - 1)}…` : rest;
 }
 
 class FlameGraph {
@@ -83,11 +100,19 @@ class FlameGraph {
         });
         canvas.addEventListener("keydown", event => this.press(event));
         canvas.addEventListener("click", event => {
-            const box = this.boxAt(event);
-            if (box) this.zoom(box.call);
+            // By the second click of a double one, another frame is under the pointer.
+            const box = event.detail < 2 && this.boxAt(event);
+            if (box) this.pick(box.call);
+            // A finger cannot point without clicking.
+            if (/** @type {PointerEvent} */ (event).pointerType === "touch") this.pointAtZoomed();
         });
+        document.addEventListener("touchmove", () => this.point(undefined), {passive: true});
         // Painting changes the height, which must not happen while sizes are being reported.
-        const fit = () => canvas.clientWidth !== this.paintedWidth && this.paint();
+        const fit = () => {
+            const isFirst = !this.paintedWidth;
+            if (canvas.clientWidth !== this.paintedWidth) this.paint();
+            if (isFirst) this.scrollToZoomed();
+        };
         new ResizeObserver(() => requestAnimationFrame(fit)).observe(canvas);
         matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.paint());
         this.watchResolution();
@@ -105,8 +130,39 @@ class FlameGraph {
         while (call.parent && !call.total[this.side]) call = call.parent;
         this.zoomed = call;
         this.paint();
-        this.scroller.scrollTop = (call.depth - 4) * FLAME_ROW;
+        this.scrollToZoomed();
         this.hooks.onZoom(call);
+    }
+
+    scrollToZoomed() {
+        this.scroller.scrollTop = (this.zoomed.depth - 4) * FLAME_ROW;
+    }
+
+    /** @param {Call} call */
+    pick(call) {
+        this.hooks.onPick(call);
+        this.zoom(call);
+    }
+
+    /**
+     * Scrolls to a function's widest frame. It zooms out if the function is elsewhere, and in if
+     * its frames are too narrow to see.
+     * @param {Routine} routine @param {Call} root
+     */
+    reveal(routine, root) {
+        const widest = () => this.rows.flat()
+                                 .filter(box => box.call.routine === routine && box.width >= 2)
+                                 .sort((a, b) => b.width - a.width)[0];
+        if (!widest()) this.zoom(root);
+        if (!widest()) {
+            const [heaviest] = tracesAbove(root.traces.filter(t => t.side === this.side), routine)
+                                   .sort((a, b) => b.value - a.value);
+            const path = heaviest ? heaviest.steps.map(step => step.routine.row.id).reverse() : [];
+            this.zoom(callAt(root, path));
+            if (heaviest && !widest()) this.zoom(callAt(this.zoomed, [routine.row.id]));
+        }
+        const depth = widest() ? widest().call.depth : 0;
+        this.scroller.scrollTop = depth * FLAME_ROW - this.scroller.clientHeight / 2;
     }
 
     /** @param {MouseEvent} event */
@@ -136,7 +192,7 @@ class FlameGraph {
         if (targets.has(event.key)) {
             this.point(targets.get(event.key) || from);
         } else if (["Enter", " ", "Backspace"].includes(event.key)) {
-            this.zoom(event.key === "Backspace" ? this.zoomed.parent || this.zoomed : call);
+            this.pick(event.key === "Backspace" ? this.zoomed.parent || this.zoomed : call);
             this.pointAtZoomed();
         } else {
             return;
@@ -196,13 +252,14 @@ class FlameGraph {
         pen.fillRect(left, top, width, FLAME_ROW - 1);
         pen.globalAlpha = strength;
         if (isHollow) pen.strokeRect(left + 0.5, top + 0.5, width - 1, FLAME_ROW - 2);
+        pen.strokeStyle = property("--ink");
+        if (look.isSelected) pen.strokeRect(left + 0.5, top + 0.5, width - 1, FLAME_ROW - 2);
         if (width < 30) return;
         pen.globalAlpha = isFaded ? 0.6 : 1;
         pen.fillStyle = property("--ink");
         pen.font = `${call.isInlined ? "italic " : ""}11px ${property("--mono")}`;
         const room = Math.floor((width - 8) / pen.measureText("0").width);
-        const name = printable(call.routine.name);
-        pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, left + 4,
-                     top + 13.5, width - 8);
+        pen.fillText(fitName(printable(shortName(call.routine)), room), left + 4, top + 13.5,
+                     width - 8);
     }
 }

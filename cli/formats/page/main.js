@@ -59,7 +59,8 @@ const {view, results} = JSON.parse(json);
 /** @type {Page} */
 const page = {
     ...view,
-    results
+    results,
+    sources: view.sources && new Map(view.sources.map(readSourceFile)),
 };
 const owned = byId(ofKind(page.sections, ...MEASUREMENT_KINDS));
 page.results.measurements.forEach(

@@ -1,5 +1,5 @@
 // A profile's stacks as a tree, and the sums and errors of what the user picks out of it. Those
-// follow cli/profile/table.c and changes.c, and a test holds them to the same results.
+// follow cli/profile/table.c, tree.c and edit.c, and tests hold them to the same results.
 "use strict";
 
 /**
@@ -9,7 +9,16 @@
  * @property {Row} row In the table of functions.
  */
 
-/** @typedef {{routine: Routine, place: string, isInlined: boolean}} Step */
+/**
+ * @typedef {object} Place One line of one function.
+ * @property {number} side
+ * @property {string} file
+ * @property {number} line 0 if unknown.
+ * @property {number} order Of the command's frames, by which it breaks ties.
+ */
+
+/** @typedef {{routine: Routine, place: Place, isInlined: boolean}} Step */
+/** @typedef {{place: Place, self: number, total: number}} LineCost */
 
 /**
  * @typedef {object} Trace A stack, with its frames looked up.
@@ -55,9 +64,13 @@ function tracesOf({rows, sides}) {
     const routines =
         new Map(rows.map(row => [row.id, {name: row.cells[0][0], module: row.cells[1][0], row}]));
     return sides.flatMap(({frames, threads, stacks}, side) => {
-        const steps = frames.map(([id, file, line, isInlined]) => {
+        /** @type {Map<string, Place>} */
+        const places = new Map();
+        const steps = frames.map(([id, file, line, isInlined], order) => {
             const routine = /** @type {Routine} */ (routines.get(id));
-            return {routine, place: file && line ? `${file}:${line}` : file || "", isInlined};
+            const place = entryOf(places, `${id} ${line} ${file}`,
+                                  () => ({side, file: file || "", line: file ? line : 0, order}));
+            return {routine, place, isInlined};
         });
         const names = threads.map(t => sides.length > 1 ? t.name : `${t.name} (${t.id})`);
         const traces = stacks.map(
@@ -65,6 +78,56 @@ function tracesOf({rows, sides}) {
                 ({side, thread: names[thread], value, squares, steps: path.map(i => steps[i])}));
         return traces.filter(trace => trace.value > 0);
     });
+}
+
+/**
+ * The heaviest first.
+ * @param {Trace[]} all
+ */
+function threadsOf(all) {
+    /** @type {Map<string, Trace[]>} */
+    const groups = new Map();
+    for (const trace of all) entryOf(groups, trace.thread, () => []).push(trace);
+    return [...groups]
+        .map(([name, traces]) => ({name, traces, sum: sumBySide(traces)}))
+        .sort((a, b) => b.sum[NEW] - a.sum[NEW]);
+}
+
+/** @param {Trace[]} traces @returns {Trace[]} */
+function withoutInlined(traces) {
+    return traces.map(t => ({...t, steps: t.steps.filter((step, i) => !i || !step.isInlined)}));
+}
+
+/** @param {Trace[]} traces @returns {Trace[]} */
+function inverted(traces) {
+    return traces.map(trace => ({...trace, steps: trace.steps.slice().reverse()}));
+}
+
+/**
+ * The stacks that hold a function, each cut at its outermost call.
+ * @param {Trace[]} traces @param {Routine} routine
+ * @param {(steps: Step[], at: number) => Step[]} keep @returns {Trace[]}
+ */
+function tracesCutAt(traces, routine, keep) {
+    return traces.flatMap(trace => {
+        const at = trace.steps.findIndex(step => step.routine === routine);
+        return at < 0 ? [] : [{...trace, steps: keep(trace.steps, at)}];
+    });
+}
+
+/** @param {Trace[]} traces @param {Routine} routine */
+function tracesAbove(traces, routine) {
+    return tracesCutAt(traces, routine, (steps, at) => steps.slice(0, at).reverse());
+}
+
+/** @param {Trace[]} traces @param {Routine} routine */
+function tracesBelow(traces, routine) {
+    return tracesCutAt(traces, routine, (steps, at) => steps.slice(at + 1));
+}
+
+/** @param {Routine} routine */
+function shortName({name, row}) {
+    return row.short || name;
 }
 
 /** @param {Trace[]} traces */
@@ -100,20 +163,6 @@ function shareError(value, sampling) {
     const centre = (share + pull / 2) / (1 + pull);
     return Math.abs(centre - share) +
            Z_95 * Math.sqrt(share * (1 - share) / n + pull / (4 * n)) / (1 + pull);
-}
-
-/**
- * Samples are taken as Poisson counts; one more is allowed for, so that 0 has an error too.
- * @param {number[]} values @param {Sampling[]} samplings
- */
-function shiftOf(values, samplings) {
-    const variances = samplings.map(({value, effective, hasEveryEvent}, side) => {
-        const each = effective ? value / effective : 0;
-        return hasEveryEvent ? 0 : each * (values[side] + each);
-    });
-    const size = values[NEW] - values[OLD];
-    const error = Z_95 * Math.sqrt(variances[NEW] + variances[OLD]);
-    return {size, error, isReal: Math.abs(size) > error};
 }
 
 /**
@@ -168,21 +217,39 @@ function lineageOf(call) {
 }
 
 /**
- * The line that most of a call's cost is on or under.
- * @param {Call} call @param {number} side
+ * Follows a path of rows' ids as far as it goes.
+ * @param {Call} call @param {(number|undefined)[]} ids
  */
-function hottestLineOf(call, side) {
-    /** @type {Map<Step, number>} */
-    const values = new Map();
-    let place = "", most = -1;
-    for (const trace of call.depth ? call.traces : []) {
-        const step = trace.steps[call.depth - 1];
-        if (trace.side !== side || !step.place) continue;
-        const value = (values.get(step) || 0) + trace.value;
-        values.set(step, value);
-        if (value <= most) continue;
-        most = value;
-        place = step.place;
+function callAt(call, ids) {
+    for (const id of ids) {
+        const next = calleesOf(call).find(callee => callee.routine.row.id === id);
+        if (!next) break;
+        call = next;
     }
-    return place;
+    return call;
+}
+
+/**
+ * Each function's lines, by self and then by total. A line counts once in each stack.
+ * @param {Trace[]} traces
+ */
+function lineCostsOf(traces) {
+    /** @type {Map<Routine, LineCost[]>} */
+    const byRoutine = new Map();
+    /** @type {Map<Place, LineCost & {last: ?Trace}>} */
+    const costs = new Map();
+    for (const trace of traces)
+        trace.steps.forEach(({routine, place}, i) => {
+            let cost = costs.get(place);
+            if (!cost) {
+                costs.set(place, cost = {place, self: 0, total: 0, last: null});
+                entryOf(byRoutine, routine, () => []).push(cost);
+            }
+            if (cost.last !== trace) cost.total += trace.value;
+            if (i === trace.steps.length - 1) cost.self += trace.value;
+            cost.last = trace;
+        });
+    for (const lines of byRoutine.values())
+        lines.sort((a, b) => b.self - a.self || b.total - a.total || a.place.order - b.place.order);
+    return byRoutine;
 }

@@ -4,7 +4,17 @@
 /**
  * @typedef {[string, string, string, (?number)?, string?]} Cell Text, kind, style, value, status
  */
-/** @typedef {{id?: number, cells: Cell[]}} Row */
+/** @typedef {[number, ?number]} Change Its verdict, 1 for grew, -1 for shrank or 0; its error. */
+
+/**
+ * @typedef {object} Row
+ * @property {number} [id]
+ * @property {Cell[]} cells
+ * @property {string} [short] A function's long name, without its arguments.
+ * @property {Change} [self] This and the next are of a function in a diff.
+ * @property {Change} [total]
+ */
+
 /** @typedef {{role: string, style: string, label: string, text: string, facts: string}} Line */
 
 /**
@@ -32,6 +42,7 @@
  * @property {Results} results
  * @property {Section[]} sections
  * @property {boolean} isDiff
+ * @property {Map<string, SourceFile>} [sources] By path; missing with --no-source.
  * @property {boolean} hasCode Whether backticks in notes stand around code.
  */
 
@@ -92,19 +103,25 @@ function drawTable(s, {rows = s.rows, firstSize, editTitles, editRow} = {}) {
             const full = cell[1] === "share" ? 1 : most[i];
             const td = tr.appendChild(isRepeat ? el("td") : drawCell(cell, full));
             td.classList.toggle("left", s.columns[i].isLeft);
+            td.dataset.column = s.columns[i].title;
         });
         if (editRow && row !== s.total) editRow(tr, row, index);
         return tr;
     };
     const titles = s.columns.map(column => el(column.isLeft ? "th.left" : "th", column.title));
+    titles.forEach((th, i) => th.dataset.column = s.columns[i].title);
     if (editTitles) editTitles(titles);
     return table(titles, rows, drawRow, firstSize, s.total && drawRow(s.total, 0));
 }
 
+/** @param {string} text @returns {Child[]} */
+function withCode(text) {
+    return text.split(/`([^`<>&]+)`/).map((piece, i) => i % 2 ? el("code", piece) : piece);
+}
+
 /** @param {Line} line @returns {Child[]} */
 function prose({role, text}) {
-    const pieces = page.hasCode && role === "note" ? text.split(/`([^`<>&]+)`/) : [text];
-    return pieces.map((piece, i) => i % 2 ? el("code", piece) : piece);
+    return page.hasCode && role === "note" ? withCode(text) : [text];
 }
 
 /** @param {Line} line */

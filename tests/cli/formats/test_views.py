@@ -243,7 +243,13 @@ def test_what_the_page_recomputes_equals_what_the_command_computes(hwtally, page
         page.open(PAGE)
         choose = "[...e.options].findIndex(o => o.text.startsWith('boss'))"
         page.each("select", f"(e.selectedIndex = {choose}, e.dispatchEvent(new Event('change')))")
-        assert page.rows(".functions tbody tr") == computed
+        if command == "report":
+            assert page.rows(".functions tbody tr") == computed
+        else:
+            # Only the command gives a diff's errors and verdicts, and those are of all threads.
+            assert page.rows(".functions tbody tr") == [[*r[:5], "", "", *r[7:]] for r in computed]
+            page.each("select", "(e.selectedIndex = 0, e.dispatchEvent(new Event('change')))")
+            computed = page.rows(".functions tbody tr")
 
         # A diff gives the error of self alone, which for "onlyx" and "onlyy" is their total.
         for row in computed if command == "report" else [r for r in computed if "only" in r[0]]:

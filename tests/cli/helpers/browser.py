@@ -80,8 +80,14 @@ class Browser:
         self.call("Emulation.setDeviceMetricsOverride", **size)
         feature = {"name": "prefers-color-scheme", "value": scheme}
         self.call("Emulation.setEmulatedMedia", features=[feature])
+        self.load("Page.navigate", url=path.resolve().as_uri())
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def load(self, method, **parameters):
         self.events.clear()
-        self.call("Page.navigate", url=path.resolve().as_uri())
+        self.call(method, **parameters)
         while not self.seen("Page.loadEventFired"):
             self.receive()
         assert self.evaluate("document.querySelector('footer') !== null")

@@ -102,7 +102,7 @@ def search(page, text):
 
 def test_zooms_and_searches_50000_stacks(show, page):
     show("report", save("p.json", many_stacks(), {"parse": {"file": "parse.c", "line": 12}}))
-    assert point(page, 0.74, 2) == ["parse", "app", "parse.c:12"]
+    assert point(page, 0.74, 2) == ["parse", "app", "Costliest call of the function: parse.c:12"]
     assert page.rows(".tip tr")[0] == ["total", "75.0% ±0.3", "75.00 s"]
     assert point(page, 0.76, 2, click=True) == []
     assert page.each(".place > *") == ["render", "25.0% ±0.3 · 25.00 s"]
@@ -160,10 +160,13 @@ def test_diff_shows_what_grew_shrank_and_is_gone(show, page, scheme):
 
 def test_hostile_names_stay_text(show, page):
     names = ["</script><script>window.ran = 1</script>", "<img src=x onerror=ran=1>", "__proto__"]
-    frames = {name: {"module": names[1], "file": name} for name in names}
+    frames = {name: {"module": names[1], "file": name, "line": 1} for name in names}
     show("report", save("p.json", [(names, 9, 0)], frames))
     for depth, name in enumerate(names, 1):
-        assert point(page, 0.5, depth) == [name, names[1], name]
+        shown, module, line = point(page, 0.5, depth)
+        assert (shown, module, line.split(": ")[1]) == (name, names[1], name.split("/")[-1] + ":1")
+    point(page, 0.5, 2, click=True)
+    assert page.each(".details .name") == [names[1], names[1] + ":1", names[0], *names[:0:-1]]
     assert search(page, "(*") == "No match"
     assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
 
@@ -182,7 +185,7 @@ def test_kinds_of_frame_in_a_deep_stack(show, page):
 
 def test_no_samples(show, page):
     show("report", save("p.json", []))
-    assert page.each(".profile > p") == ["No samples were taken."]
+    assert page.each(".profile .empty") == ["No samples were taken."]
 
 
 def test_the_page_does_not_grow_with_the_instructions_that_were_sampled(show, page):
