@@ -34,6 +34,7 @@ static const struct {
              {'o', KDEBUG_OVERFLOW | KDEBUG_START},
              {'b', KDEBUG_WAIT},
              {'t', KDEBUG_THREAD_TIMES},
+             {'u', KDEBUG_THREAD_RUNNABLE},
              {'c', KDEBUG_THREAD_COUNTERS}};
 
 static memory_file program, atos_output;

@@ -190,8 +190,11 @@ int trace_open_for_stacks(stack_setup setup, hwtally_error *err)
     if (setup.has_counters)
         totals |= HWTALLY_SAMPLER_THREAD_COUNTERS | HWTALLY_SAMPLER_THREAD_INSTRUCTIONS_CYCLES;
     int error = begin_setup(ids, HWT_LENGTH(ids));
-    for (uint32_t action = ACTION_OF_TIMER; action <= ACTION_OF_OTHERS && !error; action++)
-        error = define_action(action, stack, 0);
+    if (!error)
+        error = define_action(ACTION_OF_TIMER,
+                              stack | (setup.has_waits ? HWTALLY_SAMPLER_THREAD_SCHEDULING : 0), 0);
+    if (!error)
+        error = define_action(ACTION_OF_OTHERS, stack, 0);
     if (!error)
         error = sample_at_exit(totals, 0);
     if (!error && setup.has_waits)

@@ -21,7 +21,7 @@ typedef struct trace_setup {
 typedef struct stack_setup {
     uint64_t timer_ns; /* 0 for no timer */
     bool has_counters; /* an exit logs these too */
-    bool has_waits;    /* threads log each wait with its stack; this needs the timer */
+    bool has_waits;    /* threads log each wait with its stack, and their times at the timer */
 } stack_setup;
 
 /* These take a fifth of a second. Tracing is left off. A failure leaves nothing behind. */

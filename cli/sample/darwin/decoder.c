@@ -54,13 +54,25 @@ static void add_sample(decoder *d, const traced_thread *thread, const user_stack
     sample.addresses = stack->frames;
     sample.depth = stack->depth;
     sample.link_register = stack->link_register;
-    sample.is_in_kernel |= stack->depth == 0;
+    sample.is_in_kernel |= stack->depth == 0 && !sample.is_off_cpu;
     sink_add(d->tree.sink, &sample);
     if (stack->leaf != IS_CODE)
         *(stack->leaf == CANNOT_ASK ? &d->too_late : &d->unloaded) +=
             sample.is_off_cpu ? 1 : sample.count;
     d->events[sample.event].exact_samples += sample.exact_address != 0;
-    d->stackless_ns += sample.is_off_cpu && !stack->depth ? sample.value : 0;
+}
+
+static void add_wait(decoder *d, const traced_thread *thread, const user_stack *stack,
+                     uint64_t start, uint64_t length, const char *placeholder)
+{
+    for (size_t i = 0; i < event_count(d); i++)
+        if (d->events[i].has_waits)
+            add_sample(d, thread, stack,
+                       (raw_sample){.placeholder = placeholder,
+                                    .value = ns_of(d, length),
+                                    .time_ns = ns_of(d, start),
+                                    .event = (uint16_t)i,
+                                    .is_off_cpu = true});
 }
 
 static void add_pending(decoder *d, traced_thread *thread, uint16_t event, const user_stack *stack)
@@ -89,17 +101,14 @@ static bool has_blocked_stack(const decoder *d, const traced_thread *thread)
 /* A thread that is woken to die gives no stack, but PET may have seen where it waited. */
 static void credit(decoder *d, traced_thread *thread, const user_stack *stack)
 {
-    bool takes_blocked = !stack->depth && has_blocked_stack(d, thread);
-    for (size_t i = 0; i < event_count(d); i++) {
+    for (size_t i = 0; i < event_count(d); i++)
         if (thread->pending[i].count)
             add_pending(d, thread, (uint16_t)i, stack);
-        if (d->events[i].has_waits)
-            add_sample(d, thread, takes_blocked ? &thread->blocked : stack,
-                       (raw_sample){.value = ns_of(d, thread->wait_ticks),
-                                    .time_ns = ns_of(d, thread->wait_start),
-                                    .event = (uint16_t)i,
-                                    .is_off_cpu = true});
-    }
+    if (!stack->depth && has_blocked_stack(d, thread))
+        stack = &thread->blocked;
+    add_wait(d, thread, stack, thread->wait_start, thread->wait_ticks,
+             stack->depth ? NULL : WAITING_MODULE);
+    d->stackless_ns += stack->depth || thread->is_launcher ? 0 : ns_of(d, thread->wait_ticks);
     thread->wait_ticks = 0;
     stack_clear(&thread->blocked);
 }
@@ -148,6 +157,17 @@ static void note_wait(traced_thread *thread, uint64_t length, uint64_t end)
     thread->wait_ticks += length;
 }
 
+/* XNU gives only a thread's running total of the time that it waited for a CPU, and no stack. */
+static void note_runnable_time(decoder *d, traced_thread *thread, const kdebug_record *r)
+{
+    uint64_t ready = ticks_between(thread->cpu_ticks, r->arguments[0]);
+    uint64_t length = ticks_between(thread->ready_ticks, ready);
+    if ((thread->has_times || thread->was_born) && !thread->is_replaced)
+        add_wait(d, thread, &no_stack, ticks_between(length, r->ticks), length, PREEMPTED_MODULE);
+    thread->ready_ticks += length;
+    thread->has_times = true;
+}
+
 /* ---- Totals ---- */
 
 static void count_lifetime(decoder *d, const traced_thread *thread, uint64_t end)
@@ -158,11 +178,11 @@ static void count_lifetime(decoder *d, const traced_thread *thread, uint64_t end
 }
 
 /* An exec copies a thread's times to its successor, but not its counters. */
-static void count_times(decoder *d, const traced_thread *thread, const kdebug_record *r)
+static void count_times(decoder *d, const traced_thread *thread)
 {
-    for (size_t i = 0; i < event_count(d) && !thread->is_replaced; i++)
+    for (size_t i = 0; i < event_count(d) && thread->has_exited && !thread->is_replaced; i++)
         if (d->events[i].counter == BY_TIMER && !d->events[i].has_waits)
-            d->events[i].counted += ns_of(d, r->arguments[0] + r->arguments[1]);
+            d->events[i].counted += ns_of(d, thread->cpu_ticks);
 }
 
 static void count_counters(decoder *d, traced_thread *thread, const kdebug_record *r)
@@ -200,7 +220,11 @@ static void read_own_record(decoder *d, traced_thread *thread, const kdebug_reco
         thread->has_exited = true;
         break;
     case KDEBUG_THREAD_TIMES:
-        count_times(d, thread, r);
+        thread->cpu_ticks = r->arguments[0] + r->arguments[1];
+        count_times(d, thread);
+        break;
+    case KDEBUG_THREAD_RUNNABLE:
+        note_runnable_time(d, thread, r);
         break;
     case KDEBUG_THREAD_CYCLES:
         d->cycles += thread->is_replaced ? 0 : r->arguments[1];

@@ -113,15 +113,17 @@ static void warn_of_unknown_code(darwin_sampler *s, uint64_t samples)
 
 static void warn_of_waits(darwin_sampler *s, uint64_t total_ns)
 {
-    char text[400] = "wall-time includes each wait of over 50 us, but not the time that a thread "
-                     "was ready to run and had no CPU";
-    hwt_strings_add_once(s->base.sink.arena, &s->base.warnings, text);
+    hwt_strings_add_once(
+        s->base.sink.arena, &s->base.warnings,
+        "wall-time leaves out waits of under 50 us, which macOS is not asked to log");
     if (s->decoder.stackless_ns <= total_ns / 100)
         return;
+    char text[300];
     hwt_format(text, sizeof text,
-               "%s of wall-time is in waits with no stack, shown as " KERNEL_MODULE ". They lasted "
+               "%s of wall-time is in waits with no stack, shown as " WAITING_MODULE
+               ". They lasted "
                "until their thread or the recording ended, and macOS gives such a stack only "
-               "after 0.2 to 1 s",
+               "after 0.2 to 0.8 s",
                hwt_percentage((double)s->decoder.stackless_ns / (double)total_ns, 0).number);
     hwt_strings_add_once(s->base.sink.arena, &s->base.warnings, text);
 }
@@ -141,20 +143,11 @@ static void warn_of_slower_cores(darwin_sampler *s)
     hwt_strings_add(s->base.sink.arena, &s->base.warnings, text);
 }
 
-/* A capture can fail, as when two overflows coincide. */
-static void judge_precision(darwin_sampler *s, size_t index, uint64_t samples)
+/* A capture can fail, as when two overflows coincide. An event with :p has a capturing counter. */
+static bool is_precise(const darwin_sampler *s, size_t index, uint64_t samples)
 {
-    const hwt_event *event = &s->base.events->items[index];
-    uint64_t exact = s->decoder.events[index].exact_samples;
-    bool is_precise = exact && exact >= samples - samples / 10;
-    sink_event(&s->base.sink, index)->is_precise = is_precise;
-    if (is_precise || !samples || !event->precision)
-        return;
-    char text[400];
-    hwt_format(text, sizeof text,
-               "%.200s is not precise: the CPU captured the address of only %s of its samples",
-               event->name, hwt_percentage((double)exact / (double)samples, 0).number);
-    hwt_strings_add(s->base.sink.arena, &s->base.warnings, text);
+    return samples ? s->decoder.events[index].exact_samples >= samples - samples / 10
+                   : s->base.events->items[index].precision > 0;
 }
 
 /* A running process's threads have counts from before, but the kernel keeps its own CPU time. */
@@ -180,7 +173,7 @@ static void sum_up(darwin_sampler *s, uint64_t end_ticks)
         const traced_event *event = &s->decoder.events[i];
         profile_sum sum = sum_of(&s->base.sink.builder.profile, i);
         sink_event(&s->base.sink, i)->counted = counted_total(s, event, have_all_exited);
-        judge_precision(s, i, sum.samples);
+        sink_event(&s->base.sink, i)->is_precise = is_precise(s, i, sum.samples);
         if (event->has_waits)
             warn_of_waits(s, sum.value);
         samples += sum.samples;

@@ -146,8 +146,10 @@ void tree_note_exec(process_tree *tree, traced_process *process, traced_thread *
     if (!successor)
         return;
     traced_thread *replaced = tree_thread(tree, successor->replaces);
-    if (replaced)
+    if (replaced) {
         replaced->is_replaced = true;
+        successor->ready_ticks = replaced->ready_ticks;
+    }
     successor->replaces = 0;
 }
 

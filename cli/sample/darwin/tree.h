@@ -34,6 +34,8 @@ typedef struct traced_thread {
     pending_samples *pending;        /* for each event */
     uint64_t wait_start, wait_ticks; /* of the waits that have no stack yet */
     uint64_t seen_ticks;             /* when it was last known to be on a CPU */
+    uint64_t cpu_ticks, ready_ticks; /* on a CPU, and waiting for one, as of its latest times */
+    bool has_times;
     user_stack arriving;
     user_stack blocked; /* where PET found it waiting, if it has not run its own code since */
     uint32_t blocked_image;

@@ -83,7 +83,7 @@ def test_more_precise_events_than_capturing_counters_are_refused(boot):
 def test_captures_that_fail_are_not_called_precise(boot):
     options = ("-e", "l1d-misses:p,branch-misses:p", "-c", MS)
     run = record(boot("m5"), options, f"{MAP} {spend(3, HEAVY, event='everything')}")
-    assert "l1d-misses is not precise" in run.warnings and "precise" not in run.profile
+    assert "despite :p" in run.warnings and "precise" not in run.profile
     assert run.of("branch-misses").profile["precise"] and run.stacks == {"heavy": 3}
 
 

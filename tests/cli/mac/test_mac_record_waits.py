@@ -36,7 +36,7 @@ def test_sleeping_waiting_for_a_lock_and_computing(machine):
     assert run.stacks == {"compute<main": 100} and run.profile["counted"] >= 900 * MS
     for share, function in [("60.0%", "nap"), ("30.0%", "take_lock"), ("10.0%", "compute")]:
         assert share in run.text.split(f" {function} ")[0].rsplit("prog", 1)[-1]
-    assert "each wait of over 50 us" in run.text and "no stack" not in run.text
+    assert "waits of under 50 us" in run.text and "no stack" not in run.text
     assert machine.state() == before
 
 
@@ -52,9 +52,9 @@ def test_threads_and_children_wait_and_others_stay_out(machine):
     assert not run.of("task-clock").values
 
 
-@pytest.mark.parametrize("lifetime, stack", [(450, "take_lock<main"), (100, "[kernel]")])
+@pytest.mark.parametrize("lifetime, stack", [(450, "take_lock<main"), (100, "[waiting]")])
 def test_a_thread_that_is_still_waiting_when_its_process_ends(machine, lifetime, stack):
-    if stack == "[kernel]":
+    if stack == "[waiting]":
         machine.set("pet-is-late")
     steps = (
         f"{MAP} background {wait(TAKE_LOCK, 'touch=ready await=never')} end await=ready "
@@ -62,7 +62,14 @@ def test_a_thread_that_is_still_waiting_when_its_process_ends(machine, lifetime,
     )
     run = record(machine, WALL_TIME, steps)
     assert run.waits[stack] >= lifetime * MS / 2
-    assert ("waits with no stack" in run.warnings) == (stack == "[kernel]")
+    assert ("waits with no stack" in run.warnings) == (stack == "[waiting]")
+
+
+def test_time_waiting_for_a_cpu_is_counted_once(machine):
+    steps = f"preempt={MS} time={MS} preempt={2 * MS} exec threads=2 preempt={4 * MS} end"
+    run = record(machine, ("-e", "wall-time,task-clock", "-c", MS), f"{steps} preempt={16 * MS}")
+    assert run.waits["[waiting for a CPU]"] == 27 * MS
+    assert run.of("task-clock").profile["counted"] == MS
 
 
 def test_a_process_that_is_blocked_already(machine):

@@ -71,6 +71,15 @@ void xnu_end_wait(uint64_t ns)
     leave(&entry);
 }
 
+void xnu_preempt(uint64_t ns)
+{
+    struct entry entry;
+    enter(&entry);
+    scheduler_move(entry.caller, entry.caller->cpu);
+    entry.caller->ready_ns += ns;
+    leave(&entry);
+}
+
 void xnu_map(uint64_t address, uint64_t size, char kind, const char *path, uint64_t offset)
 {
     struct region region = {.address = address, .size = size, .offset = offset, .kind = kind};

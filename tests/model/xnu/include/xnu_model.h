@@ -206,6 +206,9 @@ void xnu_set_cause(uint64_t address);
 void xnu_begin_wait(void);
 void xnu_end_wait(uint64_t ns);
 
+/* The calling thread is runnable with no CPU for `ns`. That is no wait, and takes no real time. */
+void xnu_preempt(uint64_t ns);
+
 /*
  * Gives the calling process a region for proc_pidinfo's flavor 8 to describe; it has no others.
  * `kind` is 'x' for code, 'w' for data or 's' for a submap, such as the shared cache. `path` is

@@ -89,6 +89,7 @@ struct thread {
     uint64_t stack_hint;
     uint64_t cause;         /* the instruction that causes events, if it is not the leaf; or 0 */
     uint64_t blocked_since; /* in ticks; 0 unless it is in a scripted wait */
+    uint64_t ready_ns;      /* runnable, but on no CPU */
     uint32_t pet_rounds;
     bool has_run;
     bool is_clean; /* it has not run since PET last sampled it */

@@ -254,6 +254,7 @@ void process_exec(struct thread *caller, const char *name)
     for (unsigned level = 0; level < MAX_LEVELS; level++)
         successor->usage[level] = caller->usage[level];
     successor->host_id = process->real ? process->pid : 0;
+    successor->ready_ns = caller->ready_ns;
     successor->host_ns = caller->host_ns;
     process->main_thread = thread_slot(successor);
     process->child_user_ns = process->child_system_ns = process->child_elapsed_ticks = 0;

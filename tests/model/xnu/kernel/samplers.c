@@ -65,7 +65,8 @@ static void log_times(struct thread *thread)
     struct usage all = recount_total(thread->usage);
     uint64_t user = ticks_from_ns(all.user_ns), system = ticks_from_ns(all.system_ns);
     trace_write(thread, PERF_THREAD_TIMES, user, system, 0, 0);
-    trace_write(thread, PERF_THREAD_RUNNABLE_TIME, user + system, 0, 0, 0);
+    trace_write(thread, PERF_THREAD_RUNNABLE_TIME, user + system + ticks_from_ns(thread->ready_ns),
+                0, 0, 0);
 }
 
 static void log_thread_info(struct thread *writer, const struct thread *thread)

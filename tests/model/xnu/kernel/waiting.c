@@ -21,7 +21,7 @@ static void sample_wait(struct thread *thread, uint64_t ticks)
         return;
     struct usage usage = recount_total(thread->usage);
     uint64_t running = ticks_from_ns(usage.user_ns + usage.system_ns);
-    trace_write(thread, PERF_WAIT, ticks, running, running, 0);
+    trace_write(thread, PERF_WAIT, ticks, running + ticks_from_ns(thread->ready_ns), running, 0);
     samplers_run(thread, kperf->lazy_wait_action, SAMPLE_DEFERS_USER | SAMPLE_OUTSIDE_INTERRUPT,
                  false);
 }

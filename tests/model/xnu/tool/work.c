@@ -29,6 +29,7 @@ const char work_usage[] =
     "  migrate=LEVEL      move to another CPU of that performance level\n"
     "  block              be switched out\n"
     "  sleep=MS           the model sees this wait, await's, and those for threads and children\n"
+    "  preempt=NS         be runnable for that long, with no CPU\n"
     "  kernel-thread      create a kernel thread\n"
     "  set=SETTING        as \"xnu set\"\n"
     "  print=TEXT         write a line to standard output; print=pid and print=root give those\n"
@@ -401,6 +402,8 @@ static void run_step(const char *step)
         xnu_block();
     else if (value_of(step, "sleep"))
         block_for(number_in(step));
+    else if (value_of(step, "preempt"))
+        xnu_preempt(number_in(step));
     else if (value_of(step, "kernel-thread"))
         xnu_create_kernel_thread();
     else if (value_of(step, "set"))
