@@ -147,7 +147,7 @@ static void write_stacks(hwt_json *json, const hwt_measurement *m, profile_build
 {
     const hwt_profile *p = m->profile;
     struct {
-        double value, squares;
+        double value, squares, waiting;
     } *sums = hwt_arena_array(b->arena, p->stack_count + 1, sizeof *sums);
     for (size_t i = 0; i < p->stack_count && !b->arena->failed; i++) {
         const profile_stack *stack = &p->stacks[i];
@@ -159,6 +159,7 @@ static void write_stacks(hwt_json *json, const hwt_measurement *m, profile_build
         if (b->arena->failed)
             break;
         sums[at].value += (double)w.value;
+        sums[at].waiting += (double)w.waiting;
         sums[at].squares += squares_of(&p->events[m->profile_event], w);
     }
     hwt_json_open(json, "stacks", '[');
@@ -168,6 +169,7 @@ static void write_stacks(hwt_json *json, const hwt_measurement *m, profile_build
         hwt_json_u64(json, NULL, stack->thread);
         hwt_json_double(json, NULL, sums[i].value);
         hwt_json_double(json, NULL, sums[i].squares);
+        hwt_json_double(json, NULL, sums[i].waiting);
         for (size_t depth = stack->depth; depth-- > 0;)
             hwt_json_u64(json, NULL, stack->frames[depth]);
         hwt_json_close(json, ']');
@@ -175,7 +177,7 @@ static void write_stacks(hwt_json *json, const hwt_measurement *m, profile_build
     hwt_json_close(json, ']');
 }
 
-/* Of a profile the page gets only what the flame graph draws. */
+/* Of a profile the page gets only what it draws. */
 static void write_side(hwt_json *json, const struct profile_side *side, hwt_arena *arena)
 {
     const hwt_profile *p = side->measurement->profile;

@@ -113,7 +113,8 @@ class CallTree {
         }
         return el("tr", ...this.figureCells(call),
                   indented(indent, folder, this.link(call.routine),
-                           el("small", call.isInlined && "inlined, ", module !== name && module)));
+                           el("small", call.isInlined && "inlined, ",
+                              module !== name.replace(/\+0x\w+$/, "") && module)));
     }
 }
 

@@ -3,6 +3,7 @@
 
 const KERNEL_MODULE = "[kernel]";
 const MODULE_COLOURS = 5;
+const MOSTLY = 0.95;
 
 /** @typedef {{look: (call: Call) => Look, legend: Child[]}} Colouring */
 
@@ -24,26 +25,31 @@ function shadeOf(name) {
 }
 
 /**
- * The costliest modules get a colour each. The kernel always has its own.
+ * The costliest modules get a colour each. The kernel always has its own, and so has waiting.
  * @param {Cost[]} costs @returns {Colouring}
  */
 function colourByModule(costs) {
     /** @type {Map<string, number>} */
     const weights = new Map();
-    for (const {routine, total} of costs)
-        weights.set(routine.module, (weights.get(routine.module) || 0) + total[NEW]);
+    for (const {routine: {module}, total, waiting} of costs)
+        if (total[NEW] > waiting[NEW])
+            weights.set(module, (weights.get(module) || 0) + total[NEW] - waiting[NEW]);
     const hasKernel = weights.delete(KERNEL_MODULE);
     const ranked = [...weights].sort((a, b) => b[1] - a[1]).slice(0, MODULE_COLOURS);
     const colours = new Map(ranked.map(([module], i) => [module, `--flame${i}`]));
     if (hasKernel) colours.set(KERNEL_MODULE, "--flame-kernel");
     return {
-        look: ({routine}) => ({
-            colour: colours.get(routine.module) || "--flame-plain",
+        look: ({routine, total, waiting}) => ({
+            colour: waiting[NEW] >= MOSTLY * total[NEW]
+                        ? "--flame-waiting"
+                        : colours.get(routine.module) || "--flame-plain",
             strength: 0.72 + 0.28 * shadeOf(routine.name)
         }),
         legend: [
             ...[...colours].map(([module, colour]) => swatch(colour, module)),
             weights.size > MODULE_COLOURS && swatch("--flame-plain", "other modules"),
+            costs.some(cost => cost.waiting[NEW] > 0) &&
+                swatch("--flame-waiting", `waiting, ${100 * MOSTLY}% or more`),
         ],
     };
 }

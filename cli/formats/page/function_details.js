@@ -26,7 +26,9 @@ function drawSelfAndTotal(scope, cost) {
     /** @param {"self"|"total"} kind */
     const row = kind => el("tr", el("td.dim", kind),
                            ...scope.figures(cost[kind], kind, cost.routine).map(t => el("td", t)));
-    return el("table.sums", row("total"), row("self"));
+    const waiting = largest(cost.waiting) > 0 && scope.figures(cost.waiting, "total");
+    return el("table.sums", row("total"), row("self"),
+              waiting && el("tr", el("td.dim", "waiting"), ...waiting.map(t => el("td", t))));
 }
 
 /** @param {Scope} scope @param {number} value @param {Sampling} sampling */

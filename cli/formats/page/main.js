@@ -6,7 +6,9 @@ function titleOf(results) {
     const first = results.measurements[0];
     if (page.isDiff) return "Old against new";
     if (!first) return "Nothing was measured";
-    const alike = results.measurements.filter(m => m.kind === first.kind).length;
+    const names = results.measurements.filter(m => m.kind === first.kind).map(m => m.fullName);
+    // A profile has a measurement for each event.
+    const alike = first.kind === "profile" ? new Set(names).size : names.length;
     const title = alike === 1 ? first.fullName : counted(alike, first.kind || "measurement");
     return results.comparisons && alike > 1 ? `${title} compared` : title;
 }

@@ -49,7 +49,7 @@ class Scope {
 
     /** @param {Routine} routine @returns {Cost} */
     costOf(routine) {
-        return this.costOfRow.get(routine.row.id) || {routine, self: [0, 0], total: [0, 0]};
+        return this.costOfRow.get(routine.row.id) || noCost(routine);
     }
 
     /**

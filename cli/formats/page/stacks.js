@@ -26,10 +26,17 @@
  * @property {string} thread
  * @property {number} value
  * @property {number} squares Its term in the sum of squares behind the sampling error.
+ * @property {number} waiting The part of its value that was spent off the CPU.
  * @property {Step[]} steps Outermost first.
  */
 
-/** @typedef {{routine: Routine, self: number[], total: number[]}} Cost By side. */
+/**
+ * @typedef {object} Cost
+ * @property {Routine} routine
+ * @property {number[]} self This and the next two are by side.
+ * @property {number[]} total
+ * @property {number[]} waiting The part of total that was spent off the CPU.
+ */
 
 /**
  * @typedef {object} CallFields
@@ -73,9 +80,14 @@ function tracesOf({rows, sides}) {
             return {routine, place, isInlined};
         });
         const names = threads.map(t => sides.length > 1 ? t.name : `${t.name} (${t.id})`);
-        const traces = stacks.map(
-            ([thread, value, squares, ...path]) =>
-                ({side, thread: names[thread], value, squares, steps: path.map(i => steps[i])}));
+        const traces = stacks.map(([thread, value, squares, waiting, ...path]) => ({
+                                      side,
+                                      thread: names[thread],
+                                      value,
+                                      squares,
+                                      waiting,
+                                      steps: path.map(i => steps[i])
+                                  }));
         return traces.filter(trace => trace.value > 0);
     });
 }
@@ -130,10 +142,10 @@ function shortName({name, row}) {
     return row.short || name;
 }
 
-/** @param {Trace[]} traces */
-function sumBySide(traces) {
+/** @param {Trace[]} traces @param {"value"|"waiting"} part */
+function sumBySide(traces, part = "value") {
     const sums = [0, 0];
-    for (const trace of traces) sums[trace.side] += trace.value;
+    for (const trace of traces) sums[trace.side] += trace[part];
     return sums;
 }
 
@@ -165,6 +177,11 @@ function shareError(value, sampling) {
            Z_95 * Math.sqrt(share * (1 - share) / n + pull / (4 * n)) / (1 + pull);
 }
 
+/** @param {Routine} routine @returns {Cost} */
+function noCost(routine) {
+    return {routine, self: [0, 0], total: [0, 0], waiting: [0, 0]};
+}
+
 /**
  * A recursive function counts once in each stack.
  * @param {Trace[]} traces @returns {Cost[]}
@@ -174,9 +191,11 @@ function costsOf(traces) {
     const costs = new Map();
     for (const trace of traces)
         trace.steps.forEach(({routine}, i) => {
-            const cost =
-                entryOf(costs, routine, () => ({routine, self: [0, 0], total: [0, 0], last: null}));
-            if (cost.last !== trace) cost.total[trace.side] += trace.value;
+            const cost = entryOf(costs, routine, () => ({...noCost(routine), last: null}));
+            if (cost.last !== trace) {
+                cost.total[trace.side] += trace.value;
+                cost.waiting[trace.side] += trace.waiting;
+            }
             if (i === trace.steps.length - 1) cost.self[trace.side] += trace.value;
             cost.last = trace;
         });
@@ -188,7 +207,8 @@ function makeCall(routine, parent, traces) {
     const depth = parent ? parent.depth + 1 : 0;
     const isInlined = depth > 0 && traces.every(trace => trace.steps[depth - 1].isInlined);
     const self = sumBySide(traces.filter(trace => trace.steps.length === depth));
-    return {routine, parent, depth, isInlined, traces, self, total: sumBySide(traces)};
+    const total = sumBySide(traces), waiting = sumBySide(traces, "waiting");
+    return {routine, parent, depth, isInlined, traces, self, total, waiting};
 }
 
 /**

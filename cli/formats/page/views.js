@@ -34,7 +34,8 @@
  * @property {number} stackSamples What the simulator's sampled callers are worth; otherwise 0.
  * @property {{name: string, id: number}[]} threads
  * @property {[number, ?string, number, boolean][]} frames Row's id, file, line, and if inlined.
- * @property {number[][]} stacks Thread, value, sum of squares, and frames from the outermost.
+ * @property {number[][]} stacks Thread, value, sum of squares, waiting, and frames from the
+ * outermost.
  */
 
 /**

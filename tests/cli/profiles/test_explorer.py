@@ -90,7 +90,7 @@ def test_from_the_table_to_a_functions_callers_and_its_hottest_line(show, page, 
 
 
 def tangled():
-    """Recursion, two threads and two modules, and functions that have several lines or are inlined."""
+    """Recursion, two processes, two modules, inlining, and functions with several lines."""
     chance = random.Random(5)
     names = [f"{name}:{line}" for name in ("alpha", "beta", "gamma", "delta") for line in (3, 20)]
     paths = {" ".join(chance.choices(names, k=chance.randint(1, 5))) for _ in range(120)}
@@ -233,6 +233,23 @@ def test_a_double_click_and_a_tap_pick_that_frame(show, page):
     assert page.each(".tip:not([hidden]) p")[0] == page.each(".details b")[0] == "f2"
 
 
+def test_a_frame_and_a_function_say_how_much_of_them_was_waiting(show, page):
+    results = written_profiles.make([("t", "main nap", 60), ("t", "main work", 40)], "wall-time")
+    results["measurements"][0]["events"][0]["unit"] = "ns"
+    results["measurements"][0]["profile"]["stacks"][0].update(samples=0, waiting=600)
+    show("report", written_profiles.save(results))
+    assert "waiting, 95% or more" in page.each(".legend > span")
+    page.mouse(*frame_at(page, 0.5, 1))
+    assert [row[::2] for row in page.rows(".tip tr")][::2] == [
+        ["total", "1.00 µs"],
+        ["waiting", "600 ns"],
+    ]
+    page.click(".functions .link", "main")
+    assert page.rows(".details .sums tr")[2][::2] == ["waiting", "600 ns"]
+    page.click(".functions .link", "work")
+    assert len(page.rows(".details .sums tr")) == 2
+
+
 def two_events():
     results = written_profiles.make(event="cycles")
     misses = written_profiles.make([("boss", "main store hash", 9)], event="l1d-misses")
@@ -246,6 +263,7 @@ def test_the_reader_chooses_among_events_and_keeps_the_function(show, page):
     assert page.each(".callers .link") == ["parse", "store"]
     press(page, ".events button", "l1d-misses")
     assert page.each(".callers .link") == ["store"]
+    assert page.each("h1") == ["prog"]
     assert len(page.each("canvas")) == 1 and "of l1d-misses" in page.each(".sampled")[0]
 
 

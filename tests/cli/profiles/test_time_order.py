@@ -164,6 +164,16 @@ def test_a_recording_has_its_order_lines_and_inlining(hwtally):
     assert later and min(later) > pokes[-1].time
 
 
+@host.needs_perf_event
+def test_a_recorded_sleep_is_a_wait_of_that_length(hwtally):
+    hwtally("record", "-e", "wall-time", "--firefox", "ff.json", "--json", "p.json", "sleep", "0.3")
+    tracks = read_tracks()
+    total = support.load_results("p.json")["measurements"][0]["events"][0]["value"]
+    assert sum(row.weight for track in tracks for row in track["rows"]) == pytest.approx(total / MS)
+    markers = tracks[-1]["markers"]
+    assert 290 < max(e - s for s, e in zip(markers["startTime"], markers["endTime"])) <= total / MS
+
+
 @pytest.fixture
 def profiler():
     """Its socket needs a short path."""
@@ -182,7 +192,11 @@ def profiler():
 def profilers_functions(profiler, thread, scale):
     listed = profiler("thread", "functions", "--thread", thread, "--limit", "0")["functions"]
     return [
-        (row["name"], round(row["selfSamples"] * scale), round(row["totalSamples"] * scale))
+        (
+            (row["name"], row.get("library", row["name"])),
+            round(row["selfSamples"] * scale),
+            round(row["totalSamples"] * scale),
+        )
         for row in listed
     ]
 
@@ -194,14 +208,18 @@ def test_the_profiler_gives_the_same_functions_and_totals(hwtally, profiler, eve
     hwtally("record", "-e", event, "--timeline", "--json", "p.json", build(), *steps)
     hwtally("report", "--firefox", "ff.json", "--csv", "p.csv", "p.json")
     rows = csv.DictReader(pathlib.Path("p.csv").read_text().splitlines())
-    ours = [(r["name"], int(r["self"]), int(r["value"])) for r in rows if r["kind"] == "function"]
+    ours = [
+        ((r["name"], os.path.basename(r["part"])), int(r["self"]), int(r["value"]))
+        for r in rows
+        if r["kind"] == "function"
+    ]
     profiler("load", "ff.json")
     selves, totals = collections.Counter(), collections.Counter()
     for thread in profiler("thread", "list", "--limit", "0")["threads"]:
         for name, own, total in profilers_functions(profiler, thread["threadHandle"], scale):
             selves[name] += own
             totals[name] += total
-    assert selves.most_common(1) == [ours[0][:2]] and ours[0][0] in ("spin", "poke")
+    assert selves.most_common(1) == [ours[0][:2]] and ours[0][0][0] in ("spin", "poke")
     assert sorted((name, selves[name], totals[name]) for name in totals) == sorted(ours)
 
 
@@ -211,10 +229,10 @@ def test_the_profiler_shows_waiting(hwtally, profiler, has_order):
     export(hwtally, timed(has_order=has_order))
     profiler("load", "ff.json")
     assert profilers_functions(profiler, "t-0", 1) == [
-        ("nap", 200, 200),
-        ("parse", 3, 3),
-        ("end", 1, 1),
-        ("main", 0, 204),
+        (("nap", "prog"), 200, 200),
+        (("parse", "prog"), 3, 3),
+        (("end", "prog"), 1, 1),
+        (("main", "prog"), 0, 204),
     ]
     categories = profiler("thread", "samples", "--thread", "t-0")["categoryBreakdown"]["categories"]
     assert {c["name"]: c["samples"] for c in categories} == {"Waiting": 200, "User": 4}
