@@ -41,6 +41,7 @@ hwtally_add_cli_part(cli_common
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
   views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
+  views/profile_limits.c views/profile_metrics.c views/profile_waits.c
   views/hot_source.c views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
@@ -55,7 +56,8 @@ hwtally_add_cli_part(cli_common
   measure/simulated/simulator.c measure/simulated/valgrind.c
   symbols/demangle.c symbols/naming_progress.c symbols/spaces.c symbols/symboliser.c
   profile/builder.c profile/causes.c profile/changes.c profile/edit.c profile/intern.c
-  profile/lines.c profile/match.c profile/names.c profile/table.c profile/tree.c profile/unwinding.c
+  profile/lines.c profile/match.c profile/metrics.c
+  profile/names.c profile/table.c profile/tree.c profile/unwinding.c
   profile/tracks.c formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
   process/privileges.c process/signals.c process/tool.c process/words.c

@@ -164,7 +164,7 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
         hwt_compare_unmatched(&d->result, old, new, &how);
     } else {
         d->profile_pairs++;
-        warn_of_renamed_program(old->profile, new->profile, &d->result);
+        warn_of_unlike_profiles(old, new, &d->result);
         /* A sampled total is one estimate, which the table of changes gives with its error. */
         if (d->new.machine.simulator)
             compare_simulated_profiles(d, old, new, &how);

@@ -44,10 +44,7 @@ static int check_combination(const settings *given, hwtally_error *err)
                           "--env goes with --simulate");
     if (given->frequency && given->period)
         return fail_usage(err, "choose one", "-F and -c are two ways to say how often to sample");
-    if (given->unwind && strcmp(given->unwind, "fp") != 0 && strcmp(given->unwind, "dwarf") != 0)
-        return fail_usage(err, "write fp or dwarf",
-                          "'%.60s' will not do for --unwind or --call-graph", given->unwind);
-    return HWTALLY_OK;
+    return check_choice("--unwind or --call-graph", given->unwind, "fp", "dwarf", err);
 }
 
 static void close_sampler(recording *r)

@@ -210,16 +210,6 @@ static int merge_files(const settings *given, hwt_results *results, hwtally_erro
     return code;
 }
 
-static int check_choice(const char *option, const char *value, const char *one, const char *other,
-                        hwtally_error *err)
-{
-    char remedy[64];
-    hwt_format(remedy, sizeof remedy, "write %s or %s", one, other);
-    return !value || hwt_same_text(value, one) || hwt_same_text(value, other)
-               ? HWTALLY_OK
-               : fail_usage(err, remedy, "'%.60s' will not do for %s", value, option);
-}
-
 static int prepare_profiles(const settings *given, hwt_results *results, profile_options *shown,
                             hwtally_error *err)
 {

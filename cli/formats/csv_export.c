@@ -2,6 +2,7 @@
 #include "formats/csv.h"
 #include "formats/exports.h"
 #include "formats/full_table.h"
+#include "profile/metrics.h"
 #include "profile/names.h"
 #include "results/compare.h"
 #include "text/quantity.h"
@@ -163,6 +164,27 @@ static void write_change(FILE *out, const char *kind, const char *name, const hw
     write_profile_row(out, r, new, (double)row->total.new, (double)row->self.new);
 }
 
+/* The counts are in the records of each event's functions or lines. */
+static void write_metric_row(FILE *out, const metric_table *t, const hwt_row *shown)
+{
+    const metric_row *row = shown->source;
+    for (size_t i = 0; i < t->metric_count; i++) {
+        estimate e = row->metrics[i];
+        record r = {row->place.frame ? "line-metric" : "function-metric",
+                    full_cell(shown, 0).text,
+                    base_name(row->place.module),
+                    .value = real(e.value),
+                    .low = real(e.value - e.error),
+                    .high = real(e.value + e.error),
+                    .reason = isnan(e.value) ? "there are too few samples or events" : NULL};
+        r = of_event(r, t->metrics[i].name, *t->metrics[i].unit ? t->metrics[i].unit : "ratio",
+                     isnan(e.value)           ? HWTALLY_UNAVAILABLE
+                     : t->sums->stack_samples ? HWTALLY_SIMULATED
+                                              : HWTALLY_ESTIMATED);
+        put_record(out, &r);
+    }
+}
+
 static void write_profile_section(hwt_view *view, const hwt_section *section)
 {
     const hwt_results *results = view->context;
@@ -172,7 +194,9 @@ static void write_profile_section(hwt_view *view, const hwt_section *section)
          is_line = strcmp(section->kind, "line") == 0;
     for (size_t i = 1; i + table->has_total < table->count; i++) {
         const change_row *change = table->rows[i].source;
-        if (strcmp(section->kind, "function-change") == 0) {
+        if (section->metrics) {
+            write_metric_row(view->term.out, section->metrics, &table->rows[i]);
+        } else if (strcmp(section->kind, "function-change") == 0) {
             write_change(view->term.out, "function", change->label, m, change);
         } else if (change && strcmp(section->kind, "line-change") == 0) {
             write_change(view->term.out, "line", full_cell(&table->rows[i], 0).text, m, change);
@@ -192,6 +216,7 @@ void write_csv(const export_job *job)
     hwt_view view = {
         .draw = write_profile_section, .context = (void *)job->results, .term.out = job->out};
     profile_options shown = *job->shown;
+    shown.has_each_event = true;
     shown.top = shown.top ? shown.top : UINT32_MAX;
     fputs(header, job->out);
     for (size_t i = 0; i < job->results->measurements.count; i++) {

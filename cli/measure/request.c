@@ -48,10 +48,24 @@ static int add_metrics(request *r, const request_options *given, hwtally_error *
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < lists->count; i++)
         hwt_append(joined, size, "%s%s", i ? "," : "", lists->items[i]);
-    int code = hwt_metrics_open(&r->metrics, joined, &r->options, given->sums_cores, err);
+    int code = hwt_metrics_open(&r->metrics, joined, &r->options,
+                                (hwt_metrics_use){given->sums_cores, given->is_for_sampling}, err);
     for (size_t i = 0; !code && i < r->metrics->events.count; i++)
         code = request_also(r, r->metrics->events.items[i].name, err);
     return code;
+}
+
+/* A profile's first event is the one that its tables and exports show. */
+static void move_to_front(hwt_event_list *events, hwt_portable_id id)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        hwt_event found = events->items[i];
+        if (found.portable != id)
+            continue;
+        memmove(events->items + 1, events->items, i * sizeof found);
+        *events->items = found;
+        return;
+    }
 }
 
 int request_read(request *r, const request_options *given, hwtally_error *err)
@@ -66,7 +80,13 @@ int request_read(request *r, const request_options *given, hwtally_error *err)
     for (size_t i = 0; i < given->events.count && !code; i++)
         code = add_events(&r->events, given->events.items[i], err);
     r->named_count = r->events.count;
-    return code || given->metrics.count == 0 ? code : add_metrics(r, given, err);
+    if (!code && given->metrics.count)
+        code = add_metrics(r, given, err);
+    if (!code && given->is_for_sampling && r->named_count == 0) {
+        move_to_front(&r->events, HWT_INSTRUCTIONS);
+        move_to_front(&r->events, HWT_CYCLES);
+    }
+    return code;
 }
 
 void request_free(request *r)

@@ -1,28 +1,74 @@
 #include "profile/changes.h"
 
 #include "base/text.h"
+#include "events/names.h"
 #include "profile/builder.h"
 #include "profile/match.h"
 #include "profile/names.h"
+#include "profile/unwinding.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Samples are taken as Poisson counts. One more is allowed for, so that 0 has an error too. */
+/*
+ * One run tells nothing of how runs vary, so this much is assumed, as the standard deviation of a
+ * difference over the mean. Events that the program alone decides vary least.
+ */
+static double run_variation(const hwt_measurement *m)
+{
+    hwt_portable_id id = hwt_portable_of_name(m->events->name);
+    bool is_steady = id == HWT_INSTRUCTIONS || id == HWT_BRANCHES || id == HWT_PAGE_FAULTS ||
+                     id == HWT_MINOR_FAULTS;
+    return is_steady ? 0.02 : 0.125;
+}
+
+/* Counts are taken as Poisson's. One more is allowed for, so that 0 has an error too. */
 static double variance_of(const profile_sum *sum, uint64_t value)
 {
     double each = sum->effective_samples > 0 ? (double)sum->value / sum->effective_samples : 0;
-    return sum->has_every_event ? 0 : each * ((double)value + each);
+    return sum->has_every_event && sum->stack_samples ? 0 : each * ((double)value + each);
 }
 
-profile_change change_between(profile_sum old_sum, profile_sum new_sum, uint64_t old, uint64_t new)
+/* The chance that any of the rows is past its error is then at most 1 in 40. */
+void allow_for_rows(profile_changes *c, size_t row_count)
 {
-    double error = 1.96 * sqrt(variance_of(&old_sum, old) + variance_of(&new_sum, new));
-    profile_change change = {old, new, error, CHANGE_WITHIN_ERROR};
-    if ((double)size_of_change(&change) > error)
+    c->standard_errors = 1.96;
+    while (c->run_variation > 0 &&
+           erfc(c->standard_errors / sqrt(2)) * (double)row_count > 1.0 / 40)
+        c->standard_errors += 0.01;
+}
+
+profile_change change_between(const profile_changes *c, bool needs_callers, uint64_t old,
+                              uint64_t new)
+{
+    profile_sum before = needs_callers ? with_callers(c->old) : c->old;
+    profile_sum after = needs_callers ? with_callers(c->new) : c->new;
+    double drift = c->run_variation * ((double)old + (double)new) / 2;
+    double error = sqrt(variance_of(&before, old) + variance_of(&after, new) + drift * drift);
+    profile_change change = {old, new, error * c->standard_errors, CHANGE_WITHIN_ERROR};
+    if ((double)size_of_change(&change) > change.error && !(needs_callers && c->has_unlike_stacks))
         change.verdict = new > old ? CHANGE_GREW : CHANGE_SHRANK;
     return change;
+}
+
+static bool have_unlike_stacks(const hwt_measurement *old, const hwt_measurement *new)
+{
+    return fabs(share_cut_short(old->profile, old->profile_event, 0) -
+                share_cut_short(new->profile, new->profile_event, 0)) > 0.1 ||
+           !hwt_same_text(old->profile->unwind, new->profile->unwind);
+}
+
+/* Whether the kernel was sampled and none of its functions has a name, as in release 1.0. */
+static bool has_nameless_kernel(const hwt_profile *p)
+{
+    size_t count = 0, named = 0;
+    for (size_t i = 0; i < p->function_count; i++) {
+        bool is_kernels = strcmp(module_of(p, &p->functions[i]), KERNEL_MODULE) == 0;
+        count += is_kernels;
+        named += is_kernels && !hwt_same_text(p->functions[i].name, KERNEL_MODULE);
+    }
+    return count && !named;
 }
 
 static bool has_files(const hwt_profile *p)
@@ -96,7 +142,8 @@ static hwt_profile join_functions(profile_changes *c, const hwt_profile *old,
 
 /* A profile of the functions alone, in which frame_of[i] has function i or what that is a clone of.
  */
-static const hwt_profile *without_clones(const hwt_profile *p, size_t *frame_of, hwt_arena *arena)
+static const hwt_profile *without_clones(const hwt_profile *p, size_t *frame_of, bool joins_kernel,
+                                         hwt_arena *arena)
 {
     profile_builder b = builder_start(arena, 1);
     for (size_t i = 0; i < p->function_count && !arena->failed; i++) {
@@ -106,6 +153,8 @@ static const hwt_profile *without_clones(const hwt_profile *p, size_t *frame_of,
         const char *name = may_be_clone
                                ? hwt_arena_copy_part(arena, f->name, length_without_clone(f->name))
                                : f->name;
+        if (joins_kernel && strcmp(module_of(p, f), KERNEL_MODULE) == 0)
+            name = KERNEL_MODULE;
         frame_of[i] =
             builder_frame(&b, (frame_info){module_of(p, f), name, f->file, .offset = f->offset,
                                            .has_namesake = f->has_namesake});
@@ -118,8 +167,9 @@ static hwt_profile join_profiles(profile_changes *c, const hwt_profile *old, con
 {
     size_t *of_old = hwt_arena_array(&c->arena, old->function_count, sizeof *of_old);
     size_t *of_new = hwt_arena_array(&c->arena, new->function_count, sizeof *of_new);
-    const hwt_profile *plain_old = without_clones(old, of_old, &c->arena);
-    const hwt_profile *plain_new = without_clones(new, of_new, &c->arena);
+    bool joins_kernel = has_nameless_kernel(old) || has_nameless_kernel(new);
+    const hwt_profile *plain_old = without_clones(old, of_old, joins_kernel, &c->arena);
+    const hwt_profile *plain_new = without_clones(new, of_new, joins_kernel, &c->arena);
     if (c->arena.failed)
         return (hwt_profile){0};
     hwt_profile both = join_functions(c, plain_old, plain_new);
@@ -169,9 +219,14 @@ profile_changes compare_profiles(const hwt_measurement *old, const hwt_measureme
 {
     profile_changes c = {.old = sum_of(old->profile, old->profile_event),
                          .new = sum_of(new->profile, new->profile_event)};
-    c.whole = change_between(c.old, c.new, c.old.value, c.new.value);
+    if (!c.old.stack_samples || !c.new.stack_samples) {
+        c.run_variation = run_variation(new);
+        c.has_unlike_stacks = have_unlike_stacks(old, new);
+    }
     hwt_profile both = join_profiles(&c, old->profile, new->profile);
     size_t count = both.function_count;
+    allow_for_rows(&c, count + 1);
+    c.whole = change_between(&c, false, c.old.value, c.new.value);
     const profile_row *before = add_up_side(old, c.row_of_old, count, &c.arena);
     const profile_row *after = add_up_side(new, c.row_of_new, count, &c.arena);
     numbered_row *sorted = hwt_arena_array(&c.arena, count, sizeof *sorted);
@@ -182,9 +237,8 @@ profile_changes compare_profiles(const hwt_measurement *old, const hwt_measureme
     for (size_t i = 0; i < count; i++)
         sorted[i] = (numbered_row){{both.functions[i].label, module_of(&both, &both.functions[i]),
                                     both.functions[i].file,
-                                    change_between(c.old, c.new, before[i].self, after[i].self),
-                                    change_between(with_callers(c.old), with_callers(c.new),
-                                                   before[i].total, after[i].total)},
+                                    change_between(&c, false, before[i].self, after[i].self),
+                                    change_between(&c, true, before[i].total, after[i].total)},
                                    i};
     qsort(sorted, count, sizeof *sorted, largest_first);
     for (; c.count < count; c.count++) {
@@ -204,7 +258,8 @@ void changes_free(profile_changes *c)
     hwt_arena_free(&c->arena);
 }
 
-void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new, hwt_results *results)
+static void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new,
+                                    hwt_results *results)
 {
     renamed_program renamed = find_renamed_program(old, new);
     if (renamed.old == HWT_ABSENT)
@@ -214,4 +269,15 @@ void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new, hwt
                base_name(old->modules[renamed.old].path),
                base_name(new->modules[renamed.new].path));
     hwt_strings_add_once(&results->arena, &results->warnings, text);
+}
+
+void warn_of_unlike_profiles(const hwt_measurement *old, const hwt_measurement *new,
+                             hwt_results *results)
+{
+    warn_of_renamed_program(old->profile, new->profile, results);
+    if (!new->profile->events[new->profile_event].stack_samples && have_unlike_stacks(old, new))
+        hwt_strings_add_once(
+            &results->arena, &results->warnings,
+            "the two profiles' stacks were not unwound alike, so only self is "
+            "compared. For totals and callers, record both with the same --unwind");
 }

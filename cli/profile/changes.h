@@ -8,7 +8,7 @@ typedef enum change_verdict { CHANGE_WITHIN_ERROR, CHANGE_GREW, CHANGE_SHRANK } 
 
 typedef struct profile_change {
     uint64_t old, new;
-    double error; /* the 95% sampling error of new - old, in the event's unit */
+    double error; /* how large new - old could be by chance, in the event's unit */
     change_verdict verdict;
 } profile_change;
 
@@ -27,6 +27,9 @@ typedef struct profile_changes {
     size_t *row_of_old, *row_of_new; /* by function of each profile */
     profile_sum old, new;
     profile_change whole;
+    double run_variation;   /* 0 for simulated counts */
+    double standard_errors; /* that make up a change's error */
+    bool has_unlike_stacks; /* so what depends on callers gets no verdict */
     hwt_arena arena;
 } profile_changes;
 
@@ -37,15 +40,21 @@ typedef struct profile_changes {
 profile_changes compare_profiles(const hwt_measurement *old, const hwt_measurement *new);
 void changes_free(profile_changes *c);
 
-/* The change in any other part of two profiles with these sums, such as a line. */
-profile_change change_between(profile_sum old_sum, profile_sum new_sum, uint64_t old, uint64_t new);
+/* Widens the errors of later changes, as the more rows there are, the more stray by chance. */
+void allow_for_rows(profile_changes *c, size_t row_count);
+
+/* The change in any other part of the two profiles, such as a line. */
+profile_change change_between(const profile_changes *c, bool needs_callers, uint64_t old,
+                              uint64_t new);
 
 static inline uint64_t size_of_change(const profile_change *change)
 {
     return change->new > change->old ? change->new - change->old : change->old - change->new;
 }
 
-/* Adds a warning if compare_profiles takes two programs for builds of one. */
-void warn_of_renamed_program(const hwt_profile *old, const hwt_profile *new, hwt_results *results);
+/* Warns if compare_profiles takes two programs for builds of one, or cannot compare their stacks.
+ */
+void warn_of_unlike_profiles(const hwt_measurement *old, const hwt_measurement *new,
+                             hwt_results *results);
 
 #endif

@@ -177,6 +177,16 @@ void profiles_finish_merging(profile_merger *p, hwt_merger *merger)
     *p = (profile_merger){0};
 }
 
+/* False if memory ran out. */
+static bool replace_with_copy(hwt_measurement *m, const copy_options *how, hwt_arena *arena)
+{
+    profile_builder b = builder_start(arena, 1);
+    profile_copy(&b, 0, m, how);
+    m->profile_event = 0;
+    m->profile = builder_finish(&b);
+    return m->profile;
+}
+
 int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error *err)
 {
     bool is_found = false;
@@ -184,10 +194,7 @@ int profiles_keep_thread(hwt_results *results, const char *thread, hwtally_error
         hwt_measurement *m = &results->measurements.items[i];
         if (!m->profile)
             continue;
-        profile_builder b = builder_start(&results->arena, 1);
-        profile_copy(&b, 0, m, &(copy_options){.thread = thread});
-        m->profile_event = 0;
-        if (!(m->profile = builder_finish(&b)))
+        if (!replace_with_copy(m, &(copy_options){.thread = thread}, &results->arena))
             return hwt_fail_no_memory(err);
         is_found |= m->profile->stack_count > 0;
         m->events->sum = (hwt_u128)sum_of(m->profile, 0).value * m->events->divisor;
@@ -213,10 +220,7 @@ int profiles_fold_inlined(hwt_results *results, hwtally_error *err)
         hwt_measurement *m = &results->measurements.items[i];
         if (!m->profile)
             continue;
-        profile_builder b = builder_start(&results->arena, 1);
-        profile_copy(&b, 0, m, &(copy_options){.edit_frame = is_not_inlined});
-        m->profile_event = 0;
-        if (!(m->profile = builder_finish(&b)))
+        if (!replace_with_copy(m, &(copy_options){.edit_frame = is_not_inlined}, &results->arena))
             return hwt_fail_no_memory(err);
     }
     return HWTALLY_OK;

@@ -212,10 +212,9 @@ line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
     }
     if (c->arena.failed)
         return (line_changes){0};
-    profile_sum old_sum = charges ? with_callers(c->old) : c->old;
-    profile_sum new_sum = charges ? with_callers(c->new) : c->new;
+    allow_for_rows(c, found.count);
     for (line_change *line = found.items; line < found.items + found.count; line++)
-        line->change = change_between(old_sum, new_sum, line->change.old, line->change.new);
+        line->change = change_between(c, charges != NULL, line->change.old, line->change.new);
     qsort(found.items, found.count, sizeof *found.items, largest_change_first);
     return found;
 }

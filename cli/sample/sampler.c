@@ -56,15 +56,6 @@ static void check_sum(sampler *s, size_t index, hwt_strings *warnings)
     hwt_strings_add(s->sink.arena, warnings, text);
 }
 
-static void check_precision(sampler *s, size_t index, hwt_strings *warnings)
-{
-    const hwt_event *event = &s->events->items[index];
-    if (event->precision && !sink_event(&s->sink, index)->is_precise)
-        hwt_add_warning_from(s->sink.arena, warnings, event->name,
-                             "this machine cannot give the very instruction, so despite :p a "
-                             "sample may land a few instructions late");
-}
-
 static hwtally_value value_of(const sampler *s, size_t index)
 {
     const profile_event *event = sink_event(&s->sink, index);
@@ -107,10 +98,8 @@ hwt_profile *sampler_finish(meter *m, hwt_strings *warnings)
     sampler *s = (sampler *)m;
     for (size_t i = 0; i < s->warnings.count; i++)
         hwt_strings_add(s->sink.arena, warnings, s->warnings.items[i]);
-    for (size_t i = 0; i < s->events->count && !s->sink.arena->failed; i++) {
+    for (size_t i = 0; i < s->events->count && !s->sink.arena->failed; i++)
         check_sum(s, i, warnings);
-        check_precision(s, i, warnings);
-    }
     hwt_profile *p = sink_finish(&s->sink, name_module, warnings);
     for (size_t i = p ? p->sample_count : 0; i-- > 0;)
         p->samples[i].time_ns -= p->samples[0].time_ns;

@@ -16,4 +16,8 @@ int complain(const hwtally_error *err);
 
 #define fail_usage(err, ...) hwt_fail(err, HWTALLY_ERR_ARGUMENT, __VA_ARGS__)
 
+/* Fails unless the option's value is NULL or one of the two. */
+int check_choice(const char *option, const char *value, const char *one, const char *other,
+                 hwtally_error *err);
+
 #endif

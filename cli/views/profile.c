@@ -9,7 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_ROWS = 20, THREADS_SHOWN = 8, MODULE_WIDTH = 18, FUNCTION_WIDTH = 30 };
+enum { DEFAULT_ROWS = 20, WAITS_SHOWN = 10, THREADS_SHOWN = 8 };
+enum { MODULE_WIDTH = 18, FUNCTION_WIDTH = 30 };
 
 bool has_profile(const hwt_results *results)
 {
@@ -19,40 +20,56 @@ bool has_profile(const hwt_results *results)
     return false;
 }
 
-static void add_heading(hwt_section *section, const char *label, const hwt_measurement *m)
+static void write_rate(char *out, size_t size, const hwt_measurement *m, const profile_sum *sum)
 {
     const profile_event *p = &m->profile->events[m->profile_event];
+    double expected = (double)(sum->value - sum->waiting) / 1e9 * (double)p->frequency;
+    bool was_raised = m->events->unit == HWT_UNIT_NS && (double)sum->samples > 1.1 * expected;
+    if (p->frequency)
+        hwt_format(out, size, " at %s Hz%s", hwt_whole_quantity(p->frequency).number,
+                   was_raised ? " or more" : "");
+    else if (p->period == 1)
+        hwt_copy(out, size, ", every one");
+    else if (p->period)
+        hwt_format(out, size, ", one in %s",
+                   hwt_brief_quantity((double)p->period, m->events->unit).number);
+}
+
+static void add_event_line(hwt_section *section, const hwt_measurement *m)
+{
     const hwt_tally *event = m->events;
     profile_sum sum = sum_of(m->profile, m->profile_event);
     char rate[64] = "", text[1024];
-    if (p->frequency)
-        hwt_format(rate, sizeof rate, " at %s Hz", hwt_whole_quantity(p->frequency).number);
-    else if (p->period == 1)
-        hwt_copy(rate, sizeof rate, ", every one");
-    else if (p->period)
-        hwt_format(rate, sizeof rate, ", one in %s",
-                   hwt_brief_quantity((double)p->period, event->unit).number);
-    hwt_section_heading(section, label, m->name, "");
-    if (p->stack_samples) {
+    write_rate(rate, sizeof rate, m, &sum);
+    if (sum.stack_samples)
         hwt_format(text, sizeof text, "%s %s, simulated", hwt_whole_quantity(sum.value).number,
                    event->name);
-        hwt_section_line(section, (hwt_line){.role = HWT_LINE_INTRO, .text = text});
-        hwt_section_line(
-            section,
-            (hwt_line){.role = HWT_LINE_INTRO,
-                       .style = HWT_DIM,
-                       .label = "Self counts are exact. Totals and callers are estimated."});
-        return;
-    }
-    hwt_format(text, sizeof text, "%s sample%s of %s%s%s, for %s in all",
-               hwt_whole_quantity(sum.samples).number, sum.samples == 1 ? "" : "s", event->name,
-               hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
-               hwt_brief_quantity((double)sum.value, event->unit).number);
+    else
+        hwt_format(text, sizeof text, "%s sample%s of %s%s%s, %sfor %s in all",
+                   hwt_whole_quantity(sum.samples).number, sum.samples == 1 ? "" : "s", event->name,
+                   hwt_is_user_only_unasked(event) ? " (user only)" : "", rate,
+                   sum.waiting ? "and the waits, " : "",
+                   hwt_brief_quantity((double)sum.value, event->unit).number);
     hwt_section_line(section, (hwt_line){.role = HWT_LINE_INTRO, .text = text});
-    hwt_format(text, sizeof text, "%s lost, %s throttled", hwt_whole_quantity(p->lost).number,
-               hwt_whole_quantity(p->throttled).number);
+}
+
+/* For `count` events of one profile, from m on. */
+static void add_heading(hwt_section *section, const char *label, const hwt_measurement *m,
+                        size_t count)
+{
+    uint64_t lost = 0, throttled = 0;
+    hwt_section_heading(section, label, m->name, "");
+    for (size_t i = 0; i < count; i++) {
+        add_event_line(section, &m[i]);
+        lost += m[i].profile->events[m[i].profile_event].lost;
+        throttled += m[i].profile->events[m[i].profile_event].throttled;
+    }
+    char text[128] = "Self counts are exact. Totals and callers are estimated.";
+    if (!m->profile->events[m->profile_event].stack_samples)
+        hwt_format(text, sizeof text, "%s lost, %s throttled", hwt_whole_quantity(lost).number,
+                   hwt_whole_quantity(throttled).number);
     hwt_section_line(section, (hwt_line){.role = HWT_LINE_INTRO,
-                                         .style = p->lost || p->throttled ? HWT_YELLOW : HWT_DIM,
+                                         .style = lost || throttled ? HWT_YELLOW : HWT_DIM,
                                          .label = text});
 }
 
@@ -62,7 +79,9 @@ static void put_function(hwt_table *table, const profile_row *row)
     const char *module = base_name(row->module);
     put_function_name(table, HWT_PLAIN, "", row->label, "", FUNCTION_WIDTH);
     put_short_name(table, HWT_DIM, module,
-                   row->function->name && strcmp(row->label, module) != 0 ? MODULE_WIDTH : 0);
+                   row->function->name && strcmp(row->label, module) != 0
+                       ? MODULE_WIDTH + table->spare_width / 7
+                       : 0);
 }
 
 static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows,
@@ -76,8 +95,11 @@ static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, 
         sort_by_total(&t);
     profile_sum of_totals = with_callers(t.sum);
     profile_sides sides = {1, {{m, NULL, t.sum}}};
-    hwt_section section = {
-        .kind = "function", .id = id, .table.layout = "r-r-llr", .sides = &sides};
+    hwt_section section = {.kind = "function",
+                           .id = id,
+                           .table.layout = "r-r-llr",
+                           .table.spare_width = view->term.spare_width * 7 / 8,
+                           .sides = &sides};
     hwt_table *table = &section.table;
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < t.count && i < most_rows; i++) {
@@ -101,7 +123,10 @@ static void view_callers(hwt_view *view, const hwt_measurement *m, size_t id, co
         {"share", NULL}, {"", "\u00b1"}, {"caller", NULL}, {"module", NULL}};
     profile_table t = table_by_caller(m->profile, m->profile_event, callee);
     t.sum = with_callers(t.sum);
-    hwt_section section = {.kind = "caller", .id = id, .table.layout = "r-ll"};
+    hwt_section section = {.kind = "caller",
+                           .id = id,
+                           .table.layout = "r-ll",
+                           .table.spare_width = view->term.spare_width * 7 / 8};
     hwt_table *table = &section.table;
     char text[4096];
     hwt_format(text, sizeof text, "%s is in %s of the profile, called from", callee,
@@ -178,7 +203,7 @@ static void view_totals(hwt_view *view, const hwt_measurement *m, size_t id,
             hwt_table_skip(table, 2);
         char text[1024];
         shorten_middle(text, sizeof text, t.rows[i].label,
-                       is_by_module ? MODULE_PATH_WIDTH : COMMAND_WIDTH);
+                       view->term.spare_width + (is_by_module ? MODULE_PATH_WIDTH : COMMAND_WIDTH));
         hwt_table_put(table, (hwt_cell){text, t.rows[i].label, .kind = HWT_CELL_NAME});
     }
     note_rows_left(&section, t.count, most_rows);
@@ -231,6 +256,37 @@ static bool starts_pair(const hwt_results *results, size_t index)
            !m[1].is_old;
 }
 
+/* The measurements around this one that are events of the same profile. A diff has none. */
+static hwt_measurements events_of_profile(const hwt_results *results, size_t index)
+{
+    hwt_measurement *all = results->measurements.items;
+    size_t first = index, end = index + 1;
+    while (first > 0 && all[first - 1].profile && strcmp(all[first - 1].name, all[index].name) == 0)
+        first--;
+    while (end < results->measurements.count && all[end].profile &&
+           strcmp(all[end].name, all[index].name) == 0)
+        end++;
+    for (size_t i = first; i < end; i++)
+        if (all[i].is_old)
+            return (hwt_measurements){all + index, 1};
+    return (hwt_measurements){all + first, end - first};
+}
+
+static void view_pair(hwt_view *view, const hwt_measurement *m, size_t index,
+                      const profile_options *given, size_t top)
+{
+    hwt_section heading = {.kind = "profile", .id = index};
+    add_heading(&heading, "old", m - 1, 1);
+    add_heading(&heading, "new", m, 1);
+    hwt_view_add(view, &heading);
+    if (given->lines)
+        view_line_changes(view, m - 1, m, index, top);
+    if (view->is_complete || !given->lines)
+        view_profile_changes(view, m - 1, m, "function-change", index,
+                             view->is_complete ? SIZE_MAX : top);
+}
+
+/* Of several events the first has its tables, and the others are in the table of metrics. */
 void view_profile(hwt_view *view, const hwt_results *results, size_t index,
                   const profile_options *given)
 {
@@ -240,27 +296,32 @@ void view_profile(hwt_view *view, const hwt_results *results, size_t index,
     gather_notes(&view->notes, m);
     if (starts_pair(results, index))
         return;
-    bool is_pair = index > 0 && starts_pair(results, index - 1);
-    hwt_section heading = {.kind = "profile", .id = index};
-    if (is_pair)
-        add_heading(&heading, "old", m - 1);
-    add_heading(&heading, is_pair ? "new" : "", m);
-    hwt_view_add(view, &heading);
     size_t top = given->top ? (size_t)given->top : DEFAULT_ROWS;
-    size_t most_functions = view->is_complete ? SIZE_MAX : top;
-    if (is_pair) {
-        if (given->lines)
-            view_line_changes(view, m - 1, m, index, top);
-        if (view->is_complete || !given->lines)
-            view_profile_changes(view, m - 1, m, "function-change", index, most_functions);
+    if (index > 0 && starts_pair(results, index - 1)) {
+        view_pair(view, m, index, given, top);
         return;
     }
+    hwt_measurements events = events_of_profile(results, index);
+    bool has_each = view->is_complete || given->has_each_event || has_other_view(given);
+    if (m != events.items && !has_each)
+        return;
+    hwt_section heading = {.kind = "profile", .id = index};
+    add_heading(&heading, "", m, has_each ? 1 : events.count);
+    hwt_view_add(view, &heading);
     view_other(view, m, index, given, top);
-    if (view->is_complete || !has_other_view(given)) {
-        view_functions(view, m, index, most_functions,
+    bool has_functions = view->is_complete || !has_other_view(given);
+    if (has_functions) {
+        for (size_t i = 0; i < (has_each ? 1 : events.count); i++)
+            view_waits(view, &m[i], index + i, given->top ? top : WAITS_SHOWN);
+        view_functions(view, m, index, view->is_complete ? SIZE_MAX : top,
                        !view->is_complete && hwt_same_text(given->sort, "total"));
         view_threads(view, m, index);
     }
+    bool has_metrics = events.count > 1 || m->profile->formulas;
+    if (has_metrics && has_functions && m == events.items)
+        view_metrics(view, events, index, false, (size_t)given->top);
+    if (has_metrics && given->lines && m == &events.items[events.count - 1])
+        view_metrics(view, events, index, true, (size_t)given->top);
 }
 
 static int fail_to_find(const hwt_profile *p, const char *wanted, hwtally_error *err)

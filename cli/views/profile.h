@@ -11,7 +11,8 @@ typedef struct profile_options {
     const char *by;                           /* "process", "module" or NULL */
     uint64_t top;                             /* the number of rows; 0 for the default */
     bool lines, tree, inverted;
-    bool no_source; /* the page is to hold no source text */
+    bool no_source;      /* the page is to hold no source text */
+    bool has_each_event; /* every event has its own table of functions */
 } profile_options;
 
 /* What a flame graph needs in order to agree with a table of functions. */

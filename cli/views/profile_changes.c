@@ -37,10 +37,11 @@ void view_profile_changes(hwt_view *view, const hwt_measurement *old, const hwt_
     profile_changes changes = compare_profiles(old, new);
     profile_sides sides = {
         2, {{new, changes.row_of_new, changes.new}, {old, changes.row_of_old, changes.old}}};
-    hwt_section section = {.kind = kind,
-                           .id = id,
-                           .sides = &sides,
-                           .table = {.layout = "llrrrrlrr", .has_total = true}};
+    hwt_section section = {
+        .kind = kind,
+        .id = id,
+        .sides = &sides,
+        .table = {.layout = "llrrrrlrr", .spare_width = view->term.spare_width, .has_total = true}};
     hwt_table *table = &section.table;
     table->arena.failed = changes.arena.failed;
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
@@ -61,6 +62,7 @@ void view_profile_changes(hwt_view *view, const hwt_measurement *old, const hwt_
     section = (hwt_section){.kind = "sampling", .id = id};
     hwt_section_note(
         &section, HWT_DIM, "Note:",
-        "\u00b1 is the sampling error alone. Whole runs vary too; `hwtally compare` measures that");
+        "\u00b1 allows for sampling, for the number of rows, and for how much whole runs "
+        "usually vary. To find a smaller change, use `hwtally compare`");
     hwt_view_add(view, &section);
 }

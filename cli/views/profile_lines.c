@@ -40,7 +40,10 @@ void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_mea
                                        {"", "source"}};
     profile_changes changes = compare_profiles(old, new);
     line_changes lines = compare_lines(&changes, old, new, NULL);
-    hwt_section section = {.kind = "line-change", .id = id, .table.layout = "llrrrrl"};
+    hwt_section section = {.kind = "line-change",
+                           .id = id,
+                           .table.layout = "llrrrrl",
+                           .table.spare_width = view->term.spare_width};
     hwt_table *table = &section.table;
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
     while (lines.count && size_of_change(&lines.items[lines.count - 1].change) == 0)
@@ -74,7 +77,10 @@ void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most
         {"self", NULL}, {"", "\u00b1"}, {"line", NULL}, {"", "module"}, {"", "source"}};
     profile_table t = table_by_line(m->profile, m->profile_event);
     const profile_row *hottest = NULL; /* outside the kernel and unknown code */
-    hwt_section section = {.kind = "line", .id = id, .table.layout = "r-lll"};
+    hwt_section section = {.kind = "line",
+                           .id = id,
+                           .table.layout = "r-lll",
+                           .table.spare_width = view->term.spare_width};
     hwt_table_titles(&section.table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < t.count && i < most_rows && t.rows[i].self; i++) {
         add_line(&section.table, &t, &t.rows[i]);

@@ -30,6 +30,7 @@ void put_function_name(hwt_table *table, hwt_style style, const char *before, co
 {
     enum { NARROWEST = 12 };
     char shortened[1024], text[2048];
+    width += table->spare_width;
     size_t used = hwt_text_width(before) + hwt_text_width(after),
            size = strlen(before) + strlen(label) + strlen(after) + 1;
     shorten_function(shortened, sizeof shortened, label,
@@ -74,7 +75,7 @@ void put_source(hwt_table *table, const char *source, size_t column, int indent,
         return;
     char shortened[1024], indented[1040];
     put_short_name(table, HWT_BLUE, source, 0);
-    hwt_shorten(shortened, sizeof shortened, source, width - (size_t)indent);
+    hwt_shorten(shortened, sizeof shortened, source, width + table->spare_width - (size_t)indent);
     hwt_format(indented, sizeof indented, "%*s%s", indent, "", shortened);
     hwt_table_row(table);
     hwt_table_skip(table, column);

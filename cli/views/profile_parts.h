@@ -2,6 +2,7 @@
 #ifndef CLI_VIEWS_PROFILE_PARTS_H
 #define CLI_VIEWS_PROFILE_PARTS_H
 
+#include "profile/metrics.h"
 #include "profile/tree.h"
 #include "views/profile.h"
 
@@ -11,7 +12,8 @@ void put_share(hwt_table *table, hwt_style style, const profile_sum *sum, uint64
 /* A name that the terminal cuts to this width, or leaves out if that is 0. */
 void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t width);
 
-/* The same for a function's label, with texts around it that are never shortened. */
+/* The same for a function's label, with texts around it that are never shortened. Here and in
+ * put_source, the table's spare width is added to the width. */
 void put_function_name(hwt_table *table, hwt_style style, const char *before, const char *label,
                        const char *after, size_t width);
 
@@ -37,6 +39,15 @@ void put_change(hwt_table *table, const profile_change *change, hwt_unit unit);
 void put_source(hwt_table *table, const char *source, size_t column, int indent, size_t width);
 
 void note_rows_left(hwt_section *section, size_t count, size_t shown);
+
+/* The events are those of one profile. By function, the limits follow. most_rows may be 0,
+ * for the default. */
+void view_metrics(hwt_view *view, hwt_measurements events, size_t id, bool is_by_line,
+                  size_t most_rows);
+void view_limits(hwt_view *view, const metric_table *t, size_t id);
+
+/* Adds nothing if there was no wait. */
+void view_waits(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows);
 
 void view_tree(hwt_view *view, const hwt_measurement *m, size_t id, tree_request wanted);
 void view_source(hwt_view *view, const hwt_measurement *m, size_t id, const char *function);

@@ -41,7 +41,7 @@ static void put_node(hwt_table *table, const hwt_profile *p, const tree_node *no
     hwt_table_put(table, (hwt_cell){"", depth, .kind = HWT_CELL_NUMBER});
     char shortened[1024], text[1100];
     shorten_function(shortened, sizeof shortened, node->function->label,
-                     TREE_WIDTH - strlen(indent));
+                     TREE_WIDTH + table->spare_width - strlen(indent));
     hwt_format(text, sizeof text, "%s%s", indent, shortened);
     hwt_table_put(table, (hwt_cell){text, node->function->label, .kind = HWT_CELL_NAME});
     put_short_name(table, HWT_DIM, base_name(module_of(p, node->function)), 0);
@@ -61,7 +61,10 @@ void view_tree(hwt_view *view, const hwt_measurement *m, size_t id, tree_request
     wanted.most_nodes = is_capped ? MOST_NODES : wanted.most_nodes;
     call_tree tree = make_call_tree(m->profile, m->profile_event, &wanted);
     profile_sum sum = with_callers(sum_of(m->profile, m->profile_event));
-    hwt_section section = {.kind = "call", .id = id, .table.layout = "r-r-rll"};
+    hwt_section section = {.kind = "call",
+                           .id = id,
+                           .table.layout = "r-r-rll",
+                           .table.spare_width = view->term.spare_width};
     hwt_table *table = &section.table;
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < tree.count; i++) {

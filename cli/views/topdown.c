@@ -61,6 +61,40 @@ static void view_bar(hwt_view *view, const double values[SHARE_COUNT], double to
     hwt_view_add(view, &key);
 }
 
+#define LARGEST_MISFIT 0.15
+
+/* The index of the largest share that is past its threshold, or 0. */
+static size_t find_limit(const double values[SHARE_COUNT])
+{
+    size_t limit = 0;
+    for (size_t i = 1; i < SHARE_COUNT; i++)
+        if (values[i] > shares[i].threshold && (!limit || values[i] > values[limit]))
+            limit = i;
+    return limit;
+}
+
+bool write_topdown_limit(char *out, size_t size, const hwt_measurement *function)
+{
+    double values[SHARE_COUNT];
+    if (!find_shares(function, values))
+        return false;
+    double total = values[0] + values[1] + values[2] + values[3];
+    size_t limit = find_limit(values);
+    if (fabs(total - 1) > LARGEST_MISFIT)
+        hwt_format(out, size, "has shares that add up to %s, so these formulas do not describe it",
+                   hwt_percentage(total, 0).number);
+    else if (limit)
+        hwt_format(out, size, "is limited by %s, with %s of the slots: %s", shares[limit].verdict,
+                   hwt_percentage(values[limit], 0).number, shares[limit].advice);
+    else
+        hwt_format(
+            out, size,
+            "is limited by its number of instructions, as %s of the slots do useful work: do "
+            "less work",
+            hwt_percentage(values[0], 0).number);
+    return true;
+}
+
 void view_topdown(hwt_view *view, const hwt_measurement *measurement, size_t id)
 {
     double values[SHARE_COUNT];
@@ -70,11 +104,8 @@ void view_topdown(hwt_view *view, const hwt_measurement *measurement, size_t id)
     if (total > 0)
         view_bar(view, values, total, id);
     hwt_section section = {.kind = "topdown", .id = id};
-    size_t limit = 0;
-    for (size_t i = 1; i < SHARE_COUNT; i++)
-        if (values[i] > shares[i].threshold && (!limit || values[i] > values[limit]))
-            limit = i;
-    if (fabs(total - 1) > 0.15)
+    size_t limit = find_limit(values);
+    if (fabs(total - 1) > LARGEST_MISFIT)
         hwt_section_note(&section, HWT_PLAIN, "",
                          "The shares add up to %s, so these formulas do not describe this run.",
                          hwt_percentage(total, 0).number);

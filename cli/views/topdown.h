@@ -7,4 +7,7 @@
 /* Adds nothing unless the measurement has all four shares. */
 void view_topdown(hwt_view *view, const hwt_measurement *measurement, size_t id);
 
+/* Writes what follows a function's name in a sentence. False unless it has all four shares. */
+bool write_topdown_limit(char *out, size_t size, const hwt_measurement *function);
+
 #endif

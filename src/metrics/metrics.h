@@ -27,9 +27,15 @@ struct hwtally_metrics {
     unsigned width, efficiency_width; /* what #width and #efficiency-width stood for */
 };
 
-/* Like hwtally_metrics_open. sums_cores means that counts will cover all threads of each core. */
+/* How the events will be measured, which can decide among a metric's formulas. */
+typedef struct hwt_metrics_use {
+    bool sums_cores; /* counts will cover all threads of each core */
+    bool is_sampled;
+} hwt_metrics_use;
+
+/* Like hwtally_metrics_open. */
 int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_options *options,
-                     bool sums_cores, hwtally_error *err);
+                     hwt_metrics_use use, hwtally_error *err);
 
 /* Sets is_used[i] for each event i of metrics->events that the family uses. */
 void hwt_metrics_mark_inputs(const hwtally_metrics *metrics, size_t family, bool *is_used);

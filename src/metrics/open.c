@@ -12,7 +12,7 @@ enum { MAX_NAME = 64, MAX_INPUTS = 4096 };
 typedef struct metrics_builder {
     hwtally_metrics *metrics;
     const hwtally_options *options;
-    bool sums_cores;
+    hwt_metrics_use use;
     hwt_chip chip;
     bool has_asked_for_chip;
     hwtally_error no_chip;
@@ -160,8 +160,8 @@ static size_t item_length(const char *text)
 static int check_need(metrics_builder *b, const char *need, hwtally_error *err)
 {
     if (strcmp(need, HWT_ONE_HYPER_THREAD) == 0)
-        return b->chip.counts_slots_by_core && !b->sums_cores ? HWTALLY_OK
-                                                              : HWTALLY_ERR_UNSUPPORTED;
+        return b->chip.counts_slots_by_core && !b->use.sums_cores ? HWTALLY_OK
+                                                                  : HWTALLY_ERR_UNSUPPORTED;
     return check_chip_has(b, &(hwt_event){.name = need, .base = need}, err);
 }
 
@@ -172,6 +172,8 @@ static int add_recipe(metrics_builder *b, const hwt_recipe *recipe, bool require
     hwtally_metrics *metrics = b->metrics;
     size_t old_count = metrics->count, old_event_count = metrics->events.count;
     int code = recipe->needs ? check_need(b, recipe->needs, err) : HWTALLY_OK;
+    if (!code && b->use.is_sampled && !hwt_recipe_can_be_sampled(recipe))
+        code = HWTALLY_ERR_UNSUPPORTED;
     if (code)
         return code;
     b->recipe = recipe;
@@ -320,7 +322,7 @@ static int join_event_names(hwtally_metrics *metrics, hwtally_error *err)
 }
 
 int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_options *options,
-                     bool sums_cores, hwtally_error *err)
+                     hwt_metrics_use use, hwtally_error *err)
 {
     if (metrics)
         *metrics = NULL;
@@ -332,8 +334,7 @@ int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_
     int code = hwt_options_import(&checked, options, err);
     if (code)
         return code;
-    metrics_builder b = {
-        .metrics = calloc(1, sizeof *b.metrics), .options = &checked, .sums_cores = sums_cores};
+    metrics_builder b = {.metrics = calloc(1, sizeof *b.metrics), .options = &checked, .use = use};
     if (!b.metrics)
         return hwt_fail_no_memory(err);
     do {
@@ -359,7 +360,7 @@ int hwt_metrics_open(hwtally_metrics **metrics, const char *list, const hwtally_
 int hwtally_metrics_open(hwtally_metrics **metrics, const char *list,
                          const hwtally_options *options, hwtally_error *err)
 {
-    return hwt_metrics_open(metrics, list, options, false, err);
+    return hwt_metrics_open(metrics, list, options, (hwt_metrics_use){0}, err);
 }
 
 void hwtally_metrics_close(hwtally_metrics *metrics)

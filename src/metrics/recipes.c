@@ -96,7 +96,7 @@ static const hwt_recipe recipes[] = {
      INTEL_FROM_UOPS("(4*cycles)", "UOPS_ISSUED.ANY", "UOPS_RETIRED.RETIRE_SLOTS",
                      "IDQ_UOPS_NOT_DELIVERED.CORE", "4*INT_MISC.RECOVERY_CYCLES"),
      "this assumes a four-wide core whose other hyper-thread is idle"},
-    /* Ice Lake where the kernel offers no top-down events of its own, as on a Mac. */
+    /* Ice Lake where the kernel offers no top-down events of its own, as on a Mac; or for sampling. */
     {"topdown", "topdown", NULL,
      "useful=UOPS_RETIRED.SLOTS/TOPDOWN.SLOTS_P,"
      "delivery=IDQ_UOPS_NOT_DELIVERED.CORE/TOPDOWN.SLOTS_P,"
@@ -151,6 +151,11 @@ static const hwt_metric_label labels[] = {
 const hwt_recipe *hwt_recipe_at(size_t index)
 {
     return index < HWT_LENGTH(recipes) ? &recipes[index] : NULL;
+}
+
+bool hwt_recipe_can_be_sampled(const hwt_recipe *recipe)
+{
+    return !hwt_same_text(recipe->formulas, INTEL_FROM_METRICS);
 }
 
 const hwt_metric_label *hwt_metric_label_of(const char *name)

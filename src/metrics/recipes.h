@@ -2,6 +2,7 @@
 #ifndef HWT_METRICS_RECIPES_H
 #define HWT_METRICS_RECIPES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A need: the kernel's slots event covers a whole core, but hyper-threads are counted singly. */
@@ -21,6 +22,9 @@ typedef struct hwt_recipe {
 
 /* Returns NULL past the last recipe. Recipes with one name are adjacent. */
 const hwt_recipe *hwt_recipe_at(size_t index);
+
+/* Intel's top-down events since Ice Lake have no counters of their own to overflow. */
+bool hwt_recipe_can_be_sampled(const hwt_recipe *recipe);
 
 typedef struct hwt_metric_label {
     const char *name, *unit, *description;

@@ -22,16 +22,16 @@ static size_t widest_cell(const hwt_table *table, size_t column, size_t limit)
 }
 
 /* Takes columns from *next for as long as they fit. A title is cut to fit beside the labels. */
-static void fill_strip(const hwt_table *table, strip *s, size_t *next)
+static void fill_strip(const hwt_table *table, strip *s, size_t *next, size_t line_width)
 {
-    size_t used = GRID_MARGIN + s->label_width, room = HWT_TERMINAL_WIDTH - used - GRID_GAP;
+    size_t used = GRID_MARGIN + s->label_width, room = line_width - used - GRID_GAP;
     for (s->count = 0; *next < table->rows->count && s->count < MOST_COLUMNS; ++*next) {
         size_t title = table->rows->cells[*next].width, width = widest_cell(table, *next, SIZE_MAX);
         if (title == 0)
             continue;
         width = width < room ? width : room;
         used += GRID_GAP + width;
-        if (used > HWT_TERMINAL_WIDTH)
+        if (used > line_width)
             return;
         s->columns[s->count] = *next;
         s->widths[s->count++] = width;
@@ -42,7 +42,7 @@ static void fill_strip(const hwt_table *table, strip *s, size_t *next)
 static size_t put_label(const hwt_terminal *term, const strip *s, const hwt_cell *label)
 {
     char shortened[LABEL_SIZE];
-    hwt_shorten(shortened, sizeof shortened, label->text, HWT_TERMINAL_WIDTH - GRID_MARGIN);
+    hwt_shorten(shortened, sizeof shortened, label->text, hwt_table_width(term) - GRID_MARGIN);
     fprintf(term->out, "%*s", GRID_MARGIN, "");
     hwt_put(term, label->style, shortened);
     if (label->width <= s->label_width)
@@ -80,10 +80,10 @@ static void print_strip(const hwt_table *table, const strip *s, const hwt_termin
 
 void hwt_grid_draw(const hwt_table *table, const hwt_terminal *term)
 {
-    strip s = {.label_width = widest_cell(table, 0, WIDEST_LABEL)};
+    strip s = {.label_width = widest_cell(table, 0, WIDEST_LABEL + term->spare_width / 2)};
     for (size_t next = 1; next < table->rows->count;) {
         fputs(next > 1 ? "\n" : "", term->out);
-        fill_strip(table, &s, &next);
+        fill_strip(table, &s, &next, hwt_table_width(term));
         print_strip(table, &s, term);
     }
 }

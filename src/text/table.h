@@ -48,6 +48,7 @@ typedef struct hwt_row {
 typedef struct hwt_table {
     const char *layout;
     size_t grid_columns;
+    size_t spare_width; /* that the builder's long names may take, beyond their usual width */
     hwt_row *rows;
     size_t count;
     bool has_titles; /* in the first row. A column with none is for the terminal alone */

@@ -16,7 +16,7 @@ static size_t gap_before(const hwt_table *table, size_t column)
     return column == 0 ? MARGIN : letter == '+' ? 0 : letter == '-' ? 1 : GAP;
 }
 
-static geometry measure(const hwt_table *table)
+static geometry measure(const hwt_table *table, size_t line_width)
 {
     geometry g = {.count = strlen(table->layout)};
     for (size_t r = 0; r < table->count; r++)
@@ -26,10 +26,10 @@ static geometry measure(const hwt_table *table)
     size_t rest = MARGIN;
     for (size_t c = 1; c < g.count; c++)
         rest += g.widths[c] ? gap_before(table, c) + g.widths[c] : 0;
-    if (rest + g.widths[0] <= HWT_TERMINAL_WIDTH)
+    if (rest + g.widths[0] <= line_width)
         return g;
-    size_t room = rest + NARROWEST_FIRST_COLUMN < HWT_TERMINAL_WIDTH ? HWT_TERMINAL_WIDTH - rest
-                                                                     : NARROWEST_FIRST_COLUMN;
+    size_t room =
+        rest + NARROWEST_FIRST_COLUMN < line_width ? line_width - rest : NARROWEST_FIRST_COLUMN;
     g.widths[0] = 1;
     for (size_t r = 0; r < table->count; r++) {
         size_t width = table->rows[r].count ? table->rows[r].cells[0].width : 0;
@@ -51,11 +51,12 @@ static void print_rest(const hwt_table *table, const hwt_row *r, size_t column,
 }
 
 /* A number is never parted from its unit. */
-static bool fits(const hwt_table *table, const hwt_row *r, size_t column, size_t end)
+static bool fits(const hwt_table *table, const hwt_row *r, size_t column, size_t end,
+                 size_t line_width)
 {
     if (column + 1 < r->count && table->layout[column + 1] == '-' && r->cells[column + 1].width)
         end += gap_before(table, column + 1) + r->cells[column + 1].width;
-    return end <= HWT_TERMINAL_WIDTH;
+    return end <= line_width;
 }
 
 static void print_row(const hwt_table *table, const hwt_row *r, const geometry *g,
@@ -68,7 +69,7 @@ static void print_row(const hwt_table *table, const hwt_row *r, const geometry *
         edge = g->widths[c] ? start + g->widths[c] : edge;
         if (cell->width == 0)
             continue;
-        if (c == 0 && MARGIN + cell->width > HWT_TERMINAL_WIDTH) {
+        if (c == 0 && MARGIN + cell->width > hwt_table_width(term)) {
             hwt_paragraph(term, HWT_PLAIN, "  ", "%s", cell->text);
             continue;
         }
@@ -78,7 +79,7 @@ static void print_row(const hwt_table *table, const hwt_row *r, const geometry *
             putc('\n', term->out);
             cursor = 0;
         }
-        if (c > 0 && !fits(table, r, c, start + cell->width)) {
+        if (c > 0 && !fits(table, r, c, start + cell->width, hwt_table_width(term))) {
             fputs(cursor ? "\n" : "", term->out);
             print_rest(table, r, c, term);
             return;
@@ -93,7 +94,7 @@ static void print_row(const hwt_table *table, const hwt_row *r, const geometry *
 
 static void print_rows(const hwt_table *table, const hwt_terminal *term)
 {
-    geometry g = measure(table);
+    geometry g = measure(table, hwt_table_width(term));
     bool hides_titles = table->has_titles;
     for (size_t c = 0; hides_titles && c < table->rows->count; c++)
         hides_titles = table->rows->cells[c].width == 0;

@@ -1,15 +1,29 @@
 #include "text/terminal.h"
 
+#include "base/number.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
+
+static size_t spare_width_of(FILE *out)
+{
+    enum { WIDEST = 300 };
+    const char *columns = getenv("COLUMNS");
+    struct winsize size = {0};
+    uint64_t width = 0;
+    if (!(columns && hwt_is_u64(columns, 10, &width)) && ioctl(fileno(out), TIOCGWINSZ, &size) == 0)
+        width = size.ws_col;
+    return width > HWT_TERMINAL_WIDTH ? (width < WIDEST ? width : WIDEST) - HWT_TERMINAL_WIDTH : 0;
+}
 
 hwt_terminal hwt_terminal_on(FILE *out)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
     bool is_refused = (no_colour && *no_colour) || (terminal && strcmp(terminal, "dumb") == 0);
-    return (hwt_terminal){out, !is_refused && isatty(fileno(out))};
+    return (hwt_terminal){out, !is_refused && isatty(fileno(out)), spare_width_of(out)};
 }
 
 /* wcwidth depends on the locale, so the main ranges are listed here. */

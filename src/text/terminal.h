@@ -1,4 +1,4 @@
-/* Text in a terminal: 80 columns, with colour only on a terminal. Users' text is made printable. */
+/* Text in a terminal, with colour only on a terminal. Users' text is made printable. */
 #ifndef HWT_TEXT_TERMINAL_H
 #define HWT_TEXT_TERMINAL_H
 
@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+/* Sentences are wrapped at this width. Tables have at least as much, and the terminal's if more. */
 enum { HWT_TERMINAL_WIDTH = 80 };
 
 typedef enum hwt_style {
@@ -24,10 +25,16 @@ typedef enum hwt_style {
 typedef struct hwt_terminal {
     FILE *out;
     bool has_colour;
+    size_t spare_width; /* beyond HWT_TERMINAL_WIDTH */
 } hwt_terminal;
 
-/* Looks at the stream, NO_COLOR and TERM. */
+/* Looks at the stream, NO_COLOR, TERM and COLUMNS. */
 hwt_terminal hwt_terminal_on(FILE *out);
+
+static inline size_t hwt_table_width(const hwt_terminal *term)
+{
+    return HWT_TERMINAL_WIDTH + term->spare_width;
+}
 
 void hwt_put(const hwt_terminal *term, hwt_style style, const char *text);
 

@@ -27,8 +27,9 @@ typedef struct hwt_section {
     hwt_line *lines;
     size_t line_count;
     hwt_table table;
-    const struct profile_sides *sides; /* of a table of functions; otherwise NULL */
-    bool is_continued;                 /* the terminal leaves no blank line after it */
+    const struct profile_sides *sides;  /* of a table of functions; otherwise NULL */
+    const struct metric_table *metrics; /* of a table of several events; otherwise NULL */
+    bool is_continued;                  /* the terminal leaves no blank line after it */
 } hwt_section;
 
 /* Sections are drawn as they are added, so only one is in memory at a time. */

@@ -10,7 +10,8 @@ static int print_heading_line(const hwt_terminal *term, const hwt_line *line)
     hwt_format(label, sizeof label, "  %s%s", line->label, *line->label ? "  " : "");
     if (*line->facts)
         hwt_format(facts, sizeof facts, "  (%.60s)", line->facts);
-    hwt_shorten(name, sizeof name, line->text, HWT_TERMINAL_WIDTH - strlen(label) - strlen(facts));
+    hwt_shorten(name, sizeof name, line->text,
+                hwt_table_width(term) - strlen(label) - strlen(facts));
     hwt_put(term, *line->label ? line->style : HWT_PLAIN, label);
     hwt_put(term, HWT_BOLD, name);
     hwt_put(term, HWT_DIM, facts);

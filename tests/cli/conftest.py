@@ -19,7 +19,7 @@ os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":intercept_tl
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("SUDO_UID", "SUDO_GID", "NO_COLOR", "DEBUGINFOD_URLS"):
+    for name in ("SUDO_UID", "SUDO_GID", "NO_COLOR", "COLUMNS", "DEBUGINFOD_URLS"):
         monkeypatch.delenv(name, raising=False)
     yield
     # Frees any workload that a test left waiting.

@@ -35,7 +35,7 @@ if(HWTALLY_BUILD_CLI)
             symbols/symboliser.c symbols/naming_progress.c
             process/signals.c support/errors.c support/fatal_signal.c support/invoker.c
             support/progress.c profile/lines.c
-            profile/builder.c profile/changes.c profile/intern.c profile/match.c profile/names.c
+            profile/builder.c profile/changes.c profile/intern.c profile/match.c profile/names.c profile/unwinding.c
             profile/table.c)
   list(TRANSFORM model PREPEND ${PROJECT_SOURCE_DIR}/cli/)
   hwtally_add_test(unit_profile SOURCES test_profile.c ${model} LIBRARIES hwtally ${JANSSON_LIBRARY})

@@ -174,11 +174,10 @@ static int choose_program(simulator *s, const char *choice, hwtally_error *err)
 {
     simulator_program *found = &s->valgrind.program;
     bool wants_callgrind = hwt_same_text(choice, "callgrind");
-    if (choice && !wants_callgrind && strcmp(choice, BUILTIN_SIMULATOR) != 0)
-        return fail_usage(err, "write builtin or callgrind", "'%.60s' will not do for --simulator",
-                          choice);
     hwtally_error why;
-    int code = check_machine_can_simulate(err);
+    int code = check_choice("--simulator", choice, BUILTIN_SIMULATOR, "callgrind", err);
+    if (!code)
+        code = check_machine_can_simulate(err);
     if (code || wants_callgrind)
         return code ? code : find_callgrind(found, &s->arena, err);
     code = find_builtin_simulator(found, &s->arena, &why);

@@ -262,8 +262,9 @@ static void read_sample(record_reader *r, uint16_t misc, cursor *c)
     read_stack(r, c, &sample, addresses);
     /* Precise events give a truer address than the registers at the interrupt. */
     if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER) {
-        addresses[0] = address;
-        sample.depth += sample.depth == 0;
+        if (sample.depth == 0)
+            addresses[sample.depth++] = address;
+        sample.exact_address = address;
         sample.kernel_depth = 0;
     } else {
         sample.is_in_kernel = source->has_kernel_stack || sample.depth == 0;

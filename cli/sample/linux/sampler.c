@@ -178,6 +178,10 @@ static void take_totals(linux_sampler *s, size_t index)
     event->throttled = e->period == 1 ? 0 : s->reader.throttled;
     bool is_in_core = e->member->native.kind == HWT_PERF_CORE;
     event->is_precise = is_in_core ? !source->inexact_count : !e->is_clock;
+    if (s->base.events->items[index].precision && !event->is_precise)
+        warn(s, index,
+             "the samples are not precise here, so despite :p they may land a few instructions "
+             "late");
     event->counted =
         samples_part_of_count(e) && s->base.events->items[index].asked_modes ? 0 : totals.count;
     uint64_t added =

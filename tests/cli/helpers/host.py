@@ -135,8 +135,9 @@ def waiting_threads(count, steps=""):
 class Terminal:
     """Runs the command in the foreground of a terminal of its own."""
 
-    def __init__(self, command, *arguments, env=None):
+    def __init__(self, command, *arguments, env=None, columns=80):
         self.keyboard, screen = pty.openpty()
+        fcntl.ioctl(screen, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
         self.process = command.start(
             *arguments,
             env={"TERM": "xterm", **(env or {})},

@@ -2,6 +2,7 @@
 
 import collections
 import os
+import pathlib
 import shutil
 import subprocess
 
@@ -20,10 +21,10 @@ def require(program):
         pytest.skip(f"needs {program}")
 
 
-def build(*flags, compiler="cc", output="prog"):
+def build(*flags, compiler="cc", output="prog", source=SOURCE):
     require(compiler)
     usual = ["-O1", "-g", FRAME_POINTERS, "-fno-optimize-sibling-calls", "-pthread"]
-    subprocess.run([compiler, *usual, *flags, SOURCE, "-o", output, "-ldl"], check=True)
+    subprocess.run([compiler, *usual, *flags, source, "-o", output, "-ldl"], check=True)
     return os.path.abspath(output)
 
 
@@ -35,9 +36,9 @@ Stack = collections.namedtuple("Stack", "frames names thread samples value")
 
 
 class Profile:
-    def __init__(self, text=""):
+    def __init__(self, text="", index=0):
         self.text = " ".join(text.split())
-        self.measurement = support.load_results("profile.json")["measurements"][0]
+        self.measurement = support.load_results("profile.json")["measurements"][index]
         self.event = self.measurement["events"][0]
         self.raw = self.measurement["profile"]
         self.stacks = []
@@ -55,6 +56,11 @@ class Profile:
 
     def pokes(self):
         return [stack for stack in self.stacks if stack.names[0] == "poke"]
+
+
+def skip_unless_users_may_sample():
+    if int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        pytest.skip("needs a kernel that lets ordinary users sample")
 
 
 def record(command, *arguments, **options):

@@ -5,6 +5,7 @@ import pathlib
 
 import pytest
 
+import host
 from written_profiles import PERIOD, folded, make, rows, save
 
 
@@ -124,3 +125,13 @@ def test_markdown_has_each_view(hwtally, options):
     table = [line for line in text.splitlines() if line.startswith("|")]
     assert len(table) >= 3 and len({line.count("|") for line in table}) == 1
     assert "| 100.0% |" in text or "| 40.0% |" in text
+
+
+@pytest.mark.parametrize("view", [[], ["--tree"], ["--lines"]])
+def test_a_wide_terminal_shows_more_of_a_name(hwtally, view):
+    name = "std::vector<" + "geometry::Point," * 6 + "Allocator>::push_back(geometry::Point)"
+    path = save(make([("t", f"main {name}", 100)]))
+    assert name not in hwtally("report", *view, path).stdout
+    assert name in hwtally("report", *view, path, env={"COLUMNS": "220"}).stdout
+    terminal = host.Terminal(hwtally, "report", *view, path, columns=220)
+    assert name in terminal.finish(0)

@@ -21,6 +21,7 @@ from recording import (
     line_of,
     record,
     require,
+    skip_unless_users_may_sample,
 )
 
 pytestmark = host.needs_perf_event
@@ -100,8 +101,7 @@ def test_a_running_process(hwtally, prog):
 
 @pytest.mark.parametrize("unwind", ["fp", "dwarf"])
 def test_an_ordinary_user(unprivileged, prog, unwind):
-    if int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
-        pytest.skip("needs a kernel that lets ordinary users sample")
+    skip_unless_users_may_sample()
     os.chmod(shutil.copy(prog, "."), 0o755)
     p = record(unprivileged, *FAULTS, "-c", 50, "--unwind", unwind, "./prog", "touch")
     assert p.hottest().names[:3] == ["poke", "touch", "main"]
@@ -165,6 +165,11 @@ def test_only_the_default_event_gives_way(hwtally, prog):
         ("", 125, "nothing to sample"),
         ("-F 99 -c 99 true", 125, "-F and -c"),
         ("--unwind lbr true", 125, "fp or dwarf"),
+        ("-e wall-time:u true", 125, "with no modifier"),
+        ("-e peak-rss true", 125, "cannot be sampled"),
+        ("-e page-faults,tsak-clock true", 125, "task-clock"),
+        ("-e page-faults:pppp true", 125, "unknown modifier 'pppp'"),
+        ("-e " + "page-faults," * 16 + "task-clock true", 125, "at most 16 events"),
         ("-e task-clock -c 10 true", 125, "10,000 ns"),
         ("-p 2147483647", 125, "no process"),
         ("./absent", 127, "absent"),
@@ -251,3 +256,106 @@ def test_gos_stacks_are_whole(hwtally):
     subprocess.run(["go", "build", "-o", "prog", "main.go"], check=True)
     p = record(hwtally, *FAULTS, "./prog")
     assert p.under("main.main") > 0 and "cut short" not in p.text
+
+
+def test_two_events_at_once(hwtally, prog):
+    faults = record(hwtally, "-e", "page-faults,task-clock", prog, "touch", "split")
+    time = Profile(index=1)
+    assert (faults.under("poke"), faults.under("heavy")) == (PAGES, 0)
+    assert time.under("split") > 0.8 * time.event["value"]
+    assert faults.raw["counted"] == faults.event["value"]
+
+
+def test_precision_is_asked_for_with_p(hwtally, prog):
+    exact = record(hwtally, "-e", "page-faults:upp", prog, "touch")
+    assert (exact.event["name"], exact.raw["precise"]) == ("page-faults:u", True)
+    assert "despite :p" not in exact.text
+    assert "despite :p" in record(hwtally, "-e", "task-clock:p", prog, "split").text
+
+
+def test_a_clock_in_user_mode(hwtally, prog):
+    p = record(hwtally, "-e", "cpu-clock:u", prog, "flood", "split")
+    assert p.under("heavy") > 0
+    assert not [frame for frame in p.raw["frames"] if frame["module"] == "[kernel]"]
+
+
+COPY_ZEROS = "dd if=/dev/zero of=/dev/null bs=1M count=4000 status=none".split()
+
+
+@host.needs(os.geteuid() == 0, "root, to see the kernel")
+def test_the_kernels_functions_have_names(hwtally):
+    lines = pathlib.Path("/proc/kallsyms").read_text().splitlines()
+    known = {line.split()[2] for line in lines if int(line.split()[0], 16)}
+    if "vfs_read" not in known:
+        pytest.skip("needs the addresses of /proc/kallsyms")
+    p = record(hwtally, "-e", "task-clock", *COPY_ZEROS)
+    assert p.under("read_zero") + p.under("read_iter_zero") > 0.6 * p.event["value"]
+    assert p.under("vfs_read") > 0.6 * p.event["value"]
+    kernel = [frame for frame in p.raw["frames"] if frame["module"] == "[kernel]"]
+    assert not [frame for frame in kernel if "instruction" in frame or "offset" in frame]
+
+
+def test_time_that_a_user_may_not_sample_is_owned_up_to(unprivileged):
+    skip_unless_users_may_sample()
+    script = "i=0; while [ $i -lt 9000 ]; do i=$((i+1)); done; " + " ".join(COPY_ZEROS)
+    p = record(unprivileged, "-e", "task-clock", "sh", "-c", script)
+    if "(user only)" not in p.text:
+        pytest.skip("needs a kernel that hides itself from ordinary users")
+    assert p.raw["counted"] > 1.5 * p.event["value"]
+    assert "was counted. The rest is mostly time in the kernel" in p.text
+
+
+SHORT_THREADS = """
+#include <pthread.h>
+#include <time.h>
+static long now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+    return t.tv_sec * 1000000 + t.tv_nsec / 1000;
+}
+#define SPIN for (long at = now(); now() - at < 400;) for (volatile int i = 0; i < 9000; i++)
+void *brief(void *unused) { SPIN; return unused; }
+void lasting(void) { SPIN; }
+int main(void) {
+    for (int i = 0; i < 800; i++) {
+        pthread_t thread;
+        pthread_create(&thread, 0, brief, 0);
+        lasting();
+        pthread_join(thread, 0);
+    }
+}
+"""
+
+
+def test_threads_shorter_than_the_period_get_their_share(hwtally):
+    pathlib.Path("short.c").write_text(SHORT_THREADS)
+    program = build("-O0", source="short.c")
+    p = record(hwtally, "-e", "task-clock", program)
+    assert p.under("brief") / (p.under("brief") + p.under("lasting")) == pytest.approx(0.5, abs=0.1)
+    assert "Hz or more" in p.text
+    if "(user only)" in p.text:
+        return
+    assert p.event["value"] == pytest.approx(p.raw["counted"], rel=0.1)
+    # A rate that is given is kept, and then what it misses is shown as such.
+    p = record(hwtally, "-e", "task-clock", "-F", 100, program)
+    assert p.under("brief") + p.under("[too short to sample]") > 0.3 * p.event["value"]
+
+
+HANDLER = """
+#include <signal.h>
+#include <stdlib.h>
+char pages[200 << 16];
+__attribute__((noinline)) void touch(int n) { while (n--) pages[n << 16] = 1; }
+void handle(int number) { char room[number * 8] __attribute__((aligned(64))); touch(200 + !room); }
+int compare(const void *a, const void *b) { return raise(SIGUSR1); }
+int main(void) { int two[2]; signal(SIGUSR1, handle); qsort(two, 2, sizeof *two, compare); }
+"""
+
+
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -fno-asynchronous-unwind-tables -fno-unwind-tables"])
+def test_a_stack_goes_through_a_signal_and_a_callback(hwtally, flags):
+    pathlib.Path("handler.c").write_text(HANDLER)
+    program = build(*flags.split(), "-w", "-fomit-frame-pointer", source="handler.c")
+    names = record(hwtally, *FAULTS, "-c", 20, "--unwind", "dwarf", program).hottest().names
+    ours = ["touch", "handle", "compare", "main"]
+    assert [name for name in names if name in ours] == ours

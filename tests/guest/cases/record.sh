@@ -27,3 +27,28 @@ chmod a+w .
 set_kernel perf_event_paranoid 2
 as_nobody hwtally record -F 4000 --json profile.json split
 check
+
+next_event() {
+    jq '.measurements |= .[1:]' profile.json >rest.json
+    mv rest.json profile.json
+}
+
+# Several events at once. An instruction takes two cycles here, so the two have the same shares.
+hwtally record -e cycles:u,instructions:u -F 4000 --json profile.json split
+check
+next_event
+expect profile.json '.[0] | .name == "instructions:u" and .value > 39000000 and .value < 41000000'
+expect_share heavy 0.75
+expect_share light 0.25
+
+hwtally record -e cycles:u,page-faults:u --json profile.json split
+next_event
+expect_at profile.json '.measurements[0].profile | .frames as $f
+    | [.stacks[] | select($f[.frames[0]].function == "touch") | .value] | add' '. >= 199 and . <= 200'
+
+# Eight events take turns on six counters, and each is scaled up.
+four=instructions:u,instructions:u,instructions:u,instructions:u
+hwtally record -e $four,$four -c 100003 --json profile.json split 2>scaled.txt
+cat scaled.txt
+grep -q "scaled" scaled.txt || fail "nothing says that the events took turns"
+expect_at profile.json '[.measurements[].events[0].value]' 'all(. > 35000000 and . < 45000000)'

@@ -1,0 +1,70 @@
+"""record -e wall-time on the real Linux kernel, of a program whose waits are known."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+import host
+from recording import SOURCE, build, record, skip_unless_users_may_sample
+
+pytestmark = host.needs_perf_event
+
+WALL_TIME = ("-e", "wall-time")
+SHARES = {"nap": 0.6, "take_lock": 0.3, "compute": 0.1}
+needs_root = host.needs(os.geteuid() == 0, "root, to see the kernel")
+
+
+@pytest.fixture(scope="module")
+def waiting(tmp_path_factory):
+    output = tmp_path_factory.mktemp("built") / "waiting"
+    return build("-fomit-frame-pointer", source=SOURCE.with_name("waiting.c"), output=output)
+
+
+def check_shares(p):
+    """On a busy machine a thread also waits for a CPU, and where it does may not be known."""
+    unplaced = sum(stack.value for stack in p.stacks if stack.names == ["[waiting for a CPU]"])
+    for name, share in SHARES.items():
+        assert p.under(name) / p.event["value"] <= share + 0.05
+        assert (p.under(name) + unplaced) / p.event["value"] >= share - 0.05
+
+
+@pytest.mark.parametrize("naps", [1, 1000])
+def test_each_function_gets_its_time(hwtally, waiting, naps):
+    p = record(hwtally, *WALL_TIME, waiting, naps)
+    check_shares(p)
+    assert sum(stack.get("waiting", 0) for stack in p.raw["stacks"]) > 0.85 * p.event["value"]
+    assert " nap clock_nanosleep " in p.text and "(on a CPU)" in p.text
+    assert "mostly waited" not in p.text
+
+
+@pytest.mark.parametrize("naps", [1, 1000])
+def test_an_ordinary_user_gets_the_same_and_is_told_how(unprivileged, waiting, naps):
+    skip_unless_users_may_sample()
+    os.chmod(shutil.copy(waiting, "."), 0o755)
+    p = record(unprivileged, *WALL_TIME, "./waiting", naps)
+    if naps == 1:
+        check_shares(p)
+    assert p.under("nap") > 0.4 * p.event["value"]
+    assert ("looked at every 2 ms" in p.text) == ("(user only)" in p.text)
+
+
+@needs_root
+def test_a_process_that_is_blocked_from_start_to_end(hwtally):
+    with host.running(subprocess.Popen(["sleep", "60"])) as process:
+        p = record(hwtally, *WALL_TIME, "-p", process.pid, "sleep", "0.5")
+    assert p.under("clock_nanosleep") > 0.45e9
+    assert p.under("clock_nanosleep") > 0.9 * p.event["value"]
+
+
+def test_a_profile_of_cpu_time_points_to_wall_time(hwtally, waiting):
+    text = record(hwtally, "-e", "task-clock", waiting).text
+    assert "the command mostly waited" in text and "-e wall-time" in text
+
+
+@needs_root
+def test_a_switch_is_charged_to_the_frame_that_blocked(hwtally, waiting):
+    stack = record(hwtally, "-e", "context-switches", waiting, 100).hottest()
+    assert stack.names[:3] == ["clock_nanosleep", "nap", "main"]
+    assert 50 <= stack.value <= 110
