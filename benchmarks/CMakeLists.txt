@@ -28,7 +28,7 @@ endif()
 
 get_directory_property(programs BUILDSYSTEM_TARGETS)
 add_custom_target(benchmarks)
-foreach(target IN LISTS programs ITEMS hwtally_cli hwtally_simulator xnu)
+foreach(target IN LISTS programs ITEMS hwtally_cli hwtally_simulator hwtally_single xnu)
   if(TARGET ${target})
     add_dependencies(benchmarks ${target})
   endif()

@@ -56,28 +56,6 @@ def each_run(build: Build) -> None:
     show(f"Added to each run of `true`, which takes {bare:.3f} ms", added, "ms", "perf stat -r")
 
 
-def profiles(build: Build) -> None:
-    if not has("perf"):
-        return
-    work = [build.program("work"), str(turns_for(build, 1))]
-    with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = f"{folder}/profile.json", f"{folder}/perf.data"
-        perf = ["perf", "record", "-g", "-N", "-F", "4000", "-o", theirs]
-        recording = {
-            "bare": work,
-            "hwtally record": [build.hwtally, "record", "-F", "4000", "--json", ours, *work],
-            "perf record -g": [*perf, *work],
-            # By default perf's thread for BPF events keeps it until the next whole second.
-            "with --no-bpf-event": [*perf, "--no-bpf-event", *work],
-        }
-        show("Sampling a second's work at 4 kHz", race(recording, 5), "ms", "bare")
-        reporting = {
-            "perf report": ["perf", "report", "--stdio", "-i", theirs],
-            "hwtally report": [build.hwtally, "report", ours],
-        }
-        show("Reporting on that", race(reporting, 11), "ms", "perf report")
-
-
 def our_verdict(build: Build, commands: list[str], pairs: int) -> str:
     words = [build.hwtally, "compare", "-r", str(pairs), "-e", "task-clock", "--json", "-"]
     text = subprocess.run(words + commands, check=True, capture_output=True, text=True).stdout
@@ -114,7 +92,7 @@ def verdicts(build: Build) -> None:
 
 
 def versions() -> None:
-    for peer in ("perf", "hyperfine"):
+    for peer in ("perf", "hyperfine", "samply"):
         if has(peer):
             print(output_of(peer, "--version").strip())
     print()

@@ -8,6 +8,7 @@ from typing import Callable
 
 import commands
 import library
+import profiles
 import simulation
 from harness import Build
 
@@ -19,7 +20,7 @@ PARTS: dict[str, Callable[[Build], None]] = {
     "model": library.model,
     "start-up": commands.start_up,
     "each-run": commands.each_run,
-    "profiles": commands.profiles,
+    "profiles": profiles.whole_stacks,
     "verdicts": commands.verdicts,
     "simulator-speed": simulation.speed,
     "simulator-counts": simulation.agreement,

@@ -29,6 +29,7 @@ in_guest() {
 
 on_host() {
     [[ $(uname) != Linux ]] || find_papi
+    ! have micromamba || conda_tool "$bench_samply" samply
     quietly cmake -S . -B build-bench -DHWTALLY_BUILD_TESTS=ON -DHWTALLY_BUILD_BENCHMARKS=ON
     quietly cmake --build build-bench --parallel "$(job_count)" --target benchmarks
     python3 -B benchmarks/run.py build-bench "$@"

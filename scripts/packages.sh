@@ -48,3 +48,4 @@ firefox_profiler_node="nodejs=24"
 
 # And for the benchmarks on the host.
 bench_papi="papi=7.2"
+bench_samply="samply=0.13"
