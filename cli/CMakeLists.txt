@@ -42,7 +42,7 @@ hwtally_add_cli_part(cli_common
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
   views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
   views/profile_limits.c views/profile_metrics.c views/profile_waits.c
-  views/hot_source.c views/results.c views/short_names.c
+  views/hot_source.c views/profile_instructions.c views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
   sample/source_hashes.c sample/warnings.c
@@ -54,6 +54,7 @@ hwtally_add_cli_part(cli_common
   measure/simulated/marked_regions.c measure/simulated/marks.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/programs.c measure/simulated/records.c
   measure/simulated/simulator.c measure/simulated/valgrind.c
+  symbols/build_id.c symbols/disassembly.c symbols/missing_maps.c
   symbols/demangle.c symbols/naming_progress.c symbols/spaces.c symbols/symboliser.c
   profile/builder.c profile/causes.c profile/changes.c profile/edit.c profile/intern.c
   profile/lines.c profile/match.c profile/metrics.c
@@ -101,7 +102,8 @@ if(hwtally_for_macos OR HWTALLY_BUILD_TESTS)
     measure/darwin/machine_meter.c measure/darwin/meter.c measure/darwin/process_values.c
     measure/darwin/thread_ids.c measure/darwin/thread_totals.c measure/darwin/threads.c
     measure/darwin/trace.c
-    symbols/darwin/atos.c symbols/darwin/mappings.c symbols/darwin/symbols.c
+    symbols/darwin/atos.c symbols/darwin/image.c symbols/darwin/macho.c symbols/darwin/slices.c
+    symbols/darwin/mappings.c symbols/darwin/symbols.c
     process/darwin/system.c process/darwin/xnu.c)
 endif()
 
@@ -118,7 +120,7 @@ else()
     symbols/linux/image.c symbols/linux/jit.c symbols/linux/mapped_file.c symbols/linux/plt.c
     symbols/linux/line_table.c symbols/linux/libdw.c symbols/linux/symbol_table.c
     symbols/linux/debug_file.c symbols/linux/debug_info.c symbols/linux/debug_sections.c
-    symbols/linux/debuginfod.c symbols/linux/symbols.c
+    symbols/linux/code_spans.c symbols/linux/debuginfod.c symbols/linux/symbols.c
     process/linux/system.c)
   find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
   if(NOT LIBDW_INCLUDE_DIR)

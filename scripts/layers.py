@@ -33,7 +33,8 @@ DEPTHS = {folder: depth for depth, layer in enumerate(LAYERS) for folder in laye
 # The library's private headers that any of the command may include. A folder stands for all in it.
 SHARED_HEADERS = """
     base/ events/ metrics/ results/ simulated/ stats/ text/
-    apple/encode.h counters/system.h os/posix.h os/system_library.h os/user.h regions/protocol.h
+    apple/encode.h counters/system.h os/file_time.h os/posix.h os/system_library.h os/user.h
+    regions/protocol.h
 """.split()
 
 # Those that only one system's half of the command may include: a file or folder of that name.

@@ -11,6 +11,7 @@
 #include "sample/warnings.h"
 #include "simulated/events.h"
 #include "support/files.h"
+#include "symbols/missing_maps.h"
 #include "views/results.h"
 
 #include <string.h>
@@ -228,6 +229,7 @@ static int sum_up(recording *r, hwtally_error *err)
         return hwt_fail_no_memory(err);
     p->formulas = list_formulas(r->request.metrics, arena);
     m->profile = p;
+    warn_of_missing_maps(p, arena, &m->warnings);
     warn_of_short_stacks(arena, m,
                          r->given->simulate ? 0 : sampler_stack_copy_size(r->runner.meter));
     if (!r->given->simulate && !r->given->pid)

@@ -285,7 +285,7 @@ static const option_spec options[] = {
     VALUE_OPTION(0, "callees", "FUNCTION", OPTION_TEXT, profile.callees,
                  "show the tree of what this function calls"),
     VALUE_OPTION(0, "annotate", "FUNCTION", OPTION_TEXT, profile.annotate,
-                 "show this function's source, with counts beside each line"),
+                 "show this function's source and instructions, with counts beside each"),
     FLAG_OPTION(0, "tree", profile.tree, "show the call tree"),
     FLAG_OPTION(0, "inverted", profile.inverted,
                 "show the hottest functions, each with its callers"),

@@ -169,7 +169,7 @@ static void put_modules(encoder *e, const hwt_profile *p, const hwt_measurement 
             first = i;
     }
     if (first == p->module_count && *program)
-        put_module(e, &(profile_module){program}, p->module_count + 1);
+        put_module(e, &(profile_module){.path = program}, p->module_count + 1);
     for (size_t i = 0; i < p->module_count; i++) {
         size_t index = (first + i) % p->module_count;
         put_module(e, &p->modules[index], index + 1);

@@ -38,6 +38,16 @@ static index_map read_frames(json_reader *r, const json_t *array, profile_builde
     return map;
 }
 
+static void read_modules(json_reader *r, const json_t *array, profile_builder *b)
+{
+    for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
+        const char *path = read_required_text(r, json_array_get(array, i), "path");
+        const char *build_id = read_text(r, json_array_get(array, i), "build_id");
+        if (reader_is_sound(r))
+            builder_set_build_id(b, path, build_id);
+    }
+}
+
 static void read_processes(json_reader *r, const json_t *array, profile_builder *b)
 {
     for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
@@ -119,12 +129,18 @@ static void read_instructions(json_reader *r, const json_t *array, const index_m
 {
     for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
         uint64_t numbers[4];
-        if (!read_numbers(r, json_array_get(array, i), "instructions", numbers) ||
-            numbers[0] >= frames->count)
+        bool is_whole = read_numbers(r, json_array_get(array, i), "instructions", numbers);
+        size_t outermost = json_array_size(json_array_get(array, i)) > 3 ? 3 : 0;
+        if (!is_whole || numbers[0] >= frames->count || numbers[outermost] >= frames->count)
             reader_complain(r, "instructions",
                             "has one that is not a frame, an offset and a value");
         else if (reader_is_sound(r))
-            builder_add_instruction(b, frames->items[numbers[0]], numbers[1], 0, &numbers[2], 1);
+            builder_add_instruction(
+                b,
+                (profile_instruction){.offset = numbers[1],
+                                      .frame = frames->items[numbers[0]],
+                                      .outermost = frames->items[numbers[outermost]]},
+                0, &numbers[2], 1);
     }
 }
 
@@ -146,6 +162,7 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
     b.profile.formulas = read_text(r, profile, "formulas");
     b.profile.unwind = read_text(r, profile, "unwind");
     index_map frames = read_frames(r, read_objects(r, profile, "frames"), &b);
+    read_modules(r, read_objects(r, profile, "modules"), &b);
     read_processes(r, read_objects(r, profile, "processes"), &b);
     index_map threads = read_threads(r, read_objects(r, profile, "threads"), &b);
     const json_t *stacks = read_objects(r, profile, "stacks");

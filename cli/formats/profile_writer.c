@@ -25,6 +25,24 @@ static void write_frame(hwt_json *json, frame_info frame)
     hwt_json_close(json, '}');
 }
 
+static void write_modules(hwt_json *json, const hwt_profile *p)
+{
+    bool is_open = false;
+    for (size_t i = 0; i < p->module_count; i++) {
+        if (!p->modules[i].build_id)
+            continue;
+        if (!is_open)
+            hwt_json_open(json, "modules", '[');
+        is_open = true;
+        hwt_json_open_one_line(json, NULL, '{');
+        hwt_json_string(json, "path", p->modules[i].path);
+        hwt_json_string(json, "build_id", p->modules[i].build_id);
+        hwt_json_close(json, '}');
+    }
+    if (is_open)
+        hwt_json_close(json, ']');
+}
+
 static void write_processes(hwt_json *json, const hwt_profile *p)
 {
     bool is_open = false;
@@ -100,7 +118,8 @@ static void write_frames(hwt_json *json, const hwt_profile *p, size_t event, uin
         for (size_t i = 0; has_weight(stack, event) && i < stack->depth; i++)
             numbers[stack->frames[i]] = 1;
     for (size_t i = 0; i < p->instruction_count; i++)
-        numbers[p->instructions[i].frame] |= p->instructions[i].values[event] > 0;
+        if (p->instructions[i].values[event])
+            numbers[p->instructions[i].frame] = numbers[p->instructions[i].outermost] = 1;
     hwt_json_open(json, "frames", '[');
     for (uint32_t i = 0, count = 0; i < p->frame_count; i++) {
         if (!numbers[i])
@@ -125,6 +144,8 @@ static void write_instructions(hwt_json *json, const hwt_profile *p, size_t even
         hwt_json_u64(json, NULL, numbers[one->frame] - 1);
         hwt_json_u64(json, NULL, one->offset);
         hwt_json_u64(json, NULL, one->values[event]);
+        if (one->outermost != one->frame)
+            hwt_json_u64(json, NULL, numbers[one->outermost] - 1);
         hwt_json_close(json, ']');
     }
     hwt_json_close(json, ']');
@@ -179,6 +200,7 @@ void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
         hwt_json_bool(json, "precise", true);
     hwt_json_optional(json, "formulas", p->formulas);
     write_frames(json, p, m->profile_event, numbers);
+    write_modules(json, p);
     write_processes(json, p);
     hwt_json_open(json, "threads", '[');
     for (size_t i = 0; i < p->thread_count; i++)

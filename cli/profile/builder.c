@@ -26,20 +26,23 @@ static const char *copy_text(profile_builder *b, const char *text)
     return intern_text(&b->texts, b->arena, text);
 }
 
-static uint32_t add_module(profile_builder *b, const char *path)
+static uint32_t add_module(profile_builder *b, const char *path, const char *build_id)
 {
     hwt_profile *p = &b->profile;
     size_t index;
     if (is_new(b, &b->modules, path, strlen(path), &index) &&
         (p->modules = hwt_arena_grow(b->arena, p->modules, index, sizeof *p->modules)))
-        p->modules[p->module_count++] = (profile_module){b->modules.items[index].key};
+        p->modules[p->module_count++] =
+            (profile_module){b->modules.items[index].key, copy_text(b, build_id)};
+    if (!b->arena->failed && !hwt_same_text(p->modules[index].build_id, build_id))
+        p->modules[index].build_id = NULL;
     return (uint32_t)index;
 }
 
 static uint32_t add_function(profile_builder *b, const frame_info *frame)
 {
     hwt_profile *p = &b->profile;
-    profile_function f = {.module = add_module(b, frame->module)};
+    profile_function f = {.module = add_module(b, frame->module, frame->build_id)};
     if (frame->function) {
         size_t length = length_without_hash(frame->function);
         size_t text = intern(&b->texts, b->arena, frame->function, length);
@@ -82,6 +85,7 @@ frame_info describe_frame(const hwt_profile *p, uint32_t frame)
     const profile_frame *f = &p->frames[frame];
     const profile_function *function = function_of(p, frame);
     return (frame_info){.module = module_of(p, function),
+                        .build_id = p->modules[function->module].build_id,
                         .function = function->name,
                         .function_file = function->file,
                         .file = f->file,
@@ -91,6 +95,13 @@ frame_info describe_frame(const hwt_profile *p, uint32_t frame)
                         .source_hash = f->source_hash,
                         .is_inlined = f->is_inlined,
                         .has_namesake = function->has_namesake};
+}
+
+void builder_set_build_id(profile_builder *b, const char *module, const char *build_id)
+{
+    size_t index = intern_find(&b->modules, module, strlen(module));
+    if (index != HWT_ABSENT && !b->arena->failed)
+        b->profile.modules[index].build_id = copy_text(b, build_id);
 }
 
 static uint32_t add_process(profile_builder *b, uint64_t pid)
@@ -166,21 +177,22 @@ void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profil
     b->profile.stacks[stack].weights[event].waiting += weight.waiting;
 }
 
-void builder_add_instruction(profile_builder *b, uint32_t frame, uint64_t offset,
-                             size_t first_event, const uint64_t *values, size_t count)
+void builder_add_instruction(profile_builder *b, profile_instruction place, size_t first_event,
+                             const uint64_t *values, size_t count)
 {
     while (count > 0 && values[count - 1] == 0)
         count--;
     if (count == 0)
         return;
     hwt_profile *p = &b->profile;
-    const uint64_t key[] = {frame, offset};
+    const uint64_t key[] = {place.frame, place.outermost, place.offset};
     size_t index;
     if (is_new(b, &b->instructions, key, sizeof key, &index) &&
         (p->instructions =
              hwt_arena_grow(b->arena, p->instructions, index, sizeof *p->instructions)))
         p->instructions[p->instruction_count++] = (profile_instruction){
-            offset, hwt_arena_array(b->arena, p->event_count, sizeof *values), frame};
+            place.offset, hwt_arena_array(b->arena, p->event_count, sizeof *values), place.frame,
+            place.outermost};
     for (size_t i = 0; i < count && p->instructions && !b->arena->failed; i++)
         p->instructions[index].values[first_event + i] += values[i];
 }

@@ -23,6 +23,7 @@ typedef struct frame_info {
     uint64_t offset_in_function; /* only with no function's name; 0 if its start is unknown */
     uint32_t line, source_hash;
     bool is_inlined, has_namesake;
+    const char *build_id; /* the module's */
 } frame_info;
 
 typedef struct thread_info {
@@ -42,14 +43,18 @@ uint32_t builder_stack(profile_builder *b, uint32_t thread, const uint32_t *fram
 bool builder_has_process(const profile_builder *b, uint64_t pid);
 bool builder_has_thread(const profile_builder *b, thread_info thread);
 
+/* For a module whose frames have all been added, without their build id. */
+void builder_set_build_id(profile_builder *b, const char *module, const char *build_id);
+
 /* A later command of a process replaces an earlier one, as exec does. */
 void builder_set_command(profile_builder *b, uint64_t pid, const hwt_strings *command);
 
 void builder_add_weight(profile_builder *b, uint32_t stack, size_t event, profile_weight weight);
 
-/* The values are of count events, from the first one on. If all are 0, nothing is added. */
-void builder_add_instruction(profile_builder *b, uint32_t frame, uint64_t offset,
-                             size_t first_event, const uint64_t *values, size_t count);
+/* The place's own values are not read. The others are of count events, from the first one on. If
+ * all are 0, nothing is added. */
+void builder_add_instruction(profile_builder *b, profile_instruction place, size_t first_event,
+                             const uint64_t *values, size_t count);
 
 /* Keeps the sample, if the builder keeps time order. Samples may come in any order. */
 void builder_add_sample(profile_builder *b, profile_sample sample);

@@ -41,7 +41,9 @@ static uint32_t copy_frame(profile_builder *b, frame_info frame, size_t same)
     if (f && (!f->file || !frame.function_file ||
               strcmp(base_name(f->file), base_name(frame.function_file)) == 0)) {
         const char *module = module_of(&b->profile, f);
-        if (frame.function && strcmp(module, frame.module) != 0)
+        bool is_same_build =
+            frame.build_id && hwt_same_text(frame.build_id, b->profile.modules[f->module].build_id);
+        if (frame.function && !is_same_build && strcmp(module, frame.module) != 0)
             frame.offset = NO_OFFSET;
         frame.module = module;
         frame.function_file = f->file;
@@ -109,6 +111,14 @@ static void copy_samples(const copier *c, size_t from_event, size_t event,
     }
 }
 
+static profile_instruction copy_instruction(const copier *c, const profile_instruction *one)
+{
+    uint32_t frame = frame_in_copy(c, one->frame), outermost = frame_in_copy(c, one->outermost);
+    return (profile_instruction){.offset = one->offset,
+                                 .frame = c->frames[one->frame].is_kept ? frame : outermost,
+                                 .outermost = outermost};
+}
+
 void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
                   const copy_options *how)
 {
@@ -138,7 +148,7 @@ void profile_copy(profile_builder *b, size_t event, const hwt_measurement *m,
          i++) {
         const profile_instruction *one = &from->instructions[i];
         if (one->values[m->profile_event])
-            builder_add_instruction(b, frame_in_copy(&c, one->frame), one->offset, event,
+            builder_add_instruction(b, copy_instruction(&c, one), event,
                                     &one->values[m->profile_event], 1);
     }
     hwt_arena_free(&scratch);

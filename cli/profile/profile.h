@@ -20,7 +20,8 @@ enum { MAX_STACK_DEPTH = 1024 };
 #define NO_OFFSET UINT64_MAX
 
 typedef struct profile_module {
-    const char *path; /* or a word in square brackets */
+    const char *path;     /* or a word in square brackets */
+    const char *build_id; /* as symbols/build_id.h has it; NULL unless all frames are of this one */
 } profile_module;
 
 /* Its identity is its module, name and file; with no name, its module and offset. */
@@ -80,8 +81,8 @@ typedef struct profile_event {
 /* The simulator counts every instruction. Its stacks stop at lines, or they would be too many. */
 typedef struct profile_instruction {
     uint64_t offset;
-    uint64_t *values; /* by event */
-    uint32_t frame;
+    uint64_t *values;          /* by event */
+    uint32_t frame, outermost; /* they differ if the instruction is of inlined code */
 } profile_instruction;
 
 /* Its thread is its stack's. Times are from the recording's first sample. A wait has the time of

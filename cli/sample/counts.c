@@ -92,9 +92,13 @@ static void add_instructions(code_counts *c, const symboliser *symbols, const fr
     for (size_t i = 0; sums && i < c->row_count; i++)
         for (size_t event = 0; event < c->event_count; event++)
             sums[(uint32_t)*row_at(c, i) * c->event_count + event] += row_at(c, i)[1 + event];
-    for (uint32_t location = 0; sums && location < symbols->location_count; location++)
-        builder_add_instruction(b, *names[location].frames, location_offset(symbols, location), 0,
-                                sums + location * c->event_count, c->event_count);
+    for (uint32_t location = 0; sums && location < symbols->location_count; location++) {
+        const frame_list *list = &names[location];
+        profile_instruction place = {.offset = location_offset(symbols, location),
+                                     .frame = list->frames[0],
+                                     .outermost = list->frames[list->count - 1]};
+        builder_add_instruction(b, place, 0, sums + location * c->event_count, c->event_count);
+    }
 }
 
 void counts_move(code_counts *c, const symboliser *symbols, const frame_list *names,

@@ -1,13 +1,14 @@
 #include "support/source.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "support/invoker.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_SOURCE_SIZE = 16 << 20, LONGEST_LINE = 1000 };
+enum { MAX_SOURCE_SIZE = 16 << 20, LONGEST_LINE = 1000, REMEMBERED_FILES = 16 };
 
 /* The path comes from a file that may be anyone's, so a pipe or a device is never opened. */
 source_text read_source_text(const char *path, hwt_arena *arena)
@@ -40,17 +41,35 @@ uint32_t hash_line(const char *text)
     return hash > EDITED_SOURCE ? hash : EDITED_SOURCE + 1;
 }
 
+/* Lines are asked for one by one, and most are in a few files. */
+static source_text read_remembered(const char *path)
+{
+    static struct remembered {
+        const char *path;
+        double changed;
+        source_text text;
+        hwt_arena arena;
+    } files[REMEMBERED_FILES];
+    struct remembered *file = &files[hwt_hash_text(0, path) % REMEMBERED_FILES];
+    double changed = time_of_change(path);
+    if (!hwt_same_text(file->path, path) || file->changed != changed) {
+        hwt_arena_free(&file->arena);
+        file->path = hwt_arena_copy(&file->arena, path);
+        file->changed = changed;
+        file->text = read_source_text(path, &file->arena);
+    }
+    return file->text;
+}
+
 const char *read_source_line(const char *path, uint32_t line, uint32_t hash, hwt_arena *arena)
 {
-    hwt_arena scratch = {0};
-    source_text source = path && line ? read_source_text(path, &scratch) : (source_text){0};
+    source_text source = path && line ? read_remembered(path) : (source_text){0};
     const char *at = line && line <= source.count ? source.lines[line - 1] : "";
     at += strspn(at, " \t");
     size_t length = line_has_hash(at, hash) ? strnlen(at, LONGEST_LINE) : 0;
     char *text = length ? hwt_arena_copy_part(arena, at, length) : NULL;
     for (char *tab = text; tab && (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    hwt_arena_free(&scratch);
     return text;
 }
 

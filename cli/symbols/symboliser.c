@@ -28,7 +28,8 @@ size_t symboliser_module(symboliser *s, const char *path, uint64_t identity)
         return HWT_ABSENT;
     s->modules = modules;
     modules[index] =
-        (module){(const char *)s->module_keys.items[index].key + sizeof identity, identity, NULL};
+        (module){.path = (const char *)s->module_keys.items[index].key + sizeof identity,
+                 .identity = identity};
     return s->module_count++;
 }
 
@@ -103,7 +104,8 @@ static frame_list unnamed_frame(profile_builder *b, const module *m, uint64_t of
     if (is_placeholder(m->path))
         return single_frame(
             b, (frame_info){.module = m->path, .function = m->path, .offset = NO_OFFSET});
-    return single_frame(b, (frame_info){.module = m->path, .offset = offset});
+    return single_frame(b,
+                        (frame_info){.module = m->path, .build_id = m->build_id, .offset = offset});
 }
 
 const frame_list *symboliser_name(symboliser *s, module_namer *namer, profile_builder *b,

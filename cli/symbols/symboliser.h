@@ -11,9 +11,11 @@
 #define JIT_MODULE "[jit]"
 
 typedef struct module {
-    const char *path;    /* or a word in square brackets */
-    uint64_t identity;   /* tells apart modules with one path: a file's version, or a JIT's pid */
-    struct image *image; /* on Linux, the open file; or NULL */
+    const char *path;     /* or a word in square brackets */
+    uint64_t identity;    /* tells apart modules with one path: a file's version, or a JIT's pid */
+    const char *build_id; /* as build_id.h has it; NULL if the file that ran was not found */
+    struct image *image;  /* on Linux, the open file; or NULL */
+    struct jit_process *jit; /* on Linux, where to find a JIT's map; or NULL */
 } module;
 
 /* A zeroed one is empty. A lack of memory shows in the arena or in the spaces. */

@@ -51,6 +51,7 @@ void view_waits(hwt_view *view, const hwt_measurement *m, size_t id, size_t most
 
 void view_tree(hwt_view *view, const hwt_measurement *m, size_t id, tree_request wanted);
 void view_source(hwt_view *view, const hwt_measurement *m, size_t id, const char *function);
+void view_instructions(hwt_view *view, const hwt_measurement *m, size_t id, const char *function);
 void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows);
 void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
                        size_t id, size_t most_rows);

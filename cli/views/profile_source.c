@@ -116,4 +116,5 @@ void view_source(hwt_view *view, const hwt_measurement *m, size_t id, const char
                          function);
     hwt_view_add(view, &section);
     table_free(&t);
+    view_instructions(view, m, id, function);
 }

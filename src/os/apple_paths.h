@@ -10,6 +10,8 @@ typedef enum hwt_apple_place {
     HWT_PLACE_DATABASES, /* a directory */
     HWT_PLACE_OWNER_LOCK,
     HWT_PLACE_ATOS,
+    HWT_PLACE_XCODE_FILTER, /* c++filt */
+    HWT_PLACE_BINUTILS_FILTER,
     HWT_PLACE_CXX_RUNTIME
 } hwt_apple_place;
 

@@ -1,6 +1,7 @@
 #include "os/file_time.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +24,10 @@ static uint64_t as_ns(struct timespec time)
 
 #define MODIFIED st_mtimespec
 
-static uint64_t process_start(void)
+uint64_t hwt_os_process_start(pid_t pid)
 {
     struct proc_bsdinfo info;
-    if (proc_pidinfo(getpid(), PROC_PIDTBSDINFO, 0, &info, sizeof info) != (int)sizeof info)
+    if (proc_pidinfo(pid, PROC_PIDTBSDINFO, 0, &info, sizeof info) != (int)sizeof info)
         return 0;
     return info.pbi_start_tvsec * WHOLE_SECOND + info.pbi_start_tvusec * 1000;
 }
@@ -36,10 +37,13 @@ static uint64_t process_start(void)
 #define MODIFIED st_mtim
 
 /* The 22nd field is in ticks since boot. The second, which may hold spaces, ends in a bracket. */
-static uint64_t process_start(void)
+uint64_t hwt_os_process_start(pid_t pid)
 {
     hwt_bytes status;
-    if (hwt_read_file("/proc/self/stat", 4096, &status))
+    char path[32] = "/proc/self/stat";
+    if (pid != getpid())
+        hwt_format(path, sizeof path, "/proc/%d/stat", (int)pid);
+    if (hwt_read_file(path, 4096, &status))
         return 0;
     const char *at = strrchr(status.data, ')');
     for (int field = 2; at && field < 22; field++)
@@ -65,5 +69,5 @@ uint64_t hwt_os_written_at(const char *path)
 bool hwt_os_predates_process(uint64_t written_at)
 {
     uint64_t lag = written_at % WHOLE_SECOND ? WHOLE_SECOND / 100 : 2 * WHOLE_SECOND;
-    return written_at + lag < process_start();
+    return written_at + lag < hwt_os_process_start(getpid());
 }

@@ -28,6 +28,7 @@ set(profile profile/builder.c profile/intern.c profile/names.c sample/counts.c s
             symbols/spaces.c symbols/symboliser.c symbols/naming_progress.c
             process/signals.c support/errors.c support/fatal_signal.c support/invoker.c
             support/progress.c
+            symbols/build_id.c symbols/darwin/image.c symbols/darwin/macho.c symbols/darwin/slices.c
             symbols/darwin/mappings.c measure/darwin/thread_ids.c)
 list(TRANSFORM profile PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 hwtally_add_test(apple_samples SOURCES test_samples.c ${profile} LIBRARIES apple_test_support)

@@ -11,7 +11,7 @@ target_include_directories(fuzz_support SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR} ${L
 # From an archive, the linker takes only what a target needs.
 add_library(fuzz_cli STATIC $<TARGET_OBJECTS:cli_common>
                             $<TARGET_OBJECTS:cli_linux> $<TARGET_OBJECTS:cli_loops>
-                            "$<FILTER:$<TARGET_OBJECTS:cli_darwin>,INCLUDE,/(atos|decoder|mappings|stacks|tree|thread_ids|thread_totals)\\.c>")
+                            "$<FILTER:$<TARGET_OBJECTS:cli_darwin>,INCLUDE,/(atos|decoder|mappings|slices|stacks|tree|thread_ids|thread_totals)\\.c>")
 target_link_libraries(fuzz_cli PUBLIC hwtally ${JANSSON_LIBRARY} ${ZLIB_LIBRARY})
 target_link_libraries(fuzz_support PUBLIC fuzz_cli)
 
@@ -42,7 +42,8 @@ add_fuzz_target(callgrind 5000)
 add_fuzz_target(events 5000)
 add_fuzz_target(formula 10000)
 add_fuzz_target(kdebug 3000 SOURCES support/profiles.c
-                WRAP hwt_os_process_info hwt_os_process_name hwt_os_unique_ids fork waitpid fdopen)
+                WRAP hwt_os_process_info hwt_os_process_name hwt_os_unique_ids fork waitpid fdopen
+                     images_note_mapping)
 add_fuzz_target(plist 5000)
 add_fuzz_target(results 500 SOURCES support/json_mutator.c support/outputs.c)
 add_fuzz_target(ring 3000 SOURCES support/profiles.c WRAP images_note_mapping)

@@ -9,6 +9,7 @@
 #include "sample/darwin/decoder.h"
 #include "support/fuzz.h"
 #include "support/profiles.h"
+#include "symbols/build_id.h"
 #include "symbols/darwin/atos.h"
 
 #include <errno.h>
@@ -174,7 +175,11 @@ static void name_program(const module *m, code_place *places, size_t count, prof
         return;
     size_t first = b->profile.frame_count;
     is_asking_atos = true;
-    atos_name(m, places, count, b);
+    demangler d = {0};
+    int fd = open_code_file(m->path);
+    atos_name(m, fd, places, count, &d, b);
+    close(fd);
+    demangler_finish(&d, b->arena, &(hwt_strings){0});
     is_asking_atos = false;
     for (size_t i = first; i < b->profile.frame_count; i++) {
         frame_info frame = describe_frame(&b->profile, (uint32_t)i);

@@ -10,7 +10,9 @@ void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
                                         [HWT_PLACE_KPERFDATA] = "kperfdata",
                                         [HWT_PLACE_DATABASES] = "kpep",
                                         [HWT_PLACE_OWNER_LOCK] = "run/hwtally.lock",
-                                        [HWT_PLACE_ATOS] = "atos"};
+                                        [HWT_PLACE_ATOS] = "atos",
+                                        [HWT_PLACE_XCODE_FILTER] = "xcode-c++filt",
+                                        [HWT_PLACE_BINUTILS_FILTER] = "binutils-c++filt"};
     if (place == HWT_PLACE_CXX_RUNTIME)
         snprintf(path, HWT_APPLE_PATH_SIZE, "libstdc++.so.6");
     else

@@ -4,17 +4,16 @@
 #include "base/text.h"
 #include "os/apple_paths.h"
 #include "process/tool.h"
-#include "support/invoker.h"
+#include "profile/names.h"
+#include "symbols/darwin/slices.h"
+#include "symbols/naming_progress.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { BATCH = 4096, MOST_INLINED = 64, MOST_SLICES = 16, ENTRY_SIZE = 20, WIDE_ENTRY_SIZE = 32 };
+enum { BATCH = 4096, MOST_INLINED = 64, RUST_HASH_DIGITS = 16 };
 
 /* Any will do: atos is told that the file was loaded here. */
 #define LOAD_ADDRESS UINT64_C(0x100000000)
@@ -44,52 +43,38 @@ static bool parse_line(char *line, frame_info *frame)
     return true;
 }
 
-/* One architecture's part of a file. */
-typedef struct slice {
-    uint64_t start, end;
-    const char *architecture; /* NULL if the file has only one */
-} slice;
-
-static uint64_t big_endian(const unsigned char *bytes, size_t size)
+/*
+ * atos takes Rust's older mangling for C++'s. It prints the parts of the path with "::" between
+ * them, the hash as the last, and leaves their escapes. This gives the symbol back, or else NULL.
+ */
+static const char *legacy_rust_symbol(const char *name, hwt_arena *arena)
 {
-    uint64_t number = 0;
-    for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return number;
-}
-
-/* False if the file is not the one that ran, whose names would be wrong. */
-static bool read_header(const module *m, unsigned char *header, size_t size)
-{
-    int fd = invoker_open(m->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    struct stat status;
-    bool is_same = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-                   (!m->identity || status.st_ino == m->identity) && read(fd, header, size) >= 0;
-    close(fd);
-    return is_same;
-}
-
-/* A universal file starts with a count, and then each part's CPU, subtype, offset, size and
- * alignment. In the wide form, the offset and size have 64 bits. */
-static slice find_slice(const unsigned char *header, uint64_t offset)
-{
-    enum { ARM64 = 0x0100000c, ARM64E = 2, X86_64H = 8 };
-    bool is_wide = big_endian(header, 4) == 0xcafebabf;
-    size_t count = is_wide || big_endian(header, 4) == 0xcafebabe ? big_endian(header + 4, 4) : 0;
-    size_t width = is_wide ? 8 : 4;
-    for (size_t i = 0; i < count && i < MOST_SLICES; i++) {
-        const unsigned char *entry = header + 8 + i * (is_wide ? WIDE_ENTRY_SIZE : ENTRY_SIZE);
-        uint64_t start = big_endian(entry + 8, width), size = big_endian(entry + 8 + width, width);
-        unsigned subtype = entry[7];
-        if (offset >= start && offset - start < size)
-            return (slice){start, start + size,
-                           big_endian(entry, 4) == ARM64 ? (subtype == ARM64E ? "arm64e" : "arm64")
-                           : subtype == X86_64H          ? "x86_64h"
-                                                         : "x86_64"};
+    size_t length = strlen(name), path = length_without_hash(name);
+    if (strncmp(name + path, "::h", 3) != 0 || !(strchr(name, '$') || strstr(name, "..")))
+        return NULL;
+    const char *end = name + path + strlen("::h") + RUST_HASH_DIGITS;
+    size_t size = 2 * length + sizeof "_ZNE";
+    char *symbol = hwt_arena_array(arena, size, 1);
+    if (!symbol)
+        return NULL;
+    hwt_copy(symbol, size, "_ZN");
+    for (const char *part = name; part < end; part += strspn(part, ":")) {
+        int part_length = part > name + path ? (int)(end - part) : (int)strcspn(part, ":");
+        hwt_append(symbol, size, "%d%.*s", part_length, part_length, part);
+        part += part_length;
     }
-    return (slice){0, UINT64_MAX, NULL};
+    hwt_append(symbol, size, "E");
+    return symbol;
+}
+
+/* What atos leaves mangled may keep the underscore that Mach-O puts before every symbol. */
+static const char *plain_name(demangler *d, const char *name, hwt_arena *arena)
+{
+    const char *symbol = legacy_rust_symbol(name, arena);
+    if (!symbol)
+        symbol = name + (strncmp(name, "__Z", 3) == 0 || strncmp(name, "__R", 3) == 0);
+    const char *plain = demangle(d, symbol);
+    return plain == symbol ? name : plain;
 }
 
 typedef struct batch {
@@ -98,6 +83,7 @@ typedef struct batch {
     size_t count, answered;
     bool is_garbled;
     frame_list *answers;
+    demangler *demangler;
     profile_builder *builder;
 } batch;
 
@@ -113,8 +99,10 @@ static void read_answers(batch *q, FILE *output)
         has_more = getline(&line, &room, output) > 0;
         if (has_more && (*line != '\n' || lines == 0)) {
             char *copy = hwt_arena_copy_part(&texts, line, strcspn(line, "\n"));
-            frame_info frame = {.module = q->module->path, .is_inlined = true};
+            frame_info frame = {
+                .module = q->module->path, .build_id = q->module->build_id, .is_inlined = true};
             if (copy && parse_line(copy, &frame)) {
+                frame.function = plain_name(q->demangler, frame.function, &texts);
                 /* The real function comes last, and must not be the one left out. */
                 depth -= depth == MOST_INLINED;
                 pending[depth++] = frame;
@@ -177,17 +165,18 @@ static bool ask(batch *q, const slice *part)
     return is_answered;
 }
 
-bool atos_name(const module *m, code_place *places, size_t count, profile_builder *b)
+bool atos_name(const module *m, int fd, code_place *places, size_t count, demangler *d,
+               profile_builder *b)
 {
-    unsigned char header[8 + MOST_SLICES * WIDE_ENTRY_SIZE] = {0};
-    bool is_answered = read_header(m, header, sizeof header);
-    for (size_t first = 0; first < count && is_answered;) {
-        batch q = {.module = m, .places = places + first, .builder = b};
-        slice part = find_slice(header, places[first].offset);
+    bool is_answered = true;
+    for (size_t first = 0, done = 0; first < count && is_answered && naming_advance(done);
+         first += done) {
+        batch q = {.module = m, .places = places + first, .demangler = d, .builder = b};
+        slice part = find_slice(fd, places[first].offset);
         while (first + q.count < count && q.count < BATCH && q.places[q.count].offset < part.end)
             q.count++;
         is_answered = q.count > 0 && ask(&q, &part);
-        first += q.count;
+        done = q.count;
     }
     return is_answered;
 }

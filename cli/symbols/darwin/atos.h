@@ -2,9 +2,11 @@
 #ifndef CLI_SYMBOLS_DARWIN_ATOS_H
 #define CLI_SYMBOLS_DARWIN_ATOS_H
 
+#include "symbols/demangle.h"
 #include "symbols/symboliser.h"
 
-/* The places are in order of offset. False if atos failed or the file has gone. */
-bool atos_name(const module *m, code_place *places, size_t count, profile_builder *b);
+/* The places are in order of offset, and fd is the module's file. False if atos failed. */
+bool atos_name(const module *m, int fd, code_place *places, size_t count, demangler *d,
+               profile_builder *b);
 
 #endif

@@ -36,13 +36,17 @@ bool mappings_look_up(symboliser *symbols, space *s, uint64_t address, address_r
     bool is_shared_cache = (region.flags & IS_SUBMAP) || strstr(region.path, "/dyld_shared_cache_");
     if (!is_shared_cache && !(region.protection & MAY_EXECUTE))
         return true;
-    bool is_file = !is_shared_cache && *region.path;
+    if (!is_shared_cache && *region.path) {
+        images_note_mapping(symbols, s,
+                            &(code_mapping){region.address, region.size, region.offset,
+                                            .inode = region.inode, .path = region.path});
+        return true;
+    }
     size_t index =
-        is_file ? symboliser_module(symbols, region.path, region.inode)
-                : symboliser_module(symbols, is_shared_cache ? SHARED_CACHE_MODULE : JIT_MODULE, 0);
+        symboliser_module(symbols, is_shared_cache ? SHARED_CACHE_MODULE : JIT_MODULE, 0);
     if (index != HWT_ABSENT)
         space_map(&symbols->spaces, s,
-                  (mapping){region.address, region.address + region.size,
-                            is_file ? region.offset : region.address, (uint32_t)index});
+                  (mapping){region.address, region.address + region.size, region.address,
+                            (uint32_t)index});
     return true;
 }

@@ -1,12 +1,15 @@
 /* Naming the places in a Mac's profile. */
 #include "base/text.h"
 #include "os/apple_paths.h"
+#include "symbols/build_id.h"
 #include "symbols/darwin/atos.h"
 #include "symbols/darwin/mappings.h"
-#include "symbols/demangle.h"
+#include "symbols/missing_maps.h"
+#include "symbols/naming_progress.h"
 
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 void *load_cxx_runtime(void)
 {
@@ -15,26 +18,26 @@ void *load_cxx_runtime(void)
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+/*
+ * Xcode's c++filt is LLVM's. It knows Rust's newer mangling, but leaves the older one's escapes,
+ * and has no -i to leave out hashes. With -n, neither expects Mach-O's leading underscore.
+ */
 tool start_rust_filter(void)
 {
-    return tool_start((char *[]){"c++filt", "-n", NULL});
+    char path[HWT_APPLE_PATH_SIZE];
+    hwt_os_apple_path(HWT_PLACE_BINUTILS_FILTER, path);
+    if (access(path, X_OK) == 0)
+        return tool_start((char *[]){path, "-n", "-i", NULL});
+    hwt_os_apple_path(HWT_PLACE_XCODE_FILTER, path);
+    return tool_start((char *[]){path, "-n", NULL});
 }
 
-const char rust_filter_warning[] = "Rust's names cannot be demangled without c++filt";
+const char rust_filter_warning[] =
+    "some of Rust's names are still mangled; run `brew install binutils`, or build with "
+    "`-C symbol-mangling-version=v0` and keep Xcode's command line tools installed";
 
-/* atos opens the file, at the end. */
-void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code)
-{
-    size_t index = symboliser_module(symbols, code->path, code->inode);
-    if (index != HWT_ABSENT)
-        space_map(&symbols->spaces, s,
-                  (mapping){code->start, code->start + code->size, code->offset, (uint32_t)index});
-}
-
-void images_close(symboliser *symbols)
-{
-    (void)symbols;
-}
+/* The runtimes write their maps only on Linux. */
+const bool reads_jit_maps = false;
 
 /* Every process has the shared cache at one address, and dladdr searches the whole of it. */
 static frame_list name_system_function(uint64_t address, demangler *d, profile_builder *b)
@@ -50,19 +53,35 @@ static frame_list name_system_function(uint64_t address, demangler *d, profile_b
                                         .offset = address - (uintptr_t)found.dli_fbase});
 }
 
+/* Returns what stood in the way, or NULL. */
+static const char *name_in_file(const module *m, code_place *places, size_t count, demangler *d,
+                                profile_builder *b)
+{
+    int fd = open_code_file(m->path);
+    if (fd < 0)
+        return "was removed or cannot be read, so its code has no names";
+    const char *problem = NULL;
+    if (!hwt_same_text(identify_build(fd).text, m->build_id))
+        problem = "was replaced, so its code has no names; record again, and keep the file until "
+                  "the recording ends";
+    else if (!atos_name(m, fd, places, count, d, b) && !naming_is_asked_to_stop())
+        problem = "has functions that atos could not name; install the tools with "
+                  "`xcode-select --install`";
+    close(fd);
+    return problem;
+}
+
 void name_module(const module *m, code_place *places, size_t count, profile_builder *b,
                  hwt_strings *warnings)
 {
     demangler d = {0};
     for (size_t i = 0; i < count && strcmp(m->path, SHARED_CACHE_MODULE) == 0; i++)
         places[i].named = name_system_function(places[i].offset, &d, b);
+    const char *problem = *m->path == '/' ? name_in_file(m, places, count, &d, b) : NULL;
     demangler_finish(&d, b->arena, warnings);
-    if (*m->path != '/' || atos_name(m, places, count, b))
+    if (!problem)
         return;
     char text[512];
-    hwt_format(text, sizeof text,
-               "atos could not name the functions of %.300s. Keep the file until the end, and "
-               "install the tools with `xcode-select --install`",
-               m->path);
+    hwt_format(text, sizeof text, "%.300s %s", m->path, problem);
     hwt_add_warning_from(b->arena, warnings, NULL, text);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool has_file(const char *prefix, const char *folder, const char *suffix, const char *name)
 {
@@ -29,6 +30,29 @@ static bool has_candidate(const char *path, const char *link)
         is_found = has_file("/usr/lib/debug", tail, "", name) ||
                    (!link && has_file("/usr/lib/debug", tail, "", base_name(path)));
     return is_found;
+}
+
+static bool has_id(const libdw *dw, Elf *elf, const void *wanted, ssize_t size)
+{
+    const void *id;
+    return elf && dw->dwelf_elf_gnu_build_id(elf, &id) == size &&
+           memcmp(id, wanted, (size_t)size) == 0;
+}
+
+/* Neither the client nor libdw checks that a server sent what it was asked for. */
+static int download_checked(const libdw *dw, const download *request, const void *id, ssize_t size,
+                            char **found)
+{
+    int fd = debuginfod_open(request, id, (size_t)size, found);
+    Elf *elf = fd < 0 ? NULL : dw->elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    bool is_right = has_id(dw, elf, id, size);
+    dw->elf_end(elf);
+    if (is_right || fd < 0)
+        return fd;
+    close(fd);
+    free(*found);
+    *found = NULL;
+    return -1;
 }
 
 /* libdw asks first for the module's debug file, and then for any that dwz has made common. */
@@ -60,7 +84,7 @@ static int find_debug_file(Dwfl_Module *module, void **context, const char *name
             setenv("DEBUGINFOD_URLS", urls, 1);
         free(urls);
     }
-    return fd < 0 && id_size > 0 && *context ? debuginfod_open(*context, id, (size_t)id_size, found)
+    return fd < 0 && id_size > 0 && *context ? download_checked(dw, *context, id, id_size, found)
                                              : fd;
 }
 
@@ -77,9 +101,7 @@ void debug_file_may_download(const libdw *dw, Dwfl_Module *module, download *req
 bool lacks_common_file(const libdw *dw, Dwarf *dwarf)
 {
     const char *path;
-    const void *wanted, *id;
-    ssize_t size = dw->dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &wanted);
-    Elf *common = size > 0 ? dw->dwarf_getelf(dw->dwarf_getalt(dwarf)) : NULL;
-    return size > 0 && (!common || dw->dwelf_elf_gnu_build_id(common, &id) != size ||
-                        memcmp(id, wanted, (size_t)size) != 0);
+    const void *id;
+    ssize_t size = dw->dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id);
+    return size > 0 && !has_id(dw, dw->dwarf_getelf(dw->dwarf_getalt(dwarf)), id, size);
 }

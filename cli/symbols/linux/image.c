@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "profile/names.h"
+#include "symbols/build_id.h"
+#include "symbols/linux/jit.h"
 #include "symbols/linux/mapped_file.h"
 
 #include <errno.h>
@@ -18,16 +20,72 @@ typedef struct image {
     Elf64_Phdr unwind_index;            /* .eh_frame_hdr; its size is 0 if there is none */
 } image;
 
+typedef union elf_header {
+    Elf64_Ehdr wide;
+    Elf32_Ehdr narrow;
+} elf_header;
+
+/* False past the last one. */
+static bool read_segment(int fd, const elf_header *header, size_t index, Elf64_Phdr *segment)
+{
+    const Elf64_Ehdr *wide = &header->wide;
+    if (wide->e_ident[EI_CLASS] == ELFCLASS64) {
+        off_t at = (off_t)((wide->e_phoff + index * wide->e_phentsize) & INT64_MAX);
+        return index < wide->e_phnum &&
+               pread(fd, segment, sizeof *segment, at) == (ssize_t)sizeof *segment;
+    }
+    Elf32_Phdr s;
+    off_t at = (off_t)(header->narrow.e_phoff + index * header->narrow.e_phentsize);
+    if (index >= header->narrow.e_phnum || pread(fd, &s, sizeof s, at) != (ssize_t)sizeof s)
+        return false;
+    *segment = (Elf64_Phdr){s.p_type,  s.p_flags,  s.p_offset, s.p_vaddr,
+                            s.p_paddr, s.p_filesz, s.p_memsz,  s.p_align};
+    return true;
+}
+
+static bool read_header(int fd, elf_header *header)
+{
+    return pread(fd, header, sizeof *header, 0) == (ssize_t)sizeof *header &&
+           memcmp(header->wide.e_ident, ELFMAG, SELFMAG) == 0;
+}
+
+/* Each note is a head, its owner's name and its content, and each of those is aligned. */
+static void find_id_note(int fd, const Elf64_Phdr *segment, build_text *id)
+{
+    unsigned char notes[4096];
+    ssize_t size =
+        pread(fd, notes, segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes,
+              (off_t)(segment->p_offset & INT64_MAX));
+    size_t mask = segment->p_align == 8 ? 7 : 3;
+    Elf64_Nhdr head;
+    for (size_t at = 0; size > 0 && !*id->text && at + sizeof head <= (size_t)size;) {
+        memcpy(&head, notes + at, sizeof head);
+        size_t owner = at + sizeof head, content = (owner + head.n_namesz + mask) & ~mask;
+        if (head.n_type == NT_GNU_BUILD_ID && head.n_namesz == sizeof "GNU" &&
+            content + head.n_descsz <= (size_t)size && memcmp(notes + owner, "GNU", 4) == 0)
+            append_id(id, notes + content, head.n_descsz);
+        at = (content + head.n_descsz + mask) & ~mask;
+    }
+}
+
+void read_linker_id(int fd, build_text *id)
+{
+    elf_header header;
+    Elf64_Phdr segment;
+    bool is_elf = read_header(fd, &header);
+    for (size_t i = 0; is_elf && read_segment(fd, &header, i, &segment); i++)
+        if (segment.p_type == PT_NOTE)
+            find_id_note(fd, &segment, id);
+}
+
 static void read_segments(image *file)
 {
-    Elf64_Ehdr header;
-    if (pread(file->mapped.fd, &header, sizeof header, 0) != (ssize_t)sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
+    elf_header header;
+    if (!read_header(file->mapped.fd, &header))
         return;
-    for (size_t i = 0; i < header.e_phnum && file->segment_count < MOST_SEGMENTS; i++) {
+    for (size_t i = 0; file->segment_count < MOST_SEGMENTS; i++) {
         Elf64_Phdr *segment = &file->segments[file->segment_count];
-        off_t at = (off_t)((header.e_phoff + i * header.e_phentsize) & INT64_MAX);
-        if (pread(file->mapped.fd, segment, sizeof *segment, at) != (ssize_t)sizeof *segment)
+        if (!read_segment(file->mapped.fd, &header, i, segment))
             return;
         if (segment->p_type == PT_GNU_EH_FRAME)
             file->unwind_index = *segment;
@@ -68,6 +126,8 @@ static size_t module_of_file(symboliser *symbols, uint64_t pid, const code_mappi
     if (m && !is_found(m) && (m->image = hwt_arena_array(&symbols->arena, 1, sizeof(image)))) {
         m->image->mapped = opened;
         read_segments(m->image);
+        if (opened.fd >= 0)
+            m->build_id = hwt_arena_copy(&symbols->arena, identify_build(opened.fd).text);
         mapped_file_release(&m->image->mapped, path);
     } else {
         mapped_file_close(&opened);
@@ -81,6 +141,8 @@ void images_note_mapping(symboliser *symbols, space *s, const code_mapping *code
     bool is_jit = !code->id.size && is_made_at_run_time(code->path);
     size_t index = is_jit ? symboliser_module(symbols, JIT_MODULE, s->pid)
                           : module_of_file(symbols, s->pid, code);
+    if (index != HWT_ABSENT && is_jit && !symbols->modules[index].jit)
+        symbols->modules[index].jit = jit_note_process(s->pid, &symbols->arena);
     if (index != HWT_ABSENT)
         space_map(&symbols->spaces, s,
                   (mapping){code->start, code->start + code->size,
@@ -91,6 +153,8 @@ void image_close(const module *m)
 {
     if (m->image)
         mapped_file_close(&m->image->mapped);
+    if (m->jit)
+        jit_close(m->jit);
 }
 
 void images_close(symboliser *symbols)

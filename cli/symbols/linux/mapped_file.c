@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "support/invoker.h"
+#include "symbols/build_id.h"
 
+#include <dirent.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -82,25 +84,17 @@ void mapped_path(char *path, size_t size, const code_mapping *code)
     hwt_copy_part(path, size, code->path, is_marked ? kept : length);
 }
 
-/* Opening a device can have effects, so only a plain file is opened. */
-static int open_plain_file(const char *path, struct stat *status)
-{
-    if (stat(path, status) < 0)
-        return -1;
-    errno = ESTALE;
-    return S_ISREG(status->st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-}
-
 /* An overlay changes both the device and the inode, so by its own path a file may differ in both.
  */
 static bool try_path(mapped_file *file, const char *path, const code_mapping *code,
                      bool is_own_path)
 {
     struct stat status;
-    int fd = open_plain_file(path, &status);
-    if (fd >= 0 && (code->id.size ? has_build_id(fd, &code->id)
-                                  : status.st_ino == code->inode ||
-                                        (is_own_path && status.st_dev != code->device))) {
+    int fd = open_code_file(path);
+    if (fd >= 0 && fstat(fd, &status) == 0 &&
+        (code->id.size
+             ? has_build_id(fd, &code->id)
+             : status.st_ino == code->inode || (is_own_path && status.st_dev != code->device))) {
         *file = (mapped_file){fd, -1, 0, code->id, version_of(&status)};
         return true;
     }
@@ -130,6 +124,24 @@ static bool open_in_container(mapped_file *file, uint64_t pid, const code_mappin
     return true;
 }
 
+/* A library that was loaded from a memfd, or removed, may still be open in its process. */
+static bool open_through_descriptor(mapped_file *file, uint64_t pid, const code_mapping *code)
+{
+    char folder[64], link[384], target[PATH_SIZE];
+    hwt_format(folder, sizeof folder, "/proc/%" PRIu64 "/fd", pid);
+    DIR *list = opendir(folder);
+    size_t length = strlen(code->path);
+    bool is_found = false;
+    for (const struct dirent *entry; list && !is_found && (entry = readdir(list));) {
+        hwt_format(link, sizeof link, "%s/%s", folder, entry->d_name);
+        is_found = readlink(link, target, sizeof target) >= (ssize_t)length &&
+                   memcmp(target, code->path, length) == 0 && try_path(file, link, code, false);
+    }
+    if (list)
+        closedir(list);
+    return is_found;
+}
+
 /* These links lead to a file that has been removed. The first needs CAP_SYS_ADMIN. */
 static bool open_through_process(mapped_file *file, uint64_t pid, const code_mapping *code)
 {
@@ -137,7 +149,8 @@ static bool open_through_process(mapped_file *file, uint64_t pid, const code_map
     hwt_format(program, sizeof program, "/proc/%" PRIu64 "/exe", pid);
     hwt_format(range, sizeof range, "/proc/%" PRIu64 "/map_files/%" PRIx64 "-%" PRIx64, pid,
                code->start, code->start + code->size);
-    return try_path(file, range, code, false) || try_path(file, program, code, false);
+    return try_path(file, range, code, false) || try_path(file, program, code, false) ||
+           open_through_descriptor(file, pid, code);
 }
 
 mapped_file mapped_file_open(uint64_t pid, const code_mapping *code)
@@ -177,10 +190,8 @@ bool mapped_file_reopen(mapped_file *file, const char *path)
     if (file->error || *path != '/')
         return file->fd >= 0;
     struct stat status;
-    invoker_become();
-    if (file->fd < 0 && (file->fd = open_plain_file(path, &status)) < 0)
+    if (file->fd < 0 && (file->fd = open_code_file(path)) < 0)
         file->error = errno;
-    invoker_leave();
     if (file->fd >= 0 &&
         !(file->id.size ? has_build_id(file->fd, &file->id)
                         : fstat(file->fd, &status) == 0 && version_of(&status) == file->version)) {

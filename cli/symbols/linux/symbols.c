@@ -12,6 +12,7 @@
 #include "symbols/linux/kernel.h"
 #include "symbols/linux/plt.h"
 #include "symbols/linux/symbol_table.h"
+#include "symbols/missing_maps.h"
 #include "symbols/naming_progress.h"
 
 #include <string.h>
@@ -29,6 +30,8 @@ tool start_rust_filter(void)
 
 const char rust_filter_warning[] =
     "Rust's names cannot be demangled without c++filt; install binutils";
+
+const bool reads_jit_maps = true;
 
 typedef struct namer {
     const libdw *dw;
@@ -101,6 +104,7 @@ static bool name_place(void *context, size_t index, const source_frame *sources,
     for (size_t i = 0; i < count; i++) {
         const source_frame *source = &sources[count - 1 - i];
         frame_info frame = {.module = n->module->path,
+                            .build_id = n->module->build_id,
                             .function = plain_name(n, source->function),
                             .function_file = source->function_file,
                             .file = source->line.file,

@@ -224,12 +224,12 @@ def test_without_good_answers_frames_show_module_and_offset(boot, fault):
     machine = boot("m1")
     if fault == "missing":
         os.remove(pathlib.Path(machine.environment["XNU_MODEL"], "atos"))
-    shutil.copy("prog", "rebuilt")
+    write_program("rebuilt", thin=SYMBOLS[1:])
     ending = f"await-reader fork run {shutil.which('mv')} rebuilt prog end"
     steps = f"{split()} {ending if fault == 'replaced' else ''}"
     run = record(machine, BY_TIME, steps, env={"ATOS_FAULT": fault})
     assert run.stacks == {"prog+0x2010<prog+0x100f": 30, "prog+0x3010<prog+0x100f": 10}
-    assert "atos could not name" in run.text
+    assert ("was replaced" if fault == "replaced" else "atos could not name") in run.text
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="changing user needs root")

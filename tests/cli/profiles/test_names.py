@@ -7,6 +7,7 @@ import re
 import resource
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -15,6 +16,8 @@ from recording import FAULTS, PAGES, build, line_of, record, require
 from simulating import needs_simulator
 
 pytestmark = host.needs_perf_event
+
+CLOCK = ("-e", "task-clock")
 
 
 @pytest.fixture(scope="module")
@@ -201,8 +204,88 @@ def test_stubs_are_named_as_objdump_names_them(hwtally, flags):
     listing = subprocess.check_output(["objdump", "-dF", "app"], text=True)
     stubs = re.findall(r"^\w+ <(\w+@plt)> \(File Offset: (\w+)\):", listing, re.MULTILINE)
     raw = record(hwtally, "--simulate", "./app").raw
-    frames = [(raw["frames"][frame], offset) for frame, offset, _ in raw["instructions"]]
+    frames = [(raw["frames"][frame], offset) for frame, offset, *_ in raw["instructions"]]
     ran = {offset: f.get("function") for f, offset in frames if f["module"].endswith("/app")}
     expected = {int(offset, 16): name for name, offset in stubs if int(offset, 16) in ran}
     assert {"tiny@plt", "other@plt", "strlen@plt"} <= set(expected.values())
     assert {offset: ran[offset] for offset in expected} == expected
+
+
+LOADER = """import ctypes, os, time
+fd = os.memfd_create("plugin")
+os.write(fd, open("plugin.so", "rb").read())
+ctypes.CDLL(f"/proc/self/fd/{fd}").touch_as(None)
+while not os.path.exists("go"): time.sleep(0.01)
+"""
+
+
+def test_a_library_that_was_loaded_from_memory(unprivileged):
+    """Only root may follow a mapping to its file, so hwtally must find the descriptor."""
+    require("/usr/bin/python3")
+    build("-shared", "-fPIC", output="plugin.so")
+    opened = "until [ $(ls -l /proc/[0-9]*/fd 2>&1 | grep -c memfd:plugin) -gt 1 ]; do :; done"
+    script = f'/usr/bin/python3 -c "$0" & {opened}; touch go; wait'
+    p = record(unprivileged, *FAULTS, "--timeout", "20s", "sh", "-c", script, LOADER)
+    assert p.under("poke") == PAGES
+
+
+@host.needs(platform.machine() == "x86_64", "x86-64")
+def test_a_32_bit_program(hwtally):
+    pathlib.Path("small.c").write_text(
+        """volatile char pages[500 << 12];
+        __attribute__((noinline)) void fill(void) { for (int i = 500; i--;) pages[i << 12] = 1; }
+        void _start(void) { fill(); __asm__("int $0x80" : : "a"(1), "b"(0)); }"""
+    )
+    shell("cc -g -m32 -nostdlib -static small.c -o small")
+    if subprocess.run("./small", shell=True).returncode:
+        pytest.skip("needs a kernel that runs 32-bit programs")
+    frame = record(hwtally, *FAULTS, "./small").hottest().frames[0]
+    assert (frame["function"], frame["line"]) == ("fill", 2)
+
+
+def record_jit(hwtally, script):
+    p = record(hwtally, *FAULTS, "sh", "-c", f"./prog jit & map=/tmp/perf-$!.map; wait; {script}")
+    pathlib.Path(f"/tmp/perf-{p.hottest().thread['pid']}.map").unlink(missing_ok=True)
+    return p
+
+
+@pytest.mark.parametrize("change", ["rm $map", "touch -d '1 hour ago' $map"])
+def test_a_map_that_is_missing_or_an_earlier_processs(hwtally, change):
+    build()
+    p = record_jit(hwtally, change)
+    assert p.hottest().names[0] is None and "writes them to /tmp/perf-PID.map" in p.text
+    assert "perf-PID.map" not in record_jit(hwtally, "").text
+
+
+def test_a_map_in_a_container(hwtally):
+    require("unshare")
+    if subprocess.run("unshare -rmpf mount -t tmpfs none /tmp", shell=True).returncode:
+        pytest.skip("needs namespaces")
+    build()
+    inside = "mount -t tmpfs none /tmp; exec ./prog jit ready await"
+    # Its mounts last as long as hwtally holds its folder.
+    held = "until test -e ready && ls -l /proc/[0-9]*/fd 2>&1 | grep -q -- '-> /tmp$'; do :; done"
+    script = f"unshare -rmpf sh -c '{inside}' & {held}; touch go; wait"
+    p = record(hwtally, *FAULTS, "--timeout", "20s", "sh", "-c", script)
+    assert p.under("JS:*made up") == PAGES
+
+
+JAVASCRIPT = "function hot(x) { for (let i = 0; i < 1e8; i++) x ^= i; return x } hot(1)"
+PYTHON = "def hot():\n  for i in range(3000000): pass\nhot()"
+
+
+@pytest.mark.parametrize(
+    "program, option, source",
+    [("node", "-e", JAVASCRIPT), (sys.executable, "-c", PYTHON)],
+    ids=["node", "python"],
+)
+def test_the_flag_that_is_advised_gives_names(hwtally, program, option, source):
+    require(program)
+    advice = re.search("run `(.*?)`", record(hwtally, *CLOCK, program, option, source).text)[1]
+    if program == sys.executable and sys.version_info < (3, 12):
+        assert advice == "python3 -X perf"
+        return
+    p = record(hwtally, *CLOCK, program, *advice.split()[1:], option, source)
+    os.remove(f"/tmp/perf-{p.hottest().thread['pid']}.map")
+    assert any("hot" in (name or "") for stack in p.stacks for name in stack.names)
+    assert f"`{advice}`" not in p.text

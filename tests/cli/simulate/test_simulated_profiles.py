@@ -72,7 +72,9 @@ def test_each_event_adds_up_by_line_and_by_instruction(hwtally, recorded):
     assert misses["miss", line_of(CALLERS, "misses")] == 1 << 14
     profile = recorded["instructions"]["profile"]
     in_leaf = [
-        n for at, _, n in profile["instructions"] if profile["frames"][at].get("function") == "leaf"
+        n
+        for at, _, n, *_ in profile["instructions"]
+        if profile["frames"][at].get("function") == "leaf"
     ]
     assert sorted(in_leaf)[-3:] == [80_000, 50 * 80_000, 50 * 80_000]
 
