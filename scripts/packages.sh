@@ -24,6 +24,7 @@ apt_coverage="$apt_test ninja-build gcovr jq"
 apt_ci="$apt_lint $apt_guest $apt_cross $apt_fuzz linux-perf openmpi-bin chromium"
 apt_ci+=" cmark-gfm hyperfine golang-go abigail-tools"
 apt_ci+=" build-essential debhelper lintian ccache musl-tools ruby rustc"
+apt_ci+=" lld mold dwz libc6-dbg libdeflate0 libdebuginfod1 nodejs"
 
 # macOS. Homebrew does not package Python modules, so those go into a virtual environment.
 brew_build="cmake pkgconf $brew_libraries"

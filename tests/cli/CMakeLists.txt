@@ -54,6 +54,12 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT HWTALLY_SANITIZE AND NOT HWTALLY_MAC_ON_MODE
                      DEPENDS ${script} programs/marker.c programs/simulated_workload.c VERBATIM)
 endif()
 
+if(TARGET cli_linux)
+  add_executable(namer programs/namer.c)
+  target_link_libraries(namer PRIVATE cli_common cli_linux cli_loops hwtally)
+  list(APPEND environment NAMER=$<TARGET_FILE:namer>)
+endif()
+
 add_executable(saver programs/saver.c)
 target_link_libraries(saver PRIVATE hwtally)
 list(APPEND environment SAVER=$<TARGET_FILE:saver>)
