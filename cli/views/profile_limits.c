@@ -94,7 +94,8 @@ static void write_without_misses(char *out, size_t size, const function_counts *
                    ipc);
     else
         hwt_format(out, size,
-                   "stalls, at %s instructions per cycle: to see why, record with -M cache,branch",
+                   "stalls, at %s instructions per cycle: to see why, add l1d-misses and "
+                   "branch-misses to -e",
                    ipc);
 }
 

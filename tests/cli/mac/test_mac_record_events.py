@@ -1,9 +1,12 @@
 """Several events in one recording on the model of a Mac, exact addresses, and counted totals."""
 
+import csv
+
 import pytest
 
 from support import work
 from test_mac_record import BY_TIME, HEAVY, LIGHT, MAIN, MAP, MS, STRIPPED, boot, record, spend
+from test_mac_record import BASE, write_program
 
 __all__ = ["boot"]
 
@@ -36,6 +39,56 @@ def test_each_event_has_its_own_period_and_stacks(boot, chip):
     precise = [e for e in expected if run.of(e).profile.get("precise")]
     assert precise == ([] if chip == "intel" else ["l1d-misses"])
     assert machine.state() == before
+
+
+def three_functions(machine, options, **work_of):
+    """Gives the recording, and the metrics by function. The work is in millions of events."""
+    write_program("prog", thin=[(0x1000 * n, 0x100, [(f, None)]) for n, f in enumerate(work_of, 1)])
+    steps = [MAP]
+    for n, counts in enumerate(work_of.values(), 1):
+        steps += [at(BASE + 0x1000 * n), *(f"{e}={int(c * MS)}" for e, c in counts.items())]
+    run = record(machine, options, " ".join(steps))
+    rows = csv.DictReader(machine("report", "--csv", "-", "out.json").stdout.splitlines())
+    return run, {
+        (r["name"], r["event"]): r["value"] for r in rows if r["kind"] == "function-metric"
+    }
+
+
+@pytest.mark.parametrize("chip", ["m1", "m5"])
+def test_three_functions_get_their_ratios_and_their_limits(boot, chip):
+    run, metrics = three_functions(
+        boot(chip),
+        ("-e", "cycles,instructions,l1d-misses,branch-misses"),
+        chase={"cycles": 1600, "instructions": 400, MISS: 100},
+        guess={"cycles": 900, "instructions": 900, MISPREDICTION: 45},
+        add_up={"cycles": 500, "instructions": 2000},
+    )
+    assert run.of("l1d-misses").values == {"chase": pytest.approx(100 * MS, abs=RARE)}
+    assert run.of("branch-misses").values == {"guess": pytest.approx(45 * MS, abs=RARE)}
+    cycles = {"chase": 1600 * MS, "guess": 900 * MS, "add_up": 500 * MS}
+    assert run.values == pytest.approx(cycles, abs=CYCLES)
+    ratios = {("chase", "ipc"): 0.25, ("guess", "ipc"): 1, ("add_up", "ipc"): 4}
+    ratios |= {("chase", "l1d-mpki"): 250}
+    assert {key: float(metrics[key]) for key in ratios} == pytest.approx(ratios, rel=0.02)
+    assert "chase is limited by L1 data cache misses" in run.text
+    assert "guess is limited by mispredicted branches, with 50 per 1,000 instr" in run.text
+    assert "add_up is limited by its number of instructions, at 4.0 per cycle" in run.text
+
+
+def test_three_functions_get_their_shares_of_the_slots(boot):
+    """An M1's fast cores have eight slots a cycle."""
+    run, metrics = three_functions(
+        boot("m1"),
+        ("-M", "topdown"),
+        chase={"cycles": 4000, "MAP_STALL": 3600, "MAP_INT_UOP": 1600, "RETIRE_UOP": 1600},
+        guess={"cycles": 2000, "MAP_STALL": 200, "MAP_INT_UOP": 12800, "RETIRE_UOP": 4800},
+        add_up={"cycles": 2000, "MAP_STALL": 100, "MAP_INT_UOP": 14400, "RETIRE_UOP": 14400},
+    )
+    shares = {("chase", "processing"): 0.9, ("guess", "discarded"): 0.5, ("add_up", "useful"): 0.9}
+    assert {key: float(metrics[key]) for key in shares} == pytest.approx(shares, abs=0.01)
+    assert "chase is limited by processing, with 90%" in run.text
+    assert "guess is limited by discarded work, with 50%" in run.text
+    assert "add_up is limited by its number of instructions" in run.text
 
 
 def test_overflows_that_share_a_stack_are_each_credited(boot):

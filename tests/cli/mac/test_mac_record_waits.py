@@ -1,5 +1,6 @@
 """record -e wall-time on the model of a Mac. A scripted sleep has exactly its length."""
 
+import re
 import signal
 
 import pytest
@@ -35,7 +36,7 @@ def test_sleeping_waiting_for_a_lock_and_computing(machine):
     assert run.values - run.waits == {"compute<main": 100 * MS}
     assert run.stacks == {"compute<main": 100} and run.profile["counted"] >= 900 * MS
     for share, function in [("60.0%", "nap"), ("30.0%", "take_lock"), ("10.0%", "compute")]:
-        assert share in run.text.split(f" {function} ")[0].rsplit("prog", 1)[-1]
+        assert re.search(rf"{share} \S+ {function} prog", run.text)
     assert "waits of under 50 us" in run.text and "no stack" not in run.text
     assert machine.state() == before
 
