@@ -143,11 +143,20 @@ static void warn_of_slower_cores(darwin_sampler *s)
     hwt_strings_add(s->base.sink.arena, &s->base.warnings, text);
 }
 
-/* A capture can fail, as when two overflows coincide. An event with :p has a capturing counter. */
-static bool is_precise(const darwin_sampler *s, size_t index, uint64_t samples)
+/* A capture can fail, as when two overflows coincide. */
+static void judge_precision(darwin_sampler *s, size_t index, uint64_t samples)
 {
-    return samples ? s->decoder.events[index].exact_samples >= samples - samples / 10
-                   : s->base.events->items[index].precision > 0;
+    const hwt_event *event = &s->base.events->items[index];
+    uint64_t exact = s->decoder.events[index].exact_samples;
+    bool is_precise = exact && exact >= samples - samples / 10;
+    sink_event(&s->base.sink, index)->is_precise = is_precise;
+    if (is_precise || !samples || !event->precision)
+        return;
+    char text[400];
+    hwt_format(text, sizeof text,
+               "despite :p, the CPU captured the address of only %s of the samples of %.200s",
+               hwt_percentage((double)exact / (double)samples, 0).number, event->name);
+    hwt_strings_add(s->base.sink.arena, &s->base.warnings, text);
 }
 
 /* A running process's threads have counts from before, but the kernel keeps its own CPU time. */
@@ -173,7 +182,7 @@ static void sum_up(darwin_sampler *s, uint64_t end_ticks)
         const traced_event *event = &s->decoder.events[i];
         profile_sum sum = sum_of(&s->base.sink.builder.profile, i);
         sink_event(&s->base.sink, i)->counted = counted_total(s, event, have_all_exited);
-        sink_event(&s->base.sink, i)->is_precise = is_precise(s, i, sum.samples);
+        judge_precision(s, i, sum.samples);
         if (event->has_waits)
             warn_of_waits(s, sum.value);
         samples += sum.samples;
