@@ -25,8 +25,10 @@ source_text read_source_text(const char *path, hwt_arena *arena)
         if (!(text.lines = hwt_arena_grow(arena, text.lines, text.count, sizeof *text.lines)))
             break;
         char *line = text.lines[text.count++] = at;
-        at = (at = strchr(at, '\n')) ? at + 1 : NULL;
-        line[strcspn(line, "\r\n")] = '\0';
+        size_t length = strcspn(line, "\r\n");
+        /* As for compilers, a lone CR ends a line too. */
+        at += length + (strncmp(line + length, "\r\n", 2) == 0 ? 2 : line[length] != '\0');
+        line[length] = '\0';
     }
     free(source.data);
     return text.lines ? text : (source_text){0};

@@ -7,6 +7,7 @@ import tempfile
 
 import pytest
 
+import browser
 import host
 import support
 
@@ -63,6 +64,26 @@ def mac(tmp_path):
     yield boot
     for machine in booted:
         assert machine.log()["violations"] == []
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    chromium = browser.Browser(tmp_path_factory.mktemp("profile"))
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture
+def show(hwtally, page):
+    """Has a command write page.html, and opens that."""
+
+    def open_page(subcommand, *arguments, **options):
+        hwtally(subcommand, "--html", "page.html", *arguments)
+        page.open(pathlib.Path("page.html"), **options)
+        page.settle()
+        page.settle()
+
+    return open_page
 
 
 def pytest_sessionfinish(session, exitstatus):

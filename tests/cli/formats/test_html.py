@@ -27,13 +27,6 @@ HOSTILE = [
 ]
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    chromium = browser.Browser(tmp_path_factory.mktemp("profile"))
-    yield chromium
-    chromium.close()
-
-
 def event(name, value, status="exact", unit="count", **more):
     if isinstance(value, list):
         value, more["runs"] = sum(value) / len(value), value

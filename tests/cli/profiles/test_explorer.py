@@ -25,24 +25,6 @@ WIDTHS = [1280, 400]
 ROW = 20
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    chromium = browser.Browser(tmp_path_factory.mktemp("profile"))
-    yield chromium
-    chromium.close()
-
-
-@pytest.fixture
-def show(hwtally, page):
-    def open_page(subcommand, *arguments, **options):
-        hwtally(subcommand, "--html", PAGE, *arguments)
-        page.open(PAGE, **options)
-        page.settle()
-        page.settle()
-
-    return open_page
-
-
 def save(stacks, path="a.json"):
     return written_profiles.save(written_profiles.make(stacks), path)
 
@@ -346,6 +328,16 @@ def test_source_is_left_out_on_request_or_if_it_has_changed(hwtally, show, page)
     assert "has changed since the build" in source_of_poke(page)
     assert "the fault" not in PAGE.read_text()
     assert page.rows(".listing .hottest")[0][2:] == [str(line_of("the fault")), ""]
+
+
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+def test_source_in_latin_1_with_other_line_endings(show, page, ending):
+    pathlib.Path("prog.c").write_bytes(ending.join([b"/* caf\xe9 */", b"", b"third();", b""]))
+    results = written_profiles.make([("t", "poke", 9)])
+    results["measurements"][0]["profile"]["frames"][0]["line"] = 3
+    show("report", written_profiles.save(results))
+    assert "caf" in source_of_poke(page)
+    assert page.rows(".listing .hottest")[0][2:] == ["3", "third();"]
 
 
 def test_source_stays_text_and_is_bounded(show, page):

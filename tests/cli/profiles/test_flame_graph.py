@@ -18,13 +18,6 @@ ROW = 20
 CANVAS = "document.querySelector('canvas')"
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    chromium = browser.Browser(tmp_path_factory.mktemp("profile"))
-    yield chromium
-    chromium.close()
-
-
 def save(name, stacks, frames=None, **more):
     """A stack is its names from the outermost, its samples of 1 ms each, and its thread."""
     indexes, rows = {}, []
@@ -60,17 +53,6 @@ def many_stacks():
             middle = [f"pass_{i // 5000}", f"rule_{i // 500 % 10}", f"node_{i // 10 % 50}"]
             leaf = f"leaf_{i % 10}" if i % 10 else "page_fault"
             yield ["main", top, *middle, leaf], samples, thread
-
-
-@pytest.fixture
-def show(hwtally, page):
-    def open_page(subcommand, *files, **options):
-        hwtally(subcommand, "--html", PAGE, *files)
-        page.open(PAGE, **options)
-        page.settle()
-        page.settle()
-
-    return open_page
 
 
 def point(page, across, depth, click=False):
