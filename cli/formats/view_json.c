@@ -75,6 +75,9 @@ static void write_short_name(hwt_json *json, const char *label)
     enum { WIDTH = 28 };
     char name[1024];
     collapse_arguments(name, sizeof name, label, WIDTH);
+    char *clone = strlen(name) > WIDTH ? strstr(name, " [clone ") : NULL;
+    if (clone)
+        *clone = '\0';
     if (strcmp(name, label) != 0)
         hwt_json_string(json, "short", name);
 }

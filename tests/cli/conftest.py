@@ -68,6 +68,8 @@ def mac(tmp_path):
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
+    if not browser.CHROMIUM or support.IS_SANITIZED:
+        pytest.skip("needs chromium, which sanitizers do not see into")
     chromium = browser.Browser(tmp_path_factory.mktemp("profile"))
     yield chromium
     chromium.close()

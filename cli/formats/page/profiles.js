@@ -5,7 +5,7 @@
 const CLOSING_KINDS = ["added", "gone", "warning", "note"];
 
 /** What report's options ask for, and notes on the tables. They go below the explorer. */
-const LOWER_KINDS = ["caller", "call", "source", "instruction", "line", "line-change", "sampling"];
+const LOWER_KINDS = ["caller", "call", "source", "instructions", "line", "line-change", "sampling"];
 
 /** @param {Section} s */
 function isUpperSection(s) {
@@ -55,6 +55,12 @@ function drawProfile(events) {
     const rowOfName = new Map(functions.map(row => [row.cells[0][0], row]));
     /** @param {string} name */
     const reveal = name => {
+        // The chosen event may never have happened in the function.
+        const other = events.findIndex(
+            sections => ofKind(sections, "function")
+                            .some(s => s.rows.some(row => row.cells[0][0] === name)));
+        if (!explorer || !explorer.routineNamed(name))
+            chooser.querySelectorAll("button")[other].click();
         const routine = explorer && explorer.routineNamed(name);
         if (explorer && routine) explorer.reveal(routine);
     };

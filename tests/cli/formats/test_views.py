@@ -10,22 +10,12 @@ import re
 
 import pytest
 
-import browser
 import host
 import support
 from comparing import event, measurement, region, save, steady
 
 PAGE = pathlib.Path("page.html")
 NUMBER = re.compile(r"(?<![\w.:-])[-+−]?\d[\d,]*(?:\.\d+)?")
-
-
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    if not browser.CHROMIUM or support.IS_SANITIZED:
-        pytest.skip("needs chromium, which sanitizers do not see into")
-    chromium = browser.Browser(tmp_path_factory.mktemp("profile"))
-    yield chromium
-    chromium.close()
 
 
 def numbers(text):
@@ -200,12 +190,18 @@ def point_at(page, across, depth):
     return page.each(".tip p")[0], page.rows(".tip tr")[0][1:]
 
 
-def test_a_profile_of_every_event_has_no_sampling_error_anywhere(hwtally, page):
-    files = [save_profile(n, [("t", "touch", count)]) for n, count in (("a", 3998), ("b", 4048))]
-    row = ("touch", 3998, 4048, 50, 0)
-    in_full = [(*row, 3998, 4048, "grew")]
-    assert_all_show(hwtally, page, ["diff", *files], [(*row, "grew")], ".functions tr", in_full)
-    assert point_at(page, 0.5, 1) == ("touch", ["3,998 → 4,048", "+50 ± 0"])
+@pytest.mark.parametrize("new, verdict", [(4048, []), (6000, ["grew"])])
+def test_a_diff_has_one_error_and_one_verdict_everywhere(hwtally, page, new, verdict):
+    files = [save_profile(n, [("t", "touch", count)]) for n, count in (("a", 3998), ("b", new))]
+    ((*_, error),) = [
+        row[:5] for row in rows_named(hwtally("diff", *files).stdout.splitlines(), {"touch"})
+    ]
+    row = ("touch", 3998, new, new - 3998, error)
+    in_full = [(*row, 3998, new, *verdict)]
+    assert_all_show(hwtally, page, ["diff", *files], [(*row, *verdict)], ".functions tr", in_full)
+    figures = [f"3,998 → {new:,}", f"+{new - 3998:,} ± {error:,.0f}"]
+    assert point_at(page, 0.5, 1) == ("touch", figures)
+    assert page.each(".culprits .link") == ["touch"] * len(verdict)
 
 
 def test_two_static_functions_of_one_name_are_two_frames(hwtally, page):

@@ -9,16 +9,9 @@ import time
 
 import pytest
 
-import browser
 import host
-import support
 import written_profiles
 from recording import FAULTS, SOURCE, build, line_of
-
-pytestmark = [
-    pytest.mark.skipif(not browser.CHROMIUM, reason="chromium is not installed"),
-    pytest.mark.skipif(support.IS_SANITIZED, reason="sanitizers do not see into the browser"),
-]
 
 PAGE = pathlib.Path("page.html")
 WIDTHS = [1280, 400]
@@ -354,10 +347,11 @@ def test_source_stays_text_and_is_bounded(show, page):
 
 
 def test_a_section_of_an_unknown_kind_is_a_table_near_the_top(hwtally, page):
-    hwtally("report", "--html", PAGE, "--callers", "hash", save(written_profiles.STACKS))
+    hwtally("report", "--html", PAGE, "--callers", "hash", two_events())
     PAGE.write_text(PAGE.read_text().replace('"kind": "caller"', '"kind": "unheard-of"'))
     page.open(PAGE)
-    assert [row[0] for row in page.rows(".upper tbody tr")] == ["parse", "store"]
+    assert [row[0] for row in page.rows(".upper tbody tr")] == ["parse", "store", "store"]
     assert box_of(page, ".upper")["bottom"] < box_of(page, "canvas")["top"]
-    press(page, ".upper .link", "store")
-    assert page.each(".details b") == ["store"]
+    press(page, ".events button", "l1d-misses")
+    press(page, ".upper .link", "parse")
+    assert page.each(".events [aria-pressed=true], .details b") == ["cycles", "parse"]

@@ -5,13 +5,6 @@ import pathlib
 
 import pytest
 
-import browser
-import support
-
-pytestmark = [
-    pytest.mark.skipif(not browser.CHROMIUM, reason="chromium is not installed"),
-    pytest.mark.skipif(support.IS_SANITIZED, reason="sanitizers do not see into the browser"),
-]
 
 PAGE = pathlib.Path("page.html")
 ROW = 20
@@ -148,7 +141,8 @@ def test_hostile_names_stay_text(show, page):
         shown, module, line = point(page, 0.5, depth)
         assert (shown, module, line.split(": ")[1]) == (name, names[1], name.split("/")[-1] + ":1")
     point(page, 0.5, 2, click=True)
-    assert page.each(".details .name") == [names[1], names[1] + ":1", names[0], *names[:0:-1]]
+    assert page.each(".details .function-name", "e.title") == [names[0], names[2]]
+    assert page.each(".source .name") == [names[1]]
     assert search(page, "(*") == "No match"
     assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
 
