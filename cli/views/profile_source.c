@@ -43,7 +43,7 @@ static void put_text(hwt_table *table, const source_text *source, size_t line, h
         hwt_append(spaced, sizeof spaced, "%.*s%s", (int)length, at, at[length] ? "    " : "");
         at += length + (at[length] != '\0');
     }
-    put_short_name(table, style, spaced, SOURCE_WIDTH);
+    put_short_name(table, style, spaced, SOURCE_WIDTH + table->spare_width);
 }
 
 static void add_context(hwt_table *table, const source_text *source, size_t from, size_t to)
@@ -62,6 +62,7 @@ static void view_text(hwt_view *view, size_t id, const profile_table *t, profile
                                        {"", "\u00b1"}, {"line", NULL}, {"source", NULL}};
     hwt_section section = {.kind = "source", .id = id, .table.layout = "r-r-rl"};
     hwt_table *table = &section.table;
+    table->spare_width = view->term.spare_width;
     const char *file = rows->frame->file;
     char text[4096];
     hwt_format(text, sizeof text, "%.3000s, in %.1000s", rows->label, file);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/names.h"
+#include "symbols/build_id.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,11 +40,9 @@ static bool has_id(const libdw *dw, Elf *elf, const void *wanted, ssize_t size)
            memcmp(id, wanted, (size_t)size) == 0;
 }
 
-/* Neither the client nor libdw checks that a server sent what it was asked for. */
-static int download_checked(const libdw *dw, const download *request, const void *id, ssize_t size,
-                            char **found)
+/* libdw does not check the file that a finder gives it, nor debuginfod's client what it is sent. */
+static int keep_if_right(const libdw *dw, int fd, const void *id, ssize_t size, char **found)
 {
-    int fd = debuginfod_open(request, id, (size_t)size, found);
     Elf *elf = fd < 0 ? NULL : dw->elf_begin(fd, ELF_C_READ_MMAP, NULL);
     bool is_right = has_id(dw, elf, id, size);
     dw->elf_end(elf);
@@ -53,6 +52,22 @@ static int download_checked(const libdw *dw, const download *request, const void
     free(*found);
     *found = NULL;
     return -1;
+}
+
+/* `path` leads to the module's folder through a descriptor, and `name` is its path in there. */
+static int open_in_container(const libdw *dw, const char *name, const char *path,
+                             const unsigned char *id, ssize_t size, char **found)
+{
+    char wanted[4096];
+    hwt_copy_part(wanted, sizeof wanted, path, (size_t)(base_name(path) - path));
+    for (const char *at = name; (at = strchr(at + 1, '/'));)
+        hwt_append(wanted, sizeof wanted, "../");
+    hwt_append(wanted, sizeof wanted, "usr/lib/debug/.build-id/");
+    for (ssize_t i = 0; i < size; i++)
+        hwt_append(wanted, sizeof wanted, i == 0 ? "%02x/" : "%02x", id[i]);
+    int fd = hwt_append(wanted, sizeof wanted, ".debug") ? open_code_file(wanted) : -1;
+    *found = fd < 0 ? NULL : strdup(wanted);
+    return keep_if_right(dw, fd, id, size, found);
 }
 
 /* libdw asks first for the module's debug file, and then for any that dwz has made common. */
@@ -84,8 +99,12 @@ static int find_debug_file(Dwfl_Module *module, void **context, const char *name
             setenv("DEBUGINFOD_URLS", urls, 1);
         free(urls);
     }
-    return fd < 0 && id_size > 0 && *context ? download_checked(dw, *context, id, id_size, found)
-                                             : fd;
+    if (fd < 0 && id_size > 0 && path && strcmp(path, name) != 0)
+        fd = open_in_container(dw, name, path, id, id_size, found);
+    if (fd >= 0 || id_size <= 0 || !*context)
+        return fd;
+    fd = debuginfod_open(*context, id, (size_t)id_size, found);
+    return keep_if_right(dw, fd, id, id_size, found);
 }
 
 const Dwfl_Callbacks debug_file_finders = {.find_debuginfo = find_debug_file};

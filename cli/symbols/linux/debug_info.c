@@ -12,9 +12,12 @@
 
 enum { MOST_INLINED = 64, MOST_NESTING = 128 };
 
+/* A function, or one copy of a function that was inlined, that holds some of the addresses. */
 typedef struct scope {
-    Dwarf_Die die;
-    source_line call; /* where it was inlined */
+    const struct scope *parent; /* NULL unless it was inlined */
+    const char *function, *function_file;
+    source_line call; /* in the parent */
+    size_t depth;     /* 1 for a function */
 } scope;
 
 /* One unit, and the addresses that it covers. The arrays go with the addresses. */
@@ -23,16 +26,12 @@ typedef struct unit_reader {
     const line_sections *sections; /* the module's, and then those of dwz's common file */
     Dwarf_Die unit, whole;         /* they differ if the unit is a skeleton */
     address_list addresses;
-    Dwarf_Die *functions;
-    size_t functions_left;
+    const void **scopes; /* the innermost that is known so far, or NULL */
+    size_t without_function;
+    scope *unused;
     hwt_arena arena;
     hwt_map table_by_unit;
     line_table **tables;
-    /* The function that the last address is in, and then each that was inlined into the one before.
-     */
-    scope scopes[MOST_INLINED];
-    source_frame frames[MOST_INLINED];
-    size_t depth;
 } unit_reader;
 
 static const char *text_attribute(const libdw *dw, Dwarf_Die *die, unsigned name)
@@ -94,92 +93,81 @@ static const char *name_of(const libdw *dw, Dwarf_Die *die)
     return plain ? plain : linkage;
 }
 
-static void enter(unit_reader *u, Dwarf_Die *die)
-{
-    if (u->depth == MOST_INLINED)
-        return;
-    /* The file is spelt alike however each unit included it. */
-    char *file = hwt_arena_copy(&u->arena, file_attribute(u, die, DW_AT_decl_file));
-    if (file)
-        simplify_path(file);
-    Dwarf_Word line = 0;
-    const char *caller = u->depth && number_attribute(u->dw, die, DW_AT_call_line, &line) && line
-                             ? file_attribute(u, die, DW_AT_call_file)
-                             : NULL;
-    u->scopes[u->depth] = (scope){*die, {caller, caller ? (uint32_t)line : 0}};
-    u->frames[u->depth++] = (source_frame){.function = name_of(u->dw, die), .function_file = file};
-}
-
-static bool is_block(int tag)
-{
-    return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
-/* Returns whether any scope under the parent holds the address. */
-static bool enter_inlined(unit_reader *u, Dwarf_Die *parent, uint64_t address, unsigned nesting)
-{
-    const libdw *dw = u->dw;
-    Dwarf_Die die;
-    for (int status = dw->dwarf_child(parent, &die); status == 0 && nesting < MOST_NESTING;
-         status = dw->dwarf_siblingof(&die, &die)) {
-        int tag = dw->dwarf_tag(&die);
-        if (tag == DW_TAG_inlined_subroutine && dw->dwarf_haspc(&die, address) > 0) {
-            enter(u, &die);
-            enter_inlined(u, &die, address, nesting + 1);
-            return true;
-        }
-        /* gcc gives some blocks no addresses, or fewer than what is inlined into them has. */
-        if (is_block(tag) && enter_inlined(u, &die, address, nesting + 1))
-            return true;
-    }
-    return false;
-}
-
-/* Addresses come in order, so most are in the scope of the one before. */
-static void move_to(unit_reader *u, size_t index)
-{
-    uint64_t address = u->addresses.items[index];
-    Dwarf_Die *function = &u->functions[index];
-    if (u->depth && u->scopes->die.addr != function->addr)
-        u->depth = 0;
-    while (u->depth > 1 && u->dw->dwarf_haspc(&u->scopes[u->depth - 1].die, address) <= 0)
-        u->depth--;
-    if (!u->depth && function->addr)
-        enter(u, function);
-    if (u->depth)
-        enter_inlined(u, &u->scopes[u->depth - 1].die, address, 0);
-}
-
-/* Gives the die each address in its ranges that has none yet. Returns how many, and lists them. */
+/* Each address in the die's ranges whose owner is `from` passes to `to`. Returns how many do, and
+ * lists them unless `passed` is NULL. */
 static size_t claim_addresses(const libdw *dw, Dwarf_Die *die, address_list addresses,
-                              Dwarf_Die *owners, size_t *claimed)
+                              const void **owners, const void *from, const void *to, size_t *passed)
 {
     Dwarf_Addr base, start, end;
     size_t count = 0;
     for (ptrdiff_t at = 0; (at = dw->dwarf_ranges(die, at, &base, &start, &end)) > 0;)
         for (size_t i = first_address_from(addresses, start);
              i < addresses.count && addresses.items[i] < end && !is_discarded(start); i++) {
-            if (owners[i].addr)
+            if (owners[i] != from)
                 continue;
-            owners[i] = *die;
-            if (claimed)
-                claimed[count] = i;
+            owners[i] = to;
+            if (passed)
+                passed[count] = i;
             count++;
         }
     return count;
 }
 
-/* Few functions are inside others, as gcc's lambdas are, and to look there takes much longer. */
-static void find_functions(unit_reader *u, Dwarf_Die *parent, bool is_deep, unsigned nesting)
+/* Gives the die those of its parent's addresses that it holds. NULL if it holds none. */
+static const scope *add_scope(unit_reader *u, Dwarf_Die *die, const scope *parent)
+{
+    scope *s = u->unused = u->unused ? u->unused : hwt_arena_array(&u->arena, 1, sizeof *s);
+    size_t count = s ? claim_addresses(u->dw, die, u->addresses, u->scopes, parent, s, NULL) : 0;
+    if (count == 0)
+        return NULL;
+    u->unused = NULL;
+    u->without_function -= parent ? 0 : count;
+    /* The file is spelt alike however each unit included it. */
+    char *file = hwt_arena_copy(&u->arena, file_attribute(u, die, DW_AT_decl_file));
+    if (file)
+        simplify_path(file);
+    Dwarf_Word line = 0;
+    const char *caller = parent && number_attribute(u->dw, die, DW_AT_call_line, &line) && line
+                             ? file_attribute(u, die, DW_AT_call_file)
+                             : NULL;
+    *s = (scope){parent,
+                 name_of(u->dw, die),
+                 file,
+                 {caller, caller ? (uint32_t)line : 0},
+                 parent ? parent->depth + 1 : 1};
+    return s;
+}
+
+/* `around` is the scope that the outer die is, or is a block of. */
+static void find_inlined(unit_reader *u, Dwarf_Die *outer, const scope *around, unsigned nesting)
 {
     const libdw *dw = u->dw;
     Dwarf_Die die;
-    for (int status = dw->dwarf_child(parent, &die);
-         status == 0 && u->functions_left && nesting < MOST_NESTING;
+    if (around->depth == MOST_INLINED || nesting == MOST_NESTING)
+        return;
+    for (int status = dw->dwarf_child(outer, &die); status == 0;
          status = dw->dwarf_siblingof(&die, &die)) {
         int tag = dw->dwarf_tag(&die);
-        if (tag == DW_TAG_subprogram)
-            u->functions_left -= claim_addresses(dw, &die, u->addresses, u->functions, NULL);
+        bool is_block =
+            tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+        const scope *inner = tag == DW_TAG_inlined_subroutine ? add_scope(u, &die, around) : NULL;
+        if (inner || is_block)
+            find_inlined(u, &die, inner ? inner : around, nesting + 1);
+    }
+}
+
+/* Few functions are inside others, as gcc's lambdas are, and to look there takes much longer. */
+static void find_functions(unit_reader *u, Dwarf_Die *outer, bool is_deep, unsigned nesting)
+{
+    const libdw *dw = u->dw;
+    Dwarf_Die die;
+    for (int status = dw->dwarf_child(outer, &die);
+         status == 0 && u->without_function && nesting < MOST_NESTING;
+         status = dw->dwarf_siblingof(&die, &die)) {
+        int tag = dw->dwarf_tag(&die);
+        const scope *function = tag == DW_TAG_subprogram ? add_scope(u, &die, NULL) : NULL;
+        if (function)
+            find_inlined(u, &die, function, 0);
         if (is_deep || tag == DW_TAG_namespace || tag == DW_TAG_module)
             find_functions(u, &die, is_deep, nesting + 1);
     }
@@ -198,25 +186,25 @@ static Dwarf_Die whole_unit(debug_reader *reader, const Dwarf_Die *unit)
 /* `indexes` are those that the handler knows the unit's addresses by. False to stop. */
 static bool read_unit(debug_reader *reader, unit_reader *u, const size_t *indexes)
 {
-    size_t count = u->functions_left = u->addresses.count;
+    size_t count = u->without_function = u->addresses.count;
     source_line *lines = hwt_arena_array(&u->arena, count, sizeof *lines);
-    u->functions = hwt_arena_array(&u->arena, count, sizeof *u->functions);
+    u->scopes = hwt_arena_array(&u->arena, count, sizeof *u->scopes);
     u->whole = whole_unit(reader, &u->unit);
     line_table *table = table_of(u, u->unit.cu);
-    if (!lines || !u->functions)
+    if (!lines || !u->scopes)
         return false;
     if (table)
         line_table_find(table, u->addresses, lines);
     find_functions(u, &u->whole, false, 0);
     find_functions(u, &u->whole, true, 0);
     for (size_t i = 0; i < count; i++) {
-        move_to(u, i);
-        if (!u->depth)
-            u->frames[0] = (source_frame){0};
-        size_t depth = u->depth ? u->depth : 1;
-        for (size_t f = 0; f < depth; f++)
-            u->frames[f].line = f + 1 < depth ? u->scopes[f + 1].call : lines[i];
-        if (!reader->handle(reader->context, indexes[i], u->frames, depth))
+        const scope *s = u->scopes[i];
+        source_frame frames[MOST_INLINED];
+        size_t depth = s ? s->depth : 1;
+        source_line line = lines[i];
+        for (frames[0] = (source_frame){.line = line}; s; line = s->call, s = s->parent)
+            frames[s->depth - 1] = (source_frame){s->function, s->function_file, line};
+        if (!reader->handle(reader->context, indexes[i], frames, depth))
             return false;
     }
     return true;
@@ -247,7 +235,8 @@ bool debug_info_read(debug_reader *reader, address_list addresses)
     size_t left = addresses.count, *indexes = hwt_arena_array(&arena, left, sizeof *indexes);
     uint64_t *all = hwt_arena_array(&arena, left, sizeof *all);
     uint64_t *own = hwt_arena_array(&arena, left, sizeof *own);
-    Dwarf_Die unit, *units = hwt_arena_array(&arena, left, sizeof *units);
+    const void **units = hwt_arena_array(&arena, left, sizeof *units);
+    Dwarf_Die unit;
     bool goes_on = indexes && all && own && units;
     for (size_t i = 0; goes_on && i < left; i++)
         all[i] = addresses.items[i] - reader->bias;
@@ -255,7 +244,8 @@ bool debug_info_read(debug_reader *reader, address_list addresses)
     for (Dwarf_CU *at = NULL;
          goes_on && left > 0 &&
          !dw->dwarf_get_units(reader->dwarf, at, &at, NULL, NULL, &unit, NULL);) {
-        size_t count = unit.addr ? claim_addresses(dw, &unit, addresses, units, indexes) : 0;
+        size_t count =
+            unit.addr ? claim_addresses(dw, &unit, addresses, units, NULL, at, indexes) : 0;
         if (count == 0)
             continue;
         qsort(indexes, count, sizeof *indexes, in_order);

@@ -51,6 +51,18 @@ static void *inflate_quickly(byte_range packed, size_t size, hwt_arena *arena)
                                                                                            : NULL;
 }
 
+/* NULL if libzstd is not installed, or the bytes do not expand to the size. */
+static void *expand_zstd(byte_range packed, size_t size, hwt_arena *arena)
+{
+    static size_t (*decompress)(void *, size_t, const void *, size_t);
+    if (!decompress)
+        hwt_os_bind(hwt_os_load_system_library("libzstd.so.1"), "ZSTD_decompress", &decompress);
+    void *bytes = decompress && size / MOST_COMPRESSION <= packed.size
+                      ? hwt_arena_array(arena, size, 1)
+                      : NULL;
+    return bytes && decompress(bytes, size, packed.data, packed.size) == size ? bytes : NULL;
+}
+
 static bool is_unused(const char *name)
 {
     static const char *const unused[] = {"loc",      "loclists", "macro",        "macinfo",
@@ -70,14 +82,15 @@ void prepare_debug_sections(const libdw *dw, Elf *elf, hwt_arena *arena)
     for (Elf_Scn *section = NULL; (section = dw->elf_nextscn(elf, section));) {
         const char *name = short_name(dw, elf, section, &head);
         Elf_Data *data =
-            name && dw->gelf_getchdr(section, &packing) && packing.ch_type == ELFCOMPRESS_ZLIB
-                ? dw->elf_getdata(section, NULL)
-                : NULL;
+            name && dw->gelf_getchdr(section, &packing) ? dw->elf_getdata(section, NULL) : NULL;
         if (!data || data->d_size < head_size)
             continue;
         byte_range packed = {(unsigned char *)data->d_buf + head_size, data->d_size - head_size};
         size_t size = is_unused(name) ? 0 : packing.ch_size;
-        void *bytes = size ? inflate_quickly(packed, size, arena) : data->d_buf;
+        void *bytes = !size ? data->d_buf
+                      : packing.ch_type == COMPRESSED_WITH_ZSTD
+                          ? expand_zstd(packed, size, arena)
+                          : inflate_quickly(packed, size, arena);
         head.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
         head.sh_size = size;
         if (!bytes || !dw->gelf_update_shdr(section, &head))

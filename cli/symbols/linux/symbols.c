@@ -136,10 +136,10 @@ static void name_from_debug_info(namer *n)
     reader.dwarf = dw->dwfl_module_getdwarf(n->elf, &reader.bias);
     if (!reader.dwarf) {
         if (has_zstd_section(dw, n->symbols.file))
-            hwt_strings_add_once(n->builder->arena, n->warnings,
-                                 "this libdw cannot read debug information that is compressed "
-                                 "with zstd; for lines, run `objcopy --decompress-debug-sections` "
-                                 "on the file, or build with -gz=zlib");
+            hwt_strings_add_once(
+                n->builder->arena, n->warnings,
+                "debug information could not be read, as it is compressed with zstd; for lines, "
+                "run `objcopy --decompress-debug-sections` on the file, or install libzstd");
     } else if (lacks_common_file(dw, reader.dwarf)) {
         warn(n, "has no lines, since the file that dwz moved its debug information to is missing "
                 "or of another build; `readelf --debug-dump=links` gives its path");

@@ -300,13 +300,16 @@ SPLIT = "objcopy --only-keep-debug prog prog.dbg && objcopy -S --add-gnu-debugli
         ("", SPLIT.replace("-S", "-g")),
         ("", "objcopy --only-keep-debug prog prog.debug && strip prog"),
         ("", "objcopy --compress-debug-sections=zlib-gnu prog"),
+        ("", "objcopy --compress-debug-sections=zstd prog"),
         ("", "dwz prog"),
         ("", "cp prog twin && dwz -m common prog twin"),
         ("-gdwarf-4", f"cp prog twin && dwz -m $PWD/common prog twin && {SPLIT}"),
     ],
-    ids="link link-crc dot-debug with-symbols unlinked zdebug dwz dwz-common dwz-link".split(),
+    ids="link link-crc dot-debug with-symbols unlinked zdebug zstd dwz dwz-common dwz-link".split(),
 )
 def test_ways_to_ship_debug_information(flags, ship):
+    if "zstd" in ship and "zstd" not in output_of("objcopy", "--help"):
+        pytest.skip("needs an objcopy with zstd")
     build_c("gcc", flags)
     shell(f"cp prog original && {ship}")
     check_c("prog", "original")

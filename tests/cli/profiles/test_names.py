@@ -104,17 +104,6 @@ def test_split_debug_information(hwtally, compiler, version):
     assert (outer["function"], outer["line"]) == ("touch", line_of("the call"))
 
 
-def test_zstd_gives_lines_or_a_remedy_that_works(hwtally):
-    require("objcopy")
-    if subprocess.run(["objcopy", "--compress-debug-sections=zstd", build()]).returncode:
-        pytest.skip("needs an objcopy with zstd")
-    p = record(hwtally, *FAULTS, "./prog", "touch")
-    if "line" not in p.hottest().frames[0]:
-        shell(re.search("zstd; for lines, run `(.*?)`", p.text)[1] + " prog")
-        p = record(hwtally, *FAULTS, "./prog", "touch")
-    assert p.hottest().frames[0]["line"] == line_of("the fault")
-
-
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
 @pytest.mark.parametrize("replace", ["cp two prog", "cp -p two prog", "rm prog; cp two prog"])
 def test_no_name_comes_from_a_file_that_replaced_the_program(hwtally, build_id, replace):
@@ -160,15 +149,23 @@ def test_a_process_whose_main_thread_has_ended(hwtally):
     assert attach(hwtally, "exec ./threaded").under("poke") == PAGES
 
 
-def test_a_debug_file_in_the_programs_own_mount_namespace(hwtally, prog):
+@pytest.mark.parametrize("is_beside", [True, False])
+def test_a_debug_file_in_the_programs_own_mount_namespace(hwtally, is_beside):
     require("objcopy")
     require("unshare")
     os.mkdir("box")
     if subprocess.run("unshare -rm mount -t tmpfs none box", shell=True).returncode:
         pytest.skip("needs mount namespaces")
+    require("pivot_root")
+    prog = build("-static", "-Wl,--build-id", output="whole")
     shell(f"objcopy --only-keep-debug {prog} bare.debug")
     shell(f"objcopy -S --add-gnu-debuglink=bare.debug {prog} bare")
-    inside = "mount -t tmpfs none box; mv bare* box; exec box/bare ready await touch"
+    notes = subprocess.check_output(["readelf", "-n", prog], text=True)
+    digits = re.search(r"Build ID: (..)(\w+)", notes)
+    folder = f"box/usr/lib/debug/.build-id/{digits[1]}"
+    place = "box/bin" if is_beside else f"{folder}/{digits[2]}.debug"
+    inside = f"mount -t tmpfs none box; mkdir -p box/bin box/old {folder}; mv bare box/bin;"
+    inside += f"mv bare.debug {place}; pivot_root box box/old; exec /bin/bare ready await touch"
     assert attach(hwtally, f"exec unshare -rm sh -c '{inside}'").under("poke") == PAGES
 
 
