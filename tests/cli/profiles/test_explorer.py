@@ -350,7 +350,7 @@ def test_a_section_of_an_unknown_kind_is_a_table_near_the_top(hwtally, page):
     hwtally("report", "--html", PAGE, "--callers", "hash", two_events())
     PAGE.write_text(PAGE.read_text().replace('"kind": "caller"', '"kind": "unheard-of"'))
     page.open(PAGE)
-    assert [row[0] for row in page.rows(".upper tbody tr")] == ["parse", "store", "store"]
+    assert [row[0] for row in page.rows(".upper .unheard-of")] == ["parse", "store", "store"]
     assert box_of(page, ".upper")["bottom"] < box_of(page, "canvas")["top"]
     press(page, ".events button", "l1d-misses")
     press(page, ".upper .link", "parse")
