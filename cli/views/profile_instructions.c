@@ -55,7 +55,9 @@ static counted_place *place_at(annotation *a, uint32_t frame, uint64_t offset)
         index = a->count++;
         a->places[index] = (counted_place){.offset = offset};
     }
-    counted_place *place = &a->places[index];
+    counted_place *place = a->places ? &a->places[index] : NULL;
+    if (!place)
+        return NULL;
     place->line = function == a->function ? p->frames[frame].line : place->line;
     place->is_wanted |= function == a->function;
     place->is_outermost |= function == a->function && !p->frames[frame].is_inlined;

@@ -65,9 +65,10 @@ template <class T> struct Grid {
     virtual ~Grid() { sink = std::min(cells[0], cells[1]); }
 };
 }
+static inline __attribute__((always_inline)) int pick(int x) { return std::max(x, +sink); }
 int main() {
     shapes::Grid<int> grid{};
-    auto apart = [&](int x) __attribute__((noinline)) { return std::max(x, grid.cells[sink]); };
+    auto apart = [&](int x) __attribute__((noinline)) { return pick(grid.cells[x]); };
     try {
         std::sort(grid.cells, grid.cells + sink);
         if (sink) throw 1;
@@ -97,7 +98,7 @@ func main() { println((&grid{make([]int, 9)}).sum()) }
 
 # Of a large program only so many are checked, besides those of the functions that are ours.
 MOST_ADDRESSES = 500
-OURS = {"main", "work", "step", "typed", "local"}
+OURS = r"(main|work|step|typed|local)$|_ZZ4main"
 
 
 def shell(script):
@@ -131,7 +132,8 @@ def instructions(path):
         elif (row := re.match(r" *(\w+):\t", line)) and not re.search("nop|xchg +%ax|int3", line):
             found[int(row[1], 16)] = (int(row[1], 16) + shift, label)
     step = len(found) // MOST_ADDRESSES + 1
-    return dict(item for i, item in enumerate(found.items()) if i % step == 0 or item[1][1] in OURS)
+    kept = enumerate(found.items())
+    return dict(item for i, item in kept if i % step == 0 or re.match(OURS, item[1][1]))
 
 
 def frame(name, file, line):
@@ -272,7 +274,9 @@ def test_discarded_code_lends_no_lines(linker):
 def test_cxx(compiler, flags):
     pathlib.Path("main.cc").write_text(CXX)
     shell(f"{compiler} -g {flags} main.cc -o prog")
-    assert "shapes::Grid<int>::best() const" in {chain[-1][0] for chain in check()}
+    chains = check()
+    assert "shapes::Grid<int>::best() const" in {chain[-1][0] for chain in chains}
+    assert any("pick" in chain[0][0] and "operator()" in chain[-1][0] for chain in chains)
 
 
 @pytest.mark.parametrize("flags", ["", "-Csymbol-mangling-version=v0"])
