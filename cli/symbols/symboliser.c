@@ -80,6 +80,19 @@ frame_list single_frame(profile_builder *b, frame_info frame)
     return (frame_list){index, index != NULL};
 }
 
+size_t first_place_from(const code_place *places, size_t count, uint64_t offset)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (places[middle].offset < offset)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 static int by_offset(const void *left, const void *right)
 {
     const code_place *a = left, *b = right;

@@ -74,6 +74,9 @@ typedef struct code_place {
     uint32_t location;
 } code_place;
 
+/* Of places in order, the index of the first that is not below the offset; or the count. */
+size_t first_place_from(const code_place *places, size_t count, uint64_t offset);
+
 /* Names as many of one module's places as it can, and adds to warnings what stood in the way. The
  * places are in order of offset. */
 typedef void module_namer(const module *m, code_place *places, size_t count, profile_builder *b,

@@ -107,19 +107,6 @@ static const char *hexadecimal(const char *at, uint64_t *number)
     return at && (*at == ' ' || *at == '\t') ? at + strspn(at, " \t") : NULL;
 }
 
-static size_t first_from(const code_place *places, size_t count, uint64_t address)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (places[middle].offset < address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* Code may be replaced, and then the last line about an address is taken. */
 void name_jit_places(const module *m, code_place *places, size_t count, profile_builder *b)
 {
@@ -130,7 +117,7 @@ void name_jit_places(const module *m, code_place *places, size_t count, profile_
         line[strcspn(line, "\r")] = '\0';
         const char *name = hexadecimal(hexadecimal(line, &start), &size);
         frame_info frame = {.module = m->path, .function = name};
-        for (size_t i = first_from(places, count, start);
+        for (size_t i = first_place_from(places, count, start);
              name && *name && i < count && places[i].offset - start < size; i++) {
             frame.offset = places[i].offset;
             places[i].named = single_frame(b, frame);

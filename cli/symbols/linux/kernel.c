@@ -14,19 +14,6 @@ typedef struct kernel_symbol {
     char name[NAME_SIZE]; /* empty if it starts no function */
 } kernel_symbol;
 
-static size_t first_at_or_after(const code_place *places, size_t count, uint64_t address)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (places[middle].offset < address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /*
  * Lines of ADDRESS TYPE NAME, in no sure order. Each goes to the first place after it, which keeps
  * the nearest. Returns whether any address was shown.
@@ -45,7 +32,7 @@ static bool read_symbols(const code_place *places, size_t count, kernel_symbol *
         if (is_code && address == 0)
             break;
         has_addresses |= is_code;
-        size_t i = first_at_or_after(places, count, address);
+        size_t i = first_place_from(places, count, address);
         if (i == count || address < nearest[i].address)
             continue;
         const char *name = at + strlen(" T ");
