@@ -30,7 +30,9 @@ static double variance_of(const profile_sum *sum, uint64_t value)
     return sum->has_every_event && sum->stack_samples ? 0 : each * ((double)value + each);
 }
 
-/* The chance that any of the rows is past its error is then at most 1 in 40. */
+/* So many standard errors are passed by chance once in 40 times. */
+#define ERRORS_OF_ONE_ROW 2.24
+
 void allow_for_rows(profile_changes *c, size_t row_count)
 {
     c->standard_errors = 1.96;
@@ -39,14 +41,16 @@ void allow_for_rows(profile_changes *c, size_t row_count)
         c->standard_errors += 0.01;
 }
 
+/* A run's speed moves all rows together, so that part does not grow with their number. */
 profile_change change_between(const profile_changes *c, bool needs_callers, uint64_t old,
                               uint64_t new)
 {
     profile_sum before = needs_callers ? with_callers(c->old) : c->old;
     profile_sum after = needs_callers ? with_callers(c->new) : c->new;
-    double drift = c->run_variation * ((double)old + (double)new) / 2;
-    double error = sqrt(variance_of(&before, old) + variance_of(&after, new) + drift * drift);
-    profile_change change = {old, new, error * c->standard_errors, CHANGE_WITHIN_ERROR};
+    double sampling =
+        c->standard_errors * sqrt(variance_of(&before, old) + variance_of(&after, new));
+    double drift = ERRORS_OF_ONE_ROW * c->run_variation * ((double)old + (double)new) / 2;
+    profile_change change = {old, new, hypot(sampling, drift), CHANGE_WITHIN_ERROR};
     if ((double)size_of_change(&change) > change.error && !(needs_callers && c->has_unlike_stacks))
         change.verdict = new > old ? CHANGE_GREW : CHANGE_SHRANK;
     return change;
@@ -225,8 +229,9 @@ profile_changes compare_profiles(const hwt_measurement *old, const hwt_measureme
     }
     hwt_profile both = join_profiles(&c, old->profile, new->profile);
     size_t count = both.function_count;
-    allow_for_rows(&c, count + 1);
+    allow_for_rows(&c, 1);
     c.whole = change_between(&c, false, c.old.value, c.new.value);
+    allow_for_rows(&c, count);
     const profile_row *before = add_up_side(old, c.row_of_old, count, &c.arena);
     const profile_row *after = add_up_side(new, c.row_of_new, count, &c.arena);
     numbered_row *sorted = hwt_arena_array(&c.arena, count, sizeof *sorted);

@@ -28,7 +28,7 @@ typedef struct profile_changes {
     profile_sum old, new;
     profile_change whole;
     double run_variation;   /* 0 for simulated counts */
-    double standard_errors; /* that make up a change's error */
+    double standard_errors; /* of sampling, that are allowed for */
     bool has_unlike_stacks; /* so what depends on callers gets no verdict */
     hwt_arena arena;
 } profile_changes;

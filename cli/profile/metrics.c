@@ -119,6 +119,12 @@ static const char *all_formulas(metric_table *t, hwt_measurement inputs)
         if (!hwt_contains_fold(list, start))
             hwt_append(list, size, "%s%s", start, inputs.metrics[i].formula);
     }
+    size_t misses = find_portable_event(t, HWT_BRANCH_MISSES),
+           instructions = find_portable_event(t, HWT_INSTRUCTIONS);
+    /* With no count of branches there is no rate of misses among them. */
+    if (misses != HWT_ABSENT && instructions != HWT_ABSENT && !hwt_contains_fold(list, ",branch-m"))
+        hwt_append(list, size, ",branch-mpki=1000*%s/%s", inputs.events[misses].name,
+                   inputs.events[instructions].name);
     return list + (*list == ',');
 }
 

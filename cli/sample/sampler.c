@@ -77,7 +77,8 @@ static hwtally_value value_of(const sampler *s, size_t index)
                           "sample more often, with -F or -c");
     if (s->has_left_processes)
         hwt_value_degrade(&value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
-    if (total == 0)
+    /* With every event a sample, none is a true count of 0. */
+    if (total == 0 && (event->period != 1 || s->gap || s->events->count == 1))
         hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, s->gap ? s->gap : "no sample was taken",
                           s->gap ? s->gap_remedy
                                  : "run for longer, or sample more often, with -F or -c");

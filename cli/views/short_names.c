@@ -22,7 +22,8 @@ static void drop_arguments(char *out, const char *label, size_t kept)
     size_t depth = 0, length = 0;
     for (const char *at = label; *at && length + sizeof "operator" + 8 < NAME_SIZE;) {
         size_t step = operator_length(at);
-        bool opens = !step && strchr("<(", *at) && (depth || (at > label && at[-1] != ' '));
+        bool starts_word = at == label || (at[-1] == ' ' && !(at - label > 1 && at[-2] == '<'));
+        bool opens = !step && strchr("<(", *at) && (depth || !starts_word);
         depth -= !step && depth && strchr(">)", *at);
         step = step > 0 && step < sizeof "operator" + 4 ? step : 1;
         if (depth <= kept) {

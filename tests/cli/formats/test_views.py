@@ -342,10 +342,10 @@ def test_csv_has_every_function_unless_top_is_given(hwtally):
 def test_csv_of_a_diff_has_both_sides_and_the_change(hwtally):
     files = save_profile("a", STACKS), save_profile("b", [*STACKS[:2], ("aide", "main walk", 900)])
     keys = "name", "part", "value", "self", "change", "low", "high", "verdict"
-    assert csv_rows(hwtally, "diff", "--top", 1, *files, keys=keys) == [
-        ("walk", "old prog", "600", "600", "", "", "", ""),
-        ("walk", "prog", "900", "900", "0.5", "0.5", "0.5", "grew"),
-    ]
+    old, new = csv_rows(hwtally, "diff", "--top", 1, *files, keys=keys)
+    assert old == ("walk", "old prog", "600", "600", "", "", "", "")
+    assert new[:5] + new[7:] == ("walk", "prog", "900", "900", "0.5", "grew")
+    assert 0.2 < float(new[5]) < 0.4 and float(new[5]) + float(new[6]) == pytest.approx(1)
 
 
 def test_an_unknown_callee_is_refused_when_only_an_export_is_written(hwtally):

@@ -79,6 +79,11 @@ def test_what_limits_a_function(hwtally, samples, sentence):
     assert sentence in text(hwtally("report", path))
 
 
+def test_mispredictions_get_a_rate_without_a_count_of_branches(hwtally):
+    path = several(instructions={"f": 5000}, branch_misses={"f": 100})
+    assert metrics(hwtally, path)["f", "branch-mpki"]["value"] == "20"
+
+
 def test_events_that_cannot_tell_give_no_limit(hwtally):
     path = several(page_faults={"f": 900}, context_switches={"f": 300})
     assert "Limit" not in text(hwtally("report", path))
