@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "os/system_library.h"
 #include "profile/names.h"
+#include "support/invoker.h"
 #include "symbols/naming_progress.h"
 
 #include <errno.h>
@@ -21,10 +22,12 @@ static struct {
     bool has_given_up;
 } servers;
 
+/* The client writes where the environment says. --keep-root removes only SUDO_UID. */
 static bool is_wanted(void)
 {
+    bool is_under_sudo = invoker_get() || (geteuid() == 0 && getenv("SUDO_GID"));
     const char *urls = getenv("DEBUGINFOD_URLS");
-    return urls && urls[strspn(urls, " ")] && !(geteuid() == 0 && getenv("SUDO_UID"));
+    return urls && urls[strspn(urls, " ")] && !is_under_sudo;
 }
 
 static bool load_client(void)
