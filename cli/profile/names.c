@@ -50,7 +50,11 @@ static size_t cut_suffix(const char *name, size_t length, const char *marker, co
 
 size_t length_without_hash(const char *name)
 {
-    size_t length = cut_suffix(name, strlen(name), ".llvm.", "0123456789ABCDEF", 1);
+    /* Every symbol of a program comes here, and few have any suffix. */
+    size_t length = strcspn(name, ".:");
+    if (!name[length])
+        return length;
+    length = cut_suffix(name, strlen(name), ".llvm.", "0123456789ABCDEF", 1);
     length = cut_suffix(name, length, ".__uniq.", "0123456789", 1);
     return cut_suffix(name, length, "::h", "0123456789abcdef", 16);
 }

@@ -37,14 +37,14 @@ static size_t bytes_left(cursor c)
     return (size_t)(c.end - c.at);
 }
 
-static cursor take_bytes(cursor *c, uint64_t size)
+static inline cursor take_bytes(cursor *c, uint64_t size)
 {
     const unsigned char *start = c->at;
     c->at = size < bytes_left(*c) ? c->at + size : c->end;
     return (cursor){start, c->at};
 }
 
-static unsigned take_byte(cursor *c)
+static inline unsigned take_byte(cursor *c)
 {
     return c->at < c->end ? *c->at++ : 0;
 }
