@@ -230,8 +230,7 @@ static int sum_up(recording *r, hwtally_error *err)
     p->formulas = list_formulas(r->request.metrics, arena);
     m->profile = p;
     warn_of_missing_maps(p, arena, &m->warnings);
-    warn_of_short_stacks(arena, m,
-                         r->given->simulate ? 0 : sampler_stack_copy_size(r->runner.meter));
+    warn_of_short_stacks(arena, m);
     if (!r->given->simulate && !r->given->pid)
         warn_of_waiting(arena, m, &r->runner.end);
     split_by_event(&r->results);

@@ -154,13 +154,15 @@ void read_profile(json_reader *r, const json_t *object, hwt_measurement *m)
     profile_builder b = builder_start(r->arena, 1);
     if (!reader_is_sound(r))
         return;
-    b.profile.events[0] = (profile_event){
-        read_count(r, profile, "frequency"),     read_count(r, profile, "period"),
-        read_count(r, profile, "lost"),          read_count(r, profile, "throttled"),
-        read_count(r, profile, "stack_samples"), read_count(r, profile, "counted"),
-        read_flag(r, profile, "precise")};
+    b.profile.events[0] = (profile_event){.frequency = read_count(r, profile, "frequency"),
+                                          .period = read_count(r, profile, "period"),
+                                          .lost = read_count(r, profile, "lost"),
+                                          .throttled = read_count(r, profile, "throttled"),
+                                          .stack_samples = read_count(r, profile, "stack_samples"),
+                                          .counted = read_count(r, profile, "counted"),
+                                          .is_precise = read_flag(r, profile, "precise"),
+                                          .unwind = read_text(r, profile, "unwind")};
     b.profile.formulas = read_text(r, profile, "formulas");
-    b.profile.unwind = read_text(r, profile, "unwind");
     index_map frames = read_frames(r, read_objects(r, profile, "frames"), &b);
     read_modules(r, read_objects(r, profile, "modules"), &b);
     read_processes(r, read_objects(r, profile, "processes"), &b);

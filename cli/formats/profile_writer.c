@@ -189,7 +189,7 @@ void write_profile(hwt_json *json, const hwt_measurement *m, hwt_arena *scratch)
         hwt_json_u64(json, "frequency", event->frequency);
     if (event->period)
         hwt_json_u64(json, "period", event->period);
-    hwt_json_optional(json, "unwind", p->unwind);
+    hwt_json_optional(json, "unwind", event->unwind);
     hwt_json_u64(json, "lost", event->lost);
     hwt_json_u64(json, "throttled", event->throttled);
     if (event->stack_samples)

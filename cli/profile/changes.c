@@ -60,7 +60,8 @@ static bool have_unlike_stacks(const hwt_measurement *old, const hwt_measurement
 {
     return fabs(share_cut_short(old->profile, old->profile_event, 0) -
                 share_cut_short(new->profile, new->profile_event, 0)) > 0.1 ||
-           !hwt_same_text(old->profile->unwind, new->profile->unwind);
+           !hwt_same_text(old->profile->events[old->profile_event].unwind,
+                          new->profile->events[new->profile_event].unwind);
 }
 
 /* Whether the kernel was sampled and none of its functions has a name, as in release 1.0. */

@@ -19,7 +19,7 @@ static void add_sampling(profile_builder *b, size_t event, const hwt_measurement
 {
     profile_event *sum = &b->profile.events[event];
     const profile_event *added = &m->profile->events[m->profile_event];
-    bool is_first = !b->profile.unwind || event > 0;
+    bool is_first = !sum->unwind;
     sum->frequency = is_first || sum->frequency == added->frequency ? added->frequency : 0;
     sum->period = is_first || sum->period == added->period ? added->period : 0;
     sum->is_precise = added->is_precise && (is_first || sum->is_precise);
@@ -30,7 +30,7 @@ static void add_sampling(profile_builder *b, size_t event, const hwt_measurement
         sum->stack_samples = added->stack_samples;
     if (!b->profile.formulas)
         b->profile.formulas = hwt_arena_copy(b->arena, m->profile->formulas);
-    b->profile.unwind = hwt_arena_copy(b->arena, m->profile->unwind ? m->profile->unwind : "fp");
+    sum->unwind = hwt_arena_copy(b->arena, added->unwind ? added->unwind : "fp");
 }
 
 /* `same` is the builder's function that the frame's own matches, or HWT_ABSENT. The frame joins it

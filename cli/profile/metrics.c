@@ -221,8 +221,10 @@ static void add_rows(metric_table *t, const hwt_profile *p, bool is_by_line)
             t->rows[t->count++] = (metric_row){
                 {f->label, module_of(p, f), f, .frame = is_by_line ? frame : NULL},
                 .counts = hwt_arena_array(&t->arena, p->event_count, sizeof(uint64_t))};
-        for (size_t event = 0; event < p->event_count && !t->arena.failed; event++)
+        for (size_t event = 0; event < p->event_count && !t->arena.failed; event++) {
             t->rows[index].counts[event] += p->stacks[s].weights[event].value;
+            t->rows[index].waiting += p->stacks[s].weights[event].waiting;
+        }
     }
     interner_free(&places);
 }

@@ -18,6 +18,7 @@ typedef struct estimate {
 typedef struct metric_row {
     profile_row place; /* its values are not set */
     uint64_t *counts;  /* by event: in the function or line itself */
+    uint64_t waiting;  /* the part of its wall time that was off the CPU */
     estimate *metrics; /* by column of the table */
     double cost;       /* its share of the time, or of the best stand-in for that */
 } metric_row;

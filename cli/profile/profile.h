@@ -74,8 +74,10 @@ typedef struct profile_event {
     /* From the simulator, which counts every event but samples the callers: how many independent
      * samples of them the stacks are worth. Otherwise 0. */
     uint64_t stack_samples;
-    uint64_t counted; /* the total that was counted beside the samples; 0 if unknown */
-    bool is_precise;  /* each sample has the address of the very instruction */
+    uint64_t counted;         /* the total that was counted beside the samples; 0 if unknown */
+    bool is_precise;          /* each sample has the address of the very instruction */
+    const char *unwind;       /* "fp", "dwarf" or NULL */
+    uint32_t stack_copy_size; /* in bytes, of each sample that "dwarf" unwound; not saved */
 } profile_event;
 
 /* The simulator counts every instruction. Its stacks stop at lines, or they would be too many. */
@@ -107,7 +109,6 @@ typedef struct hwt_profile {
     profile_instruction *instructions; /* none unless it is simulated */
     size_t event_count, module_count, function_count, frame_count;
     size_t process_count, thread_count, stack_count, sample_count, instruction_count;
-    const char *unwind;   /* "fp", "dwarf" or NULL */
     const char *formulas; /* of -M, as a list of NAME=FORMULA that needs no chip; or NULL */
 } hwt_profile;
 

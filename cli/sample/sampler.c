@@ -13,11 +13,10 @@ int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subjec
     s->events = &plan->passes[0].events;
     if (!sink_open(&s->sink, how->arena, s->events->count, how->keeps_time_order))
         return hwt_fail_no_memory(err);
-    s->sink.builder.profile.unwind = "fp";
     s->sink.launched_command = how->command;
     for (size_t i = 0; i < s->events->count; i++)
         *sink_event(&s->sink, i) =
-            (profile_event){.frequency = how->frequency, .period = how->period};
+            (profile_event){.frequency = how->frequency, .period = how->period, .unwind = "fp"};
     return HWTALLY_OK;
 }
 
@@ -105,9 +104,4 @@ hwt_profile *sampler_finish(meter *m, hwt_strings *warnings)
     for (size_t i = p ? p->sample_count : 0; i-- > 0;)
         p->samples[i].time_ns -= p->samples[0].time_ns;
     return p && add_source_hashes(p) ? p : NULL;
-}
-
-size_t sampler_stack_copy_size(const meter *m)
-{
-    return ((const sampler *)m)->stack_copy_size;
 }

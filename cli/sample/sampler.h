@@ -30,9 +30,6 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
 /* Names the samples after the run, and adds to warnings. NULL if memory ran out. */
 hwt_profile *sampler_finish(meter *m, hwt_strings *warnings);
 
-/* How many bytes of the stack were copied for each sample; 0 if frame pointers were followed. */
-size_t sampler_stack_copy_size(const meter *m);
-
 /* What follows is for each system's sampler, which starts with this struct. */
 typedef struct sampler {
     meter base;
@@ -41,7 +38,6 @@ typedef struct sampler {
     hwt_event_list *events;
     const char *gap, *gap_remedy; /* why samples are missing, beyond those counted as lost */
     bool has_left_processes;
-    size_t stack_copy_size;
     hwt_strings warnings;
 } sampler;
 

@@ -101,9 +101,10 @@ bool simulated_sampler_open(simulated_sampler *s, const hwt_event_list *events, 
     if (!sink_open(&s->sink, arena, events->count, false))
         return false;
     s->sink.builder.drops_offsets = true;
-    s->sink.builder.profile.unwind = "dwarf";
-    for (size_t i = 0; i < events->count; i++)
+    for (size_t i = 0; i < events->count; i++) {
         s->events[i].costs = hwt_costs_of(&events->items[i]);
+        sink_event(&s->sink, i)->unwind = "dwarf";
+    }
     return true;
 }
 

@@ -5,11 +5,11 @@
 
 #define NOTABLY_CUT_SHORT 0.2
 
-static void write_cause(char *out, size_t size, const hwt_profile *p, size_t copy_size,
-                        double share)
+static void write_cause(char *out, size_t size, const hwt_profile *p, size_t event, double share)
 {
     enum { KERNELS_DEPTH_LIMIT = 127, FORCED_COPY_SIZE = 32 << 10 };
-    if (p->events->stack_samples)
+    size_t copy_size = p->events[event].stack_copy_size;
+    if (p->events[event].stack_samples)
         hwt_copy(out, size, "They are over 400 calls deep, or the code has no unwind tables");
     else if (copy_size >= FORCED_COPY_SIZE)
         hwt_format(out, size, "They are over %zu KiB deep, or the code has no unwind tables",
@@ -19,7 +19,7 @@ static void write_cause(char *out, size_t size, const hwt_profile *p, size_t cop
                    "At this rate only %zu KiB of each was copied. --unwind dwarf copies more, but "
                    "may lose samples unless -F or -c lowers the rate",
                    copy_size >> 10);
-    else if (share_cut_short(p, 0, KERNELS_DEPTH_LIMIT) > share / 2)
+    else if (share_cut_short(p, event, KERNELS_DEPTH_LIMIT) > share / 2)
         hwt_copy(out, size,
                  "They are deeper than the kernel follows. On Linux, raise "
                  "kernel.perf_event_max_stack, or try --unwind dwarf");
@@ -29,15 +29,20 @@ static void write_cause(char *out, size_t size, const hwt_profile *p, size_t cop
                  "-fno-omit-frame-pointer. On Linux, --unwind dwarf does not need it");
 }
 
-void warn_of_short_stacks(hwt_arena *arena, hwt_measurement *m, size_t stack_copy_size)
+void warn_of_short_stacks(hwt_arena *arena, hwt_measurement *m)
 {
-    double share = share_cut_short(m->profile, 0, 0);
-    if (share <= NOTABLY_CUT_SHORT)
-        return;
-    char cause[256];
-    write_cause(cause, sizeof cause, m->profile, stack_copy_size, share);
-    hwt_warn(arena, m, "%s of the stacks look cut short, so totals and callers are too low. %s",
-             hwt_percentage(share, 0).number, cause);
+    const hwt_profile *p = m->profile;
+    for (size_t i = 0; i < p->event_count; i++) {
+        bool is_like_first = i && p->events[i].stack_copy_size == p->events->stack_copy_size;
+        double share = is_like_first ? 0 : share_cut_short(p, i, 0);
+        if (share <= NOTABLY_CUT_SHORT)
+            continue;
+        char cause[256];
+        write_cause(cause, sizeof cause, p, i, share);
+        hwt_warn(arena, m,
+                 "%s%s%s of the stacks look cut short, so totals and callers are too low. %s",
+                 i ? m->events[i].name : "", i ? ": " : "", hwt_percentage(share, 0).number, cause);
+    }
 }
 
 void warn_of_waiting(hwt_arena *arena, hwt_measurement *m, const run_end *end)

@@ -5,8 +5,8 @@
 #include "process/launcher.h"
 #include "profile/profile.h"
 
-/* stack_copy_size is as sampler_stack_copy_size gives it. */
-void warn_of_short_stacks(hwt_arena *arena, hwt_measurement *m, size_t stack_copy_size);
+/* For the first event, and for each other whose stacks were unwound differently. */
+void warn_of_short_stacks(hwt_arena *arena, hwt_measurement *m);
 
 /* For a command that was seldom on a CPU, unless one of the events is wall time. */
 void warn_of_waiting(hwt_arena *arena, hwt_measurement *m, const run_end *end);

@@ -128,7 +128,11 @@ static bool write_limit(char *out, size_t size, const function_counts *f)
     bool has_rates = is_well_known(f->instructions) || is_well_known(f->cycles);
     if (!has_both && !(has_either && misses.kind_count) && !has_topdown(f->table))
         return false;
-    if (has_rates && misses.limit) {
+    double waiting = (double)f->row->waiting / count_of(f->table, f->row, HWT_WALL_TIME).value;
+    if (waiting > 0.5) {
+        hwt_format(out, size, "is off the CPU for %s of its time: see the table of waits",
+                   hwt_percentage(waiting, 0).number);
+    } else if (has_rates && misses.limit) {
         char rate[HWT_NUMBER_SIZE + 32];
         write_rate(rate, sizeof rate, f, misses.misses);
         hwt_format(out, size, "is limited by %s, with %s: %s", misses.limit->words, rate,

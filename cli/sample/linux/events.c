@@ -34,9 +34,16 @@ bool sampled_event_attributes(const sampled_events *all, const record_reader *re
                               int cpu, struct perf_event_attr *attr)
 {
     const sampled_event *e = &all->items[index];
+    const hwt_perf_member dummy = {.native.codes = {{PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_DUMMY}}},
+                                   .modes = e->member->modes};
+    const sampled_event stand_in = {&dummy, .period = 1};
     size_t pmu;
-    if (!find_pmu(all, &e->member->native, cpu, &pmu))
-        return false;
+    if (!find_pmu(all, &e->member->native, cpu, &pmu)) {
+        if (index > 0)
+            return false;
+        e = &stand_in;
+        pmu = 0;
+    }
     *attr = hwt_perf_attr(&all->plan, e->member, pmu);
     attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
                         (all->counts_losses ? FORMAT_LOST : 0);
@@ -105,13 +112,23 @@ static int choose_rate(sampled_event *e, profile_event *rate, hwtally_error *err
     return HWTALLY_OK;
 }
 
-static int open_trial(const sampled_events *all, const record_reader *reader, size_t index)
+/* Opens the event once on each kind of core that has it. Returns 0 or an errno. */
+static int try_opening(const sampled_events *all, const record_reader *reader, size_t index)
 {
-    struct perf_event_attr attr;
-    for (size_t i = 0; i < all->cpu_count; i++)
-        if (sampled_event_attributes(all, reader, index, all->cpus[i], &attr))
-            return hwt_os_perf_open(&attr, 0, all->cpus[i], -1);
-    return -EOPNOTSUPP;
+    uint64_t tried = 0;
+    for (size_t i = 0, pmu; i < all->cpu_count; i++) {
+        if (!find_pmu(all, &all->items[index].member->native, all->cpus[i], &pmu) ||
+            tried >> pmu & 1)
+            continue;
+        tried |= UINT64_C(1) << pmu;
+        struct perf_event_attr attr;
+        sampled_event_attributes(all, reader, index, all->cpus[i], &attr);
+        int fd = hwt_os_perf_open(&attr, 0, all->cpus[i], -1);
+        if (fd < 0)
+            return -fd;
+        hwt_os_perf_close(fd);
+    }
+    return tried ? 0 : EOPNOTSUPP;
 }
 
 /* A counter that counts may still have no interrupt to sample with, as in some VMs. */
@@ -119,29 +136,23 @@ static int try_sampling(sampled_events *all, record_reader *reader, size_t index
                         hwtally_error *err)
 {
     sampled_event *e = &all->items[index];
-    int fd = open_trial(all, reader, index);
-    for (int attempt = 1; index == 0 && attempt < 3 && fd == -EINVAL; attempt++) {
+    int error = try_opening(all, reader, index);
+    for (int attempt = 1; index == 0 && attempt < 3 && error == EINVAL; attempt++) {
         all->counts_losses = false;
         reader->has_build_ids = attempt == 1;
-        fd = open_trial(all, reader, index);
+        error = try_opening(all, reader, index);
     }
-    if (fd == -EINVAL || fd == -EOPNOTSUPP || hwt_perf_needs_slots(&e->member->native)) {
-        if (fd >= 0)
-            hwt_os_perf_close(fd);
+    if (error == EINVAL || error == EOPNOTSUPP || hwt_perf_needs_slots(&e->member->native))
         return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED, "choose another event, such as task-clock",
                         "this machine can count the event, but not sample it");
-    }
-    if (fd < 0)
-        return hwt_perf_explain_open(-fd, HWT_ACCESS_USER_MODE, err);
-    hwt_os_perf_close(fd);
+    if (error)
+        return hwt_perf_explain_open(error, HWT_ACCESS_USER_MODE, err);
     if (e->member->native.kind != HWT_PERF_CORE)
         return HWTALLY_OK;
     uint8_t asked = all->list.items[index].precision;
     e->precision = asked ? asked : USUAL_PRECISION;
-    while (e->precision && (fd = open_trial(all, reader, index)) < 0)
+    while (e->precision && try_opening(all, reader, index))
         e->precision--;
-    if (e->precision)
-        hwt_os_perf_close(fd);
     return HWTALLY_OK;
 }
 
@@ -196,19 +207,40 @@ static size_t largest_ring(size_t ring_count)
     return size;
 }
 
-/* How many samples a ring must hold while we are kept from reading it. */
-static size_t samples_at_once(const sampled_events *all)
+static bool has_known_rate(const sampled_event *e)
+{
+    return e->is_clock || e->frequency;
+}
+
+/* How many samples a ring must hold while we are kept from reading it, of one sort of event. */
+static size_t samples_at_once(const sampled_events *all, bool of_known_rates)
 {
     enum { PARTS_OF_A_SECOND = 32, AT_AN_UNKNOWN_RATE = 4096 };
-    size_t count = 1;
+    size_t count = 0;
     for (const sampled_event *e = all->items; e < all->items + all->asked_count; e++)
-        count += e->is_clock    ? NS_PER_S / e->period / PARTS_OF_A_SECOND
-                 : e->frequency ? e->frequency / PARTS_OF_A_SECOND
-                                : AT_AN_UNKNOWN_RATE;
+        if (has_known_rate(e) == of_known_rates)
+            count += e->is_clock    ? NS_PER_S / e->period / PARTS_OF_A_SECOND + 1
+                     : e->frequency ? e->frequency / PARTS_OF_A_SECOND + 1
+                                    : AT_AN_UNKNOWN_RATE;
     return count;
 }
 
-/* By default as much of the stack is copied as leaves room for every sample. */
+/*
+ * By default as much of the stack is copied as leaves room for every sample. If only some events
+ * have a known rate, those get half of the ring.
+ */
+static uint32_t choose_copy_size(const sampled_events *all, const sampled_event *e, size_t ring,
+                                 unwind_method method)
+{
+    size_t room = samples_at_once(all, !has_known_rate(e)) ? ring / 2 : ring;
+    size_t size = room / samples_at_once(all, has_known_rate(e)) / 1024 * 1024;
+    if (method == UNWIND_DWARF && size < USUAL_STACK_COPY)
+        return USUAL_STACK_COPY;
+    return size < SMALLEST_STACK_COPY  ? 0
+           : size < LARGEST_STACK_COPY ? (uint32_t)size
+                                       : LARGEST_STACK_COPY;
+}
+
 static int choose_unwinding(sampled_events *all, record_reader *reader, unwind_method method,
                             hwtally_error *err)
 {
@@ -219,12 +251,19 @@ static int choose_unwinding(sampled_events *all, record_reader *reader, unwind_m
         return hwt_fail(err, HWTALLY_ERR_SYSTEM, LIBDW_REMEDY, "--unwind dwarf needs libdw");
     reader->rules = (frame_rules){dw, .reads_debug_frame = method == UNWIND_DWARF};
     size_t ring = largest_ring(all->cpu_count * (1 + all->count - all->asked_count));
-    size_t size = ring / samples_at_once(all) / 1024 * 1024;
-    if (method == UNWIND_DWARF && size < USUAL_STACK_COPY)
-        size = USUAL_STACK_COPY;
-    if (dw && size >= SMALLEST_STACK_COPY)
-        reader->copy_size = size < LARGEST_STACK_COPY ? (uint32_t)size : LARGEST_STACK_COPY;
-    all->ring_size = reader->copy_size ? ring : SMALL_RING;
+    all->ring_size = SMALL_RING;
+    for (size_t i = 0; dw && i < all->asked_count; i++) {
+        uint32_t size = choose_copy_size(all, &all->items[i], ring, method);
+        if (!size)
+            continue;
+        profile_event *event = sink_event(reader->sink, i);
+        event->unwind = "dwarf";
+        event->stack_copy_size = reader->sources[i].copy_size = size;
+        all->ring_size = ring;
+    }
+    if (all->count > all->asked_count)
+        reader->sources[all->asked_count].copy_size =
+            reader->sources[reader->waits.event].copy_size;
     return HWTALLY_OK;
 }
 

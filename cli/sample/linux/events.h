@@ -32,7 +32,10 @@ int sampled_events_plan(sampled_events *all, sampler *s, record_reader *reader, 
                         hwtally_error *err);
 void sampled_events_free(sampled_events *all);
 
-/* False if that kind of core lacks the event. */
+/*
+ * False if that kind of core lacks the event. The first event also brings the records of mappings
+ * and threads, so there a dummy stands in for it.
+ */
 bool sampled_event_attributes(const sampled_events *all, const record_reader *reader, size_t index,
                               int cpu, struct perf_event_attr *attr);
 

@@ -30,22 +30,30 @@ typedef struct queued_record {
     stack_look *look;
 } queued_record;
 
-static uint64_t registers_wanted(const record_reader *r)
+static uint64_t registers_wanted(const sample_source *s)
 {
-    return r->copy_size ? UNWIND_REGISTERS : LINK_REGISTER;
+    return s->copy_size ? UNWIND_REGISTERS : LINK_REGISTER;
+}
+
+/* By a sample's first word, which is an id if there are several. NULL for an unknown one. */
+static sample_source *find_source(const record_reader *r, uint64_t id)
+{
+    size_t index = r->source_count > 1 ? hwt_map_get(&r->source_by_id, id) : 0;
+    return index == HWT_ABSENT ? NULL : &r->sources[index];
 }
 
 /* With a fixed period, asking for each sample's would make software events sample every time. */
 void records_ask_for(const record_reader *r, size_t source, struct perf_event_attr *attr)
 {
+    const sample_source *s = &r->sources[source];
     attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                         PERF_SAMPLE_CALLCHAIN | (r->source_count > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
-                        (r->sources[source].period ? 0 : PERF_SAMPLE_PERIOD) |
-                        (r->copy_size ? PERF_SAMPLE_STACK_USER : 0) |
-                        (registers_wanted(r) ? PERF_SAMPLE_REGS_USER : 0);
-    attr->sample_regs_user = registers_wanted(r);
-    attr->sample_stack_user = r->copy_size;
-    attr->exclude_callchain_kernel = !r->sources[source].has_kernel_stack;
+                        (s->period ? 0 : PERF_SAMPLE_PERIOD) |
+                        (s->copy_size ? PERF_SAMPLE_STACK_USER : 0) |
+                        (registers_wanted(s) ? PERF_SAMPLE_REGS_USER : 0);
+    attr->sample_regs_user = registers_wanted(s);
+    attr->sample_stack_user = s->copy_size;
+    attr->exclude_callchain_kernel = !s->has_kernel_stack;
     attr->sample_id_all = attr->use_clockid = 1;
     attr->clockid = CLOCK_MONOTONIC; /* that of hwt_os_now */
     if (source > 0)
@@ -124,10 +132,12 @@ static struct perf_event_header *copy_record(const record_reader *r,
                                              const struct perf_event_header *record)
 {
     const uint64_t *words = (const void *)record;
-    size_t count = record->size / sizeof *words, room = r->copy_size / sizeof *words, spare = 0;
-    if (record->type == PERF_RECORD_SAMPLE && room && count > room + 2 &&
-        words[count - room - 2] == r->copy_size && words[count - 1] <= r->copy_size)
-        spare = (r->copy_size - words[count - 1]) / sizeof *words;
+    const sample_source *s = record->type == PERF_RECORD_SAMPLE ? find_source(r, words[1]) : NULL;
+    size_t count = record->size / sizeof *words, room = s ? s->copy_size / sizeof *words : 0,
+           spare = 0;
+    if (room && count > room + 2 && words[count - room - 2] == s->copy_size &&
+        words[count - 1] <= s->copy_size)
+        spare = (s->copy_size - words[count - 1]) / sizeof *words;
     uint64_t *copy = malloc((count - spare) * sizeof *words);
     if (!copy)
         return NULL;
@@ -213,11 +223,11 @@ static void read_call_chain(cursor *c, raw_sample *sample, stack_copy *user)
 }
 
 /* NULL for a thread with no user side, and for a 32-bit one. */
-static const uint64_t *read_registers(const record_reader *r, cursor *c)
+static const uint64_t *read_registers(const sample_source *s, cursor *c)
 {
-    uint64_t abi = registers_wanted(r) ? take_word(c) : PERF_SAMPLE_REGS_ABI_NONE;
+    uint64_t abi = registers_wanted(s) ? take_word(c) : PERF_SAMPLE_REGS_ABI_NONE;
     const uint64_t *registers =
-        abi ? take_words(c, (uint64_t)__builtin_popcountll(registers_wanted(r))) : NULL;
+        abi ? take_words(c, (uint64_t)__builtin_popcountll(registers_wanted(s))) : NULL;
     return abi == PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
 }
 
@@ -229,12 +239,13 @@ static void read_stack_copy(cursor *c, stack_copy *copy)
     copy->size = copy->bytes && used <= room - room % sizeof(uint64_t) ? used : 0;
 }
 
-static void read_stack(record_reader *r, cursor *c, raw_sample *sample, uint64_t *addresses)
+static void read_stack(record_reader *r, const sample_source *s, cursor *c, raw_sample *sample,
+                       uint64_t *addresses)
 {
     stack_copy copy = {0};
     read_call_chain(c, sample, &copy);
-    copy.registers = read_registers(r, c);
-    if (r->copy_size && copy.registers) {
+    copy.registers = read_registers(s, c);
+    if (s->copy_size && copy.registers) {
         read_stack_copy(c, &copy);
         unwind(&r->rules, &r->sink->symbols, &copy, sample, addresses);
         return;
@@ -246,10 +257,10 @@ static void read_stack(record_reader *r, cursor *c, raw_sample *sample, uint64_t
 
 static void read_sample(record_reader *r, uint16_t misc, cursor *c)
 {
-    size_t index = r->source_count > 1 ? hwt_map_get(&r->source_by_id, take_word(c)) : 0;
-    if ((c->is_short |= index == HWT_ABSENT))
+    sample_source *source = find_source(r, r->source_count > 1 ? take_word(c) : 0);
+    if ((c->is_short |= !source))
         return;
-    sample_source *source = &r->sources[index];
+    size_t index = (size_t)(source - r->sources);
     uint64_t addresses[MAX_RAW_DEPTH], address = take_word(c);
     pair ids = take_pair(c);
     raw_sample sample = {.thread = {ids.first, ids.second, name_of(r, ids.second)},
@@ -259,7 +270,7 @@ static void read_sample(record_reader *r, uint16_t misc, cursor *c)
                          .count = 1,
                          .event = (uint16_t)index};
     sample.value = source->period ? source->period : take_word(c);
-    read_stack(r, c, &sample, addresses);
+    read_stack(r, source, c, &sample, addresses);
     /* Precise events give a truer address than the registers at the interrupt. */
     if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER) {
         if (sample.depth == 0)

@@ -11,22 +11,21 @@
 /* What one kind of sample holds, and what has been seen of it. Its index is the sink's event. */
 typedef struct sample_source {
     uint64_t period;        /* 0 if each sample gives its own */
+    uint32_t copy_size;     /* of the user's stack, in bytes; 0 to follow frame pointers */
     bool has_kernel_stack;  /* otherwise the kernel's part is left out */
     uint64_t inexact_count; /* of samples whose address may be of a later instruction */
     thread_ends ends;
 } sample_source;
 
 /*
- * Start from {.sink, .sources, .source_count}. For copied stacks set .copy_size and .rules; for
- * wall time, .waits. A source after the sink's events gives the stacks of threads that leave the
- * CPU.
+ * Start from {.sink, .sources, .source_count}. For copied stacks set .rules; for wall time, .waits.
+ * A source after the sink's events gives the stacks of threads that leave the CPU.
  */
 typedef struct record_reader {
     sample_sink *sink;
     sample_source *sources;
     size_t source_count;
     hwt_map source_by_id; /* of the kernel's events; needed only with several sources */
-    uint32_t copy_size;
     frame_rules rules;
     wait_log waits;
     bool has_build_ids; /* the kernel can be asked for them: Linux 5.12 and later */

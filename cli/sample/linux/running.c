@@ -130,11 +130,12 @@ bool running_look_at_waits(record_reader *r)
     bool is_allowed = true;
     uint64_t now = hwt_os_now();
     for (size_t i = 0; i < r->waits.count; i++) {
-        const waiting_thread *t = &r->waits.threads[i];
-        if (!t->unseen_ns && !waits_lack_stack(&r->waits, t->thread.id, now))
+        waiting_thread *t = &r->waits.threads[i];
+        if (!waits_want_look(&r->waits, t, now))
             continue;
         int error = look_at(r, t->thread);
-        is_allowed &= error != EACCES && error != EPERM;
+        t->is_unreadable = error == EACCES || error == EPERM;
+        is_allowed &= !t->is_unreadable;
     }
     return is_allowed;
 }

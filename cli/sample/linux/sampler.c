@@ -112,7 +112,8 @@ static void review_rate(linux_sampler *s, size_t event)
     if (exits < EXITS_PER_REVIEW)
         return;
     uint64_t period = 2 * (ends->sampled - last->sampled) / exits / NOTABLE_PART;
-    uint64_t shortest = (uint64_t)RING_NS * s->reader.copy_size / s->events.ring_size;
+    uint64_t shortest =
+        (uint64_t)RING_NS * s->reader.sources[event].copy_size / s->events.ring_size;
     shortest = shortest > SHORTEST_NS ? shortest : SHORTEST_NS;
     period = period > shortest ? period : shortest;
     *last = (struct rate_review){ends->exits, ends->sampled, last->count + 1};
@@ -268,7 +269,5 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
                           "an Apple event database cannot be sampled with on Linux");
     code = sampled_events_plan(&s->events, &s->base, &s->reader, how, err);
     s->reader.waits.look_ns = POLL_NS;
-    s->base.stack_copy_size = s->reader.copy_size;
-    s->base.sink.builder.profile.unwind = s->reader.copy_size ? "dwarf" : "fp";
     return code;
 }

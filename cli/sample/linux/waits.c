@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_MISSED_LOOKS = 8 };
+
 static waiting_thread *find_thread(const wait_log *log, uint64_t id)
 {
     size_t index = hwt_map_get(&log->by_id, id);
@@ -65,6 +67,7 @@ void waits_begin(wait_log *log, thread_info thread, uint64_t time_ns, bool is_pr
         return;
     t->since_ns = time_ns;
     t->is_preempted = is_preempted;
+    t->is_unreadable = false;
 }
 
 /*
@@ -73,7 +76,6 @@ void waits_begin(wait_log *log, thread_info thread, uint64_t time_ns, bool is_pr
  */
 void waits_end(wait_log *log, uint64_t thread, uint64_t time_ns)
 {
-    enum { MOST_MISSED_LOOKS = 8 };
     waiting_thread *t = find_thread(log, thread);
     if (!t)
         return;
@@ -109,6 +111,13 @@ bool waits_lack_stack(const wait_log *log, uint64_t thread, uint64_t time_ns)
 {
     const waiting_thread *t = find_thread(log, thread);
     return t && t->since_ns && t->since_ns <= time_ns && !t->is_preempted && !t->depth;
+}
+
+bool waits_want_look(const wait_log *log, const waiting_thread *t, uint64_t now_ns)
+{
+    bool is_long_wait = t->since_ns && t->since_ns + MOST_MISSED_LOOKS * log->look_ns < now_ns;
+    return !t->is_unreadable &&
+           (waits_lack_stack(log, t->thread.id, now_ns) || (t->unseen_ns && !is_long_wait));
 }
 
 void waits_note_exit(wait_log *log, uint64_t thread, uint64_t time_ns)

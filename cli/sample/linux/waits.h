@@ -12,6 +12,7 @@ typedef struct waiting_thread {
     uint64_t link_register;
     uint64_t unseen_ns; /* of its latest waits, which were too short for their stacks to be read */
     bool is_preempted;
+    bool is_unreadable; /* a look during this wait was refused */
 } waiting_thread;
 
 /* Start from {.sink, .event}, and .look_ns if stacks are read from outside. */
@@ -33,6 +34,9 @@ void waits_note_stack(wait_log *log, const raw_sample *sample);
 
 /* Whether the thread has been blocked since that time or earlier, and its stack is not known. */
 bool waits_lack_stack(const wait_log *log, uint64_t thread, uint64_t time_ns);
+
+/* Records come late, so a thread whose waits are short may be in one whatever they say. */
+bool waits_want_look(const wait_log *log, const waiting_thread *t, uint64_t now_ns);
 
 void waits_note_exit(wait_log *log, uint64_t thread, uint64_t time_ns);
 

@@ -9,6 +9,7 @@ import pytest
 
 from recording import SOURCE, build
 from simulating import needs_simulator
+from support import load_results
 from written_profiles import PERIOD, make, rows, save
 
 
@@ -77,6 +78,13 @@ def test_too_few_samples_give_no_ratio(hwtally):
 def test_what_limits_a_function(hwtally, samples, sentence):
     path = several(**{event: {"f": count} for event, count in samples.items()})
     assert sentence in text(hwtally("report", path))
+
+
+def test_a_function_that_mostly_waits_is_not_limited_by_its_code(hwtally):
+    path = several(wall_time={"f": 9000}, cycles={"f": 300}, instructions={"f": 900})
+    results = load_results(path)
+    results["measurements"][0]["profile"]["stacks"][0]["waiting"] = 8100 * PERIOD
+    assert "f is off the CPU for 90% of its time" in text(hwtally("report", save(results)))
 
 
 def test_mispredictions_get_a_rate_without_a_count_of_branches(hwtally):

@@ -206,6 +206,14 @@ def test_a_program_without_frame_pointers_gets_whole_stacks(hwtally):
 
 
 @needs_debian
+def test_events_with_no_known_rate_do_not_cost_the_others_their_stacks(hwtally):
+    time = record(hwtally, "-e", "task-clock,page-faults,minor-faults", *PYTHON)
+    assert time.under("Py_BytesMain") > 0.9 * time.event["value"]
+    assert (time.raw["unwind"], Profile(index=1).raw["unwind"]) == ("dwarf", "fp")
+    assert re.findall(r"([\w-]+): \d+% of the stacks", time.text) == ["page-faults", "minor-faults"]
+
+
+@needs_debian
 def test_the_top_functions_are_those_of_perf(hwtally):
     require("perf")
     # Both sample the same run, so only sampling error parts them.
@@ -293,6 +301,43 @@ def test_the_kernels_functions_have_names(hwtally):
     assert p.under("vfs_read") > 0.6 * p.event["value"]
     kernel = [frame for frame in p.raw["frames"] if frame["module"] == "[kernel]"]
     assert not [frame for frame in kernel if "instruction" in frame or "offset" in frame]
+
+
+def record_with_mount(source, target, *arguments):
+    """Records in a mount namespace of its own, where source takes the place of target."""
+    require("unshare")
+    script = f'mount --bind {source} {target} && exec "$@"'
+    inside = ["unshare", "-m", "sh", "-c", script, "sh"]
+    if subprocess.run([*inside, "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    command = [os.environ["HWTALLY"], "record", "--json", "profile.json", *arguments]
+    subprocess.run([*inside, *command], check=True)
+
+
+def test_a_kernel_function_is_not_named_after_a_label_at_its_start():
+    lines = pathlib.Path("/proc/kallsyms").read_text().splitlines(keepends=True)
+    at = next((i for i, line in enumerate(lines) if line.endswith(" vfs_read\n")), 0)
+    address = lines[at].split()[0]
+    if not at or not int(address, 16):
+        pytest.skip("needs the addresses of /proc/kallsyms")
+    lines[at] = f"{address} t $x\n{lines[at]}{address} T __lock_text_start\n"
+    pathlib.Path("kallsyms").write_text("".join(lines))
+    record_with_mount("kallsyms", "/proc/kallsyms", "-e", "task-clock", *COPY_ZEROS)
+    p = Profile()
+    assert p.under("vfs_read") > 0.6 * p.event["value"]
+
+
+@host.needs({0, 1} <= os.sched_getaffinity(0), "CPUs 0 and 1")
+def test_code_loaded_on_a_core_that_lacks_the_first_event_has_names(prog):
+    """Both kinds of core are really the software PMU, whose event 2 is page-faults."""
+    for cpu, name in enumerate(["cpu_core", "cpu_atom"]):
+        os.makedirs(f"devices/{name}/format")
+        for file, text in {"type": 1, "cpus": cpu, "format/event": "config:0-7"}.items():
+            pathlib.Path(f"devices/{name}/{file}").write_text(f"{text}\n")
+    events = ["-e", "cpu_core/event=2/,page-faults", "-c", "1"]
+    command = ["taskset", "-c", "1", prog, "touch"]
+    record_with_mount("devices", "/sys/bus/event_source/devices", *events, *command)
+    assert (Profile().under("poke"), Profile(index=1).under("poke")) == (0, PAGES)
 
 
 def test_time_that_a_user_may_not_sample_is_owned_up_to(unprivileged):

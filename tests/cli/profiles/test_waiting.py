@@ -50,6 +50,24 @@ def test_an_ordinary_user_gets_the_same_and_is_told_how(unprivileged, waiting, n
     assert ("looked at every 2 ms" in p.text) == ("(user only)" in p.text)
 
 
+IDLE_THREADS = """
+import threading, time
+def idle():
+    for seconds in [1e-5, 1e-5, 1e-5, 2]:
+        time.sleep(seconds)
+for _ in range(300):
+    threading.Thread(target=idle).start()
+"""
+
+
+def test_idle_threads_are_not_read_again_and_again(unprivileged):
+    skip_unless_users_may_sample()
+    before = os.times().children_system
+    p = record(unprivileged, *WALL_TIME, "/usr/bin/python3", "-c", IDLE_THREADS)
+    assert p.event["value"] > 300 * 1.9e9
+    assert os.times().children_system - before < 0.4
+
+
 @needs_root
 def test_a_process_that_is_blocked_from_start_to_end(hwtally):
     with host.running(subprocess.Popen(["sleep", "60"])) as process:
