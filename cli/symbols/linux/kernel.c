@@ -14,9 +14,17 @@ typedef struct kernel_symbol {
     char name[NAME_SIZE]; /* empty if it starts no function */
 } kernel_symbol;
 
+/* A section's label, such as __lock_text_start, shares its address with the first function. */
+static bool is_better(uint64_t address, const char *name, const kernel_symbol *than)
+{
+    return address != than->address ? address > than->address
+                                    : strspn(name, "_") <= strspn(than->name, "_") || !*than->name;
+}
+
 /*
  * Lines of ADDRESS TYPE NAME, in no sure order. Each goes to the first place after it, which keeps
- * the nearest. Returns whether any address was shown.
+ * the nearest. On arm64 a name with $ only marks code or data. Returns whether any address was
+ * shown.
  */
 static bool read_symbols(const code_place *places, size_t count, kernel_symbol *nearest)
 {
@@ -33,9 +41,9 @@ static bool read_symbols(const code_place *places, size_t count, kernel_symbol *
             break;
         has_addresses |= is_code;
         size_t i = first_place_from(places, count, address);
-        if (i == count || address < nearest[i].address)
-            continue;
         const char *name = at + strlen(" T ");
+        if (i == count || *name == '$' || !is_better(address, name, &nearest[i]))
+            continue;
         is_code &=
             !hwt_skip_prefix_fold(name, "_etext") && !hwt_skip_prefix_fold(name, "_einittext");
         nearest[i].address = address;

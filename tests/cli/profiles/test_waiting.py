@@ -1,6 +1,7 @@
 """record -e wall-time on the real Linux kernel, of a program whose waits are known."""
 
 import os
+import pathlib
 import shutil
 import subprocess
 
@@ -60,12 +61,19 @@ for _ in range(300):
 """
 
 
+def read_calls():
+    """Of this process and the children that it has waited for."""
+    return int(pathlib.Path("/proc/self/io").read_text().split("syscr:")[1].split()[0])
+
+
+@host.needs(os.path.exists("/proc/self/io"), "the kernel's count of reads")
 def test_idle_threads_are_not_read_again_and_again(unprivileged):
     skip_unless_users_may_sample()
-    before = os.times().children_system
+    before = read_calls()
     p = record(unprivileged, *WALL_TIME, "/usr/bin/python3", "-c", IDLE_THREADS)
     assert p.event["value"] > 300 * 1.9e9
-    assert os.times().children_system - before < 0.4
+    # Every 2 ms would be 1,000 times each.
+    assert read_calls() - before < 300 * 100
 
 
 @needs_root
