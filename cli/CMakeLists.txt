@@ -49,7 +49,7 @@ hwtally_add_cli_part(cli_common
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
   measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
-  measure/compare/warnings.c
+  measure/compare/lockstep.c measure/compare/warnings.c
   measure/simulated/callgrind.c measure/simulated/gaps.c measure/simulated/log.c
   measure/simulated/marked_regions.c measure/simulated/marks.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/programs.c measure/simulated/records.c
@@ -61,7 +61,8 @@ hwtally_add_cli_part(cli_common
   profile/names.c profile/table.c profile/tree.c profile/unwinding.c
   profile/tracks.c formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
-  process/privileges.c process/signals.c process/tool.c process/words.c
+  process/privileges.c process/process_groups.c
+  process/signals.c process/tool.c process/words.c
   support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c
   support/source.c)
 

@@ -55,7 +55,7 @@ static int run_command(const command *cmd, int argc, char **argv)
         print_help(cmd, stdout);
     else
         status = cmd->run(&given);
-    launcher_stop();
+    launchers_stop();
     hwt_arena_free(&given.line.arena);
     return status;
 }

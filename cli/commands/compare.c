@@ -4,6 +4,7 @@
 #include "commands/explain.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
+#include "measure/compare/lockstep.h"
 #include "measure/compare/regions.h"
 #include "measure/compare/rounds.h"
 #include "measure/compare/warnings.h"
@@ -15,10 +16,29 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+/* CPU time takes the place of the default events that mean nothing in lockstep. */
+static int request_for_lockstep(request *r, const settings *given, const gate *g,
+                                hwtally_error *err)
+{
+    for (size_t i = 0; i < g->count; i++)
+        if (is_falsified_by_lockstep(g->limits[i].event))
+            return fail_usage(err, "limit task-clock instead", "--lockstep cannot judge %.100s",
+                              g->limits[i].event);
+    size_t kept = 0;
+    for (size_t i = 0; i < r->events.count; i++)
+        if (!default_events(given) || !is_falsified_by_lockstep(r->events.items[i].name))
+            r->events.items[kept++] = r->events.items[i];
+    r->named_count -= r->events.count - kept;
+    r->events.count = kept;
+    return request_also(r, "task-clock", err);
+}
+
 /* What a limit needs is counted whether it was named or not. */
 static int request_all_events(pairing *c, const settings *given, const gate *g, hwtally_error *err)
 {
     int code = read_request(&c->request, given, default_events(given), err);
+    if (!code && given->run.lockstep)
+        code = request_for_lockstep(&c->request, given, g, err);
     for (size_t i = 0; i < g->count && !code; i++)
         code = request_also(&c->request, g->limits[i].event, err);
     for (size_t i = 0; is_collecting(given) && i < c->variants.count && !code; i++) {
@@ -34,7 +54,47 @@ static int check_options(const settings *given, hwtally_error *err)
     if (given->run.runs && given->run.budget_ns)
         return fail_usage(err, "give one or the other",
                           "-r and --budget both set the number of runs");
+    if (given->run.slice_ns && !given->run.lockstep)
+        return fail_usage(err, "add --lockstep", "--slice goes with --lockstep");
+    const char *other = given->simulate                 ? "--simulate"
+                        : given->passes                 ? "--passes"
+                        : given->regions                ? "--regions"
+                        : given->benchmarks             ? "--benchmarks"
+                        : given->exports.hyperfine_path ? "--hyperfine"
+                                                        : NULL;
+    if (given->run.lockstep && other)
+        return fail_usage(err, "run once for each", "--lockstep does not go with %s", other);
     return check_collecting(given, err);
+}
+
+/* Every launcher is made before any meter opens, or it would inherit that meter's events. */
+static int open_lanes(pairing *c, const settings *given, hwtally_error *err)
+{
+    size_t count = 0;
+    while (count < c->variants.count && c->variants.items[count].baseline == 0)
+        count++;
+    if (count > MAX_IN_LOCKSTEP)
+        return fail_usage(err, "compare fewer at a time, or leave out --lockstep",
+                          "--lockstep runs at most %d commands at once", MAX_IN_LOCKSTEP);
+    if (!(c->lanes = hwt_arena_array(&c->results.arena, count, sizeof *c->lanes)))
+        return hwt_fail_no_memory(err);
+    c->lane_count = count;
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < count && !code; i++)
+        code = launcher_add(&c->lanes[i].runner.subject.launcher, err);
+    for (lane *l = c->lanes; l < c->lanes + count && !code; l++) {
+        l->runner.schedule = &l->schedule;
+        if (!(code = open_runner(&l->runner, &c->request, given, err)))
+            lockstep_leave_events(&l->schedule);
+    }
+    return code;
+}
+
+static void close_runners(pairing *c)
+{
+    runner_close(&c->runner);
+    for (size_t i = 0; i < c->lane_count; i++)
+        runner_close(&c->lanes[i].runner);
 }
 
 static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
@@ -42,6 +102,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     hwt_arena *arena = &c->results.arena;
     c->runner.schedule = &c->schedule;
     c->results.has_seed = true;
+    c->results.is_lockstep = given->run.lockstep;
     c->results.seed =
         given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
     int code = gate_read(g, &given->gate, &given->line.arena, err);
@@ -53,6 +114,8 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
         code = request_all_events(c, given, g, err);
     if (!code)
         code = exports_check(&given->exports, NULL, err);
+    if (!code && given->run.lockstep)
+        code = open_lanes(c, given, err);
     if (!code)
         code = open_runner(&c->runner, &c->request, given, err);
     for (size_t i = 0; i < c->variants.count && !code; i++) {
@@ -61,7 +124,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
                                         .command = one->program.arguments,
                                         .parameters = one->parameters,
                                         .ok_status = (int)given->ok_status};
-        if (!series_begin(&one->series, &c->runner, arena, &one->result))
+        if (!series_begin(&one->series, runner_of(c, one), arena, &one->result))
             code = hwt_fail_no_memory(err);
     }
     return code;
@@ -86,6 +149,8 @@ static void finish_variant(pairing *c, const gate *g, variant *one)
     if (!one->why_incomparable && !c->runner.subject.is_simulated &&
         one->collector.kind != HWT_BENCHMARK)
         warn_of_unsteady_runs(arena, &one->result);
+    if (c->lanes && !one->why_incomparable)
+        warn_of_waiting_in_lockstep(arena, &one->result, one->cpu_ns, one->given_ns);
     hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
     if (saved)
         *saved = one->result;
@@ -164,13 +229,17 @@ static int measure_and_report(pairing *c, const settings *given, const gate *g)
     int run_code = pairing_run(c, &run_error), status = 0;
     sum_up(c, g, profiles, given->exports.html_path);
     close_profiles(c, profiles);
-    runner_close(&c->runner);
+    close_runners(c);
     FILE *out = exports_text_stream(&given->exports);
     if (c->results.measurements.count > 0 && !c->results.arena.failed) {
         if (c->finished_rounds > 1)
             fprintf(out, "\n  Medians of %" PRIu64 " rounds, in the order of seed %" PRIu64 "\n",
                     c->finished_rounds, c->results.seed);
         print_results(out, &c->results, NULL, NULL);
+        if (!c->lanes && !given->simulate && !is_collecting(given) &&
+            lockstep_may_help(&c->results))
+            fputs("  For less noise, add --lockstep: the commands then run at once, in turns.\n\n",
+                  out);
         status = gate_judge(g, &c->results, out);
     }
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&
@@ -195,7 +264,9 @@ static int run_compare(settings *given)
     gate g;
     hwtally_error err;
     int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, given, &g);
-    runner_close(&c.runner);
+    close_runners(&c);
+    for (size_t i = 0; i < c.lane_count; i++)
+        schedule_free(&c.lanes[i].schedule);
     for (size_t i = 0; i < c.variants.count; i++)
         collector_close(&c.variants.items[i].collector);
     schedule_free(&c.schedule);
@@ -218,6 +289,10 @@ static const option_spec options[] = {
     SIMULATOR_OPTION,
 
     HEADING("How many runs"),
+    FLAG_OPTION(0, "lockstep", run.lockstep,
+                "run the commands at once, in alternating slices, so that noise cancels; they "
+                "share caches and files, and only CPU time and counters are judged"),
+    TIME_OPTION(0, "slice", run.slice_ns, "with --lockstep, the length of a turn (default 2ms)"),
     NUMBER_OPTION('r', "repeat", "N", run.runs, 1, MAX_RUNS, "run each command N times"),
     TIME_OPTION(0, "budget", run.budget_ns,
                 "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 "
@@ -272,6 +347,8 @@ const command compare_command = {
     .examples = {{"Is the new build faster?", "hwtally compare './old input' './new input'"},
                  {"Gate CI on a machine with no counters",
                   "hwtally compare --simulate --fail-if 'instructions>1%' ./old ./new"},
+                 {"Find a small change on a noisy machine",
+                  "hwtally compare --lockstep -r 10 './old input' './new input'"},
                  {"Try each level", "hwtally compare --scan n=1..9 'gzip -{n} -c big'"}},
     .operands = OPERANDS_COMMANDS,
     .runs_programs = true,

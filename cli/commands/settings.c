@@ -70,6 +70,7 @@ int open_runner(runner *r, request *asked, const settings *given, hwtally_error 
 {
     r->subject = (subject){.kind = kind_of_subject(given),
                            .pid = (pid_t)given->pid,
+                           .launcher = r->subject.launcher,
                            .in_parts = given->per_thread || given->per_cpu,
                            .has_regions = is_collecting(given),
                            .is_simulated = given->simulate,

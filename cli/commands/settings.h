@@ -145,7 +145,8 @@ const char *default_events(const settings *given);
 
 /*
  * For stat and compare: adds to asked the events that regions and exports need, makes r->schedule
- * from it, and opens r on the subject that was given. Close and free both even after a failure.
+ * from it, and opens r on the subject that was given, keeping its launcher. Close and free both
+ * even after a failure.
  */
 int open_runner(runner *r, request *asked, const settings *given, hwtally_error *err);
 

@@ -350,6 +350,7 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
     for (size_t i = 0; i < json_array_size(comparisons) && reader_is_sound(r); i++)
         results->comparisons[results->comparison_count++] =
             read_comparison(r, json_array_get(comparisons, i));
+    results->is_lockstep = read_flag(r, root, "lockstep");
     results->has_seed = json_is_number(json_object_get(root, "seed"));
     results->seed = read_count(r, root, "seed");
     results->has_lost_regions = read_flag(r, root, "lost_regions");

@@ -14,8 +14,9 @@ typedef enum subject_kind { SUBJECT_COMMAND, SUBJECT_PROCESS, SUBJECT_MACHINE } 
 
 typedef struct subject {
     subject_kind kind;
-    pid_t pid;     /* of a process */
-    bool in_parts; /* by thread; for the machine, by CPU */
+    pid_t pid;       /* of a process */
+    size_t launcher; /* the number of the one that starts a command */
+    bool in_parts;   /* by thread; for the machine, by CPU */
     bool in_intervals;
     bool has_regions; /* the command's regions count too, and get the counters first */
     bool is_simulated;

@@ -50,22 +50,29 @@ void runner_close(runner *r)
     r->meter = NULL;
 }
 
-static int take(runner *r, const program *p, hwtally_error *err)
+static int take(runner *r, hwtally_error *err)
 {
     bool is_subject = r->subject.kind == SUBJECT_COMMAND;
-    int code =
-        r->meter->ops->take(r->meter, is_subject ? p : NULL, r->has_ended ? &r->end : NULL, err);
+    int code = r->meter->ops->take(r->meter, is_subject ? r->program : NULL,
+                                   r->has_ended ? &r->end : NULL, err);
     r->previous_take_ns = r->take_ns;
     r->take_ns = hwt_os_now();
     return code;
 }
 
+static bool is_measured(const runner *r)
+{
+    return !r->program || !r->program->is_unmeasured;
+}
+
+static bool is_held(const runner *r)
+{
+    return is_measured(r) && r->meter->holds_child;
+}
+
 /* The state of one run while the runner waits for it. The three times are deadlines, or NEVER. */
 typedef struct watch {
-    const program *program;
-    pid_t child; /* or 0 */
     uint64_t next_poll, next_interval, deadline;
-    bool is_measured;
     bool is_ending; /* the child has been told to stop */
     int code;
     hwtally_error *err;
@@ -82,12 +89,12 @@ static uint64_t sooner(uint64_t a, uint64_t b)
 }
 
 /* The first call sends SIGTERM, and the next, a second later, SIGKILL. */
-static void end_child(watch *w, uint64_t now)
+static void end_child(const runner *r, watch *w, uint64_t now)
 {
     int number = w->is_ending ? SIGKILL : SIGTERM;
     launcher_set_deadline(w->is_ending ? now : now + GRACE_NS);
-    process_tree_signal(launcher_pid(), number);
-    kill(w->child, number);
+    process_tree_signal(launcher_pid(r->subject.launcher), number);
+    kill(r->child, number);
     w->deadline = w->is_ending ? NEVER : now + GRACE_NS;
     w->is_ending = true;
 }
@@ -99,7 +106,7 @@ static bool do_what_is_due(runner *r, watch *w, uint64_t now)
     if (now >= w->next_poll) {
         /* A command that sets how long to count is not ours to kill when the process ends. */
         bool is_alive = r->meter->ops->poll(r->meter);
-        goes_on = is_alive || w->child;
+        goes_on = is_alive || r->child;
         w->next_poll = is_alive ? after(now, r->meter->poll_ns) : NEVER;
     }
     if (now >= w->deadline) {
@@ -107,7 +114,7 @@ static bool do_what_is_due(runner *r, watch *w, uint64_t now)
         return false;
     }
     if (goes_on && now >= w->next_interval) {
-        w->code = take(r, w->program, w->err);
+        w->code = take(r, w->err);
         goes_on = !w->code && r->on_interval(r, r->context);
         /* Intervals end at multiples of interval_ns, so that lateness does not add up. */
         w->next_interval += ((now - w->next_interval) / r->interval_ns + 1) * r->interval_ns;
@@ -119,22 +126,23 @@ static bool do_what_is_due(runner *r, watch *w, uint64_t now)
 
 static void watch_until_end(runner *r, watch *w)
 {
-    w->next_poll = after(r->begun_ns, w->is_measured ? r->meter->poll_ns : 0);
+    w->next_poll = after(r->begun_ns, is_measured(r) ? r->meter->poll_ns : 0);
     w->next_interval = after(r->begun_ns, r->interval_ns);
     w->deadline = after(r->begun_ns, r->timeout_ns);
-    while (w->child || !signals_stop_request()) {
+    while (r->child || !signals_stop_request()) {
         uint64_t now = hwt_os_now();
         if (!do_what_is_due(r, w, now)) {
-            if (!w->child)
+            if (!r->child)
                 return;
-            end_child(w, now);
+            end_child(r, w, now);
         }
         uint64_t next = sooner(w->next_poll, sooner(w->next_interval, w->deadline));
         uint64_t wait_ms = next > now ? (next - now - 1) / NS_PER_MS + 1 : 0;
-        struct pollfd fds[2 + MAX_METER_FDS] = {{signals_fd(), POLLIN, 0},
-                                                {w->child ? launcher_fd() : -1, POLLIN, 0}};
+        struct pollfd fds[2 + MAX_METER_FDS] = {
+            {signals_fd(), POLLIN, 0},
+            {r->child ? launcher_fd(r->subject.launcher) : -1, POLLIN, 0}};
         size_t count = 2;
-        for (size_t i = 0; w->is_measured && i < r->meter->fd_count; i++)
+        for (size_t i = 0; is_measured(r) && i < r->meter->fd_count; i++)
             fds[count++] = (struct pollfd){r->meter->fds[i], POLLIN, 0};
         int ready = poll(fds, (nfds_t)count, next == NEVER ? -1 : (int)sooner(wait_ms, 60000));
         if (ready > 0 && count > 2)
@@ -142,7 +150,7 @@ static void watch_until_end(runner *r, watch *w)
         if (fds[1].revents)
             return;
         if (fds[0].revents)
-            signals_pass_on(w->child);
+            signals_pass_on(r->child);
     }
 }
 
@@ -157,55 +165,72 @@ static int check_that_it_ran(runner *r, const program *p, hwtally_error *err)
     return HWTALLY_OK;
 }
 
-static int run_program(runner *r, watch *w, hwtally_error *err)
+/* `failure` is the code of an earlier error, which is kept. */
+static int wait_for_program(runner *r, int failure, hwtally_error *err)
+{
+    size_t launcher = r->subject.launcher;
+    r->child = 0;
+    int code = launcher_wait(launcher, &r->end, failure ? NULL : err);
+    if (code)
+        return failure ? failure : code;
+    r->has_ended = true;
+    if (!failure && is_measured(r))
+        failure = take(r, err);
+    if (is_held(r))
+        code = launcher_reap(launcher, &r->end, failure ? NULL : err);
+    return failure ? failure : code ? code : check_that_it_ran(r, r->program, err);
+}
+
+static int launch(runner *r, hwtally_error *err)
 {
     meter *m = r->meter;
-    bool is_held = w->is_measured && m->holds_child;
     int code =
-        w->is_measured && m->ops->wrap ? m->ops->wrap(m, w->program, &w->program, err) : HWTALLY_OK;
+        is_measured(r) && m->ops->wrap ? m->ops->wrap(m, r->program, &r->program, err) : HWTALLY_OK;
     if (!code)
-        code = launcher_run(w->program, is_held, &w->child, err);
-    if (code)
+        code = launcher_run(r->subject.launcher, r->program, is_held(r), &r->child, err);
+    if (code || !is_held(r))
         return code;
-    if (is_held) {
-        w->code = m->ops->attach(m, w->child, err);
-        launcher_release(!w->code);
-    }
-    /* A signal that came just before the fork never reached the child. */
-    if (signals_stop_request()) {
-        signals_pass_on(0);
-        if (!w->program->runs_after_stop)
-            kill(w->child, signals_stop_request());
-    }
-    watch_until_end(r, w);
-    code = launcher_wait(&r->end, w->code ? NULL : err);
-    if (code)
-        return w->code ? w->code : code;
-    r->has_ended = true;
-    if (!w->code && w->is_measured)
-        w->code = take(r, w->program, err);
-    if (is_held)
-        code = launcher_reap(&r->end, w->code ? NULL : err);
-    return w->code ? w->code : code ? code : check_that_it_ran(r, w->program, err);
+    code = m->ops->attach(m, r->child, err);
+    launcher_release(r->subject.launcher, !code);
+    return code ? wait_for_program(r, code, err) : HWTALLY_OK;
+}
+
+int runner_start(runner *r, const program *p, size_t pass, hwtally_error *err)
+{
+    r->pass = pass;
+    r->program = p;
+    r->child = 0;
+    r->end = (run_end){0};
+    r->has_ended = r->timed_out = false;
+    int code = is_measured(r) ? r->meter->ops->begin(r->meter, pass, err) : HWTALLY_OK;
+    r->begun_ns = r->take_ns = hwt_os_now();
+    return code || !p ? code : launch(r, err);
+}
+
+int runner_finish(runner *r, hwtally_error *err)
+{
+    return wait_for_program(r, HWTALLY_OK, err);
 }
 
 int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
 {
-    r->pass = pass;
-    r->end = (run_end){0};
-    r->has_ended = r->timed_out = false;
     if (!p)
         signals_catch_interrupt();
-    watch w = {.program = p, .is_measured = !p || !p->is_unmeasured, .err = err};
-    int code = w.is_measured ? r->meter->ops->begin(r->meter, pass, err) : HWTALLY_OK;
+    int code = runner_start(r, p, pass, err);
     if (code)
         return code;
-    r->begun_ns = r->take_ns = hwt_os_now();
-    if (p)
-        return run_program(r, &w, err);
+    /* A signal that came just before the fork never reached the child. */
+    if (p && signals_stop_request()) {
+        signals_pass_on(0);
+        if (!p->runs_after_stop)
+            kill(r->child, signals_stop_request());
+    }
+    watch w = {.err = err};
     watch_until_end(r, &w);
+    if (p)
+        return wait_for_program(r, w.code, err);
     r->has_ended = true;
-    return w.code ? w.code : take(r, NULL, err);
+    return w.code ? w.code : take(r, err);
 }
 
 static void qualify_usage(const runner *r, span since, size_t part, hwtally_value *value)

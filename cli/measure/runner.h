@@ -19,6 +19,8 @@ struct runner {
 
     meter *meter;
     size_t pass;
+    const program *program; /* that is running, as the meter wrapped it */
+    pid_t child;            /* or 0 */
     run_end end;
     bool has_ended, timed_out;
     uint64_t begun_ns, previous_take_ns, take_ns;
@@ -31,6 +33,13 @@ void runner_close(runner *r);
 
 /* With no program, it runs until a signal, the timeout or the end of the process. */
 int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err);
+
+/*
+ * The two ends of runner_run, for a caller that watches the program itself, and polls the meter.
+ * After a start that succeeded, finish once launcher_fd is readable or the program has been killed.
+ */
+int runner_start(runner *r, const program *p, size_t pass, hwtally_error *err);
+int runner_finish(runner *r, hwtally_error *err);
 
 /* Fills in one value for each event of the pass, as of the end or the latest interval. */
 void runner_values(const runner *r, span since, size_t part, hwtally_value *values,

@@ -10,12 +10,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static struct {
+typedef struct launcher {
     int fd;
-    pid_t first_pid, pid;
+    pid_t pid;
     bool is_busy;
-    _Atomic uint64_t *deadline;
-} launcher = {.fd = -1};
+} launcher;
+
+static launcher launchers[MAX_LAUNCHERS];
+static size_t launcher_count;
+static pid_t first_pid;
+static _Atomic uint64_t *deadline;
 
 bool launcher_send(int fd, const void *data, size_t size)
 {
@@ -39,6 +43,30 @@ bool launcher_receive(int fd, void *data, size_t size)
     return true;
 }
 
+bool launcher_pass_descriptor(int fd, int *passed, bool is_sender)
+{
+    union {
+        struct cmsghdr head;
+        char bytes[64];
+    } control;
+    char byte = 0;
+    struct iovec part = {&byte, 1};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = memset(&control, 0, sizeof control),
+                             .msg_controllen = CMSG_SPACE(sizeof *passed)};
+    if (!is_sender) {
+        bool has_come = recvmsg(fd, &message, 0) == 1 && control.head.cmsg_type == SCM_RIGHTS;
+        memcpy(passed, CMSG_DATA(&control.head), sizeof *passed);
+        return has_come;
+    }
+    control.head.cmsg_len = CMSG_LEN(sizeof *passed);
+    control.head.cmsg_level = SOL_SOCKET;
+    control.head.cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(&control.head), passed, sizeof *passed);
+    return sendmsg(fd, &message, 0) == 1;
+}
+
 static int fail_to_start(int error, hwtally_error *err)
 {
     return hwt_fail_errno(err, HWTALLY_ERR_LIMIT, error,
@@ -56,53 +84,79 @@ static void raise_descriptor_limit(void)
     }
 }
 
+static bool make_socket(int ends[2])
+{
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
+        return false;
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
 int launcher_start(hwtally_error *err)
 {
     int ends[2];
-    launcher.deadline =
-        mmap(NULL, sizeof *launcher.deadline, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    if (launcher.deadline == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
+    deadline = mmap(NULL, sizeof *deadline, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (deadline == MAP_FAILED || !make_socket(ends))
         return fail_to_start(errno, err);
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     pid_t pid = fork();
     int error = errno;
     close(ends[pid == 0 ? 0 : 1]);
     if (pid == 0)
-        launcher_serve(ends[1], launcher.deadline);
+        launcher_serve(ends[1], deadline);
     if (pid < 0) {
         close(ends[0]);
         return fail_to_start(error, err);
     }
-    launcher.fd = ends[0];
-    launcher.first_pid = launcher.pid = pid;
+    first_pid = pid;
+    launchers[launcher_count++] = (launcher){ends[0], pid, false};
     raise_descriptor_limit();
     return HWTALLY_OK;
 }
 
-void launcher_stop(void)
+int launcher_add(size_t *number, hwtally_error *err)
 {
-    if (launcher.fd < 0)
-        return;
-    close(launcher.fd);
-    launcher.fd = -1;
-    if (!launcher.is_busy)
-        waitpid(launcher.first_pid, NULL, 0);
+    int ends[2];
+    if (launcher_count == MAX_LAUNCHERS || !make_socket(ends))
+        return fail_to_start(launcher_count == MAX_LAUNCHERS ? EAGAIN : errno, err);
+    launch_request request;
+    memset(&request, 0, sizeof request);
+    request.adds_launcher = true;
+    launch_reply reply;
+    bool was_sent = launcher_send(launchers->fd, &request, sizeof request) &&
+                    launcher_pass_descriptor(launchers->fd, &ends[1], true);
+    close(ends[1]);
+    if (!was_sent || !launcher_receive(ends[0], &reply, sizeof reply)) {
+        close(ends[0]);
+        return fail_to_start(EAGAIN, err);
+    }
+    *number = launcher_count;
+    launchers[launcher_count++] = (launcher){ends[0], reply.launcher, false};
+    return HWTALLY_OK;
 }
 
-pid_t launcher_pid(void)
+void launchers_stop(void)
 {
-    return launcher.pid;
+    for (size_t i = 0; i < launcher_count; i++)
+        close(launchers[i].fd);
+    if (launcher_count && !launchers->is_busy)
+        waitpid(first_pid, NULL, 0);
+    launcher_count = 0;
 }
 
-int launcher_fd(void)
+pid_t launcher_pid(size_t number)
 {
-    return launcher.fd;
+    return launchers[number].pid;
 }
 
-static int receive_reply(launch_reply *reply, hwtally_error *err)
+int launcher_fd(size_t number)
 {
-    if (launcher_receive(launcher.fd, reply, sizeof *reply))
+    return launchers[number].fd;
+}
+
+static int receive_reply(const launcher *l, launch_reply *reply, hwtally_error *err)
+{
+    if (launcher_receive(l->fd, reply, sizeof *reply))
         return HWTALLY_OK;
     return hwt_fail(err, HWTALLY_ERR_SYSTEM, "check that the command does not kill its parent",
                     "the process that hwtally starts commands from was killed");
@@ -125,7 +179,7 @@ static size_t pack_strings(const program *p, char *out)
     return size;
 }
 
-static bool send_request(const program *p, bool is_held)
+static bool send_request(const launcher *l, const program *p, bool is_held)
 {
     const identity *who = invoker_get();
     size_t identity_size = who ? sizeof *who : 0, strings_size = pack_strings(p, NULL);
@@ -144,49 +198,51 @@ static bool send_request(const program *p, bool is_held)
         memcpy(request + 1, who, identity_size);
     pack_strings(p, (char *)(request + 1) + identity_size);
     /* If the launcher has died, receive_reply reports that. */
-    launcher_send(launcher.fd, request, size);
+    launcher_send(l->fd, request, size);
     free(request);
     return true;
 }
 
-int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *err)
+int launcher_run(size_t number, const program *p, bool is_held, pid_t *child, hwtally_error *err)
 {
+    launcher *l = &launchers[number];
     launcher_set_deadline(0);
-    if (!send_request(p, is_held))
+    if (!send_request(l, p, is_held))
         return hwt_fail_no_memory(err);
     launch_reply reply;
-    int code = receive_reply(&reply, err);
+    int code = receive_reply(l, &reply, err);
     if (code)
         return code;
     *child = reply.child;
-    launcher.is_busy = reply.child > 0;
+    l->is_busy = reply.child > 0;
     return reply.child > 0 ? HWTALLY_OK : fail_to_start(reply.end.setup_error, err);
 }
 
-void launcher_release(bool may_run)
+void launcher_release(size_t number, bool may_run)
 {
-    launcher_send(launcher.fd, &may_run, sizeof may_run);
+    launcher_send(launchers[number].fd, &may_run, sizeof may_run);
 }
 
 void launcher_set_deadline(uint64_t ns)
 {
-    *launcher.deadline = ns;
+    *deadline = ns;
 }
 
-int launcher_wait(run_end *end, hwtally_error *err)
+int launcher_wait(size_t number, run_end *end, hwtally_error *err)
 {
+    launcher *l = &launchers[number];
     launch_reply reply;
-    int code = receive_reply(&reply, err);
+    int code = receive_reply(l, &reply, err);
     if (code)
         return code;
     *end = reply.end;
-    launcher.pid = reply.launcher;
-    launcher.is_busy = false;
+    l->pid = reply.launcher;
+    l->is_busy = false;
     return HWTALLY_OK;
 }
 
-int launcher_reap(run_end *end, hwtally_error *err)
+int launcher_reap(size_t number, run_end *end, hwtally_error *err)
 {
-    launcher_send(launcher.fd, "", 1);
-    return launcher_wait(end, err);
+    launcher_send(launchers[number].fd, "", 1);
+    return launcher_wait(number, end, err);
 }

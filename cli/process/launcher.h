@@ -23,22 +23,33 @@ typedef struct run_end {
     bool left_processes;       /* Linux: some descendants are still running */
 } run_end;
 
-/* Forks the launcher. Call it once, before hwtally allocates memory or changes signals. */
-int launcher_start(hwtally_error *err);
-void launcher_stop(void);
+/* The first launcher, which most commands use alone, is number 0. */
+enum { MAX_LAUNCHERS = 33 };
 
-/* The launcher's pid, which changes after a run that left processes behind. */
-pid_t launcher_pid(void);
+/* Forks the first. Call it once, before hwtally allocates memory or changes signals. */
+int launcher_start(hwtally_error *err);
+
+/*
+ * Has the first fork another, for programs that run at the same time, and sets its number. Call it
+ * before any meter is open. Each of its programs gets a process group of its own, and what a
+ * program leaves behind is killed. If hwtally dies, so do they all.
+ */
+int launcher_add(size_t *number, hwtally_error *err);
+
+void launchers_stop(void);
+
+/* A launcher's pid, which changes after a run that left processes behind. */
+pid_t launcher_pid(size_t number);
 
 /* A descriptor that is readable once the program has ended. */
-int launcher_fd(void);
+int launcher_fd(size_t number);
 
 /*
  * Starts p and sets *child. If is_held, the child waits for launcher_release before its exec, and
  * stays a zombie until launcher_reap.
  */
-int launcher_run(const program *p, bool is_held, pid_t *child, hwtally_error *err);
-void launcher_release(bool may_run);
+int launcher_run(size_t number, const program *p, bool is_held, pid_t *child, hwtally_error *err);
+void launcher_release(size_t number, bool may_run);
 
 /*
  * For a run that is being stopped: descendants that outlive the program are waited for until ns, on
@@ -47,7 +58,7 @@ void launcher_release(bool may_run);
 void launcher_set_deadline(uint64_t ns);
 
 /* Waits for the program to end. For a held child, only launcher_reap completes end->usage. */
-int launcher_wait(run_end *end, hwtally_error *err);
-int launcher_reap(run_end *end, hwtally_error *err);
+int launcher_wait(size_t number, run_end *end, hwtally_error *err);
+int launcher_reap(size_t number, run_end *end, hwtally_error *err);
 
 #endif

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/select.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,6 +40,7 @@ static child_state *shared;
 static const _Atomic uint64_t *deadline;
 static sigset_t inherited_mask;
 static bool inherited_ignored_children;
+static bool is_added; /* by launcher_add */
 
 static void set_variable(char **environment, char *assignment)
 {
@@ -73,6 +76,8 @@ static bool receive_launch(launch *l)
     const launch_request *request = &l->request;
     if (!launcher_receive(socket_fd, &l->request, sizeof l->request))
         return false;
+    if (request->adds_launcher)
+        return true;
     size_t inherited = 0;
     while (!request->replaces_environment && environ && environ[inherited])
         inherited++;
@@ -117,6 +122,10 @@ static int redirect(int target, const char *path, int flags)
 static int set_up_child(const launch *l)
 {
     int error = l->who ? identity_assume(l->who) : 0;
+    if (!error && is_added) {
+        error = setpgid(0, 0) < 0 ? errno : 0;
+        system_die_with_parent();
+    }
     if (!error && *l->input_path)
         error = redirect(STDIN_FILENO, l->input_path, O_RDONLY);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && l->request.discards_output && !error; fd++)
@@ -207,19 +216,55 @@ static pid_t reap(pid_t which, hwt_os_usage *total)
     return pid;
 }
 
+/* The group also has the processes that a Mac has given to another parent. */
+static void kill_descendants(pid_t child)
+{
+    process_tree_signal(getpid(), SIGKILL);
+    if (is_added)
+        kill(-child, SIGKILL);
+}
+
+static void note_child(int number)
+{
+    (void)number;
+}
+
+/* hwtally says nothing during a run, so a socket that can be read means that it has died. */
+static void wait_for_child_or_hwtally(pid_t child)
+{
+    sigset_t mask;
+    fd_set sockets;
+    sigfillset(&mask);
+    sigdelset(&mask, SIGCHLD);
+    FD_ZERO(&sockets);
+    FD_SET(socket_fd, &sockets);
+    char byte;
+    if (pselect(socket_fd + 1, &sockets, NULL, NULL, NULL, &mask) <= 0)
+        return;
+    /* A held child's byte may not have been read yet. */
+    if (recv(socket_fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0)
+        kill_descendants(child);
+    hwt_os_sleep(100000);
+}
+
 /* Leaves the child a zombie. Orphans that end meanwhile belong to the command, and are counted. */
 static void wait_for_end(pid_t child, run_end *end)
 {
     siginfo_t info = {0};
     while (info.si_pid != child) {
-        if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT) < 0 && errno != EINTR)
+        info = (siginfo_t){0};
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | (is_added ? WNOHANG : 0)) < 0 &&
+            errno != EINTR)
             _exit(EXIT_OWN_FAILURE);
-        bool has_ended =
-            info.si_code == CLD_EXITED || info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED;
+        bool has_ended = info.si_pid && (info.si_code == CLD_EXITED || info.si_code == CLD_KILLED ||
+                                         info.si_code == CLD_DUMPED);
         if (!has_ended) {
             /* macOS reports stopped children too. */
             info.si_pid = 0;
-            hwt_os_sleep(10000000);
+            if (is_added)
+                wait_for_child_or_hwtally(child);
+            else
+                hwt_os_sleep(10000000);
         } else if (info.si_pid != child) {
             reap(info.si_pid, &end->usage);
         }
@@ -238,32 +283,47 @@ static void subtract(uint64_t *total, uint64_t part)
 }
 
 /*
- * Sleeps briefly, killing the descendants once past the deadline. Returns false if there is no
- * deadline, or they have survived SIGKILL for a second.
+ * Sleeps briefly, killing the descendants once past that time. Returns false if it is 0, or they
+ * have survived SIGKILL for a second.
  */
-static bool wait_for_descendants(void)
+static bool wait_for_descendants(pid_t child, uint64_t kill_ns)
 {
     enum { POLL_NS = 2000000, KILL_TIMEOUT_NS = 1000000000 };
     uint64_t now = hwt_os_now();
-    if (!*deadline || now > *deadline + KILL_TIMEOUT_NS)
+    if (!kill_ns || now > kill_ns + KILL_TIMEOUT_NS)
         return false;
-    if (now >= *deadline)
-        process_tree_signal(getpid(), SIGKILL);
+    if (now >= kill_ns)
+        kill_descendants(child);
     hwt_os_sleep(POLL_NS);
     return true;
 }
 
-static void reap_all(pid_t child, run_end *end)
+/* Returns whether any descendant is still running. */
+static bool reap_descendants(pid_t child, bool kills_at_once, run_end *end)
 {
-    pid_t last = reap(child, &end->usage);
-    while (last > 0 || (last == 0 && wait_for_descendants()))
+    uint64_t now = hwt_os_now();
+    pid_t last;
+    do
         last = reap(-1, &end->usage);
-    end->left_processes = last == 0;
+    while (last > 0 || (last == 0 && wait_for_descendants(child, kills_at_once ? now : *deadline)));
+    return last == 0;
+}
+
+/* Returns whether any descendant is still running. */
+static bool reap_all(pid_t child, run_end *end)
+{
+    reap(child, &end->usage);
+    bool has_running = end->left_processes = reap_descendants(child, false, end);
+    if (is_added) {
+        end->left_processes |= kill(-child, SIGKILL) == 0;
+        has_running = reap_descendants(child, true, end);
+    }
     subtract(&end->usage.user_ns, shared->usage.user_ns);
     subtract(&end->usage.system_ns, shared->usage.system_ns);
     subtract(&end->usage.minor_faults, shared->usage.minor_faults);
     subtract(&end->usage.major_faults, shared->usage.major_faults);
     subtract(&end->usage.context_switches, shared->usage.context_switches);
+    return has_running;
 }
 
 /* Leftover processes must not be counted in a later run, so a new launcher takes over. */
@@ -272,7 +332,7 @@ static void replace_launcher(void)
     pid_t successor = fork();
     if (successor > 0)
         _exit(0);
-    system_adopt_orphans();
+    system_adopt_orphans(true);
 }
 
 /* A meter reads its baseline once it has the child's pid, so this waits for the child's set-up. */
@@ -305,12 +365,52 @@ static bool run_launch(launch *l)
     char reap_byte;
     if (l->request.is_held && launcher_send(socket_fd, &reply, sizeof reply))
         launcher_receive(socket_fd, &reap_byte, 1);
-    reap_all(reply.child, &reply.end);
-    if (reply.end.left_processes) {
+    if (reap_all(reply.child, &reply.end)) {
         replace_launcher();
         reply.launcher = getpid();
     }
     return launcher_send(socket_fd, &reply, sizeof reply);
+}
+
+static bool share_state(void)
+{
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    return shared != MAP_FAILED;
+}
+
+/* In a group of its own, it outlives a signal to hwtally's group, and can then clean up. */
+static bool become_added_launcher(int fd)
+{
+    struct sigaction action = {.sa_handler = note_child, .sa_flags = SA_NOCLDSTOP};
+    close(socket_fd);
+    socket_fd = fd;
+    is_added = true;
+    system_adopt_orphans(true);
+    launch_reply reply;
+    memset(&reply, 0, sizeof reply);
+    reply.launcher = getpid();
+    return fd < FD_SETSIZE && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 && setpgid(0, 0) == 0 &&
+           sigaction(SIGCHLD, &action, NULL) == 0 && share_state() &&
+           launcher_send(fd, &reply, sizeof reply);
+}
+
+/* Returns in both. The new one is made an orphan, or it would count as part of our programs. */
+static bool add_launcher(void)
+{
+    int fd;
+    if (!launcher_pass_descriptor(socket_fd, &fd, false))
+        return false;
+    system_adopt_orphans(false);
+    pid_t parent = fork();
+    if (parent == 0 && fork() != 0)
+        _exit(0);
+    if (parent == 0)
+        return become_added_launcher(fd);
+    close(fd);
+    if (parent > 0)
+        waitpid(parent, NULL, 0);
+    system_adopt_orphans(true);
+    return true;
 }
 
 _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
@@ -319,13 +419,13 @@ _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &inherited_mask);
     inherited_ignored_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
-    system_adopt_orphans();
+    system_adopt_orphans(true);
     socket_fd = fd;
     deadline = shared_deadline;
-    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    for (bool is_serving = shared != MAP_FAILED; is_serving;) {
+    for (bool is_serving = share_state(); is_serving;) {
         launch l = {0};
-        is_serving = receive_launch(&l) && run_launch(&l);
+        is_serving =
+            receive_launch(&l) && (l.request.adds_launcher ? add_launcher() : run_launch(&l));
         hwt_arena_free(&l.arena);
     }
     _exit(0);

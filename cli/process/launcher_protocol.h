@@ -7,6 +7,8 @@
  *                                     <-  if held, launch_reply: ended
  *     if held, any byte               ->
  *                                     <-  launch_reply: reaped
+ *
+ * A request that adds a launcher is followed only by a socket, on which the new one replies.
  */
 #ifndef CLI_PROCESS_LAUNCHER_PROTOCOL_H
 #define CLI_PROCESS_LAUNCHER_PROTOCOL_H
@@ -17,7 +19,7 @@
 /* Followed by an identity if has_identity; then the path, input path, arguments and variables. */
 typedef struct launch_request {
     size_t argument_count, variable_count, strings_size;
-    bool is_held, has_identity, replaces_environment, discards_output;
+    bool is_held, has_identity, replaces_environment, discards_output, adds_launcher;
 } launch_request;
 
 typedef struct launch_reply {
@@ -29,6 +31,9 @@ typedef struct launch_reply {
 /* These transfer all size bytes, or return false once the other side has closed the socket. */
 bool launcher_send(int fd, const void *data, size_t size);
 bool launcher_receive(int fd, void *data, size_t size);
+
+/* Sends or receives a descriptor. */
+bool launcher_pass_descriptor(int fd, int *passed, bool is_sender);
 
 /*
  * The launcher's main loop. *deadline, 0 for none, is in shared memory because the launcher does

@@ -1,16 +1,20 @@
 #include "process/process_tree.h"
 
-#include "process/system.h"
-
 #include <signal.h>
 
-/* All are listed before any is signalled, because a dead parent no longer leads to its children. */
-void process_tree_signal(pid_t root, int number)
+pid_list process_tree_list(pid_t root)
 {
     pid_list tree = {0};
     system_add_children(&tree, root);
     for (size_t i = 0; i < tree.count; i++)
         system_add_children(&tree, tree.items[i]);
+    return tree;
+}
+
+/* All are listed before any is signalled, because a dead parent no longer leads to its children. */
+void process_tree_signal(pid_t root, int number)
+{
+    pid_list tree = process_tree_list(root);
     for (size_t i = 0; i < tree.count; i++)
         if (tree.items[i] > 1)
             kill(tree.items[i], number);

@@ -2,9 +2,12 @@
 #ifndef CLI_PROCESS_PROCESS_TREE_H
 #define CLI_PROCESS_PROCESS_TREE_H
 
-#include <sys/types.h>
+#include "process/system.h"
 
-/* Signals every descendant of root that can be found, but not root itself. */
+/* Every descendant of root that can be found, but not root itself. Free the list's arena. */
+pid_list process_tree_list(pid_t root);
+
+/* Signals them. */
 void process_tree_signal(pid_t root, int number);
 
 #endif

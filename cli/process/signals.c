@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t stop_request, stop_count;
+static volatile sig_atomic_t stop_request, stop_count, wants_suspension;
 static int wake_pipe[2] = {-1, -1};
 
 /* A terminal signals its whole foreground group, the child included. */
@@ -90,6 +90,35 @@ void signals_catch_interrupt(void)
 {
     struct sigaction action = stop_action();
     sigaction(SIGINT, &action, NULL);
+}
+
+static void note_suspension(int number)
+{
+    (void)number;
+    int saved_errno = errno;
+    wants_suspension = true;
+    if (write(wake_pipe[1], "", 1) < 0)
+        errno = saved_errno;
+}
+
+void signals_delay_suspension(bool is_delayed)
+{
+    struct sigaction old,
+        action = {.sa_handler = is_delayed ? note_suspension : SIG_DFL, .sa_flags = SA_RESTART};
+    if (sigaction(SIGTSTP, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction(SIGTSTP, &action, NULL);
+}
+
+bool signals_want_suspension(void)
+{
+    return wants_suspension;
+}
+
+void signals_suspend(void)
+{
+    wants_suspension = false;
+    signals_delay_suspension(false);
+    raise(SIGTSTP);
 }
 
 int signals_stop_request(void)

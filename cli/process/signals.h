@@ -16,6 +16,14 @@ int signals_take_over(bool is_measuring, hwtally_error *err);
 /* Makes INT request a stop even if it was ignored, as it is in a script's background jobs. */
 void signals_catch_interrupt(void);
 
+/*
+ * While delayed, Ctrl-Z only makes signals_fd readable, for commands that the terminal's signal
+ * does not reach. signals_suspend then does what it asked, and returns once hwtally is continued.
+ */
+void signals_delay_suspension(bool is_delayed);
+bool signals_want_suspension(void);
+void signals_suspend(void);
+
 /* Returns the signal that requested a stop, or 0. */
 int signals_stop_request(void);
 

@@ -26,7 +26,10 @@ static inline void pid_list_add(pid_list *list, pid_t pid)
 void system_add_children(pid_list *list, pid_t parent);
 
 /* Where the system allows it, descendants whose parent ends become the caller's children. */
-void system_adopt_orphans(void);
+void system_adopt_orphans(bool adopts);
+
+/* Where the system allows it, the caller is killed when its parent ends. */
+void system_die_with_parent(void);
 
 /* Gives the process that user's groups. Returns 0, or -1 with errno set. Async-signal-safe. */
 int system_set_groups(const hwt_os_user *who);

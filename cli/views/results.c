@@ -45,11 +45,22 @@ static void view_counts(hwt_view *view, const hwt_results *results)
         hwt_view_benchmarks(view, results);
 }
 
+static void view_lockstep(hwt_view *view)
+{
+    hwt_section section = {.kind = "lockstep"};
+    hwt_section_note(&section, HWT_DIM, "Lockstep:",
+                     "the commands were alive at once and took turns, sharing caches and files. So "
+                     "each may be slower than alone, and wall time is not judged");
+    hwt_view_add(view, &section);
+}
+
 void view_results(hwt_view *view, const hwt_results *results, const profile_options *shown)
 {
     hwt_notes_gather_warnings(&view->notes, &results->warnings);
     view_counts(view, results);
     view_changes(view, results);
+    if (results->is_lockstep)
+        view_lockstep(view);
     for (size_t i = 0; i < results->measurements.count; i++)
         view_profile(view, results, i, shown);
     view_names(view, "added", "Added:", &results->added);

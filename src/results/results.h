@@ -122,6 +122,7 @@ typedef struct hwt_results {
     hwt_strings gate_warnings; /* those of the warnings that are outcomes of --fail-if */
     uint64_t seed;             /* of the order of runs */
     bool has_seed;
+    bool is_lockstep;      /* the commands of a round ran at once, in alternating slices */
     bool has_lost_regions; /* some process never reported its regions */
     hwt_strings limits;    /* those of --fail-if; limits and outcome are not saved */
     const char *outcome;

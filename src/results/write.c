@@ -289,6 +289,8 @@ void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_me
             write_comparison(&json, &results->comparisons[i], extra);
         hwt_json_close(&json, ']');
     }
+    if (results->is_lockstep)
+        hwt_json_bool(&json, "lockstep", true);
     if (results->has_seed)
         hwt_json_u64(&json, "seed", results->seed);
     write_if_set(&json, "lost_regions", results->has_lost_regions);

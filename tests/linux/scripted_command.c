@@ -51,19 +51,19 @@ static void run_line(char *line)
             abort();
         work.does[i].count = strtoull(rest, &rest, 10);
     }
-    perf_model_run_command(launcher_pid(), cpu, &work);
+    perf_model_run_command(launcher_pid(0), cpu, &work);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-int __real_launcher_wait(run_end *end, hwtally_error *err);
-int __wrap_launcher_wait(run_end *end, hwtally_error *err);
+int __real_launcher_wait(size_t number, run_end *end, hwtally_error *err);
+int __wrap_launcher_wait(size_t number, run_end *end, hwtally_error *err);
 
-int __wrap_launcher_wait(run_end *end, hwtally_error *err)
+int __wrap_launcher_wait(size_t number, run_end *end, hwtally_error *err)
 {
     char script[SCRIPT_SIZE], *rest = script;
     copy_variable(script, "SCRIPTED_WORK");
     for (char *line; (line = strtok_r(rest, "\n", &rest));)
         run_line(line);
-    return __real_launcher_wait(end, err);
+    return __real_launcher_wait(number, end, err);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

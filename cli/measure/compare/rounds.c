@@ -1,5 +1,6 @@
 #include "measure/compare/rounds.h"
 
+#include "measure/compare/lockstep.h"
 #include "process/signals.h"
 #include "results/compare.h"
 #include "stats/shuffle.h"
@@ -83,15 +84,22 @@ static int set_up(pairing *c, variant *one, hwtally_error *err)
     return code ? code : check_input(one->program.input_path, err);
 }
 
+runner *runner_of(pairing *c, const variant *one)
+{
+    return c->lanes ? &c->lanes[(size_t)(one - c->variants.items) - one->baseline].runner
+                    : &c->runner;
+}
+
 static void note_failure(pairing *c, variant *one)
 {
+    const runner *r = runner_of(c, one);
     char how[96], why[512];
-    describe_end(how, sizeof how, &c->runner.end);
-    if (c->runner.timed_out)
+    describe_end(how, sizeof how, &r->end);
+    if (r->timed_out)
         hwt_format(how, sizeof how, "timed out after %s",
-                   hwt_brief_quantity((double)c->runner.timeout_ns, HWT_UNIT_NS).number);
+                   hwt_brief_quantity((double)r->timeout_ns, HWT_UNIT_NS).number);
     hwt_format(why, sizeof why, "'%.300s' %s", one->name, how);
-    one->result.timed_out |= c->runner.timed_out;
+    one->result.timed_out |= r->timed_out;
     if (!one->why_incomparable)
         one->why_incomparable = hwt_arena_copy(&c->results.arena, why);
     c->has_failure |= !c->given.ignore_failure;
@@ -102,12 +110,28 @@ static bool is_dropped(const pairing *c, const variant *one)
     return one->why_incomparable && !c->given.ignore_failure;
 }
 
+static void note_pass(pairing *c, variant *one)
+{
+    const runner *r = runner_of(c, one);
+    int status = r->end.exit_status;
+    bool succeeded = status == 0 || (status == one->result.ok_status && !r->end.signal);
+    if (!succeeded || r->timed_out)
+        note_failure(c, one);
+    one->round_status = one->round_status && succeeded ? one->round_status : status;
+    series_note_pass(&one->series);
+}
+
+/* The run that fails is finished and kept, so that the saved results show the failure. */
+static void enter_round(const pairing *c, variant *one)
+{
+    one->round_status = 0;
+    one->is_in_round = !is_dropped(c, one);
+}
+
 static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_error *err)
 {
     int code = HWTALLY_OK;
-    one->round_status = 0;
-    /* The run that fails is finished and kept, so that the saved results show the failure. */
-    one->is_in_round = !is_dropped(c, one);
+    enter_round(c, one);
     c->runner.meter->listener = c->planned_rounds && !c->finished_rounds ? one->listener : NULL;
     for (size_t pass = 0; pass < pass_count && !code && one->is_in_round; pass++) {
         code = run_helper(c, &one->prepare, "--prepare", err);
@@ -115,15 +139,59 @@ static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_erro
             code = runner_run(&c->runner, &one->program, pass, err);
         if (code || signals_stop_request())
             break;
-        int status = c->runner.end.exit_status;
-        bool succeeded = status == 0 || (status == one->result.ok_status && !c->runner.end.signal);
-        if (!succeeded || c->runner.timed_out)
-            note_failure(c, one);
-        one->round_status = one->round_status && succeeded ? one->round_status : status;
-        series_note_pass(&one->series);
+        note_pass(c, one);
         /* The simulator keeps only the latest run's counts, so the regions are collected now. */
         if (c->runner.subject.has_regions && c->planned_rounds)
             collector_take_run(&one->collector, c->runner.meter);
+    }
+    return code;
+}
+
+/* Runs the variants that have this baseline, in the round's order. */
+static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwtally_error *err)
+{
+    variant *members[MAX_IN_LOCKSTEP];
+    sliced_command commands[MAX_IN_LOCKSTEP];
+    size_t count = 0;
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < c->variants.count && !code && !signals_stop_request(); i++) {
+        variant *one = &c->variants.items[order[i]];
+        if (one->baseline != baseline)
+            continue;
+        enter_round(c, one);
+        if (!one->is_in_round)
+            continue;
+        members[count] = one;
+        commands[count++] =
+            (sliced_command){runner_of(c, one), &one->program, .length = (double)one->given_ns};
+        code = run_helper(c, &one->prepare, "--prepare", err);
+    }
+    if (!code)
+        code = lockstep_run(commands, count,
+                            c->given.slice_ns ? c->given.slice_ns : DEFAULT_SLICE_NS, err);
+    for (size_t i = 0; i < count && !code && !signals_stop_request() && !signals_want_suspension();
+         i++) {
+        const hwt_os_usage *usage = &commands[i].runner->end.usage;
+        members[i]->given_ns += commands[i].given_ns;
+        members[i]->cpu_ns += usage->user_ns + usage->system_ns;
+        note_pass(c, members[i]);
+    }
+    return code;
+}
+
+/* In lockstep, what Ctrl-Z cuts short is run again afterwards. */
+static int run_round(pairing *c, const size_t *order, size_t pass_count, hwtally_error *err)
+{
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < c->variants.count && !code;) {
+        if (!c->lanes)
+            code = run_variant(c, &c->variants.items[order[i]], pass_count, err);
+        else if (c->variants.items[i].baseline == i)
+            code = run_in_lockstep(c, i, order, err);
+        if (signals_want_suspension())
+            signals_suspend();
+        else
+            i++;
     }
     return code;
 }
@@ -181,7 +249,7 @@ static uint64_t simulated_rounds(const pairing *c, uint64_t round_ns)
 }
 
 /* Returns the time of the fastest round in *round_ns. */
-static int warm_up(pairing *c, uint64_t *round_ns, hwtally_error *err)
+static int warm_up(pairing *c, size_t *order, uint64_t *round_ns, hwtally_error *err)
 {
     const run_options *given = &c->given;
     bool is_simulated = c->runner.subject.is_simulated;
@@ -189,11 +257,12 @@ static int warm_up(pairing *c, uint64_t *round_ns, hwtally_error *err)
     uint64_t rounds = given->has_warmup ? given->warmup_runs : !is_simulated;
     int code = HWTALLY_OK;
     *round_ns = UINT64_MAX / MAX_EVENTS;
+    for (size_t i = 0; i < c->variants.count; i++)
+        order[i] = i;
     for (uint64_t round = 0;
          (round < rounds || (round == 0 && needs_pilot)) && !code && should_continue(c); round++) {
         uint64_t start = hwt_os_now();
-        for (size_t i = 0; i < c->variants.count && !code; i++)
-            code = run_variant(c, &c->variants.items[i], 1, err);
+        code = run_round(c, order, 1, err);
         uint64_t took = hwt_os_now() - start;
         *round_ns = took < *round_ns ? took : *round_ns;
     }
@@ -205,7 +274,7 @@ static int warm_up(pairing *c, uint64_t *round_ns, hwtally_error *err)
 static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
 {
     uint64_t round_ns, random_state = c->results.seed;
-    int code = warm_up(c, &round_ns, err);
+    int code = warm_up(c, order, &round_ns, err);
     c->planned_rounds = rounds_within_budget(c, round_ns * c->schedule.pass_count);
     c->bar = progress_begin();
     for (; c->finished_rounds < c->planned_rounds && !code && should_continue(c);
@@ -213,8 +282,7 @@ static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
         progress_draw(&c->bar, c->finished_rounds, c->planned_rounds);
         uint64_t start = hwt_os_now();
         hwt_balanced_order(order, c->variants.count, c->finished_rounds, &random_state);
-        for (size_t i = 0; i < c->variants.count && !code; i++)
-            code = run_variant(c, &c->variants.items[order[i]], c->schedule.pass_count, err);
+        code = run_round(c, order, c->schedule.pass_count, err);
         if (code || signals_stop_request())
             break;
         for (size_t i = 0; i < c->variants.count; i++)

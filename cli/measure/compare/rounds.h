@@ -9,15 +9,23 @@ enum { MAX_RUNS = 1000000 };
 
 /* With neither runs nor budget_ns, the number of rounds is chosen from the warm-up's time. */
 typedef struct run_options {
-    uint64_t runs, warmup_runs, budget_ns;
-    bool has_warmup, ignore_failure;
+    uint64_t runs, warmup_runs, budget_ns, slice_ns;
+    bool has_warmup, ignore_failure, lockstep;
 } run_options;
+
+/* In lockstep, each command of a round has a runner of its own. */
+typedef struct lane {
+    schedule schedule;
+    runner runner;
+} lane;
 
 typedef struct pairing {
     run_options given;
     request request;
     schedule schedule;
     runner runner;
+    lane *lanes; /* by a variant's place after its baseline; none unless in lockstep */
+    size_t lane_count;
     variants variants;
     hwt_results results;     /* its arena holds the variants too */
     uint64_t planned_rounds; /* 0 during the warm-up */
@@ -25,6 +33,9 @@ typedef struct pairing {
     bool has_failure; /* a run failed, and ignore_failure is not set */
     progress bar;
 } pairing;
+
+/* The runner that measures the variant. */
+runner *runner_of(pairing *c, const variant *one);
 
 /* Rounds that finished before an error or a signal are kept in each variant's series. */
 int pairing_run(pairing *c, hwtally_error *err);

@@ -92,6 +92,31 @@ void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement)
     free(runs);
 }
 
+void warn_of_waiting_in_lockstep(hwt_arena *arena, hwt_measurement *measurement, uint64_t cpu_ns,
+                                 uint64_t given_ns)
+{
+    if (cpu_ns < given_ns / 3)
+        hwt_warn(arena, measurement,
+                 "'%.200s' mostly waits: it was on a CPU for %s of its turns. Lockstep judges only "
+                 "that part. To compare the waiting too, leave out --lockstep",
+                 measurement->name, hwt_percentage((double)cpu_ns / (double)given_ns, 0).number);
+}
+
+bool lockstep_may_help(const hwt_results *results)
+{
+    for (size_t i = 0; i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        if (m->active_ns < m->elapsed_ns / 3)
+            return false;
+    }
+    for (size_t i = 0; i < results->comparison_count; i++) {
+        const hwt_comparison *c = &results->comparisons[i];
+        if (c->unit == HWT_UNIT_NS && c->verdict == HWT_INCONCLUSIVE && !isnan(c->change.low))
+            return true;
+    }
+    return false;
+}
+
 void warn_of_region_overhead(hwt_results *results, const hwt_measurement *command)
 {
     /* Setting regions up and reporting them takes about a million instructions. */

@@ -49,12 +49,47 @@ static void forget_run(darwin_run *run)
     *run = (darwin_run){.fork_watch = -1};
 }
 
+/* The meters that use the machine's one trace: several, in lockstep. */
+static process_meter *tracers[MAX_LAUNCHERS];
+static size_t tracer_count;
+
+static bool is_another_tracing(const process_meter *m)
+{
+    for (size_t i = 0; i < tracer_count; i++)
+        if (tracers[i] != m && tracers[i]->run.is_tracing)
+            return true;
+    return false;
+}
+
+static void add_to_every_run(const kdebug_record *records, size_t count, void *context)
+{
+    (void)context;
+    for (size_t i = 0; i < tracer_count; i++)
+        if (tracers[i]->run.is_tracing)
+            thread_totals_add(records, count, &tracers[i]->run.totals);
+}
+
 /* A failure lowers the status of the traced values, and does not end the run. */
 static void drain(process_meter *m)
 {
-    darwin_run *run = &m->run;
-    if (m->kpc.running && !run->trace_failure.code)
-        trace_drain(thread_totals_add, &run->totals, &run->trace_failure);
+    hwtally_error why;
+    if (!m->run.is_tracing || m->run.trace_failure.code ||
+        trace_drain(add_to_every_run, NULL, &why) == HWTALLY_OK)
+        return;
+    for (size_t i = 0; i < tracer_count; i++)
+        if (tracers[i]->run.is_tracing)
+            tracers[i]->run.trace_failure = why;
+}
+
+/* Returns 0 or an errno. The last to leave closes the trace. */
+static int leave_trace(const process_meter *m)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tracer_count; i++)
+        if (tracers[i] != m)
+            tracers[kept++] = tracers[i];
+    tracer_count = kept;
+    return kept ? 0 : trace_close();
 }
 
 static bool polls_threads(const process_meter *m)
@@ -83,6 +118,7 @@ static int attach(meter *base, pid_t pid, hwtally_error *err)
                                   .counter_count = kpc_passes_counter_count(&m->kpc),
                                   .is_attached = m->subject.kind == SUBJECT_PROCESS,
                                   .keeps_threads = m->subject.in_parts};
+    run->is_tracing = m->kpc.running;
     /* Reading now keeps the record of the command's birth from being overwritten. */
     drain(m);
     int error = hwt_recount_read_process(&m->recount, pid, &run->whole.polled);
@@ -119,7 +155,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     forget_run(&m->run);
     m->run.events = &m->schedule->passes[pass].events;
     int code = m->subject.has_regions ? HWTALLY_OK : kpc_passes_select(&m->kpc, pass, err);
-    if (!code && m->kpc.running)
+    if (!code && m->kpc.running && !is_another_tracing(m))
         code = trace_switch(true, err);
     return code || m->subject.kind == SUBJECT_COMMAND ? code : attach(base, m->subject.pid, err);
 }
@@ -159,9 +195,10 @@ static void finish_trace(process_meter *m)
         hwt_os_sleep(TRAILING_WAIT_NS);
         drain(m);
     }
-    if (!run->trace_failure.code)
+    if (!run->trace_failure.code && !is_another_tracing(m))
         trace_switch(false, &run->trace_failure);
     drain(m);
+    run->is_tracing = false;
     run->gaps = thread_totals_find_gaps(&run->totals);
 }
 
@@ -201,7 +238,7 @@ static void close_meter(meter *base)
     forget_run(&m->run);
     hwt_map_free(&m->launched);
     hwtally_error err;
-    int error = trace_close();
+    int error = leave_trace(m);
     if (error) {
         hwt_fail_errno(&err, HWTALLY_ERR_SYSTEM, error, "run `sudo hwtally doctor --reset`",
                        "the kernel's trace could not be switched off");
@@ -222,9 +259,10 @@ static int open_trace(process_meter *m, hwtally_error *err)
     trace_setup setup = {.only_pid = is_command ? 0 : m->subject.pid,
                          .timer_ns = !is_command || m->subject.in_intervals ? TIMER_NS : 0};
     hwtally_error why;
-    if (trace_open(setup, &why) || kpc_passes_try(&m->kpc, &why)) {
+    tracers[tracer_count++] = m;
+    if ((tracer_count == 1 && trace_open(setup, &why)) || kpc_passes_try(&m->kpc, &why)) {
         kpc_passes_give_up(&m->kpc, &why);
-        trace_close();
+        leave_trace(m);
         hwt_format(m->base.warning, sizeof m->base.warning,
                    "%s, so only what needs no root was measured", why.cause);
     }

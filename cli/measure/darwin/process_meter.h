@@ -23,6 +23,7 @@ typedef struct darwin_run {
     thread_totals totals;
     trace_gaps gaps;
     hwtally_error trace_failure, disturbance;
+    bool is_tracing; /* it is owed the trace's records */
     bool has_forked, has_left_orphan;
     bool is_zombie, is_lost; /* lost: reaped by its parent before we could read it */
 } darwin_run;

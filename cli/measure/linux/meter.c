@@ -107,7 +107,7 @@ static int open_on_cpus(linux_meter *m, pid_t thread, hwtally_error *err)
 
 static int open_on_launcher(linux_meter *m, hwtally_error *err)
 {
-    m->launcher = launcher_pid();
+    m->launcher = launcher_pid(m->subject.launcher);
     int code = swap_guard_open(&m->swap_guard, m->launcher, m->set.plan, err);
     if (!code)
         code = m->set.plan->style.reports_exits ? open_on_cpus(m, m->launcher, err)
@@ -144,7 +144,7 @@ static int open_set(linux_meter *m, const hwt_perf_plan *plan, hwtally_error *er
     m->set.plan = plan;
     int code = HWTALLY_OK;
     if (plan->member_count == 0)
-        m->launcher = launcher_pid();
+        m->launcher = launcher_pid(m->subject.launcher);
     else if (m->subject.kind == SUBJECT_COMMAND)
         code = open_on_launcher(m, err);
     else if (m->subject.kind == SUBJECT_PROCESS)
@@ -172,7 +172,7 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
                           "process %d has ended, so there is nothing more to count",
                           (int)m->subject.pid);
     bool is_open = m->set.plan == &m->plans[pass] && !logs_exits(m) &&
-                   (!is_command || m->launcher == launcher_pid());
+                   (!is_command || m->launcher == launcher_pid(m->subject.launcher));
     int code = is_open ? HWTALLY_OK : open_set(m, &m->plans[pass], err);
     /* Between a command's runs, an unmeasured program may have added to the counts. */
     if (!code && (!is_command || is_open))
@@ -246,7 +246,7 @@ static void check_coverage(linux_meter *m, const program *p, const run_end *end)
 
 static void collect_exits(linux_meter *m)
 {
-    exit_log_finish(&m->exits, launcher_pid());
+    exit_log_finish(&m->exits, launcher_pid(m->subject.launcher));
     m->base.part_count = m->exits.thread_count;
     uint64_t reported = 0;
     for (size_t i = 0; i < m->exits.thread_count; i++) {

@@ -14,7 +14,12 @@ void system_add_children(pid_list *list, pid_t parent)
         pid_list_add(list, children[i]);
 }
 
-void system_adopt_orphans(void)
+void system_adopt_orphans(bool adopts)
+{
+    (void)adopts;
+}
+
+void system_die_with_parent(void)
 {
 }
 

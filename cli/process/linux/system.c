@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <grp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 
@@ -28,9 +29,14 @@ void system_add_children(pid_list *list, pid_t parent)
         closedir(threads);
 }
 
-void system_adopt_orphans(void)
+void system_adopt_orphans(bool adopts)
 {
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopts);
+}
+
+void system_die_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
 }
 
 int system_set_groups(const hwt_os_user *who)

@@ -88,8 +88,8 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     linux_sampler *s = (linux_sampler *)base;
     if (s->base.subject.kind != SUBJECT_COMMAND)
         return watch_process(s, s->base.subject.pid, err);
-    int code = swap_guard_open(&s->guard, launcher_pid(), &s->events.plan, err);
-    return code ? code : rings_watch(&s->rings, launcher_pid(), err);
+    int code = swap_guard_open(&s->guard, launcher_pid(0), &s->events.plan, err);
+    return code ? code : rings_watch(&s->rings, launcher_pid(0), err);
 }
 
 static int attach(meter *base, pid_t child, hwtally_error *err)
