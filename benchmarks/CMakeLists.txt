@@ -6,6 +6,7 @@ function(hwtally_add_benchmark name library)
 endfunction()
 
 add_executable(bench_repeat repeat.c)
+add_executable(bench_walk walk.c)
 add_executable(bench_work work.c)
 target_compile_options(bench_work PRIVATE -fno-omit-frame-pointer)
 hwtally_add_benchmark(scaling hwtally scaling.c)

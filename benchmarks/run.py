@@ -10,6 +10,7 @@ import commands
 import library
 import profiles
 import simulation
+import verdicts
 from harness import Build
 
 PARTS: dict[str, Callable[[Build], None]] = {
@@ -21,7 +22,9 @@ PARTS: dict[str, Callable[[Build], None]] = {
     "start-up": commands.start_up,
     "each-run": commands.each_run,
     "profiles": profiles.whole_stacks,
-    "verdicts": commands.verdicts,
+    "verdicts": verdicts.trials,
+    "slices": verdicts.slices,
+    "shared-caches": verdicts.shared_caches,
     "simulator-speed": simulation.speed,
     "simulator-counts": simulation.agreement,
     "simulator-memory": simulation.memory,

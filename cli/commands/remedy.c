@@ -36,8 +36,9 @@ static bool limits_simulated_event(const char *text)
 static void add_option(given_option given, const request *asked, hwt_arena *arena,
                        hwt_strings *words)
 {
-    static const char *refused[] = {"event", "per-thread", "interval-print", "passes", "freq",
-                                    "count", "unwind",     "hyperfine",      "db"};
+    static const char *refused[] = {"event", "per-thread", "interval-print", "passes",
+                                    "freq",  "count",      "unwind",         "hyperfine",
+                                    "db",    "lockstep",   "slice"};
     const option_spec *spec = given.spec;
     char word[64], new_limit[128];
     if (hwt_strings_have(&(hwt_strings){refused, HWT_LENGTH(refused)}, spec->name) ||

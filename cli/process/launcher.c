@@ -19,7 +19,7 @@ typedef struct launcher {
 static launcher launchers[MAX_LAUNCHERS];
 static size_t launcher_count;
 static pid_t first_pid;
-static _Atomic uint64_t *deadline;
+static launcher_memory *memory;
 
 bool launcher_send(int fd, const void *data, size_t size)
 {
@@ -96,14 +96,14 @@ static bool make_socket(int ends[2])
 int launcher_start(hwtally_error *err)
 {
     int ends[2];
-    deadline = mmap(NULL, sizeof *deadline, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
-    if (deadline == MAP_FAILED || !make_socket(ends))
+    memory = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    if (memory == MAP_FAILED || !make_socket(ends))
         return fail_to_start(errno, err);
     pid_t pid = fork();
     int error = errno;
     close(ends[pid == 0 ? 0 : 1]);
     if (pid == 0)
-        launcher_serve(ends[1], deadline);
+        launcher_serve(ends[1], memory);
     if (pid < 0) {
         close(ends[0]);
         return fail_to_start(error, err);
@@ -121,7 +121,7 @@ int launcher_add(size_t *number, hwtally_error *err)
         return fail_to_start(launcher_count == MAX_LAUNCHERS ? EAGAIN : errno, err);
     launch_request request;
     memset(&request, 0, sizeof request);
-    request.adds_launcher = true;
+    request.added_launcher = launcher_count;
     launch_reply reply;
     bool was_sent = launcher_send(launchers->fd, &request, sizeof request) &&
                     launcher_pass_descriptor(launchers->fd, &ends[1], true);
@@ -147,6 +147,11 @@ void launchers_stop(void)
 pid_t launcher_pid(size_t number)
 {
     return launchers[number].pid;
+}
+
+process_groups *launcher_groups(size_t number)
+{
+    return &memory->groups[number];
 }
 
 int launcher_fd(size_t number)
@@ -225,7 +230,7 @@ void launcher_release(size_t number, bool may_run)
 
 void launcher_set_deadline(uint64_t ns)
 {
-    *deadline = ns;
+    memory->deadline = ns;
 }
 
 int launcher_wait(size_t number, run_end *end, hwtally_error *err)

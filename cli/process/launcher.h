@@ -8,6 +8,7 @@
 #define CLI_PROCESS_LAUNCHER_H
 
 #include "os/posix.h"
+#include "process/process_groups.h"
 #include "process/program.h"
 
 #include <sys/types.h>
@@ -40,6 +41,9 @@ void launchers_stop(void);
 
 /* A launcher's pid, which changes after a run that left processes behind. */
 pid_t launcher_pid(size_t number);
+
+/* Of an added launcher's program, while it runs. The launcher kills these too. */
+process_groups *launcher_groups(size_t number);
 
 /* A descriptor that is readable once the program has ended. */
 int launcher_fd(size_t number);

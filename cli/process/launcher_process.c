@@ -37,10 +37,10 @@ typedef struct launch {
 
 static int socket_fd;
 static child_state *shared;
-static const _Atomic uint64_t *deadline;
+static launcher_memory *memory;
 static sigset_t inherited_mask;
 static bool inherited_ignored_children;
-static bool is_added; /* by launcher_add */
+static process_groups *groups; /* NULL in the first launcher, whose programs share our group */
 
 static void set_variable(char **environment, char *assignment)
 {
@@ -76,7 +76,7 @@ static bool receive_launch(launch *l)
     const launch_request *request = &l->request;
     if (!launcher_receive(socket_fd, &l->request, sizeof l->request))
         return false;
-    if (request->adds_launcher)
+    if (request->added_launcher)
         return true;
     size_t inherited = 0;
     while (!request->replaces_environment && environ && environ[inherited])
@@ -122,7 +122,7 @@ static int redirect(int target, const char *path, int flags)
 static int set_up_child(const launch *l)
 {
     int error = l->who ? identity_assume(l->who) : 0;
-    if (!error && is_added) {
+    if (!error && groups) {
         error = setpgid(0, 0) < 0 ? errno : 0;
         system_die_with_parent();
     }
@@ -216,12 +216,12 @@ static pid_t reap(pid_t which, hwt_os_usage *total)
     return pid;
 }
 
-/* The group also has the processes that a Mac has given to another parent. */
-static void kill_descendants(pid_t child)
+/* The groups also have the processes that a Mac has given to another parent. */
+static void kill_descendants(void)
 {
     process_tree_signal(getpid(), SIGKILL);
-    if (is_added)
-        kill(-child, SIGKILL);
+    if (groups)
+        groups_signal(groups, SIGKILL);
 }
 
 static void note_child(int number)
@@ -230,7 +230,7 @@ static void note_child(int number)
 }
 
 /* hwtally says nothing during a run, so a socket that can be read means that it has died. */
-static void wait_for_child_or_hwtally(pid_t child)
+static void wait_for_child_or_hwtally(void)
 {
     sigset_t mask;
     fd_set sockets;
@@ -243,7 +243,7 @@ static void wait_for_child_or_hwtally(pid_t child)
         return;
     /* A held child's byte may not have been read yet. */
     if (recv(socket_fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0)
-        kill_descendants(child);
+        kill_descendants();
     hwt_os_sleep(100000);
 }
 
@@ -253,7 +253,7 @@ static void wait_for_end(pid_t child, run_end *end)
     siginfo_t info = {0};
     while (info.si_pid != child) {
         info = (siginfo_t){0};
-        if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | (is_added ? WNOHANG : 0)) < 0 &&
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | (groups ? WNOHANG : 0)) < 0 &&
             errno != EINTR)
             _exit(EXIT_OWN_FAILURE);
         bool has_ended = info.si_pid && (info.si_code == CLD_EXITED || info.si_code == CLD_KILLED ||
@@ -261,8 +261,8 @@ static void wait_for_end(pid_t child, run_end *end)
         if (!has_ended) {
             /* macOS reports stopped children too. */
             info.si_pid = 0;
-            if (is_added)
-                wait_for_child_or_hwtally(child);
+            if (groups)
+                wait_for_child_or_hwtally();
             else
                 hwt_os_sleep(10000000);
         } else if (info.si_pid != child) {
@@ -286,26 +286,26 @@ static void subtract(uint64_t *total, uint64_t part)
  * Sleeps briefly, killing the descendants once past that time. Returns false if it is 0, or they
  * have survived SIGKILL for a second.
  */
-static bool wait_for_descendants(pid_t child, uint64_t kill_ns)
+static bool wait_for_descendants(uint64_t kill_ns)
 {
     enum { POLL_NS = 2000000, KILL_TIMEOUT_NS = 1000000000 };
     uint64_t now = hwt_os_now();
     if (!kill_ns || now > kill_ns + KILL_TIMEOUT_NS)
         return false;
     if (now >= kill_ns)
-        kill_descendants(child);
+        kill_descendants();
     hwt_os_sleep(POLL_NS);
     return true;
 }
 
 /* Returns whether any descendant is still running. */
-static bool reap_descendants(pid_t child, bool kills_at_once, run_end *end)
+static bool reap_descendants(bool kills_at_once, run_end *end)
 {
     uint64_t now = hwt_os_now();
     pid_t last;
     do
         last = reap(-1, &end->usage);
-    while (last > 0 || (last == 0 && wait_for_descendants(child, kills_at_once ? now : *deadline)));
+    while (last > 0 || (last == 0 && wait_for_descendants(kills_at_once ? now : memory->deadline)));
     return last == 0;
 }
 
@@ -313,10 +313,10 @@ static bool reap_descendants(pid_t child, bool kills_at_once, run_end *end)
 static bool reap_all(pid_t child, run_end *end)
 {
     reap(child, &end->usage);
-    bool has_running = end->left_processes = reap_descendants(child, false, end);
-    if (is_added) {
-        end->left_processes |= kill(-child, SIGKILL) == 0;
-        has_running = reap_descendants(child, true, end);
+    bool has_running = end->left_processes = reap_descendants(false, end);
+    if (groups) {
+        end->left_processes |= groups_signal(groups, SIGKILL);
+        has_running = reap_descendants(true, end);
     }
     subtract(&end->usage.user_ns, shared->usage.user_ns);
     subtract(&end->usage.system_ns, shared->usage.system_ns);
@@ -358,6 +358,12 @@ static bool run_launch(launch *l)
     launch_reply reply = {.child = l->request.is_held ? start_held_child(l) : start_child(l),
                           .launcher = getpid()};
     reply.end.setup_error = reply.child < 0 ? errno : 0;
+    if (groups && reply.child > 0) {
+        /* The child does this too, and whichever is first lets the group be signalled. */
+        setpgid(reply.child, reply.child);
+        groups->items[0] = reply.child;
+        groups->count = 1;
+    }
     bool was_sent = launcher_send(socket_fd, &reply, sizeof reply);
     if (reply.child < 0)
         return was_sent;
@@ -379,12 +385,12 @@ static bool share_state(void)
 }
 
 /* In a group of its own, it outlives a signal to hwtally's group, and can then clean up. */
-static bool become_added_launcher(int fd)
+static bool become_added_launcher(int fd, size_t number)
 {
     struct sigaction action = {.sa_handler = note_child, .sa_flags = SA_NOCLDSTOP};
     close(socket_fd);
     socket_fd = fd;
-    is_added = true;
+    groups = &memory->groups[number];
     system_adopt_orphans(true);
     launch_reply reply;
     memset(&reply, 0, sizeof reply);
@@ -395,7 +401,7 @@ static bool become_added_launcher(int fd)
 }
 
 /* Returns in both. The new one is made an orphan, or it would count as part of our programs. */
-static bool add_launcher(void)
+static bool add_launcher(size_t number)
 {
     int fd;
     if (!launcher_pass_descriptor(socket_fd, &fd, false))
@@ -405,7 +411,7 @@ static bool add_launcher(void)
     if (parent == 0 && fork() != 0)
         _exit(0);
     if (parent == 0)
-        return become_added_launcher(fd);
+        return become_added_launcher(fd, number);
     close(fd);
     if (parent > 0)
         waitpid(parent, NULL, 0);
@@ -413,7 +419,7 @@ static bool add_launcher(void)
     return true;
 }
 
-_Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
+_Noreturn void launcher_serve(int fd, launcher_memory *shared_memory)
 {
     sigset_t all;
     sigfillset(&all);
@@ -421,11 +427,12 @@ _Noreturn void launcher_serve(int fd, const _Atomic uint64_t *shared_deadline)
     inherited_ignored_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
     system_adopt_orphans(true);
     socket_fd = fd;
-    deadline = shared_deadline;
+    memory = shared_memory;
     for (bool is_serving = share_state(); is_serving;) {
         launch l = {0};
         is_serving =
-            receive_launch(&l) && (l.request.adds_launcher ? add_launcher() : run_launch(&l));
+            receive_launch(&l) &&
+            (l.request.added_launcher ? add_launcher(l.request.added_launcher) : run_launch(&l));
         hwt_arena_free(&l.arena);
     }
     _exit(0);

@@ -19,7 +19,8 @@
 /* Followed by an identity if has_identity; then the path, input path, arguments and variables. */
 typedef struct launch_request {
     size_t argument_count, variable_count, strings_size;
-    bool is_held, has_identity, replaces_environment, discards_output, adds_launcher;
+    bool is_held, has_identity, replaces_environment, discards_output;
+    size_t added_launcher; /* its number; 0 in a request to run a program */
 } launch_request;
 
 typedef struct launch_reply {
@@ -35,10 +36,13 @@ bool launcher_receive(int fd, void *data, size_t size);
 /* Sends or receives a descriptor. */
 bool launcher_pass_descriptor(int fd, int *passed, bool is_sender);
 
-/*
- * The launcher's main loop. *deadline, 0 for none, is in shared memory because the launcher does
- * not read fd during a run.
- */
-_Noreturn void launcher_serve(int fd, const _Atomic uint64_t *deadline);
+/* In shared memory, because a launcher does not read its socket during a run. */
+typedef struct launcher_memory {
+    _Atomic uint64_t deadline;            /* 0 for none */
+    process_groups groups[MAX_LAUNCHERS]; /* of each one's program */
+} launcher_memory;
+
+/* The launcher's main loop. */
+_Noreturn void launcher_serve(int fd, launcher_memory *memory);
 
 #endif

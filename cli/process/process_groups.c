@@ -5,45 +5,56 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
-void groups_signal(const process_groups *groups, int number)
+bool groups_signal(const process_groups *groups, int number)
 {
-    kill(-groups->first, number);
-    for (size_t i = 0; i < groups->other_count; i++)
-        kill(-groups->others[i], number);
+    bool has_any = false;
+    for (size_t i = 0; i < groups->count; i++)
+        has_any |= groups->items[i] > 1 && kill(-groups->items[i], number) == 0;
+    return has_any;
 }
 
-static bool has_group(const process_groups *groups, pid_t group)
+static bool has_pid(const pid_t *pids, size_t count, pid_t pid)
 {
-    for (size_t i = 0; i < groups->other_count; i++)
-        if (groups->others[i] == group)
-            return true;
-    return group == groups->first;
+    while (count > 0 && pids[count - 1] != pid)
+        count--;
+    return count > 0;
 }
 
 /* A process can also join another's group, so one counts only if its leader is ours or gone. */
-static void find_groups(process_groups *groups)
+static bool is_ours(pid_t group, const pid_list *tree)
 {
-    pid_list tree = process_tree_list(groups->launcher);
-    groups->other_count = 0;
-    for (size_t i = 0; i < tree.count && groups->other_count < MAX_PROCESS_GROUPS; i++) {
+    return group > 1 && group != getpgrp() &&
+           (has_pid(tree->items, tree->count, group) || (kill(group, 0) < 0 && errno == ESRCH));
+}
+
+/* A group stays until it is empty, since on a Mac an orphan is no longer below the root. */
+static void find_groups(process_groups *groups, pid_t root)
+{
+    for (size_t i = groups->count; i-- > 1;)
+        if (kill(-groups->items[i], 0) < 0)
+            groups->items[i] = groups->items[--groups->count];
+    pid_list tree = process_tree_list(root);
+    for (size_t i = 0; i < tree.count && groups->count < MAX_PROCESS_GROUPS; i++) {
         pid_t group = getpgid(tree.items[i]);
-        if (group > 1 && !has_group(groups, group) &&
-            (group == tree.items[i] || (kill(group, 0) < 0 && errno == ESRCH)) &&
-            group != getpgrp())
-            groups->others[groups->other_count++] = group;
+        if (has_pid(groups->items, groups->count, group) || !is_ours(group, &tree))
+            continue;
+        /* The launcher reads the list too, and must never see a stale entry. */
+        groups->items[groups->count] = group;
+        atomic_thread_fence(memory_order_release);
+        groups->count++;
     }
     hwt_arena_free(&tree.arena);
 }
 
-/* The list is replaced while every group runs, so none that it drops is left stopped. */
-void groups_stop(process_groups *groups)
+void groups_stop(process_groups *groups, pid_t root)
 {
     enum { TIME_PER_SEARCH = 10 };
     uint64_t start = hwt_os_now();
     if (start >= groups->next_search_ns) {
-        find_groups(groups);
+        find_groups(groups, root);
         groups->next_search_ns = start + TIME_PER_SEARCH * (hwt_os_now() - start);
     }
     groups_signal(groups, SIGSTOP);

@@ -1,7 +1,6 @@
 #include "measure/compare/lockstep.h"
 
 #include "events/names.h"
-#include "process/process_groups.h"
 #include "process/process_tree.h"
 #include "process/signals.h"
 
@@ -13,7 +12,7 @@ enum { NS_PER_S = 1000000000, GRACE_NS = NS_PER_S };
 
 typedef struct sliced_run {
     sliced_command *command;
-    process_groups groups;
+    process_groups *groups;
     uint64_t next_poll_ns;
     enum { NOT_STARTED, STARTED, ENDED } state;
 } sliced_run;
@@ -72,7 +71,7 @@ static int finish(sliced_run *run, hwtally_error *err)
     int code = runner_finish(run->command->runner, err);
     /* A launcher that was killed has not cleaned up. */
     if (code)
-        groups_signal(&run->groups, SIGKILL);
+        groups_signal(run->groups, SIGKILL);
     return code;
 }
 
@@ -85,8 +84,8 @@ static int end_early(sliced_run *runs, size_t count, int number, hwtally_error *
     for (sliced_run *run = runs; run < runs + count; run++) {
         if (run->state != STARTED)
             continue;
-        groups_signal(&run->groups, number);
-        groups_signal(&run->groups, SIGCONT);
+        groups_signal(run->groups, number);
+        groups_signal(run->groups, SIGCONT);
     }
     for (sliced_run *run = runs; run < runs + count; run++) {
         if (run->state != STARTED)
@@ -96,8 +95,8 @@ static int end_early(sliced_run *runs, size_t count, int number, hwtally_error *
         while (now < deadline && !wait_for_end(r, deadline - now))
             now = hwt_os_now();
         if (now >= deadline) {
-            process_tree_signal(run->groups.launcher, SIGKILL);
-            groups_signal(&run->groups, SIGKILL);
+            process_tree_signal(launcher_pid(r->subject.launcher), SIGKILL);
+            groups_signal(run->groups, SIGKILL);
         }
         int finish_code = finish(run, code ? NULL : err);
         code = code ? code : finish_code;
@@ -110,12 +109,11 @@ static int start_or_continue(sliced_run *run, hwtally_error *err)
 {
     runner *r = run->command->runner;
     if (run->state == STARTED) {
-        groups_signal(&run->groups, SIGCONT);
+        groups_signal(run->groups, SIGCONT);
         return HWTALLY_OK;
     }
     int code = runner_start(r, run->command->program, 0, err);
-    run->groups.launcher = launcher_pid(r->subject.launcher);
-    run->groups.first = r->child;
+    run->groups = launcher_groups(r->subject.launcher);
     run->state = code ? ENDED : STARTED;
     return code;
 }
@@ -131,7 +129,7 @@ static int run_slice(sliced_run *run, uint64_t slice_ns, hwtally_error *err)
     uint64_t start = hwt_os_now();
     bool has_ended = wait_for_end(r, slice_ns);
     if (!has_ended)
-        groups_stop(&run->groups);
+        groups_stop(run->groups, launcher_pid(r->subject.launcher));
     uint64_t now = hwt_os_now();
     c->given_ns += now - start;
     if (has_ended)

@@ -1,0 +1,203 @@
+"""compare --lockstep: the turns, the counts, and what is left after each way of ending."""
+
+import os
+import pathlib
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import host
+from comparing import compare, line
+from support import WORKLOAD, work
+
+LOCKSTEP = ("--lockstep", "--warmup", 0)
+
+# Logs its letter about every 0.1 ms of its work.
+WRITER = """
+import os, sys, time
+log = os.open("log", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+for _ in range(int(sys.argv[2])):
+    until = time.thread_time() + 0.0001
+    while time.thread_time() < until: pass
+    os.write(log, sys.argv[1].encode())
+"""
+
+
+def writer(letter, count=1000):
+    return [sys.executable, "-ISc", WRITER, letter, count]
+
+
+def switches(text):
+    return sum(a != b for a, b in zip(text, text[1:]))
+
+
+@pytest.mark.parametrize("wrapper", ["", "exit", "setsid"])
+def test_the_commands_take_turns(hwtally, wrapper):
+    if wrapper == "setsid" and not shutil.which("setsid"):
+        pytest.skip("needs setsid")
+    before = {"": [], "exit": ["sh", "-c", '"$@"; exit', "sh"], "setsid": ["setsid", "-fw"]}[
+        wrapper
+    ]
+    commands = [line(*before, *writer(letter)) for letter in "ab"]
+    compare(hwtally, *LOCKSTEP, "--slice", "10ms", "-r", 1, *commands)
+    log = pathlib.Path("log").read_text()
+    # One after the other would switch once, and both at once about every letter or never.
+    assert len(log) == 2000 and 3 <= switches(log) < 300
+
+
+def test_a_longer_command_gets_more_turns(hwtally):
+    commands = line(*writer("a", 1000)), line(*writer("b", 3000))
+    compare(hwtally, "--lockstep", "-r", 2, "--prepare", "rm -f log", *commands)
+    assert "a" in pathlib.Path("log").read_text()[-1500:]
+
+
+def test_each_command_has_its_own_counts(hwtally):
+    commands = [line(WORKLOAD, f"touch={pages}", "burn=10") for pages in (1000, 3000, 7000)]
+    found = compare(hwtally, "--lockstep", "-r", 6, *commands)
+    faults = [
+        {e["name"]: e for e in m["events"]}["page-faults"]["value"] for m in found.measurements
+    ]
+    assert [count - faults[0] for count in faults] == [0, host.near(2000), host.near(6000)]
+    assert "task-clock" in found.events and "wall-time" not in found.events
+    assert "sharing caches and files" in found.text
+
+
+def test_wall_time_gets_no_verdict(hwtally):
+    found = compare(hwtally, *LOCKSTEP, "-e", "wall-time", "-r", 6, "sleep 0.05", "sleep 0.15")
+    assert found.events["wall-time"]["status"] == "unavailable"
+    assert "'sleep 0.15' mostly waits" in found.text
+    options = "--lockstep", "--fail-if", "wall-time>1%"
+    assert "limit task-clock" in hwtally.refuses("compare", *options, "true", "true")
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ("--lockstep --simulate", "does not go with --simulate"),
+        ("--lockstep --regions", "does not go with --regions"),
+        ("--slice 1ms", "goes with --lockstep"),
+        ("--lockstep --scan n=1..33", "at most 32 commands"),
+    ],
+)
+def test_refusals(hwtally, options, cause):
+    commands = ["true {n}"] if "scan" in options else ["true", "true"]
+    assert cause in hwtally.refuses("compare", *options.split(), *commands)
+
+
+def test_each_value_of_a_scan_is_run_apart(hwtally):
+    commands = [f"sh -c 'echo {letter}{{n}} >> log'" for letter in "ab"]
+    compare(hwtally, *LOCKSTEP, "-r", 1, "--scan", "n=1,2", *commands)
+    assert [word[1] for word in pathlib.Path("log").read_text().split()] == list("1122")
+
+
+@pytest.mark.parametrize("spec, event", [("m1,user", "instructions"), ("m1", "branches")])
+def test_a_mac_keeps_the_counts_apart(mac, spec, event):
+    machine = mac(spec)
+    before = machine.state()
+    steps = "repeat=5 cycles=1 instructions={0} INST_BRANCH={0} sleep=2 end"
+    commands = [line(*work(steps.format(count))) for count in (100, 103)]
+    found = compare(machine, "--lockstep", "-e", event, "-r", 6, *commands)
+    runs = [m["events"][0]["runs"] for m in found.measurements]
+    assert runs == [[500] * 6, [515] * 6] and found.events[event]["verdict"] == "worse"
+    assert machine.state() == before
+
+
+# Three processes. The last has a process group of its own, unless the model would not see it.
+TREE = """
+import os, signal, sys, time
+for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    signal.signal(number, signal.SIG_IGN if sys.argv[1] == "stubborn" else signal.SIG_DFL)
+if os.fork() == 0 and os.fork() == 0 and "XNU_MODEL" not in os.environ:
+    os.setpgid(0, 0)
+with open("pids", "a") as pids:
+    print(os.getpid(), file=pids)
+while not os.path.exists("release"):
+    if os.path.exists("crash") and os.getpid() == os.getpgrp() and os.getppid() != 1:
+        os.abort()
+"""
+
+
+def pids():
+    return pathlib.Path("pids").read_text().split() if os.path.exists("pids") else []
+
+
+def living(some):
+    states = subprocess.run(["ps", "-o", "stat=", "-p", ",".join(some)], capture_output=True).stdout
+    return [state for state in states.split() if not state.startswith(b"Z")]
+
+
+@pytest.fixture(params=["linux", "mac"])
+def system(request):
+    if request.param == "mac":
+        return request.getfixturevalue("mac")("m1,user")
+    return request.getfixturevalue("hwtally")
+
+
+def start_trees(system, manner, *options):
+    command = line(sys.executable, "-ISc", TREE, manner)
+    arguments = ["compare", *LOCKSTEP, "-r", 1, *options, command, command]
+    process = system.start(*arguments, preexec_fn=os.setpgrp, stdout=subprocess.DEVNULL)
+    if "--timeout" not in options:
+        host.wait_until(lambda: len(pids()) == 6)
+    return host.running(process)
+
+
+@pytest.mark.parametrize("manner", ["polite", "stubborn"])
+def test_ctrl_c_leaves_no_process(system, manner):
+    with start_trees(system, manner) as process:
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(timeout=60) == 128 + signal.SIGINT
+        assert living(pids()) == []
+
+
+def test_a_timeout_leaves_no_process(system):
+    with start_trees(system, "stubborn", "--timeout", "500ms") as process:
+        assert "timed out" in process.communicate(timeout=60)[1]
+        assert pids() and living(pids()) == []
+
+
+def test_a_crash_of_the_commands_leaves_no_process(system):
+    with start_trees(system, "stubborn") as process:
+        pathlib.Path("crash").touch()
+        assert "SIGABRT" in process.communicate(timeout=60)[1]
+        assert living(pids()) == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGABRT])
+def test_the_death_of_hwtally_leaves_no_process(system, number):
+    with start_trees(system, "stubborn") as process:
+        os.killpg(process.pid, number)
+        assert process.wait(timeout=60) == -number
+        host.wait_until(lambda: living(pids()) == [])
+
+
+def test_ctrl_z_leaves_no_process_and_the_round_is_run_again(system):
+    with start_trees(system, "polite") as process:
+        os.killpg(process.pid, signal.SIGTSTP)
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+        assert living(pids()) == []
+        pathlib.Path("release").touch()
+        os.killpg(process.pid, signal.SIGCONT)
+        assert process.wait(timeout=60) == 0
+        assert len(pids()) > 6
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_mac_ends_an_orphan_in_a_session_of_its_own(mac, number, tmp_path):
+    never = f"await={tmp_path}/release"
+    command = line(*work(f"fork daemon {never} end sleep=300 end touch=orphaned {never}"))
+    arguments = ["compare", *LOCKSTEP, "-r", 1, command, command]
+
+    def processes():
+        found = subprocess.run(["pgrep", "-f", f"^[^ ]*xnu work .*{never}"], capture_output=True)
+        return found.stdout.split()
+
+    with host.running(mac("m1,user").start(*arguments, preexec_fn=os.setpgrp)) as process:
+        host.wait_for("orphaned")
+        assert len(processes()) >= 4
+        os.killpg(process.pid, number)
+        process.wait(timeout=60)
+        host.wait_until(lambda: not processes())
