@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,7 +21,7 @@
  * must not see the lock: it would hide races in the code under test. Taking the functions from
  * libc goes around its interceptors, and the annotations hide the accesses that the lock guards.
  */
-static int (*lock_mutex)(pthread_mutex_t *);
+static int (*lock_mutex)(pthread_mutex_t *, const struct timespec *);
 static int (*unlock_mutex)(pthread_mutex_t *);
 __attribute__((weak)) void AnnotateIgnoreWritesBegin(const char *file, int line);
 __attribute__((weak)) void AnnotateIgnoreWritesEnd(const char *file, int line);
@@ -36,7 +37,7 @@ static void *call_hook_context;
 
 void entry_prepare(void)
 {
-    *(void **)&lock_mutex = dlsym(RTLD_NEXT, "pthread_mutex_lock");
+    *(void **)&lock_mutex = dlsym(RTLD_NEXT, "pthread_mutex_timedlock");
     *(void **)&unlock_mutex = dlsym(RTLD_NEXT, "pthread_mutex_unlock");
 }
 
@@ -53,17 +54,43 @@ void xnu_on_call(xnu_call_hook *hook, void *context)
     call_hook = hook;
 }
 
+/*
+ * XNU stops a thread only on its way out of the kernel, but SIGSTOP can catch one that holds the
+ * lock. That one is continued, and stops itself once it has let go.
+ */
+static void continue_stopped_holder(void)
+{
+    int holder = __atomic_load_n(&machine->lock.__data.__lock, __ATOMIC_RELAXED) & FUTEX_TID_MASK;
+    if (holder && procfs_process(holder).is_stopped) {
+        __atomic_store_n(&machine->due_to_stop, holder, __ATOMIC_SEQ_CST);
+        kill(holder, SIGCONT);
+    }
+}
+
 static void lock(void)
 {
+    enum { NS_PER_S = 1000000000, PATIENCE_NS = 10000000 };
     if (AnnotateIgnoreWritesBegin)
         AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
-    if (lock_mutex(&machine->lock) == EOWNERDEAD)
+    struct timespec until = {0};
+    int error;
+    while ((error = lock_mutex(&machine->lock, &until)) == ETIMEDOUT) {
+        if (until.tv_sec)
+            continue_stopped_holder();
+        timespec_get(&until, TIME_UTC);
+        until.tv_sec += (until.tv_nsec + PATIENCE_NS) / NS_PER_S;
+        until.tv_nsec = (until.tv_nsec + PATIENCE_NS) % NS_PER_S;
+    }
+    if (error == EOWNERDEAD)
         pthread_mutex_consistent(&machine->lock);
 }
 
 static void unlock(void)
 {
     unlock_mutex(&machine->lock);
+    int due = __atomic_load_n(&machine->due_to_stop, __ATOMIC_RELAXED);
+    if (due && due == gettid() && __atomic_exchange_n(&machine->due_to_stop, 0, __ATOMIC_RELAXED))
+        kill(due, SIGSTOP);
     if (AnnotateIgnoreWritesEnd)
         AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }

@@ -63,6 +63,7 @@ struct host_process procfs_process(int pid)
         .parent = (int)stat_field(fields, 4),
         .start_time = stat_field(fields, 22),
         .ignores_children = stat_field(fields, 33) >> (SIGCHLD - 1) & 1,
+        .is_stopped = fields[1] == 'T',
     };
     copy_text(process.name, sizeof process.name, name + 1);
     /* A main thread that has left before the others also shows as a zombie. */

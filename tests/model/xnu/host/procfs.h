@@ -10,7 +10,7 @@ struct host_process {
     enum host_state state; /* the rest is valid for HOST_ALIVE and HOST_ZOMBIE */
     int parent;
     uint64_t start_time;
-    bool ignores_children;
+    bool ignores_children, is_stopped;
     char name[16];
 };
 

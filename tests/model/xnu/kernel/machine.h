@@ -307,6 +307,7 @@ struct journal {
 
 struct machine {
     pthread_mutex_t lock;
+    int due_to_stop; /* a real thread that was continued only to let go of the lock */
     struct platform platform;
     struct cpu cpus[CPU_COUNT];
     struct kpc kpc;
