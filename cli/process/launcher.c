@@ -170,7 +170,7 @@ static int receive_reply(const launcher *l, launch_reply *reply, hwtally_error *
 /* Returns the size of p's strings, and writes them to out unless it is NULL. */
 static size_t pack_strings(const program *p, char *out)
 {
-    const char *paths[] = {p->path, p->input_path ? p->input_path : ""};
+    const char *paths[] = {p->path, p->folder ? p->folder : "", p->input_path ? p->input_path : ""};
     const hwt_strings lists[] = {{paths, HWT_LENGTH(paths)}, p->arguments, p->variables};
     size_t size = 0;
     for (size_t list = 0; list < HWT_LENGTH(lists); list++) {

@@ -29,7 +29,7 @@ typedef struct child_state {
 typedef struct launch {
     launch_request request;
     identity *who;
-    const char *path, *input_path;
+    const char *path, *folder, *input_path;
     char **arguments, **environment;
     int ready_pipe[2]; /* a held child closes it when only the exec remains */
     hwt_arena arena;
@@ -42,12 +42,17 @@ static sigset_t inherited_mask;
 static bool inherited_ignored_children;
 static process_groups *groups; /* NULL in the first launcher, whose programs share our group */
 
+/* A name alone removes the variable. */
 static void set_variable(char **environment, char *assignment)
 {
-    size_t length = strcspn(assignment, "=") + 1;
-    while (*environment && strncmp(*environment, assignment, length) != 0)
+    size_t length = strcspn(assignment, "=");
+    while (*environment &&
+           (strncmp(*environment, assignment, length) != 0 || (*environment)[length] != '='))
         environment++;
-    *environment = assignment;
+    if (assignment[length])
+        *environment = assignment;
+    for (; !assignment[length] && *environment; environment++)
+        *environment = environment[1];
 }
 
 /* sudo sets HOME, USER and LOGNAME to root's, whose home the invoker cannot use. */
@@ -91,6 +96,7 @@ static bool receive_launch(launch *l)
         return false;
 
     l->path = next_string(&strings);
+    l->folder = next_string(&strings);
     l->input_path = next_string(&strings);
     for (size_t i = 0; i < request->argument_count; i++)
         l->arguments[i] = next_string(&strings);
@@ -130,6 +136,8 @@ static int set_up_child(const launch *l)
         error = redirect(STDIN_FILENO, l->input_path, O_RDONLY);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && l->request.discards_output && !error; fd++)
         error = redirect(fd, "/dev/null", O_WRONLY);
+    if (!error && *l->folder && chdir(l->folder) < 0)
+        error = errno;
     if (inherited_ignored_children)
         signal(SIGCHLD, SIG_IGN);
     return error;

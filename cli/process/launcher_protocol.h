@@ -16,7 +16,8 @@
 #include "process/launcher.h"
 #include "support/invoker.h"
 
-/* Followed by an identity if has_identity; then the path, input path, arguments and variables. */
+/* Followed by an identity if has_identity; then the path, folder, input path, arguments and
+ * variables. */
 typedef struct launch_request {
     size_t argument_count, variable_count, strings_size;
     bool is_held, has_identity, replaces_environment, discards_output;

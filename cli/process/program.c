@@ -65,6 +65,13 @@ static int check_runnable(program *p, const char *path)
     return 0;
 }
 
+/* The path that leads from our folder to what the program would find by this one. */
+static bool resolve(const program *p, const char *given, char path[HWT_PATH_SIZE])
+{
+    return p->folder && *given != '/' ? hwt_format(path, HWT_PATH_SIZE, "%s/%s", p->folder, given)
+                                      : hwt_copy(path, HWT_PATH_SIZE, given);
+}
+
 static int search(program *p, const char *name, char path[HWT_PATH_SIZE])
 {
     const char *folders = getenv("PATH");
@@ -72,8 +79,10 @@ static int search(program *p, const char *name, char path[HWT_PATH_SIZE])
     int error = ENOENT;
     do {
         int length = (int)strcspn(folders, ":");
-        bool fits = hwt_format(path, HWT_PATH_SIZE, "%.*s/%s", length ? length : 1,
-                               length ? folders : ".", name);
+        char joined[HWT_PATH_SIZE];
+        bool fits = hwt_format(joined, sizeof joined, "%.*s/%s", length ? length : 1,
+                               length ? folders : ".", name) &&
+                    resolve(p, joined, path);
         int found = fits ? check_runnable(p, path) : ENOENT;
         if (!found)
             return 0;
@@ -89,20 +98,23 @@ int program_find(program *p, hwt_arena *arena, int *exit_status, hwtally_error *
 {
     const char *name = p->arguments.items[0];
     char path[HWT_PATH_SIZE];
-    bool is_path = strchr(name, '/');
     invoker_become();
-    int error = is_path ? check_runnable(p, name) : search(p, name, path);
+    int error = !strchr(name, '/')       ? search(p, name, path)
+                : resolve(p, name, path) ? check_runnable(p, path)
+                                         : ENAMETOOLONG;
     invoker_leave();
     if (error)
         return program_fail(p, error, exit_status, err);
-    p->path = hwt_arena_copy(arena, is_path ? name : path);
+    p->path = hwt_arena_copy(arena, path);
     return p->path ? HWTALLY_OK : hwt_fail_no_memory(err);
 }
 
-static bool invoker_can_access(const char *path, int how)
+static bool can_access_by_name(const program *p, int how)
 {
+    char path[HWT_PATH_SIZE];
     invoker_become();
-    bool exists = faccessat(AT_FDCWD, path, how, AT_EACCESS) == 0;
+    bool exists =
+        resolve(p, p->arguments.items[0], path) && faccessat(AT_FDCWD, path, how, AT_EACCESS) == 0;
     invoker_leave();
     return exists;
 }
@@ -116,8 +128,8 @@ static const char *remedy_for_missing(const program *p)
         return "give the program and its arguments as separate words, or use sh -c '...'";
     if (strchr(name, '='))
         return "put env before the variables";
-    if (!strchr(name, '/') && invoker_can_access(name, F_OK))
-        return invoker_can_access(name, X_OK)
+    if (!strchr(name, '/') && can_access_by_name(p, F_OK))
+        return can_access_by_name(p, X_OK)
                    ? "put ./ before a program in this folder"
                    : "that file is no program; for compare, quote each command with its arguments";
     return invoker_get() ? "check its name; sudo may have changed PATH" : "check its name and PATH";

@@ -5,9 +5,10 @@
 #include "results/results.h"
 
 typedef struct program {
-    const char *path;       /* set by program_find */
+    const char *path;       /* set by program_find; absolute if there is a folder */
     hwt_strings arguments;  /* from argv[0] */
-    hwt_strings variables;  /* NAME=VALUE, added to the environment */
+    hwt_strings variables;  /* NAME=VALUE is added to the environment, and NAME removed */
+    const char *folder;     /* to run in, once its streams are open; or NULL for ours */
     const char *input_path; /* or NULL to share our standard input */
     bool replaces_environment, discards_output;
     bool is_unmeasured;    /* runs between the measured runs, unknown to the meter */
