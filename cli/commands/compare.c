@@ -70,9 +70,7 @@ static int check_options(const settings *given, hwtally_error *err)
 /* Every launcher is made before any meter opens, or it would inherit that meter's events. */
 static int open_lanes(pairing *c, const settings *given, hwtally_error *err)
 {
-    size_t count = 0;
-    while (count < c->variants.count && c->variants.items[count].baseline == 0)
-        count++;
+    size_t count = variants_per_baseline(&c->variants);
     if (count > MAX_IN_LOCKSTEP)
         return fail_usage(err, "compare fewer at a time, or leave out --lockstep",
                           "--lockstep runs at most %d commands at once", MAX_IN_LOCKSTEP);
@@ -305,8 +303,9 @@ static const option_spec options[] = {
     HEADING("The commands"),
     VALUE_OPTION('n', "name", "NAME", OPTION_LIST, variants.names,
                  "name a command; give one for each, in order"),
-    VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_TEXT, variants.scan,
-                 "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME} in the commands"),
+    VALUE_OPTION(0, "scan", "NAME=VALUES", OPTION_LIST, variants.scans,
+                 "put each of 1,2,4 or 1..8 or 0..100..25 in place of {NAME} in the commands; "
+                 "several scans give every combination"),
     FLAG_OPTION(0, "shell", variants.shell, "run the commands with sh, which is then counted too"),
     VALUE_OPTION(0, "setup", "COMMAND", OPTION_LIST, variants.setups,
                  "run this with sh before the first run" ONE_OR_EACH),

@@ -148,28 +148,53 @@ const char *quote_words(hwt_arena *arena, const hwt_strings *words)
     return line;
 }
 
-static bool is_placeholder(const char *text, const char *name)
+/* Returns the name and value of the {name} that text starts with, or NULL. */
+static const char **find_placeholder(const char *text, const hwt_strings *parameters)
 {
-    size_t length = strlen(name);
-    return *text == '{' && strncmp(text + 1, name, length) == 0 && text[length + 1] == '}';
+    for (size_t i = 0; *text == '{' && i < parameters->count; i += 2) {
+        size_t length = strlen(parameters->items[i]);
+        if (strncmp(text + 1, parameters->items[i], length) == 0 && text[length + 1] == '}')
+            return &parameters->items[i];
+    }
+    return NULL;
 }
 
-static const char *fill(hwt_arena *arena, const char *text, const char *name, const char *value,
-                        bool quotes_value)
+bool has_placeholder(const char *text, const char *name)
+{
+    const hwt_strings one = {(const char *[]){name, ""}, 2};
+    while (*text && !find_placeholder(text, &one))
+        text++;
+    return *text;
+}
+
+/* Plain values are not quoted, since quotes would break $(({n} * 2)). */
+static bool is_plain(const char *value)
+{
+    const char *at = value;
+    while (*at && (hwt_is_letter(*at) || hwt_is_digit(*at) || strchr("_-+./=:%@", *at)))
+        at++;
+    return *value && !*at;
+}
+
+static const char *fill(hwt_arena *arena, const char *text, const hwt_strings *parameters,
+                        bool is_script)
 {
     size_t size = strlen(text) + 1;
-    for (const char *brace = text; (brace = strchr(brace, '{')); brace++)
-        size += 4 * strlen(value) + 4;
+    const char **found;
+    for (const char *at = text; *at; at++)
+        size += (found = find_placeholder(at, parameters)) ? 4 * strlen(found[1]) + 4 : 0;
     char *filled = hwt_arena_array(arena, size, 1), *end = filled, open_quote = '\0';
     while (filled && *text) {
-        if (is_placeholder(text, name)) {
-            end = quotes_value ? put_quoted(end, value, open_quote) : stpcpy(end, value);
-            text += strlen(name) + 2;
+        if ((found = find_placeholder(text, parameters))) {
+            end = is_script && !is_plain(found[1]) ? put_quoted(end, found[1], open_quote)
+                                                   : stpcpy(end, found[1]);
+            text += strlen(found[0]) + 2;
             continue;
         }
         bool is_escape = *text == '\\' && open_quote != '\'' && text[1];
         /* Copied unchanged, this backslash would escape the quote that comes before the value. */
-        if (is_escape && is_placeholder(text + 1, name) && quotes_value) {
+        if (is_escape && is_script && (found = find_placeholder(text + 1, parameters)) &&
+            !is_plain(found[1])) {
             end = stpcpy(end, open_quote ? "\\\\" : "");
             text++;
             continue;
@@ -185,17 +210,12 @@ static const char *fill(hwt_arena *arena, const char *text, const char *name, co
     return filled;
 }
 
-const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value)
+const char *fill_in(hwt_arena *arena, const char *text, const hwt_strings *parameters)
 {
-    return fill(arena, text, name, value, false);
+    return fill(arena, text, parameters, false);
 }
 
-/* Plain values are not quoted, since quotes would break $(({n} * 2)). */
-const char *fill_in_script(hwt_arena *arena, const char *script, const char *name,
-                           const char *value)
+const char *fill_in_script(hwt_arena *arena, const char *script, const hwt_strings *parameters)
 {
-    const char *at = value;
-    while (*at && (hwt_is_letter(*at) || hwt_is_digit(*at) || strchr("_-+./=:%@", *at)))
-        at++;
-    return fill(arena, script, name, value, *at || !*value);
+    return fill(arena, script, parameters, true);
 }

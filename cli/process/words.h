@@ -10,13 +10,16 @@ int split_words(const char *line, hwt_arena *arena, hwt_strings *words, hwtally_
 /* Returns the words as one line, quoted for a shell; NULL if memory ran out. */
 const char *quote_words(hwt_arena *arena, const hwt_strings *words);
 
-/* Returns a copy of text with each {name} replaced by value; NULL if memory ran out. */
-const char *fill_in(hwt_arena *arena, const char *text, const char *name, const char *value);
+/* Whether text has {name} in it. */
+bool has_placeholder(const char *text, const char *name);
 
 /*
- * Like fill_in, but quotes value so that sh takes it as text, whether or not {name} is in quotes.
+ * Returns a copy of text with each {name} replaced by its value; NULL if memory ran out. parameters
+ * holds names and values, alternating. A {name} within a value is left as it is.
  */
-const char *fill_in_script(hwt_arena *arena, const char *script, const char *name,
-                           const char *value);
+const char *fill_in(hwt_arena *arena, const char *text, const hwt_strings *parameters);
+
+/* Like fill_in, but quotes values so that sh takes them as text, in quotes or out of them. */
+const char *fill_in_script(hwt_arena *arena, const char *script, const hwt_strings *parameters);
 
 #endif

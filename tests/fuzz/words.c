@@ -4,6 +4,8 @@
 
 #include <wordexp.h>
 
+#define V_IS(value) (&(const hwt_strings){(const char *[]){"v", value}, 2})
+
 static bool split(const char *line, hwt_arena *arena, hwt_strings *words)
 {
     hwtally_error err = {0};
@@ -30,7 +32,7 @@ static void compare_with_libc(const char *line, const hwt_strings *words)
 static void check_value_stays_text(const char *value, hwt_arena *arena)
 {
     hwt_strings words;
-    CHECK(split(fill_in_script(arena, "{v} '{v}' \"{v}\" \\'", "v", value), arena, &words));
+    CHECK(split(fill_in_script(arena, "{v} '{v}' \"{v}\" \\'", V_IS(value)), arena, &words));
     CHECK(words.count == 4 && is_same_text(words.items[3], "'"));
     for (size_t i = 0; i < 3; i++)
         CHECK(is_same_text(words.items[i], value));
@@ -50,10 +52,10 @@ static void check_both_orders(const char *line, const hwt_strings *words, hwt_ar
     if (in_line != in_words)
         return;
     hwt_strings filled;
-    CHECK(split(fill_in_script(arena, line, "v", value), arena, &filled));
+    CHECK(split(fill_in_script(arena, line, V_IS(value)), arena, &filled));
     CHECK(filled.count == words->count);
     for (size_t i = 0; i < words->count; i++)
-        CHECK(is_same_text(filled.items[i], fill_in(arena, words->items[i], "v", value)));
+        CHECK(is_same_text(filled.items[i], fill_in(arena, words->items[i], V_IS(value))));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -67,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_both_orders(line, &words, &arena);
     }
     check_value_stays_text(line, &arena);
-    CHECK(is_same_text(fill_in(&arena, line, "v", "{v}"), line));
+    CHECK(is_same_text(fill_in(&arena, line, V_IS("{v}")), line));
     hwt_arena_free(&arena);
     free(line);
     return 0;

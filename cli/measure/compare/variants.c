@@ -6,18 +6,19 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_VARIANTS = 1000 };
+enum { MOST_VARIANTS = 1000, MOST_SCANS = 16 };
 
 #define SCAN_EXAMPLE "write --scan n=1,2,4 or n=1..8 or n=0..100..25, and {n} in the command"
 
 typedef struct scan {
-    const char *name; /* NULL if there is none */
+    const char *name;
     hwt_strings values;
 } scan;
 
 static int fail_too_many(hwtally_error *err)
 {
-    return hwt_fail(err, HWTALLY_ERR_LIMIT, "scan fewer values",
+    return hwt_fail(err, HWTALLY_ERR_LIMIT,
+                    "scan fewer values: each command runs at every combination of them",
                     "there are more than %d commands to compare", MOST_VARIANTS);
 }
 
@@ -69,20 +70,18 @@ static int parse_scan(scan *s, const char *text, hwt_arena *arena, hwtally_error
 typedef struct variant_builder {
     const variant_options *given;
     hwt_arena *arena;
-    scan scan;
-    const char *value; /* the scan's current value */
+    scan scans[MOST_SCANS];
+    size_t combination_count;
+    hwt_strings parameters; /* of the current combination */
 } variant_builder;
 
 static const char *filled(const variant_builder *m, const char *text, bool is_for_shell)
 {
-    if (!m->scan.name)
-        return text;
-    const char *result =
-        (is_for_shell ? fill_in_script : fill_in)(m->arena, text, m->scan.name, m->value);
+    const char *result = (is_for_shell ? fill_in_script : fill_in)(m->arena, text, &m->parameters);
     return result ? result : text;
 }
 
-/* The scan's value is substituted after the splitting, so that it stays within one word. */
+/* A scan's value is substituted after the splitting, so that it stays within one word. */
 static int make_program(const variant_builder *m, program *p, const char *line, bool uses_shell,
                         hwtally_error *err)
 {
@@ -127,19 +126,26 @@ static const char *unique_name(const variant_builder *m, const variants *all, co
     return unique;
 }
 
+/* The parameters that the name has no place for follow it, as in "sort (n=1, m=2)". */
 static const char *name_for(const variant_builder *m, size_t index)
 {
     const variant_options *given = m->given;
     const char *pattern =
         index < given->names.count ? given->names.items[index] : given->commands.items[index];
-    const char *name = filled(m, pattern, false);
-    if (!m->scan.name || strcmp(name, pattern) != 0)
-        return name;
-    size_t size = strlen(name) + strlen(m->scan.name) + strlen(m->value) + 8;
+    const char *name = filled(m, pattern, false), **parameters = m->parameters.items;
+    size_t size = strlen(name) + 2, added = 0;
+    for (size_t i = 0; i < m->parameters.count; i++)
+        size += strlen(parameters[i]) + 2;
     char *longer = hwt_arena_array(m->arena, size, 1);
-    if (longer)
-        hwt_format(longer, size, "%s (%s=%s)", name, m->scan.name, m->value);
-    return longer ? longer : name;
+    if (!longer)
+        return name;
+    hwt_copy(longer, size, name);
+    for (size_t i = 0; i < m->parameters.count; i += 2)
+        if (!has_placeholder(pattern, parameters[i]))
+            hwt_append(longer, size, "%s%s=%s", added++ ? ", " : " (", parameters[i],
+                       parameters[i + 1]);
+    hwt_append(longer, size, "%s", added ? ")" : "");
+    return longer;
 }
 
 static int add_variant(const variant_builder *m, variants *all, size_t index, hwtally_error *err)
@@ -147,12 +153,9 @@ static int add_variant(const variant_builder *m, variants *all, size_t index, hw
     const variant_options *given = m->given;
     variant *c = &all->items[all->count];
     c->name = unique_name(m, all, name_for(m, index));
-    /* One command is compared across the scan; several, with each other at each value. */
+    /* One command is compared across the scans; several, with each other at each combination. */
     c->baseline = given->commands.count == 1 ? 0 : all->count - index;
-    if (m->scan.name) {
-        hwt_strings_add(m->arena, &c->parameters, m->scan.name);
-        hwt_strings_add(m->arena, &c->parameters, m->value);
-    }
+    c->parameters = m->parameters;
     all->count++;
     int code = make_program(m, &c->program, given->commands.items[index], given->shell, err);
     c->program.input_path = given->input_path ? filled(m, given->input_path, false) : "/dev/null";
@@ -164,9 +167,8 @@ static int add_variant(const variant_builder *m, variants *all, size_t index, hw
     return code ? code : make_program(m, &c->cleanup, pick(&given->cleanups, index), true, err);
 }
 
-static int check_counts(const variant_options *given, const scan *s, hwtally_error *err)
+static int check_counts(const variant_options *given, size_t count, hwtally_error *err)
 {
-    size_t count = given->commands.count * (s->name ? s->values.count : 1);
     if (count < 2)
         return fail_usage(err, "put each in quotes: hwtally compare './old args' './new args'",
                           "compare takes two or more commands, or one with --scan");
@@ -185,38 +187,77 @@ static int check_counts(const variant_options *given, const scan *s, hwtally_err
     return HWTALLY_OK;
 }
 
-static bool is_scan_used(const variant_builder *m)
+static bool is_scan_used(const variant_options *given, const char *name)
 {
-    const variant_options *given = m->given;
     const char *input = given->input_path;
     const hwt_strings lists[] = {
         given->commands, given->setups, given->prepares, {&input, input != NULL}};
-    for (size_t list = 0; list < HWT_LENGTH(lists); list++) {
-        for (size_t i = 0; i < lists[list].count; i++) {
-            const char *without = fill_in(m->arena, lists[list].items[i], m->scan.name, "");
-            if (!without || strcmp(without, lists[list].items[i]) != 0)
+    for (size_t list = 0; list < HWT_LENGTH(lists); list++)
+        for (size_t i = 0; i < lists[list].count; i++)
+            if (has_placeholder(lists[list].items[i], name))
                 return true;
-        }
-    }
     return false;
+}
+
+static int parse_scans(variant_builder *m, hwtally_error *err)
+{
+    const hwt_strings *texts = &m->given->scans;
+    if (texts->count > MOST_SCANS)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "write the fixed values into the command",
+                        "--scan is given more than %d times", MOST_SCANS);
+    m->combination_count = 1;
+    for (scan *s = m->scans; s < m->scans + texts->count; s++) {
+        int code = parse_scan(s, texts->items[s - m->scans], m->arena, err);
+        if (code)
+            return code;
+        for (const scan *earlier = m->scans; earlier < s; earlier++)
+            if (strcmp(earlier->name, s->name) == 0)
+                return fail_usage(err, "list all its values in one --scan, or rename one",
+                                  "two scans are named %.100s", s->name);
+        if ((m->combination_count *= s->values.count) > MOST_VARIANTS)
+            return fail_too_many(err);
+    }
+    return HWTALLY_OK;
+}
+
+/* The last scan's value changes fastest, as in nested loops. */
+static void choose_combination(variant_builder *m, size_t index)
+{
+    size_t period = m->combination_count;
+    m->parameters = (hwt_strings){0};
+    for (const scan *s = m->scans; s < m->scans + m->given->scans.count; s++) {
+        period /= s->values.count;
+        hwt_strings_add(m->arena, &m->parameters, s->name);
+        hwt_strings_add(m->arena, &m->parameters,
+                        s->values.items[index / period % s->values.count]);
+    }
 }
 
 int variants_make(variants *all, const variant_options *given, hwt_arena *arena, hwtally_error *err)
 {
     variant_builder m = {.given = given, .arena = arena};
-    int code = given->scan ? parse_scan(&m.scan, given->scan, arena, err) : HWTALLY_OK;
+    int code = parse_scans(&m, err);
+    size_t count = m.combination_count * given->commands.count;
     if (!code)
-        code = check_counts(given, &m.scan, err);
-    if (!code && m.scan.name && !is_scan_used(&m))
-        code = fail_usage(err, SCAN_EXAMPLE, "no command has {%.100s} in it", m.scan.name);
-    size_t value_count = m.scan.name ? m.scan.values.count : 1;
+        code = check_counts(given, count, err);
+    for (size_t i = 0; i < given->scans.count && !code; i++)
+        if (!is_scan_used(given, m.scans[i].name))
+            code = fail_usage(err, SCAN_EXAMPLE, "no command has {%.100s} in it", m.scans[i].name);
     if (code)
         return code;
-    all->items = hwt_arena_array(arena, value_count * given->commands.count, sizeof *all->items);
-    for (size_t value = 0; all->items && value < value_count; value++) {
-        m.value = m.scan.name ? m.scan.values.items[value] : NULL;
-        for (size_t i = 0; i < given->commands.count && !code; i++)
+    all->items = hwt_arena_array(arena, count, sizeof *all->items);
+    for (size_t combination = 0; combination < m.combination_count; combination++) {
+        choose_combination(&m, combination);
+        for (size_t i = 0; i < given->commands.count && !code && !arena->failed; i++)
             code = add_variant(&m, all, i, err);
     }
     return code || !arena->failed ? code : hwt_fail_no_memory(err);
+}
+
+size_t variants_per_baseline(const variants *all)
+{
+    size_t count = 0;
+    while (count < all->count && all->items[count].baseline == 0)
+        count++;
+    return count;
 }

@@ -1,4 +1,4 @@
-/* The variants of a comparison: each command, at each value of the scan. */
+/* The variants of a comparison: each command, at each combination of the scans' values. */
 #ifndef CLI_MEASURE_COMPARE_VARIANTS_H
 #define CLI_MEASURE_COMPARE_VARIANTS_H
 
@@ -7,8 +7,8 @@
 
 /* setups, prepares and cleanups each hold no command, one for all commands, or one for each. */
 typedef struct variant_options {
-    hwt_strings commands, names, setups, prepares, cleanups;
-    const char *scan, *input_path; /* or NULL */
+    hwt_strings commands, names, setups, prepares, cleanups, scans;
+    const char *input_path; /* or NULL */
     bool shell, show_output;
 } variant_options;
 
@@ -39,5 +39,8 @@ typedef struct variants {
 /* Builds the variants in arena. Programs are looked up later, since the set-up may build them. */
 int variants_make(variants *all, const variant_options *given, hwt_arena *arena,
                   hwtally_error *err);
+
+/* How many variants have each baseline, itself included. */
+size_t variants_per_baseline(const variants *all);
 
 #endif

@@ -165,11 +165,43 @@ def test_a_scan_of_two_commands_compares_them_at_each_value(hwtally):
     assert pairs == [("a (n=1)", "b1"), ("a (n=2)", "b2")]
 
 
-def test_a_scan_ends_with_a_row_for_each_value(hwtally):
-    options = [*FAULTS, "-r", 6, "--scan", "n=0..1500..500", "-n", "n{n}"]
-    screen = compare(hwtally, *options, f"{line(WORKLOAD)} touch={{n}}").screen
-    rows = [row.split() for row in screen.rpartition("page-faults ")[2].splitlines()[1:4]]
-    assert [(row[0], row[-1]) for row in rows] == [(f"n{n}", "worse") for n in (500, 1000, 1500)]
+def test_several_scans_give_every_combination(hwtally):
+    scans = ["--scan", "a=1,2", "--scan", "b=3..5", "--scan", "c=x"]
+    found = compare(hwtally, *ONCE, *scans, "--shell", "-n", "{b}", logging("{a}{b}{c}"))
+    expected = [(a, b) for a in "12" for b in "345"]
+    assert sorted(log()) == [f"{a}{b}x" for a, b in expected]
+    assert [(m["name"], m["parameters"]) for m in found.measurements] == [
+        (f"{b} (a={a}, c=x)", {"a": a, "b": b, "c": "x"}) for a, b in expected
+    ]
+    assert [c["baseline"] for c in found.comparisons] == ["3 (a=1, c=x)"] * 5
+
+
+def test_two_commands_are_compared_at_each_combination(hwtally):
+    scans = ["--scan", "a=1,2", "--scan", "b=3,4", "-n", "old{a}{b}", "-n", "new{a}{b}"]
+    found = compare(hwtally, *ONCE, *scans, "true {a}", "true {b}")
+    assert [(c["baseline"], c["candidate"]) for c in found.comparisons] == [
+        (f"old{at}", f"new{at}") for at in (13, 14, 23, 24)
+    ]
+
+
+@pytest.mark.parametrize("shell", [[], ["--shell"]])
+def test_a_value_that_spells_another_scan_stays_text(hwtally, shell):
+    scans = ["--scan", "a={b},it's", "--scan", "b={a}"]
+    compare(hwtally, *ONCE, *shell, *scans, "touch made-{a}-{b}")
+    assert os.path.exists("made-{b}-{a}") and os.path.exists("made-it's-{a}")
+
+
+def test_a_scan_of_one_command_ends_with_its_ranking(hwtally):
+    options = [*FAULTS, "-r", 6, "--scan", "n=1500,0,500", "-n", "n{n}"]
+    text = compare(hwtally, *options, f"{line(WORKLOAD)} touch={{n}}").text
+    assert re.findall(r"\d\. (\w): (\w+)", text) == [("B", "n0"), ("C", "n500"), ("A", "n1500")]
+
+
+def test_a_scan_of_two_commands_ends_with_a_row_for_each_value(hwtally):
+    options = [*FAULTS, "-r", 6, "--scan", "n=500,1000", "-n", "old", "-n", "n{n}"]
+    screen = compare(hwtally, *options, touching(0), f"{line(WORKLOAD)} touch={{n}}").screen
+    rows = [row.split() for row in screen.rpartition("page-faults ")[2].splitlines()[1:3]]
+    assert [(row[0], row[-1]) for row in rows] == [("n500", "worse"), ("n1000", "worse")]
 
 
 @pytest.mark.parametrize("shell", [[], ["--shell"]])
@@ -271,6 +303,12 @@ def test_metrics_that_were_asked_for_are_shown(hwtally):
         (["--scan", "n=3..1", "true {n}"], "is empty"),
         (["--scan", "n=0.5..2", "true {n}", "true"], "not a range"),
         (["--scan", "n=1..5000", "true {n}"], "more than 1000"),
+        (["--scan", "a=1..40", "--scan", "b=1..26", "true {a}{b}"], "more than 1000"),
+        (["--scan", "a=1..40", "--scan", "b=1..25", "true {a}{b}", "true"], "more than 1000"),
+        ([*[f"--scan={n}=1..512" for n in range(16)], "true"], "more than 1000"),
+        ([*[f"--scan={n}=1" for n in range(17)], "true", "true"], "more than 16"),
+        (["--scan", "a=1,2", "--scan", "a=3", "true {a}"], "two scans are named a"),
+        (["--scan", "a=1,2", "--scan", "b=3", "true {b}"], "no command has {a}"),
         (["--input", "absent", "true", "true"], "cannot read absent"),
         (["--input", ".", "true", "true"], "cannot read ."),
         (["--input", "pipe", "true", "true"], "only the first run"),
