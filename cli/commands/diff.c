@@ -277,6 +277,7 @@ static int diff(diffing *d, settings *given, hwtally_error *err)
                                      sides[i]->warnings.items[w]);
     }
     d->result.machine = d->new.machine;
+    d->result.created = d->new.created;
     d->result.has_lost_regions = d->old.has_lost_regions || d->new.has_lost_regions;
     if (!code)
         code = check_machines(d, err);

@@ -50,6 +50,8 @@ static int check_mergeable(hwt_results *all, const hwt_results *one, const char 
     if (!hwt_same_text(all->machine.cpu, one->machine.cpu))
         hwt_strings_add_once(&all->arena, &all->warnings,
                              "the files come from different kinds of CPU");
+    if (one->created && (!all->created || strcmp(one->created, all->created) > 0))
+        all->created = hwt_arena_copy(&all->arena, one->created);
     if (one->comparison_count)
         hwt_strings_add_once(&all->arena, &all->warnings,
                              "comparisons cannot be merged, and are left out");
@@ -256,8 +258,9 @@ static int report(const settings *given, hwt_results *results, hwtally_error *er
     if (exports_text_stream(&given->exports) == stdout) {
         hwt_terminal term = hwt_terminal_on(stdout);
         putchar('\n');
-        hwt_paragraph(&term, HWT_DIM, "  Measured on ", "%s, %s", results->machine.cpu,
-                      results->machine.os);
+        hwt_paragraph(&term, HWT_DIM, "  Measured on ", "%s, %s%s%s", results->machine.cpu,
+                      results->machine.os, results->created ? ", at " : "",
+                      results->created ? results->created : "");
         if (given->line.operand_count > 1)
             printf("  The sum of %zu files\n", given->line.operand_count);
         code = print_results(stdout, results, &shown, err);

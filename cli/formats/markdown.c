@@ -179,10 +179,12 @@ void write_markdown(const export_job *job)
     document d = {NO_BLOCK, notes_have_code(job->results)};
     hwt_view view = {.draw = put_section, .context = &d, .term.out = job->out};
     view_outcome(&view, job->results);
+    view_rankings(&view, job->results);
     view_results(&view, job->results, job->shown);
     hwt_section origin = {.kind = "machine"};
-    hwt_section_note(&origin, HWT_DIM, "Measured by hwtally on", "%s, %s", machine->cpu,
-                     machine->os);
+    const char *created = job->results->created;
+    hwt_section_note(&origin, HWT_DIM, "Measured by hwtally on", "%s, %s%s%s", machine->cpu,
+                     machine->os, created ? ", at " : "", created ? created : "");
     hwt_view_add(&view, &origin);
     job->scratch->failed |= view.has_failed;
 }

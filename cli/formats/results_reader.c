@@ -340,6 +340,7 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
     if (!measurements)
         reader_complain(r, "measurements", "is missing");
     results->machine = read_machine(r, root);
+    results->created = read_text(r, root, "created");
     for (size_t i = 0; i < json_array_size(measurements) && reader_is_sound(r); i++) {
         hwt_measurement *m = hwt_measurements_add(r->arena, &results->measurements, NULL);
         if (m)

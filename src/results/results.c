@@ -11,7 +11,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
+
+/* gmtime_r would load the host's time zone, under a lock that a fork can leave held. */
+void hwt_format_utc(char out[HWT_UTC_SIZE], uint64_t seconds)
+{
+    unsigned lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    unsigned year = 1970, month = 0, of_day = (unsigned)(seconds % 86400);
+    uint64_t day = seconds / 86400;
+    while (day >= lengths[month]) {
+        day -= lengths[month];
+        month = (month + 1) % 12;
+        year += month == 0;
+        lengths[1] = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
+    }
+    hwt_format(out, HWT_UTC_SIZE, "%u-%02u-%02uT%02u:%02u:%02uZ", year, month + 1,
+               (unsigned)day + 1, of_day / 3600, of_day / 60 % 60, of_day % 60);
+}
 
 void hwt_results_describe_machine(hwt_results *results)
 {
@@ -29,6 +46,10 @@ void hwt_results_describe_machine(hwt_results *results)
                                      .simulator = results->machine.simulator,
                                      .is_virtual = cpu.is_virtual};
     results->machine.has_rank = hwt_find_rank(&results->machine.rank);
+    char created[HWT_UTC_SIZE];
+    time_t now = time(NULL);
+    hwt_format_utc(created, now > 0 ? (uint64_t)now : 0);
+    results->created = hwt_arena_copy(arena, created);
 }
 
 hwt_measurement *hwt_measurements_add(hwt_arena *arena, hwt_measurements *list, const char *name)

@@ -114,6 +114,7 @@ typedef struct hwt_machine {
 /* A zeroed hwt_results is empty. Everything in it belongs to the arena, or is a string literal. */
 typedef struct hwt_results {
     hwt_machine machine;
+    const char *created; /* when it was measured, as in 2025-03-01T14:05:09Z; or NULL */
     hwt_measurements measurements;
     hwt_comparison *comparisons;
     size_t comparison_count;
@@ -133,6 +134,11 @@ typedef struct hwt_results {
  * If memory runs out, the functions below set arena->failed, and return NULL or false if they can.
  */
 
+/* Writes seconds since 1970 as ISO 8601. */
+enum { HWT_UTC_SIZE = 32 };
+void hwt_format_utc(char out[HWT_UTC_SIZE], uint64_t seconds);
+
+/* Also sets created to the present time. */
 void hwt_results_describe_machine(hwt_results *results);
 
 /* Appends a measurement with a copy of name. Pointers to earlier ones become invalid. */

@@ -278,6 +278,7 @@ void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_me
     hwt_json_string(&json, "format", "hwtally");
     hwt_json_u64(&json, "version", HWT_FORMAT_VERSION);
     hwt_json_string(&json, "written_by", "hwtally " HWTALLY_VERSION);
+    hwt_json_optional(&json, "created", results->created);
     write_machine(&json, &results->machine);
     hwt_json_open(&json, "measurements", '[');
     for (size_t i = 0; i < results->measurements.count; i++)

@@ -146,6 +146,16 @@ TEST(what_is_unavailable_is_null_and_names_are_valid_text)
     assert_null(strchr(file, '\xff'));
 }
 
+/* The dates are those of `date -u -d @SECONDS`. */
+TEST(created_follows_the_leap_years)
+{
+    char text[HWT_UTC_SIZE];
+    hwt_format_utc(text, 951868799);
+    assert_string_equal(text, "2000-02-29T23:59:59Z");
+    hwt_format_utc(text, 4107542400);
+    assert_string_equal(text, "2100-03-01T00:00:00Z");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +166,7 @@ int main(void)
         cmocka_unit_test_teardown(a_zeroed_value_is_a_gap_too, forget),
         cmocka_unit_test_teardown(coverage_is_the_lowest_and_a_split_needs_every_run, forget),
         cmocka_unit_test_teardown(what_is_unavailable_is_null_and_names_are_valid_text, forget),
+        cmocka_unit_test(created_follows_the_leap_years),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,6 +24,7 @@ function drawHeader(results, sections) {
         machine.virtual && "virtual machine",
         machine.host,
         machine.rank !== undefined && `rank ${machine.rank}`,
+        results.created,
     ];
     const links = sections.map(target => {
         const link = el("a", target.children[0].textContent);

@@ -57,6 +57,7 @@
 /**
  * @typedef {object} Results
  * @property {string} written_by
+ * @property {string} [created]
  * @property {{cpu: string, os: string, cpu_count: number, virtual: boolean, host?: string,
  *             architecture?: string, simulator?: string, rank?: number}} machine
  * @property {Measurement[]} measurements
