@@ -42,7 +42,7 @@ hwtally_add_cli_part(cli_common
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
   views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
   views/profile_limits.c views/profile_metrics.c views/profile_waits.c
-  views/hot_source.c views/profile_instructions.c views/results.c views/short_names.c
+  views/hot_source.c views/profile_instructions.c views/ranking.c views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
   sample/source_hashes.c sample/warnings.c

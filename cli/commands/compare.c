@@ -104,6 +104,8 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     c->results.seed =
         given->has_seed ? given->seed : (hwt_os_now() ^ (uint64_t)getpid() << 16) % UINT32_MAX;
     int code = gate_read(g, &given->gate, &given->line.arena, err);
+    c->results.has_threshold = true;
+    c->results.threshold = g->threshold;
     if (!code)
         code = check_options(given, err);
     if (!code)
@@ -131,6 +133,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
 static void finish_variant(pairing *c, const gate *g, variant *one)
 {
     hwt_arena *arena = &c->results.arena;
+    one->result.has_failed = one->why_incomparable;
     one->result.interrupted = signals_stop_request();
     if (one->why_incomparable)
         hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->why_incomparable);
@@ -339,7 +342,8 @@ const command compare_command = {
     .about =
         "Runs the commands in pairs, in balanced random order, and compares each with the first. "
         "Every event gets a change, a 95% interval and a verdict: better, worse, same or "
-        "inconclusive. Commands are split into words and run with no shell.",
+        "inconclusive. Three or more commands are also ranked. Commands are split into words and "
+        "run with no shell.",
     .exit_status = GATE_EXIT_STATUS " or a command does.",
     .options = options,
     .option_count = HWT_LENGTH(options),

@@ -2,6 +2,7 @@
 #include "formats/exports.h"
 #include "formats/full_table.h"
 #include "views/gate.h"
+#include "views/ranking.h"
 #include "views/results.h"
 
 #include <string.h>

@@ -222,6 +222,7 @@ static void read_command_facts(json_reader *r, const json_t *object, hwt_measure
     m->pass_count = read_small_count(r, object, "passes", UINT32_MAX);
     m->elapsed_ns = read_count(r, object, "elapsed_ns");
     m->timed_out = read_flag(r, object, "timed_out");
+    m->has_failed = read_flag(r, object, "failed");
     m->interrupted = read_flag(r, object, "interrupted");
     json_t *parameters = read_object(r, object, "parameters");
     for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
@@ -354,6 +355,10 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
     results->is_lockstep = read_flag(r, root, "lockstep");
     results->has_seed = json_is_number(json_object_get(root, "seed"));
     results->seed = read_count(r, root, "seed");
+    results->threshold = read_number(r, root, "threshold");
+    results->has_threshold = !isnan(results->threshold);
+    if (results->threshold < 0)
+        reader_complain(r, "threshold", "is negative");
     results->has_lost_regions = read_flag(r, root, "lost_regions");
     results->added = read_strings(r, root, "added");
     results->gone = read_strings(r, root, "gone");

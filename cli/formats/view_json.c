@@ -8,6 +8,7 @@
 #include "views/changes.h"
 #include "views/gate.h"
 #include "views/hot_source.h"
+#include "views/ranking.h"
 #include "views/results.h"
 #include "views/short_names.h"
 
@@ -299,6 +300,7 @@ void write_view_as_json(const export_job *job)
         write_sources(json, job->results, job->scratch);
     hwt_json_open(json, "sections", '[');
     view_outcome(&view, job->results);
+    view_rankings(&view, job->results);
     view_results(&view, job->results, job->shown);
     hwt_json_close(json, ']');
     hwt_json_close(json, '}');

@@ -5,6 +5,7 @@
 #include "text/cells.h"
 #include "views/causes.h"
 #include "views/digest.h"
+#include "views/ranking.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,17 +24,26 @@ typedef struct pair {
 
 void write_letter(char *out, size_t size, size_t index)
 {
-    if (index < 26)
-        hwt_format(out, size, "%c", 'A' + (int)index);
-    else
-        hwt_format(out, size, "%zu", index + 1);
+    *out = '\0';
+    if (index >= 26)
+        write_letter(out, size, index / 26 - 1);
+    hwt_append(out, size, "%c", 'A' + (int)(index % 26));
 }
 
-/* compare --regions puts the command's name and a colon before a region's. */
-static bool is_region_of(const char *name, const hwt_measurement *command)
+/*
+ * compare --regions puts the command's name and a colon before a region's. One command's name may
+ * start another's, so the longest that fits is taken.
+ */
+static void label_region(char *out, size_t size, const command_index *commands, const char *name)
 {
-    size_t length = strlen(command->name);
-    return strncmp(name, command->name, length) == 0 && name[length] == ':';
+    for (size_t i = 0, longest = 0; i < commands->count; i++) {
+        size_t length = strlen(commands->items[i]->name);
+        if (length < longest || strncmp(name, commands->items[i]->name, length) != 0 ||
+            name[length] != ':')
+            continue;
+        longest = length;
+        write_letter(out, size, i);
+    }
 }
 
 /* Of two commands with one name, the first is the baseline. */
@@ -49,12 +59,14 @@ static pair find_pair(const command_index *commands, const hwt_comparison *c)
         } else if (!found.candidate && !m->is_old && strcmp(m->name, c->candidate) == 0) {
             found.candidate = m;
             write_letter(found.labels.candidate, sizeof found.labels.candidate, i);
-        } else if (!found.candidate && i > 0 && is_region_of(c->candidate, m)) {
-            write_letter(found.labels.candidate, sizeof found.labels.candidate, i);
         }
     }
-    if (commands->is_diff)
+    if (commands->is_diff) {
         found.labels = (hwt_pair_labels){"old", "new"};
+    } else if (!found.candidate && commands->count > 1) {
+        label_region(found.labels.baseline, sizeof found.labels.baseline, commands, c->baseline);
+        label_region(found.labels.candidate, sizeof found.labels.candidate, commands, c->candidate);
+    }
     return found;
 }
 
@@ -99,7 +111,8 @@ static const hwt_comparison *find_event(const hwt_comparison *first, const hwt_c
     return NULL;
 }
 
-static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
+/* The ending is that of the verb "take". */
+static void append_with_ending(char *out, size_t size, const hwt_comparison *c, const char *ending)
 {
     bool is_time = hwt_same_event_name("wall-time", c->event), is_worse = c->verdict == HWT_WORSE;
     const char *what = is_time                                       ? "time"
@@ -108,18 +121,36 @@ static void describe_verdict(char *out, size_t size, const hwt_comparison *c)
     hwt_quantity change = hwt_change_text(c->change.value);
     const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
     if (c->verdict == HWT_SAME)
-        hwt_format(out, size, "takes about the same %s%s",
+        hwt_append(out, size, "take%s about the same %s%s", ending,
                    c->unit == HWT_UNIT_COUNT ? "number of " : "", what);
     else if (c->verdict == HWT_INCONCLUSIVE)
-        hwt_format(out, size, "cannot be told apart in %s", what);
+        hwt_append(out, size, "cannot be told apart in %s", what);
     else
-        hwt_format(out, size, "takes %s %s %s", size_text,
+        hwt_append(out, size, "take%s %s %s %s", ending, size_text,
                    is_worse                    ? "more"
                    : c->unit == HWT_UNIT_COUNT ? "fewer"
                                                : "less",
                    what);
     if (c->status != HWTALLY_EXACT)
         hwt_append(out, size, " (%s)", hwtally_status_name(c->status));
+}
+
+void append_verdict(char *out, size_t size, const hwt_comparison *c)
+{
+    append_with_ending(out, size, c, "s");
+}
+
+void append_verdict_of_both(char *out, size_t size, const hwt_comparison *c)
+{
+    append_with_ending(out, size, c, "");
+}
+
+static bool has_too_few_runs(const hwt_comparison *first, const hwt_comparison *end)
+{
+    for (; first < end; first++)
+        if (first->pairs && first->pairs < hwt_pairs_needed(0))
+            return true;
+    return false;
 }
 
 /*
@@ -137,11 +168,10 @@ static const hwt_comparison *view_answer(hwt_view *view, const hwt_results *resu
     hwt_style style = HWT_BOLD;
     for (size_t i = 0; i < HWT_LENGTH(events); i++) {
         const hwt_comparison *c = find_event(first, end, events[i]);
-        char verdict[512];
         if (!c || (leading && (!events[i] || c->verdict == HWT_INCONCLUSIVE)))
             continue;
-        describe_verdict(verdict, sizeof verdict, c);
-        hwt_append(answer, sizeof answer, "%s%s", leading ? ", but " : "", verdict);
+        hwt_append(answer, sizeof answer, "%s", leading ? ", but " : "");
+        append_verdict(answer, sizeof answer, c);
         leading = leading ? leading : c;
         style = c->verdict == HWT_WORSE ? HWT_RED : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_BOLD;
         if (c->verdict != HWT_INCONCLUSIVE)
@@ -151,11 +181,15 @@ static const hwt_comparison *view_answer(hwt_view *view, const hwt_results *resu
     if (leading)
         hwt_section_note(&section, style, "Answer:", "against %s, %s %s.", labels->baseline,
                          labels->candidate, answer);
+    else if (has_too_few_runs(first, end))
+        hwt_section_note(&section, style,
+                         "Answer:", "too few runs to judge %s against %s. Give -r %zu or more.",
+                         labels->candidate, labels->baseline, hwt_pairs_needed(0));
     hwt_view_add(view, &section);
     return leading;
 }
 
-/* The tables of a scan scroll away, so its answers are gathered at the end. */
+/* The tables of a scan scroll away, so its answers are gathered at the end, unless it is ranked. */
 void view_changes(hwt_view *view, const hwt_results *results)
 {
     hwt_arena *arena = &view->notes.arena;
@@ -194,7 +228,7 @@ void view_changes(hwt_view *view, const hwt_results *results)
          has_digest && first < results->comparison_count && shown < EXPLAINED_AFTER_DIGEST;
          first = hwt_end_of_pair(results, first))
         shown += view_causes(view, results, first) > 0;
-    if (count > 1) {
+    if (count > 1 && !has_ranking(results)) {
         hwt_section section = candidates_section(results, answers, count, answers[0]->event);
         hwt_view_add(view, &section);
     }

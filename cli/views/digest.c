@@ -31,7 +31,7 @@ hwt_section candidates_section(const hwt_results *results, const hwt_comparison 
     size_t commands = 0;
     for (size_t i = 0; i < results->measurements.count; i++)
         commands += results->measurements.items[i].kind == HWT_COMMAND;
-    static const hwt_pair_labels of_two = {"A", "B"}, of_many = {"A", "each"};
+    static const hwt_pair_labels of_two = {"A", "B"}, of_many = {"first", "each"};
     if (count)
         section.table = hwt_change_table(corner, rows[0], commands > 2 ? &of_many : &of_two);
     for (size_t i = 0; i < count; i++)

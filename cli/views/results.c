@@ -5,6 +5,7 @@
 #include "text/region_tree.h"
 #include "views/changes.h"
 #include "views/measurement.h"
+#include "views/ranking.h"
 
 #include <string.h>
 
@@ -82,6 +83,7 @@ int print_results(FILE *out, const hwt_results *results, const profile_options *
     hwt_view view = hwt_terminal_view(hwt_terminal_on(out));
     putc('\n', out);
     view_results(&view, results, shown);
+    view_rankings(&view, results);
     fflush(out);
     return view.has_failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
 }

@@ -4,7 +4,8 @@
 
 #include "views/profile.h"
 
-/* Adds everything, and last the notes. shown may be NULL if the results have no profile. */
+/* Adds everything but the rankings, and last the notes. shown may be NULL if the results have no
+ * profile. */
 void view_results(hwt_view *view, const hwt_results *results, const profile_options *shown);
 
 /*
@@ -13,7 +14,8 @@ void view_results(hwt_view *view, const hwt_results *results, const profile_opti
  */
 bool notes_have_code(const hwt_results *results);
 
-/* Draws that view as text, after a blank line. */
+/* Draws that view as text, after a blank line. The rankings come last, where a terminal keeps them
+ * in sight. */
 int print_results(FILE *out, const hwt_results *results, const profile_options *shown,
                   hwtally_error *err);
 

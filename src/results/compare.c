@@ -116,9 +116,25 @@ static double change_of(scale s, double shift)
     return s.mean > 0 ? fmax(shift / s.mean, -1) : INFINITY;
 }
 
-/* Sets *is_range if the interval is only the range of a few simulated runs. */
-static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c, bool *is_range)
+/*
+ * Any of the others could beat the true best by luck. They share a chance of 5%, so a ranking calls
+ * the true best worse at most one time in twenty.
+ */
+static double tail_for(size_t ranked_count)
 {
+    return ranked_count > 3 ? 2 * HWT_TAIL / (double)(ranked_count - 1) : HWT_TAIL;
+}
+
+size_t hwt_pairs_needed(size_t ranked_count)
+{
+    return (size_t)ceil(-log2(tail_for(ranked_count)));
+}
+
+/* Sets *is_range if the interval is only the range of a few simulated runs. */
+static bool estimate_change(side *a, side *b, const hwt_compare_options *how, hwt_comparison *c,
+                            bool *is_range)
+{
+    bool is_paired = how->is_paired;
     if (!collect_runs(a) || !collect_runs(b))
         return false;
     const scale s = {a->has_zero || b->has_zero, a->mean};
@@ -140,9 +156,9 @@ static bool estimate_change(side *a, side *b, bool is_paired, hwt_comparison *c,
                               to_scale(s, sample_at(a->measurement, a->tally, run));
         c->pairs += isnan(a->values[c->pairs]) ? 0 : 1;
     }
-    if (is_paired && !hwt_paired_shift(a->values, c->pairs, &shift))
+    if (is_paired && !hwt_paired_shift(a->values, c->pairs, tail_for(how->ranked_count), &shift))
         return false;
-    *is_range = isnan(shift.low) && !isnan(range.low);
+    *is_range = isnan(shift.low) && !isnan(range.low) && c->pairs < hwt_pairs_needed(0);
     if (!isnan(shift.low))
         range = shift;
     c->change = (hwt_estimate){change_of(s, shift.value), change_of(s, range.low),
@@ -175,7 +191,7 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
     c->reason = why_not ? why_not : worse->reason;
     if (why_not || c->status == HWTALLY_UNAVAILABLE || c->status == HWTALLY_PARTIAL)
         return;
-    if (!estimate_change(a, b, how->is_paired, c, &is_range)) {
+    if (!estimate_change(a, b, how, c, &is_range)) {
         arena->failed = true;
         return;
     }
@@ -265,7 +281,9 @@ const char *hwt_why_incomparable(const hwt_measurement *measurement)
         return "the measurement was interrupted";
     if (measurement->is_removed)
         return "the compiler removed the benchmark";
-    return hwt_first_failed_run(measurement) >= 0 ? "a run of the command failed" : NULL;
+    return measurement->has_failed || hwt_first_failed_run(measurement) >= 0
+               ? "a run of the command failed"
+               : NULL;
 }
 
 bool hwt_is_diff(const hwt_results *results)

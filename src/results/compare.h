@@ -13,6 +13,7 @@ typedef struct hwt_compare_options {
     double threshold;                  /* a fraction; smaller changes count as the same */
     const char *why_incomparable;      /* or NULL; if set, no change is computed */
     const char *why_only_instructions; /* the same, for every other event */
+    size_t ranked_count; /* if the baseline was picked as the best of so many, else 0 */
 } hwt_compare_options;
 
 /* Appends a comparison for each event that both have. Benchmarks are compared per unit of work. */
@@ -22,6 +23,9 @@ void hwt_compare(hwt_results *results, const hwt_measurement *baseline,
 /* Appends a comparison with no change for each event that only one has, so that limits see it. */
 void hwt_compare_unmatched(hwt_results *results, const hwt_measurement *baseline,
                            const hwt_measurement *candidate, const hwt_compare_options *how);
+
+/* The fewest pairs that give an interval, for that ranked_count. */
+size_t hwt_pairs_needed(size_t ranked_count);
 
 /* Returns why the measurement cannot be compared, such as a failed run; or NULL. */
 const char *hwt_why_incomparable(const hwt_measurement *measurement);

@@ -72,6 +72,7 @@ typedef struct hwt_measurement {
     size_t run_count;
     hwt_strings parameters; /* of a scan: names and values, alternating */
     bool timed_out, interrupted;
+    bool has_failed; /* in compare: a run failed, though perhaps only a warm-up */
 
     bool is_old; /* the earlier side of a diff */
 
@@ -122,7 +123,8 @@ typedef struct hwt_results {
     hwt_strings warnings;
     hwt_strings gate_warnings; /* those of the warnings that are outcomes of --fail-if */
     uint64_t seed;             /* of the order of runs */
-    bool has_seed;
+    double threshold;          /* of compare's verdicts, as a fraction */
+    bool has_seed, has_threshold;
     bool is_lockstep;      /* the commands of a round ran at once, in alternating slices */
     bool has_lost_regions; /* some process never reported its regions */
     hwt_strings limits;    /* those of --fail-if; limits and outcome are not saved */

@@ -184,6 +184,7 @@ static void write_command_facts(hwt_json *json, const hwt_measurement *measureme
         hwt_json_u64(json, "passes", measurement->pass_count);
     write_unless_zero(json, "elapsed_ns", measurement->elapsed_ns);
     write_if_set(json, "timed_out", measurement->timed_out);
+    write_if_set(json, "failed", measurement->has_failed);
     write_if_set(json, "interrupted", measurement->interrupted);
     const hwt_strings *parameters = &measurement->parameters;
     if (parameters->count == 0)
@@ -294,6 +295,8 @@ void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_me
         hwt_json_bool(&json, "lockstep", true);
     if (results->has_seed)
         hwt_json_u64(&json, "seed", results->seed);
+    if (results->has_threshold)
+        hwt_json_double(&json, "threshold", results->threshold);
     write_if_set(&json, "lost_regions", results->has_lost_regions);
     write_strings(&json, "added", &results->added);
     write_strings(&json, "gone", &results->gone);

@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TAIL 0.025
-#define NORMAL_QUANTILE 1.959963984540054
-
 /* Up to these sizes the exact distributions are cheap, and past them the normal one is as good. */
 enum { EXACT_PAIRS = 200, EXACT_PRODUCT = 2500 };
 
@@ -73,28 +70,40 @@ static hwt_estimate estimate_from(const table *t, uint64_t size, uint64_t rank)
     return shift;
 }
 
-/* The largest k for which a statistic below k has a chance of at most 2.5%. Frees the weights. */
-static uint64_t exact_rank(double *weights, uint64_t size)
+/* The largest k for which a statistic below k has a chance of at most tail. Frees the weights. */
+static uint64_t exact_rank(double *weights, uint64_t size, double tail)
 {
-    double total = 0, tail = 0;
+    double total = 0, below = 0;
     uint64_t rank = 0;
     for (uint64_t i = 0; i <= size; i++)
         total += weights[i];
-    while ((tail += weights[rank]) <= TAIL * total)
+    while ((below += weights[rank]) <= tail * total)
         rank++;
     free(weights);
     return rank;
 }
 
-static uint64_t normal_rank(uint64_t size, double variance)
+/* The number of standard deviations past which this share of a normal distribution lies. */
+static double normal_quantile(double tail)
 {
-    return (uint64_t)fmax(0, floor((double)size / 2 - NORMAL_QUANTILE * sqrt(variance) + 0.5));
+    double low = 0, high = 16;
+    for (int i = 0; i < 56; i++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / sqrt(2)) / 2 > tail ? &low : &high) = middle;
+    }
+    return low;
 }
 
-bool hwt_paired_shift(double *differences, size_t count, hwt_estimate *shift)
+static uint64_t normal_rank(uint64_t size, double variance, double tail)
+{
+    return (uint64_t)fmax(0,
+                          floor((double)size / 2 - normal_quantile(tail) * sqrt(variance) + 0.5));
+}
+
+bool hwt_paired_shift(double *differences, size_t count, double tail, hwt_estimate *shift)
 {
     uint64_t size = (uint64_t)count * (count + 1) / 2;
-    uint64_t rank = normal_rank(size, (double)size * (2 * (double)count + 1) / 12);
+    uint64_t rank = normal_rank(size, (double)size * (2 * (double)count + 1) / 12, tail);
     if (count <= EXACT_PAIRS) {
         double *ways = calloc(size + 1, sizeof *ways);
         if (!ways)
@@ -103,7 +112,7 @@ bool hwt_paired_shift(double *differences, size_t count, hwt_estimate *shift)
         for (size_t r = 1; r <= count; r++)
             for (uint64_t sum = (uint64_t)r * (r + 1) / 2; sum >= r; sum--)
                 ways[sum] += ways[sum - r];
-        rank = exact_rank(ways, size);
+        rank = exact_rank(ways, size, tail);
     }
     hwt_sort_doubles(differences, count);
     *shift = estimate_from(&(table){.a = differences, .a_count = count}, size, rank);
@@ -133,13 +142,14 @@ static double *mann_whitney_ways(size_t fewer, size_t more)
 bool hwt_unpaired_shift(double *a, size_t a_count, double *b, size_t b_count, hwt_estimate *shift)
 {
     uint64_t size = (uint64_t)a_count * b_count;
-    uint64_t rank = normal_rank(size, (double)size * (double)(a_count + b_count + 1) / 12);
+    uint64_t rank =
+        normal_rank(size, (double)size * (double)(a_count + b_count + 1) / 12, HWT_TAIL);
     if (size <= EXACT_PRODUCT) {
         double *ways = mann_whitney_ways(a_count < b_count ? a_count : b_count,
                                          a_count < b_count ? b_count : a_count);
         if (!ways)
             return false;
-        rank = exact_rank(ways, size);
+        rank = exact_rank(ways, size, HWT_TAIL);
     }
     hwt_sort_doubles(a, a_count);
     hwt_sort_doubles(b, b_count);

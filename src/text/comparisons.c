@@ -67,7 +67,7 @@ hwt_table hwt_change_table(hwt_cell corner, const hwt_comparison *sample,
     return table;
 }
 
-static void put_compared_value(hwt_table *table, hwt_style style, double value, hwt_unit unit)
+void hwt_put_compared_value(hwt_table *table, hwt_style style, double value, hwt_unit unit)
 {
     uint32_t status = HWTALLY_EXACT;
     if (isnan(value))
@@ -88,23 +88,31 @@ static void put_verdict(hwt_table *table, hwt_style style, const hwt_comparison 
                                     .status = c->status});
 }
 
-void hwt_add_change_row(hwt_table *table, const char *name, const hwt_results *results,
-                        size_t index)
+static hwt_style plain_style(const hwt_comparison *c)
 {
-    const hwt_comparison *c = &results->comparisons[index];
-    hwt_style strong = c->verdict == HWT_BETTER  ? HWT_GREEN
-                       : c->verdict == HWT_WORSE ? HWT_RED
-                                                 : HWT_DIM;
-    hwt_style plain = strong == HWT_DIM ? HWT_DIM : HWT_PLAIN;
+    return c->verdict == HWT_BETTER || c->verdict == HWT_WORSE ? HWT_PLAIN : HWT_DIM;
+}
+
+void hwt_put_change(hwt_table *table, const hwt_comparison *c)
+{
+    hwt_style plain = plain_style(c);
+    hwt_style strong = plain == HWT_DIM ? HWT_DIM : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_RED;
     hwt_quantity change = hwt_change_text(c->change.value), interval = hwt_interval_text(c->change);
-    hwt_table_row_for(table, index, NULL);
-    hwt_table_name(table, plain, name);
-    put_compared_value(table, plain, c->baseline_value, c->unit);
-    put_compared_value(table, plain, c->candidate_value, c->unit);
+    hwt_put_compared_value(table, plain, c->candidate_value, c->unit);
     hwt_put_number(table, strong, isnan(c->change.value) ? "" : change.number);
     hwt_table_put(table,
                   (hwt_cell){.text = interval.number, .kind = HWT_CELL_INTERVAL, .style = plain});
     put_verdict(table, strong, c);
+}
+
+void hwt_add_change_row(hwt_table *table, const char *name, const hwt_results *results,
+                        size_t index)
+{
+    const hwt_comparison *c = &results->comparisons[index];
+    hwt_table_row_for(table, index, NULL);
+    hwt_table_name(table, plain_style(c), name);
+    hwt_put_compared_value(table, plain_style(c), c->baseline_value, c->unit);
+    hwt_put_change(table, c);
 }
 
 hwt_section hwt_pair_section(const hwt_results *results, size_t first,

@@ -26,6 +26,10 @@ hwt_table hwt_change_table(hwt_cell corner, const hwt_comparison *sample,
 void hwt_add_change_row(hwt_table *table, const char *name, const hwt_results *results,
                         size_t index);
 
+/* One cell; and four, with the candidate's value, the change, its interval and the verdict. */
+void hwt_put_compared_value(hwt_table *table, hwt_style style, double value, hwt_unit unit);
+void hwt_put_change(hwt_table *table, const hwt_comparison *c);
+
 /* "+2.1%", "from 0", or "n/a"; and "[+1.8%, +2.4%]" or "". */
 hwt_quantity hwt_change_text(double change);
 hwt_quantity hwt_interval_text(hwt_estimate change);

@@ -44,7 +44,7 @@ static bool print_estimate(const char *request, size_t n, size_t m)
     if (strcmp(request, "median") == 0)
         estimate = hwt_median_of(values, n);
     else if (strcmp(request, "paired") == 0
-                 ? !hwt_paired_shift(values, n, &estimate)
+                 ? !hwt_paired_shift(values, n, HWT_TAIL, &estimate)
                  : !hwt_unpaired_shift(values, n, values + n, m, &estimate))
         return false;
     return printf("%.17g %.17g %.17g", estimate.value, estimate.low, estimate.high) > 0;

@@ -122,6 +122,12 @@ function sideFinder() {
     };
 }
 
+/** @param {Section} s */
+function drawRankedCommands(s) {
+    return el("article.ranking", ...linesOf(s, "heading").map(drawLine),
+              ...linesOf(s, "note").map(drawAnswer), drawTable(s));
+}
+
 function drawComparisons() {
     const pairs = ofKind(page.sections, "change"), all = page.results.comparisons || [];
     if (!pairs.length) return null;
@@ -149,7 +155,8 @@ function drawComparisons() {
         ofKind(page.sections, "candidate")
             .map(s => el("article.pair", el("h3", `Every candidate, by ${s.columns[0].title}`),
                          drawChanges(s, all)));
-    return section("Changes", pairs.length > 3 && tools, cards, ...ranking);
+    return section("Changes", ...ofKind(page.sections, "ranking").map(drawRankedCommands),
+                   pairs.length > 3 && tools, cards, ...ranking);
 }
 
 /** @param {string} kind @param {string} title */

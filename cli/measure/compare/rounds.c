@@ -217,9 +217,10 @@ static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
         return given->runs ? given->runs : FEWEST_SIMULATED_PAIRS;
     uint64_t budget = given->budget_ns ? given->budget_ns : DEFAULT_BUDGET_NS;
     uint64_t rounds = budget / (round_ns + 1);
-    if (!given->budget_ns && rounds < FEWEST_PAIRS)
-        rounds = EXTENDED_BUDGET_NS / round_ns < FEWEST_PAIRS ? EXTENDED_BUDGET_NS / round_ns
-                                                              : FEWEST_PAIRS;
+    uint64_t fewest = hwt_pairs_needed(variants_per_baseline(&c->variants));
+    fewest += fewest % 2;
+    if (!given->budget_ns && rounds < fewest)
+        rounds = EXTENDED_BUDGET_NS / round_ns < fewest ? EXTENDED_BUDGET_NS / round_ns : fewest;
     if (!given->budget_ns && rounds > MOST_DEFAULT_PAIRS)
         rounds = MOST_DEFAULT_PAIRS;
     return rounds < 2 ? 1 : rounds > MAX_RUNS ? MAX_RUNS : rounds - rounds % 2;

@@ -83,11 +83,12 @@ def test_the_default_events_are_those_of_stat(hwtally):
     assert list(events) == list(hwtally.stat("true")["events"])
 
 
-def test_too_few_runs_give_no_interval_and_no_answer(hwtally):
+def test_too_few_runs_give_no_interval_and_the_answer_says_so(hwtally):
     found = compare(hwtally, "-e", "wall-time,faults", "-r", 5, touching(1), touching(1000))
     faults = found.events["faults"]
     assert faults["change"] > 1 and (faults["low"], faults["verdict"]) == (None, "inconclusive")
-    assert "takes 6 pairs" in found.text and "Answer" not in found.text
+    assert "takes 6 pairs" in found.text and "told apart" not in found.text
+    assert "Answer: too few runs to judge B against A. Give -r 6 or more." in found.text
 
 
 def test_the_budget_is_divided_by_the_time_of_a_round(hwtally):

@@ -223,7 +223,7 @@ def test_names_are_plain_text_in_markdown_headings_and_notes(hostile):
     page = rendered("markdown")
     first, *rest = HOSTILE.values()
     headings = [html.unescape(text) for text in re.findall("<h3>(.*)</h3>", page)]
-    assert headings == [f"{shown} against {first}" for shown in rest]
+    assert headings == ["Ranking by wall-time", *(f"{shown} against {first}" for shown in rest)]
     outcome, rest = page.split("\n", 1)
     assert re.findall(r"<(\w+)", outcome) == ["p", "strong", "code"]
     assert set(re.findall(r"<(\w+)", rest)) == set("h3 table thead tbody tr th td ul li".split())
