@@ -275,9 +275,33 @@ static void write_ids(exporter *e, uint64_t pid, uint64_t id)
     hwt_json_string(&e->json, "tid", text);
 }
 
-static void write_track(exporter *e, size_t index)
+typedef struct track_owner {
+    const char *name, *process_name;
+    uint64_t pid, id;
+    bool is_main;
+} track_owner;
+
+static void write_thread(exporter *e, const profile_track *track, track_owner owner)
 {
     hwt_json *json = &e->json;
+    hwt_json_open(json, NULL, '{');
+    hwt_json_string(json, "name", owner.name);
+    hwt_json_string(json, "processName", owner.process_name);
+    hwt_json_string(json, "processType", "default");
+    write_ids(e, owner.pid, owner.id);
+    hwt_json_bool(json, "isMainThread", owner.is_main);
+    hwt_json_u64(json, "processStartupTime", 0);
+    hwt_json_string(json, "processShutdownTime", NULL);
+    hwt_json_double(json, "registerTime", in_ms(track->samples->time_ns));
+    hwt_json_string(json, "unregisterTime", NULL);
+    write_constant(e, "pausedRanges", 0, "");
+    write_samples(e, track);
+    write_waits(e, track);
+    hwt_json_close(json, '}');
+}
+
+static void write_track(exporter *e, size_t index)
+{
     const profile_track *track = &e->tracks.items[index];
     const profile_thread *thread = &e->p->threads[track->thread];
     const profile_process *process = &e->p->processes[thread->process];
@@ -291,20 +315,16 @@ static void write_track(exporter *e, size_t index)
     for (size_t i = 0; i < process->command.count; i++)
         hwt_append(command, sizeof command, "%s%s", i ? " " : "",
                    i ? process->command.items[i] : base_name(process->command.items[i]));
-    hwt_json_open(json, NULL, '{');
-    hwt_json_string(json, "name", name);
-    hwt_json_string(json, "processName", *command ? command : thread->name);
-    hwt_json_string(json, "processType", "default");
-    write_ids(e, process->pid, thread->id);
-    hwt_json_bool(json, "isMainThread", hwt_map_get(&e->main_track_of_pid, process->pid) == index);
-    hwt_json_u64(json, "processStartupTime", 0);
-    hwt_json_string(json, "processShutdownTime", NULL);
-    hwt_json_double(json, "registerTime", in_ms(track->samples->time_ns));
-    hwt_json_string(json, "unregisterTime", NULL);
-    write_constant(e, "pausedRanges", 0, "");
-    write_samples(e, track);
-    write_waits(e, track);
-    hwt_json_close(json, '}');
+    write_thread(e, track,
+                 (track_owner){name, *command ? command : thread->name, process->pid, thread->id,
+                               hwt_map_get(&e->main_track_of_pid, process->pid) == index});
+}
+
+/* The profiler refuses a file with no thread. */
+static void write_empty_track(exporter *e)
+{
+    write_thread(e, &(profile_track){.samples = &(profile_sample){0}},
+                 (track_owner){"(no samples)", e->events.items->name, .is_main = true});
 }
 
 /* A function has one file there, and its lines in other files are left out. */
@@ -413,6 +433,8 @@ static void write_all(exporter *e, const hwt_machine *machine)
     hwt_json_open(json, "threads", '[');
     for (size_t i = 0; i < e->tracks.count; i++)
         write_track(e, i);
+    if (e->tracks.count == 0)
+        write_empty_track(e);
     hwt_json_close(json, ']');
     hwt_json_open(json, "shared", '{');
     write_stacks(e);

@@ -111,6 +111,11 @@ def test_a_profile_with_no_time_order_claims_none(hwtally):
     assert (boss["rows"][1].category, boss["markers"]["length"]) == ("Waiting", 0)
 
 
+def test_a_profile_with_no_samples_has_an_empty_track(hwtally):
+    tracks = export(hwtally, written_profiles.save(written_profiles.make([])))
+    assert {name: brief(track) for name, track in tracks.items()} == {"(no samples)": []}
+
+
 def test_time_order_survives_saving_filtering_and_merging(hwtally):
     hwtally("report", "--no-inline", "--json", "again.json", timed())
     saved = [support.load_results(p)["measurements"][0] for p in ("a.json", "again.json")]
@@ -238,3 +243,10 @@ def test_the_profiler_shows_waiting(hwtally, profiler, has_order):
     assert {c["name"]: c["samples"] for c in categories} == {"Waiting": 200, "User": 4}
     threads = profiler("thread", "list", "--sort", "index")["threads"]
     assert [thread["markerCount"] for thread in threads] == [int(has_order), 0]
+
+
+@needs_profiler
+def test_the_profiler_opens_a_profile_with_no_samples(hwtally, profiler):
+    export(hwtally, written_profiles.save(written_profiles.make([])))
+    profiler("load", "ff.json")
+    assert len(profiler("thread", "list")["threads"]) == 1
