@@ -43,7 +43,7 @@ set(link_options
   -static -no-pie -nodefaultlibs -nostartfiles -fno-lto -Wl,-u,_start -Wl,--build-id=none
   -Wl,-Ttext-segment=${valgrind_valt_load_address} -Wl,--wrap=vgPlain_getenv
   -Wl,--wrap=vgPlain_di_notify_mmap -Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3
-  -Wl,--wrap=sanityCheckIRSB)
+  -Wl,--wrap=sanityCheckIRSB -Wl,--wrap=vgPlain_stack_limits)
 file(GLOB gcc_support ${valgrind_libdir}/valgrind/libgcc-sup-${platform}.a)
 set(libraries ${valgrind_libdir}/valgrind/libcoregrind-${platform}.a
               ${valgrind_libdir}/valgrind/libvex-${platform}.a gcc ${gcc_support})

@@ -4,6 +4,7 @@
 
 #include <pub_tool_xarray.h>
 
+#include <pub_tool_aspacemgr.h>
 #include <pub_tool_clientstate.h>
 #include <pub_tool_libcfile.h>
 #include <pub_tool_libcprint.h>
@@ -65,6 +66,8 @@ ULong __real_vgPlain_di_notify_mmap(Addr address, Bool is_own, Int fd);
 ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool is_own, Int fd);
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void);
 void __wrap_sanityCheckIRSB(void);
+void __real_vgPlain_stack_limits(Addr top, Addr *lowest, Addr *highest);
+void __wrap_vgPlain_stack_limits(Addr top, Addr *lowest, Addr *highest);
 
 /*
  * The simulator is its own launcher, so it needs nothing of the system's Valgrind. The command
@@ -97,4 +100,15 @@ void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void)
 /* The core checks the types in each translation twice, which takes a fifth of its time. */
 void __wrap_sanityCheckIRSB(void)
 {
+}
+
+/* The core unwinds only a thread's own stack. A goroutine's or a coroutine's is in the heap. */
+void __wrap_vgPlain_stack_limits(Addr top, Addr *lowest, Addr *highest)
+{
+    __real_vgPlain_stack_limits(top, lowest, highest);
+    const NSegment *memory = top > *highest ? VG_(am_find_nsegment)(top) : NULL;
+    if (memory && memory->kind == SkAnonC && memory->hasR) {
+        *lowest = memory->start;
+        *highest = memory->end;
+    }
 }

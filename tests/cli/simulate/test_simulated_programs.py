@@ -161,6 +161,10 @@ def test_go_with_its_signals_and_threads(hwtally):
     def in_work(turns):
         measurement = profiles(hwtally, "./prog", turns)["instructions"]
         assert measurement["events"][0]["status"] == "simulated"
+        frames = measurement["profile"]["frames"]
+        hottest = max(measurement["profile"]["stacks"], key=lambda stack: stack["value"])
+        names = [frames[i].get("function") for i in hottest["frames"]]
+        assert names[:2] == ["main.work", "main.main.func1"]
         return self_counts(measurement, lambda frame, _: frame.get("function"))["main.work"]
 
     added = in_work(40 * MILLION) - in_work(20 * MILLION)
