@@ -16,6 +16,9 @@ enum { MAX_STACK_DEPTH = 1024 };
 #define PREEMPTED_MODULE "[waiting for a CPU]"
 #define UNSAMPLED_MODULE "[too short to sample]"
 
+/* The module of all code that was made at run time. */
+#define JIT_MODULE "[jit]"
+
 /* The offset of a frame that was saved without one. */
 #define NO_OFFSET UINT64_MAX
 

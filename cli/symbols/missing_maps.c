@@ -23,7 +23,7 @@ static const struct runtime {
     {"coreclr", false, ".NET's methods have no names; set DOTNET_PerfMapEnabled=1"},
     {"python", true,
      "these are the interpreter's functions; for Python's own, run `python3 -X perf`, which needs "
-     "3.12 or later, and for their callers a Python built with frame pointers"},
+     "3.12 or later"},
     {"ruby", true,
      "these are the interpreter's functions; for Ruby's own, run `ruby --yjit-perf`, which needs "
      "3.3 or later"},

@@ -8,8 +8,6 @@
 #include "profile/builder.h"
 #include "symbols/spaces.h"
 
-#define JIT_MODULE "[jit]"
-
 typedef struct module {
     const char *path;     /* or a word in square brackets */
     uint64_t identity;    /* tells apart modules with one path: a file's version, or a JIT's pid */

@@ -1,5 +1,7 @@
 #include "sample/linux/unwind.h"
 
+#include "profile/names.h"
+
 #include <dwarf.h>
 #include <string.h>
 
@@ -165,6 +167,30 @@ static bool step_by_frame_pointer(const walk *w, registers *caller)
     return true;
 }
 
+/*
+ * `python -X perf` runs each function through a stub of its own making, which the interpreter calls
+ * and which calls the interpreter. On x86-64, before 3.14, that stub keeps no frame pointer, and
+ * has one word below its return address.
+ */
+static bool step_over_python_stub(const walk *w, const symboliser *symbols, const space *process,
+                                  const uint64_t *addresses, size_t depth, registers *caller)
+{
+    uint64_t top = w->now.values[STACK_POINTER], address;
+    if (HAS_LINK_REGISTER || depth < 2 || w->now.values[FRAME_POINTER] == top ||
+        !read_word(w, top + sizeof top, &address))
+        return false;
+    const mapping *inner = space_look_up(process, addresses[depth - 2]),
+                  *stub = space_look_up(process, addresses[depth - 1]),
+                  *outer = space_look_up(process, address);
+    if (!inner || !stub || !outer || inner->module != outer->module ||
+        strcmp(symbols->modules[stub->module].path, JIT_MODULE) != 0 ||
+        !strstr(base_name(symbols->modules[inner->module].path), "python"))
+        return false;
+    set_register(caller, RETURN_ADDRESS, address);
+    set_register(caller, STACK_POINTER, top + 2 * sizeof top);
+    return true;
+}
+
 /* Past the end of the copy the kernel's chain goes on, if it passes through the present frame. */
 static size_t append_chain(const walk *w, uint64_t *addresses, size_t depth)
 {
@@ -205,7 +231,11 @@ void unwind(frame_rules *rules, symboliser *symbols, const stack_copy *copy, raw
         if (!rule && depth == 1 && HAS_LINK_REGISTER)
             get_register(&w.now, RETURN_ADDRESS, &sample->link_register);
         registers caller = w.now;
-        if (!(rule ? step_by_rule(&w, rule, &caller) : step_by_frame_pointer(&w, &caller))) {
+        bool has_caller =
+            rule ? step_by_rule(&w, rule, &caller)
+                 : step_over_python_stub(&w, symbols, sample->space, addresses, depth, &caller) ||
+                       step_by_frame_pointer(&w, &caller);
+        if (!has_caller) {
             depth = append_chain(&w, addresses, depth);
             break;
         }

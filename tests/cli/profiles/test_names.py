@@ -286,3 +286,19 @@ def test_the_flag_that_is_advised_gives_names(hwtally, program, option, source):
     os.remove(f"/tmp/perf-{p.hottest().thread['pid']}.map")
     assert any("hot" in (name or "") for stack in p.stacks for name in stack.names)
     assert f"`{advice}`" not in p.text
+
+
+def find_python_with_maps():
+    versions = pathlib.Path.home().glob(".pyenv/versions/3.1[2-9]*/bin/python3")
+    found = [shutil.which(f"python3.{minor}", path=os.defpath) for minor in range(12, 20)]
+    return next(filter(None, [*found, *versions]), None)
+
+
+@host.needs(find_python_with_maps(), "Python 3.12 or later")
+def test_pythons_functions_have_their_callers(hwtally):
+    source = "def inner(): return b'x' * 40000000\ndef outer(): inner()\nouter()"
+    p = record(hwtally, *FAULTS, "-F", 2000, find_python_with_maps(), "-SX", "perf", "-c", source)
+    os.remove(f"/tmp/perf-{p.hottest().thread['pid']}.map")
+    stack = max(p.stacks, key=lambda s: ("py::inner:<string>" in s.names, s.samples))
+    names = [name.split(":")[2] for name in stack.names if name and name.startswith("py::")]
+    assert names == ["inner", "outer", "<module>"]
