@@ -14,6 +14,15 @@ static bool is_simulated(const hwt_event_list *events, size_t first, size_t end)
     return first == end;
 }
 
+/* A group of metrics, such as cache, is still of use when one of them is unavailable. */
+static bool is_mostly_simulated(const hwt_event_list *events)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < events->count; i++)
+        count += is_simulated(events, i, i + 1);
+    return count == events->count || 2 * count > events->count + 1;
+}
+
 /* Instructions stand for the events that cannot be simulated, if those are all. */
 static void add_events(const request *asked, hwt_arena *arena, hwt_strings *words)
 {
@@ -36,14 +45,13 @@ static bool limits_simulated_event(const char *text)
 static void add_option(given_option given, const request *asked, hwt_arena *arena,
                        hwt_strings *words)
 {
-    static const char *refused[] = {"event", "per-thread", "interval-print", "passes",
-                                    "freq",  "count",      "unwind",         "hyperfine",
-                                    "db",    "lockstep",   "slice"};
+    static const char *refused[] = {"event", "per-thread", "interval-print", "passes", "freq",
+                                    "count", "unwind",     "hyperfine",      "db",     "lockstep",
+                                    "slice", "call-graph", "timeline"};
     const option_spec *spec = given.spec;
     char word[64], new_limit[128];
     if (hwt_strings_have(&(hwt_strings){refused, HWT_LENGTH(refused)}, spec->name) ||
-        (spec->letter == 'M' &&
-         !is_simulated(&asked->metrics->events, 0, asked->metrics->events.count)))
+        (spec->letter == 'M' && !is_mostly_simulated(&asked->metrics->events)))
         return;
     if (strcmp(spec->name, "fail-if") == 0 && !limits_simulated_event(given.value)) {
         hwt_format(new_limit, sizeof new_limit, "instructions%s",

@@ -226,12 +226,19 @@ def test_with_no_pmu_it_is_suggested_but_not_chosen(hwtally):
         "stat -M branch -I 100 true",
         "compare -r 1 -e cycles --fail-if 'cycles>50%' true true",
         "record -e l1d-misses -c 1000 --unwind dwarf --lines true",
+        "record -e cycles --call-graph dwarf --timeline true",
     ],
 )
 def test_the_remedy_for_a_refusal_is_a_command_that_works(hwtally, line):
     remedy = re.search("`hwtally (.*?)`", hwtally.refuses(*shlex.split(line)))[1]
     run = hwtally(*shlex.split(remedy))
     assert "simulated" in run.stdout + run.stderr
+
+
+@needs_no_pmu
+def test_the_remedy_keeps_metrics_that_can_mostly_be_simulated(hwtally):
+    for metrics, kept in ("cache", "-M cache "), ("ipc", ""):
+        assert f"--simulate {kept}true`" in hwtally.refuses("record", "-M", metrics, "true")
 
 
 @needs_no_pmu
