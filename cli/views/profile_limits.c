@@ -37,7 +37,7 @@ static bool is_well_known(estimate count)
 }
 
 typedef struct miss_verdict {
-    const miss_kind *limit; /* the costliest that surely matters, or NULL */
+    const miss_kind *limit; /* the costliest, if the misses together surely matter; or NULL */
     double misses;
     size_t kind_count; /* that were sampled */
     bool may_matter;
@@ -48,6 +48,7 @@ static miss_verdict weigh_misses(const function_counts *f)
     miss_verdict verdict = {0};
     double notable = fmax(LEAST_CYCLES_PER_INSTRUCTION * f->instructions.value,
                           LEAST_SHARE_OF_CYCLES * f->cycles.value);
+    double cost = 0, least_cost = 0, largest = 0;
     for (size_t i = 0; miss_kind_at(i); i++) {
         const miss_kind *kind = miss_kind_at(i);
         if (find_portable_event(f->table, kind->event) == HWT_ABSENT)
@@ -55,13 +56,17 @@ static miss_verdict weigh_misses(const function_counts *f)
         estimate misses = count_of(f->table, f->row, kind->event);
         verdict.kind_count++;
         verdict.may_matter |= !(kind->cycles * (misses.value + misses.error) < notable);
-        if (kind->cycles * (misses.value - misses.error) >= notable &&
-            (!verdict.limit ||
-             kind->cycles * misses.value > verdict.limit->cycles * verdict.misses)) {
+        double least = kind->cycles * fmax(misses.value - misses.error, 0);
+        cost += kind->cycles * misses.value;
+        least_cost += least;
+        if (least > 0 && kind->cycles * misses.value > largest) {
+            largest = kind->cycles * misses.value;
             verdict.limit = kind;
             verdict.misses = misses.value;
         }
     }
+    verdict.may_matter |= cost >= notable;
+    verdict.limit = least_cost >= notable ? verdict.limit : NULL;
     return verdict;
 }
 

@@ -71,6 +71,10 @@ def test_too_few_samples_give_no_ratio(hwtally):
             dict(cycles=9000, instructions=3000, l1d_misses=1),
             "f runs 0.3 instructions per cycle with few",
         ),
+        (
+            dict(cycles=500000, instructions=400000, l1d_misses=6000, branch_misses=3000),
+            "f is limited by L1 data cache misses",
+        ),
         (dict(cycles=90, instructions=30, l1d_misses=1), "f has too few samples to say"),
         (dict(cycles=3, instructions=3), "f has too few samples to say"),
     ],
