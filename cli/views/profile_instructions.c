@@ -205,7 +205,9 @@ static bool view_span(hwt_view *view, annotation *a, code_span span)
             hwt_table_skip(&section.table, column_count - 1);
             put_short_name(&section.table, HWT_DIM, "...", text_width(a));
         }
-        put_instruction(a, &section.table, &rows[last = i], &code.items[i]);
+        /* Around an inlined copy, the counts are another function's. */
+        const counted_place *row = is_own || rows[i].is_wanted ? &rows[i] : &(counted_place){0};
+        put_instruction(a, &section.table, row, &code.items[last = i]);
     }
     hwt_view_add(view, &section);
     return true;

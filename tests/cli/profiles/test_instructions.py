@@ -135,3 +135,18 @@ def test_simulated_instructions_go_to_the_function_that_they_are_in(hwtally, opt
     for stack in raw["stacks"]:
         by_stack[stack["frames"][0]] += stack["value"]
     assert by_instruction == by_stack
+
+
+@needs_simulator
+def test_the_code_around_an_inlined_function_adds_nothing_to_it(hwtally):
+    pathlib.Path("one.c").write_text(
+        "volatile long sink;\n"
+        "static inline void bump(void) { sink++; }\n"
+        "int main(void) { for (long i = 0; i < 1000000; i++) bump(); }"
+    )
+    build(source="one.c")
+    p = record(hwtally, "--simulate", "./prog")
+    rows, _ = annotate(hwtally, "bump")
+    share = 100 * sum(s.value for s in p.stacks if s.names[0] == "bump") / p.event["value"]
+    assert 20 < share < 80
+    assert sum(sum(row.shares) for row in rows.values()) == pytest.approx(share, abs=1)
