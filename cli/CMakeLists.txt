@@ -40,7 +40,8 @@ hwtally_add_cli_part(cli_common
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
-  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_source.c views/profile_tree.c
+  views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_search.c
+  views/profile_source.c views/profile_tree.c
   views/profile_limits.c views/profile_metrics.c views/profile_waits.c
   views/hot_source.c views/profile_instructions.c views/ranking.c views/results.c views/short_names.c
   views/measurement.c views/summary.c views/topdown.c

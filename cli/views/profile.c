@@ -74,14 +74,37 @@ static void add_heading(hwt_section *section, const char *label, const hwt_measu
 }
 
 /* The terminal leaves out a module that the function's label already names. */
-static void put_function(hwt_table *table, const profile_row *row)
+static bool shows_module(const profile_row *row)
 {
-    const char *module = base_name(row->module);
-    put_function_name(table, HWT_PLAIN, "", row->label, "", FUNCTION_WIDTH);
-    put_short_name(table, HWT_DIM, module,
-                   row->function->name && strcmp(row->label, module) != 0
-                       ? MODULE_WIDTH + table->spare_width / 7
-                       : 0);
+    return row->function->name && strcmp(row->label, base_name(row->module)) != 0;
+}
+
+typedef struct name_widths {
+    size_t function, module;
+} name_widths;
+
+/* Each of the two columns takes the room that the other does not need. */
+static name_widths share_width(const hwt_view *view, const profile_table *t, size_t most_rows)
+{
+    size_t spare = view->term.spare_width, room = FUNCTION_WIDTH + MODULE_WIDTH + spare;
+    size_t function = strlen("function"), module = strlen("module");
+    for (size_t i = 0; i < t->count && i < most_rows; i++) {
+        const profile_row *row = &t->rows[i];
+        size_t of_function = hwt_text_width(row->label),
+               of_module = shows_module(row) ? hwt_text_width(base_name(row->module)) : 0;
+        function = of_function > function ? of_function : function;
+        module = of_module > module ? of_module : module;
+    }
+    size_t usual = MODULE_WIDTH + spare / 8,
+           most = function + usual < room ? room - function : usual;
+    module = module < most ? module : most;
+    return (name_widths){room - module, module};
+}
+
+static void put_function(hwt_table *table, const profile_row *row, name_widths widths)
+{
+    put_function_name(table, HWT_PLAIN, "", row->label, "", widths.function);
+    put_short_name(table, HWT_DIM, base_name(row->module), shows_module(row) ? widths.module : 0);
 }
 
 static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, size_t most_rows,
@@ -95,11 +118,9 @@ static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, 
         sort_by_total(&t);
     profile_sum of_totals = with_callers(t.sum);
     profile_sides sides = {1, {{m, NULL, t.sum}}};
-    hwt_section section = {.kind = "function",
-                           .id = id,
-                           .table.layout = "r-r-llr",
-                           .table.spare_width = view->term.spare_width * 7 / 8,
-                           .sides = &sides};
+    hwt_section section = {
+        .kind = "function", .id = id, .table.layout = "r-r-llr", .sides = &sides};
+    name_widths widths = share_width(view, &t, most_rows);
     hwt_table *table = &section.table;
     hwt_table_titles(table, titles, HWT_LENGTH(titles));
     for (size_t i = 0; i < t.count && i < most_rows; i++) {
@@ -107,7 +128,7 @@ static void view_functions(hwt_view *view, const hwt_measurement *m, size_t id, 
         hwt_table_row_for(table, (size_t)(row->function - m->profile->functions), row);
         put_share(table, row->self ? HWT_BOLD : HWT_DIM, &t.sum, row->self);
         put_share(table, HWT_PLAIN, &of_totals, row->total);
-        put_function(table, row);
+        put_function(table, row, widths);
         put_amount(table, HWT_PLAIN, row->self, m->events->unit, false);
     }
     note_rows_left(&section, t.count, most_rows);
@@ -123,10 +144,8 @@ static void view_callers(hwt_view *view, const hwt_measurement *m, size_t id, co
         {"share", NULL}, {"", "\u00b1"}, {"caller", NULL}, {"module", NULL}};
     profile_table t = table_by_caller(m->profile, m->profile_event, callee);
     t.sum = with_callers(t.sum);
-    hwt_section section = {.kind = "caller",
-                           .id = id,
-                           .table.layout = "r-ll",
-                           .table.spare_width = view->term.spare_width * 7 / 8};
+    hwt_section section = {.kind = "caller", .id = id, .table.layout = "r-ll"};
+    name_widths widths = share_width(view, &t, most_rows);
     hwt_table *table = &section.table;
     char text[4096];
     hwt_format(text, sizeof text, "%s is in %s of the profile, called from", callee,
@@ -138,7 +157,7 @@ static void view_callers(hwt_view *view, const hwt_measurement *m, size_t id, co
     for (size_t i = 0; i < t.count && i < most_rows; i++) {
         hwt_table_row_for(table, SIZE_MAX, &t.rows[i]);
         put_share(table, HWT_BOLD, &t.sum, t.rows[i].self);
-        put_function(table, &t.rows[i]);
+        put_function(table, &t.rows[i], widths);
     }
     profile_row rest = {.label = "(the stack ends here)", .self = t.without_caller};
     if (rest.self) {
@@ -202,14 +221,23 @@ static void view_totals(hwt_view *view, const hwt_measurement *m, size_t id,
         else
             hwt_table_skip(table, 2);
         char text[1024];
-        shorten_middle(text, sizeof text, t.rows[i].label,
-                       view->term.spare_width + (is_by_module ? MODULE_PATH_WIDTH : COMMAND_WIDTH));
+        size_t spare = view->term.spare_width;
+        if (is_by_module)
+            shorten_middle(text, sizeof text, t.rows[i].label, spare + MODULE_PATH_WIDTH);
+        else
+            shorten_command(text, sizeof text, t.rows[i].label, spare + COMMAND_WIDTH);
         hwt_table_put(table, (hwt_cell){text, t.rows[i].label, .kind = HWT_CELL_NAME});
     }
     note_rows_left(&section, t.count, most_rows);
     table->arena.failed |= t.arena.failed;
     hwt_view_add(view, &section);
     table_free(&t);
+}
+
+int check_view_options(const profile_options *given, hwtally_error *err)
+{
+    int code = check_choice("--sort", given->sort, "self", "total", err);
+    return code ? code : check_choice("--by", given->by, "process", "module", err);
 }
 
 bool has_other_view(const profile_options *given)
@@ -322,50 +350,4 @@ void view_profile(hwt_view *view, const hwt_results *results, size_t index,
         view_metrics(view, events, index, false, (size_t)given->top);
     if (has_metrics && given->lines && m == &events.items[events.count - 1])
         view_metrics(view, events, index, true, (size_t)given->top);
-}
-
-static int fail_to_find(const hwt_profile *p, const char *wanted, hwtally_error *err)
-{
-    hwt_suggestions suggestions = {.wanted = wanted};
-    char remedy[sizeof err->remedy];
-    for (size_t i = 0; i < p->function_count; i++)
-        hwt_suggest(&suggestions, p->functions[i].label);
-    if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
-        hwt_copy(remedy, sizeof remedy, "give a name as the table of functions shows it");
-    return fail_usage(err, remedy, "no sample is in a function named '%.300s'", wanted);
-}
-
-static int find_in_table(const profile_table *t, const hwt_profile *p, const char **name,
-                         hwtally_error *err)
-{
-    const char *found[2] = {NULL, NULL};
-    size_t count = 0;
-    for (const profile_row *row = t->rows; row && row < t->rows + t->count; row++) {
-        if (is_named(row->function, *name))
-            return HWTALLY_OK;
-        if (strstr(row->label, *name) && count++ < HWT_LENGTH(found))
-            found[count - 1] = row->label;
-    }
-    if (count > 1)
-        return fail_usage(err, "give more of the name",
-                          "'%.60s' is part of %zu names, such as '%.150s' and '%.150s'", *name,
-                          count, found[0], found[1]);
-    if (count == 0)
-        return fail_to_find(p, *name, err);
-    *name = found[0];
-    return HWTALLY_OK;
-}
-
-int find_function(const hwt_results *results, const char **name, hwtally_error *err)
-{
-    int code = HWTALLY_OK;
-    for (size_t i = 0; *name && i < results->measurements.count && !code; i++) {
-        const hwt_measurement *m = &results->measurements.items[i];
-        if (!m->profile)
-            continue;
-        profile_table t = table_by_function(m->profile, m->profile_event);
-        code = t.arena.failed ? hwt_fail_no_memory(err) : find_in_table(&t, m->profile, name, err);
-        table_free(&t);
-    }
-    return code;
 }

@@ -29,6 +29,9 @@ typedef struct profile_sides {
 void view_profile(hwt_view *view, const hwt_results *results, size_t index,
                   const profile_options *given);
 
+/* Fails if --sort or --by has a value that it does not take. */
+int check_view_options(const profile_options *given, hwtally_error *err);
+
 /* Whether the options ask for anything but the table of functions. */
 bool has_other_view(const profile_options *given);
 

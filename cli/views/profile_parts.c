@@ -28,7 +28,7 @@ void put_short_name(hwt_table *table, hwt_style style, const char *name, size_t 
 void put_function_name(hwt_table *table, hwt_style style, const char *before, const char *label,
                        const char *after, size_t width)
 {
-    enum { NARROWEST = 12 };
+    enum { NARROWEST = 7 };
     char shortened[1024], text[2048];
     width += table->spare_width;
     size_t used = hwt_text_width(before) + hwt_text_width(after),

@@ -190,9 +190,13 @@ def test_a_folded_name_never_ends_in_a_number_of_its_own(hwtally):
         ("Text::operator<<(char const*, long)", "Text::operator<<(..)"),
         ("<app::Grid<unsigned> as Fill>::fill", "<app::Grid<..> as Fill>::fill"),
         ("one::two::three::four::five::six::method", "...ee::four::five::six::method"),
+        ("app.(*Grid[go.shape.string]).Fill", "app.(*Grid[..]).Fill"),
+        ("py::main:/home/someone/work/app.py", "py::main:.../app.py"),
+        ("_json.cpython-311-x86_64-linux-gnu.so+0x4e40", "_json.c...-linux-gnu.so+0x4e40"),
     ],
 )
 def test_a_long_name_keeps_its_method(hwtally, name, shown):
     results = make([("boss", "leaf", 1)])
-    results["measurements"][0]["profile"]["frames"][0]["function"] = name
-    assert f"  {shown}  prog" in hwtally("report", save(results)).stdout
+    frame = results["measurements"][0]["profile"]["frames"][0]
+    frame.update(function=name, module="/lib/a-long-module.so.1")
+    assert f"  {shown}  a-long" in hwtally("report", save(results)).stdout
