@@ -88,10 +88,7 @@ void view_lines(hwt_view *view, const hwt_measurement *m, size_t id, size_t most
             hottest = &t.rows[i];
     }
     if (hottest && !hottest->frame->line)
-        hwt_section_note(
-            &section, HWT_YELLOW, "Note:",
-            "to get lines in %.200s, build with -g or install its debug symbols, and record again",
-            base_name(hottest->module));
+        note_no_lines(&section, base_name(hottest->module), hottest->module);
     section.table.arena.failed |= t.arena.failed;
     hwt_view_add(view, &section);
     table_free(&t);

@@ -82,6 +82,15 @@ void put_source(hwt_table *table, const char *source, size_t column, int indent,
     hwt_table_put(table, (hwt_cell){.text = indented, .full = "", .style = HWT_BLUE});
 }
 
+void note_no_lines(hwt_section *section, const char *what, const char *module)
+{
+    hwt_section_note(section, HWT_YELLOW, "Note:", "no line of %.300s is known; %s", what,
+                     strcmp(module, JIT_MODULE) == 0 ? "code that is made at run time has none"
+                     : *module == '['
+                         ? "it is not from a file that has lines"
+                         : "build with -g or install its debug symbols, and record again");
+}
+
 void note_rows_left(hwt_section *section, size_t count, size_t shown)
 {
     if (count > shown)

@@ -40,6 +40,9 @@ void put_source(hwt_table *table, const char *source, size_t column, int indent,
 
 void note_rows_left(hwt_section *section, size_t count, size_t shown);
 
+/* Says that a function or a module has no lines, and how to get them if that can be done. */
+void note_no_lines(hwt_section *section, const char *what, const char *module);
+
 /* The events are those of one profile. By function, the limits follow. most_rows may be 0,
  * for the default. */
 void view_metrics(hwt_view *view, hwt_measurements events, size_t id, bool is_by_line,

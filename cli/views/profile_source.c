@@ -98,10 +98,14 @@ void view_source(hwt_view *view, const hwt_measurement *m, size_t id, const char
 {
     profile_table t = table_by_line(m->profile, m->profile_event);
     size_t count = 0;
-    for (size_t i = 0; i < t.count; i++)
-        if (t.rows[i].frame->file && t.rows[i].frame->line &&
-            is_named(t.rows[i].function, function))
+    const char *module = "";
+    for (size_t i = 0; i < t.count; i++) {
+        if (!is_named(t.rows[i].function, function))
+            continue;
+        module = t.rows[i].module;
+        if (t.rows[i].frame->file && t.rows[i].frame->line)
             t.rows[count++] = t.rows[i];
+    }
     if (count)
         qsort(t.rows, count, sizeof *t.rows, in_source_order);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -111,10 +115,7 @@ void view_source(hwt_view *view, const hwt_measurement *m, size_t id, const char
     }
     hwt_section section = {.kind = "source", .id = id, .table.arena.failed = t.arena.failed};
     if (count == 0)
-        hwt_section_note(&section, HWT_YELLOW, "Note:",
-                         "no line of %.300s is known; build with -g or install its debug symbols, "
-                         "and record again",
-                         function);
+        note_no_lines(&section, function, module);
     hwt_view_add(view, &section);
     table_free(&t);
     view_instructions(view, m, id, function);

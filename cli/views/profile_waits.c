@@ -5,6 +5,7 @@
 #include "profile/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { NAME_WIDTH = 31 };
 
@@ -19,17 +20,28 @@ static bool is_own_code(const hwt_profile *p, uint32_t frame)
     return *module != '[' && !is_library_module(module) && !is_library_file(p->frames[frame].file);
 }
 
+/* Such a function's name holds the path of its file. */
+static bool is_own_script(const hwt_profile *p, uint32_t frame)
+{
+    const profile_function *f = function_of(p, frame);
+    return f->name && strcmp(module_of(p, f), JIT_MODULE) == 0 && !is_library_file(f->name);
+}
+
 static wait_row place_of_wait(const hwt_profile *p, const profile_stack *stack)
 {
     size_t own = 0;
     while (own < stack->depth && !is_own_code(p, stack->frames[own]))
         own++;
     own = own < stack->depth ? own : 0;
-    const profile_function *f = function_of(p, stack->frames[own]),
+    size_t script = 0;
+    while (script < stack->depth && !is_own_script(p, stack->frames[script]))
+        script++;
+    const profile_function *f = function_of(p, stack->frames[script < stack->depth ? script : own]),
                            *innermost = function_of(p, *stack->frames);
     const profile_function *through = is_placeholder(module_of(p, innermost)) ? innermost
                                       : own ? function_of(p, stack->frames[own - 1])
-                                            : NULL;
+                                      : script < stack->depth ? innermost
+                                                              : NULL;
     return (wait_row){{f->label, module_of(p, f), .function = f}, through == f ? NULL : through};
 }
 

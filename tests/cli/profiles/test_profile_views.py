@@ -135,3 +135,57 @@ def test_a_wide_terminal_shows_more_of_a_name(hwtally, view):
     assert name in hwtally("report", *view, path, env={"COLUMNS": "220"}).stdout
     terminal = host.Terminal(hwtally, "report", *view, path, columns=220)
     assert name in terminal.finish(0)
+
+
+def with_names(*frames):
+    """One stack of these (function, module) pairs, from the outermost."""
+    results = make([("t", " ".join("abcdefgh"[: len(frames)]), 100)])
+    for frame, (name, module) in zip(results["measurements"][0]["profile"]["frames"], frames):
+        frame.clear()
+        frame.update(function=name, module=module)
+    return results
+
+
+INDEX_ADD = "app::Index<std::pair<int, long> >::add(std::pair<int, long> const&)"
+
+
+@pytest.mark.parametrize("part", ["add", "Index::add", "Index<..>::add(..)", "...dex<..>::add(..)"])
+def test_a_function_is_found_by_a_word_or_as_a_table_shows_it(hwtally, part):
+    results = with_names(("main", "/prog"), (INDEX_ADD, "/prog"), ("user_addr_fault", "/prog"))
+    found = records(hwtally, "call", "--callees", part, save(results))
+    assert found[0] == (INDEX_ADD, 100, 0)
+
+
+def test_a_name_takes_the_room_that_modules_leave(hwtally):
+    name = "a_function_whose_name_is_forty_letters__"
+    assert name in hwtally("report", save(with_names((name, "/prog")))).stdout
+
+
+def test_a_long_command_keeps_its_source_file(hwtally):
+    results = make()
+    command = ["cc1", "-Dlong" * 30, "slow.c", "-Wlong" * 30]
+    results["measurements"][0]["profile"]["processes"] = [{"pid": 7, "command": command}]
+    shown = hwtally("report", "--by", "process", save(results)).stdout
+    assert " slow.c ..." in shown and max(map(len, shown.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("view", ["--lines", "--annotate=hot"])
+@pytest.mark.parametrize("module", ["/prog", "[jit]", "[kernel]"])
+def test_only_a_file_is_said_to_need_debug_information(hwtally, view, module):
+    shown = " ".join(rows(hwtally("report", view, save(with_names(("hot", module))))))
+    assert "no line of" in shown and ("build with -g" in shown) == (module == "/prog")
+
+
+def test_a_wait_is_charged_to_the_users_script(hwtally):
+    results = with_names(
+        ("py::job:/app.py", "[jit]"),
+        ("py::join:/usr/lib/python3/threading.py", "[jit]"),
+        ("acquire", "/usr/bin/python3"),
+        ("sem_wait", "/usr/lib/libc.so.6"),
+    )
+    measurement = results["measurements"][0]
+    measurement["events"][0].update(name="wall-time", unit="ns")
+    measurement["profile"]["stacks"][0]["waiting"] = 100 * PERIOD
+    assert any(
+        x.endswith(" py::job:/app.py sem_wait") for x in rows(hwtally("report", save(results)))
+    )
