@@ -1,4 +1,5 @@
 /* hwtally record: sample where a command's events happen. */
+#include "base/number.h"
 #include "commands/commands.h"
 #include "commands/remedy.h"
 #include "formats/exports.h"
@@ -45,7 +46,17 @@ static int check_combination(const settings *given, hwtally_error *err)
                           "--env goes with --simulate");
     if (given->frequency && given->period)
         return fail_usage(err, "choose one", "-F and -c are two ways to say how often to sample");
-    return check_choice("--unwind or --call-graph", given->unwind, "fp", "dwarf", err);
+    return check_view_options(&given->profile, err);
+}
+
+/* As in perf, dwarf may be followed by the bytes of stack to copy. */
+static int read_unwind_method(const char *text, sampling *how, hwtally_error *err)
+{
+    const char *size = text ? hwt_skip_prefix_fold(text, "dwarf,") : NULL;
+    const char *end = size ? hwt_parse_u64(size, 10, &how->least_stack_copy) : NULL;
+    how->unwind = !text ? UNWIND_BEST : strcmp(text, "fp") == 0 ? UNWIND_FP : UNWIND_DWARF;
+    return end && !*end ? HWTALLY_OK
+                        : check_choice("--unwind or --call-graph", text, "fp", "dwarf", err);
 }
 
 static void close_sampler(recording *r)
@@ -143,15 +154,14 @@ static int prepare(recording *r, hwtally_error *err)
         (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
     r->sampling = (sampling){.frequency = given->frequency,
                              .period = given->period,
-                             .unwind = !given->unwind                     ? UNWIND_BEST
-                                       : strcmp(given->unwind, "fp") == 0 ? UNWIND_FP
-                                                                          : UNWIND_DWARF,
                              .keeps_time_order = given->timeline || given->exports.firefox_path,
                              .command = r->program.arguments,
                              .arena = &r->results.arena};
     int code = exports_check(&given->exports, NULL, err);
     if (!code)
         code = check_combination(given, err);
+    if (!code)
+        code = read_unwind_method(given->unwind, &r->sampling, err);
     if (!code && given->line.operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
     if (!code)
@@ -284,6 +294,7 @@ static const option_spec options[] = {
     HEADING("Printing"),
     TOP_OPTION,
     LINES_OPTION,
+    VIEW_OPTIONS,
 
     SAVE_PROFILE_OPTIONS,
     NO_SOURCE_OPTION,

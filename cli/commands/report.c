@@ -224,9 +224,7 @@ static int prepare_profiles(const settings *given, hwt_results *results, profile
     if (lacks_profile && given->shown_events)
         return fail_usage(err, "give a file that `hwtally record` saved",
                           "-e chooses among the events of a profile");
-    int code = check_choice("--sort", shown->sort, "self", "total", err);
-    if (!code)
-        code = check_choice("--by", shown->by, "process", "module", err);
+    int code = check_view_options(shown, err);
     if (!code && given->shown_events)
         code = profiles_keep_events(results, given->shown_events, err);
     if (!code && given->thread)
@@ -289,12 +287,7 @@ static const option_spec options[] = {
                  "show the tree of what this function calls"),
     VALUE_OPTION(0, "annotate", "FUNCTION", OPTION_TEXT, profile.annotate,
                  "show this function's source and instructions, with counts beside each"),
-    FLAG_OPTION(0, "tree", profile.tree, "show the call tree"),
-    FLAG_OPTION(0, "inverted", profile.inverted,
-                "show the hottest functions, each with its callers"),
-    VALUE_OPTION(0, "by", "process|module", OPTION_TEXT, profile.by, "show the total of each"),
-    VALUE_OPTION(0, "sort", "self|total", OPTION_TEXT, profile.sort,
-                 "order the functions by this (default self)"),
+    VIEW_OPTIONS,
     FLAG_OPTION(0, "no-inline", no_inline, "count inlined code as the function that it is in"),
     VALUE_OPTION(0, "thread", "THREAD", OPTION_TEXT, thread,
                  "keep only the threads with this id or name"),

@@ -103,6 +103,15 @@ typedef struct settings {
 #define LINES_OPTION \
     FLAG_OPTION(0, "lines", profile.lines, "show the hottest lines, with their source")
 
+#define VIEW_OPTIONS                                                      \
+    FLAG_OPTION(0, "tree", profile.tree, "show the call tree"),           \
+        FLAG_OPTION(0, "inverted", profile.inverted,                      \
+                    "show the hottest functions, each with its callers"), \
+        VALUE_OPTION(0, "by", "process|module", OPTION_TEXT, profile.by,  \
+                     "show the total of each"),                           \
+        VALUE_OPTION(0, "sort", "self|total", OPTION_TEXT, profile.sort,  \
+                     "order the functions by this (default self)")
+
 #define NO_SOURCE_OPTION \
     FLAG_OPTION(0, "no-source", profile.no_source, "leave the program's source out of the page")
 

@@ -77,10 +77,13 @@ static hwtally_value value_of(const sampler *s, size_t index)
     if (s->has_left_processes)
         hwt_value_degrade(&value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
     /* With every event a sample, none is a true count of 0. */
-    if (total == 0 && (event->period != 1 || s->gap || s->events->count == 1))
-        hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, s->gap ? s->gap : "no sample was taken",
-                          s->gap ? s->gap_remedy
-                                 : "run for longer, or sample more often, with -F or -c");
+    if (total == 0 && s->gap)
+        hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, s->gap, s->gap_remedy);
+    else if (total == 0 && (event->period != 1 || s->events->count == 1))
+        hwt_value_degrade(&value, HWTALLY_UNAVAILABLE, "no sample was taken",
+                          event->period == 1
+                              ? "the event never happened; choose another with -e"
+                              : "run for longer, or sample more often, with -F or -c");
     return value;
 }
 

@@ -15,6 +15,7 @@ typedef enum unwind_method { UNWIND_BEST, UNWIND_FP, UNWIND_DWARF } unwind_metho
 typedef struct sampling {
     uint64_t frequency, period; /* with neither, the sampler chooses */
     unwind_method unwind;
+    uint64_t least_stack_copy; /* in bytes, for UNWIND_DWARF; or 0 */
     bool keeps_time_order;
     hwt_strings command; /* of SUBJECT_COMMAND */
     hwt_arena *arena;    /* for the profile and its warnings */

@@ -55,7 +55,7 @@ void warn_of_waiting(hwt_arena *arena, hwt_measurement *m, const run_end *end)
         return;
     hwt_warn(arena, m,
              "the command mostly waited: it was on a CPU for %s of its %s. To see where it waits, "
-             "record with -e wall-time",
+             "or whether the machine was too busy to run it, record with -e wall-time",
              hwt_brief_quantity((double)cpu_ns, HWT_UNIT_NS).number,
              hwt_brief_quantity((double)wall_ns, HWT_UNIT_NS).number);
 }

@@ -230,20 +230,23 @@ static size_t samples_at_once(const sampled_events *all, bool of_known_rates)
  * have a known rate, those get half of the ring.
  */
 static uint32_t choose_copy_size(const sampled_events *all, const sampled_event *e, size_t ring,
-                                 unwind_method method)
+                                 const sampling *how)
 {
     size_t room = samples_at_once(all, !has_known_rate(e)) ? ring / 2 : ring;
     size_t size = room / samples_at_once(all, has_known_rate(e)) / 1024 * 1024;
-    if (method == UNWIND_DWARF && size < USUAL_STACK_COPY)
-        return USUAL_STACK_COPY;
+    if (how->unwind == UNWIND_DWARF && size < USUAL_STACK_COPY)
+        size = USUAL_STACK_COPY;
+    while (size < how->least_stack_copy && size < LARGEST_STACK_COPY)
+        size += 1024;
     return size < SMALLEST_STACK_COPY  ? 0
            : size < LARGEST_STACK_COPY ? (uint32_t)size
                                        : LARGEST_STACK_COPY;
 }
 
-static int choose_unwinding(sampled_events *all, record_reader *reader, unwind_method method,
+static int choose_unwinding(sampled_events *all, record_reader *reader, const sampling *how,
                             hwtally_error *err)
 {
+    unwind_method method = how->unwind;
     const libdw *dw = method == UNWIND_FP || !UNWIND_REGISTERS ? NULL : libdw_load();
     if (method == UNWIND_DWARF && !UNWIND_REGISTERS)
         return fail_usage(err, "leave it out", "--unwind dwarf works on x86-64 and arm64");
@@ -253,7 +256,7 @@ static int choose_unwinding(sampled_events *all, record_reader *reader, unwind_m
     size_t ring = largest_ring(all->cpu_count * (1 + all->count - all->asked_count));
     all->ring_size = SMALL_RING;
     for (size_t i = 0; dw && i < all->asked_count; i++) {
-        uint32_t size = choose_copy_size(all, &all->items[i], ring, method);
+        uint32_t size = choose_copy_size(all, &all->items[i], ring, how);
         if (!size)
             continue;
         profile_event *event = sink_event(reader->sink, i);
@@ -309,7 +312,7 @@ int sampled_events_plan(sampled_events *all, sampler *s, record_reader *reader, 
     if (code)
         return code;
     add_switch_stacks(all, reader);
-    return choose_unwinding(all, reader, how->unwind, err);
+    return choose_unwinding(all, reader, how, err);
 }
 
 void sampled_events_free(sampled_events *all)

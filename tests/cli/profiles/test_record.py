@@ -165,6 +165,8 @@ def test_only_the_default_event_gives_way(hwtally, prog):
         ("", 125, "nothing to sample"),
         ("-F 99 -c 99 true", 125, "-F and -c"),
         ("--unwind lbr true", 125, "fp or dwarf"),
+        ("--call-graph dwarf,big true", 125, "fp or dwarf"),
+        ("--by thread true", 125, "process or module"),
         ("-e wall-time:u true", 125, "with no modifier"),
         ("-e peak-rss true", 125, "cannot be sampled"),
         ("-e page-faults,tsak-clock true", 125, "task-clock"),
@@ -240,6 +242,28 @@ def test_the_top_functions_are_those_of_perf(hwtally):
 def test_perfs_options_for_stacks(hwtally, prog):
     p = record(hwtally, *FAULTS, "-c", 50, "-g", "--call-graph", "dwarf", prog, "touch")
     assert p.raw["unwind"] == "dwarf"
+
+
+def test_perfs_size_of_the_stack_copy(hwtally):
+    pathlib.Path("big.c").write_text(
+        "char pages[500 << 16];\n"
+        "void big() { char a[50000] = {1}; for (int n = 0; n < 500; n++) pages[n << 16] = *a; }\n"
+        "int main() { big(); }"
+    )
+    build("-O0", "-fomit-frame-pointer", source="big.c")
+    for method, is_whole in ("dwarf", False), ("dwarf,65528", True):
+        p = record(hwtally, *FAULTS, "-c", 20, "--call-graph", method, "./prog")
+        assert ("main" in p.hottest().names) == is_whole
+
+
+def test_record_has_reports_views(hwtally, prog):
+    assert (
+        "function, then its callers" in record(hwtally, *FAULTS, "--inverted", prog, "touch").text
+    )
+
+
+def test_an_event_that_never_happens_is_not_blamed_on_the_rate(hwtally):
+    assert "never happened" in record(hwtally, "-e", "emulation-faults", "true").text
 
 
 def test_a_stack_past_the_kernels_limit_is_not_blamed_on_frame_pointers(hwtally):
