@@ -1,6 +1,7 @@
 #include "views/measurement.h"
 
 #include "events/names.h"
+#include "results/compare.h"
 #include "results/cores.h"
 #include "text/benchmarks.h"
 #include "text/cells.h"
@@ -193,6 +194,19 @@ static bool has_column(const hwt_measurement *whole, const hwt_measurements *par
     return is_independent || !tally->native ? tally->divisor > 0 : belongs_in_part(tally);
 }
 
+/* Each file's benchmark chose its own number of turns, so only its counts for each can be shown. */
+static hwt_figure part_figure(const hwt_measurement *whole, hwt_measurement part,
+                              const hwt_tally *tally)
+{
+    hwt_figure figure = hwt_tally_figure(tally);
+    part.kind = whole->kind;
+    if (whole->kind == HWT_BENCHMARK && tally->divisor) {
+        figure.value /= hwt_work_of(&part, NULL);
+        figure.shown = hwt_quantity_of(figure.value, tally->unit);
+    }
+    return figure;
+}
+
 /* The columns are those of the first part. Parts from other files need not have the same. */
 static void add_part_values(hwt_table *table, const hwt_measurement *whole,
                             const hwt_measurements *parts, const hwt_measurement *part)
@@ -205,7 +219,7 @@ static void add_part_values(hwt_table *table, const hwt_measurement *whole,
         bool is_in_place = i < part->event_count && strcmp(part->events[i].name, name) == 0;
         const hwt_tally *tally = is_in_place ? &part->events[i] : hwt_find_tally(part, name);
         if (tally)
-            hwt_put_marked(table, hwt_tally_figure(tally), 0);
+            hwt_put_marked(table, part_figure(whole, *part, tally), 0);
         else
             hwt_table_skip(table, 1);
     }

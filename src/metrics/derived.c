@@ -235,7 +235,9 @@ void hwt_derive_metrics(hwt_results *results)
         add_rates(arena, m);
         m->events = means;
         add_imbalance(arena, m, "imbalance", &m->threads);
-        add_imbalance(arena, m, "rank-imbalance", &m->sources);
+        /* A benchmark chooses its own number of turns, so its totals say nothing of balance. */
+        if (m->kind != HWT_BENCHMARK)
+            add_imbalance(arena, m, "rank-imbalance", &m->sources);
         add_core_shares(arena, m);
         if (m->thread_count > m->threads.count && m->threads.count > 0)
             hwt_strings_add_once(

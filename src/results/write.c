@@ -92,7 +92,7 @@ static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind k
             write_mean(json, "self", tally->self_sum, tally->divisor);
         if (owner->path.count)
             hwt_json_u64(json, "empty_cost", tally->empty_cost);
-        if (owner->kind == HWT_BENCHMARK)
+        if (owner->kind == HWT_BENCHMARK && owner->sources.count == 0)
             write_median(json, owner, tally);
     }
     write_unless_zero(json, "pass", tally->pass);

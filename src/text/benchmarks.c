@@ -58,12 +58,18 @@ static void add_metrics(hwt_table *table, const hwt_measurement *m)
 
 void hwt_view_benchmark(hwt_view *view, const hwt_measurement *benchmark, size_t id)
 {
-    static const hwt_title titles[] = {
-        {"", "event"}, {"", "median"}, {0}, {"", "95% interval"}, {"", "status"}};
+    /* Merged files keep only their totals of counts and of work. */
+    size_t files = benchmark->sources.count;
+    const char *statistic = files ? "mean" : "median";
+    const hwt_title titles[] = {
+        {"", "event"}, {"", statistic}, {0}, {"", "95% interval"}, {"", "status"}};
     const char *unit;
     char facts[160];
     hwt_work_of(benchmark, &unit);
-    hwt_format(facts, sizeof facts, "median per %s", unit);
+    hwt_format(facts, sizeof facts, "%s per %s", statistic, unit);
+    if (files)
+        hwt_append(facts, sizeof facts, " over all the %ss of %zu file%s", unit, files,
+                   files == 1 ? "" : "s");
     size_t runs = benchmark->event_count ? benchmark->events[0].run_count : 0;
     if (runs)
         hwt_append(facts, sizeof facts, " of %zu run%s", runs, runs == 1 ? "" : "s");
