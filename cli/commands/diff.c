@@ -323,7 +323,7 @@ const command diff_command = {
         "For two profiles it lists the functions that grew and shrank; simulated ones also get "
         "verdicts, and the causes of a change. "
         "Saved runs were not interleaved, so times and cycles get a change but no verdict; "
-        "`hwtally compare` gives those one.",
+        "`hwtally compare` gives those one, and with --benchmarks does so for each benchmark.",
     .exit_status = GATE_EXIT_STATUS ", or the results were not measured alike.",
     .options = options,
     .option_count = HWT_LENGTH(options),

@@ -179,6 +179,10 @@ static bool drifts(const hwt_tally *tally)
            id == HWT_CPU_MIGRATIONS;
 }
 
+#define NOT_INTERLEAVED(option)                                                                    \
+    "the runs were not interleaved, so the machine's drift can pass for a change. For a verdict, " \
+    "give both programs to `hwtally compare " option "OLD NEW`"
+
 static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
                         const hwt_compare_options *how)
 {
@@ -197,7 +201,9 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
     }
     if (!how->is_paired && drifts(a->tally)) {
         c->change.low = c->change.high = NAN;
-        c->reason = "the runs were not interleaved, so the machine's drift can pass for a change";
+        c->reason = a->measurement->kind == HWT_BENCHMARK ? NOT_INTERLEAVED("--benchmarks ")
+                    : a->measurement->kind == HWT_REGION  ? NOT_INTERLEAVED("--regions ")
+                                                          : NOT_INTERLEAVED("");
     } else if (is_range && (hwt_may_vary(a->measurement) || hwt_may_vary(b->measurement))) {
         c->reason = "the program uses threads, randomness or the clock, so its counts may not "
                     "repeat, and there were too few runs to tell. `compare --simulate` with no -r "
