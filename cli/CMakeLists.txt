@@ -51,6 +51,7 @@ hwtally_add_cli_part(cli_common
   measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
   measure/compare/lockstep.c measure/compare/warnings.c
+  measure/compare/by_benchmark.c
   measure/simulated/callgrind.c measure/simulated/gaps.c measure/simulated/log.c
   measure/simulated/marked_regions.c measure/simulated/marks.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/programs.c measure/simulated/records.c

@@ -56,10 +56,14 @@ static int check_options(const settings *given, hwtally_error *err)
                           "-r and --budget both set the number of runs");
     if (given->run.slice_ns && !given->run.lockstep)
         return fail_usage(err, "add --lockstep", "--slice goes with --lockstep");
+    if (given->run.lockstep && given->benchmarks)
+        return fail_usage(
+            err, "leave out --lockstep: --benchmarks interleaves the programs itself",
+            "--lockstep does not go with --benchmarks, whose programs time their runs "
+            "by a clock that goes on while they are stopped");
     const char *other = given->simulate                 ? "--simulate"
                         : given->passes                 ? "--passes"
                         : given->regions                ? "--regions"
-                        : given->benchmarks             ? "--benchmarks"
                         : given->exports.hyperfine_path ? "--hyperfine"
                                                         : NULL;
     if (given->run.lockstep && other)
@@ -212,14 +216,11 @@ static void sum_up(pairing *c, const gate *g, variant_profile *profiles, bool ha
 
 static int fail_for_command(const pairing *c)
 {
-    const variant *one = c->variants.items;
-    while (!one->why_incomparable)
-        one++;
     hwtally_error err;
     hwt_fail(&err, HWTALLY_ERR_SYSTEM,
              "--show-output shows what it prints; --ok-status N accepts a status, and "
              "--ignore-failure carries on",
-             "%s", one->why_incomparable);
+             "%s", c->failure);
     return complain(&err);
 }
 
@@ -254,7 +255,7 @@ static int measure_and_report(pairing *c, const settings *given, const gate *g)
         return complain(&run_error);
     if (signals_stop_request())
         return EXIT_SIGNAL_BASE + signals_stop_request();
-    return c->has_failure ? fail_for_command(c) : status;
+    return c->failure ? fail_for_command(c) : status;
 }
 
 static int run_compare(settings *given)
@@ -284,7 +285,8 @@ static const option_spec options[] = {
     METRICS_OPTION,
     FLAG_OPTION(0, "regions", regions, "compare the programs' named regions too"),
     FLAG_OPTION(0, "benchmarks", benchmarks,
-                "the programs use hwtally's harness: compare their benchmarks"),
+                "the commands are benchmark programs: compare each benchmark, running one at a "
+                "time in each program in turn"),
     PASSES_OPTION,
     SIMULATE_OPTIONS,
     SIMULATOR_OPTION,
@@ -297,7 +299,7 @@ static const option_spec options[] = {
     NUMBER_OPTION('r', "repeat", "N", run.runs, 1, MAX_RUNS, "run each command N times"),
     TIME_OPTION(0, "budget", run.budget_ns,
                 "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 "
-                "runs; 15s for simulated counts that vary)"),
+                "runs, and that for every 3 benchmarks; 15s for simulated counts that vary)"),
     NOTED_NUMBER_OPTION("warmup", "N", run.warmup_runs, run.has_warmup, MAX_RUNS,
                         "first run each command N times without counting (default 1)"),
     NOTED_NUMBER_OPTION("seed", "N", seed, has_seed, UINT32_MAX,
@@ -352,6 +354,8 @@ const command compare_command = {
                   "hwtally compare --simulate --fail-if 'instructions>1%' ./old ./new"},
                  {"Find a small change on a noisy machine",
                   "hwtally compare --lockstep -r 10 './old input' './new input'"},
+                 {"Compare two builds of a benchmark program",
+                  "hwtally compare --benchmarks ./old-bench ./new-bench"},
                  {"Try each level", "hwtally compare --scan n=1..9 'gzip -{n} -c big'"}},
     .operands = OPERANDS_COMMANDS,
     .runs_programs = true,

@@ -314,7 +314,7 @@ static const option_spec options[] = {
     METRICS_OPTION,
     FLAG_OPTION(0, "regions", regions, "switch on the program's named regions, and report them"),
     FLAG_OPTION(0, "benchmarks", benchmarks,
-                "the program uses hwtally's harness: report its benchmarks"),
+                "the command is a benchmark program: report its benchmarks"),
     PASSES_OPTION,
     SIMULATE_OPTIONS,
     SIMULATOR_OPTION,

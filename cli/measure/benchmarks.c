@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct benchmark_report {
-    hwt_results results;
-    size_t run;
-} benchmark_report;
-
 void benchmarks_add(benchmark_reports *all, hwt_results *report, size_t run)
 {
     benchmark_report *items = hwt_arena_grow(&all->arena, all->items, all->count, sizeof *items);
@@ -123,4 +118,5 @@ void benchmarks_free(benchmark_reports *all)
     for (size_t i = 0; i < all->count; i++)
         hwt_arena_free(&all->items[i].results.arena);
     hwt_arena_free(&all->arena);
+    *all = (benchmark_reports){0};
 }

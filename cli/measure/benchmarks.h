@@ -4,9 +4,14 @@
 
 #include "results/results.h"
 
+typedef struct benchmark_report {
+    hwt_results results;
+    size_t run;
+} benchmark_report;
+
 /* A zeroed one is empty. */
 typedef struct benchmark_reports {
-    struct benchmark_report *items;
+    benchmark_report *items;
     size_t count;
     hwt_arena arena;
 } benchmark_reports;
@@ -21,6 +26,7 @@ void benchmarks_add(benchmark_reports *all, hwt_results *report, size_t run);
  */
 void benchmarks_finish(const benchmark_reports *all, size_t run_count, hwt_results *results);
 
+/* Leaves it empty. */
 void benchmarks_free(benchmark_reports *all);
 
 #endif

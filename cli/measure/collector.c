@@ -179,18 +179,23 @@ static void add_run(collector *c, const hwt_measurement *region)
         hwt_copy_row(arena, &all->threads, &region->threads.items[i]);
 }
 
-void collector_take_run(collector *c, const meter *m)
+void collector_take_part(collector *c, const meter *m)
 {
     run_reports reports = {{note_loss, read_report}, c, m, .has_unreachable = false};
     report_folder_empty(&c->folder, &reports.visitor);
     hwt_results run = hwt_merger_finish(&reports.sum), *all = &c->runs.results;
     for (size_t i = 0; i < run.measurements.count && !run.arena.failed; i++)
         add_run(c, &run.measurements.items[i]);
-    c->run_count++;
     for (size_t i = 0; i < run.warnings.count; i++)
         hwt_add_warning_from(&all->arena, &all->warnings, NULL, run.warnings.items[i]);
     all->arena.failed |= run.arena.failed || c->folder.is_out_of_memory;
     hwt_arena_free(&run.arena);
+}
+
+void collector_take_run(collector *c, const meter *m)
+{
+    collector_take_part(c, m);
+    c->run_count++;
 }
 
 /* Rounds up, so that a region that was entered has a call. Past 1% that gets a warning. */
@@ -290,8 +295,7 @@ void collector_finish(collector *c, const series *whole, bool is_paired, hwt_res
         hwt_strings_add(
             &results->arena, &results->warnings,
             c->kind == HWT_BENCHMARK
-                ? "the command reported no benchmarks. It must call hwtally_bench_main, from a "
-                  "library later than 1.0, and keep its environment"
+                ? "the command reported no benchmarks; " NO_BENCHMARKS_REMEDY
                 : "the command marked no regions. Call hwtally_begin and hwtally_end in it, and "
                   "check that it is not set-uid and does not clear its environment");
 }

@@ -12,6 +12,11 @@
 typedef int results_reader(const char *path, hwt_results *results, hwtally_error *err);
 
 /* A zeroed one may be discarded and closed. */
+#define NO_BENCHMARKS_REMEDY                                                                      \
+    "keep its environment, and end its source with HWTALLY_BENCH_MAIN() or, for Google "          \
+    "Benchmark, HWTALLY_GOOGLE_BENCHMARK_MAIN(). If its library is release 1.0's, link it anew, " \
+    "or have a shell give it `--json $HWTALLY_BENCHMARKS/%p-0`"
+
 typedef struct collector {
     hwt_kind kind; /* HWT_REGION or HWT_BENCHMARK, once it is open */
     report_folder folder;
@@ -33,6 +38,7 @@ int collector_check_strict(const schedule *s, hwtally_error *err);
 
 /* These empty the folder. */
 void collector_take_run(collector *c, const meter *m);
+void collector_take_part(collector *c, const meter *m); /* the caller adds to run_count */
 void collector_discard_run(collector *c);
 
 /*

@@ -19,6 +19,8 @@ enum {
     DEFAULT_RUNS = 20,
     SIMULATED_RUNS = 3,
     DEFAULT_RUN_MS = 10,
+    INTERLEAVED_RUNS = 5,
+    INTERLEAVED_RUN_MS = 1,
     NS_PER_MS = 1000000
 };
 
@@ -114,6 +116,19 @@ static int complete_events(hwt_event_list *events, bool is_simulated, hwtally_er
     return code;
 }
 
+/* Short runs keep the processes of a round close in time. */
+static void read_collector_variables(hwt_bench_settings *s)
+{
+    const char *collector = hwt_os_trusted_variable(HWT_BENCHMARKS_VARIABLE);
+    s->collector = collector && *collector ? collector : NULL;
+    const char *id = s->collector ? hwt_os_trusted_variable(HWT_BENCHMARK_ID_VARIABLE) : NULL;
+    s->reports_names = hwt_same_text(id, HWT_LIST_BENCHMARKS);
+    if (!id || !hwt_is_u64(id, 10, &s->only_id))
+        return;
+    s->runs = INTERLEAVED_RUNS;
+    s->run_ns = (uint64_t)INTERLEAVED_RUN_MS * NS_PER_MS;
+}
+
 int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_error *err)
 {
     hwt_bench_settings *s = &session->settings;
@@ -121,8 +136,7 @@ int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_e
     s->is_simulated = hwt_current_simulation() == HWT_UNDER_SIMULATOR;
     s->runs = s->is_simulated ? SIMULATED_RUNS : DEFAULT_RUNS;
     s->seed = s->is_simulated ? 0 : hwt_os_now() % UINT32_MAX;
-    const char *collector = hwt_os_trusted_variable(HWT_BENCHMARKS_VARIABLE);
-    s->collector = collector && *collector ? collector : NULL;
+    read_collector_variables(s);
     const option options[] = {
         {"-e", "--event", .events = &session->events},
         {"", "--filter", .text = &s->filter},
@@ -146,6 +160,7 @@ int hwt_bench_parse(hwt_bench_session *session, int argc, char **argv, hwtally_e
                             *word == '-' ? "--help lists the options"
                                          : "put --filter before a name",
                             "unknown option '%.100s'", word);
+        s->has_runs |= o->number == &s->runs;
         if (o->flag)
             *o->flag = true;
         else if (*rest)

@@ -13,6 +13,7 @@
 struct hwtally_bench {
     const hwtally_benchmark *definition;
     const char *name;
+    uint64_t id; /* the same in every build, and not 0 */
     int64_t parameter;
     struct hwtally_bench *baseline; /* or NULL */
     bool is_selected;
@@ -31,7 +32,10 @@ struct hwtally_bench {
 typedef struct hwt_bench_settings {
     const char *filter, *json_path;
     const char *collector; /* the folder of `hwtally stat --benchmarks`, or NULL */
+    uint64_t only_id;      /* of the one benchmark that the collector wants, or 0 */
     uint64_t runs, run_ns, seed;
+    bool has_runs;      /* they were given with -r */
+    bool reports_names; /* the collector wants names and ids, and no runs */
     bool lists, wants_help, is_simulated;
 } hwt_bench_settings;
 

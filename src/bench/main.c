@@ -192,6 +192,23 @@ static int run_all(hwt_bench_session *s, const char *json_path, hwtally_error *e
     return !code && display.error && out == stdout ? fail_to_display(display.error, err) : code;
 }
 
+static int report_names(hwt_bench_session *s, hwtally_error *err)
+{
+    hwt_results *results = &s->results;
+    for (const hwtally_bench *bench = s->cases; bench < s->cases + s->case_count; bench++) {
+        if (!bench->is_selected)
+            continue;
+        hwt_measurement *m = hwt_measurements_add(&results->arena, &results->measurements, NULL);
+        if (!m)
+            return hwt_fail_no_memory(err);
+        *m = (hwt_measurement){.name = bench->name, .kind = HWT_BENCHMARK, .id = bench->id};
+    }
+    hwt_results_describe_machine(results);
+    char path[HWT_PATH_SIZE];
+    int code = hwt_choose_collector_file(s->settings.collector, path, err);
+    return code ? code : hwt_save_collector_file(s->settings.collector, path, results, err);
+}
+
 static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_error *err)
 {
     char json_path[HWT_PATH_SIZE] = "";
@@ -207,6 +224,8 @@ static int run_program(hwt_bench_session *s, int argc, char **argv, hwtally_erro
             hwt_paragraph(&(hwt_terminal){.out = stdout}, HWT_PLAIN, s->cases[i].name, "%s", "");
     if (code || s->settings.lists)
         return code;
+    if (s->settings.reports_names)
+        return report_names(s, err);
     if (s->settings.json_path &&
         !(code = hwt_expand_file_name(json_path, s->settings.json_path, err)))
         code = hwt_output_check(json_path, err);

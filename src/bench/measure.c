@@ -194,6 +194,7 @@ static int run_for_profile(hwt_bench_session *s, hwtally_bench *bench, hwtally_e
 static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *err)
 {
     const double wanted = (double)s->settings.run_ns;
+    double shortest = INFINITY;
     bench->iterations = 1;
     for (int long_enough = 0; long_enough < WARMUP_RUNS;) {
         hwtally_value values[HWTALLY_MAX_EVENTS];
@@ -204,12 +205,17 @@ static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *
         bench->is_removed = took < SHORTEST_ITERATION_NS * (double)bench->iterations;
         if (took >= 0.8 * wanted || bench->iterations >= MOST_ITERATIONS) {
             long_enough += took > 10 * wanted ? 2 : 1;
+            shortest = fmin(shortest, took);
             continue;
         }
         double growth = wanted / took < 10 ? wanted / took : 10;
         bench->iterations = (uint64_t)((double)bench->iterations * growth) + 1;
         long_enough = 0;
+        shortest = INFINITY;
     }
+    /* Between two builds, time is better spent on more rounds than on more long runs. */
+    if (s->settings.only_id && !s->settings.has_runs && shortest > 10 * wanted)
+        s->settings.runs = 1;
     return HWTALLY_OK;
 }
 

@@ -64,8 +64,11 @@ static int add_case(hwt_bench_session *s, hwt_map *by_name, const hwtally_benchm
         return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "give each a name of its own",
                         "two benchmarks are named '%.300s'", name);
     hwt_arena *arena = &s->results.arena;
-    hwtally_bench added = {
-        .definition = definition, .name = hwt_arena_copy(arena, name), .parameter = parameter};
+    /* An id is small enough for any reader of JSON. */
+    hwtally_bench added = {.definition = definition,
+                           .name = hwt_arena_copy(arena, name),
+                           .id = hwt_hash_text(0, name) % (UINT64_C(1) << 52) + 1,
+                           .parameter = parameter};
     hwtally_bench *cases = hwt_arena_grow(arena, s->cases, s->case_count, sizeof added);
     if (arena->failed || !hwt_map_put(by_name, key, s->case_count))
         return hwt_fail_no_memory(err);
@@ -159,6 +162,15 @@ static bool passes_filter(const char *name, const char *filter, bool is_whole_na
     return strpbrk(filter, "*?[") ? fnmatch(filter, name, 0) == 0 : strstr(name, filter) != NULL;
 }
 
+/* The benchmark runs alone, even if it is a variant. */
+static void keep_only(hwt_bench_session *s, uint64_t id)
+{
+    for (size_t i = 0; i < s->case_count; i++) {
+        s->cases[i].is_selected &= s->cases[i].id == id;
+        s->cases[i].baseline = NULL;
+    }
+}
+
 int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err)
 {
     if (registry.first_error.code)
@@ -183,6 +195,8 @@ int hwt_bench_list_cases(hwt_bench_session *session, hwtally_error *err)
     hwt_map_free(&by_name);
     if (!code)
         code = check_comparable(session, err);
+    if (session->settings.only_id)
+        keep_only(session, session->settings.only_id);
     if (code || has_any)
         return code;
     if (registry.count == 0)

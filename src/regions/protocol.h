@@ -13,6 +13,13 @@
 #define HWT_BENCHMARK_EVENTS_VARIABLE "HWTALLY_BENCHMARK_EVENTS"
 
 /*
+ * With HWT_LIST_BENCHMARKS, the harness reports each benchmark's name and id, and runs none. With
+ * an id, it runs that benchmark briefly if it has it, and no other.
+ */
+#define HWT_BENCHMARK_ID_VARIABLE "HWTALLY_BENCHMARK_ID"
+#define HWT_LIST_BENCHMARKS "list"
+
+/*
  * A second folder, for a process that cannot use the first. There NAME stands for a process that
  * has begun, NAME.json is its report, and NAME.error is a symbolic link to the errno that kept it
  * from saving one. A process that reaches neither folder changes the uint64_t in HWT_LOSS_FILE,

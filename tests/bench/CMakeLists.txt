@@ -24,6 +24,7 @@ list(TRANSFORM options REPLACE "^-W.*-prototypes$" "$<$<COMPILE_LANGUAGE:C>:\\0>
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 
 add_program(many many.c hwtally)
+add_program(pair pair.c hwtally)
 add_program(real real.c hwtally)
 if(TARGET hwtally_on_xnu_model)
   add_program(scripted scripted.c hwtally_on_xnu_model)
@@ -56,7 +57,7 @@ if(HWTALLY_BUILD_EXAMPLES)
   endforeach()
 endif()
 
-foreach(topic examples gathered google limits on_mac real)
+foreach(topic examples gathered google interleaved limits on_mac real)
   add_test(NAME bench_${topic} COMMAND ${test_python} -m pytest -q -rs -p no:cacheprovider
                                        ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(bench_${topic} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77

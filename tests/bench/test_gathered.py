@@ -54,7 +54,7 @@ def test_compare_pairs_them_by_name(hwtally):
 
 
 def test_a_program_with_none_is_explained(hwtally):
-    assert "hwtally_bench_main" in gathered(hwtally, "true")[1]["warnings"][0]
+    assert "HWTALLY_BENCH_MAIN" in gathered(hwtally, "true")[1]["warnings"][0]
     assert "does not go with" in hwtally.refuses("stat", "--benchmarks", "--regions", "true")
 
 
@@ -140,7 +140,7 @@ def test_a_simulated_change_is_gated_and_explained_for_each_turn(hwtally):
 @needs_simulator
 @needs_plain_library
 def test_google_benchmark_counts_unchanged(hwtally):
-    program = path_of("BENCH_GOOGLE"), "--benchmark_format=json"
+    program = path_of("BENCH_GOOGLE"), "--benchmark_format=json", "--benchmark_filter=^s"
     run = hwtally("stat", "--simulate", "--env", "EVENTS=instructions,branch-misses", *program)
     for benchmark in json.loads(run.stdout)["benchmarks"]:
         assert (

@@ -51,7 +51,8 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT HWTALLY_SANITIZE AND NOT HWTALLY_MAC_ON_MODE
     add_dependencies(released_programs xnu_model)
   endif()
   add_custom_command(OUTPUT ${released}/marker COMMAND ${CMAKE_COMMAND} ${options} -P ${script}
-                     DEPENDS ${script} programs/marker.c programs/simulated_workload.c VERBATIM)
+                     DEPENDS ${script} programs/marker.c programs/simulated_workload.c
+                             ../bench/real.c VERBATIM)
 endif()
 
 if(TARGET cli_linux)

@@ -1,4 +1,4 @@
-# Links two of the tests' programs with the library of release 1.0, taken from the git history.
+# Links some of the tests' programs with the library of release 1.0, taken from the git history.
 # Where that is missing it builds nothing, and test_released_library.py skips.
 #
 #   cmake -DTOP=CHECKOUT -DOUTPUT=FOLDER -DCOMPILER=CC [-DXNU_MODEL=LIBRARY] -P build_programs.cmake
@@ -30,6 +30,7 @@ set(libraries -pthread -ldl -lm)
 foreach(program marker simulated_workload)
   run(${COMPILER} ${flags} -o ${program} ${programs}/${program}.c hwtally.o ${libraries})
 endforeach()
+run(${COMPILER} ${flags} -o bench_real ${TOP}/tests/bench/real.c hwtally.o ${libraries})
 
 if(XNU_MODEL)
   include(${OUTPUT}/src/sources.cmake)

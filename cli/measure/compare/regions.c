@@ -12,6 +12,11 @@ void regions_gather(variant *one, hwt_results *results)
         one->result = own.measurements.items[0];
         one->regions = (hwt_measurements){own.measurements.items + 1, own.measurements.count - 1};
     }
+    /* These would be the counts of the process that ran the last benchmark. */
+    if (one->running_benchmark) {
+        one->result.event_count = one->result.metric_count = one->result.asked_metric_count = 0;
+        one->result.elapsed_ns = one->result.active_ns = 0;
+    }
     results->arena = own.arena;
     results->has_lost_regions |= own.has_lost_regions;
     for (size_t i = 0; i < own.warnings.count; i++)
@@ -75,7 +80,7 @@ static void warn_of_unmatched(const variant *in, const variant *of, hwt_results 
         const char *name =
             find_like(in, of, i) ? NULL : hwt_full_name(&results->arena, &of->regions.items[i]);
         char text[1024];
-        if (!name)
+        if (!name || hwt_strings_have(&in->failed_benchmarks, name))
             continue;
         hwt_format(text, sizeof text, "the %s '%.300s' is in '%.300s' but not in '%.300s'",
                    hwt_kind_name(of->regions.items[i].kind), name, of->name, in->name);
@@ -99,6 +104,9 @@ void regions_compare(const variant *baseline, const variant *candidate, hwt_comp
         hwt_work_of(a, &baseline_unit);
         hwt_work_of(b, &unit);
         hwt_compare_options own = how;
+        if (hwt_strings_have(&baseline->failed_benchmarks, a->name) ||
+            hwt_strings_have(&candidate->failed_benchmarks, a->name))
+            own.why_incomparable = "a run of the benchmark failed";
         if (!own.why_incomparable && a->kind == HWT_BENCHMARK)
             own.why_incomparable = strcmp(unit, baseline_unit) != 0
                                        ? "they measure their work in different units"

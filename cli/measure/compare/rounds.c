@@ -1,5 +1,6 @@
 #include "measure/compare/rounds.h"
 
+#include "measure/compare/by_benchmark.h"
 #include "measure/compare/lockstep.h"
 #include "process/signals.h"
 #include "results/compare.h"
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 enum { FEWEST_SIMULATED_PAIRS = 2, FEWEST_PAIRS = 6, MOST_DEFAULT_PAIRS = 2000 };
+enum { BENCHMARKS_IN_BUDGET = 3 };
 #define DEFAULT_BUDGET_NS UINT64_C(5000000000)
 #define SIMULATED_BUDGET_NS UINT64_C(15000000000)
 #define EXTENDED_BUDGET_NS UINT64_C(60000000000)
@@ -93,16 +95,19 @@ runner *runner_of(pairing *c, const variant *one)
 static void note_failure(pairing *c, variant *one)
 {
     const runner *r = runner_of(c, one);
-    char how[96], why[512];
+    char how[96], why[768];
     describe_end(how, sizeof how, &r->end);
     if (r->timed_out)
         hwt_format(how, sizeof how, "timed out after %s",
                    hwt_brief_quantity((double)r->timeout_ns, HWT_UNIT_NS).number);
     hwt_format(why, sizeof why, "'%.300s' %s", one->name, how);
+    if (one->running_benchmark)
+        hwt_append(why, sizeof why, " in the benchmark '%.300s'", one->running_benchmark);
     one->result.timed_out |= r->timed_out;
     if (!one->why_incomparable)
         one->why_incomparable = hwt_arena_copy(&c->results.arena, why);
-    c->has_failure |= !c->given.ignore_failure;
+    if (!c->failure && !c->given.ignore_failure)
+        c->failure = one->why_incomparable;
 }
 
 static bool is_dropped(const pairing *c, const variant *one)
@@ -122,24 +127,31 @@ static void note_pass(pairing *c, variant *one)
 }
 
 /* The run that fails is finished and kept, so that the saved results show the failure. */
-static void enter_round(const pairing *c, variant *one)
+void pairing_enter_round(const pairing *c, variant *one)
 {
     one->round_status = 0;
     one->is_in_round = !is_dropped(c, one);
 }
 
+int pairing_run_once(pairing *c, variant *one, size_t pass, hwtally_error *err)
+{
+    int code = run_helper(c, &one->prepare, "--prepare", err);
+    if (!code && !signals_stop_request())
+        code = runner_run(&c->runner, &one->program, pass, err);
+    if (!code && !signals_stop_request())
+        note_pass(c, one);
+    return code;
+}
+
 static int run_variant(pairing *c, variant *one, size_t pass_count, hwtally_error *err)
 {
     int code = HWTALLY_OK;
-    enter_round(c, one);
+    pairing_enter_round(c, one);
     c->runner.meter->listener = c->planned_rounds && !c->finished_rounds ? one->listener : NULL;
     for (size_t pass = 0; pass < pass_count && !code && one->is_in_round; pass++) {
-        code = run_helper(c, &one->prepare, "--prepare", err);
-        if (!code && !signals_stop_request())
-            code = runner_run(&c->runner, &one->program, pass, err);
+        code = pairing_run_once(c, one, pass, err);
         if (code || signals_stop_request())
             break;
-        note_pass(c, one);
         /* The simulator keeps only the latest run's counts, so the regions are collected now. */
         if (c->runner.subject.has_regions && c->planned_rounds)
             collector_take_run(&one->collector, c->runner.meter);
@@ -158,7 +170,7 @@ static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwt
         variant *one = &c->variants.items[order[i]];
         if (one->baseline != baseline)
             continue;
-        enter_round(c, one);
+        pairing_enter_round(c, one);
         if (!one->is_in_round)
             continue;
         members[count] = one;
@@ -182,6 +194,8 @@ static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwt
 /* In lockstep, what Ctrl-Z cuts short is run again afterwards. */
 static int run_round(pairing *c, const size_t *order, size_t pass_count, hwtally_error *err)
 {
+    if (c->benchmark_count)
+        return by_benchmark_run_round(c, order, err);
     int code = HWTALLY_OK;
     for (size_t i = 0; i < c->variants.count && !code;) {
         if (!c->lanes)
@@ -215,12 +229,14 @@ static uint64_t rounds_within_budget(const pairing *c, uint64_t round_ns)
     bool is_simulated = c->runner.subject.is_simulated;
     if (given->runs || is_simulated)
         return given->runs ? given->runs : FEWEST_SIMULATED_PAIRS;
-    uint64_t budget = given->budget_ns ? given->budget_ns : DEFAULT_BUDGET_NS;
+    uint64_t shares = c->benchmark_count ? (c->benchmark_count - 1) / BENCHMARKS_IN_BUDGET + 1 : 1;
+    uint64_t budget = given->budget_ns ? given->budget_ns : shares * DEFAULT_BUDGET_NS;
+    uint64_t extended = shares * EXTENDED_BUDGET_NS;
     uint64_t rounds = budget / (round_ns + 1);
     uint64_t fewest = hwt_pairs_needed(variants_per_baseline(&c->variants));
     fewest += fewest % 2;
     if (!given->budget_ns && rounds < fewest)
-        rounds = EXTENDED_BUDGET_NS / round_ns < fewest ? EXTENDED_BUDGET_NS / round_ns : fewest;
+        rounds = extended / round_ns < fewest ? extended / round_ns : fewest;
     if (!given->budget_ns && rounds > MOST_DEFAULT_PAIRS)
         rounds = MOST_DEFAULT_PAIRS;
     return rounds < 2 ? 1 : rounds > MAX_RUNS ? MAX_RUNS : rounds - rounds % 2;
@@ -306,6 +322,9 @@ int pairing_run(pairing *c, hwtally_error *err)
     drop_repeated_helpers(&c->variants);
     for (size_t i = 0; i < c->variants.count && !code && !signals_stop_request(); i++)
         code = set_up(c, &c->variants.items[i], err);
+    if (!code && c->variants.items->collector.kind == HWT_BENCHMARK &&
+        !c->runner.subject.is_simulated)
+        code = by_benchmark_plan(c, err);
     if (!code && !signals_stop_request())
         code = run_rounds(c, order, err);
     for (size_t i = 0; i < c->variants.count && c->variants.items[i].is_set_up; i++) {

@@ -30,12 +30,18 @@ typedef struct pairing {
     hwt_results results;     /* its arena holds the variants too */
     uint64_t planned_rounds; /* 0 during the warm-up */
     uint64_t finished_rounds;
-    bool has_failure; /* a run failed, and ignore_failure is not set */
+    const char *failure; /* how the first failed run ended, unless ignore_failure is set */
+    struct planned_benchmark *benchmarks; /* if they run one at a time */
+    size_t benchmark_count;
     progress bar;
 } pairing;
 
 /* The runner that measures the variant. */
 runner *runner_of(pairing *c, const variant *one);
+
+/* For a caller that runs a round itself. A run that fails sets one->why_incomparable. */
+void pairing_enter_round(const pairing *c, variant *one);
+int pairing_run_once(pairing *c, variant *one, size_t pass, hwtally_error *err);
 
 /* Rounds that finished before an error or a signal are kept in each variant's series. */
 int pairing_run(pairing *c, hwtally_error *err);

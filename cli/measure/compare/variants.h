@@ -26,6 +26,8 @@ typedef struct variant {
     hwt_measurements regions;         /* or benchmarks */
     struct record_listener *listener; /* for its first simulated run; or NULL */
     uint64_t given_ns, cpu_ns;        /* in lockstep: the sums of its slices and its CPU time */
+    const char *running_benchmark;    /* if they run one at a time */
+    hwt_strings failed_benchmarks;
     bool is_in_round;
     int round_status;             /* of the round under way */
     const char *why_incomparable; /* how its first failed run ended, or NULL */

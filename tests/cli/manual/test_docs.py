@@ -29,6 +29,11 @@ int main(void) {
     for (volatile int i = 0; i < 200000; i++) continue;
     hwtally_end("probe");
 }"""
+BENCHMARK = """
+#include <hwtally.h>
+static void turn(hwtally_bench *bench) { HWTALLY_BENCH_LOOP(bench) HWTALLY_KEEP(bench); }
+HWTALLY_BENCHMARK(turn);
+HWTALLY_BENCH_MAIN()"""
 AROUND_C = """
 #include <hwtally.h>
 #define probe(table, key) ((void)0)
@@ -37,8 +42,7 @@ int main(void) { size_t rows = 3; (void)rows; %s }"""
 AROUND_CPP = """
 #include <map>
 static std::map<int, int> make_table() { return {{42, 1}}; }
-%s
-BENCHMARK_MAIN();"""
+%s"""
 
 # Comparisons get less time than their default, which is all that differs from a user's shell.
 SHELL_FUNCTIONS = """
@@ -77,8 +81,9 @@ def users_files(tmp_path_factory):
     """A folder with everything that the examples name."""
     folder = tmp_path_factory.mktemp("files")
     (folder / "prog.c").write_text(PROGRAM)
-    build = f"cc -g -I{PROJECT}/include prog.c {BUILD}/libhwtally.a -pthread -ldl -lm -o prog"
-    script = f"""{build}
+    (folder / "old-bench.c").write_text(BENCHMARK)
+    build = f"cc -g -I{PROJECT}/include $name.c {BUILD}/libhwtally.a -pthread -ldl -lm -o $name"
+    script = f"""for name in prog old-bench; do {build}; done; cp old-bench new-bench
         cp prog old; cp prog new; seq 9999 >big; echo pass >job.py
         hwtally stat --simulate -e instructions --json main.json ./prog
         for name in branch out out.0; do cp main.json $name.json; done
