@@ -1,4 +1,4 @@
-// Google Benchmark's own main, with the events that EVENTS names in the environment.
+// In the environment, EVENTS names the events, and MORE gives the work of the last benchmark.
 #include <hwtally/google_benchmark.hpp>
 
 #ifdef ON_XNU_MODEL
@@ -48,4 +48,17 @@ static void stopped(benchmark::State &state)
 }
 BENCHMARK(stopped)->Iterations(1000);
 
-BENCHMARK_MAIN();
+static void more(benchmark::State &state)
+{
+    const char *given = std::getenv("MORE");
+    const size_t amount = given ? std::strtoul(given, nullptr, 10) : 0;
+    if (amount == 0)
+        state.SkipWithError("there is no work");
+    const hwtally::benchmark_counters counters(state);
+    while (state.KeepRunning())
+        work(amount * static_cast<size_t>(state.range(0)));
+}
+
+BENCHMARK(more)->Name("more<char *[2]> (\"a\\b\")")->Arg(1)->Arg(5);
+
+HWTALLY_GOOGLE_BENCHMARK_MAIN()
