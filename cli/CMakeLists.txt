@@ -63,7 +63,7 @@ hwtally_add_cli_part(cli_common
   profile/names.c profile/table.c profile/tree.c profile/unwinding.c
   profile/tracks.c formats/profile_writer.c
   process/launcher.c process/launcher_process.c process/process_tree.c process/program.c
-  process/privileges.c process/process_groups.c
+  process/output_pipe.c process/privileges.c process/process_groups.c
   process/signals.c process/tool.c process/words.c
   support/errors.c support/fatal_signal.c support/files.c support/invoker.c support/progress.c
   support/source.c)

@@ -71,6 +71,14 @@ static int check_options(const settings *given, hwtally_error *err)
     return check_collecting(given, err);
 }
 
+static int check_files(const variants *all, const settings *given, hwtally_error *err)
+{
+    int code = exports_check(&given->exports, NULL, err);
+    for (size_t i = 0; given->variants.output && i < all->count && !code; i++)
+        code = exports_check(&given->exports, all->items[i].program.output_path, err);
+    return code;
+}
+
 /* Every launcher is made before any meter opens, or it would inherit that meter's events. */
 static int open_lanes(pairing *c, const settings *given, hwtally_error *err)
 {
@@ -117,7 +125,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     if (!code)
         code = request_all_events(c, given, g, err);
     if (!code)
-        code = exports_check(&given->exports, NULL, err);
+        code = check_files(&c->variants, given, err);
     if (!code && given->run.lockstep)
         code = open_lanes(c, given, err);
     if (!code)
@@ -320,6 +328,9 @@ static const option_spec options[] = {
                  "run this with sh after the last run" ONE_OR_EACH),
     VALUE_OPTION(0, "input", "FILE", OPTION_FILE, variants.input_path,
                  "give this file to each run as standard input"),
+    VALUE_OPTION(0, "stdout", "null|pipe|FILE", OPTION_FILE, variants.output,
+                 "send output to /dev/null (the default), to a pipe that is read and discarded, or "
+                 "to a file; some programs, such as grep, skip work for /dev/null"),
     FLAG_OPTION(0, "show-output", variants.show_output, "do not discard what the commands print"),
     TIME_OPTION(0, "timeout", timeout_ns, "fail a run that takes longer than this"),
     FLAG_OPTION('i', "ignore-failure", run.ignore_failure,

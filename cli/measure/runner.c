@@ -160,7 +160,7 @@ static int check_that_it_ran(runner *r, const program *p, hwtally_error *err)
         return program_fail(p, r->end.exec_error, &r->failure_status, err);
     if (r->end.setup_error)
         return hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, r->end.setup_error,
-                              "check its input file; under sudo, try --keep-root",
+                              "check its input and output files; under sudo, try --keep-root",
                               "cannot set up the user and streams of '%.300s'", p->path);
     return HWTALLY_OK;
 }

@@ -1,5 +1,6 @@
 /* hwtally's side of the launcher. */
 #include "process/launcher_protocol.h"
+#include "process/output_pipe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -170,7 +171,8 @@ static int receive_reply(const launcher *l, launch_reply *reply, hwtally_error *
 /* Returns the size of p's strings, and writes them to out unless it is NULL. */
 static size_t pack_strings(const program *p, char *out)
 {
-    const char *paths[] = {p->path, p->folder ? p->folder : "", p->input_path ? p->input_path : ""};
+    const char *paths[] = {p->path, p->folder ? p->folder : "", p->input_path ? p->input_path : "",
+                           p->output_path ? p->output_path : ""};
     const hwt_strings lists[] = {{paths, HWT_LENGTH(paths)}, p->arguments, p->variables};
     size_t size = 0;
     for (size_t list = 0; list < HWT_LENGTH(lists); list++) {
@@ -198,7 +200,8 @@ static bool send_request(const launcher *l, const program *p, bool is_held)
     request->is_held = is_held;
     request->has_identity = who != NULL;
     request->replaces_environment = p->replaces_environment;
-    request->discards_output = p->discards_output;
+    request->discards_errors = p->discards_errors;
+    request->output = p->output;
     if (who)
         memcpy(request + 1, who, identity_size);
     pack_strings(p, (char *)(request + 1) + identity_size);
@@ -212,10 +215,17 @@ int launcher_run(size_t number, const program *p, bool is_held, pid_t *child, hw
 {
     launcher *l = &launchers[number];
     launcher_set_deadline(0);
+    int pipe_fd = -1;
+    int code = p->output == OUTPUT_PIPE ? output_pipe_get(&pipe_fd, err) : HWTALLY_OK;
+    if (code)
+        return code;
     if (!send_request(l, p, is_held))
         return hwt_fail_no_memory(err);
+    /* The launcher would wait for the descriptor for ever, unless it sees the socket end. */
+    if (pipe_fd >= 0 && !launcher_pass_descriptor(l->fd, &pipe_fd, true))
+        shutdown(l->fd, SHUT_WR);
     launch_reply reply;
-    int code = receive_reply(l, &reply, err);
+    code = receive_reply(l, &reply, err);
     if (code)
         return code;
     *child = reply.child;

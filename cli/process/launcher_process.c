@@ -29,7 +29,8 @@ typedef struct child_state {
 typedef struct launch {
     launch_request request;
     identity *who;
-    const char *path, *folder, *input_path;
+    const char *path, *folder, *input_path, *output_path;
+    int pipe_fd; /* for OUTPUT_PIPE */
     char **arguments, **environment;
     int ready_pipe[2]; /* a held child closes it when only the exec remains */
     hwt_arena arena;
@@ -98,6 +99,7 @@ static bool receive_launch(launch *l)
     l->path = next_string(&strings);
     l->folder = next_string(&strings);
     l->input_path = next_string(&strings);
+    l->output_path = next_string(&strings);
     for (size_t i = 0; i < request->argument_count; i++)
         l->arguments[i] = next_string(&strings);
     for (size_t i = 0; i < inherited; i++)
@@ -113,7 +115,7 @@ static bool receive_launch(launch *l)
 static int redirect(int target, const char *path, int flags)
 {
     struct stat status;
-    int fd = open(path, flags);
+    int fd = open(path, flags, 0666);
     if (fd < 0 || fstat(fd, &status) < 0)
         return errno;
     /* On macOS, a link into /dev/fd would hand over the launcher's own socket. */
@@ -134,8 +136,13 @@ static int set_up_child(const launch *l)
     }
     if (!error && *l->input_path)
         error = redirect(STDIN_FILENO, l->input_path, O_RDONLY);
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && l->request.discards_output && !error; fd++)
-        error = redirect(fd, "/dev/null", O_WRONLY);
+    /* In lockstep several programs have the file open, and must not write over each other. */
+    if (!error && l->request.output == OUTPUT_FILE)
+        error = redirect(STDOUT_FILENO, l->output_path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+    if (!error && l->request.output == OUTPUT_PIPE && dup2(l->pipe_fd, STDOUT_FILENO) < 0)
+        error = errno;
+    if (!error && l->request.discards_errors)
+        error = redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
     if (!error && *l->folder && chdir(l->folder) < 0)
         error = errno;
     if (inherited_ignored_children)
@@ -359,13 +366,27 @@ static pid_t start_held_child(launch *l)
     return child;
 }
 
+static bool receive_pipe(launch *l)
+{
+    int fd;
+    if (!launcher_pass_descriptor(socket_fd, &fd, false))
+        return false;
+    l->pipe_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return true;
+}
+
 static bool run_launch(launch *l)
 {
     if (l->who)
         close_other_descriptors(socket_fd);
+    if (l->request.output == OUTPUT_PIPE && !receive_pipe(l))
+        return false;
     launch_reply reply = {.child = l->request.is_held ? start_held_child(l) : start_child(l),
                           .launcher = getpid()};
     reply.end.setup_error = reply.child < 0 ? errno : 0;
+    if (l->request.output == OUTPUT_PIPE)
+        close(l->pipe_fd);
     if (groups && reply.child > 0) {
         /* The child does this too, and whichever is first lets the group be signalled. */
         setpgid(reply.child, reply.child);

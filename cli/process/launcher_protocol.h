@@ -2,6 +2,7 @@
  * What hwtally and its launcher say to each other, over a socket:
  *
  *     launch_request, then strings    ->
+ *     for OUTPUT_PIPE, a descriptor   ->
  *                                     <-  launch_reply: started
  *     if held, 1 to run or 0 not to   ->
  *                                     <-  if held, launch_reply: ended
@@ -16,11 +17,12 @@
 #include "process/launcher.h"
 #include "support/invoker.h"
 
-/* Followed by an identity if has_identity; then the path, folder, input path, arguments and
- * variables. */
+/* Followed by an identity if has_identity; then the path, folder, input path, output path,
+ * arguments and variables. */
 typedef struct launch_request {
     size_t argument_count, variable_count, strings_size;
-    bool is_held, has_identity, replaces_environment, discards_output;
+    bool is_held, has_identity, replaces_environment, discards_errors;
+    output_kind output;
     size_t added_launcher; /* its number; 0 in a request to run a program */
 } launch_request;
 

@@ -6,6 +6,7 @@
 #include "results/compare.h"
 #include "stats/shuffle.h"
 #include "support/errors.h"
+#include "support/files.h"
 #include "support/invoker.h"
 #include "text/quantity.h"
 
@@ -76,6 +77,24 @@ static int check_input(const char *path, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+static int check_output(const variants *all, const char *path, hwtally_error *err)
+{
+    struct stat about;
+    bool is_input = false;
+    invoker_become();
+    bool exists = stat(path, &about) == 0;
+    for (size_t i = 0; exists && S_ISREG(about.st_mode) && i < all->count; i++)
+        is_input |= outputs_collide(path, all->items[i].program.input_path);
+    invoker_leave();
+    if (is_input)
+        return fail_usage(err, "give --stdout another file",
+                          "%.400s is also the --input, which each run would empty", path);
+    if (hwt_output_descriptor(path) >= 0 || (exists && S_ISFIFO(about.st_mode)))
+        return fail_usage(err, "give --stdout a file, or `pipe`, or - to see the output",
+                          "%.400s cannot be emptied before each run", path);
+    return file_check(path, HWT_OVERWRITE_AT_ONCE, err);
+}
+
 static int set_up(pairing *c, variant *one, hwtally_error *err)
 {
     one->is_set_up = true;
@@ -83,6 +102,8 @@ static int set_up(pairing *c, variant *one, hwtally_error *err)
     if (code || signals_stop_request())
         return code;
     code = program_find(&one->program, &c->results.arena, &unused_status, err);
+    if (!code && one->program.output == OUTPUT_FILE)
+        code = check_output(&c->variants, one->program.output_path, err);
     return code ? code : check_input(one->program.input_path, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "process/words.h"
 #include "support/errors.h"
+#include "support/files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -81,11 +82,22 @@ static const char *filled(const variant_builder *m, const char *text, bool is_fo
     return result ? result : text;
 }
 
+static void set_output(program *p, const char *place)
+{
+    p->output = strcmp(place, "pipe") == 0  ? OUTPUT_PIPE
+                : is_standard_output(place) ? OUTPUT_SHARED
+                                            : OUTPUT_FILE;
+    p->output_path = p->output == OUTPUT_PIPE     ? NULL
+                     : strcmp(place, "null") == 0 ? "/dev/null"
+                                                  : place;
+}
+
 /* A scan's value is substituted after the splitting, so that it stays within one word. */
 static int make_program(const variant_builder *m, program *p, const char *line, bool uses_shell,
                         hwtally_error *err)
 {
-    *p = (program){.input_path = "/dev/null", .discards_output = !m->given->show_output};
+    *p = (program){.input_path = "/dev/null", .discards_errors = !m->given->show_output};
+    set_output(p, m->given->show_output ? "-" : "null");
     if (!line)
         return HWTALLY_OK;
     if (uses_shell) {
@@ -159,6 +171,8 @@ static int add_variant(const variant_builder *m, variants *all, size_t index, hw
     all->count++;
     int code = make_program(m, &c->program, given->commands.items[index], given->shell, err);
     c->program.input_path = given->input_path ? filled(m, given->input_path, false) : "/dev/null";
+    if (given->output)
+        set_output(&c->program, filled(m, given->output, false));
     /* The helpers are not measured, so they always get a shell. */
     if (!code)
         code = make_program(m, &c->setup, pick(&given->setups, index), true, err);
@@ -189,9 +203,12 @@ static int check_counts(const variant_options *given, size_t count, hwtally_erro
 
 static bool is_scan_used(const variant_options *given, const char *name)
 {
-    const char *input = given->input_path;
-    const hwt_strings lists[] = {
-        given->commands, given->setups, given->prepares, {&input, input != NULL}};
+    const char *input = given->input_path, *output = given->output;
+    const hwt_strings lists[] = {given->commands,
+                                 given->setups,
+                                 given->prepares,
+                                 {&input, input != NULL},
+                                 {&output, output != NULL}};
     for (size_t list = 0; list < HWT_LENGTH(lists); list++)
         for (size_t i = 0; i < lists[list].count; i++)
             if (has_placeholder(lists[list].items[i], name))

@@ -8,7 +8,7 @@
 /* setups, prepares and cleanups each hold no command, one for all commands, or one for each. */
 typedef struct variant_options {
     hwt_strings commands, names, setups, prepares, cleanups, scans;
-    const char *input_path; /* or NULL */
+    const char *input_path, *output; /* or NULL; output is null, pipe or a path */
     bool shell, show_output;
 } variant_options;
 

@@ -9,9 +9,11 @@ const char *offer_for_value(const option_spec *spec)
 {
     static const struct {
         const char *argument, *offer;
-    } offers[] = {{"EVENTS", "events"},    {"EVENT", "event"},           {"METRICS", "metrics"},
-                  {"FILE", "files"},       {"[FILE]", "files"},          {"PID", "pids"},
-                  {"COMMAND", "commands"}, {"NAME[=VALUE]", "variables"}};
+    } offers[] = {{"EVENTS", "events"},       {"EVENT", "event"},
+                  {"METRICS", "metrics"},     {"FILE", "files"},
+                  {"[FILE]", "files"},        {"PID", "pids"},
+                  {"COMMAND", "commands"},    {"NAME[=VALUE]", "variables"},
+                  {"null|pipe|FILE", "files"}};
     for (size_t i = 0; i < HWT_LENGTH(offers); i++)
         if (strcmp(spec->argument, offers[i].argument) == 0)
             return offers[i].offer;
