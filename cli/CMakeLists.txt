@@ -52,6 +52,8 @@ hwtally_add_cli_part(cli_common
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
   measure/compare/lockstep.c measure/compare/warnings.c
   measure/compare/by_benchmark.c
+  measure/compare/git/file_copy.c measure/compare/git/repository.c measure/compare/git/sides.c
+  measure/compare/git/trees.c measure/compare/git/workspace.c
   measure/simulated/callgrind.c measure/simulated/gaps.c measure/simulated/log.c
   measure/simulated/marked_regions.c measure/simulated/marks.c measure/simulated/pipes.c
   measure/simulated/process_totals.c measure/simulated/programs.c measure/simulated/records.c

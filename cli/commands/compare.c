@@ -107,7 +107,7 @@ static void close_runners(pairing *c)
         runner_close(&c->lanes[i].runner);
 }
 
-static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
+static int prepare(pairing *c, git_sides *sides, gate *g, settings *given, hwtally_error *err)
 {
     hwt_arena *arena = &c->results.arena;
     c->runner.schedule = &c->schedule;
@@ -120,6 +120,8 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
     c->results.threshold = g->threshold;
     if (!code)
         code = check_options(given, err);
+    if (!code)
+        code = git_sides_open(sides, &given->git, &given->variants, err);
     if (!code)
         code = variants_make(&c->variants, &given->variants, arena, err);
     if (!code)
@@ -139,7 +141,7 @@ static int prepare(pairing *c, gate *g, settings *given, hwtally_error *err)
         if (!series_begin(&one->series, runner_of(c, one), arena, &one->result))
             code = hwt_fail_no_memory(err);
     }
-    return code;
+    return code ? code : git_sides_build(sides, &c->variants, &c->results, err);
 }
 
 static void finish_variant(pairing *c, const gate *g, variant *one)
@@ -181,6 +183,7 @@ static variant_profile *open_profiles(pairing *c)
         all[i].variant = &c->variants.items[i];
         if (simulated_sampler_open(&all[i].sampler, &c->request.events, &all[i].arena))
             c->variants.items[i].listener = &all[i].sampler.listener;
+        all[i].sampler.tree = c->variants.items[i].tree;
     }
     return all;
 }
@@ -226,17 +229,21 @@ static int fail_for_command(const pairing *c)
 {
     hwtally_error err;
     hwt_fail(&err, HWTALLY_ERR_SYSTEM,
-             "--show-output shows what it prints; --ok-status N accepts a status, and "
-             "--ignore-failure carries on",
+             c->results.git.commit
+                 ? "--show-output shows what it prints; it runs in a copy, so name an input "
+                   "that is not committed by its full path"
+                 : "--show-output shows what it prints; --ok-status N accepts a status, and "
+                   "--ignore-failure carries on",
              "%s", c->failure);
     return complain(&err);
 }
 
-static int measure_and_report(pairing *c, const settings *given, const gate *g)
+static int measure_and_report(pairing *c, git_sides *sides, const settings *given, const gate *g)
 {
     hwtally_error run_error, err;
     variant_profile *profiles = open_profiles(c);
     int run_code = pairing_run(c, &run_error), status = 0;
+    git_sides_check_programs(sides, &c->variants, &c->results);
     sum_up(c, g, profiles, given->exports.html_path);
     close_profiles(c, profiles);
     close_runners(c);
@@ -271,14 +278,17 @@ static int run_compare(settings *given)
     pairing c = {.given = given->run};
     given->variants.commands =
         (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
+    git_sides sides = {0};
     gate g;
     hwtally_error err;
-    int status = prepare(&c, &g, given, &err) ? complain(&err) : measure_and_report(&c, given, &g);
+    int status = prepare(&c, &sides, &g, given, &err) ? complain(&err)
+                                                      : measure_and_report(&c, &sides, given, &g);
     close_runners(&c);
     for (size_t i = 0; i < c.lane_count; i++)
         schedule_free(&c.lanes[i].schedule);
     for (size_t i = 0; i < c.variants.count; i++)
         collector_close(&c.variants.items[i].collector);
+    git_sides_close(&sides);
     schedule_free(&c.schedule);
     request_free(&c.request);
     hwt_arena_free(&c.results.arena);
@@ -338,6 +348,13 @@ static const option_spec options[] = {
     NUMBER_OPTION(0, "ok-status", "N", ok_status, 1, 255,
                   "take this exit status for success, as well as 0"),
 
+    HEADING("Two versions of a project"),
+    VALUE_OPTION(0, "git", "REVISION", OPTION_TEXT, git.revision,
+                 "run the one command in a copy of this revision, and in a copy of the working "
+                 "tree with its uncommitted changes"),
+    VALUE_OPTION(0, "build", "COMMAND", OPTION_TEXT, git.build,
+                 "with --git, first run this with sh in each copy"),
+
     HEADING("Verdicts"),
     GATE_OPTIONS,
 
@@ -351,7 +368,8 @@ static const option_spec options[] = {
 const command compare_command = {
     .name = "compare",
     .summary = "Run commands in turn, and say which is better",
-    .usages = {"[options] 'COMMAND A' 'COMMAND B'..."},
+    .usages = {"[options] 'COMMAND A' 'COMMAND B'...",
+               "[options] --git REVISION [--build COMMAND] 'COMMAND'"},
     .about =
         "Runs the commands in pairs, in balanced random order, and compares each with the first. "
         "Every event gets a change, a 95% interval and a verdict: better, worse, same or "
@@ -367,6 +385,8 @@ const command compare_command = {
                   "hwtally compare --lockstep -r 10 './old input' './new input'"},
                  {"Compare two builds of a benchmark program",
                   "hwtally compare --benchmarks ./old-bench ./new-bench"},
+                 {"Did my changes since the last commit help?",
+                  "hwtally compare --git HEAD --build make './app input'"},
                  {"Try each level", "hwtally compare --scan n=1..9 'gzip -{n} -c big'"}},
     .operands = OPERANDS_COMMANDS,
     .runs_programs = true,

@@ -139,8 +139,9 @@ static void compare_simulated_profiles(diffing *d, const hwt_measurement *old,
     hwt_compare(&d->result, old, new, how);
     hwt_comparison *c = index < d->result.comparison_count ? &d->result.comparisons[index] : NULL;
     if (c && gate_finds_change(&d->gate, c))
-        c->explanation = find_causes((explained_side){old, NULL, 1}, (explained_side){new, NULL, 1},
-                                     read_source_line, false, &d->result.arena);
+        c->explanation =
+            find_causes((explained_side){old, NULL, 1, NULL}, (explained_side){new, NULL, 1, NULL},
+                        read_source_line, false, &d->result.arena);
 }
 
 static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measurement *new,

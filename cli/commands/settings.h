@@ -4,6 +4,7 @@
 
 #include "formats/exports.h"
 #include "formats/stat_output.h"
+#include "measure/compare/git/sides.h"
 #include "measure/compare/rounds.h"
 #include "measure/request.h"
 #include "options/command.h"
@@ -17,6 +18,7 @@ typedef struct settings {
     request_options request;
     run_options run;
     variant_options variants;
+    git_options git;
     gate_options gate;
     profile_options profile;
     bool no_inline, has_stacks_flag;

@@ -323,6 +323,15 @@ static hwt_machine read_machine(json_reader *r, const json_t *root)
                          .rank = read_count(r, machine, "rank")};
 }
 
+static hwt_commits read_commits(json_reader *r, const json_t *git)
+{
+    return git ? (hwt_commits){.revision = read_required_text(r, git, "revision"),
+                               .commit = read_required_text(r, git, "commit"),
+                               .head = read_text(r, git, "head"),
+                               .has_changes = read_flag(r, git, "uncommitted_changes")}
+               : (hwt_commits){0};
+}
+
 /* Release 1.0 marked the outcomes of --fail-if only by their first words. */
 static hwt_strings gate_warnings_of_1_0(hwt_arena *arena, const hwt_strings *warnings)
 {
@@ -342,6 +351,7 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
         reader_complain(r, "measurements", "is missing");
     results->machine = read_machine(r, root);
     results->created = read_text(r, root, "created");
+    results->git = read_commits(r, read_object(r, root, "git"));
     for (size_t i = 0; i < json_array_size(measurements) && reader_is_sound(r); i++) {
         hwt_measurement *m = hwt_measurements_add(r->arena, &results->measurements, NULL);
         if (m)

@@ -132,6 +132,8 @@ static const char *remedy_for_missing(const program *p)
         return can_access_by_name(p, X_OK)
                    ? "put ./ before a program in this folder"
                    : "that file is no program; for compare, quote each command with its arguments";
+    if (p->folder && *name != '/' && strchr(name, '/'))
+        return "have --build make it there, since files that git ignores are not copied";
     return invoker_get() ? "check its name; sudo may have changed PATH" : "check its name and PATH";
 }
 

@@ -18,7 +18,7 @@ static bool become_user(void)
            (identity_assume(who) == 0 && (!*who->home || setenv("HOME", who->home, 1) == 0));
 }
 
-tool tool_start(char *const *arguments)
+static tool start(char *const *arguments, bool has_own_session)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
@@ -27,7 +27,7 @@ tool tool_start(char *const *arguments)
     if (started.pid == 0) {
         int null = open("/dev/null", O_WRONLY);
         if (null >= 0 && dup2(ends[1], STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0 &&
-            dup2(null, STDERR_FILENO) >= 0 && become_user())
+            dup2(null, STDERR_FILENO) >= 0 && (!has_own_session || setsid() >= 0) && become_user())
             execvp(arguments[0], arguments);
         _exit(EXIT_FAILURE);
     }
@@ -36,6 +36,16 @@ tool tool_start(char *const *arguments)
     if (!started.stream)
         close(ends[0]);
     return started;
+}
+
+tool tool_start(char *const *arguments)
+{
+    return start(arguments, false);
+}
+
+tool tool_start_in_own_session(char *const *arguments)
+{
+    return start(arguments, true);
 }
 
 bool tool_finish(tool *t)

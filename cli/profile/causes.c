@@ -10,7 +10,8 @@ enum { MOST_CAUSES = 10, MOST_LINES = 10, LEAST_CAUSE = 50, LEAST_LINE = 20 };
 
 typedef struct search {
     hwt_measurement *sides; /* the old and the new */
-    double work;            /* that both are now of */
+    const char *trees[2];
+    double work; /* that both are now of */
     profile_changes changes;
     line_changes lines;
     const bool *has_changed_throughout; /* by row */
@@ -48,20 +49,28 @@ static bool has_file(const hwt_profile *p, const char *path)
     return false;
 }
 
+static const char *name_of_file(const search *s, const char *path)
+{
+    return path ? hwt_arena_copy(s->arena, s->trees[1] && *path != '/' ? path : base_name(path))
+                : NULL;
+}
+
 /* A file that both builds were made from no longer holds a line that is gone. */
 static cause_line describe_line(const search *s, const line_change *line)
 {
     const profile_frame *frame = frame_of_line(line);
+    char room[HWT_PATH_SIZE];
+    const char *path = path_in_tree(room, s->trees[line->new_frame != NULL], frame->file);
     bool has_source =
         line->new_frame || frame->source_hash || !has_file(s->sides[1].profile, frame->file);
-    return (cause_line){.file = hwt_arena_copy(s->arena, base_name(frame->file)),
-                        .source = has_source ? s->read_source(frame->file, frame->line,
-                                                              frame->source_hash, s->arena)
-                                             : NULL,
-                        .old = (double)line->change.old / s->work,
-                        .new = (double)line->change.new / s->work,
-                        .line = frame->line,
-                        .is_gone = !line->new_frame};
+    return (cause_line){
+        .file = name_of_file(s, frame->file ? frame->file : ""),
+        .source =
+            has_source ? s->read_source(path, frame->line, frame->source_hash, s->arena) : NULL,
+        .old = (double)line->change.old / s->work,
+        .new = (double)line->change.new / s->work,
+        .line = frame->line,
+        .is_gone = !line->new_frame};
 }
 
 static void add_lines(const search *s, line_changes lines, size_t row, cause *c)
@@ -130,7 +139,7 @@ static cause describe_function(const search *s, const change_row *row, profile_c
 {
     return (cause){.function = hwt_arena_copy(s->arena, row->label),
                    .module = hwt_arena_copy(s->arena, base_name(row->module)),
-                   .file = row->file ? hwt_arena_copy(s->arena, base_name(row->file)) : NULL,
+                   .file = name_of_file(s, row->file),
                    .old = (double)change.old / s->work,
                    .new = (double)change.new / s->work};
 }
@@ -231,6 +240,7 @@ explanation *find_causes(explained_side old, explained_side new, source_reader *
     uint64_t divisor = common_divisor(old.work, new.work);
     uint64_t old_factor = new.work / divisor, new_factor = old.work / divisor;
     search s = {.sides = hwt_arena_array(copies, 2, sizeof *s.sides),
+                .trees = {old.tree, new.tree},
                 .work = (double)old.work * (double)old_factor,
                 .read_source = read_source,
                 .arena = arena};

@@ -9,7 +9,7 @@
 
 typedef struct cause_line {
     const char *function; /* only of a caller */
-    const char *file;     /* without its folder */
+    const char *file;     /* without its folder, unless it is in the side's tree */
     const char *source;   /* its text; or NULL */
     double old, new;
     uint32_t line; /* in the new source; in the old one if is_gone */
@@ -18,7 +18,7 @@ typedef struct cause_line {
 
 /* Its values are of the function itself, with what was inlined into it from libraries. */
 typedef struct cause {
-    const char *function, *module, *file; /* file may be NULL; neither has its folder */
+    const char *function, *module, *file; /* file may be NULL, and is as a line's */
     double old, new;
     cause_line *lines; /* the largest change first */
     size_t line_count;
@@ -40,6 +40,7 @@ typedef struct explained_side {
     const hwt_measurement *profile;
     const char *section; /* or NULL */
     uint64_t work;
+    const char *tree; /* that the profile's relative paths are in; or NULL */
 } explained_side;
 
 /* As read_source_line. */

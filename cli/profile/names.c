@@ -36,6 +36,33 @@ void simplify_path(char *path)
     *out = '\0';
 }
 
+static void make_relative(const char **path, const char *tree)
+{
+    size_t length = strlen(tree);
+    if (*path && strncmp(*path, tree, length) == 0 && (*path)[length] == '/')
+        *path += length + 1;
+}
+
+void make_paths_relative(hwt_profile *p, const char *tree)
+{
+    for (size_t i = 0; i < p->module_count; i++)
+        make_relative(&p->modules[i].path, tree);
+    for (size_t i = 0; i < p->function_count; i++)
+        make_relative(&p->functions[i].file, tree);
+    for (size_t i = 0; i < p->frame_count; i++)
+        make_relative(&p->frames[i].file, tree);
+    for (size_t i = 0; i < p->process_count; i++)
+        for (size_t word = 0; word < p->processes[i].command.count; word++)
+            make_relative(&p->processes[i].command.items[word], tree);
+}
+
+const char *path_in_tree(char room[HWT_PATH_SIZE], const char *tree, const char *path)
+{
+    if (!tree || !path || *path == '/')
+        return path;
+    return hwt_format(room, HWT_PATH_SIZE, "%s/%s", tree, path) ? room : "";
+}
+
 /* Where the marker starts, if only it and at least `fewest` of the digits end the name. */
 static size_t cut_suffix(const char *name, size_t length, const char *marker, const char *digits,
                          size_t fewest)

@@ -3,6 +3,7 @@
 #define CLI_PROFILE_NAMES_H
 
 #include "profile/profile.h"
+#include "results/destination.h"
 
 /* The last `parts` parts of a path, or all of it. NULL gives "". */
 const char *path_tail(const char *path, size_t parts);
@@ -14,6 +15,12 @@ static inline const char *base_name(const char *path)
 
 /* Removes "." parts, doubled slashes, and each ".." with the part before it. */
 void simplify_path(char *path);
+
+/* Paths in the tree become relative to it, so that they agree with those of another copy. */
+void make_paths_relative(hwt_profile *p, const char *tree);
+
+/* The path from our folder to one that is absolute or relative to the tree, which may be NULL. */
+const char *path_in_tree(char room[HWT_PATH_SIZE], const char *tree, const char *path);
 
 /* The length of a name without the hashes that rustc and clang append. */
 size_t length_without_hash(const char *name);

@@ -106,5 +106,5 @@ hwt_profile *sampler_finish(meter *m, hwt_strings *warnings)
     hwt_profile *p = sink_finish(&s->sink, name_module, warnings);
     for (size_t i = p ? p->sample_count : 0; i-- > 0;)
         p->samples[i].time_ns -= p->samples[0].time_ns;
-    return p && add_source_hashes(p) ? p : NULL;
+    return p && add_source_hashes(p, NULL) ? p : NULL;
 }

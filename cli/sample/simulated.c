@@ -1,5 +1,6 @@
 #include "sample/simulated.h"
 
+#include "profile/names.h"
 #include "sample/source_hashes.h"
 #include "simulated/events.h"
 
@@ -118,7 +119,9 @@ hwt_profile *simulated_sampler_finish(simulated_sampler *s, hwt_strings *warning
             (profile_event){.period = 1, .stack_samples = (uint64_t)(samples + 0.5)};
     }
     hwt_profile *p = sink_finish(&s->sink, name_module, warnings);
-    return p && add_source_hashes(p) ? p : NULL;
+    if (p && s->tree)
+        make_paths_relative(p, s->tree);
+    return p && add_source_hashes(p, s->tree) ? p : NULL;
 }
 
 void simulated_sampler_close(simulated_sampler *s)

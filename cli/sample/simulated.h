@@ -13,6 +13,7 @@ typedef struct simulated_sampler {
     uint64_t *words; /* room for the instructions of one record, as sink_add_counts takes them */
     uint32_t section_pid; /* of the process that is in a named section, or 0 */
     const char *section;
+    const char *tree; /* if set, the paths in this folder are made relative to it */
 } simulated_sampler;
 
 /*

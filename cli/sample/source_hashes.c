@@ -11,14 +11,15 @@ typedef struct source_file {
     double changed;
 } source_file;
 
-bool add_source_hashes(hwt_profile *p)
+bool add_source_hashes(hwt_profile *p, const char *tree)
 {
+    char room[HWT_PATH_SIZE];
     hwt_arena arena = {0};
     interner paths = {0};
     source_file *files = hwt_arena_array(&arena, p->frame_count, sizeof *files);
     double *built = hwt_arena_array(&arena, p->module_count, sizeof *built);
     for (size_t i = 0; built && i < p->module_count; i++)
-        built[i] = time_of_change(p->modules[i].path);
+        built[i] = time_of_change(path_in_tree(room, tree, p->modules[i].path));
     for (profile_frame *f = p->frames; files && built && f && f < p->frames + p->frame_count; f++) {
         if (!f->file || !f->line || is_library_file(f->file))
             continue;
@@ -26,8 +27,10 @@ bool add_source_hashes(hwt_profile *p)
         if (index == HWT_ABSENT)
             break;
         source_file *file = &files[index];
-        if (index == known)
-            *file = (source_file){read_source_text(f->file, &arena), time_of_change(f->file)};
+        if (index == known) {
+            const char *path = path_in_tree(room, tree, f->file);
+            *file = (source_file){read_source_text(path, &arena), time_of_change(path)};
+        }
         double build_time = built[p->functions[f->function].module];
         if (build_time > 0 && file->changed > build_time)
             f->source_hash = EDITED_SOURCE;

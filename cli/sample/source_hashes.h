@@ -4,7 +4,10 @@
 
 #include "profile/profile.h"
 
-/* Sets source_hash in the frames of the user's own code. Returns false if memory ran out. */
-bool add_source_hashes(hwt_profile *p);
+/*
+ * Sets source_hash in the frames of the user's own code. Relative paths are in the tree, unless it
+ * is NULL. Returns false if memory ran out.
+ */
+bool add_source_hashes(hwt_profile *p, const char *tree);
 
 #endif

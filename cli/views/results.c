@@ -55,11 +55,23 @@ static void view_lockstep(hwt_view *view)
     hwt_view_add(view, &section);
 }
 
+static void view_commits(hwt_view *view, const hwt_commits *git)
+{
+    hwt_section section = {.kind = "commits"};
+    hwt_section_note(&section, HWT_DIM,
+                     "Commits:", "%.300s is %.12s, and the working tree is %.12s%s", git->revision,
+                     git->commit, git->head ? git->head : "uncommitted",
+                     git->head && git->has_changes ? " with uncommitted changes" : "");
+    hwt_view_add(view, &section);
+}
+
 void view_results(hwt_view *view, const hwt_results *results, const profile_options *shown)
 {
     hwt_notes_gather_warnings(&view->notes, &results->warnings);
     view_counts(view, results);
     view_changes(view, results);
+    if (results->git.commit)
+        view_commits(view, &results->git);
     if (results->is_lockstep)
         view_lockstep(view);
     for (size_t i = 0; i < results->measurements.count; i++)

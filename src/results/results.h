@@ -112,10 +112,18 @@ typedef struct hwt_machine {
     uint64_t rank;
 } hwt_machine;
 
+/* What compare --git compared. */
+typedef struct hwt_commits {
+    const char *revision, *commit; /* the baseline, as typed and in full; NULL without --git */
+    const char *head;              /* the working tree's commit, or NULL if it has none */
+    bool has_changes;              /* the working tree differs from head */
+} hwt_commits;
+
 /* A zeroed hwt_results is empty. Everything in it belongs to the arena, or is a string literal. */
 typedef struct hwt_results {
     hwt_machine machine;
     const char *created; /* when it was measured, as in 2025-03-01T14:05:09Z; or NULL */
+    hwt_commits git;
     hwt_measurements measurements;
     hwt_comparison *comparisons;
     size_t comparison_count;

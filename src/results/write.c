@@ -272,6 +272,17 @@ static void write_machine(hwt_json *json, const hwt_machine *machine)
     hwt_json_close(json, '}');
 }
 
+static void write_commits(hwt_json *json, const hwt_commits *git)
+{
+    hwt_json_open(json, "git", '{');
+    hwt_json_string(json, "revision", git->revision);
+    hwt_json_string(json, "commit", git->commit);
+    if (git->head)
+        hwt_json_string(json, "head", git->head);
+    hwt_json_bool(json, "uncommitted_changes", git->has_changes);
+    hwt_json_close(json, '}');
+}
+
 void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_members *extra)
 {
     hwt_json json = {.out = out};
@@ -281,6 +292,8 @@ void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_me
     hwt_json_string(&json, "written_by", "hwtally " HWTALLY_VERSION);
     hwt_json_optional(&json, "created", results->created);
     write_machine(&json, &results->machine);
+    if (results->git.commit)
+        write_commits(&json, &results->git);
     hwt_json_open(&json, "measurements", '[');
     for (size_t i = 0; i < results->measurements.count; i++)
         write_measurement(&json, &results->measurements.items[i], extra);

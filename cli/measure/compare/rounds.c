@@ -43,7 +43,7 @@ static int run_helper(pairing *c, program *helper, const char *option, hwtally_e
 
 static bool same_helper(const program *a, const program *b)
 {
-    return a->arguments.count && b->arguments.count &&
+    return a->arguments.count && b->arguments.count && a->folder == b->folder &&
            strcmp(a->arguments.items[2], b->arguments.items[2]) == 0;
 }
 
@@ -99,10 +99,13 @@ static int set_up(pairing *c, variant *one, hwtally_error *err)
 {
     one->is_set_up = true;
     int code = run_helper(c, &one->setup, "--setup", err), unused_status;
+    if (!code && !signals_stop_request())
+        code = program_find(&one->program, &c->results.arena, &unused_status, err);
+    if (code && one->tree)
+        hwt_prefix_cause(err, one->name);
     if (code || signals_stop_request())
         return code;
-    code = program_find(&one->program, &c->results.arena, &unused_status, err);
-    if (!code && one->program.output == OUTPUT_FILE)
+    if (one->program.output == OUTPUT_FILE)
         code = check_output(&c->variants, one->program.output_path, err);
     return code ? code : check_input(one->program.input_path, err);
 }

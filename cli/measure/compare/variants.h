@@ -18,6 +18,7 @@ typedef struct variant {
     size_t baseline; /* the index of the variant that it is compared with; its own for a baseline */
     program program;
     program setup, prepare, cleanup; /* with no arguments if there is none */
+    const char *tree;                /* with --git, the top of the copy that it runs in; or NULL */
     bool is_set_up;
 
     series series;

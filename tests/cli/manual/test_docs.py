@@ -61,7 +61,7 @@ needs_tools = host.needs(
     host.IS_LINUX
     and not support.IS_SANITIZED
     and host.HAS_PERF_EVENT
-    and all(map(shutil.which, ["cc", "c++", "valgrind", "gzip", "xz", "python3"])),
+    and all(map(shutil.which, ["cc", "c++", "valgrind", "gzip", "xz", "python3", "git", "make"])),
     "Linux with perf_event, compilers and Valgrind, and a build without sanitizers",
 )
 
@@ -89,7 +89,8 @@ def users_files(tmp_path_factory):
         for name in branch out out.0; do cp main.json $name.json; done
         hwtally record --json old.json ./prog; cp old.json new.json; cp old.json profile.json
         ln -s {PROJECT}/include {PROJECT}/examples .; ln -s {BUILD} build; cp prog app
-        cp prog run.sh"""
+        cp prog run.sh; echo all: >Makefile; git init -q; git add app Makefile
+        git -c user.name=Test -c user.email=test@example.invalid commit -qm first"""
     environment = {**os.environ, "HWTALLY": HWTALLY}
     subprocess.run(["sh", "-ec", SHELL_FUNCTIONS + script], cwd=folder, env=environment, check=True)
     return folder
@@ -153,8 +154,10 @@ def check_json(text):
 @needs_tools
 @pytest.mark.parametrize("page", [p for p in RUN_HERE if pages.blocks(p)], ids=lambda p: p.name)
 def test_what_a_page_shows(shell, page):
-    # test_gate_recipe.py builds head/app, and runs the recipes that name it.
-    blocks = [block for block in pages.blocks(page) if "head/app" not in block[1]]
+    # test_gate_recipe.py makes a pull request, and runs the recipes for one.
+    blocks = [
+        block for block in pages.blocks(page) if not re.search(r"HEAD\^|head\.json", block[1])
+    ]
     for (language, text), (_, following) in zip(blocks, [*blocks[1:], ("", "")]):
         if language == "c" and re.search(r"int main|_MAIN\(", text):
             build_and_run(text, re.search(r"cc .*?(\w+\.c)", following)[1])
