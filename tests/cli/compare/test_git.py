@@ -286,6 +286,13 @@ def test_a_failed_build_shows_its_output(hwtally, bad, side):
     assert re.search(f"the build of {side} failed: .* exited with status 3", message)
 
 
+def test_a_build_that_prints_too_much(hwtally):
+    commit({"file": "old"})
+    # Seeking makes the output long without filling the disk.
+    build = "dd if=file bs=1048576 seek=256"
+    assert "more than 256 MiB" in refusal(hwtally, "HEAD", "--build", build)
+
+
 def test_show_output_shows_the_builds(hwtally):
     commit({"file": "old"})
     options = ("compare", *ONCE, "--git", "HEAD", "--build", "cat file", "--json", "-", "true")

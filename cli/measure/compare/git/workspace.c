@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_OUTPUT = 1 << 30, GRACE_MS = 1000 };
+enum { MOST_OUTPUT = 256 << 20, GRACE_MS = 1000 };
 
 /* If no line comes, hwtally has died, and its launcher needs a moment to kill the script. */
 #define CLEANER                                                    \
@@ -141,6 +141,10 @@ static const char *read_result(workspace *w, const char *name, const char **text
     invoker_become();
     int error = hwt_read_file(path, MOST_OUTPUT, &bytes);
     invoker_leave();
+    if (error == EFBIG && !w->error.code)
+        hwt_fail(&w->error, HWTALLY_ERR_LIMIT,
+                 "for a build, add --show-output, which keeps none of it",
+                 "the build or git printed more than %d MiB", MOST_OUTPUT >> 20);
     if (error && !w->error.code)
         hwt_fail_errno(&w->error, HWTALLY_ERR_SYSTEM, error, "set TMPDIR to a folder with room",
                        "cannot read %.400s", path);
