@@ -124,7 +124,7 @@ def runs_of(results: Any) -> list[list[float]]:
 
 def slices(build: Build) -> None:
     """The spread is 1.48 times the median absolute deviation of the pairs' log ratios."""
-    lengths = ["0.25ms", "0.5ms", "1ms", "2ms", "4ms", "8ms"]
+    lengths = ["1ms", "2ms", "4ms", "8ms", "16ms"]
     modes = {"in turn": [], **{length: ["--lockstep", "--slice", length] for length in lengths}}
     print("Spread of A against A in 40 pairs, and CPU time over that of running in turn")
     with tempfile.TemporaryDirectory() as folder:
