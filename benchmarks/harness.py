@@ -34,14 +34,23 @@ def figures_of(*command: object) -> dict[str, float]:
     return {row[1]: float(row[2]) for row in rows if len(row) == 3}
 
 
-def seconds_for(command: list[str]) -> float:
+def wall_and_cpu_seconds(command: list[str]) -> tuple[float, float]:
     quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
     start = time.perf_counter()
     pid = os.posix_spawnp(command[0], command, os.environ, file_actions=quiet)
-    _, status = os.waitpid(pid, 0)
+    _, status, usage = os.wait4(pid, 0)
     if status != 0:
         raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+
+
+def seconds_for(command: list[str]) -> float:
+    return wall_and_cpu_seconds(command)[0]
+
+
+def least_cpu_seconds(command: list[str]) -> float:
+    """For sizing a workload, which a busy machine must not shrink."""
+    return min(wall_and_cpu_seconds(command)[1] for _ in range(3))
 
 
 def race(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
@@ -57,8 +66,7 @@ def race(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
 def turns_for(build: Build, seconds: float) -> int:
     """The argument that makes bench_work take about this long."""
     sample = 100_000_000
-    took = min(seconds_for([build.program("work"), str(sample)]) for _ in range(3))
-    return int(sample * seconds / took)
+    return int(sample * seconds / least_cpu_seconds([build.program("work"), str(sample)]))
 
 
 def has(peer: str) -> bool:

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
-from harness import Build, has, seconds_for, turns_for
+from harness import Build, has, least_cpu_seconds, turns_for
 
 PAIRS = 10
 RUN_SECONDS = 0.1
@@ -53,7 +53,7 @@ def compressor(program: str, folder: str, factors: list[float]) -> list[str]:
 
     size = 300_000
     for _ in range(2):
-        size = int(size * RUN_SECONDS / min(seconds_for(command(size)) for _ in range(5)))
+        size = int(size * RUN_SECONDS / least_cpu_seconds(command(size)))
     return [" ".join(command(int(size * factor))) for factor in factors]
 
 
@@ -148,7 +148,7 @@ def shared_caches(build: Build) -> None:
     print("CPU time in lockstep over that in turn, of a walk through memory")
     for kib in (256, 1024, 4096, 16384):
         trial_steps = 5_000_000
-        took = seconds_for([build.program("walk"), str(kib), str(trial_steps)])
+        took = least_cpu_seconds([build.program("walk"), str(kib), str(trial_steps)])
         walk = f"{build.program('walk')} {kib} {int(trial_steps * RUN_SECONDS / took)}"
         modes = {
             "in turn": ([], walk),
