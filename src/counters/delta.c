@@ -74,9 +74,11 @@ static int compute(hwtally_counters *counters, const hwtally_snapshot *before,
     return HWTALLY_OK;
 }
 
-int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
-                  const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
-                  hwtally_error *err)
+__attribute__((noinline)) static int general_delta(hwtally_counters *counters,
+                                                   const hwtally_snapshot *before,
+                                                   const hwtally_snapshot *after,
+                                                   hwtally_value *values, size_t capacity,
+                                                   hwtally_error *err)
 {
     int code = compute(counters, before, after, values, capacity, err);
     size_t filled = code ? 0 : counters->events.count;
@@ -85,6 +87,32 @@ int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
                                            .remedy = "see the error that the call returned"}
                          : (hwtally_value){0};
     return code;
+}
+
+/* Whether verify_pair would find no fault, and both are from the present start. */
+static inline bool is_current_pair(const hwtally_counters *counters, const uint64_t *before,
+                                   const uint64_t *after)
+{
+    uint64_t id = counters->id, start = counters->start_number;
+    uint64_t faults = (before[HWT_SNAPSHOT_HANDLE] ^ id) | (before[HWT_SNAPSHOT_START] ^ start) |
+                      (after[HWT_SNAPSHOT_HANDLE] ^ id) | (after[HWT_SNAPSHOT_START] ^ start) |
+                      before[HWT_SNAPSHOT_FAILURE] | after[HWT_SNAPSHOT_FAILURE];
+    return before[HWT_SNAPSHOT_SEQUENCE] <= after[HWT_SNAPSHOT_SEQUENCE] && !faults;
+}
+
+int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
+                  const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
+                  hwtally_error *err)
+{
+    if (counters && before && after && values && hwt_is_running_here(counters) &&
+        counters->exact_delta && capacity >= counters->events.count &&
+        is_current_pair(counters, before->opaque, after->opaque) &&
+        counters->exact_delta(counters->read_source, before, after, values)) {
+        for (size_t i = counters->events.count; i < capacity; i++)
+            values[i] = (hwtally_value){0};
+        return HWTALLY_OK;
+    }
+    return general_delta(counters, before, after, values, capacity, err);
 }
 
 int hwtally_totals(hwtally_counters *counters, const hwtally_snapshot *snapshot,

@@ -3,6 +3,7 @@
 #define HWT_COUNTERS_HANDLE_H
 
 #include "events/platform.h"
+#include "os/posix.h"
 
 #include <stdatomic.h>
 
@@ -18,6 +19,7 @@ struct hwtally_counters {
     hwt_source_reader *read;
     hwt_source *read_source;
     uint64_t sequence;
+    hwt_exact_delta *exact_delta; /* read_source's */
 
     hwt_source all_sources; /* the read_source when there are several */
     hwt_source *sources[HWT_MAX_BACKENDS];
@@ -32,6 +34,18 @@ struct hwtally_counters {
     _Atomic uint64_t first_disturbed, last_disturbed;
     hwtally_snapshot baseline;
 };
+
+/* 0 in each new thread, so a thread that reuses an id inherits no handle. */
+extern HWT_THREAD_LOCAL uint64_t hwt_thread_number;
+
+/* Whether the handle is running, counts the calling thread, and was opened in this process. */
+static inline bool hwt_is_running_here(const hwtally_counters *counters)
+{
+    return __builtin_expect(
+        atomic_load_explicit(counters->mark_word, memory_order_relaxed) + hwt_thread_number ==
+            atomic_load_explicit(&counters->fast_read_key, memory_order_relaxed),
+        1);
+}
 
 /*
  * Like the public calls, but options must be validated and the stack must have room. Code that

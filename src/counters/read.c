@@ -4,14 +4,13 @@
 
 #include <errno.h>
 
-/* 0 in each new thread, so a thread that reuses an id inherits no handle. */
-static HWT_THREAD_LOCAL uint64_t thread_number;
+HWT_THREAD_LOCAL uint64_t hwt_thread_number;
 
 uint64_t hwt_claim_thread_number(void)
 {
-    if (!thread_number)
-        thread_number = hwt_os_unused_thread_number();
-    return thread_number;
+    if (!hwt_thread_number)
+        hwt_thread_number = hwt_os_unused_thread_number();
+    return hwt_thread_number;
 }
 
 static int caller_error(const hwtally_counters *counters)
@@ -105,11 +104,7 @@ __attribute__((noinline)) static int read_slow_path(hwtally_counters *counters,
 
 int hwtally_read(hwtally_counters *counters, hwtally_snapshot *snapshot)
 {
-    if (__builtin_expect(!counters || !snapshot, 0))
-        return read_slow_path(counters, snapshot);
-    uint64_t key = atomic_load_explicit(counters->mark_word, memory_order_relaxed) + thread_number;
-    if (__builtin_expect(
-            key != atomic_load_explicit(&counters->fast_read_key, memory_order_relaxed), 0))
+    if (__builtin_expect(!counters || !snapshot, 0) || !hwt_is_running_here(counters))
         return read_slow_path(counters, snapshot);
     return read_sources(counters, snapshot, ++counters->sequence);
 }
@@ -132,6 +127,7 @@ int hwt_handle_begin_reading(hwtally_counters *counters, hwtally_error *err)
     counters->read_source =
         counters->source_count == 1 ? counters->sources[0] : &counters->all_sources;
     counters->read = counters->read_source->read;
+    counters->exact_delta = counters->read_source->exact_delta;
     counters->start_number++;
     /* The baseline also binds every lazy symbol and touches every page that later reads need. */
     read_sources(counters, &counters->baseline, 0);

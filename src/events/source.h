@@ -35,6 +35,14 @@ typedef struct hwt_source hwt_source;
  */
 typedef int hwt_source_reader(hwt_source *source, hwtally_snapshot *snapshot);
 
+/*
+ * check and delta in one, for the usual case in which every value is exact. It returns false in any
+ * other, and those two are then called. Only a source that has all the handle's events, and whose
+ * check never fails, may offer it.
+ */
+typedef bool hwt_exact_delta(const hwt_source *source, const hwtally_snapshot *before,
+                             const hwtally_snapshot *after, hwtally_value *values);
+
 typedef struct hwt_source_ops {
     /* A failed start undoes itself. start, check and stop may be NULL. */
     int (*start)(hwt_source *source, hwtally_error *err);
@@ -57,8 +65,9 @@ typedef struct hwt_source_ops {
 } hwt_source_ops;
 
 struct hwt_source {
-    hwt_source_reader *read; /* start may change it */
-    size_t offset;           /* of its words in a snapshot; the handle sets it */
+    hwt_source_reader *read;      /* start may change it */
+    hwt_exact_delta *exact_delta; /* or NULL; start may change it */
+    size_t offset;                /* of its words in a snapshot; the handle sets it */
     size_t words;
     size_t idle_words; /* how many leading words delta ignores; start may change it */
     const hwt_source_ops *ops;

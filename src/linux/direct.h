@@ -51,7 +51,7 @@ __attribute__((always_inline)) static inline bool hwt_read_page(hwt_event_page *
             return false;
         /* The register is narrower than 64 bits, and the offset expects it sign-extended. */
         unsigned shift = (0U - user_page->pmc_width) & 63;
-        int64_t hardware = (int64_t)(hwt_os_read_counter(index - 1) << shift) >> shift;
+        int64_t hardware = (int64_t)(hwt_os_read_counter(index) << shift) >> shift;
         *count = (uint64_t)user_page->offset + (uint64_t)hardware;
         if (times) {
             if (!(capabilities & HWT_CAN_READ_TIME))

@@ -9,6 +9,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* A larger group, which few cores could hold, takes the general way to its values. */
+enum { MOST_EXACT_VALUES = 16 };
+
 typedef struct perf_source {
     hwt_source base;
     /* Copies of what the one-group readers need, to save them chasing pointers. */
@@ -20,6 +23,7 @@ typedef struct perf_source {
     /* By member. A group is read directly if its leader has a page. */
     struct perf_event_mmap_page *pages[HWTALLY_MAX_EVENTS];
     hwt_prctl_watch watch;
+    hwtally_value exact_values[MOST_EXACT_VALUES]; /* all but their counts, for exact_delta */
     hwt_perf_set set;
     hwt_perf_plan plan;
 } perf_source;
@@ -208,6 +212,38 @@ static bool should_read_directly(perf_source *source)
     return false;
 }
 
+static bool exact_delta(const hwt_source *base, const hwtally_snapshot *before,
+                        const hwtally_snapshot *after, hwtally_value *values)
+{
+    enum { FIRST_COUNT = HWT_SNAPSHOT_HEADER + HWT_WORD_COUNTS };
+    const perf_source *source = (const perf_source *)base;
+    if (!hwt_prctl_watch_is_quiet(&source->watch))
+        return false;
+    size_t i = 0, count = source->first_count;
+    do {
+        uint64_t difference = after->opaque[FIRST_COUNT + i] - before->opaque[FIRST_COUNT + i];
+        if ((int64_t)difference < 0)
+            return false;
+        values[i] = source->exact_values[i];
+        values[i].count = difference;
+    } while (++i != count);
+    return true;
+}
+
+/* It suits a pinned group that has every event, in order, with counts that need no scaling. */
+static void offer_exact_delta(perf_source *source, const hwt_perf_group *group)
+{
+    const hwt_event_list *events = source->plan.events;
+    bool is_suited =
+        group->is_pinned && group->count == events->count && group->count <= MOST_EXACT_VALUES;
+    for (size_t i = 0; i < group->count && is_suited; i++) {
+        source->exact_values[i] = hwt_event_value(&events->items[i], 0);
+        is_suited = group->members[i].index == i && group->members[i].native.scale <= 0 &&
+                    source->exact_values[i].status == HWTALLY_EXACT;
+    }
+    source->base.exact_delta = is_suited ? exact_delta : NULL;
+}
+
 static void choose_how_to_read(perf_source *source)
 {
     const hwt_perf_plan *plan = &source->plan;
@@ -223,6 +259,7 @@ static void choose_how_to_read(perf_source *source)
         return;
     source->base.idle_words = first->is_pinned ? HWT_WORD_COUNTS : 0;
     source->first_count = first->count;
+    offer_exact_delta(source, first);
     source->first_fd = *hwt_perf_set_descriptor(&source->set, 0, first->members, 0);
     source->base.read = !direct             ? read_one_group
                         : !first->is_pinned ? read_one_flexible_group_directly
@@ -273,6 +310,7 @@ static int open_events(perf_source *source, hwtally_error *err)
     if (source->watch.idle.number >= 0)
         map_page(source->watch.idle.number, &source->watch.idle_page);
     source->base.read = read_every_group;
+    source->base.exact_delta = NULL;
     source->is_lost = source->is_settled = false;
     return HWTALLY_OK;
 }

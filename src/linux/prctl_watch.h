@@ -37,6 +37,16 @@ static inline void hwt_prctl_watch_note(hwt_prctl_watch *watch, const uint64_t *
     atomic_store_explicit(&watch->unchecked, words[HWT_WORD_ENABLED] + 1, memory_order_relaxed);
 }
 
+/* Whether nothing has fired, and hwt_prctl_watch_check would find nothing. It calls no kernel. */
+static inline bool hwt_prctl_watch_is_quiet(const hwt_prctl_watch *watch)
+{
+    const volatile struct perf_event_mmap_page *page = watch->idle_page;
+    return !atomic_load_explicit(&watch->unchecked, memory_order_relaxed) &&
+           !atomic_load_explicit(&watch->has_fired, memory_order_relaxed) &&
+           !atomic_load_explicit(&watch->may_have_fired, memory_order_relaxed) &&
+           (page ? page->lock == watch->idle_state : watch->idle.number < 0);
+}
+
 /*
  * Sets has_fired or may_have_fired if any reading so far may lack counts. With idle_page, it makes
  * system calls only if the first group has had a read() since the last check. The set must be

@@ -14,10 +14,11 @@ static inline void hwt_os_fence(void)
     __asm__ volatile("lfence" ::: "memory");
 }
 
-static inline uint64_t hwt_os_read_counter(uint32_t counter)
+/* index is as on an event's user page: one more than the counter's number. */
+static inline uint64_t hwt_os_read_counter(uint32_t index)
 {
     uint64_t low, high;
-    __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(counter) : "memory");
+    __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1) : "memory");
     return high << 32 | low;
 }
 
@@ -42,10 +43,10 @@ static inline void hwt_os_fence(void)
  * each: 0 to 30 are the event counters, 31 counts cycles, and 32 counts instructions on Armv9.4.
  * "hint 36" is BTI's landing pad, and does nothing on older chips.
  */
-static inline uint64_t hwt_os_read_counter(uint32_t counter)
+static inline uint64_t hwt_os_read_counter(uint32_t index)
 {
     uint64_t value;
-    __asm__ volatile("adr %0, 1f\n"
+    __asm__ volatile("adr %0, 1f - 16\n"
                      "add %0, %0, %w1, uxtw #4\n"
                      "br %0\n"
                      ".macro hwt_entry name\n"
@@ -65,7 +66,7 @@ static inline uint64_t hwt_os_read_counter(uint32_t counter)
                      ".purgem hwt_entry\n"
                      "2:\n"
                      : "=&r"(value)
-                     : "r"(counter)
+                     : "r"(index)
                      : "memory");
     return value;
 }
@@ -82,7 +83,7 @@ static inline uint64_t hwt_os_read_timestamp(void)
 /* Other processors read through the kernel, and never reach these. */
 #define HWT_OS_HAS_REGISTERS 0
 #define hwt_os_fence() ((void)0)
-#define hwt_os_read_counter(counter) ((void)(counter), UINT64_C(0))
+#define hwt_os_read_counter(index) ((void)(index), UINT64_C(0))
 #define hwt_os_read_timestamp() UINT64_C(0)
 
 #endif

@@ -23,10 +23,11 @@ static void copy_sums(const hwt_region_thread *thread, hwt_node *node, node_copy
                       uint64_t *sums)
 {
     enum { ATTEMPTS = 100000 };
+    memset(sums, 0, thread->first_word * sizeof *sums);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint64_t version = atomic_load(&node->version);
-        for (size_t word = 0; word < thread->word_count; word++)
-            sums[word] = atomic_load(&hwt_node_sums(thread, node)[word]);
+        for (size_t word = thread->first_word; word < thread->word_count; word++)
+            sums[word] = atomic_load(&hwt_node_sums(thread, node)[word - thread->first_word]);
         copy->items = atomic_load(&node->items);
         copy->calls = version / 2;
         if (version % 2 == 0 && atomic_load(&node->version) == version)

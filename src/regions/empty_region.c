@@ -12,8 +12,7 @@ enum { CALIBRATION_CALLS = 25 };
 bool hwt_measure_empty_region(hwt_region_thread *thread, const hwt_marks *marks,
                               hwt_measurement *blank)
 {
-    static hwtally_region name = {.text = "empty"};
-    name.packed = hwt_pack_name(name.text);
+    static const hwtally_region name = {.text = "empty"};
     void (*begin)(const char *) = marks->begin, (*end)(const char *) = marks->end;
     hwt_node *node = hwt_new_node(thread);
     double *costs = calloc(blank->event_count, CALIBRATION_CALLS * sizeof *costs);
@@ -22,9 +21,10 @@ bool hwt_measure_empty_region(hwt_region_thread *thread, const hwt_marks *marks,
         return false;
     }
     for (size_t call = 0; call < CALIBRATION_CALLS; call++) {
-        uint64_t sums[HWT_LENGTH(thread->now.opaque)];
+        uint64_t sums[HWT_LENGTH(thread->now.opaque)] = {0};
         hwtally_value values[HWTALLY_MAX_EVENTS] = {{0}};
         node->name = &name;
+        node->packed = hwt_pack_name(name.text);
         node->region = HWT_SIMULATED_EMPTY_REGION;
         node->parent = thread->latest = thread->root;
         thread->root->successor = node;
@@ -32,8 +32,9 @@ bool hwt_measure_empty_region(hwt_region_thread *thread, const hwt_marks *marks,
         begin(name.text);
         end(name.text);
         hwt_own_regions = NULL;
-        for (size_t word = 0; word < thread->word_count; word++)
-            sums[word] = atomic_exchange(&hwt_node_sums(thread, node)[word], 0);
+        for (size_t word = thread->first_word; word < thread->word_count; word++)
+            sums[word] =
+                atomic_exchange(&hwt_node_sums(thread, node)[word - thread->first_word], 0);
         hwt_node_values(thread, sums, values, NULL);
         for (size_t i = 0; i < blank->event_count; i++)
             costs[i * CALIBRATION_CALLS + call] = (double)values[i].count;

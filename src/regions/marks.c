@@ -8,6 +8,7 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define NEVER_INLINE __attribute__((noinline)) static
 
 ALWAYS_INLINE bool are_off(void)
 {
@@ -24,8 +25,7 @@ ALWAYS_INLINE void enter(hwt_region_thread *thread, hwt_node *node)
 
 static const hwt_marks marks_by_name = {hwtally_begin, hwtally_end};
 
-__attribute__((noinline)) static void begin_without_guess(const char *text,
-                                                          const hwtally_region *region)
+NEVER_INLINE void begin_without_guess(const char *text, const hwtally_region *region)
 {
     hwt_region_thread *thread =
         hwt_is_usable(hwt_own_regions) ? hwt_own_regions : hwt_attach_thread(&marks_by_name);
@@ -48,14 +48,26 @@ void hwtally_region_begin(const hwtally_region *region)
     begin_without_guess(NULL, region);
 }
 
-/* Kept apart, so that short names need no stack frame. */
-__attribute__((noinline)) static void begin_by_long_name(const char *name,
-                                                         hwt_region_thread *thread, hwt_node *guess)
+/* These two are kept apart, so that a short name that was foreseen needs no stack frame. */
+NEVER_INLINE void begin_by_long_name(const char *name, hwt_region_thread *thread, hwt_node *guess)
 {
-    if (LIKELY(strcmp(guess->name->text, name) == 0))
+    if (LIKELY(guess->parent == hwt_current_node(thread) && strcmp(guess->name->text, name) == 0))
         enter(thread, guess);
     else
-        begin_without_guess(name, NULL);
+        hwt_begin_slowly(thread, name, NULL);
+}
+
+/* A region that is being skipped has no children, so nothing is found inside one. */
+NEVER_INLINE void begin_unforeseen(const char *name, hwt_region_thread *thread, uint64_t packed)
+{
+    hwt_node *parent = hwt_current_node(thread);
+    hwt_node *node = packed ? hwt_node_at(thread, hwt_child_key(parent, packed)) : NULL;
+    if (LIKELY(node && node->packed == packed && node->parent == parent)) {
+        thread->latest->successor = node;
+        enter(thread, node);
+    } else {
+        hwt_begin_slowly(thread, name, NULL);
+    }
 }
 
 void hwtally_begin(const char *name)
@@ -63,14 +75,20 @@ void hwtally_begin(const char *name)
     if (are_off())
         return;
     hwt_region_thread *thread = hwt_own_regions;
-    hwt_node *guess = hwt_is_usable(thread) && name ? thread->latest->successor : NULL;
-    bool is_in_place = guess && guess->parent == hwt_current_node(thread);
-    if (is_in_place && !guess->name->packed)
+    if (!hwt_is_usable(thread) || !LIKELY(name)) {
+        begin_without_guess(name, NULL);
+        return;
+    }
+    hwt_node *guess = thread->latest->successor;
+    if (!LIKELY(guess->packed)) {
         begin_by_long_name(name, thread, guess);
-    else if (LIKELY(is_in_place && guess->name->packed == hwt_pack_name(name)))
+        return;
+    }
+    uint64_t packed = hwt_pack_name(name);
+    if (LIKELY(packed == guess->packed && guess->parent == hwt_current_node(thread)))
         enter(thread, guess);
     else
-        begin_without_guess(name, NULL);
+        begin_unforeseen(name, thread, packed);
 }
 
 ALWAYS_INLINE void read_now(hwt_region_thread *thread)
@@ -79,7 +97,7 @@ ALWAYS_INLINE void read_now(hwt_region_thread *thread)
     thread->read(thread->source, &thread->now);
 }
 
-__attribute__((noinline)) static void end_unattached(const char *text, uint64_t items)
+NEVER_INLINE void end_unattached(const char *text, uint64_t items)
 {
     hwt_region_thread *thread = hwt_attach_thread(&marks_by_name);
     if (!thread)
@@ -99,32 +117,46 @@ ALWAYS_INLINE void end_by_handle(hwt_region_thread *thread, const hwtally_region
         hwt_end_slowly(thread, region && !region->problem ? region->text : NULL, items);
 }
 
-ALWAYS_INLINE bool has_name(const hwt_node *node, const char *name)
+NEVER_INLINE void end_by_long_name(hwt_region_thread *thread, const char *name, uint64_t items)
 {
-    uint64_t packed = node->name->packed;
-    return packed ? packed == hwt_pack_name(name)
-                  : node->parent && strcmp(node->name->text, name) == 0;
-}
-
-__attribute__((noinline)) static void end_by_name(const char *name, uint64_t items,
-                                                  hwt_region_thread *thread)
-{
-    read_now(thread);
     hwt_node *node = hwt_current_node(thread);
-    if (LIKELY(name && has_name(node, name)))
+    if (LIKELY(name && node->parent && strcmp(node->name->text, name) == 0))
         hwt_finish_node(thread, node, items);
     else
         hwt_end_slowly(thread, name, items);
 }
 
-__attribute__((noinline)) static void end_with_items(hwt_region_thread *thread,
-                                                     const hwtally_region *region, uint64_t items)
+/* After the read there are only tail calls, so few registers need saving. */
+ALWAYS_INLINE void end_by_name(const char *name, hwt_region_thread *thread, uint64_t items)
+{
+    read_now(thread);
+    hwt_node *node = hwt_current_node(thread);
+    if (!node->packed || !LIKELY(name))
+        end_by_long_name(thread, name, items);
+    else if (LIKELY(node->packed == hwt_pack_name(name)))
+        hwt_finish_node(thread, node, items);
+    else
+        hwt_end_slowly(thread, name, items);
+}
+
+NEVER_INLINE void end_by_name_with_items(const char *name, hwt_region_thread *thread,
+                                         uint64_t items)
+{
+    end_by_name(name, thread, items);
+}
+
+NEVER_INLINE void end_by_name_plainly(const char *name, hwt_region_thread *thread)
+{
+    end_by_name(name, thread, 0);
+}
+
+NEVER_INLINE void end_with_items(hwt_region_thread *thread, const hwtally_region *region,
+                                 uint64_t items)
 {
     end_by_handle(thread, region, items);
 }
 
-__attribute__((noinline)) static void end_plainly(hwt_region_thread *thread,
-                                                  const hwtally_region *region)
+NEVER_INLINE void end_plainly(hwt_region_thread *thread, const hwtally_region *region)
 {
     end_by_handle(thread, region, 0);
 }
@@ -156,10 +188,12 @@ ALWAYS_INLINE void end(const char *name, uint64_t items)
     if (are_off())
         return;
     hwt_region_thread *thread = hwt_own_regions;
-    if (hwt_is_usable(thread))
-        end_by_name(name, items, thread);
-    else
+    if (!hwt_is_usable(thread))
         end_unattached(name, items);
+    else if (items)
+        end_by_name_with_items(name, thread, items);
+    else
+        end_by_name_plainly(name, thread);
 }
 
 void hwtally_end(const char *name)

@@ -15,36 +15,42 @@
 
 #include <pthread.h>
 
+/*
+ * What every call touches comes last, beside the words, to share their cache lines. Other threads
+ * read the atomic members for a report.
+ */
 typedef struct hwt_node {
-    const hwtally_region *name;
-    struct hwt_node *parent;
-    struct hwt_node *successor; /* what began next last time, which is the first guess next time */
-    /* Other threads read these for a report. The version is twice the number of calls, and odd
-     * while the sums are changing. */
-    _Atomic uint64_t version, items;
-    _Atomic uint64_t failure; /* a snapshot's failure word, once any read has failed */
+    size_t region;   /* in the process's merger */
+    size_t position; /* in the thread's nodes */
+    uint64_t first_ns;
+    uint32_t depth;
     _Atomic bool was_left_open;
     _Atomic bool lost_descriptors; /* the program closed them during a call */
     _Atomic bool was_interleaved;  /* a call began on one stack and ended on another */
+    _Atomic uint64_t failure;      /* a snapshot's failure word, once any read has failed */
+    _Atomic uint64_t items;
 
-    struct hwt_node *namesake; /* the nearest region of this name around it, or NULL */
-    uintptr_t begin_position;  /* on the stack, of the latest begin */
-
-    size_t region;   /* in the process's merger */
-    size_t position; /* in the thread's nodes */
-    uint32_t depth;
-    uint64_t first_ns;
-    uint64_t words[]; /* the snapshot from the latest begin, and then as many sums */
+    const hwtally_region *name;
+    uint64_t packed; /* the name's */
+    struct hwt_node *parent;
+    struct hwt_node *successor; /* what began next last time, which is the first guess next time */
+    struct hwt_node *namesake;  /* the nearest region of this name around it, or NULL */
+    uintptr_t begin_position;   /* on the stack, of the latest begin */
+    _Atomic uint64_t version;   /* twice the number of calls, and odd while the sums are changing */
+    uint64_t
+        words[]; /* the snapshot from the latest begin; then a sum for each word that matters */
 } hwt_node;
 
 typedef struct hwt_region_thread {
+    _Atomic(hwt_node *) current; /* first, since an atomic load on arm64 takes no offset */
     const _Atomic uint64_t *mark_word;
     uint64_t mark;
     hwt_source_reader *read;
     hwt_source *source;
-    _Atomic(hwt_node *) current;
     hwt_node *latest;              /* to begin */
     size_t first_word, word_count; /* of a snapshot: the first that matters, and all */
+    ptrdiff_t first_from_end;      /* first_word - word_count */
+    const uint64_t *end_of_now;    /* &now.opaque[word_count] */
 
     struct hwt_region_process *process;
     hwtally_counters *counters; /* NULL if none could be opened, for the reason below */
@@ -55,7 +61,7 @@ typedef struct hwt_region_thread {
     size_t inherited_depth; /* regions that were open at a fork, whose ends are no mistake */
     hwt_node **nodes;       /* parents first; changed only under the process's lock */
     size_t node_count;
-    hwt_map by_parent_and_name;
+    hwt_map by_parent_and_name; /* to the address of a node */
     hwt_arena arena;
     uint64_t id;
     char name[64];
@@ -89,6 +95,7 @@ typedef struct hwt_region_process {
     hwt_results exit_report; /* kept, since a later mark amends it */
 } hwt_region_process;
 
+/* The sums of the words from first_word on. */
 static inline _Atomic uint64_t *hwt_node_sums(const hwt_region_thread *thread, hwt_node *node)
 {
     return (_Atomic uint64_t *)&node->words[thread->word_count];
@@ -109,8 +116,11 @@ static inline hwt_node *hwt_innermost_node(const hwt_region_thread *thread)
 /* In a forked child the thread's pages and counters are its parent's. */
 static inline bool hwt_is_usable(const hwt_region_thread *thread)
 {
-    return __builtin_expect(
-        thread && atomic_load_explicit(thread->mark_word, memory_order_relaxed) == thread->mark, 1);
+    if (__builtin_expect(!thread, 0))
+        return false;
+    uint64_t mark = thread->mark; /* before the atomic load, so that it pairs with mark_word */
+    return __builtin_expect(atomic_load_explicit(thread->mark_word, memory_order_relaxed) == mark,
+                            1);
 }
 
 /* Adds a warning to the process's report. It takes the process's lock. */

@@ -84,6 +84,8 @@ static hwt_region_thread *create_thread(hwt_region_process *process, const hwt_m
     thread->id = hwt_os_thread_id();
     pthread_getname_np(pthread_self(), thread->name, sizeof thread->name);
     hwt_open_thread_counters(thread);
+    thread->first_from_end = (ptrdiff_t)thread->first_word - (ptrdiff_t)thread->word_count;
+    thread->end_of_now = &thread->now.opaque[thread->word_count];
     thread->root = hwt_new_node(thread);
     thread->skipping = hwt_new_node(thread);
     if (!thread->root || !thread->skipping || pthread_setspecific(exit_key, thread)) {

@@ -18,7 +18,7 @@ hwt_node *hwt_new_node(hwt_region_thread *thread)
 {
     /* Nothing that a user holds has this name, so no guess and no end can match it. */
     static const hwtally_region nameless = {.text = ""};
-    size_t words = 2 * thread->word_count;
+    size_t words = 2 * thread->word_count - thread->first_word;
     hwt_node *node = hwt_arena_array(&thread->arena, 1, sizeof *node + words * sizeof(uint64_t));
     if (!node)
         return NULL;
@@ -30,25 +30,22 @@ hwt_node *hwt_new_node(hwt_region_thread *thread)
     return node;
 }
 
-static uint64_t key_of(const hwt_node *parent, uint64_t name_hash)
-{
-    return name_hash ^ (uint64_t)(uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-/* Leaves *key at the place where the child is, or would go. It compares text, since the table of
- * all names would add cache misses. */
+/*
+ * Looks for text, or if that is NULL, for region. Leaves *key at the place where the child is, or
+ * would go. It compares text, since the table of all names would add cache misses.
+ */
 static hwt_node *find_child(const hwt_region_thread *thread, const hwt_node *parent,
-                            const char *text, uint64_t hash, uint64_t *key)
+                            const char *text, const hwtally_region *region, uint64_t *key)
 {
-    for (*key = key_of(parent, hash);; ++*key) {
-        size_t index = hwt_map_get(&thread->by_parent_and_name, *key);
-        if (index == HWT_ABSENT)
-            return NULL;
-        hwt_node *node = thread->nodes[index];
-        if (node->parent == parent &&
-            (node->name->text == text || strcmp(node->name->text, text) == 0))
-            return node;
-    }
+    uint64_t packed = text ? hwt_pack_name(text) : region->packed;
+    uint64_t name_key = packed ? packed : text ? hwt_hash_text(0, text) : region->hash;
+    text = text ? text : region->text;
+    hwt_node *node;
+    for (*key = hwt_child_key(parent, name_key); (node = hwt_node_at(thread, *key)); ++*key)
+        if (node->parent == parent && node->packed == packed &&
+            (packed || node->name->text == text || strcmp(node->name->text, text) == 0))
+            break;
+    return node;
 }
 
 /* Returns why it cannot, or NULL. Needs the process's lock. */
@@ -62,14 +59,15 @@ static const char *add_child(hwt_region_thread *thread, hwt_node *parent,
     if (region == HWT_ABSENT)
         region = hwt_merger_place(regions, HWT_REGION, parent->region, name->text);
     uint64_t key;
-    find_child(thread, parent, name->text, name->hash, &key);
+    find_child(thread, parent, NULL, name, &key);
     hwt_node *node = hwt_new_node(thread);
     hwt_node **nodes =
         hwt_arena_grow(&thread->arena, thread->nodes, thread->node_count, sizeof(hwt_node *));
     if (region == HWT_ABSENT || !node || !nodes ||
-        !hwt_map_put(&thread->by_parent_and_name, key, thread->node_count))
+        !hwt_map_put(&thread->by_parent_and_name, key, (uintptr_t)node))
         return "memory ran out";
     node->name = name;
+    node->packed = name->packed;
     node->parent = parent;
     for (hwt_node *outer = parent; outer && !node->namesake; outer = outer->parent)
         node->namesake = outer->name == name ? outer : NULL;
@@ -140,9 +138,7 @@ void hwt_begin_slowly(hwt_region_thread *thread, const char *text, const hwtally
     }
     hwt_node *parent = hwt_current_node(thread);
     uint64_t key;
-    hwt_node *node = text     ? find_child(thread, parent, text, hwt_hash_text(0, text), &key)
-                     : region ? find_child(thread, parent, region->text, region->hash, &key)
-                              : NULL;
+    hwt_node *node = text || region ? find_child(thread, parent, text, region, &key) : NULL;
     if (!node)
         node = create_unseen(thread, parent, text, region);
     if (!node) {

@@ -13,6 +13,7 @@
 #define PAIR_BUDGET (strcmp(LINKAGE, "static") == 0 ? 85 : 100)
 #define FOUR_BUDGET 165
 #define MULTIPLEX_BUDGET 130
+#define MEASUREMENT_BUDGET (strcmp(LINKAGE, "static") == 0 ? 280 : 292)
 #define PAIR "cycles,instructions"
 #define SAMPLES 101
 
@@ -31,6 +32,28 @@ static void read_thrice(hwtally_counters *counters, hwtally_snapshot *snapshot)
     hwtally_read(counters, snapshot);
     hwtally_read(counters, snapshot);
     hwtally_read(counters, snapshot);
+    __asm__ volatile("");
+}
+
+/* So do these, by two reads and a delta. */
+#define MEASURE(counters, snapshot)                                      \
+    (hwtally_read(counters, &earlier), hwtally_read(counters, snapshot), \
+     hwtally_delta(counters, &earlier, snapshot, measured, 2, NULL))
+static hwtally_snapshot earlier;
+static hwtally_value measured[2];
+
+static void measure_twice(hwtally_counters *counters, hwtally_snapshot *snapshot)
+{
+    MEASURE(counters, snapshot);
+    MEASURE(counters, snapshot);
+    __asm__ volatile("");
+}
+
+static void measure_thrice(hwtally_counters *counters, hwtally_snapshot *snapshot)
+{
+    MEASURE(counters, snapshot);
+    MEASURE(counters, snapshot);
+    MEASURE(counters, snapshot);
     __asm__ volatile("");
 }
 
@@ -74,6 +97,17 @@ static void a_read_is_within_budget(void **state)
         FOUR_BUDGET);
 }
 
+static void a_whole_measurement_is_within_budget(void **state)
+{
+    (void)state;
+    hwtally_counters *counters = start(PAIR, 0, HWTALLY_READ_AUTO);
+    uint64_t cost = median_cost(measure_thrice, counters) - median_cost(measure_twice, counters);
+    hwtally_close(counters);
+    print_message("two reads and a delta, %s library: %" PRIu64 " instructions\n", LINKAGE, cost);
+    assert_int_equal(measured[1].status, HWTALLY_EXACT);
+    assert_in_range(cost, 1, MEASUREMENT_BUDGET);
+}
+
 static void a_read_that_may_multiplex_is_within_budget(void **state)
 {
     (void)state;
@@ -93,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_read_is_within_budget),
+        cmocka_unit_test(a_whole_measurement_is_within_budget),
         cmocka_unit_test(a_read_that_may_multiplex_is_within_budget),
         cmocka_unit_test(the_meter_sees_the_kernel),
     };

@@ -7,16 +7,17 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-enum {
-    SAMPLES = 101,
-    OFF_BUDGET = 25,
-    NAME_BUDGET = 320,
-    ANY_NAME_BUDGET = 550,
-    HANDLE_BUDGET = 240,
-    OWN_BUDGET = 100
-};
+enum { SAMPLES = 101, OFF_BUDGET = 25, OWN_BUDGET = 100 };
+
+/* Each call into the shared library goes through a stub. */
+#define STUBS (strcmp(LINKAGE, "static") == 0 ? 0 : 8)
+#define HANDLE_BUDGET (220 + STUBS)
+#define NAME_BUDGET (250 + STUBS)
+#define UNFORESEEN_BUDGET (350 + STUBS)
+#define LONG_NAME_BUDGET (380 + STUBS)
 
 static const hwtally_region *handle;
 
@@ -74,9 +75,9 @@ static void marks_are_within_budget(void **state)
     (void)state;
     assert_int_equal(hwtally_regions_enable("cycles,instructions", NULL, NULL), HWTALLY_OK);
     assert_in_range(by_name("on"), OFF_BUDGET, NAME_BUDGET);
-    assert_in_range(by_long_name("on"), OFF_BUDGET, ANY_NAME_BUDGET);
+    assert_in_range(by_long_name("on"), OFF_BUDGET, LONG_NAME_BUDGET);
     assert_in_range(by_handle("on"), OFF_BUDGET, HANDLE_BUDGET);
-    assert_in_range(four_unforeseen("on"), OFF_BUDGET, 4 * ANY_NAME_BUDGET);
+    assert_in_range(four_unforeseen("on"), OFF_BUDGET, 4 * UNFORESEEN_BUDGET);
 }
 
 static uint64_t instructions_per_call(const char *name, uint32_t too_short)

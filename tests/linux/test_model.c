@@ -156,9 +156,9 @@ TEST(a_register_wraps_below_its_junk)
     perf_model_set(PERF_MODEL_WRAP_AFTER, 500);
     struct perf_event_mmap_page *page;
     assert_int_equal(hwt_os_perf_map(OPEN(-1, .type = PERF_TYPE_RAW, .config = 0xc4), &page), 0);
-    uint64_t first = hwt_os_read_counter(page->index - 1);
+    uint64_t first = hwt_os_read_counter(page->index);
     perf_model_do("branches", 820);
-    uint64_t second = hwt_os_read_counter(page->index - 1);
+    uint64_t second = hwt_os_read_counter(page->index);
     int64_t offset = page->offset;
     hwt_os_perf_unmap(page);
 
