@@ -1,6 +1,7 @@
 #include "ours.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static hwtally_counters *counters;
 static const hwtally_region *region;
@@ -20,6 +21,18 @@ void ours_read(size_t times)
     hwtally_snapshot snapshot;
     while (times--)
         hwtally_read(counters, &snapshot);
+}
+
+void ours_measure(size_t times)
+{
+    hwtally_snapshot before, after;
+    hwtally_value values[2];
+    while (times--) {
+        hwtally_read(counters, &before);
+        hwtally_read(counters, &after);
+        if (hwtally_delta(counters, &before, &after, values, 2, NULL))
+            abort();
+    }
 }
 
 void ours_start_regions(const char *events)

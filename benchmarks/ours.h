@@ -7,6 +7,7 @@
 /* NULL if this machine cannot count the events. */
 hwtally_counters *ours_start(const char *events);
 void ours_read(size_t times);
+void ours_measure(size_t times); /* two reads and a delta, of two events */
 
 /* Once in a process. */
 void ours_start_regions(const char *events);

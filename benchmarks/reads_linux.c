@@ -1,9 +1,11 @@
 /*
- * Reading counters on Linux: the bare system call, hwtally and PAPI.
+ * Reading counters on Linux: the bare system call, hwtally, libperf and PAPI.
  *
  *     bench_reads software|hardware reads|regions [CALLS]
+ *     bench_reads hardware measurements [CALLS]
  *     bench_reads software|hardware open-ours|open-papi
  */
+#include "libperf.h"
 #include "ours.h"
 #include "papi.h"
 
@@ -93,6 +95,27 @@ static void race_reads(const event_set *set, size_t calls)
     RACE("read", runners, calls, 101);
 }
 
+/* Apart from race_reads, since a core has too few counters for all of them at once. */
+static void race_measurements(size_t calls)
+{
+    runner reads[] = {{"hwtally", NULL}, {"libperf", NULL}};
+    runner measurements[] = {{"hwtally", NULL}, {"libperf", NULL}};
+    if (ours_start(hardware.ours)) {
+        reads[0].run = ours_read;
+        measurements[0].run = ours_measure;
+    }
+#ifdef HAS_LIBPERF
+    if (libperf_start()) {
+        reads[1].run = libperf_read;
+        measurements[1].run = libperf_measure;
+    }
+#endif
+    if (!reads[1].run)
+        fputs("skipped: libperf is missing, or may not read directly\n", stderr);
+    RACE("read", reads, calls, 101);
+    RACE("delta", measurements, calls, 101);
+}
+
 static void race_regions(const event_set *set, size_t calls)
 {
     ours_start_regions(set->ours);
@@ -116,7 +139,8 @@ static void time_open(const event_set *set, bool is_papi)
 int main(int argc, char **argv)
 {
     if (argc < 3) {
-        fputs("usage: bench_reads software|hardware reads|regions|open-ours|open-papi [CALLS]\n",
+        fputs("usage: bench_reads software|hardware reads|measurements|regions|open-ours|open-papi "
+              "[CALLS]\n",
               stderr);
         return EXIT_FAILURE;
     }
@@ -126,6 +150,8 @@ int main(int argc, char **argv)
         perror("skipped: perf_event_open");
     else if (strcmp(argv[2], "reads") == 0)
         race_reads(set, calls);
+    else if (strcmp(argv[2], "measurements") == 0)
+        race_measurements(calls);
     else if (strcmp(argv[2], "regions") == 0)
         race_regions(set, calls);
     else

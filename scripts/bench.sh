@@ -19,10 +19,38 @@ find_papi() {
     export PAPI_OUTPUT_DIRECTORY=$PWD/build-bench
 }
 
+# Debian packages libperf only within the kernel's source. This puts it among the guest's libraries.
+build_libperf() {
+    local root source
+    root=$(cache_dir)/guest/root
+    [[ ! -f $root/usr/lib/libperf.a ]] || return 0
+    source=$(mktemp -d)
+    echo "Building libperf from $bench_kernel_source"
+    (
+        cd "$source"
+        quietly apt-get download "$(apt-cache depends "$bench_kernel_source" |
+            awk '/Depends: linux-source/ { print $2 }')"
+        dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards './usr/src/linux-source-*.tar.xz' |
+            tar -xJ --strip-components=1 --wildcards --no-wildcards-match-slash \
+                '*/tools/'{arch,build,include,lib,scripts}
+        quietly make -C tools/lib/perf ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- EXTRA_CFLAGS=-O2 \
+            libperf.a
+        # All that it needs of the kernel's libapi.
+        aarch64-linux-gnu-gcc -O2 -c tools/lib/api/fd/array.c
+        aarch64-linux-gnu-ar rs tools/lib/perf/libperf.a array.o
+        mkdir -p "$root"/usr/{include,lib}
+        cp -r tools/lib/perf/include/perf "$root/usr/include/"
+        cp tools/lib/perf/libperf.a "$root/usr/lib/"
+    )
+    rm -rf "$source"
+}
+
 # There an instruction takes 2 ns, so halving a time gives a count.
 in_guest() {
+    build_libperf
     # shellcheck disable=SC2016
-    scripts/guest.sh --papi -c 'for race in reads regions; do bench_reads hardware $race 200; done |
+    scripts/guest.sh --papi -c 'for race in reads measurements regions; do
+        bench_reads hardware $race 200; done |
         awk -F "\t" "{ printf \"%-8s%-12s%8.0f instructions\n\", \$1, \$2, \$3 / 2 }"'
     scripts/guest.sh read-cost region-cost
 }

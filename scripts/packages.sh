@@ -47,6 +47,7 @@ workflow_linter="actionlint=1.7"
 firefox_profiler="@firefox-devtools/profiler-cli@0.10.0"
 firefox_profiler_node="nodejs=24"
 
-# And for the benchmarks on the host.
+# And for the benchmarks: Debian's kernel source, for libperf, and two of conda-forge's.
+bench_kernel_source="linux-source"
 bench_papi="papi=7.2"
 bench_samply="samply=0.13"
