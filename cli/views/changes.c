@@ -95,6 +95,34 @@ static void add_metric_rows(hwt_table *table, const pair *p)
     }
 }
 
+/* Whether a reader who divides the two medians would get a clearly different change. */
+static bool differs_from_medians(const hwt_comparison *c)
+{
+    double of_medians = c->candidate_value / c->baseline_value - 1;
+    return isfinite(of_medians) && isfinite(c->change.value) &&
+           fabs(of_medians - c->change.value) > fmax(0.01, fabs(c->change.value) / 10);
+}
+
+/* Where room is short, only changes that have been found are explained. */
+static void explain_estimates(hwt_section *section, const hwt_results *results, bool is_complete)
+{
+    const hwt_comparison *first = &results->comparisons[section->id];
+    const hwt_comparison *end = &results->comparisons[hwt_end_of_pair(results, section->id)];
+    char events[512] = "";
+    bool is_paired = false;
+    for (const hwt_comparison *c = first; c < end; c++) {
+        if (!differs_from_medians(c) || (!is_complete && c->verdict < HWT_BETTER))
+            continue;
+        hwt_append(events, sizeof events, "%s%s", *events ? ", " : "", c->event);
+        is_paired = c->pairs > 0;
+    }
+    if (*events)
+        hwt_section_note(section, HWT_DIM, "Change:",
+                         "the typical ratio %s (Hodges-Lehmann). For %s that differs from the "
+                         "ratio of the medians",
+                         is_paired ? "within a round" : "of a new run to an old one", events);
+}
+
 /* Only interleaved runs, and enough of them, give an answer. */
 static bool can_answer(const hwt_comparison *c)
 {
@@ -119,7 +147,7 @@ static void append_with_ending(char *out, size_t size, const hwt_comparison *c, 
                        : hwt_same_event_name("task-clock", c->event) ? "CPU time"
                                                                      : c->event;
     hwt_quantity change = hwt_change_text(c->change.value);
-    const char *size_text = isinf(c->change.value) ? "far" : change.number + 1;
+    const char *size_text = isfinite(hwt_shown_change(c).value) ? change.number + 1 : "far";
     if (c->verdict == HWT_SAME)
         hwt_append(out, size, "take%s about the same %s%s", ending,
                    c->unit == HWT_UNIT_COUNT ? "number of " : "", what);
@@ -213,6 +241,7 @@ void view_changes(hwt_view *view, const hwt_results *results)
             continue;
         hwt_section section = hwt_pair_section(results, first, &p.labels, &view->notes);
         add_metric_rows(&section.table, &p);
+        explain_estimates(&section, results, view->is_complete);
         hwt_view_add(view, &section);
         const hwt_comparison *answer =
             has_digest ? NULL : view_answer(view, results, first, &p.labels);

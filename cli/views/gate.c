@@ -109,6 +109,8 @@ static void describe_outcome(char *out, size_t size, const limit *l, const hwt_c
     hwt_quantity interval = hwt_interval_text(c->change);
     hwt_append(out, size, "%s%s%s", hwt_change_text(c->change.value).number,
                *interval.number ? " " : "", interval.number);
+    if (c->baseline_value == 0 && isfinite(c->change.value) && isnan(hwt_shown_change(c).low))
+        hwt_append(out, size, " of the baseline's mean");
     if (c->status != HWTALLY_EXACT)
         hwt_append(out, size, ", %s", hwtally_status_name(c->status));
     if (status == EXIT_INCONCLUSIVE)

@@ -128,6 +128,7 @@ static void compare_with_first(const ranking *r, double threshold, hwt_view *vie
         const hwt_comparison *c = &scratch.comparisons[i];
         r->items[i].against_best = (hwt_comparison){.event = r->event,
                                                     .unit = c->unit,
+                                                    .baseline_value = c->baseline_value,
                                                     .candidate_value = c->candidate_value,
                                                     .change = c->change,
                                                     .verdict = c->verdict,

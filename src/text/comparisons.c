@@ -31,6 +31,18 @@ hwt_quantity hwt_interval_text(hwt_estimate change)
     return text;
 }
 
+hwt_estimate hwt_shown_change(const hwt_comparison *c)
+{
+    hwt_estimate change = c->change;
+    if (c->baseline_value != 0 || !isfinite(change.value))
+        return change;
+    if (change.low != 0 || change.high != 0)
+        change.low = change.high = NAN;
+    if (change.value != 0)
+        change.value = change.value > 0 && c->candidate_value > 0 ? INFINITY : NAN;
+    return change;
+}
+
 size_t hwt_end_of_pair(const hwt_results *results, size_t first)
 {
     const hwt_comparison *all = results->comparisons;
@@ -97,9 +109,10 @@ void hwt_put_change(hwt_table *table, const hwt_comparison *c)
 {
     hwt_style plain = plain_style(c);
     hwt_style strong = plain == HWT_DIM ? HWT_DIM : c->verdict == HWT_BETTER ? HWT_GREEN : HWT_RED;
-    hwt_quantity change = hwt_change_text(c->change.value), interval = hwt_interval_text(c->change);
+    hwt_estimate shown = hwt_shown_change(c);
+    hwt_quantity change = hwt_change_text(shown.value), interval = hwt_interval_text(shown);
     hwt_put_compared_value(table, plain, c->candidate_value, c->unit);
-    hwt_put_number(table, strong, isnan(c->change.value) ? "" : change.number);
+    hwt_put_number(table, strong, isnan(shown.value) ? "" : change.number);
     hwt_table_put(table,
                   (hwt_cell){.text = interval.number, .kind = HWT_CELL_INTERVAL, .style = plain});
     put_verdict(table, strong, c);

@@ -34,4 +34,7 @@ void hwt_put_change(hwt_table *table, const hwt_comparison *c);
 hwt_quantity hwt_change_text(double change);
 hwt_quantity hwt_interval_text(hwt_estimate change);
 
+/* The change for a table. Beside a median of 0 a percentage, though of the mean, would mislead. */
+hwt_estimate hwt_shown_change(const hwt_comparison *c);
+
 #endif

@@ -55,17 +55,27 @@ function comparisonsOf(s, all) {
 }
 
 /**
+ * Of a baseline whose median is 0 the table gives no percentage, so none is drawn either.
+ * @param {Comparison} c
+ */
+function asShown(c) {
+    if (c.baseline_value !== 0 || c.change === null || !(c.change || c.low || c.high)) return c;
+    const rose = c.change > 0 && Boolean(c.candidate_value);
+    return {...c, change: c.change === 0 ? 0 : null, low: null, high: null, from_zero: rose};
+}
+
+/**
  * The table, with a plot of each interval after its change.
  * @param {Section} s @param {Comparison[]} all
  */
 function drawChanges(s, all) {
-    const scale = scaleOf(comparisonsOf(s, all));
+    const scale = scaleOf(comparisonsOf(s, all).map(asShown));
     return drawTable(s, {
         editTitles: titles => titles.splice(4, 0, el("th.forest", axis(...scale.labels))),
         editRow: (tr, {id}) => {
             const c = id === undefined ? null : all[id];
-            tr.classList.add(c && isChange(c) ? c.verdict : "noise");
-            tr.cells[3].after(el("td.forest", c && drawInterval(c, scale.place)));
+            tr.classList.add(!c ? "asked" : isChange(c) ? c.verdict : "noise");
+            tr.cells[3].after(el("td.forest", c && drawInterval(asShown(c), scale.place)));
             titled(tr.cells[tr.cells.length - 1], c ? c.reason : "");
         },
     });
@@ -90,8 +100,9 @@ function drawPair(s, answers, sides) {
     const basis =
         [per && ` per ${per}`, pairs ? ` of ${counted(pairs, "interleaved pair")}` : ""].join("");
     const card =
-        el("article.pair", el("h3", ...names, ...flags, el("small", basis && `medians${basis}`)),
-           ...answers.map(drawAnswer), drawChanges(s, all));
+        el("article.pair", el("h3", ...names, ...flags, el("small", basis && `${sides.some(side => side.measurement.sources) ? "means" : "medians"}${basis}`)),
+           ...answers.map(drawAnswer), drawChanges(s, all),
+ el("div.view", ...linesOf(s, "note").map(drawLine)));
     const ids = new Set(s.rows.map(row => row.id));
     for (const cause of ofKind(page.sections, "cause", "cause-graph").filter(c => ids.has(c.id)))
         card.append(cause.kind === "cause"

@@ -36,6 +36,7 @@
  * @property {Measurement[]} [threads]
  * @property {Measurement[]} [cpus]
  * @property {Measurement[]} [intervals]
+ * @property {Measurement[]} [sources]
  */
 
 /**
@@ -46,6 +47,8 @@
  * @property {string} unit
  * @property {string} verdict
  * @property {string} status
+ * @property {?number} baseline_value
+ * @property {?number} candidate_value
  * @property {?number} change
  * @property {?number} low
  * @property {?number} high
