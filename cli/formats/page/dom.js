@@ -26,7 +26,7 @@ function el(selector, ...children) {
 
 /** @param {HTMLElement} node @param {string|undefined} text */
 function titled(node, text) {
-    if (text) node.title = printable(text);
+    if (text) node.title = printable(page.hasCode ? text.replace(/`([^`]+)`/g, "“$1”") : text);
     return node;
 }
 

@@ -22,7 +22,7 @@ function someOf(names, most = 12) {
 }
 
 function drawNotes() {
-    const notes = ofKind(page.sections, "note");
+    const notes = ofKind(page.sections, "lockstep", "note");
     return notes.length > 0 &&
            section("Notes", el("article", list("div", notes, s => el("div.note", drawSection(s)))));
 }

@@ -117,7 +117,7 @@ function drawTable(s, {rows = s.rows, firstSize, editTitles, editRow} = {}) {
 
 /** @param {string} text @returns {Child[]} */
 function withCode(text) {
-    return text.split(/`([^`<>&]+)`/).map((piece, i) => i % 2 ? el("code", piece) : piece);
+    return text.split(/`([^`]+)`/).map((piece, i) => i % 2 ? el("code", piece) : piece);
 }
 
 /** @param {Line} line @returns {Child[]} */

@@ -5,10 +5,12 @@ import math
 import os
 import pathlib
 import re
+import statistics
 
 import pytest
 
 import browser
+import host
 import support
 
 pytestmark = [
@@ -178,9 +180,15 @@ def test_each_cpu_has_a_timeline(report, page):
         events = [event("instructions", count)]
         return {"end_ns": end_ns, "events": events, "cpus": [{"id": 3, "events": events}]}
 
-    report(command("a", event("instructions", 12), intervals=[interval(10, 5), interval(20, 7)]))
+    report(
+        command(
+            "a",
+            event("instructions", 12),
+            intervals=[interval(10**9, 5), interval(2 * 10**9, 7)],
+        )
+    )
     page.click("summary", "CPU 3")
-    assert page.each("details figcaption") == ["instructionspeak 7"]
+    assert page.each("details figcaption") == ["instructionspeak 7/s"]
 
 
 def test_regions_fold_and_change_view(report, page):
@@ -280,8 +288,104 @@ def test_dark_swaps_paper_and_ink(report, page):
     assert brightness("color") > 200 > 60 > brightness("backgroundColor")
 
 
-def test_a_phone_shows_verdicts_without_scrolling(diff, page):
-    sides = [[command("long" * 60, event("instructions", [n] * 5))] for n in (10**9, 2 * 10**9)]
-    diff(*sides, width=360)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.each(".verdict", "e.getBoundingClientRect().right")[0] <= 360
+def assert_in_sight(page, selector, width):
+    edges = page.each(selector, "e.getBoundingClientRect().right")
+    assert edges and 0 < min(edges) and max(edges) <= width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [360, 400])
+def test_a_phone_shows_verdicts_without_scrolling(diff, page, width):
+    sides = [[command("long" * 60, event("name" * 12, [n] * 5))] for n in (10**9, 2 * 10**9)]
+    diff(*sides, width=width)
+    assert_in_sight(page, ".change :is(.name, .verdict, .is-number)", width)
+
+
+def test_a_phone_shows_rankings_and_benchmarks_without_scrolling(hwtally, report, page):
+    names = [word for n in "abc" for word in ("-n", n * 70)]
+    hwtally("compare", "-r", 6, "-e", "wall-time", "--html", PAGE, *names, *["true"] * 3)
+    page.open(PAGE, width=400)
+    assert_in_sight(page, "tr.ranking :is(.name, .verdict, .is-number)", 400)
+    report(benchmark("slow" * 20, 1000), benchmark("fast", 250), width=400)
+    assert_in_sight(page, ".benchmark .is-value", 400)
+
+
+def paired(hwtally, page, a, b, name="wall-time", unit="ns", **change):
+    """Shows the saved comparison of two commands that have these runs, and returns its text."""
+    c = {"baseline": "a", "candidate": "b", "event": name, "unit": unit, "status": "exact"}
+    c.update(baseline_value=statistics.median(a), candidate_value=statistics.median(b), pairs=6)
+    commands = [command(n, event(name, runs, unit=unit)) for n, runs in zip("ab", (a, b))]
+    saved = save("c.json", commands, comparisons=[{**c, **change}])
+    hwtally("report", "--html", PAGE, saved)
+    page.open(PAGE)
+    return " ".join(hwtally("report", saved).stdout.split())
+
+
+@pytest.mark.parametrize("change, is_explained", [(0.269, True), (0.205, False)])
+def test_a_change_unlike_the_medians_ratio_is_explained(hwtally, page, change, is_explained):
+    estimate = {"change": change, "low": 0.1, "high": 0.4, "verdict": "worse"}
+    text = paired(hwtally, page, [136_200_000] * 6, [163_400_000] * 6, **estimate)
+    assert page.rows("tr.change")[0][1:4] == ["136.20 ms", "163.40 ms", f"+{change:.1%}"]
+    note = "the typical ratio within a round (Hodges-Lehmann). For wall-time that differs"
+    assert (note in page.each(".pair")[0], note in text) == (is_explained, is_explained)
+
+
+def test_a_median_of_0_has_no_percentage(hwtally, diff, page):
+    a, b = [0, 0, 0, 0, 0, 1], [0, 0, 0, 1, 1, 2]
+    estimate = {"change": 3, "low": 0, "high": 6, "verdict": "inconclusive"}
+    text = paired(hwtally, page, a, b, "context-switches", "count", **estimate)
+    assert page.rows("tr.change") == [
+        ["context-switches", "0", "0.50", "from 0", "", "", "inconclusive"]
+    ]
+    assert "context-switches 0 0.50 from 0 inconclusive" in text
+    assert page.each(".interval, .point") == []
+    diff([command("a", event("page-faults", a))], [command("a", event("page-faults", [3] * 6))])
+    assert page.rows("tr.change")[0][3:] == ["from 0", "", "", "worse"]
+    run = hwtally("diff", "--fail-if", "page-faults>5%", "old.json", "new.json", status=1)
+    assert "of the baseline's mean" in " ".join(run.stdout.split())
+
+
+@host.needs_linux
+def test_a_comparison_has_the_metrics_that_were_asked_for(hwtally, page):
+    options = "-r", 2, "-M", "twice=2*page-faults", "--json", "c.json", "--html", PAGE
+    hwtally("compare", *options, "true", "sleep 0")
+    means = [m["events"][0]["value"] for m in support.load_results("c.json")["measurements"]]
+    page.open(PAGE, width=400)
+    name, a, b, *_ = page.rows("tr.change")[-1]
+    assert [name, *(float(n.replace(",", "")) / 2 for n in (a, b))] == ["twice", *means]
+    assert_in_sight(page, ".change td", 400)
+
+
+def test_a_short_last_interval_is_no_fall(report, page):
+    def interval(end_ms, count):
+        metric = {"name": "ratio", "value": 2, "status": "exact"}
+        events = [event("instructions", count), event("peak-rss", 4096, unit="bytes")]
+        return {"end_ns": end_ms * 10**6, "events": events, "metrics": [metric]}
+
+    intervals = [interval(100, 1000), interval(200, 1000), interval(230, 300)]
+    report(command("a", event("instructions", 2300), intervals=intervals))
+    lines = page.each(".timeline .line", "e.getAttribute('d')")
+    assert lines == ["M0.00 0.0H434.78V0.0H869.57V0.0H1000.00"] * 3
+    assert page.each(".timeline figcaption .dim") == ["peak 10,000/s", "peak 4.00 KiB", "peak 2"]
+
+
+def test_commands_in_notes_are_code(report, page):
+    why = {"reason": "`stat` cannot count it", "remedy": "run `hwtally diff --fail-if 'a>1%' a b`"}
+    report(command("a", {**event("cycles", 5, "estimated"), **why}))
+    assert page.each(".note code") == ["stat", "hwtally diff --fail-if 'a>1%' a b"]
+    assert "`" not in page.each("main")[0] + "".join(page.each("[title]", "e.title"))
+
+
+def test_lockstep_is_noted(hwtally, page):
+    hwtally("report", "--html", PAGE, save("l.json", [command("a", event("x", 1))], lockstep=True))
+    page.open(PAGE)
+    assert "took turns" in page.each(".note")[0]
+
+
+def test_merged_benchmarks_have_means(hwtally, page):
+    files = [save(name, [benchmark("a", 100), benchmark("b", 300)]) for name in ("1", "2")]
+    hwtally("report", "--html", PAGE, *files)
+    page.open(PAGE)
+    assert page.each("table:has(.benchmark) th")[1] == "mean"
+    assert [row[1] for row in page.rows("tr.part")] == ["1", "1", "3", "3"]
+    assert "median" not in page.each("main")[0]

@@ -299,7 +299,7 @@ def test_backticks_in_notes_are_code_unless_a_name_has_one(hwtally, page, name, 
     saved = save("a", measurement(steady(1), name=name, warnings=warnings))
     hwtally("report", "--markdown", "out.md", "--html", PAGE, saved)
     page.open(PAGE)
-    assert page.each(".warning code") == ["hwtally stat -a"] * has_code
+    assert page.each(".warning code") == ["hwtally stat -a", "<b>"] * has_code
     assert name in page.each(".warning")[0]
     code = "`hwtally stat -a`" if has_code else "\\`hwtally stat -a\\`"
     assert f"\\*odd\\*; try {code} or \\`&lt;b&gt;\\`" in pathlib.Path("out.md").read_text()
