@@ -22,7 +22,7 @@ endfunction()
 
 hwtally_embed(page_style style.css)
 hwtally_embed(page_script results.js format.js dom.js views.js
-                          distributions.js timeline.js measurement.js
+                          distributions.js timeline.js measurement.js plots.js
                           benchmarks.js comparisons.js regions.js stacks.js scope.js flame.js
                           colours.js culprits.js call_tree.js function_table.js function_details.js
                           explorer.js profiles.js notes.js main.js)
@@ -44,7 +44,7 @@ hwtally_add_cli_part(cli_common
   views/profile_source.c views/profile_tree.c
   views/profile_limits.c views/profile_metrics.c views/profile_waits.c
   views/hot_source.c views/profile_instructions.c views/ranking.c views/results.c views/short_names.c
-  views/measurement.c views/summary.c views/topdown.c
+  views/measurement.c views/plots.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
   sample/source_hashes.c sample/warnings.c
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c

@@ -8,10 +8,12 @@
 #include "views/changes.h"
 #include "views/gate.h"
 #include "views/hot_source.h"
+#include "views/plots.h"
 #include "views/ranking.h"
 #include "views/results.h"
 #include "views/short_names.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct view_writer {
@@ -258,6 +260,53 @@ static void write_subjects(hwt_json *json, const hwt_results *results, hwt_arena
     hwt_json_close(json, ']');
 }
 
+static void write_figure(hwt_json *json, const char *name, hwt_estimate figure)
+{
+    hwt_json_open(json, NULL, '[');
+    hwt_json_string(json, NULL, name);
+    hwt_json_double(json, NULL, figure.value);
+    hwt_json_double(json, NULL, figure.low);
+    hwt_json_double(json, NULL, figure.high);
+    hwt_json_close(json, ']');
+}
+
+/* A measurement that failed has no figures, and so leaves a gap in its line. */
+static void write_point(hwt_json *json, const plot_point *point, const hwt_measurement *m)
+{
+    bool is_sound = !hwt_why_incomparable(m);
+    hwt_json_open(json, NULL, '{');
+    hwt_json_u64(json, "id", point->measurement);
+    hwt_json_double(json, "x", point->x);
+    hwt_json_string(json, "text", point->text);
+    hwt_json_open(json, "figures", '[');
+    for (size_t i = 0; is_sound && i < m->event_count; i++)
+        write_figure(json, m->events[i].name, hwt_typical_value(m, &m->events[i]));
+    for (size_t i = 0; is_sound && i < m->asked_metric_count; i++)
+        write_figure(json, m->metrics[i].name, (hwt_estimate){m->metrics[i].value, NAN, NAN});
+    hwt_json_close(json, ']');
+    hwt_json_close(json, '}');
+}
+
+static void write_curves(hwt_json *json, const hwt_results *results, hwt_arena *arena)
+{
+    plot_lines lines = find_plot_lines(results, arena);
+    hwt_json_open(json, "curves", '[');
+    for (size_t i = 0; i < lines.count; i++) {
+        const plot_line *line = &lines.items[i];
+        hwt_json_open_one_line(json, NULL, '{');
+        hwt_json_u64(json, "plot", line->plot);
+        hwt_json_string(json, "axis", line->axis);
+        hwt_json_string(json, "title", line->title);
+        hwt_json_string(json, "label", line->label);
+        hwt_json_open(json, "points", '[');
+        for (const plot_point *point = line->points; point < line->points + line->count; point++)
+            write_point(json, point, &results->measurements.items[point->measurement]);
+        hwt_json_close(json, ']');
+        hwt_json_close(json, '}');
+    }
+    hwt_json_close(json, ']');
+}
+
 static void write_source_file(hwt_json *json, const hot_file *file)
 {
     hwt_json_open_one_line(json, NULL, '{');
@@ -296,6 +345,7 @@ void write_view_as_json(const export_job *job)
     hwt_json_bool(json, "isDiff", hwt_is_diff(job->results));
     hwt_json_bool(json, "hasCode", notes_have_code(job->results));
     write_subjects(json, job->results, job->scratch);
+    write_curves(json, job->results, job->scratch);
     if (writer.has_source && !hwt_is_diff(job->results))
         write_sources(json, job->results, job->scratch);
     hwt_json_open(json, "sections", '[');

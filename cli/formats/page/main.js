@@ -41,6 +41,7 @@ function drawPage() {
     // A diff holds every measurement twice, and shows them under their changes.
     const own = page.isDiff ? [] : [drawRuns(), drawRegions(), drawBenchmarks(), drawCommands()];
     const sections = [
+        drawPlots(),
         drawComparisons(),
         drawWarnings(),
         drawProfiles(),

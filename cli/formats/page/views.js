@@ -42,6 +42,7 @@
  * @typedef {object} Page
  * @property {Results} results
  * @property {Section[]} sections
+ * @property {Curve[]} curves
  * @property {boolean} isDiff
  * @property {Map<string, SourceFile>} [sources] By path; missing with --no-source.
  * @property {boolean} hasCode Whether backticks in notes stand around code.
