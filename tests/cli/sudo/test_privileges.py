@@ -455,3 +455,12 @@ def test_hwtally_itself_refuses_to_be_set_uid(make_set_uid):
     make_set_uid("hwtally")
     assert "chmod -s" in support.Command(["./hwtally"]).refuses("stat", "touch", "ran")
     assert not pathlib.Path("ran").exists()
+
+
+def test_the_commands_output_is_the_invokers(sudo, private):
+    sudo(*TWICE, "--stdout", "pipe", "--shell", "echo > /dev/stdout", "true")
+    sudo(*TWICE, "--stdout", "out", "true", "true")
+    assert os.stat("out").st_uid != 0
+    os.symlink(private, "link")
+    assert "Permission denied" in sudo.refuses(*TWICE, "--stdout", "link", "true", "true")
+    assert private.read_text() == SECRET
