@@ -74,6 +74,8 @@ static int check_options(const settings *given, hwtally_error *err)
 static int check_files(const variants *all, const settings *given, hwtally_error *err)
 {
     int code = exports_check(&given->exports, NULL, err);
+    for (size_t i = 0; i < all->count && !code; i++)
+        code = exports_check_name(&given->exports, all->items[i].name, err);
     for (size_t i = 0; given->variants.output && i < all->count && !code; i++)
         code = exports_check(&given->exports, all->items[i].program.output_path, err);
     return code;

@@ -107,6 +107,8 @@ static int prepare(stat_job *job, hwtally_error *err)
         (hwt_strings){(const char **)given->line.operands, given->line.operand_count};
     int code = exports_check(&given->exports, given->layout.output_path, err);
     if (!code)
+        code = exports_check_name(&given->exports, given->name, err);
+    if (!code)
         code = check_combination(given, err);
     if (!code)
         code = read_request(&job->request, given, default_events(given), err);

@@ -113,6 +113,20 @@ int exports_check(const export_paths *given, const char *text_path, hwtally_erro
     return code ? code : files_check(paths, HWT_LENGTH(paths), err);
 }
 
+static int check_bencher_name(const char *name, hwtally_error *err)
+{
+    if (name[strspn(name, " \t\r\n")])
+        return HWTALLY_OK;
+    return fail_usage(
+        err, "measure with a name after -n; if a variable should give it, check that it is set",
+        "a measurement's name is empty, and Bencher rejects that");
+}
+
+int exports_check_name(const export_paths *given, const char *name, hwtally_error *err)
+{
+    return given->bencher_path && name ? check_bencher_name(name, err) : HWTALLY_OK;
+}
+
 bool exports_are_wanted(const export_paths *given)
 {
     for (size_t i = 0; i < HWT_LENGTH(formats); i++)
@@ -139,7 +153,12 @@ static int save(const struct format *f, const char *path, const hwt_results *res
         return fail_usage(err, "give one file that `hwtally record` saved",
                           "--%s takes exactly one profile", f->option);
     hwt_output output;
-    int code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
+    int code = HWTALLY_OK;
+    for (size_t i = 0; f->write == write_bencher && i < results->measurements.count && !code; i++)
+        if (results->measurements.items[i].path.count <= 1)
+            code = check_bencher_name(results->measurements.items[i].name, err);
+    if (!code)
+        code = file_open(&output, path, HWT_REPLACE_WHEN_WHOLE, err);
     if (code)
         return code;
     hwt_arena scratch = {0};

@@ -34,6 +34,9 @@ typedef struct export_paths {
  */
 int exports_check(const export_paths *given, const char *text_path, hwtally_error *err);
 
+/* Finds, as early, a measurement's name that an export could not take. NULL passes. */
+int exports_check_name(const export_paths *given, const char *name, hwtally_error *err);
+
 bool exports_are_wanted(const export_paths *given);
 
 /* Standard error if an export has taken standard output. */

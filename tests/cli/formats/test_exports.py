@@ -257,3 +257,20 @@ def test_stat_keeps_intervals_and_the_machine_without_json(hwtally):
     assert [row["part"][:3] for row in csv_rows(run.stdout)] == ["", "to "]
     page = hwtally("stat", "-e", "page-faults", "--html", "-", WORKLOAD).stdout
     assert (platform.release() if host.IS_LINUX else "macOS ") in page
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["stat", "-n", "", "touch", "ran"],
+        ["stat", "-n", " ", "touch", "ran"],
+        ["compare", "-n", "", "touch ran", "true"],
+        ["compare", "--scan", "n=1,", "-n", "{n}", "touch ran{n}"],
+        ["report", "unnamed.json"],
+    ],
+)
+def test_an_empty_name_is_refused_for_bencher(hwtally, arguments):
+    hwtally("stat", "-n", "", "--json", "unnamed.json", "true")
+    run = hwtally(arguments[0], "--bencher", "b.json", *arguments[1:], status=125)
+    assert "name is empty" in run.stderr
+    assert [path.name for path in pathlib.Path().iterdir()] == ["unnamed.json"]
