@@ -113,6 +113,7 @@ static int prepare(pairing *c, git_sides *sides, gate *g, settings *given, hwtal
 {
     hwt_arena *arena = &c->results.arena;
     c->runner.schedule = &c->schedule;
+    c->runner.times_all_work = true;
     c->results.has_seed = true;
     c->results.is_lockstep = given->run.lockstep;
     c->results.seed =

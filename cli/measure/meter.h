@@ -39,6 +39,8 @@ typedef struct meter_part {
     uint32_t total_only_backend; /* one whose events this part lacks, as all lack wait4's; or 0 */
     uint32_t variation;          /* a simulated run's HWT_USES_THREADS and the like */
     const char *warning;         /* about this run, valid until the meter is closed; or NULL */
+    bool has_left_process;       /* the command ended before one that it started */
+    char left_name[PROCESS_NAME_SIZE]; /* of that process, or empty */
 } meter_part;
 
 enum { MAX_METER_FDS = 2 };

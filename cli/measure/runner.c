@@ -233,15 +233,28 @@ int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
     return w.code ? w.code : take(r, err);
 }
 
-static void qualify_usage(const runner *r, span since, size_t part, hwtally_value *value)
+static void qualify_usage(span since, size_t part, hwtally_value *value)
 {
     if (part != WHOLE_SUBJECT)
         hwt_value_degrade(value, HWTALLY_UNAVAILABLE, NOT_KEPT_BY_PART, "see the total");
     else if (since == SINCE_LAST_TAKE)
         hwt_value_degrade(value, HWTALLY_UNAVAILABLE, "this is known only when the command ends",
                           "see the total");
-    else if (r->end.left_processes)
-        hwt_value_degrade(value, HWTALLY_PARTIAL, LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
+}
+
+/* The meter may already have found a process that the launcher cannot see. */
+static void note_left_process(const runner *r, hwtally_value *values, meter_part *description)
+{
+    const hwt_event_list *events = &r->schedule->passes[r->pass].events;
+    description->has_left_process |= r->end.left_processes;
+    /* A simulated process has Valgrind's name. */
+    if (*r->end.left_name && !r->subject.is_simulated)
+        hwt_copy(description->left_name, sizeof description->left_name, r->end.left_name);
+    for (size_t i = 0; description->has_left_process && i < events->count; i++)
+        if (comes_from_wait4(&events->items[i]) ||
+            (r->times_all_work && events->items[i].backend == HWTALLY_BACKEND_SYSTEM))
+            hwt_value_degrade(&values[i], HWTALLY_PARTIAL, LEFT_PROCESSES_REASON,
+                              LEFT_PROCESSES_REMEDY);
 }
 
 void runner_values(const runner *r, span since, size_t part, hwtally_value *values,
@@ -260,9 +273,11 @@ void runner_values(const runner *r, span since, size_t part, hwtally_value *valu
     hwt_system_values(events, &before, &now, values);
     for (size_t i = 0; i < events->count; i++)
         if (comes_from_wait4(&events->items[i]))
-            qualify_usage(r, since, part, &values[i]);
+            qualify_usage(since, part, &values[i]);
     *description = (meter_part){.elapsed_ns = now.wall_ns - before.wall_ns};
     r->meter->ops->values(r->meter, since, part, values, description);
+    if (is_whole_command && part == WHOLE_SUBJECT)
+        note_left_process(r, values, description);
     if (!description->active_ns && is_whole_command && part == WHOLE_SUBJECT)
         description->active_ns = now.cpu_ns;
 }

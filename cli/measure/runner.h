@@ -9,13 +9,14 @@ typedef struct runner runner;
 /* Returns false to end the run. */
 typedef bool interval_listener(runner *r, void *context);
 
-/* Start from {.schedule, .subject}, and set the next four if they are wanted. */
+/* Start from {.schedule, .subject}, and set the next five if they are wanted. */
 struct runner {
     schedule *schedule;
     subject subject;
     uint64_t timeout_ns, interval_ns;
     interval_listener *on_interval;
     void *context;
+    bool times_all_work; /* wall time is partial if the command leaves a process running */
 
     meter *meter;
     size_t pass;

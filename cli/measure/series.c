@@ -6,6 +6,8 @@
 #include "simulated/protocol.h"
 #include "text/quantity.h"
 
+#include <string.h>
+
 /* Interrupts alone move a count of instructions by far less than this. */
 #define AGREEMENT 0.02
 
@@ -117,6 +119,8 @@ void series_commit_run(series *s, int exit_status)
     for (size_t p = 0; p < s->runner->schedule->pass_count; p++) {
         add_run(s->arena, &s->by_pass[p], &s->pending[p]);
         result->variation |= s->pending[p].whole.variation;
+        if (*s->pending[p].whole.left_name)
+            hwt_copy(s->left_name, sizeof s->left_name, s->pending[p].whole.left_name);
         if (s->pending[p].whole.warning)
             hwt_warn(s->arena, result, "%s", s->pending[p].whole.warning);
     }
@@ -225,6 +229,18 @@ static void warn_of_variation(const series *s)
              *likely ? likely : "an input that changes, such as a file or its process id");
 }
 
+static void warn_of_left_process(const series *s)
+{
+    const hwt_strings *words = &s->result->command;
+    bool has_bashism = words->count > 2 && strstr(words->items[2], "&>");
+    if (*s->left_name)
+        hwt_warn(s->arena, s->result,
+                 "'%.200s' left the process '%s' running, and the rest of its work was not "
+                 "measured%s",
+                 s->result->name, s->left_name,
+                 has_bashism ? ". Some shells read `&> FILE` as `&`; write `> FILE 2>&1`" : "");
+}
+
 void series_finish(series *s)
 {
     const schedule *plan = s->runner->schedule;
@@ -247,6 +263,7 @@ void series_finish(series *s)
     if (plan->pass_count > 1)
         compare_passes(s);
     warn_of_variation(s);
+    warn_of_left_process(s);
     if (*s->runner->meter->warning)
         hwt_warn(s->arena, result, "%s", s->runner->meter->warning);
 }

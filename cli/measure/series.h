@@ -17,6 +17,7 @@ typedef struct series {
     hwt_measurement *result;
     hwt_measurement *by_pass;
     pending_pass *pending;
+    char left_name[PROCESS_NAME_SIZE]; /* of the latest process that a run left; or empty */
 } series;
 
 /* Memory comes from the arena, which also reports any lack of it. */

@@ -10,18 +10,20 @@
 #include "os/posix.h"
 #include "process/process_groups.h"
 #include "process/program.h"
+#include "process/system.h"
 
 #include <sys/types.h>
 
 /* How one run ended. */
 typedef struct run_end {
-    uint64_t start_ns, end_ns; /* start_ns is just before the exec */
-    hwt_os_usage usage;        /* from the exec on, with the descendants that have ended */
-    int exit_status;           /* as a shell gives it */
-    int signal;                /* that killed it, or 0 */
-    int exec_error;            /* the errno of a failed exec, or 0 */
-    int setup_error;           /* the errno of a failure before the exec, or 0 */
-    bool left_processes;       /* Linux: some descendants are still running */
+    uint64_t start_ns, end_ns;         /* start_ns is just before the exec */
+    hwt_os_usage usage;                /* from the exec on, with the descendants that have ended */
+    int exit_status;                   /* as a shell gives it */
+    int signal;                        /* that killed it, or 0 */
+    int exec_error;                    /* the errno of a failed exec, or 0 */
+    int setup_error;                   /* the errno of a failure before the exec, or 0 */
+    bool left_processes;               /* Linux: some descendants are still running */
+    char left_name[PROCESS_NAME_SIZE]; /* of one of those, or empty */
 } run_end;
 
 /* The first launcher, which most commands use alone, is number 0. */

@@ -324,11 +324,39 @@ static bool reap_descendants(bool kills_at_once, run_end *end)
     return last == 0;
 }
 
+/*
+ * Some helpers end just after the program that started them. One that takes at most another 1% of
+ * the run's time is waited for. Returns whether any descendant is still running.
+ */
+static bool reap_late_descendants(run_end *end)
+{
+    enum { POLL_NS = 200000, LONGEST_NS = 100000000 };
+    uint64_t allowed = (end->end_ns - end->start_ns) / 100;
+    uint64_t until = end->end_ns + (allowed < LONGEST_NS ? allowed : LONGEST_NS);
+    while (reap_descendants(false, end)) {
+        if (hwt_os_now() >= until)
+            return true;
+        hwt_os_sleep(POLL_NS);
+    }
+    return false;
+}
+
+/* The latest descendant is the likeliest to be doing the work, below any shells. */
+static void name_left_process(run_end *end)
+{
+    pid_list left = process_tree_list(getpid());
+    if (left.count)
+        process_name_after_exec(left.items[left.count - 1], end->left_name);
+    hwt_arena_free(&left.arena);
+}
+
 /* Returns whether any descendant is still running. */
 static bool reap_all(pid_t child, run_end *end)
 {
     reap(child, &end->usage);
-    bool has_running = end->left_processes = reap_descendants(false, end);
+    bool has_running = end->left_processes = reap_late_descendants(end);
+    if (has_running)
+        name_left_process(end);
     if (groups) {
         end->left_processes |= groups_signal(groups, SIGKILL);
         has_running = reap_descendants(true, end);

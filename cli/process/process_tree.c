@@ -1,5 +1,7 @@
 #include "process/process_tree.h"
 
+#include "os/posix.h"
+
 #include <signal.h>
 
 pid_list process_tree_list(pid_t root)
@@ -19,4 +21,12 @@ void process_tree_signal(pid_t root, int number)
         if (tree.items[i] > 1)
             kill(tree.items[i], number);
     hwt_arena_free(&tree.arena);
+}
+
+void process_name_after_exec(pid_t pid, char name[PROCESS_NAME_SIZE])
+{
+    enum { EXEC_NS = 5000000 };
+    system_name_process(pid, name);
+    hwt_os_sleep(EXEC_NS);
+    system_name_process(pid, name);
 }

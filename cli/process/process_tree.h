@@ -10,4 +10,7 @@ pid_list process_tree_list(pid_t root);
 /* Signals them. */
 void process_tree_signal(pid_t root, int number);
 
+/* Waits a moment, since a process that has just been forked still has its parent's name. */
+void process_name_after_exec(pid_t pid, char name[PROCESS_NAME_SIZE]);
+
 #endif

@@ -25,6 +25,11 @@ static inline void pid_list_add(pid_list *list, pid_t pid)
 
 void system_add_children(pid_list *list, pid_t parent);
 
+enum { PROCESS_NAME_SIZE = 40 };
+
+/* Leaves name as it was if the process cannot be found. */
+void system_name_process(pid_t pid, char name[PROCESS_NAME_SIZE]);
+
 /* Where the system allows it, descendants whose parent ends become the caller's children. */
 void system_adopt_orphans(bool adopts);
 

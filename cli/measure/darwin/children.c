@@ -3,18 +3,19 @@
 #include "os/darwin.h"
 #include "process/system.h"
 
-bool has_living_orphan(uint64_t parents_id)
+pid_t find_living_orphan(uint64_t parents_id)
 {
     enum { LAUNCHD = 1 };
     pid_list orphans = {0};
-    bool is_found = false;
+    pid_t found = 0;
     system_add_children(&orphans, LAUNCHD);
-    for (size_t i = 0; i < orphans.count && !is_found; i++) {
+    for (size_t i = 0; i < orphans.count && !found; i++) {
         uint64_t own, parents;
-        is_found = !hwt_os_unique_ids(orphans.items[i], &own, &parents) && parents == parents_id;
+        if (!hwt_os_unique_ids(orphans.items[i], &own, &parents) && parents == parents_id)
+            found = orphans.items[i];
     }
     hwt_arena_free(&orphans.arena);
-    return is_found;
+    return found;
 }
 
 /* The kernel keeps a second sum of the children's time, which SIGCHLD's setting does not affect. */
@@ -35,13 +36,23 @@ static usage_status partial(const char *reason, const char *remedy)
     return (usage_status){HWTALLY_PARTIAL, reason, remedy};
 }
 
+static bool has_whole_trace(const process_meter *m)
+{
+    return m->kpc.running && !m->run.trace_failure.code && !m->run.totals.lost_records;
+}
+
+bool has_left_process(const process_meter *m)
+{
+    return m->run.has_forked && (has_whole_trace(m) ? m->run.gaps.running > 0 : m->run.orphan > 0);
+}
+
 usage_status status_of_wait4(const process_meter *m)
 {
     const darwin_run *run = &m->run;
     if (!run->has_forked || !run->end)
         return (usage_status){.status = HWTALLY_EXACT};
-    bool is_traced = m->kpc.running && !run->trace_failure.code && !run->totals.lost_records;
-    if (is_traced ? run->gaps.running : run->has_left_orphan)
+    bool is_traced = has_whole_trace(m);
+    if (has_left_process(m))
         return partial(LEFT_PROCESSES_REASON, LEFT_PROCESSES_REMEDY);
     if (is_traced && run->gaps.orphans)
         return partial("a process outlived its parent, and macOS then leaves it out; a failed "

@@ -7,8 +7,11 @@
 
 #include "measure/darwin/process_meter.h"
 
-/* Whether a child of the process with that unique id has outlived it. It may miss one. */
-bool has_living_orphan(uint64_t parents_id);
+/* A child that has outlived the process with that unique id, or 0. It may miss one. */
+pid_t find_living_orphan(uint64_t parents_id);
+
+/* Whether the command, which has ended, is known to have left a process running. */
+bool has_left_process(const process_meter *m);
 
 typedef struct usage_status {
     uint32_t status;

@@ -6,6 +6,7 @@
 #include "measure/darwin/trace.h"
 #include "os/darwin.h"
 #include "process/darwin/xnu.h"
+#include "process/process_tree.h"
 #include "support/errors.h"
 
 #include <errno.h>
@@ -215,13 +216,16 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     bool has_forked;
     run->has_forked |= darwin_has_forked(run->fork_watch, &has_forked) || has_forked;
     if (end && run->has_forked && run->unique_id && m->subject.kind == SUBJECT_COMMAND)
-        run->has_left_orphan = has_living_orphan(run->unique_id);
+        run->orphan = find_living_orphan(run->unique_id);
     if (end)
         trace_end_blessing();
     if (m->kpc.running && end)
         finish_trace(m);
     if (m->kpc.running && !run->disturbance.code)
         hwt_lease_check(&m->kpc.share, &run->disturbance);
+
+    if (end && m->subject.kind == SUBJECT_COMMAND && has_left_process(m))
+        process_name_after_exec(run->orphan ? run->orphan : run->gaps.running_pid, run->left_name);
 
     readings_take(&run->whole, run->totals.total);
     if (m->subject.in_parts)

@@ -24,7 +24,9 @@ typedef struct darwin_run {
     trace_gaps gaps;
     hwtally_error trace_failure, disturbance;
     bool is_tracing; /* it is owed the trace's records */
-    bool has_forked, has_left_orphan;
+    bool has_forked;
+    pid_t orphan; /* a child that outlived the command, or 0 */
+    char left_name[PROCESS_NAME_SIZE];
     bool is_zombie, is_lost; /* lost: reaped by its parent before we could read it */
 } darwin_run;
 

@@ -195,8 +195,11 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
     }
     usage_status usage = status_of_wait4(m);
     degrade_backend(run, HWTALLY_BACKEND_SYSTEM, values, usage.status, usage.reason, usage.remedy);
-    if (is_whole_command && run->end)
+    if (is_whole_command && run->end) {
         description->warning = warn_of_first_launch(m);
+        description->has_left_process = has_left_process(m);
+        hwt_copy(description->left_name, sizeof description->left_name, run->left_name);
+    }
     if (m->kpc.running) {
         hwt_kpc_values(m->kpc.running, m->kpc.share.slots, r->traced[from], r->traced[AT_TAKE],
                        is_whole_command, values);

@@ -258,6 +258,7 @@ trace_gaps thread_totals_find_gaps(const thread_totals *totals)
         bool is_gone = thread->has_exited || thread->pid == totals->pid;
         gaps.unsampled += is_gone;
         gaps.running += !is_gone;
+        gaps.running_pid = is_gone ? gaps.running_pid : thread->pid;
     }
     for (size_t i = 0; i < totals->process_count; i++) {
         const traced_process *child = &totals->processes[i];

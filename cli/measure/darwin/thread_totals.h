@@ -57,8 +57,9 @@ typedef struct trace_gaps {
     size_t running;      /* threads of other processes that have not exited */
     bool lacks_launcher; /* its sample matters only to first_process_fixed */
     /* A parent adds a child's usage to its own, but not in these two cases. */
-    size_t orphans;   /* processes that ended after their parent */
-    size_t forgotten; /* processes that ended before their parent's last exec */
+    size_t orphans;    /* processes that ended after their parent */
+    size_t forgotten;  /* processes that ended before their parent's last exec */
+    pid_t running_pid; /* of one of the running threads */
 } trace_gaps;
 
 /* For when the command has ended. */

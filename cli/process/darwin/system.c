@@ -4,6 +4,7 @@
 #include "process/darwin/xnu.h"
 
 #include <errno.h>
+#include <string.h>
 
 void system_add_children(pid_list *list, pid_t parent)
 {
@@ -12,6 +13,13 @@ void system_add_children(pid_list *list, pid_t parent)
     size_t count = darwin_list_children(parent, children, MOST);
     for (size_t i = 0; i < count; i++)
         pid_list_add(list, children[i]);
+}
+
+void system_name_process(pid_t pid, char name[PROCESS_NAME_SIZE])
+{
+    char found[PROCESS_NAME_SIZE] = "";
+    if (!hwt_os_process_name(pid, found, sizeof found - 1))
+        memcpy(name, found, sizeof found);
 }
 
 void system_adopt_orphans(bool adopts)

@@ -8,6 +8,7 @@
 #include <grp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 void system_add_children(pid_list *list, pid_t parent)
@@ -27,6 +28,17 @@ void system_add_children(pid_list *list, pid_t parent)
     }
     if (threads)
         closedir(threads);
+}
+
+void system_name_process(pid_t pid, char name[PROCESS_NAME_SIZE])
+{
+    char path[32];
+    hwt_bytes line;
+    hwt_format(path, sizeof path, "/proc/%d/comm", (int)pid);
+    if (hwt_read_file(path, 1 << 12, &line))
+        return;
+    hwt_copy_part(name, PROCESS_NAME_SIZE, line.data, strcspn(line.data, "\n"));
+    free(line.data);
 }
 
 void system_adopt_orphans(bool adopts)

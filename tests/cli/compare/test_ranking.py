@@ -129,5 +129,13 @@ def test_lockstep_ranks_by_cpu_time(hwtally):
     assert "Ranking by task-clock" in text and "too few runs to name the best of 3" in text
 
 
+def test_every_format_says_too_few_runs(hwtally, page):
+    options = [*FAULTS, "-r", 3, "--markdown", "out.md", "--html", "out.html"]
+    found = compare(hwtally, *options, *touching(0, 2000))
+    page.open(pathlib.Path("out.html"))
+    for text in found.text, pathlib.Path("out.md").read_text(), page.each(".answer")[0]:
+        assert "oo few runs to judge B against A" in text and "told apart" not in text
+
+
 def test_two_commands_are_not_ranked(report):
     assert "Ranking" not in report([100] * 6, [200] * 6)
