@@ -40,14 +40,15 @@ static void check_sum(sampler *s, size_t index, hwt_strings *warnings)
 {
     const hwt_event *event = &s->events->items[index];
     const profile_event *sampled = sink_event(&s->sink, index);
-    if (!differs_from_count(s, index) || sampled->lost || sampled->throttled)
+    if (!differs_from_count(s, index))
         return;
     double sum = (double)sum_of(&s->sink.builder.profile, index).value;
     char text[640];
     hwt_format(text, sizeof text, "the samples of %.200s add up to %s, but %s was counted. %s",
                event->name, hwt_brief_quantity(sum, event->unit).number,
                hwt_brief_quantity((double)sampled->counted, event->unit).number,
-               sum > (double)sampled->counted ? "Take the shares with care"
+               sum > (double)sampled->counted || sampled->lost || sampled->throttled
+                   ? "Take the shares with care"
                : lacks_kernel_time(event)
                    ? "The rest is mostly time in the kernel; to sample that too, run with sudo"
                    : "Threads shorter than the period can escape sampling, and so can code that "

@@ -123,7 +123,7 @@ def test_lost_samples_are_counted(hwtally, prog):
     assert p.raw["lost"] > 10 * PAGES
     assert p.under("poke") + p.raw["lost"] == pytest.approx(100 * PAGES, abs=100)
     assert p.event["status"] == "partial"
-    assert f"{p.raw['lost']:,} lost" in p.text
+    assert f"{p.raw['lost']:,} lost" in p.text and "was counted" in p.text
 
 
 def test_ctrl_c_keeps_the_profile(hwtally, prog):
@@ -408,6 +408,15 @@ def test_threads_shorter_than_the_period_get_their_share(hwtally):
     # A rate that is given is kept, and then what it misses is shown as such.
     p = record(hwtally, "-e", "task-clock", "-F", 100, program)
     assert p.under("brief") + p.under("[too short to sample]") > 0.3 * p.event["value"]
+
+
+def test_processes_shorter_than_the_period_are_in_the_sum_or_owned_up_to(hwtally):
+    p = record(hwtally, "-e", "task-clock", "sh", "-c", "for i in $(seq 200); do /bin/true; done")
+    if p.event["value"] != pytest.approx(p.raw["counted"], rel=0.15):
+        assert "was counted" in p.text
+    if "(user only)" not in p.text:
+        of_children = [s.value for s in p.stacks if s.thread["name"] in ("true", "[short threads]")]
+        assert sum(of_children) > 0.3 * p.raw["counted"]
 
 
 HANDLER = """
