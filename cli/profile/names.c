@@ -112,7 +112,7 @@ bool is_library_file(const char *file)
     static const char *const parts[] = {"/usr/include/",      "/usr/lib/",     "/include/c++/",
                                         "/lib/clang/",        "/lib/gcc/",     "/rustc/",
                                         "/usr/src/rustc-",    "/lib/rustlib/", "/.cargo/registry/",
-                                        "/usr/local/go/src/", "/rust/deps/"};
+                                        "/usr/local/go/src/", "/rust/deps/",   "/lib/python3"};
     for (size_t i = 0; file && i < HWT_LENGTH(parts); i++)
         if (strstr(file, parts[i]))
             return true;

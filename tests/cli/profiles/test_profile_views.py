@@ -179,7 +179,7 @@ def test_only_a_file_is_said_to_need_debug_information(hwtally, view, module):
 def test_a_wait_is_charged_to_the_users_script(hwtally):
     results = with_names(
         ("py::job:/app.py", "[jit]"),
-        ("py::join:/usr/lib/python3/threading.py", "[jit]"),
+        ("py::join:/opt/lib/python3.12/threading.py", "[jit]"),
         ("acquire", "/usr/bin/python3"),
         ("sem_wait", "/usr/lib/libc.so.6"),
     )
