@@ -63,6 +63,7 @@ void view_profile_changes(hwt_view *view, const hwt_measurement *old, const hwt_
     hwt_section_note(
         &section, HWT_DIM, "Note:",
         "\u00b1 allows for sampling, for the number of rows, and for how much whole runs "
-        "usually vary. To find a smaller change, use `hwtally compare`");
+        "usually vary. On a busy machine they vary more. To be sure, or to find a smaller change, "
+        "use `hwtally compare`");
     hwt_view_add(view, &section);
 }
