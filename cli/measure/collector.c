@@ -291,7 +291,8 @@ void collector_finish(collector *c, const series *whole, bool is_paired, hwt_res
     }
     for (size_t i = 0; i < regions.warnings.count; i++)
         hwt_strings_add(&results->arena, &results->warnings, regions.warnings.items[i]);
-    if (regions.measurements.count + regions.warnings.count == 0)
+    if (regions.measurements.count + regions.warnings.count == 0 &&
+        !(c->kind == HWT_BENCHMARK && c->has_gap))
         hwt_strings_add(
             &results->arena, &results->warnings,
             c->kind == HWT_BENCHMARK

@@ -66,6 +66,14 @@ def test_a_harness_that_cannot_list_runs_whole(hwtally):
     assert "old: its harness cannot run one benchmark at a time" in found.text
 
 
+def test_a_program_whose_only_benchmark_fails_is_not_said_to_have_none(hwtally):
+    program = line(path_of("BENCH_REAL"), "--filter", "no_loop")
+    found = compare(
+        hwtally, *OPTIONS, "-r", 2, program, program, env={"MISTAKE": "no_loop"}, status=125
+    )
+    assert "in the benchmark 'no_loop'" in found.text and "no benchmarks" not in found.text
+
+
 def test_a_command_with_no_benchmarks_is_refused_after_one_run(hwtally):
     command = line("sh", "-c", 'echo "$#" >> runs', "sh")
     assert "'old' reported no benchmarks" in hwtally.refuses("compare", *OPTIONS, command, command)
@@ -113,3 +121,16 @@ def test_merged_benchmarks_have_a_mean_and_no_imbalance(hwtally):
     hwtally("report", "--json", "all.json", *files)
     (merged,) = support.load_results("all.json")["measurements"]
     assert "median" not in merged["events"][0]
+
+
+@pytest.mark.parametrize(
+    "spec, name, each", [("m1", "INST_BRANCH", 3), ("m1,user", "instructions", 4)]
+)
+def test_a_mac_counts_each_benchmark_and_is_left_as_it_was(mac, spec, name, each):
+    machine = mac(spec)
+    before = machine.state()
+    program = line(path_of("BENCH_SCRIPTED"), "--filter", "base")
+    found = compare(machine, "--benchmarks", "-e", name, "-r", 2, program, program)
+    c = found.events[name]
+    assert (c["baseline_value"], c["candidate_value"], c["status"]) == (each, each, "exact")
+    assert machine.state() == before
