@@ -125,7 +125,8 @@ def runs_of(results: Any) -> list[list[float]]:
 def slices(build: Build) -> None:
     """The spread is 1.48 times the median absolute deviation of the pairs' log ratios."""
     lengths = ["1ms", "2ms", "4ms", "8ms", "16ms"]
-    modes = {"in turn": [], **{length: ["--lockstep", "--slice", length] for length in lengths}}
+    modes: dict[str, list[str]] = {"in turn": []}
+    modes.update({length: ["--lockstep", "--slice", length] for length in lengths})
     print("Spread of A against A in 40 pairs, and CPU time over that of running in turn")
     with tempfile.TemporaryDirectory() as folder:
         all_commands = workloads(build, folder, [1])
@@ -150,7 +151,7 @@ def shared_caches(build: Build) -> None:
         trial_steps = 5_000_000
         took = least_cpu_seconds([build.program("walk"), str(kib), str(trial_steps)])
         walk = f"{build.program('walk')} {kib} {int(trial_steps * RUN_SECONDS / took)}"
-        modes = {
+        modes: dict[str, tuple[list[str], str]] = {
             "in turn": ([], walk),
             "loop": (["--lockstep"], loop),
             "walk": (["--lockstep"], walk),
