@@ -152,7 +152,8 @@ HWTALLY_API int hwtally_read(hwtally_counters *counters, hwtally_snapshot *snaps
  * HWTALLY_UNAVAILABLE.
  *
  * It may ask the kernel whether the counters were left alone. On Linux that takes no system call
- * after direct reads. After other reads, the first delta makes two for each thread that is counted.
+ * after direct reads. After other reads, the first delta makes two for each thread that is counted,
+ * which it can often spare for one thread's hardware events.
  */
 HWTALLY_API int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
                               const hwtally_snapshot *after, hwtally_value *values, size_t capacity,

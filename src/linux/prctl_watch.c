@@ -1,6 +1,7 @@
 #include "linux/prctl_watch.h"
 
 #include "os/posix.h"
+#include "os/registers.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -27,7 +28,7 @@ void hwt_prctl_watch_start(hwt_prctl_watch *watch)
 {
     if (watch->idle.number < 0)
         return;
-    watch->unchecked = 0;
+    watch->unchecked = watch->seen_on = 0;
     hwt_os_perf_disable(watch->idle.number);
     read_idle_state(watch, &watch->idle_state);
 }
@@ -81,6 +82,23 @@ static bool first_leaders_are_intact(const hwt_perf_set *set)
     return true;
 }
 
+/*
+ * Call it once the enabled time has moved since the reading that left `unchecked`. A pinned group
+ * is on the PMU whenever its thread runs, and the drivers for x86 and Arm rewrite the page as they
+ * take it off. So if the page is older than that reading, the group is on until the page changes.
+ */
+static void note_if_on(hwt_prctl_watch *watch, const hwt_perf_plan *plan, uint64_t unchecked)
+{
+    const volatile struct perf_event_mmap_page *page = watch->leader_page;
+    if (!HWT_OS_HAS_REGISTERS || !page || plan->style.reach != HWT_REACH_THREAD ||
+        !plan->groups->is_pinned || plan->groups->members->native.kind != HWT_PERF_CORE)
+        return;
+    uint32_t sequence = page->lock;
+    hwt_os_fence();
+    if (sequence % 2 == 0 && page->time_enabled + 1 < unchecked)
+        watch->seen_on = sequence + UINT64_C(1);
+}
+
 /* The counted thread has run since its latest reading, if only to return from read(), so its
  * enabled time has moved unless its events were off. */
 static void check_latest_reading(hwt_prctl_watch *watch, const hwt_perf_set *set,
@@ -93,8 +111,10 @@ static void check_latest_reading(hwt_prctl_watch *watch, const hwt_perf_set *set
     for (int i = 0; i < TRIES && !error; i++) {
         error =
             hwt_perf_set_sum_group(set, set->plan->groups, 0, set->target_count, scratch, words);
-        if (!error && words[HWT_WORD_ENABLED] + 1 != unchecked)
+        if (!error && words[HWT_WORD_ENABLED] + 1 != unchecked) {
+            note_if_on(watch, set->plan, unchecked);
             return;
+        }
     }
     if (!error)
         watch->has_fired = true;
@@ -108,7 +128,8 @@ void hwt_prctl_watch_check(hwt_prctl_watch *watch, const hwt_perf_set *set)
     if (watch->idle.number < 0 || watch->has_fired)
         return;
     uint64_t unchecked = watch->unchecked, idle_state;
-    if (unchecked && !was_scheduled_since(watch, earliest_proof(watch, set, unchecked)))
+    if (unchecked && !hwt_prctl_watch_trusts_readings(watch) &&
+        !was_scheduled_since(watch, earliest_proof(watch, set, unchecked)))
         check_latest_reading(watch, set, unchecked);
     if (!read_idle_state(watch, &idle_state))
         watch->may_have_fired = true;

@@ -104,10 +104,16 @@ static void partial_once_prctl_has_switched_them_off(void **state)
 {
     (void)state;
     void (*const ways[])(uint64_t) = {spin_with_a_gap, spin_and_switch_off};
-    for (size_t i = 0; i < 2; i++) {
+    const uint32_t methods[] = {HWTALLY_READ_DIRECT, HWTALLY_READ_SYSCALL};
+    for (size_t i = 0; i < 8; i++) {
         hwtally_value values[2];
-        hwtally_counters *counters = start("instructions:u,cycles:u", 0, HWTALLY_READ_DIRECT);
-        measure(counters, ways[i], MILLION, values);
+        hwtally_counters *counters = start("instructions:u,cycles:u", 0, methods[i / 2 % 2]);
+        /* After a few deltas, the library no longer asks the kernel whether the events are on. */
+        for (size_t earlier = 0; earlier < i / 4 * 3; earlier++) {
+            measure(counters, spin, 1, values);
+            assert_int_equal(values[0].status, HWTALLY_EXACT);
+        }
+        measure(counters, ways[i % 2], MILLION, values);
         assert_int_equal(values[0].status, HWTALLY_PARTIAL);
         assert_in_range(values[0].count, MILLION * SPIN_LENGTH, MILLION * SPIN_LENGTH + 10000);
         hwtally_close(counters);

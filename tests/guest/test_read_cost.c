@@ -108,6 +108,16 @@ static void a_whole_measurement_is_within_budget(void **state)
     assert_in_range(cost, 1, MEASUREMENT_BUDGET);
 }
 
+static void a_delta_after_system_calls_makes_none(void **state)
+{
+    (void)state;
+    hwtally_counters *counters = start(PAIR, 0, HWTALLY_READ_SYSCALL);
+    uint64_t read = median_cost(read_thrice, counters) - median_cost(read_twice, counters);
+    uint64_t cost = median_cost(measure_thrice, counters) - median_cost(measure_twice, counters);
+    hwtally_close(counters);
+    assert_in_range(cost - 2 * read, 1, MEASUREMENT_BUDGET);
+}
+
 static void a_read_that_may_multiplex_is_within_budget(void **state)
 {
     (void)state;
@@ -128,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_read_is_within_budget),
         cmocka_unit_test(a_whole_measurement_is_within_budget),
+        cmocka_unit_test(a_delta_after_system_calls_makes_none),
         cmocka_unit_test(a_read_that_may_multiplex_is_within_budget),
         cmocka_unit_test(the_meter_sees_the_kernel),
     };
