@@ -29,7 +29,8 @@ static void add_events(const request *asked, hwt_arena *arena, hwt_strings *word
     char list[sizeof(hwtally_error)] = "";
     for (size_t i = 0; i < asked->named_count; i++)
         if (is_simulated(&asked->events, i, i + 1))
-            hwt_append(list, sizeof list, "%s%s", *list ? "," : "", asked->events.items[i].name);
+            hwt_append(list, sizeof list, "%s%s", *list ? "," : "",
+                       asked->events.items[i].spelling);
     hwt_strings_add(arena, words, "-e");
     hwt_strings_add(arena, words, *list ? list : "instructions");
 }

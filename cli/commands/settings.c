@@ -50,6 +50,9 @@ int read_request(request *r, const settings *given, const char *default_events, 
 {
     request_options asked = given->request;
     asked.default_events = default_events;
+    asked.is_simulated = given->simulate;
+    for (size_t i = 0; i < given->line.option_count; i++)
+        asked.detail += given->line.options[i].spec->offset == offsetof(settings, is_detailed);
     asked.sums_cores = given->all_cpus && !given->per_cpu;
     return request_read(r, &asked, err);
 }

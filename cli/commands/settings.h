@@ -30,7 +30,7 @@ typedef struct settings {
     hwt_strings variables;
     uint64_t pid, timeout_ns, seed, ok_status;
     bool passes, strict, all_cpus, per_cpu, per_thread, regions, benchmarks, simulate, has_seed,
-        keep_root;
+        keep_root, is_detailed;
 
     /* record, report, diff and doctor. */
     const char *unwind, *thread, *shown_events;

@@ -314,6 +314,8 @@ static const option_spec options[] = {
     HEADING("What to count"),
     EVENTS_OPTION,
     METRICS_OPTION,
+    FLAG_OPTION('d', "detailed", is_detailed,
+                "add data caches; -dd also instruction caches and TLBs; -ddd also prefetches"),
     FLAG_OPTION(0, "regions", regions, "switch on the program's named regions, and report them"),
     FLAG_OPTION(0, "benchmarks", benchmarks,
                 "the command is a benchmark program: report its benchmarks"),

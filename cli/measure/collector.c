@@ -24,7 +24,7 @@ static void add_events_variable(program *p, const char *name, const hwt_event_li
         bool opens = event->group && (i == 0 || event[-1].group != event->group);
         bool closes = event->group && (i + 1 == events->count || event[1].group != event->group);
         hwt_append(text, size, "%s%s%s%s%s", i ? "" : name, i ? "," : "=", opens ? "{" : "",
-                   event->name, closes ? "}" : "");
+                   event->spelling, closes ? "}" : "");
     }
     hwt_strings_add(arena, &p->variables, text ? text : "");
 }

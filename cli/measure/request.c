@@ -11,7 +11,8 @@
 static size_t find_event(const hwt_event_list *events, const char *name)
 {
     size_t index = 0;
-    while (index < events->count && !hwt_same_event_name(name, events->items[index].name))
+    while (index < events->count && !hwt_same_event_name(name, events->items[index].name) &&
+           strcmp(name, events->items[index].spelling) != 0)
         index++;
     return index;
 }
@@ -37,6 +38,63 @@ static int add_events(hwt_event_list *events, const char *text, hwtally_error *e
     return code ? code : event_file_read(events, strchr(file, '@') + 1, MAX_EVENTS, err);
 }
 
+typedef struct expansion {
+    hwt_event_list *into;
+    const hwt_event *pattern;
+    bool has_failed;
+} expansion;
+
+static bool add_match(const char *base, void *context)
+{
+    expansion *e = context;
+    char name[HWT_MAX_EVENT_NAME + 1];
+    hwt_format(name, sizeof name, "%s%s", base, e->pattern->name + strlen(e->pattern->base));
+    hwt_event match = *e->pattern;
+    match.name = match.spelling = name;
+    match.base = base;
+    e->has_failed |= !hwt_event_list_add(e->into, &match);
+    return !e->has_failed;
+}
+
+/* A pattern that matches nothing stays in the list, for a back end to say why. */
+static int expand_patterns(hwt_event_list *events, hwtally_error *err)
+{
+    hwt_event_list expanded = {.takes_precision = events->takes_precision};
+    expansion e = {.into = &expanded};
+    for (size_t i = 0; i < events->count && expanded.count <= MAX_EVENTS; i++) {
+        size_t before = expanded.count;
+        e.pattern = &events->items[i];
+        if (!strchr(e.pattern->spelling, '/'))
+            hwt_platform.match_pattern(e.pattern->base, add_match, &e);
+        e.has_failed |= expanded.count == before && !hwt_event_list_add(&expanded, e.pattern);
+    }
+    hwt_event_list_free(events);
+    *events = expanded;
+    if (events->count > MAX_EVENTS)
+        return hwt_fail(err, HWTALLY_ERR_LIMIT, "use narrower patterns",
+                        "with the patterns' matches, the list has more than %d events", MAX_EVENTS);
+    return e.has_failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
+}
+
+/* The events that each -d adds. A chip that Linux does not describe has only the portable names. */
+static int add_details(request *r, const request_options *given, hwtally_error *err)
+{
+    static const char *const as_in_perf[][7] = {
+        {"L1-dcache-loads", "L1-dcache-load-misses", "LLC-loads", "LLC-load-misses"},
+        {"L1-icache-loads", "L1-icache-load-misses", "dTLB-loads", "dTLB-load-misses", "iTLB-loads",
+         "iTLB-load-misses"},
+        {"L1-dcache-prefetches", "L1-dcache-prefetch-misses"}};
+    static const char *const portable[HWT_LENGTH(as_in_perf)][7] = {
+        {"l1d-loads", "l1d-misses", "llc-misses"}, {"l1i-misses", "dtlb-misses", "itlb-misses"}};
+    bool has_perfs = !given->is_simulated && strcmp(hwt_platform.name, "Linux") == 0;
+    int code = HWTALLY_OK;
+    for (size_t level = 0; level < given->detail && level < HWT_LENGTH(as_in_perf); level++)
+        for (const char *const *name = (has_perfs ? as_in_perf : portable)[level]; *name && !code;
+             name++)
+            code = request_also(r, *name, err);
+    return code;
+}
+
 static int add_metrics(request *r, const request_options *given, hwtally_error *err)
 {
     const hwt_strings *lists = &given->metrics;
@@ -51,7 +109,7 @@ static int add_metrics(request *r, const request_options *given, hwtally_error *
     int code = hwt_metrics_open(&r->metrics, joined, &r->options,
                                 (hwt_metrics_use){given->sums_cores, given->is_for_sampling}, err);
     for (size_t i = 0; !code && i < r->metrics->events.count; i++)
-        code = request_also(r, r->metrics->events.items[i].name, err);
+        code = request_also(r, r->metrics->events.items[i].spelling, err);
     return code;
 }
 
@@ -79,6 +137,10 @@ int request_read(request *r, const request_options *given, hwtally_error *err)
         code = hwt_event_list_parse(&r->events, given->default_events, MAX_EVENTS, err);
     for (size_t i = 0; i < given->events.count && !code; i++)
         code = add_events(&r->events, given->events.items[i], err);
+    if (!code && given->events.count && hwt_platform.match_pattern)
+        code = expand_patterns(&r->events, err);
+    if (!code)
+        code = add_details(r, given, err);
     r->named_count = r->events.count;
     if (!code && given->metrics.count)
         code = add_metrics(r, given, err);

@@ -11,7 +11,8 @@ typedef struct request_options {
     const char *database_path;   /* or NULL */
     const char *default_events;  /* for when both lists are empty */
     bool sums_cores;             /* a value will cover several cores */
-    bool is_for_sampling;
+    size_t detail;               /* the number of -d's */
+    bool is_for_sampling, is_simulated;
 } request_options;
 
 typedef struct request {

@@ -197,7 +197,11 @@ static int encode_any(const hwtally_catalog *catalog, const hwt_event *event,
     hwt_pmu_event parts;
     if (hwt_split_pmu_event(event->base, &parts)) {
         if (!hwt_equal_fold(parts.pmu, "cpu"))
-            return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT, "write cpu/event=NUMBER/",
+            return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT,
+                            hwt_skip_prefix_fold(parts.pmu, "cpu_")
+                                ? "write the event's name alone; cycles and instructions then show "
+                                  "each kind of core's share"
+                                : "write cpu/event=NUMBER/",
                             "a Mac has no PMU named '%s'", parts.pmu);
         hwt_term_source source = {
             .pmu = "cpu", .format = hwt_database_is_intel(catalog) ? intel_format : arm_format};
@@ -206,6 +210,9 @@ static int encode_any(const hwtally_catalog *catalog, const hwt_event *event,
     }
     if (hwt_raw_code(event->base, &config[0]))
         return encode_raw(catalog, event, config, encoded, err);
+    if (strchr(event->base, ':') && strpbrk(event->base, "*?["))
+        return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT, "`hwtally list` shows this Mac's events",
+                        "'%s' is a pattern of tracepoints, which only Linux has", event->base);
 
     const hwtally_event *entry;
     int code = event->portable ? find_portable(catalog, event->portable, &entry, err)

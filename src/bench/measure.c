@@ -66,7 +66,7 @@ static int open_pass(hwt_bench_session *s, size_t index, hwtally_error *err)
     if (!list)
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < pass->count; i++)
-        end = stpcpy(stpcpy(end, i ? "," : ""), s->events.items[pass->entries[i].event].name);
+        end = stpcpy(stpcpy(end, i ? "," : ""), s->events.items[pass->entries[i].event].spelling);
     stpcpy(end, index > 0 ? ",task-clock" : "");
     hwtally_options options = HWTALLY_OPTIONS_INIT;
     options.flags = HWTALLY_ALLOW_MISSING;

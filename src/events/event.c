@@ -1,6 +1,7 @@
 #include "events/event.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 hwt_event *hwt_event_list_add(hwt_event_list *list, const hwt_event *request)
 {
@@ -13,7 +14,9 @@ hwt_event *hwt_event_list_add(hwt_event_list *list, const hwt_event *request)
         .portable = hwt_portable_find(request->base),
         .counter = -1,
     };
-    if (!event.name || !event.base)
+    bool is_renamed = request->spelling && strcmp(request->spelling, request->name) != 0;
+    event.spelling = is_renamed ? hwt_arena_copy(&list->arena, request->spelling) : event.name;
+    if (!event.name || !event.base || !event.spelling)
         return NULL;
     event.unit = hwt_portable_get(event.portable)->unit;
     if ((list->count & (list->count - 1)) == 0) {

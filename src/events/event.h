@@ -14,8 +14,9 @@
 enum { HWT_BOTH_MODES = HWTALLY_MODE_USER | HWTALLY_MODE_KERNEL, HWT_MAX_EVENT_NAME = 255 };
 
 typedef struct hwt_event {
-    const char *name;         /* as requested */
-    const char *base;         /* name without its modifier */
+    const char *name;         /* as requested, or what its name= term gives, with the modifier */
+    const char *spelling;     /* as requested, for asking for it again */
+    const char *base;         /* spelling without its modifier and its name= term */
     uint32_t asked_modes;     /* the modifier's HWTALLY_MODE_* bits; 0 if there is no modifier */
     uint32_t group;           /* events in one pair of braces share a number; 0 outside braces */
     hwt_portable_id portable; /* of base */

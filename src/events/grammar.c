@@ -4,6 +4,9 @@
  * event    = name [":" modifier] | pmu "/" terms "/" [[":"] modifier]
  * modifier = "u" | "k" | "uk" | "ku"
  *
+ * One of the terms may be name=NAME, which renames the event. As the only term, it may follow any
+ * event's name in place of a PMU's.
+ *
  * For sampling, an event's modifier may also have "p", "pp" or "ppp".
  */
 #include "events/event.h"
@@ -117,9 +120,60 @@ static uint8_t cut_precision(char *name)
     return (uint8_t)count;
 }
 
+/* Returns the comma or the slash before the name= term of base, or NULL. Sets *value. */
+static char *find_name_term(char *base, const char **value)
+{
+    char *slash = strchr(base, '/');
+    for (char *at = slash; at; at = strchr(at + 1, ',')) {
+        const char *rest = hwt_skip_prefix_fold(at + 1 + strspn(at + 1, " "), "name");
+        rest = rest ? rest + strspn(rest, " ") : "";
+        if (*rest == '=') {
+            *value = rest + 1 + strspn(rest + 1, " ");
+            return at;
+        }
+    }
+    return NULL;
+}
+
+/* Moves the value of a name= term from base to label, which is left empty if there is none. */
+static int cut_name_term(const event_parser *p, char *base, char label[HWT_MAX_EVENT_NAME + 1])
+{
+    const char *value;
+    char *before = find_name_term(base, &value);
+    *label = '\0';
+    if (!before)
+        return HWTALLY_OK;
+    bool is_quoted = *value == '\'';
+    value += is_quoted;
+    size_t length = strcspn(value, is_quoted ? "'/" : ", /");
+    hwt_copy_part(label, HWT_MAX_EVENT_NAME + 1, value, length);
+    bool is_closed = !is_quoted || value[length] == '\'';
+    const char *after = value + length + (is_quoted && is_closed);
+    after += strspn(after, " ");
+    if (!length || !is_closed || (*after != ',' && *after != '/'))
+        return hwt_fail(
+            p->err, HWTALLY_ERR_SYNTAX,
+            "write name=misses, or name='L1 misses' with the quotes kept from the shell",
+            "the name= term of '%s' does not give one name", base);
+    if (*before == '/' && *after == '/' && !after[1])
+        after++;
+    else if (*before == '/' && *after == ',')
+        before++, after++;
+    memmove(before, after, strlen(after) + 1);
+    if (!*base || find_name_term(base, &value))
+        return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, "write it as in cpu/event=0x3c,name=ticks/",
+                        "name=%s needs one event, with no other name", label);
+    return HWTALLY_OK;
+}
+
+static const char *modifier_for(uint32_t modes)
+{
+    return modes == HWT_BOTH_MODES ? ":uk" : modes == HWTALLY_MODE_USER ? ":u" : modes ? ":k" : "";
+}
+
 static int parse_event(event_parser *p, uint32_t group)
 {
-    char name[HWT_MAX_EVENT_NAME + 1], base[HWT_MAX_EVENT_NAME + 1];
+    char name[HWT_MAX_EVENT_NAME + 1], base[HWT_MAX_EVENT_NAME + 1], label[HWT_MAX_EVENT_NAME + 1];
     int code = take_word(p, name);
     if (code)
         return code;
@@ -128,12 +182,18 @@ static int parse_event(event_parser *p, uint32_t group)
     if (!strchr(name, '/') && strpbrk(name, " \t\r\n;"))
         return hwt_fail(p->err, HWTALLY_ERR_SYNTAX, "separate events with commas",
                         "'%s' is not one event", name);
-    hwt_event request = {.name = name, .base = base, .group = group};
+    hwt_event request = {.name = name, .spelling = name, .base = base, .group = group};
     request.precision = p->list->takes_precision ? cut_precision(name) : 0;
     hwt_copy(base, sizeof base, name);
     code = split_modifier(p, base, &request.asked_modes);
+    if (!code)
+        code = cut_name_term(p, base, label);
     if (code)
         return code;
+    if (*label) {
+        hwt_append(label, sizeof label, "%s", modifier_for(request.asked_modes));
+        request.name = label;
+    }
     if (p->list->count >= p->limit)
         return hwt_fail(p->err, HWTALLY_ERR_LIMIT, "split the list",
                         "the list has more than %zu events", p->limit);
@@ -154,13 +214,16 @@ static int apply_group_modifier(event_parser *p, size_t first)
         hwt_event *event = &p->list->items[i];
         if (event->asked_modes)
             continue;
-        char name[HWT_MAX_EVENT_NAME + 1];
-        if (!hwt_format(name, sizeof name, "%s%s", event->name, word))
-            return fail_long_name(p, name);
-        const char *copy = hwt_arena_copy(&p->list->arena, name);
-        if (!copy)
-            return hwt_fail_no_memory(p->err);
-        event->name = copy;
+        const char **texts[] = {&event->spelling, &event->name};
+        for (size_t t = 0; t < HWT_LENGTH(texts); t++) {
+            char text[HWT_MAX_EVENT_NAME + 1];
+            if (!hwt_format(text, sizeof text, "%s%s", *texts[t], word))
+                return fail_long_name(p, text);
+            const char *copy = hwt_arena_copy(&p->list->arena, text);
+            if (!copy)
+                return hwt_fail_no_memory(p->err);
+            *texts[t] = copy;
+        }
         event->asked_modes = modes;
     }
     return HWTALLY_OK;

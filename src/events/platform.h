@@ -26,6 +26,9 @@ typedef struct hwt_platform_description {
     void (*identify_cpu)(hwtally_cpu *cpu);
     int (*open_catalog)(hwtally_catalog **catalog, const hwtally_options *options,
                         hwtally_error *err);
+    /* Visits the events that a pattern stands for, until visit returns false. It may be NULL. */
+    void (*match_pattern)(const char *pattern, bool (*visit)(const char *name, void *context),
+                          void *context);
     void (*describe_chip)(hwt_chip *chip);  /* NULL where the catalogue describes the chip */
     void (*prefer_performance_cores)(void); /* or NULL */
     void (*restore)(void);                  /* or NULL */

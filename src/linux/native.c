@@ -188,26 +188,57 @@ static int use_other_pmu(const hwt_pmu *pmu, const char *terms, hwt_perf_native 
     return code;
 }
 
+static int resolve_any_form(const hwt_event *event, const hwt_core_pmus *cores,
+                            hwt_perf_native *native, hwtally_error *err);
+
+/* Whether the term is the name of an event that those core PMUs have, as in cpu_core/cycles/. */
+static bool use_name_on_some_cores(const hwt_pmu_event *parts, uint32_t pmus,
+                                   const hwt_core_pmus *cores, hwt_perf_native *native)
+{
+    const char *name = parts->terms;
+    hwt_event event = {.name = name, .base = name, .portable = hwt_portable_find(name)};
+    hwt_perf_native found = {.kind = HWT_PERF_CORE};
+    if (strpbrk(name, "=,") || !hwt_perf_needs_cores(&event) ||
+        resolve_any_form(&event, cores, &found, NULL) || found.kind != HWT_PERF_CORE ||
+        !(found.pmus &= pmus))
+        return false;
+    *native = found;
+    *native->name = '\0';
+    add_name(native, parts->pmu, name);
+    return true;
+}
+
 /* "cpu" stands for every core PMU, whatever they are called here. */
 static int resolve_terms(const hwt_pmu_event *parts, const hwt_core_pmus *cores,
                          hwt_perf_native *native, hwtally_error *err)
 {
     bool any_core = hwt_equal_fold(parts->pmu, "cpu");
     int code = any_core ? hwt_fail_no_pmu(err) : HWTALLY_OK;
+    uint32_t named = 0;
     for (size_t i = 0; i < cores->count; i++) {
         if (any_core || hwt_equal_fold(parts->pmu, cores->items[i].name)) {
+            named |= UINT32_C(1) << i;
             read_scale_and_unit(cores->items[i].name, parts->terms, native);
             code = use_terms(&cores->items[i], i, parts->terms, native, err);
         }
     }
-    if (native->pmus)
+    if (native->pmus || (named && use_name_on_some_cores(parts, named, cores, native)))
         return HWTALLY_OK;
     if (code)
         return code;
     hwt_pmu pmu;
     if (hwt_find_pmu(parts->pmu, &pmu))
         return use_other_pmu(&pmu, parts->terms, native, err);
-    return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT, "they are listed in " HWT_PMU_DIRECTORY,
+    if (hwt_portable_find(parts->pmu) || strchr(parts->pmu, ':'))
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX,
+                        "leave out the others; `hwtally record` takes a period as -c or -F",
+                        "'%s' is an event, which takes no term but name=", parts->pmu);
+    if (cores->count == 0 && hwt_skip_prefix_fold(parts->pmu, "cpu_"))
+        return hwt_fail_no_pmu(err);
+    return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT,
+                    hwt_skip_prefix_fold(parts->pmu, "cpu_")
+                        ? "only Intel's hybrid CPUs have such PMUs; write cpu in its place"
+                        : "they are listed in " HWT_PMU_DIRECTORY,
                     "this machine has no PMU named '%s'", parts->pmu);
 }
 
@@ -298,6 +329,8 @@ static int resolve_any_form(const hwt_event *event, const hwt_core_pmus *cores,
     }
     if (hwt_split_pmu_event(event->base, &parts))
         return resolve_terms(&parts, cores, native, err);
+    if (hwt_tracepoint_is_pattern(event->base))
+        return hwt_tracepoint_refuse_pattern(event->base, err);
     if (hwt_raw_code(event->base, &config))
         return resolve_raw(config, event->base, cores, native);
     return resolve_name(event->base, cores, native, err);

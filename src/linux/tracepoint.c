@@ -4,6 +4,7 @@
 #include "linux/pmu.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 enum { NAME_SIZE = HWT_MAX_EVENT_NAME + 1, PATH_SIZE = 2 * NAME_SIZE + 64 };
@@ -108,4 +109,51 @@ void hwt_tracepoint_list(hwt_os_visitor *visit, void *context)
     walk w = {.visit = visit, .context = context, .go_on = true};
     if (find_root(&w.root) == 0)
         hwt_os_list_directory(w.root, visit_system, &w);
+}
+
+bool hwt_tracepoint_is_pattern(const char *name)
+{
+    return strchr(name, ':') && strpbrk(name, "*?[");
+}
+
+typedef struct pattern_search {
+    const char *pattern;
+    hwt_os_visitor *visit;
+    void *context;
+} pattern_search;
+
+static bool visit_if_matching(const char *name, void *context)
+{
+    const pattern_search *search = context;
+    return fnmatch(search->pattern, name, FNM_CASEFOLD) != 0 ||
+           search->visit(name, search->context);
+}
+
+void hwt_tracepoint_match(const char *pattern, hwt_os_visitor *visit, void *context)
+{
+    if (hwt_tracepoint_is_pattern(pattern))
+        hwt_tracepoint_list(visit_if_matching, &(pattern_search){pattern, visit, context});
+}
+
+static bool keep_first_match(const char *name, void *context)
+{
+    hwt_copy(context, NAME_SIZE, name);
+    return false;
+}
+
+int hwt_tracepoint_refuse_pattern(const char *pattern, hwtally_error *err)
+{
+    const char *root;
+    char first[NAME_SIZE] = "";
+    int error = find_root(&root);
+    if (error)
+        return fail_unreadable(error, err);
+    hwt_tracepoint_match(pattern, keep_first_match, first);
+    if (!*first)
+        return hwt_fail(err, HWTALLY_ERR_UNKNOWN_EVENT, "`hwtally list :` shows the tracepoints",
+                        "no tracepoint matches '%s'", pattern);
+    hwt_set_error(err, HWTALLY_ERR_SYNTAX, 0, "", "'%s' is a pattern, where one event is needed",
+                  pattern);
+    hwt_set_remedy(err, "name each, as in %s; only hwtally's -e takes patterns", first);
+    return HWTALLY_ERR_SYNTAX;
 }

@@ -317,7 +317,7 @@ static int join_event_names(hwtally_metrics *metrics, hwtally_error *err)
         return hwt_fail_no_memory(err);
     metrics->events_text = text;
     for (size_t i = 0; i < events->count; i++)
-        text = stpcpy(stpcpy(text, i ? "," : ""), events->items[i].name);
+        text = stpcpy(stpcpy(text, i ? "," : ""), events->items[i].spelling);
     return HWTALLY_OK;
 }
 

@@ -24,6 +24,7 @@ static void check_same_and_free(const hwt_event_list *list, hwt_event_list *agai
     for (size_t i = 0; i < list->count; i++) {
         const hwt_event *a = &list->items[i], *b = &again->items[i];
         CHECK(is_same_text(a->name, b->name) && is_same_text(a->base, b->base));
+        CHECK(is_same_text(a->spelling, b->spelling));
         CHECK(a->asked_modes == b->asked_modes && a->group == b->group);
     }
     hwt_event_list_free(again);
@@ -38,7 +39,7 @@ static void print_list(char *out, size_t size, const hwt_event_list *list, const
         bool opens = group && (i == 0 || list->items[i - 1].group != group);
         bool closes = group && (i + 1 == list->count || list->items[i + 1].group != group);
         CHECK(hwt_append(out, size, "%s%s%s%s%s%s", i ? separator : "", quote, opens ? "{" : "",
-                         list->items[i].name, closes ? "}" : "", quote));
+                         list->items[i].spelling, closes ? "}" : "", quote));
     }
 }
 
@@ -51,7 +52,7 @@ static bool is_plain(const char *text)
     return true;
 }
 
-/* The names that results repeat must be good as requests, however they are then saved. */
+/* The spellings that are passed on must be good as requests, however they are then saved. */
 static void check_round_trips(const hwt_event_list *list, size_t variety)
 {
     static const char *const quotes[] = {"", "\"", "\xe2\x80\x99", "\xc2\xa0"};
@@ -60,7 +61,10 @@ static void check_round_trips(const hwt_event_list *list, size_t variety)
     CHECK(list->count > 0 && list->count <= LIMIT);
     for (size_t i = 0; i < list->count; i++) {
         const hwt_event *event = &list->items[i];
-        CHECK(*event->base && strncmp(event->name, event->base, strlen(event->base)) == 0);
+        CHECK(*event->base && *event->name);
+        if (!is_same_text(event->name, event->spelling))
+            continue;
+        CHECK(strncmp(event->name, event->base, strlen(event->base)) == 0);
         CHECK(!event->asked_modes == is_same_text(event->name, event->base));
     }
     char text[LIMIT * (HWT_MAX_EVENT_NAME + 20)];
@@ -68,7 +72,7 @@ static void check_round_trips(const hwt_event_list *list, size_t variety)
     print_list(text, sizeof text, list, "", ",");
     CHECK(parse(&again, text));
     check_same_and_free(list, &again);
-    if (!is_plain(text) || hwt_equal_fold(list->items->name, "sep="))
+    if (!is_plain(text) || hwt_equal_fold(list->items->spelling, "sep="))
         return;
     print_list(text, sizeof text, list, quotes[variety % HWT_LENGTH(quotes)],
                separators[variety / HWT_LENGTH(quotes) % HWT_LENGTH(separators)]);

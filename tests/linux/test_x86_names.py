@@ -76,3 +76,35 @@ def test_a_built_in_name_is_listed_only_on_its_own_chip():
 def test_a_performance_cores_code_is_not_used_on_efficiency_cores():
     machine = Machine("alder-lake").does({"l2-misses": 820}).does({"r2724": 90}, E_CPU)
     assert outcome(machine.stat("-e", "l2-misses")["events"][0]) == ("partial", 820)
+
+
+@pytest.mark.parametrize(
+    "spelling, event", [("cycles", "cycles"), ("L1-dcache-loads", "l1d-loads"), ("branches",) * 2]
+)
+def test_perfs_names_for_one_kind_of_core(spelling, event):
+    events = f"cpu_core/{spelling}/,cpu_atom/{spelling}/u,cpu/{spelling},name=both/"
+    machine = Machine("alder-lake").does({event: 820}).does({event: 90}, E_CPU)
+    counted = machine.does({event: 5}, E_CPU, "k").stat("-e", events)["events"]
+    assert list(map(outcome, counted)) == [("partial", 820), ("partial", 90), ("exact", 915)]
+    alone = Machine("alder-lake").does({event: 820}).stat("-e", f"cpu_core/{spelling}/")
+    assert outcome(alone["events"][0]) == ("exact", 820)
+
+
+@pytest.mark.parametrize(
+    "name, event, said",
+    [
+        ("skylake", "cpu_core/cycles/", "write cpu in its place"),
+        ("alder-lake", "cpu_core/page-faults/", "no term or event 'page-faults'"),
+    ],
+)
+def test_a_kind_of_core_that_lacks_the_event(name, event, said):
+    assert said in Machine(name).run("stat", "-e", event, "true").stderr
+
+
+def test_detail_counts_the_caches():
+    machine = Machine("skylake").does({"l1d-loads": 8000, "llc-misses": 70, "dtlb-misses": 9})
+    counted = by_name(machine.stat("--passes", "-dd")["events"])
+    found = [
+        outcome(counted[e]) for e in ("L1-dcache-loads", "LLC-load-misses", "dTLB-load-misses")
+    ]
+    assert found == [("exact", 8000), ("exact", 70), ("exact", 9)]

@@ -160,7 +160,7 @@ static int check_spelling(hwt_event_list *events, const hwtally_options *options
         hwtally_counters *counters = NULL;
         hwtally_error why;
         int code =
-            event->portable ? HWTALLY_OK : hwtally_open(&counters, event->name, options, &why);
+            event->portable ? HWTALLY_OK : hwtally_open(&counters, event->spelling, options, &why);
         hwtally_close(counters);
         if (code == HWTALLY_ERR_UNKNOWN_EVENT || code == HWTALLY_ERR_SYNTAX)
             return hwt_event_reject(event, &why, err);
