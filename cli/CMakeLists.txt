@@ -46,9 +46,10 @@ hwtally_add_cli_part(cli_common
   views/hot_source.c views/profile_instructions.c views/ranking.c views/results.c views/short_names.c
   views/measurement.c views/plots.c views/summary.c views/topdown.c
   sample/counts.c sample/formulas.c sample/sampler.c sample/simulated.c sample/sink.c
-  sample/source_hashes.c sample/warnings.c
+  sample/source_hashes.c sample/stretches.c sample/warnings.c
   measure/availability.c measure/benchmarks.c measure/collector.c measure/event_file.c
   measure/report_folder.c measure/request.c measure/runner.c measure/schedule.c measure/series.c
+  measure/control.c measure/id_list.c measure/switching.c
   measure/compare/variants.c measure/compare/regions.c measure/compare/rounds.c
   measure/compare/lockstep.c measure/compare/warnings.c
   measure/compare/by_benchmark.c
@@ -121,7 +122,7 @@ else()
     sample/linux/running.c sample/linux/sampler.c sample/linux/thread_ends.c sample/linux/unwind.c
     sample/linux/waits.c symbols/linux/kernel.c
     measure/linux/swap_guard.c measure/linux/exit_probe.c measure/linux/exits.c measure/linux/meter.c
-    measure/linux/ring.c
+    measure/linux/cgroup.c measure/linux/ring.c
     symbols/linux/image.c symbols/linux/jit.c symbols/linux/mapped_file.c symbols/linux/plt.c
     symbols/linux/line_table.c symbols/linux/libdw.c symbols/linux/symbol_table.c
     symbols/linux/debug_file.c symbols/linux/debug_info.c symbols/linux/debug_sections.c

@@ -46,7 +46,8 @@ static int check_combination(const settings *given, hwtally_error *err)
                           "--env goes with --simulate");
     if (given->frequency && given->period)
         return fail_usage(err, "choose one", "-F and -c are two ways to say how often to sample");
-    return check_view_options(&given->profile, err);
+    int code = check_switching(given, err);
+    return code ? code : check_view_options(&given->profile, err);
 }
 
 /* As in perf, dwarf may be followed by the bytes of stack to copy. */
@@ -162,6 +163,8 @@ static int prepare(recording *r, hwtally_error *err)
         code = check_combination(given, err);
     if (!code)
         code = read_unwind_method(given->unwind, &r->sampling, err);
+    if (!code)
+        code = runner_set_switching(&r->runner, &given->switching, err);
     if (!code && given->line.operand_count)
         code = program_find(&r->program, &r->results.arena, &r->runner.failure_status, err);
     if (!code)
@@ -241,7 +244,7 @@ static int sum_up(recording *r, hwtally_error *err)
     m->profile = p;
     warn_of_missing_maps(p, arena, &m->warnings);
     warn_of_short_stacks(arena, m);
-    if (!r->given->simulate && !r->given->pid)
+    if (!r->given->simulate && !r->given->pid && !r->runner.subject.is_switched)
         warn_of_waiting(arena, m, &r->runner.end);
     split_by_event(&r->results);
     r->results.machine.simulator = hwt_arena_copy(arena, r->runner.meter->simulator);
@@ -260,6 +263,7 @@ static int run_record(settings *given)
     if (!code)
         code = sum_up(&r, &err);
     close_sampler(&r);
+    control_close(&r.runner.switching.control);
     simulated_sampler_close(&r.simulated);
     if (!code) {
         int print_code = print_results(stderr, &r.results, &given->profile, &err);
@@ -290,6 +294,7 @@ static const option_spec options[] = {
     FLAG_OPTION('g', "stacks", has_stacks_flag, "as in perf; stacks are always recorded"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "sample a running process"),
     TIME_OPTION(0, "timeout", timeout_ns, "stop after this long"),
+    SWITCHING_OPTIONS,
 
     HEADING("Printing"),
     TOP_OPTION,

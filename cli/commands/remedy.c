@@ -71,8 +71,8 @@ static void add_option(given_option given, const request *asked, hwt_arena *aren
 bool suggest_simulation(const settings *given, const request *asked, hwtally_error *err)
 {
     const command_line *line = &given->line;
-    if (err->code != HWTALLY_ERR_NO_PMU || strcmp(hwt_platform.name, "Linux") != 0 || given->pid ||
-        given->all_cpus || given->per_cpu)
+    if (err->code != HWTALLY_ERR_NO_PMU || strcmp(hwt_platform.name, "Linux") != 0 ||
+        is_attached(given) || is_of_machine(given) || is_switched(given))
         return false;
     hwt_arena arena = {0};
     hwt_strings words = {0};

@@ -7,6 +7,7 @@
 #include "measure/compare/git/sides.h"
 #include "measure/compare/rounds.h"
 #include "measure/request.h"
+#include "measure/switching.h"
 #include "options/command.h"
 #include "support/errors.h"
 #include "views/gate.h"
@@ -22,11 +23,12 @@ typedef struct settings {
     gate_options gate;
     profile_options profile;
     bool no_inline, has_stacks_flag;
+    switching_options switching;
     stat_layout layout;
     export_paths exports;
 
     /* What to measure. */
-    const char *name, *simulator;
+    const char *name, *simulator, *cpus, *threads, *cgroups;
     hwt_strings variables;
     uint64_t pid, timeout_ns, seed, ok_status;
     bool passes, strict, all_cpus, per_cpu, per_thread, regions, benchmarks, simulate, has_seed,
@@ -85,6 +87,11 @@ typedef struct settings {
                  "with --simulate, use this one (default builtin, if it is installed)")
 #define TIME_OPTION(letter, name, member, help) \
     VALUE_OPTION(letter, name, "TIME", OPTION_DURATION, member, help)
+#define SWITCHING_OPTIONS                                                                          \
+    VALUE_OPTION('D', "delay", "TIME", OPTION_TEXT, switching.delay,                               \
+                 "leave out this much of the start; -1 waits for --control; or ranges, as 1s-2s"), \
+        VALUE_OPTION(0, "control", "CHANNEL", OPTION_TEXT, switching.control,                      \
+                     "obey enable and disable from fifo:FILE[,ACK] or fd:N[,ACK], as perf does")
 #define KEEP_ROOT_OPTION \
     FLAG_OPTION(0, "keep-root", keep_root, "under sudo, run the command and write files as root")
 
@@ -145,7 +152,26 @@ static inline hwt_kind collected_kind(const settings *given)
     return given->benchmarks ? HWT_BENCHMARK : HWT_REGION;
 }
 
-/* Fails for options that do not go with those two. */
+static inline bool is_attached(const settings *given)
+{
+    return given->pid || given->threads;
+}
+
+static inline bool is_of_machine(const settings *given)
+{
+    return given->all_cpus || given->per_cpu || given->cpus || given->cgroups;
+}
+
+static inline bool is_switched(const settings *given)
+{
+    return given->switching.control ||
+           (given->switching.delay && !hwt_same_text(given->switching.delay, "0"));
+}
+
+/* Fails for options that do not go with --delay and --control. */
+int check_switching(const settings *given, hwtally_error *err);
+
+/* Fails for options that do not go with --regions and --benchmarks. */
 int check_collecting(const settings *given, hwtally_error *err);
 
 /* Reads -e, -M and --db, with these events if none was named. Free r even after a failure. */

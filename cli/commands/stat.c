@@ -32,17 +32,24 @@ typedef struct stat_job {
 
 static int check_combination(const settings *given, hwtally_error *err)
 {
-    bool has_command = given->line.operand_count > 0,
-         is_machine = given->all_cpus || given->per_cpu;
+    bool has_command = given->line.operand_count > 0, is_machine = is_of_machine(given);
+    bool is_others = is_attached(given) || is_machine;
     bool repeats = given->run.runs > 1 || given->run.warmup_runs || given->passes;
     const struct {
         bool is_wrong;
         const char *cause, *remedy;
     } rules[] = {
-        {!has_command && !given->pid && !is_machine, "there is nothing to measure",
+        {!has_command && !is_others, "there is nothing to measure",
          "give a command, as in `hwtally stat ./prog`, or -p PID, or -a"},
+        {given->pid && given->threads, "-p counts a whole process and -t some threads",
+         "choose one"},
+        {is_attached(given) && (given->cpus || given->cgroups),
+         "-C and -G count whatever runs there, and -p and -t follow threads wherever they run",
+         "choose one"},
+        {given->threads && is_machine, "-t counts some threads and -a the whole machine",
+         "choose one"},
         {given->pid && is_machine, "-p counts one process and -a the whole machine", "choose one"},
-        {given->per_thread && is_machine, "--per-thread does not go with -a",
+        {given->per_thread && is_machine, "--per-thread does not go with -a, -C or -G",
          "use -A for each CPU, or -p PID"},
         {repeats && !has_command && !given->timeout_ns,
          "-r, --warmup and --passes need runs that end", "add a command, or --timeout"},
@@ -53,12 +60,13 @@ static int check_combination(const settings *given, hwtally_error *err)
          "use -a, or fewer events"},
         {given->layout.interval_ns && repeats, "-I does not go with -r, --warmup or --passes",
          "measure one run"},
-        {given->layout.interval_ns && given->per_thread && !given->pid,
+        {given->layout.interval_ns && given->per_thread && !is_attached(given),
          "a command's threads are known only as they exit, so -I with --per-thread needs -p",
          "start the program, and give its process id to -p"},
-        {(given->regions || given->simulate) && (given->pid || is_machine),
-         "--regions and --simulate need a command that hwtally starts", "leave out -p and -a"},
-        {given->exports.hyperfine_path && (given->pid || is_machine),
+        {(given->regions || given->simulate) && is_others,
+         "--regions and --simulate need a command that hwtally starts",
+         "leave out -p and -a, and -t, -C and -G"},
+        {given->exports.hyperfine_path && is_others,
          "hyperfine's format holds the times of a command that hwtally starts",
          "leave out -p and -a, or use --csv"},
         {given->simulate && (given->layout.interval_ns || given->per_thread || given->passes),
@@ -74,7 +82,8 @@ static int check_combination(const settings *given, hwtally_error *err)
     for (size_t i = 0; i < HWT_LENGTH(rules); i++)
         if (rules[i].is_wrong)
             return fail_usage(err, rules[i].remedy, "%s", rules[i].cause);
-    return check_collecting(given, err);
+    int code = check_switching(given, err);
+    return code ? code : check_collecting(given, err);
 }
 
 /* Intervals are kept only for files that show them, so that an endless run takes no more memory. */
@@ -125,6 +134,7 @@ static int prepare(stat_job *job, hwtally_error *err)
         request_suggest_comma(&given->request, given->line.operands[0], err);
     if (code)
         return code;
+    job->output.cgroup = job->runner.subject.cgroup;
     job->measurement =
         series_add(&job->series, &job->runner, &job->program, given->name, &job->results);
     return job->measurement ? HWTALLY_OK : hwt_fail_no_memory(err);
@@ -302,6 +312,7 @@ static int run_stat(settings *given)
         status = measure_and_report(&job);
     }
     runner_close(&job.runner);
+    control_close(&job.runner.switching.control);
     collector_close(&job.regions);
     stat_output_free(&job.output);
     schedule_free(&job.schedule);
@@ -326,8 +337,13 @@ static const option_spec options[] = {
 
     HEADING("Where to count"),
     NUMBER_OPTION('p', "pid", "PID", pid, 1, INT32_MAX, "count a running process"),
+    VALUE_OPTION('t', "tid", "IDS", OPTION_TEXT, threads, "on Linux, count these running threads"),
     FLAG_OPTION('a', "all-cpus", all_cpus, "count the whole machine"),
     FLAG_OPTION('A', "no-aggr", per_cpu, "count the whole machine, and show each CPU"),
+    VALUE_OPTION('C', "cpu", "CPUS", OPTION_TEXT, cpus,
+                 "count all that runs on these CPUs, such as 0,2-3"),
+    VALUE_OPTION('G', "cgroup", "NAME", OPTION_TEXT, cgroups,
+                 "on Linux, count all that runs in this cgroup"),
     FLAG_OPTION(0, "per-thread", per_thread, "show each thread"),
 
     HEADING("Runs"),
@@ -336,6 +352,7 @@ static const option_spec options[] = {
     NUMBER_OPTION(0, "warmup", "N", run.warmup_runs, 0, MAX_RUNS,
                   "first run N times without counting"),
     TIME_OPTION(0, "timeout", timeout_ns, "stop each run after this long"),
+    SWITCHING_OPTIONS,
 
     HEADING("Printing"),
     TIME_OPTION('I', "interval-print", layout.interval_ns, "print counts this often"),

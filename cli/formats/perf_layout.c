@@ -13,7 +13,7 @@
 
 typedef struct printer {
     FILE *out;
-    const char *separator;
+    const char *separator, *cgroup;
     uint64_t end_ns; /* of the interval, or 0 */
     bool has_spread, has_parts, are_cpus;
 } printer;
@@ -172,12 +172,20 @@ static void print_event(const printer *p, const hwt_measurement *m, const hwt_ta
     if (s) {
         fprintf(p->out, "%s%s%s%s", value, s, unit, s);
         csv_put_text(p->out, name, s);
+        if (p->cgroup) {
+            fputs(s, p->out);
+            csv_put_text(p->out, p->cgroup, s);
+        }
         if (p->has_spread)
             fprintf(p->out, "%s%s%%", s, fixed(number, spread_of(tally), 2));
         fprintf(p->out, "%s%" PRIu64 "%s%s%s", s, running, s, fixed(number, 100 * coverage, 2), s);
     } else {
         fprintf(p->out, "\"counter-value\" : \"%s\", \"unit\" : \"%s\", \"event\" : ", value, unit);
         hwt_json_quote(p->out, name);
+        if (p->cgroup) {
+            fputs(", \"cgroup\" : ", p->out);
+            hwt_json_quote(p->out, p->cgroup);
+        }
         if (p->has_spread)
             fprintf(p->out, ", \"variance\" : %s", fixed(number, spread_of(tally), 2));
         fprintf(p->out, ", \"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %s, ", running,
@@ -197,18 +205,20 @@ static void print_metric(const printer *p, const hwt_measurement *m, const hwtal
     hwt_format(unit, sizeof unit, "%s%s%s%s", is_fraction ? "%  " : "", metric->name,
                is_marked ? " " : "", is_marked ? hwtally_status_name(metric->status) : "");
     start_row(p, m);
-    for (int field = 0; p->separator && field < 5 + p->has_spread; field++)
+    for (int field = 0; p->separator && field < 5 + p->has_spread + (p->cgroup != NULL); field++)
         fputs(p->separator, p->out);
     end_row(p, (side_metric){is_fraction ? 100 * metric->value : metric->value, unit},
             metric->status);
 }
 
-void print_as_perf(FILE *out, const char *separator, const hwt_measurement *measurement)
+void print_as_perf(FILE *out, const char *separator, const char *cgroup,
+                   const hwt_measurement *measurement)
 {
     const hwt_measurements *parts =
         measurement->cpus.count ? &measurement->cpus : &measurement->threads;
     printer p = {.out = out,
                  .separator = separator,
+                 .cgroup = cgroup,
                  .end_ns = measurement->end_ns,
                  .has_spread = measurement->run_count > 1,
                  .has_parts = parts->count > 0,

@@ -6,8 +6,10 @@
 
 #include <stdio.h>
 
-/* Prints a measurement or an interval; one with parts prints those. NULL separator means JSON. */
-void print_as_perf(FILE *out, const char *separator, const hwt_measurement *measurement);
+/* Prints a measurement or an interval; one with parts prints those. NULL separator means JSON.
+ * cgroup is NULL unless one was counted. */
+void print_as_perf(FILE *out, const char *separator, const char *cgroup,
+                   const hwt_measurement *measurement);
 
 /* The comment with which perf starts a file. */
 void print_perf_preamble(FILE *out);

@@ -50,7 +50,7 @@ bool stat_output_interval(stat_output *output, const hwt_measurement *interval)
 {
     output->view.term = hwt_terminal_on(output->stream);
     if (is_as_perf(output))
-        print_as_perf(output->stream, output->separator, interval);
+        print_as_perf(output->stream, output->separator, output->cgroup, interval);
     else
         view_interval(&output->view, interval);
     return output->file.stream ? hwt_output_flush(&output->file) : !flush_standard_error(NULL);
@@ -66,7 +66,7 @@ static void print_in_layout(stat_output *output, const hwt_results *results)
         return;
     }
     if (!output->given->interval_ns)
-        print_as_perf(output->stream, output->separator, whole);
+        print_as_perf(output->stream, output->separator, output->cgroup, whole);
     /* Notes would break a script that reads standard error, but not one that reads a file. */
     if (output->stream != stderr) {
         output->view.term = hwt_terminal_on(stderr);

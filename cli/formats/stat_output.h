@@ -16,6 +16,7 @@ typedef struct stat_layout {
 typedef struct stat_output {
     const stat_layout *given;
     const char *separator; /* for -x */
+    const char *cgroup;    /* that was counted, or NULL */
     hwt_output file;
     FILE *stream;  /* NULL until it is open */
     hwt_view view; /* it keeps the intervals' notes until the end */

@@ -5,6 +5,7 @@
 #ifndef CLI_MEASURE_METER_H
 #define CLI_MEASURE_METER_H
 
+#include "measure/id_list.h"
 #include "measure/schedule.h"
 #include "process/launcher.h"
 
@@ -18,6 +19,11 @@ typedef struct subject {
     size_t launcher; /* the number of the one that starts a command */
     bool in_parts;   /* by thread; for the machine, by CPU */
     bool in_intervals;
+    id_list threads;    /* of SUBJECT_PROCESS, in place of pid */
+    id_list cpus;       /* of SUBJECT_MACHINE, if not all */
+    const char *cgroup; /* the part of SUBJECT_MACHINE to count; or NULL */
+    bool is_switched;   /* counting may be off for a part of a run */
+    bool starts_off, has_control;
     bool has_regions; /* the command's regions count too, and get the counters first */
     bool is_simulated;
     const char *simulator; /* of --simulator; or NULL */
@@ -62,6 +68,13 @@ typedef struct meter_ops {
     /* Reads the counters. end is NULL until the last time; p is NULL if no program is the subject.
      */
     int (*take)(meter *m, const program *p, const run_end *end, hwtally_error *err);
+    /*
+     * For is_switched, a meter has one of these two. Counters run throughout and are read at each
+     * switch, and leave_out takes what came between the last two takes out of SINCE_BEGIN. A
+     * sampler is only told of each switch.
+     */
+    void (*leave_out)(meter *m);
+    void (*note_switch)(meter *m, bool is_on);
     /* Sets the values of its own events, and may lower the status of those from wait4. */
     void (*values)(const meter *m, span since, size_t part, hwtally_value *values,
                    meter_part *description);
@@ -94,7 +107,7 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
 /* The same for --simulate. It leaves, with a reason, every event that it does not simulate. */
 int simulator_open(meter **result, schedule *plan, const subject *what, hwtally_error *err);
 
-const char *meter_default_events(subject_kind kind, bool as_in_perf);
+const char *meter_default_events(subject_kind kind, bool as_in_perf, bool is_switched);
 
 /* Puts back any machine-wide state. Async-signal-safe. */
 void meter_restore_machine(void);

@@ -12,15 +12,31 @@
 
 enum { NS_PER_MS = 1000000, GRACE_NS = 1000 * NS_PER_MS };
 
-static void take_system_events(hwt_event_list *events, bool is_command)
+static void take_system_events(hwt_event_list *events, const subject *what)
 {
-    for (size_t i = 0; i < events->count && !is_command; i++) {
+    bool is_command = what->kind == SUBJECT_COMMAND;
+    const char *call = is_command && !what->is_switched ? "wait4" : NULL;
+    for (size_t i = 0; i < events->count && !call; i++) {
         hwt_event *event = &events->items[i];
-        if (!event->backend && event->portable > HWT_WALL_TIME && event->portable < HWT_ENERGY)
+        if (event->backend || event->portable <= HWT_WALL_TIME || event->portable >= HWT_ENERGY)
+            continue;
+        if (!is_command)
             hwt_event_leave_unsupported(event, "this is known only for a command that hwtally runs",
                                         "leave it out with -p and -a");
+        else if (event->portable != HWT_CPU_MIGRATIONS)
+            hwt_event_leave_unsupported(event, "this is known only for the whole of a run",
+                                        "measure it without --delay and --control");
     }
-    hwt_system_take(events, is_command ? "wait4" : NULL, is_command ? "wait4" : NULL);
+    hwt_system_take(events, call, call);
+}
+
+int runner_set_switching(runner *r, const switching_options *given, hwtally_error *err)
+{
+    int code = switching_open(&r->switching, given, err);
+    r->subject.is_switched = switching_is_used(&r->switching);
+    r->subject.starts_off = r->switching.starts_off;
+    r->subject.has_control = r->switching.control.is_open;
+    return code;
 }
 
 int runner_open(runner *r, bool is_strict, hwtally_error *err)
@@ -38,7 +54,7 @@ int runner_open(runner *r, bool is_strict, hwtally_error *err)
         return code;
     /* Times and faults would be Valgrind's own. */
     for (size_t i = 0; i < r->schedule->pass_count && !r->subject.is_simulated; i++)
-        take_system_events(&r->schedule->passes[i].events, r->subject.kind == SUBJECT_COMMAND);
+        take_system_events(&r->schedule->passes[i].events, &r->subject);
     /* How long hwtally watched says nothing of a process or the machine. */
     return schedule_verify(r->schedule, is_strict, r->subject.kind == SUBJECT_COMMAND, err);
 }
@@ -50,13 +66,28 @@ void runner_close(runner *r)
     r->meter = NULL;
 }
 
+/* A command's time is from its exec to its exit, both of which are known only at its end. */
+static void advance_clock(runner *r)
+{
+    r->previous_take_ns = r->take_ns;
+    r->take_ns = hwt_os_now();
+    r->was_off = r->is_off;
+    bool is_commands_end = r->has_ended && r->subject.kind == SUBJECT_COMMAND;
+    uint64_t until = is_commands_end ? r->end.end_ns : r->take_ns;
+    if (!r->is_off && until > r->previous_take_ns)
+        r->on_ns += until - r->previous_take_ns;
+    if (is_commands_end && !r->subject.starts_off && r->on_ns > r->end.start_ns - r->begun_ns)
+        r->on_ns -= r->end.start_ns - r->begun_ns;
+}
+
 static int take(runner *r, hwtally_error *err)
 {
     bool is_subject = r->subject.kind == SUBJECT_COMMAND;
     int code = r->meter->ops->take(r->meter, is_subject ? r->program : NULL,
                                    r->has_ended ? &r->end : NULL, err);
-    r->previous_take_ns = r->take_ns;
-    r->take_ns = hwt_os_now();
+    advance_clock(r);
+    if (!code && r->is_off && r->meter->ops->leave_out)
+        r->meter->ops->leave_out(r->meter);
     return code;
 }
 
@@ -72,7 +103,10 @@ static bool is_held(const runner *r)
 
 /* The state of one run while the runner waits for it. The three times are deadlines, or NEVER. */
 typedef struct watch {
+    runner *runner;
     uint64_t next_poll, next_interval, deadline;
+    size_t switches_done; /* of the times of --delay */
+    bool must_end;
     bool is_ending; /* the child has been told to stop */
     int code;
     hwtally_error *err;
@@ -99,9 +133,52 @@ static void end_child(const runner *r, watch *w, uint64_t now)
     w->is_ending = true;
 }
 
+/* Intervals end at multiples of interval_ns, so that lateness does not add up. */
+static bool end_interval(runner *r, watch *w)
+{
+    if (r->take_ns >= w->next_interval)
+        w->next_interval += ((r->take_ns - w->next_interval) / r->interval_ns + 1) * r->interval_ns;
+    return r->on_interval(r, r->context);
+}
+
+/* An interval ends at each switch, so that counting is on for all of it or for none. */
+static void switch_counting(runner *r, watch *w, bool is_on)
+{
+    if (r->is_off != is_on || w->code)
+        return;
+    if (r->meter->ops->note_switch) {
+        r->meter->ops->note_switch(r->meter, is_on);
+        advance_clock(r);
+    } else {
+        w->code = take(r, w->err);
+        w->must_end |= w->code || (r->interval_ns && !end_interval(r, w));
+    }
+    r->is_off = !is_on;
+}
+
+static void obey(control_command command, void *context)
+{
+    watch *w = context;
+    if (command == CONTROL_ENABLE || command == CONTROL_DISABLE || command == CONTROL_STOP)
+        switch_counting(w->runner, w, command == CONTROL_ENABLE);
+    w->must_end |= command == CONTROL_STOP;
+}
+
+static uint64_t next_switch(const runner *r, const watch *w)
+{
+    const switching *s = &r->switching;
+    return w->switches_done < s->time_count ? r->begun_ns + s->times_ns[w->switches_done] : NEVER;
+}
+
 /* Polls the meter and reports an interval, if their time has come. Returns false to end the run. */
 static bool do_what_is_due(runner *r, watch *w, uint64_t now)
 {
+    while (now >= next_switch(r, w))
+        switch_counting(r, w, w->switches_done++ % 2 == 0);
+    if (w->must_end && !w->is_ending) {
+        w->next_poll = w->next_interval = NEVER;
+        return false;
+    }
     bool goes_on = true;
     if (now >= w->next_poll) {
         /* A command that sets how long to count is not ours to kill when the process ends. */
@@ -115,9 +192,7 @@ static bool do_what_is_due(runner *r, watch *w, uint64_t now)
     }
     if (goes_on && now >= w->next_interval) {
         w->code = take(r, w->err);
-        goes_on = !w->code && r->on_interval(r, r->context);
-        /* Intervals end at multiples of interval_ns, so that lateness does not add up. */
-        w->next_interval += ((now - w->next_interval) / r->interval_ns + 1) * r->interval_ns;
+        goes_on = !w->code && end_interval(r, w);
     }
     if (!goes_on)
         w->next_poll = w->next_interval = NEVER;
@@ -136,17 +211,21 @@ static void watch_until_end(runner *r, watch *w)
                 return;
             end_child(r, w, now);
         }
-        uint64_t next = sooner(w->next_poll, sooner(w->next_interval, w->deadline));
+        uint64_t next =
+            sooner(sooner(w->next_poll, next_switch(r, w)), sooner(w->next_interval, w->deadline));
         uint64_t wait_ms = next > now ? (next - now - 1) / NS_PER_MS + 1 : 0;
-        struct pollfd fds[2 + MAX_METER_FDS] = {
+        struct pollfd fds[3 + MAX_METER_FDS] = {
             {signals_fd(), POLLIN, 0},
-            {r->child ? launcher_fd(r->subject.launcher) : -1, POLLIN, 0}};
-        size_t count = 2;
+            {r->child ? launcher_fd(r->subject.launcher) : -1, POLLIN, 0},
+            {control_fd(&r->switching.control), POLLIN, 0}};
+        size_t count = 3;
         for (size_t i = 0; is_measured(r) && i < r->meter->fd_count; i++)
             fds[count++] = (struct pollfd){r->meter->fds[i], POLLIN, 0};
         int ready = poll(fds, (nfds_t)count, next == NEVER ? -1 : (int)sooner(wait_ms, 60000));
-        if (ready > 0 && count > 2)
+        if (ready > 0 && count > 3)
             r->meter->ops->poll(r->meter);
+        if (fds[2].revents)
+            control_serve(&r->switching.control, obey, w);
         if (fds[1].revents)
             return;
         if (fds[0].revents)
@@ -202,6 +281,8 @@ int runner_start(runner *r, const program *p, size_t pass, hwtally_error *err)
     r->child = 0;
     r->end = (run_end){0};
     r->has_ended = r->timed_out = false;
+    r->is_off = r->subject.starts_off;
+    r->on_ns = 0;
     int code = is_measured(r) ? r->meter->ops->begin(r->meter, pass, err) : HWTALLY_OK;
     r->begun_ns = r->take_ns = hwt_os_now();
     return code || !p ? code : launch(r, err);
@@ -225,7 +306,7 @@ int runner_run(runner *r, const program *p, size_t pass, hwtally_error *err)
         if (!p->runs_after_stop)
             kill(r->child, signals_stop_request());
     }
-    watch w = {.err = err};
+    watch w = {.runner = r, .err = err};
     watch_until_end(r, &w);
     if (p)
         return wait_for_program(r, w.code, err);
@@ -257,6 +338,23 @@ static void note_left_process(const runner *r, hwtally_value *values, meter_part
                               LEFT_PROCESSES_REMEDY);
 }
 
+/* The meter's own reason for such a value, such as that no sample was taken, would mislead. */
+static void withhold_values(const runner *r, span since, hwtally_value *values)
+{
+    const hwt_event_list *events = &r->schedule->passes[r->pass].events;
+    hwtally_value off = {.reason = "counting was switched off",
+                         .remedy = "see the intervals in which it was on"};
+    if (since == SINCE_BEGIN && r->subject.has_control)
+        off = (hwtally_value){.reason = "the run ended before counting was switched on",
+                              .remedy = "write `enable` to --control's channel, and wait for ack"};
+    else if (since == SINCE_BEGIN)
+        off = (hwtally_value){.reason = "the run ended before the delay did",
+                              .remedy = "give a shorter --delay"};
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].backend)
+            values[i] = off;
+}
+
 void runner_values(const runner *r, span since, size_t part, hwtally_value *values,
                    meter_part *description)
 {
@@ -268,6 +366,8 @@ void runner_values(const runner *r, span since, size_t part, hwtally_value *valu
     hwt_system_reading now = {.wall_ns = is_whole_command ? r->end.end_ns : r->take_ns,
                               .cpu_ns = usage->user_ns + usage->system_ns,
                               .usage = *usage};
+    if (r->subject.is_switched && since == SINCE_BEGIN)
+        now.wall_ns = before.wall_ns + r->on_ns;
     for (size_t i = 0; i < events->count; i++)
         values[i] = hwt_event_value(&events->items[i], 0);
     hwt_system_values(events, &before, &now, values);
@@ -278,7 +378,12 @@ void runner_values(const runner *r, span since, size_t part, hwtally_value *valu
     r->meter->ops->values(r->meter, since, part, values, description);
     if (is_whole_command && part == WHOLE_SUBJECT)
         note_left_process(r, values, description);
-    if (!description->active_ns && is_whole_command && part == WHOLE_SUBJECT)
+    if (r->subject.is_switched && (since == SINCE_BEGIN ? !r->on_ns : r->was_off)) {
+        withhold_values(r, since, values);
+        description->elapsed_ns = description->active_ns = 0;
+    }
+    if (!description->active_ns && is_whole_command && part == WHOLE_SUBJECT &&
+        !r->subject.is_switched)
         description->active_ns = now.cpu_ns;
 }
 

@@ -3,6 +3,7 @@
 #define CLI_MEASURE_RUNNER_H
 
 #include "measure/meter.h"
+#include "measure/switching.h"
 
 typedef struct runner runner;
 
@@ -26,7 +27,14 @@ struct runner {
     bool has_ended, timed_out;
     uint64_t begun_ns, previous_take_ns, take_ns;
     int failure_status; /* to exit with after an error */
+
+    switching switching;
+    bool is_off, was_off; /* now, and between the last two takes */
+    uint64_t on_ns;       /* of this run, as of the last take */
 };
+
+/* Call it before the meter is opened, and close r->switching.control in the end. */
+int runner_set_switching(runner *r, const switching_options *given, hwtally_error *err);
 
 /* Close the runner even after a failure. */
 int runner_open(runner *r, bool is_strict, hwtally_error *err);

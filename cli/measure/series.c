@@ -36,16 +36,30 @@ bool series_begin(series *s, const runner *r, hwt_arena *arena, hwt_measurement 
     return !arena->failed;
 }
 
+static void name_subject(char *out, size_t size, const subject *what)
+{
+    const char *plural = what->threads.count > 1 || what->cpus.count > 1 ? "s" : "";
+    *out = '\0';
+    if (what->threads.count)
+        hwt_format(out, size, "thread%s %s", plural, what->threads.text);
+    else if (what->kind == SUBJECT_PROCESS)
+        hwt_format(out, size, "process %d", (int)what->pid);
+    else if (what->cgroup)
+        hwt_format(out, size, "cgroup %s%s", what->cgroup, what->cpus.count ? " on " : "");
+    if (what->cpus.count)
+        hwt_append(out, size, "CPU%s %s", plural, what->cpus.text);
+    if (!*out)
+        hwt_copy(out, size, "all CPUs");
+}
+
 hwt_measurement *series_add(series *s, const runner *r, const program *p, const char *name,
                             hwt_results *results)
 {
     hwt_arena *arena = &results->arena;
-    char process[32];
-    hwt_format(process, sizeof process, "process %d", (int)r->subject.pid);
+    char place[512];
+    name_subject(place, sizeof place, &r->subject);
     if (!name)
-        name = r->subject.kind == SUBJECT_PROCESS   ? process
-               : r->subject.kind == SUBJECT_MACHINE ? "all CPUs"
-                                                    : quote_words(arena, &p->arguments);
+        name = r->subject.kind == SUBJECT_COMMAND ? quote_words(arena, &p->arguments) : place;
     hwt_measurement *m = hwt_measurements_add(arena, &results->measurements, name);
     if (!m || !series_begin(s, r, arena, m))
         return NULL;
@@ -263,6 +277,7 @@ void series_finish(series *s)
     if (plan->pass_count > 1)
         compare_passes(s);
     warn_of_variation(s);
+    switching_explain(&s->runner->switching, s->arena, result);
     warn_of_left_process(s);
     if (*s->runner->meter->warning)
         hwt_warn(s->arena, result, "%s", s->runner->meter->warning);

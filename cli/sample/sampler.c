@@ -14,6 +14,8 @@ int sampler_start(sampler *s, const meter_ops *ops, schedule *plan, const subjec
     if (!sink_open(&s->sink, how->arena, s->events->count, how->keeps_time_order))
         return hwt_fail_no_memory(err);
     s->sink.launched_command = how->command;
+    if (what->starts_off)
+        stretches_switch(&s->sink.kept, how->arena, 0);
     for (size_t i = 0; i < s->events->count; i++)
         *sink_event(&s->sink, i) =
             (profile_event){.frequency = how->frequency, .period = how->period, .unwind = "fp"};

@@ -119,6 +119,22 @@ uint32_t sink_add(sample_sink *sink, const raw_sample *sample)
     return stack;
 }
 
+uint64_t sink_add_wait(sample_sink *sink, const raw_sample *wait)
+{
+    if (!sink->kept.count) {
+        sink_add(sink, wait);
+        return wait->value;
+    }
+    uint64_t end_ns = wait->time_ns + wait->value, sum = 0;
+    for (raw_sample part = *wait;
+         (part.value = stretches_next_part(&sink->kept, &part.time_ns, end_ns));
+         part.time_ns += part.value) {
+        sink_add(sink, &part);
+        sum += part.value;
+    }
+    return sum;
+}
+
 static void scale(uint64_t *value, double factor)
 {
     *value = (uint64_t)((double)*value * factor + 0.5);

@@ -3,6 +3,7 @@
 #define CLI_SAMPLE_SINK_H
 
 #include "sample/counts.h"
+#include "sample/stretches.h"
 
 enum { MAX_RAW_DEPTH = 512 };
 
@@ -32,6 +33,7 @@ typedef struct sample_sink {
     profile_builder builder; /* until sink_finish, its stacks hold locations in place of frames */
     symboliser symbols;
     code_counts counts;
+    stretches kept; /* the sampler drops the samples outside these, and sink_add_wait the waits */
     command_reader *read_command; /* or NULL */
     uint64_t launched_pid;        /* the process whose next exec is of launched_command; or 0 */
     hwt_strings launched_command;
@@ -50,6 +52,9 @@ static inline profile_event *sink_event(const sample_sink *sink, size_t event)
 /* Both return the builder's index of the stack. The first gives it no weight. */
 uint32_t sink_stack(sample_sink *sink, const raw_sample *sample);
 uint32_t sink_add(sample_sink *sink, const raw_sample *sample);
+
+/* Adds the parts of a wait that are in sink->kept, and returns their length. */
+uint64_t sink_add_wait(sample_sink *sink, const raw_sample *wait);
 
 /* Multiplies the values of an event that was sampled for only part of the time. */
 void sink_scale(sample_sink *sink, size_t event, double factor);

@@ -72,8 +72,10 @@ static int open_group(const hwt_perf_set *set, const hwt_perf_group *group, size
         attr.enable_on_exec = i == 0 && plan->style.from_exec;
         attr.read_format |= PERF_FORMAT_ID;
         hwt_perf_fd *fd = fd_slot(plan, target, &group->members[i], pmu);
-        int error = hwt_perf_fd_adopt(
-            fd, hwt_os_perf_open(&attr, target->thread, target->cpu, leader_fd), set->share);
+        int opened = set->cgroup_fd
+                         ? hwt_os_perf_open_cgroup(&attr, *set->cgroup_fd, target->cpu, leader_fd)
+                         : hwt_os_perf_open(&attr, target->thread, target->cpu, leader_fd);
+        int error = hwt_perf_fd_adopt(fd, opened, set->share);
         if (error)
             return error;
         leader_fd = i == 0 ? fd->number : leader_fd;
@@ -121,7 +123,14 @@ static int explain_set_error(int error, pid_t thread, hwtally_error *err)
 
 int hwt_perf_set_add(hwt_perf_set *set, pid_t thread, int cpu, hwtally_error *err)
 {
-    return explain_set_error(add_target(set, thread, cpu), thread, err);
+    int error = add_target(set, thread, cpu);
+    /* The plan has opened the same events for the whole machine. */
+    if (set->cgroup_fd && (error == EINVAL || error == ENOENT || error == EBADF))
+        return hwt_fail_errno(err, HWTALLY_ERR_UNSUPPORTED, error,
+                              "the kernel needs CONFIG_CGROUP_PERF, and the cgroup the perf_event "
+                              "controller; -p counts one of its processes",
+                              "the kernel cannot count this cgroup");
+    return explain_set_error(error, thread, err);
 }
 
 void hwt_perf_set_close(hwt_perf_set *set)

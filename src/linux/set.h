@@ -15,7 +15,8 @@ typedef struct hwt_perf_target {
 /* Start from {.plan = plan}. */
 typedef struct hwt_perf_set {
     const hwt_perf_plan *plan;
-    hwt_os_share share; /* for hwt_os_move_high; 0 leaves descriptors where they open */
+    hwt_os_share share;   /* for hwt_os_move_high; 0 leaves descriptors where they open */
+    const int *cgroup_fd; /* limits the events of CPUs to that cgroup's threads; or NULL */
     hwt_perf_target *targets;
     size_t target_count;
 } hwt_perf_set;

@@ -16,6 +16,13 @@ int hwt_os_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
     return fd < 0 ? -errno : (int)fd;
 }
 
+int hwt_os_perf_open_cgroup(struct perf_event_attr *attr, int cgroup_fd, int cpu, int group_fd)
+{
+    long fd = syscall(SYS_perf_event_open, attr, cgroup_fd, cpu, group_fd,
+                      PERF_FLAG_FD_CLOEXEC | PERF_FLAG_PID_CGROUP);
+    return fd < 0 ? -errno : (int)fd;
+}
+
 int hwt_os_perf_open_idle(void)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,

@@ -16,6 +16,9 @@
 /* Returns a close-on-exec descriptor. */
 int hwt_os_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd);
 
+/* The same for the threads of a cgroup, given a descriptor of its folder, while on that CPU. */
+int hwt_os_perf_open_cgroup(struct perf_event_attr *attr, int cgroup_fd, int cpu, int group_fd);
+
 /* Opens a disabled event that counts nothing, on the calling thread. A read gives that count and
  * the time for which it was enabled. A scripted kernel, whose clock stands still, gives -ENOSYS. */
 int hwt_os_perf_open_idle(void);

@@ -24,6 +24,7 @@ endforeach()
 
 # The command's sink and its decoder need little else of the command.
 set(profile profile/builder.c profile/intern.c profile/names.c sample/counts.c sample/sink.c
+            sample/stretches.c
             sample/darwin/decoder.c sample/darwin/stacks.c sample/darwin/tree.c
             symbols/spaces.c symbols/symboliser.c symbols/naming_progress.c
             process/signals.c support/errors.c support/fatal_signal.c support/invoker.c

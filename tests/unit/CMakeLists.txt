@@ -31,7 +31,8 @@ endif()
 
 # The command's profile model needs nothing else of the command.
 if(HWTALLY_BUILD_CLI)
-  set(model formats/profile_writer.c sample/counts.c sample/sink.c symbols/spaces.c
+  set(model formats/profile_writer.c sample/counts.c sample/sink.c sample/stretches.c
+            symbols/spaces.c
             symbols/symboliser.c symbols/naming_progress.c
             process/signals.c support/errors.c support/fatal_signal.c support/invoker.c
             support/progress.c profile/lines.c

@@ -2,6 +2,7 @@
 
 #include "apple/machine.h"
 #include "measure/darwin/kpc_passes.h"
+#include "support/errors.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@ typedef struct machine_meter {
     meter base;
     kpc_passes kpc;
     uint32_t cpu_count;
+    id_list chosen;                    /* empty for every CPU */
     uint64_t *readings[READING_COUNT]; /* by CPU, then by counter */
     hwtally_error disturbance;
 } machine_meter;
@@ -49,12 +51,36 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     return code;
 }
 
+static void leave_out(meter *base)
+{
+    machine_meter *m = (machine_meter *)base;
+    for (size_t i = 0; i < reading_size(m) / sizeof(uint64_t); i++)
+        m->readings[AT_BEGIN][i] += m->readings[AT_TAKE][i] - m->readings[AT_PREVIOUS_TAKE][i];
+}
+
+static size_t counted_cpus(const machine_meter *m)
+{
+    return m->chosen.count ? m->chosen.count : m->cpu_count;
+}
+
+static size_t cpu_of(const machine_meter *m, size_t part)
+{
+    return m->chosen.count && part != WHOLE_SUBJECT ? (size_t)m->chosen.items[part] : part;
+}
+
+static bool is_in_part(const machine_meter *m, size_t part, size_t cpu)
+{
+    return part == WHOLE_SUBJECT ? !m->chosen.count || id_list_has(&m->chosen, (int)cpu)
+                                 : cpu_of(m, part) == cpu;
+}
+
 static void fill_values(const meter *base, span since, size_t part, hwtally_value *values,
                         meter_part *description)
 {
     const machine_meter *m = (const machine_meter *)base;
-    description->id = part;
-    description->active_ns = description->elapsed_ns * (part == WHOLE_SUBJECT ? m->cpu_count : 1);
+    description->id = cpu_of(m, part);
+    description->active_ns =
+        description->elapsed_ns * (part == WHOLE_SUBJECT ? counted_cpus(m) : 1);
     if (!m->kpc.running)
         return;
     const uint64_t *before = m->readings[since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE];
@@ -64,11 +90,11 @@ static void fill_values(const meter *base, span since, size_t part, hwtally_valu
         any_bits |= m->readings[AT_TAKE][i];
         uint64_t delta = m->readings[AT_TAKE][i] - before[i], *sum = &deltas[i % width];
         /* A CPU that went backwards leaves the sum negative, so that no other can hide it. */
-        if ((part == WHOLE_SUBJECT || part == i / width) && (int64_t)*sum >= 0)
+        if (is_in_part(m, part, i / width) && (int64_t)*sum >= 0)
             *sum = (int64_t)delta < 0 ? delta : *sum + delta;
     }
     hwt_kpc_values(m->kpc.running, m->kpc.share.slots, NULL, deltas,
-                   part == WHOLE_SUBJECT && since == SINCE_BEGIN, values);
+                   part == WHOLE_SUBJECT && since == SINCE_BEGIN && !m->chosen.count, values);
     if (!any_bits)
         kpc_passes_degrade(&m->kpc, values, HWTALLY_UNAVAILABLE, HWT_ONLY_ZEROS, HWT_REPORT_BUG);
     if (m->disturbance.code)
@@ -96,8 +122,11 @@ static void ask_for_root(schedule *s)
 
 int machine_meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err)
 {
-    static const meter_ops ops = {
-        .begin = begin, .take = take, .values = fill_values, .close = close_meter};
+    static const meter_ops ops = {.begin = begin,
+                                  .take = take,
+                                  .leave_out = leave_out,
+                                  .values = fill_values,
+                                  .close = close_meter};
     machine_meter *m = calloc(1, sizeof *m);
     if (!m)
         return hwt_fail_no_memory(err);
@@ -106,7 +135,12 @@ int machine_meter_open(meter **result, schedule *s, const subject *what, hwtally
     int error = hwt_sysctl_u32("hw.ncpu", &m->cpu_count);
     if (error)
         return hwt_kpc_explain(error, "count the CPUs", err);
-    m->base.part_count = what->in_parts ? m->cpu_count : 0;
+    m->chosen = what->cpus;
+    int highest = m->chosen.count ? m->chosen.items[m->chosen.count - 1] : 0;
+    if ((uint32_t)highest >= m->cpu_count)
+        return fail_usage(err, "give -C some of those", "there is no CPU %d; this Mac has 0-%u",
+                          highest, m->cpu_count - 1);
+    m->base.part_count = what->in_parts ? counted_cpus(m) : 0;
     for (size_t i = 0; i < READING_COUNT; i++)
         if (!(m->readings[i] = calloc(1, reading_size(m) + 1)))
             return hwt_fail_no_memory(err);

@@ -16,7 +16,7 @@
 enum { POLL_NS = 10000000, TIMER_NS = 5000000, TRAILING_WAIT_NS = 2000000, TRAILING_WAITS = 50 };
 
 /* perf's layouts keep perf's rows. Ours leave out what this Mac, or this user, can never count. */
-const char *meter_default_events(subject_kind kind, bool as_in_perf)
+const char *meter_default_events(subject_kind kind, bool as_in_perf, bool is_switched)
 {
 #define COUNTS "cycles,instructions,branches,branch-misses"
     if (kind == SUBJECT_MACHINE)
@@ -27,10 +27,10 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
     hwt_recount recount;
     bool lacks_energy =
         hwt_recount_probe(&recount, true, NULL) == HWTALLY_OK && !recount.has_energy;
-    hwt_format(events, sizeof events, "wall-time,task-clock,%s%s%s",
-               kind == SUBJECT_COMMAND ? "context-switches,page-faults,peak-rss," : "",
-               hwt_apple_may_use_kpc() ? COUNTS : "cycles,instructions",
-               lacks_energy ? "" : ",energy");
+    hwt_format(
+        events, sizeof events, "wall-time,task-clock,%s%s%s",
+        kind == SUBJECT_COMMAND && !is_switched ? "context-switches,page-faults,peak-rss," : "",
+        hwt_apple_may_use_kpc() ? COUNTS : "cycles,instructions", lacks_energy ? "" : ",energy");
     return events;
 }
 
@@ -236,6 +236,14 @@ static int take(meter *base, const program *p, const run_end *end, hwtally_error
     return HWTALLY_OK;
 }
 
+static void leave_out(meter *base)
+{
+    darwin_run *run = &((process_meter *)base)->run;
+    readings_leave_out(&run->whole);
+    for (size_t i = 0; i < run->threads.count; i++)
+        readings_leave_out(&run->threads.items[i].counts);
+}
+
 static void close_meter(meter *base)
 {
     process_meter *m = (process_meter *)base;
@@ -253,6 +261,11 @@ static void close_meter(meter *base)
     free(m);
 }
 
+static bool is_read_while_running(const subject *what)
+{
+    return what->kind == SUBJECT_PROCESS || what->in_intervals || what->is_switched;
+}
+
 /* Whatever stops the trace, what needs no root is still measured. */
 static int open_trace(process_meter *m, hwtally_error *err)
 {
@@ -261,7 +274,7 @@ static int open_trace(process_meter *m, hwtally_error *err)
     if (code || !kpc_passes_have_events(&m->kpc))
         return code;
     trace_setup setup = {.only_pid = is_command ? 0 : m->subject.pid,
-                         .timer_ns = !is_command || m->subject.in_intervals ? TIMER_NS : 0};
+                         .timer_ns = is_read_while_running(&m->subject) ? TIMER_NS : 0};
     hwtally_error why;
     tracers[tracer_count++] = m;
     if ((tracer_count == 1 && trace_open(setup, &why)) || kpc_passes_try(&m->kpc, &why)) {
@@ -276,7 +289,7 @@ static int open_trace(process_meter *m, hwtally_error *err)
 static void take_recount_events(process_meter *m)
 {
     /* wait4's times include children, but come only at the end and only for the whole. */
-    bool with_times = m->subject.kind == SUBJECT_PROCESS || m->subject.in_intervals ||
+    bool with_times = is_read_while_running(&m->subject) ||
                       (m->subject.in_parts && !kpc_passes_have_events(&m->kpc));
     for (size_t pass = 0; pass < m->schedule->pass_count; pass++)
         hwt_recount_take(&m->recount, &m->schedule->passes[pass].events, with_times);
@@ -289,10 +302,17 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
                                   .attach = attach,
                                   .poll = poll_subject,
                                   .take = take,
+                                  .leave_out = leave_out,
                                   .values = process_meter_values,
                                   .split = process_meter_split,
                                   .amend_regions = amend_regions,
                                   .close = close_meter};
+    if (what->threads.count)
+        return fail_usage(err, "use -p PID --per-thread, which shows each thread",
+                          "macOS finds a thread only through its process, so -t is for Linux");
+    if (what->cgroup)
+        return fail_usage(err, "use -p PID for a process, or -a for the machine",
+                          "macOS has no cgroups, so -G is for Linux");
     if (what->kind == SUBJECT_MACHINE)
         return machine_meter_open(result, s, what, err);
     process_meter *m = calloc(1, sizeof *m);
@@ -306,8 +326,11 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
     m->reasons = &s->passes[0].events.arena;
     m->run.fork_watch = -1;
     int code = hwt_recount_probe(&m->recount, true, err);
-    /* The trace misses the start and the end of a running process, so recount chooses first. */
-    if (!code && what->kind == SUBJECT_PROCESS)
+    /*
+     * The trace misses the start and the end of a running process, and is too coarse for the short
+     * stretches of --control, so for those recount chooses first.
+     */
+    if (!code && (what->kind == SUBJECT_PROCESS || what->has_control))
         take_recount_events(m);
     if (!code)
         code = what->has_regions ? shared_counters_open(&m->shared, s, m->base.warning,

@@ -2,7 +2,10 @@
 #include "measure/darwin/children.h"
 #include "measure/darwin/process_meter.h"
 
+#include <string.h>
+
 #define USE_SUDO "with sudo, and no other profiler running, hwtally follows every descendant"
+#define MARK_A_REGION "for exact counts of a part of a program, mark a region and use --regions"
 #define RUN_AS_COMMAND "have hwtally run the command, with sudo"
 
 static void degrade_backend(const darwin_run *run, uint32_t backend, hwtally_value *values,
@@ -20,7 +23,7 @@ static void note_missing_children(const process_meter *m, hwtally_value *values)
     for (size_t i = 0; i < m->run.events->count; i++) {
         const hwt_event *event = &m->run.events->items[i];
         bool is_traceable = m->subject.kind == SUBJECT_COMMAND && !m->subject.has_regions &&
-                            hwt_recount_could_count(event);
+                            !m->subject.has_control && hwt_recount_could_count(event);
         if (event->backend == HWTALLY_BACKEND_RECOUNT)
             hwt_value_degrade(&values[i], HWTALLY_PARTIAL,
                               "it started other processes, which macOS leaves out of this count",
@@ -120,6 +123,19 @@ static void qualify_trace(const process_meter *m, span since, const watched_thre
         check_whole_trace(m, values);
 }
 
+/* A thread's counts come with its next sample, which may be on the other side of a switch. */
+static void qualify_switched_trace(const process_meter *m, const readings *r, hwtally_value *values)
+{
+    if (memcmp(r->traced[AT_BEGIN], r->traced[AT_TAKE], sizeof(hwt_kpc_counts)) == 0)
+        kpc_passes_degrade(&m->kpc, values, HWTALLY_UNAVAILABLE,
+                           "threads are sampled every 5 ms, and none was while counting was on",
+                           MARK_A_REGION);
+    kpc_passes_degrade(&m->kpc, values, HWTALLY_ESTIMATED,
+                       "threads are sampled every 5 ms, so counts can land on the wrong side of a "
+                       "switch",
+                       MARK_A_REGION);
+}
+
 /* A stalled counter in one thread would hide in the sum. */
 static void check_stalled_counters(const process_meter *m, hwtally_value *values)
 {
@@ -183,14 +199,17 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
     const readings *r = readings_of(run, part);
     size_t from = since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE;
     const hwt_recount_reading *before = &r->recount[from], *after = &r->recount[AT_TAKE];
-    bool is_whole_command = m->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN && !thread;
+    bool is_whole_command = m->subject.kind == SUBJECT_COMMAND && since == SINCE_BEGIN && !thread &&
+                            !m->subject.is_switched;
 
     hwt_recount_values(&m->recount, run->events, before, after, is_whole_command, values);
     qualify_recount(m, thread, values);
     if (!is_whole_command) {
         degrade_backend(run, HWTALLY_BACKEND_RECOUNT, values, HWTALLY_ESTIMATED,
                         "macOS updates a running thread's totals only when it enters the kernel",
-                        "the total of a command that hwtally runs is exact");
+                        m->subject.is_switched
+                            ? MARK_A_REGION
+                            : "the total of a command that hwtally runs is exact");
         description->active_ns = hwt_recount_count(&m->recount, HWT_TASK_CLOCK, before, after);
     }
     usage_status usage = status_of_wait4(m);
@@ -204,6 +223,8 @@ void process_meter_values(const meter *base, span since, size_t part, hwtally_va
         hwt_kpc_values(m->kpc.running, m->kpc.share.slots, r->traced[from], r->traced[AT_TAKE],
                        is_whole_command, values);
         qualify_trace(m, since, thread, values);
+        if (m->subject.is_switched && since == SINCE_BEGIN)
+            qualify_switched_trace(m, r, values);
         if (!thread)
             check_stalled_counters(m, values);
     }

@@ -13,6 +13,18 @@ void readings_take(readings *r, const hwt_kpc_counts traced)
     memcpy(r->traced[AT_TAKE], traced, sizeof(hwt_kpc_counts));
 }
 
+void readings_leave_out(readings *r)
+{
+    hwt_recount_reading *own = r->recount;
+    own[AT_BEGIN].level_count = own[AT_TAKE].level_count;
+    for (size_t level = 0; level < HWT_RECOUNT_LEVELS; level++)
+        for (size_t i = 0; i < HWT_RECOUNT_FIELDS; i++)
+            own[AT_BEGIN].levels[level][i] +=
+                own[AT_TAKE].levels[level][i] - own[AT_PREVIOUS_TAKE].levels[level][i];
+    for (size_t i = 0; i < HWTALLY_KPC_MAX_COUNTERS; i++)
+        r->traced[AT_BEGIN][i] += r->traced[AT_TAKE][i] - r->traced[AT_PREVIOUS_TAKE][i];
+}
+
 static watched_thread *thread_of(thread_table *table, uint64_t id, pid_t pid)
 {
     size_t index = hwt_map_get(&table->by_id, id);

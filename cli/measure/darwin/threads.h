@@ -19,6 +19,9 @@ typedef struct readings {
 /* Makes the latest poll, and these traced counts, the newest reading. */
 void readings_take(readings *r, const hwt_kpc_counts traced);
 
+/* Adds what came between the last two takes to AT_BEGIN. */
+void readings_leave_out(readings *r);
+
 typedef struct watched_thread {
     uint64_t id;
     pid_t pid;

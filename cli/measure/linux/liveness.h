@@ -17,4 +17,11 @@ static inline bool process_is_running(pid_t pid)
     return !strstr(status, "\nState:\tZ") || !strstr(status, "\nThreads:\t1\n");
 }
 
+static inline bool thread_is_running(pid_t id)
+{
+    char path[64], status[512];
+    hwt_format(path, sizeof path, "/proc/%d/status", (int)id);
+    return hwt_os_read_text(path, status, sizeof status) == 0 && !strstr(status, "\nState:\tZ");
+}
+
 #endif

@@ -1,6 +1,7 @@
 /* Measuring other processes with perf_event. */
 #include "measure/meter.h"
 
+#include "measure/linux/cgroup.h"
 #include "measure/linux/exit_probe.h"
 #include "measure/linux/exits.h"
 #include "measure/linux/liveness.h"
@@ -9,14 +10,18 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { POLL_NS = 10000000, EXIT_POLL_NS = 2000000, SLACK_NS = 20000000 };
 
 /* Events that the kernel removes at the exec have still run for a few microseconds. */
 enum { SHORTEST_RUN_NS = 20000 };
 
-/* The readings kept. Each has a row of words for each target, and then a row for their sum. */
-enum { AT_BEGIN, AT_PREVIOUS_TAKE, AT_TAKE, READING_COUNT };
+/*
+ * The readings kept. Each has a row of words for each target, and then a row for their sum.
+ * BASELINE is AT_BEGIN plus all that has been left out.
+ */
+enum { AT_BEGIN, BASELINE, AT_PREVIOUS_TAKE, AT_TAKE, READING_COUNT };
 
 typedef struct linux_meter {
     meter base;
@@ -26,6 +31,7 @@ typedef struct linux_meter {
 
     hwt_perf_set set; /* of the current pass */
     pid_t launcher;   /* the pid that a command's events are open on */
+    int cgroup_fd;    /* or -1 */
     swap_guard swap_guard;
     exit_log exits;
     size_t row_count; /* in a reading */
@@ -37,7 +43,7 @@ typedef struct linux_meter {
     const char *reason, *remedy;
 } linux_meter;
 
-const char *meter_default_events(subject_kind kind, bool as_in_perf)
+const char *meter_default_events(subject_kind kind, bool as_in_perf, bool is_switched)
 {
 #define COUNTS "cycles,instructions,branches,branch-misses"
 #define SCHEDULING "context-switches,cpu-migrations,page-faults,"
@@ -46,8 +52,9 @@ const char *meter_default_events(subject_kind kind, bool as_in_perf)
                           : "wall-time,cpu-clock," SCHEDULING COUNTS;
     if (as_in_perf)
         return "task-clock," SCHEDULING COUNTS;
-    return kind == SUBJECT_PROCESS ? "wall-time,task-clock," SCHEDULING COUNTS
-                                   : "wall-time,task-clock," SCHEDULING "peak-rss," COUNTS;
+    return kind == SUBJECT_PROCESS || is_switched ? "wall-time,task-clock," SCHEDULING COUNTS
+                                                  : "wall-time,task-clock," SCHEDULING
+                                                    "peak-rss," COUNTS;
 }
 
 /* Nothing to do: the kernel removes the events when their descriptors close. */
@@ -99,10 +106,32 @@ static int open_on_cpus(linux_meter *m, pid_t thread, hwtally_error *err)
     hwt_online_cpus(online);
     int code = HWTALLY_OK;
     for (int cpu = -1; !code && (cpu = hwt_cpu_list_next(online, cpu + 1)) >= 0;)
-        code = hwt_perf_set_add(&m->set, thread, cpu, err);
+        if (!m->subject.cpus.count || id_list_has(&m->subject.cpus, cpu))
+            code = hwt_perf_set_add(&m->set, thread, cpu, err);
     if (!code && m->set.target_count == 0)
         return hwt_fail(err, HWTALLY_ERR_SYSTEM, "mount /sys", "the online CPUs cannot be listed");
     return code;
+}
+
+static int open_on_threads(linux_meter *m, hwtally_error *err)
+{
+    const id_list *threads = &m->subject.threads;
+    int code = HWTALLY_OK;
+    for (size_t i = 0; i < threads->count && !code; i++) {
+        code = hwt_perf_set_add(&m->set, threads->items[i], -1, err);
+        if (code && !thread_is_running(threads->items[i]))
+            return fail_usage(err, "ask for fewer or shorter runs", "thread %d has ended",
+                              threads->items[i]);
+    }
+    return code;
+}
+
+static bool is_running(const subject *what)
+{
+    for (size_t i = 0; i < what->threads.count; i++)
+        if (thread_is_running(what->threads.items[i]))
+            return true;
+    return what->kind != SUBJECT_PROCESS || (!what->threads.count && process_is_running(what->pid));
 }
 
 static int open_on_launcher(linux_meter *m, hwtally_error *err)
@@ -129,8 +158,7 @@ static int allocate_readings(linux_meter *m, hwtally_error *err)
     for (size_t i = 0; i < parts; i++) {
         const hwt_perf_target *target = &m->set.targets[i];
         char path[64];
-        hwt_format(path, sizeof path, "/proc/%d/task/%d/comm", (int)m->subject.pid,
-                   (int)target->thread);
+        hwt_format(path, sizeof path, "/proc/%d/comm", (int)target->thread);
         m->targets[i].id = (uint64_t)(target->cpu >= 0 ? target->cpu : target->thread);
         if (target->cpu < 0)
             hwt_os_read_text(path, m->targets[i].name, sizeof m->targets[i].name);
@@ -142,11 +170,14 @@ static int open_set(linux_meter *m, const hwt_perf_plan *plan, hwtally_error *er
 {
     close_set(m);
     m->set.plan = plan;
+    m->set.cgroup_fd = m->subject.cgroup ? &m->cgroup_fd : NULL;
     int code = HWTALLY_OK;
     if (plan->member_count == 0)
         m->launcher = launcher_pid(m->subject.launcher);
     else if (m->subject.kind == SUBJECT_COMMAND)
         code = open_on_launcher(m, err);
+    else if (m->subject.threads.count)
+        code = open_on_threads(m, err);
     else if (m->subject.kind == SUBJECT_PROCESS)
         code = hwt_perf_set_add_process(&m->set, m->subject.pid, err);
     else
@@ -167,7 +198,10 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
 {
     linux_meter *m = (linux_meter *)base;
     bool is_command = m->subject.kind == SUBJECT_COMMAND;
-    if (m->subject.kind == SUBJECT_PROCESS && !process_is_running(m->subject.pid))
+    if (m->subject.threads.count && !is_running(&m->subject))
+        return fail_usage(err, "ask for fewer or shorter runs",
+                          "every thread of -t has ended, so there is nothing more to count");
+    if (!is_running(&m->subject))
         return fail_usage(err, "ask for fewer or shorter runs",
                           "process %d has ended, so there is nothing more to count",
                           (int)m->subject.pid);
@@ -180,14 +214,23 @@ static int begin(meter *base, size_t pass, hwtally_error *err)
     if (code)
         return code;
     copy_reading(m, AT_BEGIN, AT_TAKE);
+    copy_reading(m, BASELINE, AT_TAKE);
     return HWTALLY_OK;
+}
+
+/* Disabling the events would not do: a descendant's exec enables its own copies again. */
+static void leave_out(meter *base)
+{
+    linux_meter *m = (linux_meter *)base;
+    for (size_t i = 0; i < m->row_count * m->set.plan->words; i++)
+        m->readings[BASELINE][i] += m->readings[AT_TAKE][i] - m->readings[AT_PREVIOUS_TAKE][i];
 }
 
 static bool poll_subject(meter *base)
 {
     linux_meter *m = (linux_meter *)base;
     exit_log_drain(&m->exits);
-    return m->subject.kind != SUBJECT_PROCESS || process_is_running(m->subject.pid);
+    return is_running(&m->subject);
 }
 
 static uint64_t enabled_between(const hwt_perf_plan *plan, const uint64_t *before,
@@ -315,17 +358,21 @@ static void values_at_exit(const linux_meter *m, const exited_thread *thread, hw
         degrade_all(plan, values, m->worst_status, m->reason, m->remedy);
 }
 
-static void leave_out_absent(const linux_meter *m, size_t target, hwtally_value *values)
+static void withhold_absent(const linux_meter *m, size_t part, hwtally_value *values)
 {
+    size_t first = part == WHOLE_SUBJECT ? 0 : part;
+    size_t end = part == WHOLE_SUBJECT ? m->set.target_count : part + 1;
     const hwt_perf_plan *plan = m->set.plan;
     size_t pmu_count = plan->cores.count ? plan->cores.count : 1;
     for (size_t i = 0; i < plan->member_count; i++) {
         bool is_open = false;
-        for (size_t pmu = 0; pmu < pmu_count; pmu++)
-            is_open |= hwt_perf_set_fd(&m->set, target, &plan->members[i], pmu) >= 0;
+        for (size_t target = first; target < end && !is_open; target++)
+            for (size_t pmu = 0; pmu < pmu_count; pmu++)
+                is_open |= hwt_perf_set_fd(&m->set, target, &plan->members[i], pmu) >= 0;
         if (!is_open)
             hwt_value_degrade(&values[plan->members[i].index], HWTALLY_UNAVAILABLE,
-                              "only some CPUs count this event", "see the total");
+                              "only some CPUs count this event",
+                              m->subject.cpus.count ? "use -a in place of -C" : "see the total");
     }
 }
 
@@ -337,14 +384,14 @@ static void fill_values(const meter *base, span since, size_t part, hwtally_valu
         values_at_exit(m, &m->exits.threads[part], values, description);
         return;
     }
-    const uint64_t *before = row_of(m, since == SINCE_BEGIN ? AT_BEGIN : AT_PREVIOUS_TAKE, part);
+    const uint64_t *before = row_of(m, since == SINCE_BEGIN ? BASELINE : AT_PREVIOUS_TAKE, part);
     const uint64_t *after = row_of(m, AT_TAKE, part);
     hwt_perf_values(m->set.plan, before, after, values);
     degrade_all(m->set.plan, values, m->worst_status, m->reason, m->remedy);
     description->active_ns = enabled_between(m->set.plan, before, after);
+    withhold_absent(m, part, values);
     if (part == WHOLE_SUBJECT)
         return;
-    leave_out_absent(m, part, values);
     description->id = m->targets[part].id;
     hwt_copy(description->name, sizeof description->name, m->targets[part].name);
 }
@@ -354,6 +401,8 @@ static void close_meter(meter *base)
     linux_meter *m = (linux_meter *)base;
     close_set(m);
     swap_guard_close(&m->swap_guard);
+    if (m->cgroup_fd >= 0)
+        close(m->cgroup_fd);
     for (size_t i = 0; i < m->plan_count; i++)
         hwt_perf_plan_free(&m->plans[i]);
     free(m->plans);
@@ -365,7 +414,19 @@ static int check_subject(const subject *what, const request *r, hwtally_error *e
     if (r->options.database_path)
         return fail_usage(err, "leave out --db; `list` and `plan` take it on any system",
                           "an Apple event database cannot be counted with on Linux");
-    if (what->kind == SUBJECT_PROCESS && !process_is_running(what->pid))
+    for (size_t i = 0; i < what->threads.count; i++)
+        if (!thread_is_running(what->threads.items[i]))
+            return fail_usage(err, "check the thread id, with ps -eL",
+                              "there is no thread %d running", what->threads.items[i]);
+    char online[HWT_CPU_LIST_SIZE];
+    if (what->cpus.count)
+        hwt_online_cpus(online);
+    for (size_t i = 0; i < what->cpus.count; i++)
+        if (hwt_cpu_list_next(online, what->cpus.items[i]) != what->cpus.items[i])
+            return fail_usage(err, "give -C some of those",
+                              "CPU %d is not online; those that are online are %s",
+                              what->cpus.items[i], online);
+    if (!is_running(what))
         return fail_usage(err, "check the process id, with ps", "there is no process %d running",
                           (int)what->pid);
     return HWTALLY_OK;
@@ -395,11 +456,23 @@ static int make_room_for_regions(hwt_perf_plan *plan, hwtally_error *err)
     return hwt_perf_plan_group(plan, err);
 }
 
+/* The kernel would give it all that the package did while the cgroup ran on one of its CPUs. */
+static int refuse_package_events(const hwt_perf_plan *plan, hwtally_error *err)
+{
+    for (size_t i = 0; i < plan->member_count; i++)
+        if (*plan->members[i].native.package_cpus)
+            return fail_usage(err, "count it in a run without -G",
+                              "%s counts a whole package, and not a cgroup",
+                              plan->events->items[plan->members[i].index].name);
+    return HWTALLY_OK;
+}
+
 int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *err)
 {
     static const meter_ops ops = {.begin = begin,
                                   .poll = poll_subject,
                                   .take = take,
+                                  .leave_out = leave_out,
                                   .values = fill_values,
                                   .close = close_meter};
     linux_meter *m = calloc(1, sizeof *m);
@@ -408,9 +481,12 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
     *result = &m->base;
     m->base.ops = &ops;
     m->subject = *what;
+    m->cgroup_fd = -1;
     m->base.poll_ns = logs_exits(m) ? EXIT_POLL_NS : what->kind == SUBJECT_PROCESS ? POLL_NS : 0;
     m->plans = calloc(s->pass_count, sizeof *m->plans);
     int code = m->plans ? check_subject(what, s->request, err) : hwt_fail_no_memory(err);
+    if (!code && what->cgroup)
+        code = cgroup_open(what->cgroup, &m->cgroup_fd, err);
     hwt_perf_style style = {.reach = what->kind == SUBJECT_MACHINE ? HWT_REACH_MACHINE
                                                                    : HWT_REACH_CHILDREN,
                             .from_exec = what->kind == SUBJECT_COMMAND,
@@ -421,5 +497,7 @@ int meter_open(meter **result, schedule *s, const subject *what, hwtally_error *
     for (; m->plan_count < s->pass_count && !code; m->plan_count++)
         code = hwt_perf_plan_make(&m->plans[m->plan_count], &s->passes[m->plan_count].events, style,
                                   err);
+    for (size_t i = 0; what->cgroup && i < m->plan_count && !code; i++)
+        code = refuse_package_events(&m->plans[i], err);
     return code || !what->has_regions ? code : make_room_for_regions(m->plans, err);
 }

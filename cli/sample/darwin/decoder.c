@@ -55,7 +55,10 @@ static void add_sample(decoder *d, const traced_thread *thread, const user_stack
     sample.depth = stack->depth;
     sample.link_register = stack->link_register;
     sample.is_in_kernel |= stack->depth == 0 && !sample.is_off_cpu;
-    sink_add(d->tree.sink, &sample);
+    if (!sample.is_off_cpu)
+        sink_add(d->tree.sink, &sample);
+    else if (!sink_add_wait(d->tree.sink, &sample))
+        return;
     if (stack->leaf != IS_CODE)
         *(stack->leaf == CANNOT_ASK ? &d->too_late : &d->unloaded) +=
             sample.is_off_cpu ? 1 : sample.count;
@@ -108,7 +111,9 @@ static void credit(decoder *d, traced_thread *thread, const user_stack *stack)
         stack = &thread->blocked;
     add_wait(d, thread, stack, thread->wait_start, thread->wait_ticks,
              stack->depth ? NULL : WAITING_MODULE);
-    d->stackless_ns += stack->depth || thread->is_launcher ? 0 : ns_of(d, thread->wait_ticks);
+    if (!stack->depth && !thread->is_launcher)
+        d->stackless_ns += stretches_overlap(&d->tree.sink->kept, ns_of(d, thread->wait_start),
+                                             ns_of(d, thread->wait_ticks));
     thread->wait_ticks = 0;
     stack_clear(&thread->blocked);
 }
@@ -130,6 +135,8 @@ static void note_trigger(decoder *d, traced_thread *thread, const kdebug_record 
     int counter = is_overflow ? (uint8_t)(r->arguments[0] >> 32) : BY_TIMER;
     uint64_t flags = is_overflow ? r->arguments[0] >> 48 : 0;
     thread->seen_ticks = r->ticks;
+    if (!stretches_have(&d->tree.sink->kept, ns_of(d, r->ticks)))
+        return;
     for (size_t i = 0; i < event_count(d); i++) {
         if (d->events[i].counter != counter)
             continue;

@@ -81,6 +81,15 @@ static bool poll_subject(meter *base)
     return s->base.subject.kind == SUBJECT_COMMAND || is_running(s, &reading);
 }
 
+/* The trace stays on, since it also brings the births of threads and their execs. */
+static void note_switch(meter *base, bool is_on)
+{
+    (void)is_on;
+    darwin_sampler *s = (darwin_sampler *)base;
+    stretches_switch(&s->base.sink.kept, s->base.sink.arena,
+                     hwt_recount_ns(&s->recount, darwin_ticks()));
+}
+
 /* The counters go first: with no action behind them, their overflows would still interrupt. */
 static void stop(darwin_sampler *s)
 {
@@ -163,7 +172,7 @@ static void judge_precision(darwin_sampler *s, size_t index, uint64_t samples)
 static uint64_t counted_total(const darwin_sampler *s, const traced_event *event,
                               bool have_all_exited)
 {
-    if (s->decoder.has_lost || s->failure.code)
+    if (s->decoder.has_lost || s->failure.code || s->base.sink.kept.count)
         return 0;
     if (event->has_waits || (s->base.subject.kind == SUBJECT_COMMAND && have_all_exited))
         return event->counted;
@@ -297,6 +306,7 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
                                   .attach = attach,
                                   .poll = poll_subject,
                                   .take = take,
+                                  .note_switch = note_switch,
                                   .values = sampler_values,
                                   .close = close_sampler};
     darwin_sampler *s = calloc(1, sizeof *s);

@@ -270,6 +270,10 @@ static void read_sample(record_reader *r, uint16_t misc, cursor *c)
                          .count = 1,
                          .event = (uint16_t)index};
     sample.value = source->period ? source->period : take_word(c);
+    /* A wait that begins while sampling is off may last until it is on, and needs its stack. */
+    bool is_of_wait = index == r->sink->builder.profile.event_count;
+    if (!is_of_wait && !stretches_have(&r->sink->kept, sample.time_ns))
+        return;
     read_stack(r, source, c, &sample, addresses);
     /* Precise events give a truer address than the registers at the interrupt. */
     if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER) {
@@ -282,7 +286,7 @@ static void read_sample(record_reader *r, uint16_t misc, cursor *c)
     }
     if (c->is_short)
         return;
-    if (index == r->sink->builder.profile.event_count) {
+    if (is_of_wait) {
         waits_note_stack(&r->waits, &sample);
         return;
     }
@@ -368,7 +372,8 @@ static void read_fork_or_exit(record_reader *r, bool is_fork, cursor *c)
         records_name_thread(r, threads.first, name_of(r, threads.second));
     else
         waits_note_exit(&r->waits, threads.first, time_ns);
-    for (size_t i = 0; !is_fork && i < r->source_count; i++)
+    bool is_kept_exit = !is_fork && stretches_have(&r->sink->kept, time_ns);
+    for (size_t i = 0; is_kept_exit && i < r->source_count; i++)
         ends_note_exit(&r->sources[i].ends, threads.first);
     if (is_fork && pids.first && pids.first != pids.second)
         spaces_add(&r->sink->symbols.spaces, pids.first, pids.second);

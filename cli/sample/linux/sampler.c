@@ -24,6 +24,9 @@ typedef struct linux_sampler {
         uint64_t exits, sampled; /* as of the last one */
         unsigned count;
     } reviews[MAX_SAMPLED_EVENTS];
+    struct count_left_out {
+        uint64_t sum, since; /* the second is the count when sampling was last switched off */
+    } left_out[MAX_SAMPLED_EVENTS];
     bool cannot_look;
     hwtally_error error; /* from a visit to a thread */
 } linux_sampler;
@@ -135,6 +138,18 @@ static bool poll_subject(meter *base)
     return is_command || process_is_running(s->base.subject.pid);
 }
 
+/* The events stay enabled, since they also bring the records of mappings, threads and waits. */
+static void note_switch(meter *base, bool is_on)
+{
+    linux_sampler *s = (linux_sampler *)base;
+    for (size_t i = 0; i < s->events.asked_count; i++) {
+        uint64_t count = rings_read_totals(&s->rings, i).count;
+        s->left_out[i].sum += is_on ? count - s->left_out[i].since : 0;
+        s->left_out[i].since = count;
+    }
+    stretches_switch(&s->base.sink.kept, s->base.sink.arena, hwt_os_now());
+}
+
 static void warn(linux_sampler *s, size_t event, const char *format, ...) HWT_PRINTF(3, 4);
 static void warn(linux_sampler *s, size_t event, const char *format, ...)
 {
@@ -174,6 +189,8 @@ static void take_totals(linux_sampler *s, size_t index)
     sample_source *source = &s->reader.sources[index];
     profile_event *event = sink_event(&s->base.sink, index);
     event_totals totals = rings_read_totals(&s->rings, index);
+    bool ended_on = stretches_have(&s->base.sink.kept, UINT64_MAX);
+    totals.count = (ended_on ? totals.count : s->left_out[index].since) - s->left_out[index].sum;
     /* A loss is reported only before the next record that fits, so one at the very end never is. */
     event->lost = s->events.counts_losses ? totals.lost : s->reader.lost;
     event->throttled = e->period == 1 ? 0 : s->reader.throttled;
@@ -251,6 +268,7 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
                                   .attach = attach,
                                   .poll = poll_subject,
                                   .take = take,
+                                  .note_switch = note_switch,
                                   .values = sampler_values,
                                   .close = close_sampler};
     linux_sampler *s = calloc(1, sizeof *s);

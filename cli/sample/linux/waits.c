@@ -43,15 +43,16 @@ static void add_wait(wait_log *log, const waiting_thread *t, uint64_t end_ns, ui
 {
     if (length_ns == 0)
         return;
-    log->total_ns += length_ns;
-    log->stackless_ns += t->depth || t->is_preempted ? 0 : length_ns;
-    sink_add(log->sink,
-             &(raw_sample){t->thread, spaces_find(&log->sink->symbols.spaces, t->thread.pid),
-                           t->addresses, t->depth, t->link_register, .value = length_ns,
-                           .time_ns = end_ns - length_ns, .event = log->event, .is_off_cpu = true,
-                           .placeholder = t->is_preempted ? PREEMPTED_MODULE
-                                          : t->depth      ? NULL
-                                                          : WAITING_MODULE});
+    uint64_t kept_ns = sink_add_wait(
+        log->sink,
+        &(raw_sample){t->thread, spaces_find(&log->sink->symbols.spaces, t->thread.pid),
+                      t->addresses, t->depth, t->link_register, .value = length_ns,
+                      .time_ns = end_ns - length_ns, .event = log->event, .is_off_cpu = true,
+                      .placeholder = t->is_preempted ? PREEMPTED_MODULE
+                                     : t->depth      ? NULL
+                                                     : WAITING_MODULE});
+    log->total_ns += kept_ns;
+    log->stackless_ns += t->depth || t->is_preempted ? 0 : kept_ns;
 }
 
 static void add_unseen(wait_log *log, waiting_thread *t, uint64_t end_ns)

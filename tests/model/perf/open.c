@@ -301,3 +301,10 @@ int hwt_os_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group
     pm_unlock();
     return result;
 }
+
+/* As a kernel built without CONFIG_CGROUP_PERF answers. */
+int hwt_os_perf_open_cgroup(struct perf_event_attr *attr, int cgroup_fd, int cpu, int group_fd)
+{
+    (void)attr, (void)cgroup_fd, (void)cpu, (void)group_fd;
+    return -EINVAL;
+}
