@@ -342,8 +342,8 @@ static void note_left_process(const runner *r, hwtally_value *values, meter_part
 static void withhold_values(const runner *r, span since, hwtally_value *values)
 {
     const hwt_event_list *events = &r->schedule->passes[r->pass].events;
-    hwtally_value off = {.reason = "counting was switched off",
-                         .remedy = "see the intervals in which it was on"};
+    hwtally_value off = {.reason = "counting was off in that interval",
+                         .remedy = "see the total, or the intervals in which it was on"};
     if (since == SINCE_BEGIN && r->subject.has_control)
         off = (hwtally_value){.reason = "the run ended before counting was switched on",
                               .remedy = "write `enable` to --control's channel, and wait for ack"};

@@ -204,7 +204,9 @@ int hwt_linux_fail_unknown(const char *name, const hwt_core_pmus *cores, hwtally
     }
     hwtally_catalog_close(catalog);
     int code = hwt_fail_unknown_event(err, &suggestions);
-    if (suggestions.count == 0 && cores->count == 0)
+    if (suggestions.count == 0 && hwt_tracepoint_could_be(name))
+        hwt_set_remedy(err, "`hwtally list :` shows the tracepoints");
+    else if (suggestions.count == 0 && cores->count == 0)
         hwt_set_remedy(err, "this machine has no hardware counters, so their names are not known; "
                             "`hwtally list` shows what is");
     else if (suggestions.count == 0 && !hwt_vendor_is_installed())

@@ -164,14 +164,25 @@ static bool is_in_every_kernel(const hwt_perf_member *member)
            code->config[0] <= PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 }
 
+/* The tracer's own record types have rules of their own. */
+static bool is_plain_tracepoint(const hwt_perf_member *member)
+{
+    return member->native.codes[0].type == PERF_TYPE_TRACEPOINT &&
+           member->native.kind == HWT_PERF_SOFTWARE &&
+           !hwt_skip_prefix_fold(member->native.name, "ftrace:");
+}
+
 /*
  * Whether the basic software events open depends only on the modes, so one trial covers them all.
+ * So it does for tracepoints, each of which takes the kernel tens of milliseconds to close.
  */
 static bool is_known_to_open(const hwt_perf_plan *plan, const hwt_perf_member *member)
 {
     const hwt_perf_member *previous = plan->member_count ? member - 1 : NULL;
-    return previous && is_in_every_kernel(member) && is_in_every_kernel(previous) &&
-           previous->modes == member->modes && !previous->takes_no_filters;
+    if (!previous || previous->modes != member->modes || previous->takes_no_filters)
+        return false;
+    return (is_in_every_kernel(member) && is_in_every_kernel(previous)) ||
+           (is_plain_tracepoint(member) && is_plain_tracepoint(previous));
 }
 
 /*

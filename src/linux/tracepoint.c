@@ -32,13 +32,12 @@ static int find_root(const char **root)
     return result;
 }
 
-/* When tracefs cannot be read, a vendor's NAME:UMASK must not be taken for a tracepoint. */
-static bool looks_like_tracepoint(const char *name)
+bool hwt_tracepoint_could_be(const char *name)
 {
     for (const char *c = name; *c; c++)
         if (*c != hwt_lower(*c))
             return false;
-    return true;
+    return strchr(name, ':');
 }
 
 static int fail_unreadable(int error, hwtally_error *err)
@@ -58,8 +57,8 @@ int hwt_tracepoint_id(const char *name, uint64_t *id, hwtally_error *err)
         return HWTALLY_ERR_UNKNOWN_EVENT;
     int error = find_root(&root);
     if (error)
-        return looks_like_tracepoint(name) ? fail_unreadable(error, err)
-                                           : HWTALLY_ERR_UNKNOWN_EVENT;
+        return hwt_tracepoint_could_be(name) ? fail_unreadable(error, err)
+                                             : HWTALLY_ERR_UNKNOWN_EVENT;
 
     char wanted[NAME_SIZE], entry[NAME_SIZE], path[PATH_SIZE], text[32];
     hwt_copy_part(wanted, sizeof wanted, name, (size_t)(colon - name));

@@ -11,6 +11,9 @@ int hwt_tracepoint_id(const char *name, uint64_t *id, hwtally_error *err);
 
 void hwt_tracepoint_list(hwt_os_visitor *visit, void *context);
 
+/* Whether name is spelt as a tracepoint is, and not as a vendor's NAME:UMASK. */
+bool hwt_tracepoint_could_be(const char *name);
+
 /* Whether name is a pattern of tracepoints, such as "sched:*". */
 bool hwt_tracepoint_is_pattern(const char *name);
 

@@ -99,6 +99,7 @@ def test_a_pattern_is_refused_for_its_true_reason(tracefs):
     mounted = support.Command([*tracefs, support.HWTALLY])
     assert "no tracepoint matches 'shed:*'" in mounted.refuses("stat", "-e", "shed:*", "true")
     assert "where one event is needed" in mounted.refuses("stat", "-M", "x=[sched:*]", "true")
+    assert "shows the tracepoints" in mounted.refuses("stat", "-e", "sched:nonesuch", "true")
     hidden = with_mounts("mount -t tmpfs none /sys/kernel")
     bare = support.Command([*hidden, support.HWTALLY])
     assert "tracefs, which is not mounted" in bare.refuses("stat", "-e", "sched:*", "true")
