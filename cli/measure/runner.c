@@ -144,7 +144,7 @@ static bool end_interval(runner *r, watch *w)
 /* An interval ends at each switch, so that counting is on for all of it or for none. */
 static void switch_counting(runner *r, watch *w, bool is_on)
 {
-    if (r->is_off != is_on || w->code)
+    if (r->is_off != is_on || w->code || w->must_end)
         return;
     if (r->meter->ops->note_switch) {
         r->meter->ops->note_switch(r->meter, is_on);

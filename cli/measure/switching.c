@@ -64,8 +64,8 @@ void switching_explain(const switching *s, hwt_arena *arena, hwt_measurement *m)
             "on a line of its own and for all events at once",
             s->control.first_unknown);
     if (switching_is_used(s) && m->elapsed_ns)
-        hwt_warn(
-            arena, m, "the values cover only the %s%s for which %s had counting on",
-            hwt_brief_quantity((double)m->elapsed_ns / (double)m->run_count, HWT_UNIT_NS).number,
-            m->run_count > 1 ? " a run" : "", s->control.is_open ? "--control" : "--delay");
+        hwt_warn(arena, m, "the values cover only the %s%s for which %s had counting on",
+                 hwt_brief_quantity((double)m->elapsed_ns, HWT_UNIT_NS).number,
+                 m->run_count > 1 ? ", over all runs," : "",
+                 s->control.is_open ? "--control" : "--delay");
 }

@@ -108,3 +108,9 @@ def test_detail_counts_the_caches():
         outcome(counted[e]) for e in ("L1-dcache-loads", "LLC-load-misses", "dTLB-load-misses")
     ]
     assert found == [("exact", 8000), ("exact", 70), ("exact", 9)]
+
+
+def test_a_cpu_of_another_kind_has_no_count():
+    machine = Machine("alder-lake").does({"branches": 820}).does({"branches": 90}, E_CPU)
+    counted = machine.stat("-C", str(E_CPU), "-e", "branches,cpu_core/branches/")["events"]
+    assert list(map(outcome, counted)) == [("exact", 90), ("unavailable", None)]

@@ -53,6 +53,11 @@ def test_the_whole_machine_is_exact(mac):
     assert stat(mac("m1"), "-a -e branches", *parts) == [("exact", 34)]
 
 
+def test_with_root_a_delay_still_follows_children(mac):
+    event = mac("m1").stat("-D", "0-1h", *work("cycles=70 fork cycles=400 end"))["events"]["cycles"]
+    assert (event["status"], event["value"]) == ("estimated", 470)
+
+
 def test_a_delay_that_outlasts_the_command(mac):
     events = mac("m1,user").stat("-D", "1h", *work("cycles=70"))["events"]
     assert "before the delay did" in events["cycles"]["reason"] and "peak-rss" not in events

@@ -122,8 +122,9 @@ def test_an_unknown_command_is_acknowledged_and_named(hwtally, controller):
 
 
 def test_stop_ends_the_command(hwtally, controller):
-    os.write(controller.fds[0], b"stop\n")
-    hwtally("stat", *FIFOS, *workload("await=release"), status=128 + 15)
+    os.write(controller.fds[0], b"stop\nenable\n")
+    m = hwtally.stat(*FAULTS, *WHEN_ENABLED, *workload("await=release"), status=128 + 15)
+    assert value_of(m) is None
 
 
 @pytest.mark.parametrize("subcommand", ["stat", "record"])
