@@ -8,6 +8,7 @@
 #include "views/ranking.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The commands among the results, so that finding one does not walk through many regions. */
@@ -17,8 +18,21 @@ typedef struct command_index {
     bool is_diff;
 } command_index;
 
+/* A region or a benchmark, under the name that comparisons give it. */
+typedef struct part {
+    const char *name;
+    bool is_old;
+    const hwt_measurement *measurement;
+} part;
+
+/* The parts for which metrics were asked, sorted. */
+typedef struct part_index {
+    part *items;
+    size_t count;
+} part_index;
+
 typedef struct pair {
-    const hwt_measurement *baseline, *candidate; /* NULL unless they are commands */
+    const hwt_measurement *baseline, *candidate; /* NULL unless commands, or parts with metrics */
     hwt_pair_labels labels;
 } pair;
 
@@ -46,8 +60,38 @@ static void label_region(char *out, size_t size, const command_index *commands, 
     }
 }
 
+static int compare_parts(const void *left, const void *right)
+{
+    const part *a = left, *b = right;
+    return a->is_old != b->is_old ? a->is_old - b->is_old : strcmp(a->name, b->name);
+}
+
+static part_index index_parts(const hwt_results *results, hwt_arena *arena)
+{
+    part_index parts = {hwt_arena_array(arena, results->measurements.count, sizeof(part)), 0};
+    for (size_t i = 0; parts.items && i < results->measurements.count; i++) {
+        const hwt_measurement *m = &results->measurements.items[i];
+        const char *name =
+            m->kind != HWT_COMMAND && m->asked_metric_count ? hwt_full_name(arena, m) : NULL;
+        if (name)
+            parts.items[parts.count++] = (part){name, m->is_old, m};
+    }
+    if (parts.count)
+        qsort(parts.items, parts.count, sizeof(part), compare_parts);
+    return parts;
+}
+
+static const hwt_measurement *find_part(const part_index *parts, const char *name, bool is_old)
+{
+    part key = {name, is_old, NULL};
+    const part *found =
+        parts->count ? bsearch(&key, parts->items, parts->count, sizeof key, compare_parts) : NULL;
+    return found ? found->measurement : NULL;
+}
+
 /* Of two commands with one name, the first is the baseline. */
-static pair find_pair(const command_index *commands, const hwt_comparison *c)
+static pair find_pair(const command_index *commands, const part_index *parts,
+                      const hwt_comparison *c)
 {
     pair found = {.labels = {"A", "B"}};
     for (size_t i = 0; i < commands->count; i++) {
@@ -66,6 +110,10 @@ static pair find_pair(const command_index *commands, const hwt_comparison *c)
     } else if (!found.candidate && commands->count > 1) {
         label_region(found.labels.baseline, sizeof found.labels.baseline, commands, c->baseline);
         label_region(found.labels.candidate, sizeof found.labels.candidate, commands, c->candidate);
+    }
+    if (!found.candidate) {
+        found.baseline = find_part(parts, c->baseline, commands->is_diff);
+        found.candidate = find_part(parts, c->candidate, false);
     }
     return found;
 }
@@ -231,11 +279,12 @@ void view_changes(hwt_view *view, const hwt_results *results)
     for (size_t i = 0; i < results->measurements.count; i++)
         if (results->measurements.items[i].kind == HWT_COMMAND)
             commands.items[commands.count++] = &results->measurements.items[i];
+    part_index parts = index_parts(results, arena);
     bool has_digest = !view->is_complete && needs_digest(results);
     size_t count = 0;
     for (size_t first = 0; first < results->comparison_count;
          first = hwt_end_of_pair(results, first)) {
-        pair p = find_pair(&commands, &results->comparisons[first]);
+        pair p = find_pair(&commands, &parts, &results->comparisons[first]);
         /* A digest has no place for metrics. */
         if (has_digest && !has_metrics(&p))
             continue;

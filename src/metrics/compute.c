@@ -2,6 +2,7 @@
 #include "base/sized.h"
 #include "events/names.h"
 #include "metrics/metrics.h"
+#include "results/compare.h"
 
 #include <math.h>
 #include <string.h>
@@ -123,7 +124,8 @@ static double read_step(void *context, const hwt_step *step)
     const hwt_tally *first_with_modes = e->inputs.first_with_modes;
     if (step->operation == HWT_PUSH_EVENT) {
         hwt_add_input_status(&e->inputs, tally);
-        return tally ? hwt_tally_value(tally) : NAN;
+        /* A benchmark chooses its own number of turns, so its totals say nothing. */
+        return tally ? hwt_tally_value(tally) / hwt_work_of(e->measurement, NULL) : NAN;
     }
     /* An efficiency share is much the same in any mode, so its modes need not match the others'. */
     e->inputs.first_with_modes = NULL;

@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import re
 
 import pytest
 
@@ -134,3 +135,16 @@ def test_a_mac_counts_each_benchmark_and_is_left_as_it_was(mac, spec, name, each
     c = found.events[name]
     assert (c["baseline_value"], c["candidate_value"], c["status"]) == (each, each, "exact")
     assert machine.state() == before
+
+
+@host.needs_linux
+def test_a_metric_is_of_one_turn_however_many_there_are(hwtally):
+    builds = [
+        build(pages, "--filter", "changed/2", "-r", 1, "--run-time", time)
+        for pages, time in [(4, "10ms"), (6, "1ms")]
+    ]
+    found = compare(hwtally, *OPTIONS, "-r", 1, "-M", "twice=2*page-faults", *builds)
+    counts = faults(found)["new: changed/2"]
+    old, new, change = re.findall(r"twice (\S+) (\S+) (\S+)%", found.text)[-1]
+    expected = [2 * counts["baseline_value"], 2 * counts["candidate_value"], 50]
+    assert [float(old), float(new), float(change)] == pytest.approx(expected, rel=0.1)

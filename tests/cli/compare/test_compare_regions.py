@@ -1,5 +1,7 @@
 """compare --regions, with regions of known page faults and simulated instructions."""
 
+import re
+import shlex
 import shutil
 
 import pytest
@@ -67,3 +69,18 @@ def test_simulated_regions_get_a_verdict(hwtally):
     assert "dilutes" in found.text
     verdicts = [(c["status"], c["verdict"]) for c in found.comparisons[1:]]
     assert verdicts == [("simulated", "same"), ("simulated", "worse")]
+
+
+@host.needs_linux
+@pytest.mark.parametrize("more", ["", "begin=x end=x"], ids=["few", "many"])
+def test_regions_have_their_metrics(hwtally, more):
+    def changes(text):
+        return [float(change) for change in re.findall(r"twice \S+ \S+ (\S+)%", text)]
+
+    options = [*OPTIONS, "-r", 1, "-M", "twice=2*page-faults"]
+    found = compare(hwtally, *options, nested(1000, more), nested(2000, more))
+    assert changes(found.text)[1:3] == pytest.approx([50, 100], abs=5)
+    for name, pages in [("1.json", 1000), ("2.json", 2000)]:
+        command = shlex.split(nested(pages, more))
+        hwtally("stat", "--regions", "-n", "a", *options[-2:], "--json", name, *command)
+    assert changes(diff(hwtally, "1.json", "2.json").text)[1:3] == pytest.approx([50, 100], abs=5)
