@@ -426,3 +426,12 @@ def test_under_sudo_git_and_the_build_are_the_users(users_project, monkeypatch):
     monkeypatch.chdir(users_project)
     assert set(pathlib.Path("users").read_text().split()) == {str(host.NOBODY)}
     expect_no_privileges()
+
+
+def test_a_build_is_announced_before_it_runs(hwtally, scratch):
+    commit({"file": "old"})
+    build = 'grep -c Building "$OUT/errors" >>"$OUT/seen"'
+    with open(scratch / "errors", "w") as errors:
+        options = ("--git", "HEAD", "--build", build, "true")
+        hwtally.start("compare", *ONCE, *options, stderr=errors).communicate()
+    assert (scratch / "seen").read_text().split() == ["1", "2"]

@@ -137,6 +137,7 @@ static void build_side(git_sides *s, const git_side *side)
     if (!s->given.build || !workspace_is_sound(w))
         return;
     fprintf(stderr, "  Building %s\n", side->title);
+    fflush(stderr);
     w->shows_output = s->shows_output;
     bool is_built = workspace_run(w, "cd \"$1\"; exec /bin/sh -c -- \"$2\" >&2",
                                   ARGUMENTS(side->folder, s->given.build));
