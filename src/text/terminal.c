@@ -8,7 +8,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static size_t spare_width_of(FILE *out)
+/* 0 if it is not known. */
+static size_t columns_of(FILE *out)
 {
     enum { WIDEST = 300 };
     const char *columns = getenv("COLUMNS");
@@ -16,14 +17,20 @@ static size_t spare_width_of(FILE *out)
     uint64_t width = 0;
     if (!(columns && hwt_is_u64(columns, 10, &width)) && ioctl(fileno(out), TIOCGWINSZ, &size) == 0)
         width = size.ws_col;
-    return width > HWT_TERMINAL_WIDTH ? (width < WIDEST ? width : WIDEST) - HWT_TERMINAL_WIDTH : 0;
+    return width < WIDEST ? width : WIDEST;
 }
 
 hwt_terminal hwt_terminal_on(FILE *out)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
     bool is_refused = (no_colour && *no_colour) || (terminal && strcmp(terminal, "dumb") == 0);
-    return (hwt_terminal){out, !is_refused && isatty(fileno(out)), spare_width_of(out)};
+    hwt_terminal term = {out, !is_refused && isatty(fileno(out)), 0, 0};
+    size_t columns = columns_of(out);
+    if (columns > HWT_TERMINAL_WIDTH)
+        term.spare_width = columns - HWT_TERMINAL_WIDTH;
+    else if (columns)
+        term.missing_width = HWT_TERMINAL_WIDTH - columns;
+    return term;
 }
 
 /* wcwidth depends on the locale, so the main ranges are listed here. */
@@ -143,7 +150,8 @@ void hwt_paragraph(const hwt_terminal *term, hwt_style label_style, const char *
     va_end(arguments);
 
     size_t indent = hwt_text_width(label);
-    size_t columns = indent < HWT_TERMINAL_WIDTH - 20 ? HWT_TERMINAL_WIDTH - indent : 20;
+    size_t width = HWT_TERMINAL_WIDTH - term->missing_width;
+    size_t columns = indent + 20 < width ? width - indent : 20;
     hwt_put(term, label_style, label);
     for (const char *line = text;;) {
         size_t length = line_length(line, columns);

@@ -25,7 +25,8 @@ typedef enum hwt_style {
 typedef struct hwt_terminal {
     FILE *out;
     bool has_colour;
-    size_t spare_width; /* beyond HWT_TERMINAL_WIDTH */
+    size_t spare_width;   /* beyond HWT_TERMINAL_WIDTH */
+    size_t missing_width; /* short of it; paragraphs allow for this, and tables do not */
 } hwt_terminal;
 
 /* Looks at the stream, NO_COLOR, TERM and COLUMNS. */

@@ -321,3 +321,10 @@ def test_bad_usage_is_refused_before_any_run(hwtally, arguments, expected):
     os.mkfifo("pipe")
     assert expected in hwtally.refuses("compare", "--prepare", "touch ran", *arguments)
     assert not os.path.exists("ran")
+
+
+def test_sentences_fit_a_narrow_terminal(hwtally):
+    options = ["--lockstep", "-r", 1, "-e", "task-clock", "sleep 0.02", "true"]
+    screen = compare(hwtally, *options, env={"COLUMNS": "60"}).screen
+    sentences = screen[screen.index("  Answer") :].splitlines()
+    assert 50 < max(map(len, sentences)) <= 60
