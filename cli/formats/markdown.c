@@ -19,7 +19,7 @@ typedef struct document {
 /* The length of the code in backticks that the text starts with, or 0. */
 static size_t code_length(const char *text)
 {
-    size_t length = *text == '`' ? strcspn(text + 1, "`<>&") : 0;
+    size_t length = *text == '`' ? strcspn(text + 1, "`<&") : 0;
     return length && text[length + 1] == '`' ? length + 2 : 0;
 }
 

@@ -5,7 +5,7 @@ import pathlib
 
 import pytest
 
-from comparing import compare, diff, event, line, measurement, region, steady
+from comparing import compare, diff, event, line, measurement, region, save, steady
 from support import WORKLOAD
 
 OLD = measurement(steady(1000))
@@ -143,3 +143,9 @@ def test_a_malformed_limit_is_refused(hwtally, limit):
 
 def test_a_limit_with_no_percent_sign_is_told_so(hwtally):
     assert "put % after" in hwtally.refuses("compare", "--fail-if", "cycles>1", "true", "true")
+
+
+def test_a_limit_in_a_remedy_is_code_in_markdown(hwtally):
+    remedy = "run `hwtally compare --fail-if 'instructions>1%'`"
+    missing = measurement(event([], status="unavailable", remedy=remedy))
+    assert remedy in hwtally("report", "--markdown", "-", save("in.json", missing)).stdout
