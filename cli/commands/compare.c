@@ -16,14 +16,33 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+/* The first event that is limited and means nothing in lockstep, or NULL. */
+static const char *limit_against_lockstep(const gate *g)
+{
+    for (size_t i = 0; i < g->count; i++)
+        if (is_falsified_by_lockstep(g->limits[i].event))
+            return g->limits[i].event;
+    return NULL;
+}
+
+/* The first option given that does not go with --lockstep, or NULL. */
+static const char *option_against_lockstep(const settings *given)
+{
+    return given->simulate                 ? "--simulate"
+           : given->passes                 ? "--passes"
+           : given->regions                ? "--regions"
+           : given->benchmarks             ? "--benchmarks"
+           : given->exports.hyperfine_path ? "--hyperfine"
+                                           : NULL;
+}
+
 /* CPU time takes the place of the default events that mean nothing in lockstep. */
 static int request_for_lockstep(request *r, const settings *given, const gate *g,
                                 hwtally_error *err)
 {
-    for (size_t i = 0; i < g->count; i++)
-        if (is_falsified_by_lockstep(g->limits[i].event))
-            return fail_usage(err, "limit task-clock instead", "--lockstep cannot judge %.100s",
-                              g->limits[i].event);
+    const char *event = limit_against_lockstep(g);
+    if (event)
+        return fail_usage(err, "limit task-clock instead", "--lockstep cannot judge %.100s", event);
     size_t kept = 0;
     for (size_t i = 0; i < r->events.count; i++)
         if (!default_events(given) || !is_falsified_by_lockstep(r->events.items[i].name))
@@ -61,11 +80,7 @@ static int check_options(const settings *given, hwtally_error *err)
             err, "leave out --lockstep: --benchmarks interleaves the programs itself",
             "--lockstep does not go with --benchmarks, whose programs time their runs "
             "by a clock that goes on while they are stopped");
-    const char *other = given->simulate                 ? "--simulate"
-                        : given->passes                 ? "--passes"
-                        : given->regions                ? "--regions"
-                        : given->exports.hyperfine_path ? "--hyperfine"
-                                                        : NULL;
+    const char *other = option_against_lockstep(given);
     if (given->run.lockstep && other)
         return fail_usage(err, "run once for each", "--lockstep does not go with %s", other);
     return check_collecting(given, err);
@@ -241,6 +256,19 @@ static int fail_for_command(const pairing *c)
     return complain(&err);
 }
 
+static void suggest_lockstep(const pairing *c, const settings *given, const gate *g, FILE *out)
+{
+    if (c->lanes || option_against_lockstep(given) ||
+        variants_per_baseline(&c->variants) > MAX_IN_LOCKSTEP || !lockstep_may_help(&c->results))
+        return;
+    const char *event = limit_against_lockstep(g);
+    hwt_terminal term = hwt_terminal_on(out);
+    hwt_paragraph(&term, HWT_PLAIN, "  ",
+                  "For less noise, add --lockstep%s%s: the commands then run at once, in turns.",
+                  event ? ", and limit task-clock in place of " : "", event ? event : "");
+    putc('\n', out);
+}
+
 static int measure_and_report(pairing *c, git_sides *sides, const settings *given, const gate *g)
 {
     hwtally_error run_error, err;
@@ -256,10 +284,7 @@ static int measure_and_report(pairing *c, git_sides *sides, const settings *give
             fprintf(out, "\n  Medians of %" PRIu64 " rounds, in the order of seed %" PRIu64 "\n",
                     c->finished_rounds, c->results.seed);
         print_results(out, &c->results, NULL, NULL);
-        if (!c->lanes && !given->simulate && !is_collecting(given) &&
-            lockstep_may_help(&c->results))
-            fputs("  For less noise, add --lockstep: the commands then run at once, in turns.\n\n",
-                  out);
+        suggest_lockstep(c, given, g, out);
         status = gate_judge(g, &c->results, out);
     }
     if ((c->results.measurements.count > 0 || c->results.arena.failed) &&

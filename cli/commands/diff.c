@@ -69,6 +69,10 @@ static int check_machines(diffing *d, hwtally_error *err)
     if (old_is_simulated != is_simulated(&d->new))
         return unlike(d, err, "the %s counts are simulated, and the %s ones are real",
                       old_is_simulated ? "old" : "new", old_is_simulated ? "new" : "old");
+    if (d->old.is_lockstep != d->new.is_lockstep)
+        return unlike(d, err,
+                      "only the %s results are from --lockstep, where commands share caches",
+                      d->old.is_lockstep ? "old" : "new");
     if (differ(a->architecture, b->architecture))
         return unlike(d, err, "the old results are from %.30s, and the new from %.30s",
                       a->architecture, b->architecture);

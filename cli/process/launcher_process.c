@@ -133,6 +133,9 @@ static int set_up_child(const launch *l)
     if (!error && groups) {
         error = setpgid(0, 0) < 0 ? errno : 0;
         system_die_with_parent();
+        /* Outside the foreground, using the terminal would stop the program in every slice. */
+        signal(SIGTTIN, SIG_IGN);
+        signal(SIGTTOU, SIG_IGN);
     }
     if (!error && *l->input_path)
         error = redirect(STDIN_FILENO, l->input_path, O_RDONLY);
@@ -350,6 +353,14 @@ static void name_left_process(run_end *end)
     hwt_arena_free(&left.arena);
 }
 
+/* A Mac's orphans are not ours to reap, and live on for a moment after SIGKILL. */
+static void wait_for_empty_groups(void)
+{
+    uint64_t now = hwt_os_now();
+    while (groups_signal(groups, 0) && wait_for_descendants(now))
+        continue;
+}
+
 /* Returns whether any descendant is still running. */
 static bool reap_all(pid_t child, run_end *end)
 {
@@ -360,6 +371,7 @@ static bool reap_all(pid_t child, run_end *end)
     if (groups) {
         end->left_processes |= groups_signal(groups, SIGKILL);
         has_running = reap_descendants(true, end);
+        wait_for_empty_groups();
     }
     subtract(&end->usage.user_ns, shared->usage.user_ns);
     subtract(&end->usage.system_ns, shared->usage.system_ns);

@@ -185,7 +185,7 @@ static int check_counts(const variant_options *given, size_t count, hwtally_erro
 {
     if (count < 2)
         return fail_usage(err, "put each in quotes: hwtally compare './old args' './new args'",
-                          "compare takes two or more commands, or one with --scan");
+                          "compare takes two or more commands, or one with --scan or --git");
     if (count > MOST_VARIANTS)
         return fail_too_many(err);
     if (given->names.count > given->commands.count)

@@ -96,10 +96,11 @@ void warn_of_waiting_in_lockstep(hwt_arena *arena, hwt_measurement *measurement,
                                  uint64_t given_ns)
 {
     if (cpu_ns < given_ns / 3)
-        hwt_warn(arena, measurement,
-                 "'%.200s' mostly waits: it was on a CPU for %s of its turns. Lockstep judges only "
-                 "that part. To compare the waiting too, leave out --lockstep",
-                 measurement->name, hwt_percentage((double)cpu_ns / (double)given_ns, 0).number);
+        hwt_warn(
+            arena, measurement,
+            "'%.200s' mostly waits, or other programs keep the CPUs busy: it ran for %s of its "
+            "turns. Lockstep judges only that part. To compare waiting too, leave out --lockstep",
+            measurement->name, hwt_percentage((double)cpu_ns / (double)given_ns, 0).number);
 }
 
 bool lockstep_may_help(const hwt_results *results)

@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import re
 import shutil
 import signal
 import subprocess
@@ -85,6 +86,43 @@ def test_wall_time_gets_no_verdict(hwtally):
 def test_refusals(hwtally, options, cause):
     commands = ["true {n}"] if "scan" in options else ["true", "true"]
     assert cause in hwtally.refuses("compare", *options.split(), *commands)
+
+
+def test_a_read_from_the_terminal_fails_and_does_not_hang(hwtally):
+    options = [*LOCKSTEP, "-r", 1, "--timeout", "20s"]
+    terminal = host.Terminal(hwtally, "compare", *options, "head -1 /dev/tty", "true")
+    assert "'head -1 /dev/tty' exited with status 1" in terminal.finish(125)
+    host.Terminal(hwtally, "compare", *options, "sh -c 'stty sane </dev/tty'", "true").finish()
+
+
+def test_diff_does_not_mix_lockstep_with_other_runs(hwtally):
+    for name, mode in [("alone.json", []), ("together.json", LOCKSTEP)]:
+        hwtally("compare", *mode, "-r", 1, "--json", name, "true", "true")
+    message = hwtally.refuses("diff", "alone.json", "together.json")
+    assert "only the new results are from --lockstep" in message
+    hwtally("diff", "together.json", "together.json")
+
+
+@pytest.mark.parametrize(
+    "options, advice",
+    [
+        ([], ["add --lockstep"]),
+        (
+            ["--fail-if", "wall-time>9999%"],
+            ["add --lockstep, and limit task-clock in place of wall-time"],
+        ),
+        (["--hyperfine", "times.json"], []),
+    ],
+)
+def test_it_is_suggested_only_in_a_form_that_works(hwtally, options, advice):
+    steady, short, long = (line(WORKLOAD, f"burn={ms}") for ms in (6, 1, 18))
+    unsteady = f"if [ -s odd ]; then : >odd; exec {short}; else echo >odd; exec {long}; fi"
+    found = compare(hwtally, "-r", 6, "--warmup", 0, "--shell", *options, steady, unsteady)
+    for m in found.measurements:
+        means = {e["name"]: e["value"] for e in m["events"]}
+        if means["task-clock"] < means["wall-time"] * 0.4:
+            pytest.skip("the machine is so busy that the commands seem to wait")
+    assert re.findall("For less noise, (.*?):", found.text) == advice
 
 
 def test_each_value_of_a_scan_is_run_apart(hwtally):
