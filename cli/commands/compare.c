@@ -175,6 +175,10 @@ static void finish_variant(pairing *c, const gate *g, variant *one)
         return;
     }
     series_finish(&one->series);
+    if (c->lanes) {
+        one->result.elapsed_ns = 0; /* it would include the other commands' turns */
+        one->result.stop_share = one->cpu_ns ? (double)one->stopping_ns / (double)one->cpu_ns : 0;
+    }
     if (c->runner.subject.has_regions && !arena->failed)
         regions_gather(one, &c->results);
     if (one->collector.kind == HWT_REGION && g->count)

@@ -221,6 +221,7 @@ static void read_command_facts(json_reader *r, const json_t *object, hwt_measure
     m->ok_status = (int)read_small_count(r, object, "ok_status", UINT8_MAX);
     m->pass_count = read_small_count(r, object, "passes", UINT32_MAX);
     m->elapsed_ns = read_count(r, object, "elapsed_ns");
+    m->stop_share = fmax(read_number(r, object, "stop_share"), 0);
     m->timed_out = read_flag(r, object, "timed_out");
     m->has_failed = read_flag(r, object, "failed");
     m->interrupted = read_flag(r, object, "interrupted");

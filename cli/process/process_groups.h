@@ -11,6 +11,7 @@ enum { MAX_PROCESS_GROUPS = 1024 };
 typedef struct process_groups {
     size_t count;
     uint64_t next_search_ns;
+    size_t woken_threads;            /* at the latest search: how many must run in order to stop */
     pid_t items[MAX_PROCESS_GROUPS]; /* the command's, and those that it made, as ninja does */
 } process_groups;
 

@@ -11,6 +11,7 @@
 typedef struct pid_list {
     pid_t *items;
     size_t count;
+    size_t parent_threads; /* Linux: of all the processes whose children were added */
     hwt_arena arena;
 } pid_list;
 

@@ -179,6 +179,26 @@ static bool drifts(const hwt_tally *tally)
            id == HWT_CPU_MIGRATIONS;
 }
 
+/*
+ * In lockstep, a command that has more threads or waits more spends more on being stopped. The
+ * interval then reaches to the change that would be left without that, if it is notable.
+ */
+static void allow_for_stops(hwt_comparison *c, const side *a, const side *b, double threshold)
+{
+    const double notable = 0.005, largest_share = 0.99;
+    double in_a = a->measurement->stop_share, in_b = b->measurement->stop_share;
+    double whole = fmax(1, fmax(in_a, in_b) / largest_share);
+    double factor = (whole - in_b) / (whole - in_a);
+    if (fabs(factor - 1) < notable)
+        return;
+    hwt_verdict verdict = hwt_verdict_of(c->change, threshold);
+    double *end = factor < 1 ? &c->change.low : &c->change.high;
+    *end = (1 + *end) * factor - 1;
+    if (hwt_verdict_of(c->change, threshold) != verdict)
+        c->reason = "one command has more threads or waits more, so being stopped for each turn "
+                    "costs it more. Give a longer --slice, or leave out --lockstep";
+}
+
 #define NOT_INTERLEAVED(option)                                                                    \
     "the runs were not interleaved, so the machine's drift can pass for a change. For a verdict, " \
     "give both programs to `hwtally compare " option "OLD NEW`"
@@ -199,6 +219,8 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
         arena->failed = true;
         return;
     }
+    if (drifts(a->tally) || (is_instructions && a->tally->modes != HWTALLY_MODE_USER))
+        allow_for_stops(c, a, b, how->threshold);
     if (!how->is_paired && drifts(a->tally)) {
         c->change.low = c->change.high = NAN;
         c->reason = a->measurement->kind == HWT_BENCHMARK ? NOT_INTERLEAVED("--benchmarks ")

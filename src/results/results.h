@@ -72,7 +72,8 @@ typedef struct hwt_measurement {
     size_t run_count;
     hwt_strings parameters; /* of a scan: names and values, alternating */
     bool timed_out, interrupted;
-    bool has_failed; /* in compare: a run failed, though perhaps only a warm-up */
+    bool has_failed;   /* in compare: a run failed, though perhaps only a warm-up */
+    double stop_share; /* in lockstep: at most this share of its CPU time went on being stopped */
 
     bool is_old; /* the earlier side of a diff */
 

@@ -183,6 +183,8 @@ static void write_command_facts(hwt_json *json, const hwt_measurement *measureme
     if (measurement->pass_count > 1)
         hwt_json_u64(json, "passes", measurement->pass_count);
     write_unless_zero(json, "elapsed_ns", measurement->elapsed_ns);
+    if (measurement->stop_share > 0)
+        hwt_json_double(json, "stop_share", measurement->stop_share);
     write_if_set(json, "timed_out", measurement->timed_out);
     write_if_set(json, "failed", measurement->has_failed);
     write_if_set(json, "interrupted", measurement->interrupted);

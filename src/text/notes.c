@@ -101,11 +101,10 @@ void hwt_notes_add_comparison(hwt_notes *notes, const hwt_comparison *comparison
         if (notes->items[i].status != NO_VERDICT &&
             hwt_same_text(notes->items[i].reason, comparison->reason))
             return;
-    bool has_interval = !isnan(comparison->change.low);
-    add_to_notes(
-        notes,
-        (note){has_interval ? comparison->status : NO_VERDICT, comparison->reason, NULL, {0}},
-        comparison->event);
+    uint32_t status = isnan(comparison->change.low)         ? NO_VERDICT
+                      : comparison->status == HWTALLY_EXACT ? CAVEAT
+                                                            : comparison->status;
+    add_to_notes(notes, (note){status, comparison->reason, NULL, {0}}, comparison->event);
 }
 
 static const char *const status_labels[] = {[HWTALLY_UNAVAILABLE] = "Unavailable:",

@@ -10,6 +10,10 @@
 
 enum { NS_PER_S = 1000000000, GRACE_NS = NS_PER_S };
 
+/* Linux wakes even an idle thread to stop it, and again to continue it. On a VM that took 4 to 15
+ * us. */
+enum { THREAD_STOP_NS = 20000 };
+
 typedef struct sliced_run {
     sliced_command *command;
     process_groups *groups;
@@ -134,6 +138,7 @@ static int run_slice(sliced_run *run, uint64_t slice_ns, hwtally_error *err)
     c->given_ns += now - start;
     if (has_ended)
         return finish(run, err);
+    c->stopping_ns += run->groups->woken_threads * THREAD_STOP_NS;
     if (r->meter->poll_ns && now >= run->next_poll_ns) {
         r->meter->ops->poll(r->meter);
         run->next_poll_ns = now + r->meter->poll_ns;
@@ -149,7 +154,7 @@ int lockstep_run(sliced_command *commands, size_t count, uint64_t slice_ns, hwta
         return hwt_fail_no_memory(err);
     for (size_t i = 0; i < count; i++) {
         runs[i].command = &commands[i];
-        commands[i].given_ns = 0;
+        commands[i].given_ns = commands[i].stopping_ns = 0;
     }
     int code = HWTALLY_OK;
     signals_delay_suspension(true);

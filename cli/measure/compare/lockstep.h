@@ -9,8 +9,9 @@ enum { MAX_IN_LOCKSTEP = MAX_LAUNCHERS - 1, DEFAULT_SLICE_NS = 2000000 };
 typedef struct sliced_command {
     runner *runner; /* with a launcher of its own; it has the run's end and values afterwards */
     const program *program;
-    double length;     /* how long it is expected to take, beside the others; 0 if unknown */
-    uint64_t given_ns; /* set by the run: the sum of its slices */
+    double length;        /* how long it is expected to take, beside the others; 0 if unknown */
+    uint64_t given_ns;    /* set by the run: the sum of its slices */
+    uint64_t stopping_ns; /* set by the run: the most CPU time that it may have spent on stops */
 } sliced_command;
 
 /*

@@ -209,6 +209,7 @@ static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwt
          i++) {
         const hwt_os_usage *usage = &commands[i].runner->end.usage;
         members[i]->given_ns += commands[i].given_ns;
+        members[i]->stopping_ns += commands[i].stopping_ns;
         members[i]->cpu_ns += usage->user_ns + usage->system_ns;
         note_pass(c, members[i]);
     }

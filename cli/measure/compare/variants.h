@@ -27,6 +27,7 @@ typedef struct variant {
     hwt_measurements regions;         /* or benchmarks */
     struct record_listener *listener; /* for its first simulated run; or NULL */
     uint64_t given_ns, cpu_ns;        /* in lockstep: the sums of its slices and its CPU time */
+    uint64_t stopping_ns;             /* the most of that CPU time that its stops may have taken */
     const char *running_benchmark;    /* if they run one at a time */
     hwt_strings failed_benchmarks;
     bool is_in_round;

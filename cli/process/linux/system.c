@@ -21,6 +21,7 @@ void system_add_children(pid_list *list, pid_t parent)
         hwt_format(path, sizeof path, "/proc/%d/task/%s/children", (int)parent, thread->d_name);
         if (hwt_read_file(path, 1 << 24, &children))
             continue;
+        list->parent_threads++;
         uint64_t pid;
         for (const char *at = children.data; (at = hwt_parse_u64(at, 10, &pid)); at += *at == ' ')
             pid_list_add(list, (pid_t)pid);

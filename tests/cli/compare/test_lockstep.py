@@ -66,6 +66,27 @@ def test_each_command_has_its_own_counts(hwtally):
     assert "sharing caches and files" in found.text
 
 
+@host.needs_linux
+def test_stopping_idle_threads_is_not_taken_for_work(hwtally):
+    """Both start 100 threads and then do the same work, but only the second still has them."""
+    script = """
+import sys, threading, time
+done = threading.Event()
+threads = [threading.Thread(target=done.wait) for _ in range(100)]
+def end(): done.set(); [thread.join() for thread in threads]
+[thread.start() for thread in threads]
+if sys.argv[1] == "early": end()
+until = time.thread_time() + 0.02
+while time.thread_time() < until: pass
+end()
+"""
+    commands = [line(sys.executable, "-ISc", script, when) for when in ("early", "late")]
+    found = compare(hwtally, *LOCKSTEP, "-e", "task-clock", "-r", 6, *commands)
+    assert found.events["task-clock"]["verdict"] != "worse"
+    assert found.measurements[1]["stop_share"] > found.measurements[0]["stop_share"] > 0
+    assert not any("elapsed_ns" in m for m in found.measurements)
+
+
 def test_wall_time_gets_no_verdict(hwtally):
     found = compare(hwtally, *LOCKSTEP, "-e", "wall-time", "-r", 6, "sleep 0.05", "sleep 0.15")
     assert found.events["wall-time"]["status"] == "unavailable"

@@ -96,6 +96,15 @@ def test_the_saved_threshold_decides(report):
     assert "B and C, take about the same number" in report(*runs, threshold=0.05)
 
 
+def test_the_cost_of_being_stopped_makes_no_winner(report):
+    def stopped(count, share):
+        return measurement(event([count] * 6), stop_share=share)
+
+    assert "the winner is A" in report(stopped(100, 0.2), stopped(110, 0.2), stopped(200, 0.2))
+    text = report(stopped(100, 0), stopped(110, 0.2), stopped(200, 0))
+    assert "no winner" in text and "[-12.0%, +10.0%]" in text
+
+
 def test_more_commands_take_more_runs(report):
     """A command wins all of n rounds by luck once in 2^n, and eight rivals share 5%."""
     for rounds, answer in (7, "too few runs to name the best of 9. Give -r 8"), (8, "winner is A"):
