@@ -36,7 +36,8 @@ hwtally_add_cli_part(cli_common
   options/command.c options/help.c options/parse.c
   formats/causes_json.c formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c
   formats/firefox.c formats/full_table.c formats/html.c
-  formats/json_reader.c formats/markdown.c formats/perf_layout.c formats/pprof.c
+  formats/json_reader.c formats/json_splitter.c formats/markdown.c formats/perf_layout.c
+  formats/pprof.c
   formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c

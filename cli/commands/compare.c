@@ -63,7 +63,7 @@ static int request_all_events(pairing *c, const settings *given, const gate *g, 
     for (size_t i = 0; is_collecting(given) && i < c->variants.count && !code; i++) {
         variant *one = &c->variants.items[i];
         code = collector_open(&one->collector, collected_kind(given), &c->request, &one->program,
-                              results_file_read, err);
+                              results_report_read, err);
     }
     return code;
 }

@@ -216,7 +216,8 @@ static void split_by_event(hwt_results *results)
         m->event_count = 1;
         m->profile_event = i;
         m->events->runs = NULL;
-        m->events->run_count = m->metric_count = m->asked_metric_count = 0;
+        m->events->run_count = 0;
+        m->metric_count = m->asked_metric_count = 0;
         take_profiles_sum(m);
     }
 }

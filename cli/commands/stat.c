@@ -127,7 +127,7 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
     if (!code && is_collecting(given))
         code = collector_open(&job->regions, collected_kind(given), &job->request, &job->program,
-                              results_file_read, err);
+                              results_report_read, err);
     if (!code)
         code = open_runner(&job->runner, &job->request, given, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)

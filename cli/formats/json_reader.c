@@ -46,6 +46,12 @@ const char *read_text(json_reader *r, const json_t *object, const char *key)
     return member(object, key) ? text_from(r, member(object, key), key) : NULL;
 }
 
+const char *read_common_text(json_reader *r, const json_t *object, const char *key)
+{
+    const char *text = json_string_value(member(object, key));
+    return text ? hwt_arena_share(r->arena, text) : read_text(r, object, key);
+}
+
 const char *read_required_text(json_reader *r, const json_t *object, const char *key)
 {
     const char *text = read_text(r, object, key);

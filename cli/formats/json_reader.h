@@ -21,6 +21,8 @@ bool reader_is_sound(const json_reader *r);
 /* A member that is absent or null gives NULL, 0, false, NaN or an empty array. */
 const char *read_text(json_reader *r, const json_t *object, const char *key);
 const char *read_required_text(json_reader *r, const json_t *object, const char *key);
+/* For a text that recurs in a file, of which one copy is kept. */
+const char *read_common_text(json_reader *r, const json_t *object, const char *key);
 uint64_t read_count(json_reader *r, const json_t *object, const char *key);
 uint32_t read_small_count(json_reader *r, const json_t *object, const char *key, uint32_t largest);
 double read_number(json_reader *r, const json_t *object, const char *key);

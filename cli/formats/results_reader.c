@@ -2,17 +2,22 @@
 
 #include "formats/causes_json.h"
 #include "formats/json_reader.h"
+#include "formats/json_splitter.h"
 #include "formats/profile_reader.h"
 #include "results/cores.h"
 #include "support/files.h"
+#include "support/invoker.h"
 
 #include <hwtally/regions.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_FILE_SIZE = 512 << 20, LARGE_FILE_SIZE = 1 << 20, MILLION = 1000000 };
 
@@ -41,6 +46,13 @@ static hwt_u128 read_sum(json_reader *r, const json_t *event, const char *key, u
            (uint64_t)round((number - floor(number)) * (double)divisor);
 }
 
+/* The name of an event, a metric or a kind of core. */
+static const char *read_name(json_reader *r, const json_t *object)
+{
+    const char *name = read_common_text(r, object, "name");
+    return name ? name : read_required_text(r, object, "name");
+}
+
 static void read_runs(json_reader *r, const json_t *event, hwt_tally *tally)
 {
     const json_t *runs = read_array(r, event, "runs");
@@ -67,8 +79,8 @@ static void read_cores(json_reader *r, const json_t *event, hwt_tally *tally)
         hwt_arena_array(r->arena, 1, sizeof *cores + count * sizeof *cores->kinds);
     for (; cores && cores->count < count; cores->count++) {
         const json_t *kind = json_array_get(kinds, cores->count);
-        cores->kinds[cores->count] = (hwt_core_sum){read_sum(r, kind, "value", tally->divisor),
-                                                    read_required_text(r, kind, "name")};
+        cores->kinds[cores->count] =
+            (hwt_core_sum){read_sum(r, kind, "value", tally->divisor), read_name(r, kind)};
         cores->covered = tally->sum;
     }
     tally->cores = cores;
@@ -92,7 +104,7 @@ static void read_values(json_reader *r, const json_t *event, hwt_tally *tally)
     tally->has_core_split = json_is_number(json_object_get(event, "efficiency_value"));
     tally->efficiency_sum = read_sum(r, event, "efficiency_value", tally->divisor);
     read_cores(r, event, tally);
-    tally->modes = (uint32_t)READ_WORD(r, event, "modes", modes, 0);
+    tally->modes = READ_WORD(r, event, "modes", modes, 0) & HWT_BOTH_MODES;
     if (coverage < 0 || coverage > 1)
         reader_complain(r, "coverage", "is not between 0 and 1");
     tally->coverage = isnan(coverage) ? 1 : coverage;
@@ -103,8 +115,8 @@ static void read_values(json_reader *r, const json_t *event, hwt_tally *tally)
 static void read_reason(json_reader *r, const json_t *object, uint32_t status, const char **reason,
                         const char **remedy)
 {
-    *reason = read_text(r, object, "reason");
-    *remedy = read_text(r, object, "remedy");
+    *reason = read_common_text(r, object, "reason");
+    *remedy = read_common_text(r, object, "remedy");
     if (status != HWTALLY_EXACT && !*reason)
         *reason = "the file does not say why";
     if (status != HWTALLY_EXACT && !*remedy)
@@ -120,12 +132,12 @@ static bool is_total_only_in_1_0(const char *reason)
 
 static hwt_tally read_tally(json_reader *r, const json_t *event)
 {
-    r->item = read_required_text(r, event, "name");
+    r->item = read_name(r, event);
     hwt_tally tally = {.name = r->item,
-                       .native = read_text(r, event, "native"),
+                       .native = read_common_text(r, event, "native"),
                        .unit = (hwt_unit)READ_WORD(r, event, "unit", units, HWT_UNIT_COUNT),
-                       .status = (uint32_t)READ_WORD(r, event, "status", statuses, REQUIRED),
-                       .pass = read_small_count(r, event, "pass", UINT32_MAX)};
+                       .status = (uint8_t)READ_WORD(r, event, "status", statuses, REQUIRED),
+                       .pass = (uint16_t)read_small_count(r, event, "pass", UINT16_MAX)};
     read_reason(r, event, tally.status, &tally.reason, &tally.remedy);
     tally.is_total_only = read_flag(r, event, "total_only") || is_total_only_in_1_0(tally.reason);
     if (tally.status != HWTALLY_UNAVAILABLE)
@@ -137,12 +149,12 @@ static hwt_tally read_tally(json_reader *r, const json_t *event)
 static hwtally_metric read_metric(json_reader *r, const json_t *object)
 {
     static const char *const metric_units[] = {"", "fraction"};
-    r->item = read_required_text(r, object, "name");
+    r->item = read_name(r, object);
     hwtally_metric metric = {.name = r->item,
-                             .formula = read_text(r, object, "formula"),
+                             .formula = read_common_text(r, object, "formula"),
                              .unit = metric_units[READ_WORD(r, object, "unit", metric_units, 0)],
-                             .description = read_text(r, object, "description"),
-                             .caveat = read_text(r, object, "caveat"),
+                             .description = read_common_text(r, object, "description"),
+                             .caveat = read_common_text(r, object, "caveat"),
                              .value = read_number(r, object, "value")};
     metric.status = (uint32_t)READ_WORD(r, object, "status", statuses, HWTALLY_EXACT);
     if (isnan(metric.value) || metric.status == HWTALLY_UNAVAILABLE) {
@@ -187,11 +199,12 @@ static void read_parts(json_reader *r, const json_t *object, const char *key,
                        hwt_measurements *parts, bool are_nested)
 {
     const json_t *array = read_objects(r, object, key);
-    parts->items = hwt_arena_array(r->arena, json_array_size(array), sizeof *parts->items);
     for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
         const json_t *item = json_array_get(array, i);
-        hwt_measurement *part = &parts->items[parts->count++];
-        part->name = read_text(r, item, "name");
+        hwt_measurement *part = hwt_measurements_extend(r->arena, parts);
+        if (!part)
+            return;
+        part->name = read_common_text(r, item, "name");
         part->end_ns = read_count(r, item, "end_ns");
         part->pid = read_count(r, item, "pid");
         part->start_ns = read_count(r, item, "start_ns");
@@ -344,8 +357,40 @@ static hwt_strings gate_warnings_of_1_0(hwt_arena *arena, const hwt_strings *war
     return found;
 }
 
-static void read_results(json_reader *r, const json_t *root, hwt_results *results)
+/* A file's measurements are read as its text arrives, and all else at its end. */
+typedef struct results_reading {
+    hwt_results *results;
+    bool skips_region_metrics;
+    json_splitter splitter;
+    json_reader of_measurements; /* a problem with the file as a whole is reported before theirs */
+} results_reading;
+
+static void add_measurement(void *context, json_t *object)
 {
+    results_reading *reading = context;
+    json_reader *r = &reading->of_measurements;
+    hwt_measurement *m = reader_is_sound(r)
+                             ? hwt_measurements_extend(r->arena, &reading->results->measurements)
+                             : NULL;
+    if (reading->skips_region_metrics &&
+        hwt_same_text(json_string_value(json_object_get(object, "kind")), "region"))
+        json_object_del(object, "metrics");
+    if (m)
+        read_measurement(r, object, m);
+}
+
+static void begin_reading(results_reading *reading, hwt_results *results)
+{
+    *results = (hwt_results){0};
+    *reading = (results_reading){
+        .results = results,
+        .splitter = {.quoted_key = "\"measurements\"", .take = add_measurement, .context = reading},
+        .of_measurements.arena = &results->arena};
+}
+
+static void read_results(json_reader *r, const json_t *root, results_reading *reading)
+{
+    hwt_results *results = reading->results;
     const json_t *measurements = read_objects(r, root, "measurements");
     const json_t *comparisons = read_objects(r, root, "comparisons");
     if (!measurements)
@@ -353,11 +398,11 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
     results->machine = read_machine(r, root);
     results->created = read_text(r, root, "created");
     results->git = read_commits(r, read_object(r, root, "git"));
-    for (size_t i = 0; i < json_array_size(measurements) && reader_is_sound(r); i++) {
-        hwt_measurement *m = hwt_measurements_add(r->arena, &results->measurements, NULL);
-        if (m)
-            read_measurement(r, json_array_get(measurements, i), m);
-    }
+    /* The splitter leaves these if the key is spelt with escapes. */
+    for (size_t i = results->measurements.count; i < json_array_size(measurements); i++)
+        add_measurement(reading, json_array_get(measurements, i));
+    if (!*r->problem)
+        hwt_copy(r->problem, sizeof r->problem, reading->of_measurements.problem);
     results->comparisons =
         hwt_arena_array(r->arena, json_array_size(comparisons), sizeof(hwt_comparison));
     for (size_t i = 0; i < json_array_size(comparisons) && reader_is_sound(r); i++)
@@ -379,9 +424,10 @@ static void read_results(json_reader *r, const json_t *root, hwt_results *result
                                  : gate_warnings_of_1_0(r->arena, &results->warnings);
 }
 
-static int read_root(const json_t *root, const char *origin, hwt_results *results,
+static int read_root(const json_t *root, const char *origin, results_reading *reading,
                      hwtally_error *err)
 {
+    hwt_results *results = reading->results;
     json_reader r = {.arena = &results->arena};
     const char *format = json_string_value(json_object_get(root, "format"));
     if (!format || strcmp(format, "hwtally") != 0)
@@ -394,7 +440,7 @@ static int read_root(const json_t *root, const char *origin, hwt_results *result
                         origin, version, HWT_FORMAT_VERSION);
     if (version == 0)
         reader_complain(&r, "version", "is missing");
-    read_results(&r, root, results);
+    read_results(&r, root, reading);
     if (results->arena.failed)
         return hwt_fail_no_memory(err);
     if (*r.problem)
@@ -404,12 +450,11 @@ static int read_root(const json_t *root, const char *origin, hwt_results *result
     return HWTALLY_OK;
 }
 
-/* Spares parsing a large file that cannot be whole, which would take much time and memory. */
-static bool is_cut_short(const char *text, size_t size)
+static bool ends_as_object(const char *text, size_t size)
 {
     while (size > 0 && strchr(" \t\r\n", text[size - 1]))
         size--;
-    return size > LARGE_FILE_SIZE && *text == '{' && text[size - 1] != '}';
+    return size > 0 && text[size - 1] == '}';
 }
 
 static bool ends_with(const char *text, size_t size, const char *ending)
@@ -470,29 +515,99 @@ static int fail_to_parse(const char *text, size_t size, const char *origin, cons
                     why->line, why->column, problem ? problem : why->text);
 }
 
-int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
-                  hwtally_error *err)
+static int finish_reading(results_reading *reading, const char *origin, hwtally_error *err)
 {
-    *results = (hwt_results){0};
-    if (size == 0)
-        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "measure again", "%.300s is empty", origin);
-    if (is_cut_short(text, size))
-        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "give a file that --json saved, whole",
-                        "%.300s is cut short, or has something after its end", origin);
+    const hwt_bytes *rest = &reading->splitter.rest;
     json_error_t why;
-    json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
+    errno = 0;
+    json_t *root = json_loadb(rest->data, rest->size, JSON_PARSING_FLAGS, &why);
+    /* Jansson calls a string that it has no memory for an invalid token. */
+    if (!root && errno == ENOMEM)
+        return hwt_fail_no_memory(err);
     if (!root)
-        return fail_to_parse(text, size, origin, &why, err);
-    int code = read_root(root, origin, results, err);
+        return fail_to_parse(rest->data, rest->size, origin, &why, err);
+    int code = read_root(root, origin, reading, err);
     json_decref(root);
     return code;
 }
 
-int results_file_read(const char *path, hwt_results *results, hwtally_error *err)
+static int read_whole_text(results_reading *reading, const char *text, size_t size,
+                           const char *origin, hwtally_error *err)
 {
-    *results = (hwt_results){0};
-    hwt_bytes text;
-    int error = file_read_text(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_FILE_SIZE, &text);
+    if (size == 0)
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "measure again", "%.300s is empty", origin);
+    /* This spares parsing a large file that cannot be whole. */
+    if (size > LARGE_FILE_SIZE && *text == '{' && !ends_as_object(text, size))
+        return hwt_fail(err, HWTALLY_ERR_SYNTAX, "give a file that --json saved, whole",
+                        "%.300s is cut short, or has something after its end", origin);
+    return json_splitter_feed(&reading->splitter, text, size)
+               ? hwt_fail_no_memory(err)
+               : finish_reading(reading, origin, err);
+}
+
+int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
+                  hwtally_error *err)
+{
+    results_reading reading;
+    begin_reading(&reading, results);
+    int code = read_whole_text(&reading, text, size, origin, err);
+    free(reading.splitter.rest.data);
+    return code;
+}
+
+/* Opens a large file that is UTF-8 and begins and ends as an object. Returns -1 for any other. */
+static int open_large_object(const char *path)
+{
+    struct stat status;
+    char head[2], tail[64];
+    invoker_become();
+    bool is_large = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                    status.st_size > LARGE_FILE_SIZE && status.st_size <= MAX_FILE_SIZE;
+    int fd = is_large ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY) : -1;
+    invoker_leave();
+    if (fd < 0)
+        return -1;
+    if (pread(fd, head, sizeof head, 0) == sizeof head && head[0] == '{' && head[1] &&
+        pread(fd, tail, sizeof tail, status.st_size - (off_t)sizeof tail) == sizeof tail &&
+        ends_as_object(tail, sizeof tail))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+/* Closes fd. Returns 0 or an errno, as file_read_text does. */
+static int feed_from_file(json_splitter *splitter, int fd)
+{
+    char text[65536];
+    int error = 0;
+    for (size_t total = 0; !error;) {
+        ssize_t got = read(fd, text, sizeof text);
+        if (got == 0)
+            break;
+        if (got < 0)
+            error = errno == EINTR ? 0 : errno;
+        else if ((total += (size_t)got) > MAX_FILE_SIZE)
+            error = EFBIG;
+        else if (memchr(text, '\0', (size_t)got))
+            error = EILSEQ;
+        else
+            error = json_splitter_feed(splitter, text, (size_t)got);
+    }
+    close(fd);
+    return error;
+}
+
+static int read_results_file(const char *path, bool skips_region_metrics, hwt_results *results,
+                             hwtally_error *err)
+{
+    results_reading reading;
+    begin_reading(&reading, results);
+    reading.skips_region_metrics = skips_region_metrics;
+    bool is_input = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
+    hwt_bytes text = {0};
+    int fd = is_input ? -1 : open_large_object(path);
+    int error = fd >= 0 ? feed_from_file(&reading.splitter, fd)
+                        : file_read_text(is_input ? "/dev/stdin" : path, MAX_FILE_SIZE, &text);
     int code;
     if (error == EFBIG)
         code = hwt_fail(err, HWTALLY_ERR_LIMIT, "measure fewer regions, threads or intervals",
@@ -504,8 +619,21 @@ int results_file_read(const char *path, hwt_results *results, hwtally_error *err
     else if (error)
         code = hwt_fail_errno(err, HWTALLY_ERR_SYSTEM, error, "check the path",
                               "cannot read %.400s", path);
+    else if (fd >= 0)
+        code = finish_reading(&reading, path, err);
     else
-        code = results_parse(text.data, text.size, path, results, err);
+        code = read_whole_text(&reading, text.data, text.size, path, err);
     free(text.data);
+    free(reading.splitter.rest.data);
     return code;
+}
+
+int results_file_read(const char *path, hwt_results *results, hwtally_error *err)
+{
+    return read_results_file(path, false, results, err);
+}
+
+int results_report_read(const char *path, hwt_results *results, hwtally_error *err)
+{
+    return read_results_file(path, true, results, err);
 }

@@ -115,9 +115,7 @@ static void read_report(report_visitor *visitor, const char *path, pid_t pid)
     }
     if (run->meter->ops->amend_regions)
         run->meter->ops->amend_regions(run->meter, pid, &one);
-    hwt_merger_add_results(&run->sum, &one, NULL);
-    sum->arena.failed |= one.arena.failed;
-    hwt_arena_free(&one.arena);
+    hwt_merger_take_results(&run->sum, &one);
 }
 
 void collector_discard_run(collector *c)
@@ -142,23 +140,26 @@ static void pad_runs(hwt_arena *arena, hwt_tally *tally, hwtally_value like, siz
         hwt_tally_add_run(arena, tally, &like);
 }
 
-static void add_run(collector *c, const hwt_measurement *region)
+/* If is_adopted, the region's memory is the collector's, and its arrays are used again. */
+static void add_run(collector *c, const hwt_measurement *region, bool is_adopted)
 {
     hwt_arena *arena = &c->runs.results.arena;
     size_t index = hwt_merger_place_like(&c->runs, region);
     if (index == HWT_ABSENT)
         return;
     hwt_measurement *all = &c->runs.results.measurements.items[index];
-    if (!all->events) {
-        all->events = hwt_arena_array(arena, region->event_count, sizeof *all->events);
+    bool is_new = !all->events;
+    if (is_new) {
+        all->events = is_adopted ? region->events
+                                 : hwt_arena_array(arena, region->event_count, sizeof *all->events);
         all->event_count = all->events ? region->event_count : 0;
     }
     for (size_t i = 0; i < all->event_count && i < region->event_count; i++) {
         hwt_tally *tally = &all->events[i];
-        const hwt_tally *part = &region->events[i];
-        if (!tally->name)
-            *tally = (hwt_tally){.name = hwt_arena_copy(arena, part->name),
-                                 .native = hwt_arena_copy(arena, part->native),
+        const hwt_tally saved = region->events[i], *part = &saved;
+        if (is_new)
+            *tally = (hwt_tally){.name = hwt_arena_share(arena, part->name),
+                                 .native = hwt_arena_share(arena, part->native),
                                  .unit = part->unit,
                                  .empty_cost = part->empty_cost};
         hwtally_value value = hwt_tally_get(part);
@@ -175,8 +176,8 @@ static void add_run(collector *c, const hwt_measurement *region)
     all->items += region->items;
     if (region->thread_count > all->thread_count)
         all->thread_count = region->thread_count;
-    for (size_t i = 0; c->run_count == 0 && i < region->threads.count; i++)
-        hwt_copy_row(arena, &all->threads, &region->threads.items[i]);
+    if (is_adopted)
+        all->threads = region->threads;
 }
 
 void collector_take_part(collector *c, const meter *m)
@@ -184,8 +185,15 @@ void collector_take_part(collector *c, const meter *m)
     run_reports reports = {{note_loss, read_report}, c, m, .has_unreachable = false};
     report_folder_empty(&c->folder, &reports.visitor);
     hwt_results run = hwt_merger_finish(&reports.sum), *all = &c->runs.results;
+    /* Only a single run's threads are reported, so only the first run's memory is kept. */
+    bool is_adopted = c->run_count == 0 && run.measurements.count > 0 && !run.arena.failed;
+    if (is_adopted)
+        hwt_arena_adopt(&all->arena, &run.arena);
     for (size_t i = 0; i < run.measurements.count && !run.arena.failed; i++)
-        add_run(c, &run.measurements.items[i]);
+        add_run(c, &run.measurements.items[i], is_adopted);
+    if (is_adopted)
+        hwt_arena_release(&all->arena, run.measurements.items,
+                          run.measurements.count * sizeof *run.measurements.items);
     for (size_t i = 0; i < run.warnings.count; i++)
         hwt_add_warning_from(&all->arena, &all->warnings, NULL, run.warnings.items[i]);
     all->arena.failed |= run.arena.failed || c->folder.is_out_of_memory;
@@ -219,7 +227,7 @@ static void finish_region(const collector *c, hwt_arena *arena, hwt_measurement 
     for (size_t i = 0; i < region->event_count; i++)
         pad_runs(arena, &region->events[i], hwt_tally_get(&region->events[i]), c->run_count);
     if (c->has_gap)
-        hwt_mark_incomplete(region);
+        hwt_mark_incomplete(arena, region);
     region->run_count = c->run_count;
     take_mean(c, arena, region, &region->calls, "call");
     take_mean(c, arena, region, &region->items, "item");
@@ -238,7 +246,7 @@ static void add_what_the_command_knows(const collector *c, const series *whole, 
         const hwt_event *event = schedule_event(plan, i);
         if (event->why_not.code == HWTALLY_ERR_NO_PMU && !region->events[i].divisor &&
             hwt_same_text(event->name, region->events[i].name))
-            region->events[i].remedy = hwt_arena_copy(arena, event->why_not.remedy);
+            region->events[i].remedy = hwt_arena_share(arena, event->why_not.remedy);
     }
     const hwtally_metrics *metrics = c->request->metrics;
     for (size_t i = 0; metrics && i < metrics->count; i++) {
@@ -263,6 +271,18 @@ int collector_check_strict(const schedule *s, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+/* The command goes into the regions' array, which may be too large to copy. */
+static void put_after_command(hwt_arena *arena, hwt_measurements regions, hwt_results *results)
+{
+    if (!hwt_measurements_extend(arena, &regions)) {
+        results->arena.failed = true;
+        return;
+    }
+    memmove(regions.items + 1, regions.items, (regions.count - 1) * sizeof *regions.items);
+    regions.items[0] = results->measurements.items[0];
+    results->measurements = regions;
+}
+
 void collector_finish(collector *c, const series *whole, bool is_paired, hwt_results *results)
 {
     /* The results point into this arena, so the collector keeps it until it is closed. */
@@ -281,13 +301,9 @@ void collector_finish(collector *c, const series *whole, bool is_paired, hwt_res
     results->comparison_count = regions.comparison_count;
 
     /* With no region to show them, the events stay, and say why they were not counted. */
-    if (regions.measurements.count > 0)
+    if (regions.measurements.count > 0) {
         series_drop_region_events(whole, results->measurements.items);
-    for (size_t i = 0; i < regions.measurements.count; i++) {
-        hwt_measurement *place =
-            hwt_measurements_add(&results->arena, &results->measurements, NULL);
-        if (place)
-            *place = regions.measurements.items[i];
+        put_after_command(&c->runs.results.arena, regions.measurements, results);
     }
     for (size_t i = 0; i < regions.warnings.count; i++)
         hwt_strings_add(&results->arena, &results->warnings, regions.warnings.items[i]);

@@ -42,7 +42,7 @@ void collector_take_part(collector *c, const meter *m); /* the caller adds to ru
 void collector_discard_run(collector *c);
 
 /*
- * Appends the regions or benchmarks to results whose first measurement is the whole command. If
+ * Appends the regions or benchmarks to results whose only measurement is the whole command. If
  * is_paired, even a single run of the command gives each benchmark just one value.
  */
 void collector_finish(collector *c, const series *whole, bool is_paired, hwt_results *results);

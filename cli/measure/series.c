@@ -269,7 +269,7 @@ void series_finish(series *s)
     result->active_ns = s->by_pass[0].active_ns;
     for (size_t p = 0; plan->pass_count > 1 && p < plan->pass_count; p++)
         for (size_t i = 0; i < s->by_pass[p].event_count; i++)
-            s->by_pass[p].events[i].pass = (uint32_t)p + 1;
+            s->by_pass[p].events[i].pass = (uint16_t)(p + 1);
     for (size_t i = 0; i < count; i++)
         result->events[i] = s->by_pass[plan->places[i].pass].events[plan->places[i].index];
     add_all_metrics(s->runner, s->arena, result, s->by_pass);

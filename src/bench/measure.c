@@ -240,7 +240,7 @@ static void add_run(hwt_bench_session *s, hwtally_bench *bench, size_t index,
         if (tally->run_count == 0 &&
             hwtally_describe(s->passes[index], i, &info, NULL) == HWTALLY_OK)
             tally->native = hwt_arena_copy(&s->results.arena, info.native);
-        tally->pass = s->plan.pass_count > 1 ? (uint32_t)index + 1 : 0;
+        tally->pass = s->plan.pass_count > 1 ? (uint16_t)(index + 1) : 0;
         hwt_tally_add_run(&s->results.arena, tally, &values[i]);
         add_cores(s, bench, tally, values, i);
     }

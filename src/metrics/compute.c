@@ -176,7 +176,7 @@ void hwt_add_metric(hwt_arena *arena, hwt_measurement *measurement, const hwtall
     hwtally_metric copy = *metric;
     const char **texts[] = {&copy.name, &copy.formula, &copy.reason, &copy.remedy};
     for (size_t i = 0; i < HWT_LENGTH(texts); i++)
-        *texts[i] = hwt_arena_copy(arena, *texts[i]);
+        *texts[i] = hwt_arena_share(arena, *texts[i]);
     if (!arena->failed)
         all[measurement->metric_count++] = copy;
 }
@@ -194,16 +194,8 @@ int hwtally_metrics_compute(const hwtally_metrics *metrics, size_t index,
     for (size_t i = 0; i < measurement.event_count; i++) {
         hwtally_event_info info = {.size = sizeof info};
         hwtally_describe(counters, i, &info, NULL);
-        const hwtally_value *value = &values[i];
-        tallies[i] = (hwt_tally){.name = info.name,
-                                 .sum = value->count,
-                                 .efficiency_sum = value->efficiency_count,
-                                 .divisor = value->status != HWTALLY_UNAVAILABLE,
-                                 .status = value->status <= HWTALLY_PARTIAL ? value->status : 0,
-                                 .modes = value->modes,
-                                 .has_core_split = value->has_core_split,
-                                 .reason = value->reason,
-                                 .remedy = value->remedy};
+        tallies[i] = (hwt_tally){.name = info.name};
+        hwt_tally_set(&tallies[i], &values[i]);
     }
     size_t item = 0;
     while (metrics->items[item].is_hidden || index-- > 0)

@@ -84,7 +84,7 @@ void hwt_report_late_marks(hwt_region_process *process)
     hwt_strings_add(&results->arena, &results->warnings, reason);
     results->has_lost_regions = true;
     for (size_t i = 0; i < results->measurements.count; i++)
-        hwt_mark_partial(&results->measurements.items[i], reason, remedy);
+        hwt_mark_partial(&results->arena, &results->measurements.items[i], reason, remedy);
     hwtally_error err;
     bool is_replaceable =
         *process->output_path && (process->setup->collector || process->own_file.is_shared_name);

@@ -190,7 +190,10 @@ int hwt_collect_regions(hwt_region_process *process, bool is_final, hwt_results 
     hwt_merger all = {0};
     pthread_mutex_lock(&process->lock);
     /* Regions keep their places in the copy, so the threads' nodes still find them. */
-    hwt_merger_add_results(&all, &process->regions.results, NULL);
+    if (is_final)
+        hwt_merger_borrow_results(&all, &process->regions.results);
+    else
+        hwt_merger_add_results(&all, &process->regions.results, NULL);
     all.results.arena.failed |= process->regions.results.arena.failed;
     for (hwt_region_thread *t = process->threads; t && !all.results.arena.failed; t = t->next)
         hwt_collect_thread(t, &all, is_final);

@@ -21,7 +21,7 @@ static hwt_core_sums *make_core_sums(hwt_arena *arena, const hwtally_core_split 
     hwt_core_sums *cores =
         hwt_arena_array(arena, 1, sizeof *cores + split->part_count * sizeof *cores->kinds);
     for (; cores && cores->count < split->part_count; cores->count++)
-        cores->kinds[cores->count].name = hwt_arena_copy(arena, split->parts[cores->count].name);
+        cores->kinds[cores->count].name = hwt_arena_share(arena, split->parts[cores->count].name);
     return arena->failed ? NULL : cores;
 }
 

@@ -27,11 +27,18 @@ size_t hwt_merger_place_like(hwt_merger *merger, const hwt_measurement *measurem
 
 /*
  * Adds a copy of part to the measurement at index, which may be HWT_ABSENT. Unless source is NULL,
- * part is also kept as a row of that name.
+ * part is also kept as a row of that name. If part is the first, and its one thread has the very
+ * same array of tallies, the copy's thread shares the copy's tallies until more is added.
  */
 void hwt_merger_add(hwt_merger *merger, size_t index, const hwt_measurement *part,
                     const char *source);
 void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, const char *source);
+
+/* The same, but the threads' tallies are not copied, so results must outlast the merger's. */
+void hwt_merger_borrow_results(hwt_merger *merger, const hwt_results *results);
+
+/* The same, and frees results. An empty merger takes over their memory, and so makes no copy. */
+void hwt_merger_take_results(hwt_merger *merger, hwt_results *results);
 
 /*
  * Returns the results, with each region after its parent and no metrics yet, and empties the
@@ -40,10 +47,11 @@ void hwt_merger_add_results(hwt_merger *merger, const hwt_results *results, cons
 hwt_results hwt_merger_finish(hwt_merger *merger);
 
 /* Marks the region's values as partial, because some process never reported its regions. */
-void hwt_mark_incomplete(hwt_measurement *region);
+void hwt_mark_incomplete(hwt_arena *arena, hwt_measurement *region);
 
 /* The same for another reason. The strings are not copied. */
-void hwt_mark_partial(hwt_measurement *region, const char *reason, const char *remedy);
+void hwt_mark_partial(hwt_arena *arena, hwt_measurement *region, const char *reason,
+                      const char *remedy);
 
 /* Appends to rows a deep copy of a thread's or a source's row. */
 void hwt_copy_row(hwt_arena *arena, hwt_measurements *rows, const hwt_measurement *row);

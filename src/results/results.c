@@ -63,6 +63,15 @@ hwt_measurement *hwt_measurements_add(hwt_arena *arena, hwt_measurements *list, 
     return &items[list->count++];
 }
 
+hwt_measurement *hwt_measurements_extend(hwt_arena *arena, hwt_measurements *list)
+{
+    hwt_measurements old = *list;
+    hwt_measurement *added = hwt_measurements_add(arena, list, NULL);
+    if (list->items != old.items)
+        hwt_arena_release(arena, old.items, old.count * sizeof *old.items);
+    return added;
+}
+
 bool hwt_measurement_set_events(hwt_arena *arena, hwt_measurement *measurement,
                                 const hwt_event_list *events)
 {
@@ -127,10 +136,10 @@ void hwt_warn(hwt_arena *arena, hwt_measurement *measurement, const char *format
 static void set_status(hwt_arena *arena, hwt_tally *tally, uint32_t status,
                        const hwtally_value *source)
 {
-    tally->status = status;
+    tally->status = (uint8_t)status;
     /* A zeroed value has no reason, but add_to_tally needs one to remember the gap. */
-    tally->reason = source->reason ? hwt_arena_copy(arena, source->reason) : "it was not measured";
-    tally->remedy = source->reason ? hwt_arena_copy(arena, source->remedy) : HWT_REPORT_BUG;
+    tally->reason = source->reason ? hwt_arena_share(arena, source->reason) : "it was not measured";
+    tally->remedy = source->reason ? hwt_arena_share(arena, source->remedy) : HWT_REPORT_BUG;
 }
 
 /* gap_status is the status of a tally that has some values and lacks others. */
@@ -144,8 +153,8 @@ static void add_to_tally(hwt_arena *arena, hwt_tally *tally, const hwtally_value
         return;
     }
     if (!has_counts) {
-        tally->status = tally->reason ? gap_status : HWTALLY_EXACT;
-        tally->modes = value->modes;
+        tally->status = tally->reason ? (uint8_t)gap_status : HWTALLY_EXACT;
+        tally->modes = (unsigned)value->modes & HWT_BOTH_MODES;
         tally->coverage = 1;
         tally->has_core_split = true;
     }
@@ -179,9 +188,9 @@ void hwt_tally_set(hwt_tally *tally, const hwtally_value *value)
 {
     tally->sum = value->count;
     tally->efficiency_sum = value->efficiency_count;
-    tally->status = value->status <= HWTALLY_PARTIAL ? value->status : HWTALLY_UNAVAILABLE;
+    tally->status = value->status <= HWTALLY_PARTIAL ? (uint8_t)value->status : HWTALLY_UNAVAILABLE;
     tally->divisor = tally->status != HWTALLY_UNAVAILABLE;
-    tally->modes = value->modes;
+    tally->modes = (unsigned)value->modes & HWT_BOTH_MODES;
     tally->has_core_split = value->has_core_split;
     tally->coverage = value->coverage;
     tally->reason = value->reason;

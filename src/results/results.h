@@ -16,23 +16,27 @@ enum { HWT_FORMAT_VERSION = 1 };
 /* Stands for a run in which the event was not measured. */
 #define HWT_NO_COUNT UINT64_MAX
 
-/* One event's results. Its value is sum / divisor: the mean of the runs, or else a total. */
+/*
+ * One event's results. Its value is sum / divisor: the mean of the runs, or else a total. Each
+ * region and each of its threads has one for every event, so it is packed into 128 bytes.
+ */
 typedef struct hwt_tally {
     hwt_u128 sum, efficiency_sum;
     hwt_u128 self_sum; /* regions: the part of sum outside inner regions */
     uint64_t divisor;  /* 0 while nothing has been measured */
     const char *name, *native;
-    hwt_unit unit;
     const char *reason, *remedy;
-    uint32_t status, modes; /* the status is the worst of any run */
-    uint32_t pass;          /* from 1; 0 if there was only one pass */
-    bool has_core_split;
-    bool is_total_only; /* a thread, CPU or interval cannot have it, though their total does */
-    double coverage;    /* the lowest of any run */
-    uint64_t *runs;
-    size_t run_count;
+    double coverage;             /* the lowest of any run */
     struct hwt_core_sums *cores; /* or NULL; read it through hwt_tally_cores */
     uint64_t empty_cost;         /* regions: what an empty region counts */
+    uint64_t *runs;
+    uint32_t run_count;
+    uint16_t pass;  /* from 1; 0 if there was only one pass */
+    uint8_t status; /* the worst of any run */
+    unsigned modes : 2;
+    hwt_unit unit : 4;
+    bool has_core_split : 1;
+    bool is_total_only : 1; /* a thread, CPU or interval cannot have it, though their total does */
 } hwt_tally;
 
 typedef enum hwt_kind { HWT_COMMAND, HWT_REGION, HWT_BENCHMARK, HWT_PROFILE } hwt_kind;
@@ -154,6 +158,9 @@ void hwt_results_describe_machine(hwt_results *results);
 
 /* Appends a measurement with a copy of name. Pointers to earlier ones become invalid. */
 hwt_measurement *hwt_measurements_add(hwt_arena *arena, hwt_measurements *list, const char *name);
+
+/* The same with no name, for a list that may be long: its old array may be freed at once. */
+hwt_measurement *hwt_measurements_extend(hwt_arena *arena, hwt_measurements *list);
 
 /* Gives a measurement one empty tally for each event. */
 bool hwt_measurement_set_events(hwt_arena *arena, hwt_measurement *measurement,

@@ -77,7 +77,9 @@ static void write_tally(hwt_json *json, const hwt_measurement *owner, hwt_kind k
 {
     hwt_json_open_one_line(json, NULL, '{');
     hwt_json_string(json, "name", tally->name);
-    hwt_json_optional(json, "native", tally->native);
+    /* A region's only thread may share the region's tallies, with their native names. */
+    if (kind != HWT_REGION || owner->path.count)
+        hwt_json_optional(json, "native", tally->native);
     hwt_json_string(json, "unit", hwt_unit_name(tally->unit));
     hwt_json_string(json, "status", hwtally_status_name(tally->status));
     write_mean(json, "value", tally->sum, tally->divisor);

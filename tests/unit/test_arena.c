@@ -66,6 +66,37 @@ TEST(an_array_keeps_its_items_as_it_grows)
     hwt_arena_free(&arena);
 }
 
+TEST(equal_texts_are_shared)
+{
+    hwt_arena arena = {0};
+    char text[] = "cycles";
+    const char *first = hwt_arena_share(&arena, text);
+    text[0] = 'x';
+    assert_string_equal(hwt_arena_share(&arena, text), "xycles");
+    assert_ptr_equal(hwt_arena_share(&arena, "cycles"), first);
+    assert_null(hwt_arena_share(&arena, NULL));
+    hwt_arena_free(&arena);
+}
+
+TEST(adopted_memory_lasts_and_only_the_released_array_goes)
+{
+    enum { LARGE = 1 << 20 };
+    hwt_arena arena = {0}, other = {0};
+    const char *small = hwt_arena_copy(&other, "cycles");
+    char *released = hwt_arena_array(&other, LARGE, 1), *kept = hwt_arena_array(&other, LARGE, 1);
+    kept[LARGE - 1] = 'k';
+    other.failed = true;
+    hwt_arena_adopt(&arena, &other);
+    hwt_arena_free(&other);
+    hwt_arena_release(&arena, released, LARGE);
+    assert_true(arena.failed);
+    assert_string_equal(small, "cycles");
+    assert_int_equal(kept[LARGE - 1], 'k');
+    hwt_arena_release(&arena, kept, LARGE);
+    assert_null(arena.large);
+    hwt_arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +104,8 @@ int main(void)
         cmocka_unit_test(a_size_that_overflows_fails_and_is_remembered),
         cmocka_unit_test(strings_are_copied),
         cmocka_unit_test(an_array_keeps_its_items_as_it_grows),
+        cmocka_unit_test(equal_texts_are_shared),
+        cmocka_unit_test(adopted_memory_lasts_and_only_the_released_array_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ static hwt_tally *counted(const char *name, uint64_t count, uint32_t status)
     *tally = (hwt_tally){.name = name,
                          .sum = count,
                          .divisor = status != HWTALLY_UNAVAILABLE,
-                         .status = status,
+                         .status = (uint8_t)status,
                          .modes = HWT_BOTH_MODES,
                          .reason = status == HWTALLY_EXACT ? NULL : name};
     return tally;

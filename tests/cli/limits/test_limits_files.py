@@ -156,3 +156,31 @@ def test_65536_regions_are_exported_and_compared(hwtally):
     hwtally("report", "--bencher", "tracked", regions("old", 100))
     assert len(json.loads(pathlib.Path("tracked").read_text())) == 65536
     assert "r65535 100 150 +50.0%" in squeezed(hwtally("diff", "old", regions("new", 150)).stdout)
+
+
+def large_text(indent):
+    """Results of over 1 MiB, with names that look like the JSON around them."""
+    names = [f'{i} é "measurements": [{{ \\' + "}]" * 200 for i in range(3000)]
+    save("large", [measurement(steady(i), name=name) for i, name in enumerate(names)])
+    results = json.loads(pathlib.Path("large").read_text())
+    return names, json.dumps(results, indent=indent, ensure_ascii=False)
+
+
+@pytest.mark.parametrize("key", ['"measurements"', '"m\\u0065asurements"'])
+def test_a_large_file_is_read_whole(hwtally, key):
+    names, text = large_text(None)
+    pathlib.Path("large").write_text(text.replace('"measurements"', key), encoding="utf-8")
+    assert [found["name"] for found in reread(hwtally, "large")] == names
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("before", ['"2999 ', "]"])
+def test_an_error_late_in_a_large_file_has_its_line_and_column(hwtally, indent, before):
+    _, text = large_text(indent)
+    place = text.rindex(before)
+    text = text[:place] + "#" + text[place:]
+    pathlib.Path("large").write_text(text, encoding="utf-8")
+    with pytest.raises(json.JSONDecodeError) as oracle:
+        json.loads(text)
+    expected = f"at line {oracle.value.lineno}, column {oracle.value.colno}: a comment"
+    assert expected in squeezed(hwtally.refuses("report", "large"))

@@ -7,7 +7,7 @@ import pytest
 
 import host
 import support
-from capped import Capped
+from capped import MIB, Capped
 from marking import MARKER
 
 pytestmark = host.needs_linux
@@ -60,3 +60,15 @@ def test_2000_regions_each_keep_their_own_count(hwtally):
     regions, warnings = marked(hwtally, steps)
     assert [(r["name"], r["items"]) for r in regions] == [(str(i), i + 1) for i in range(2000)]
     assert warnings == ""
+
+
+def test_8000_regions_with_the_default_events_fit_in_80_mib():
+    """The cap holds for the program too, which maps 32 MiB for its work."""
+    small = Capped([support.HWTALLY], memory=80 * MIB)
+    steps = [step for i in range(8000) for step in (f"begin={i}", f"end={i}")]
+    small("stat", "--regions", "--json", "out", "-n", "marker", MARKER, *steps)
+    regions = json.loads(pathlib.Path("out").read_text())["measurements"][1:]
+    assert [region["name"] for region in regions] == [str(i) for i in range(8000)]
+    for region in regions:
+        (thread,) = region["threads"]
+        assert faults(thread) == faults(region)
