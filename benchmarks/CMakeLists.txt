@@ -5,6 +5,8 @@ function(hwtally_add_benchmark name library)
   target_link_libraries(bench_${name} PRIVATE ${library})
 endfunction()
 
+add_executable(bench_many_regions many_regions.c)
+target_link_libraries(bench_many_regions PRIVATE hwtally Threads::Threads)
 add_executable(bench_repeat repeat.c)
 add_executable(bench_walk walk.c)
 add_executable(bench_work work.c)

@@ -9,6 +9,7 @@ from typing import Callable
 import commands
 import library
 import profiles
+import regions
 import simulation
 import verdicts
 from harness import Build
@@ -21,6 +22,7 @@ PARTS: dict[str, Callable[[Build], None]] = {
     "model": library.model,
     "start-up": commands.start_up,
     "each-run": commands.each_run,
+    "region-memory": regions.memory,
     "profiles": profiles.whole_stacks,
     "verdicts": verdicts.trials,
     "slices": verdicts.slices,
