@@ -1,11 +1,9 @@
 /* hwtally compare: run commands in turn, and say which is better. */
-#include "results/compare.h"
 #include "commands/commands.h"
-#include "commands/explain.h"
+#include "commands/compare_results.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
 #include "measure/compare/lockstep.h"
-#include "measure/compare/regions.h"
 #include "measure/compare/rounds.h"
 #include "measure/compare/warnings.h"
 #include "process/signals.h"
@@ -162,91 +160,6 @@ static int prepare(pairing *c, git_sides *sides, gate *g, settings *given, hwtal
     return code ? code : git_sides_build(sides, &c->variants, &c->results, err);
 }
 
-static void finish_variant(pairing *c, const gate *g, variant *one)
-{
-    hwt_arena *arena = &c->results.arena;
-    one->result.has_failed = one->why_incomparable;
-    one->result.interrupted = signals_stop_request();
-    if (one->why_incomparable)
-        hwt_warn(arena, &one->result, "%s, so it gets no ratio", one->why_incomparable);
-    if (one->result.run_count == 0) {
-        if (one->result.warnings.count)
-            hwt_strings_add_once(arena, &c->results.warnings, one->result.warnings.items[0]);
-        return;
-    }
-    series_finish(&one->series);
-    if (c->lanes) {
-        one->result.elapsed_ns = 0; /* it would include the other commands' turns */
-        one->result.stop_share = one->cpu_ns ? (double)one->stopping_ns / (double)one->cpu_ns : 0;
-    }
-    if (c->runner.subject.has_regions && !arena->failed)
-        regions_gather(one, &c->results);
-    if (one->collector.kind == HWT_REGION && g->count)
-        warn_of_region_overhead(&c->results, &one->result);
-    if (!one->why_incomparable && !c->runner.subject.is_simulated &&
-        one->collector.kind != HWT_BENCHMARK)
-        warn_of_unsteady_runs(arena, &one->result);
-    if (c->lanes && !one->why_incomparable)
-        warn_of_waiting_in_lockstep(arena, &one->result, one->cpu_ns, one->given_ns);
-    hwt_measurement *saved = hwt_measurements_add(arena, &c->results.measurements, NULL);
-    if (saved)
-        *saved = one->result;
-    regions_save(one, &c->results);
-}
-
-/* NULL unless the simulator can say where counts come from. */
-static variant_profile *open_profiles(pairing *c)
-{
-    hwt_arena *arena = &c->results.arena;
-    variant_profile *all = c->runner.meter->has_records
-                               ? hwt_arena_array(arena, c->variants.count, sizeof *all)
-                               : NULL;
-    for (size_t i = 0; all && i < c->variants.count; i++) {
-        all[i].variant = &c->variants.items[i];
-        if (simulated_sampler_open(&all[i].sampler, &c->request.events, &all[i].arena))
-            c->variants.items[i].listener = &all[i].sampler.listener;
-        all[i].sampler.tree = c->variants.items[i].tree;
-    }
-    return all;
-}
-
-static void close_profiles(const pairing *c, variant_profile *all)
-{
-    for (size_t i = 0; all && i < c->variants.count; i++) {
-        simulated_sampler_close(&all[i].sampler);
-        hwt_arena_free(&all[i].arena);
-    }
-}
-
-static void sum_up(pairing *c, const gate *g, variant_profile *profiles, bool has_page)
-{
-    hwt_results *results = &c->results;
-    for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++)
-        finish_variant(c, g, &c->variants.items[i]);
-    for (size_t i = 0; i < c->variants.count && !results->arena.failed; i++) {
-        const variant *b = &c->variants.items[i], *a = &c->variants.items[b->baseline];
-        hwt_compare_options how = {a->name, b->name, true, g->threshold,
-                                   .why_incomparable = a->why_incomparable ? a->why_incomparable
-                                                                           : b->why_incomparable};
-        if (a == b || !a->result.run_count || !b->result.run_count)
-            continue;
-        size_t first = results->comparison_count;
-        /* A benchmark program chooses its own number of turns, so its total says nothing. */
-        if (b->collector.kind != HWT_BENCHMARK)
-            hwt_compare(results, &a->result, &b->result, &how);
-        regions_compare(a, b, how, results);
-        if (profiles && !results->arena.failed)
-            explain_variants(results, first, &profiles[b->baseline], &profiles[i], g, has_page);
-    }
-    char stopped[128];
-    hwt_format(stopped, sizeof stopped, "stopped by %s after %" PRIu64 " of %" PRIu64 " rounds",
-               signal_name(signals_stop_request()), c->finished_rounds, c->planned_rounds);
-    if (signals_stop_request())
-        hwt_strings_add(&results->arena, &results->warnings, stopped);
-    results->machine.simulator = hwt_arena_copy(&results->arena, c->runner.meter->simulator);
-    hwt_results_describe_machine(results);
-}
-
 static int fail_for_command(const pairing *c)
 {
     hwtally_error err;
@@ -279,7 +192,7 @@ static int measure_and_report(pairing *c, git_sides *sides, const settings *give
     variant_profile *profiles = open_profiles(c);
     int run_code = pairing_run(c, &run_error), status = 0;
     git_sides_check_programs(sides, &c->variants, &c->results);
-    sum_up(c, g, profiles, given->exports.html_path);
+    make_compare_results(c, g, profiles, given->exports.html_path);
     close_profiles(c, profiles);
     close_runners(c);
     FILE *out = exports_text_stream(&given->exports);

@@ -6,6 +6,29 @@
 
 #include <string.h>
 
+variant_profile *open_profiles(pairing *c)
+{
+    hwt_arena *arena = &c->results.arena;
+    variant_profile *all = c->runner.meter->has_records
+                               ? hwt_arena_array(arena, c->variants.count, sizeof *all)
+                               : NULL;
+    for (size_t i = 0; all && i < c->variants.count; i++) {
+        all[i].variant = &c->variants.items[i];
+        if (simulated_sampler_open(&all[i].sampler, &c->request.events, &all[i].arena))
+            c->variants.items[i].listener = &all[i].sampler.listener;
+        all[i].sampler.tree = c->variants.items[i].tree;
+    }
+    return all;
+}
+
+void close_profiles(const pairing *c, variant_profile *all)
+{
+    for (size_t i = 0; all && i < c->variants.count; i++) {
+        simulated_sampler_close(&all[i].sampler);
+        hwt_arena_free(&all[i].arena);
+    }
+}
+
 static const hwt_measurement *find_benchmark(const variant *one, const char *compared_name)
 {
     size_t prefix = strlen(one->name) + strlen(": ");

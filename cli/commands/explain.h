@@ -2,7 +2,7 @@
 #ifndef CLI_COMMANDS_EXPLAIN_H
 #define CLI_COMMANDS_EXPLAIN_H
 
-#include "measure/compare/variants.h"
+#include "measure/compare/rounds.h"
 #include "sample/simulated.h"
 #include "views/gate.h"
 
@@ -13,6 +13,10 @@ typedef struct variant_profile {
     const hwt_profile *named;
     hwt_arena arena;
 } variant_profile;
+
+/* One for each variant; NULL unless the simulator can say where counts come from. */
+variant_profile *open_profiles(pairing *c);
+void close_profiles(const pairing *c, variant_profile *all);
 
 /*
  * Explains the comparisons from first on, which are all of those two variants. A change in a region
