@@ -173,6 +173,11 @@ def test_a_submodule_that_only_the_revision_has_there(hwtally, nested, change):
     assert copies(hwtally)[0] == nested
 
 
+def test_a_submodule_below_a_name_with_a_backslash(hwtally, scratch, nested, monkeypatch):
+    monkeypatch.chdir(pathlib.Path.cwd().rename(scratch / "one\\two"))
+    assert copies(hwtally) == (nested, nested)
+
+
 def test_a_submodule_that_is_not_initialised(hwtally, nested, monkeypatch):
     sh("git clone -q ../my* ../clone")
     monkeypatch.chdir("../clone")

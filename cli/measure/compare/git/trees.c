@@ -36,9 +36,9 @@
     "for from in \"$common/modules/$2\" \"$own/modules/$2\" \"$1/.git\"; do\n"             \
     "  repo rev-parse --git-dir >/dev/null || continue\n"                                  \
     "  found=$from\n"                                                                      \
-    "  if repo cat-file -e \"$3\"; then echo \"$found\"; exit; fi\n"                       \
+    "  if repo cat-file -e \"$3\"; then printf %s \"$found\"; exit; fi\n"                  \
     "done\n"                                                                               \
-    "echo \"$found\"; exit 1"
+    "printf %s \"$found\"; exit 1"
 
 /* A script's output of entries that each end in a NUL. */
 typedef struct listing {
