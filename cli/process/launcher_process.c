@@ -7,12 +7,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/select.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -247,7 +247,7 @@ static void note_child(int number)
     (void)number;
 }
 
-/* hwtally says nothing during a run, so a socket that can be read means that it has died. */
+/* hwtally says nothing during a run, so the socket wakes this only when it has died. */
 static void wait_for_child_or_hwtally(void)
 {
     sigset_t mask;
@@ -256,11 +256,11 @@ static void wait_for_child_or_hwtally(void)
     sigdelset(&mask, SIGCHLD);
     FD_ZERO(&sockets);
     FD_SET(socket_fd, &sockets);
-    char byte;
     if (pselect(socket_fd + 1, &sockets, NULL, NULL, NULL, &mask) <= 0)
         return;
-    /* A held child's byte may not have been read yet. */
-    if (recv(socket_fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0)
+    /* A held child's byte may be waiting there, and stays if the child was stopped first. */
+    struct pollfd peer = {socket_fd, POLLIN, 0};
+    if (poll(&peer, 1, 0) > 0 && (peer.revents & POLLHUP))
         kill_descendants();
     hwt_os_sleep(100000);
 }
