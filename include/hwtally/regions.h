@@ -72,7 +72,15 @@ HWTALLY_API int hwtally_regions_are_enabled(void);
 HWTALLY_API int hwtally_regions_print(FILE *out, hwtally_error *err);
 HWTALLY_API int hwtally_regions_save(const char *path, hwtally_error *err);
 
-/* The same as data. What a report hands out is valid until it is closed; closing accepts NULL. */
+/*
+ * Makes now the report that the environment asks for at exit, for a process that is about to leave
+ * by _exit or exec. Only the first call, or exit, makes it. Make no marks afterwards. It does
+ * nothing if the process has made no mark, or if the environment did not switch regions on.
+ */
+HWTALLY_API void hwtally_regions_finish(void);
+
+/* The regions as data. What a report hands out is valid until it is closed; closing accepts NULL.
+ */
 typedef struct hwtally_report hwtally_report;
 HWTALLY_API int hwtally_report_open(hwtally_report **report, hwtally_error *err);
 HWTALLY_API void hwtally_report_close(hwtally_report *report);

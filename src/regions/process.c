@@ -20,6 +20,11 @@ static void report_at_exit(void)
         hwt_report_at_exit(process);
 }
 
+void hwtally_regions_finish(void)
+{
+    hwt_run_exit_hook();
+}
+
 /* A parent's state is left alone: its other threads may have been changing it at the fork. */
 static void free_regions_at_unload(void)
 {

@@ -65,6 +65,22 @@ CASE(a_file_alone_gets_the_default_events)
     assert_contains(text_of("expected"), "{\"name\": \"task-clock\"");
 }
 
+static void finish_twice_and_leave(void)
+{
+    parse();
+    hwtally_regions_finish();
+    hwtally_regions_finish();
+    _exit(0);
+}
+
+CASE(finishing_reports_once_for_a_program_that_skips_exit)
+{
+    setenv("HWTALLY_EVENTS", "page-faults", 1);
+    const char *table = strstr(run_program(finish_twice_and_leave), "\n  parse      1 ");
+    assert_non_null(table);
+    assert_null(strstr(table, "Regions"));
+}
+
 CASE(a_file_that_cannot_be_written_gives_way_to_the_table)
 {
     setenv("HWTALLY_JSON", "no/folder.json", 1);
@@ -246,6 +262,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(nothing_is_printed_unasked),
         cmocka_unit_test(events_alone_give_a_table),
         cmocka_unit_test(a_file_alone_gets_the_default_events),
+        cmocka_unit_test(finishing_reports_once_for_a_program_that_skips_exit),
         cmocka_unit_test(a_file_that_cannot_be_written_gives_way_to_the_table),
         cmocka_unit_test(a_bad_event_is_reported_and_not_replaced),
         cmocka_unit_test(regions_left_open_at_exit_are_reported),
