@@ -12,7 +12,7 @@ install(TARGETS hwtally hwtally_shared EXPORT hwtally
         LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT library
-        FILES_MATCHING PATTERN *.h PATTERN *.hpp)
+        FILES_MATCHING PATTERN *.h PATTERN *.hpp PATTERN *.modulemap)
 
 # For find_package.
 install(EXPORT hwtally NAMESPACE hwtally:: FILE hwtally-targets.cmake DESTINATION ${package_dir}
