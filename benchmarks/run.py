@@ -9,6 +9,7 @@ from typing import Callable
 import commands
 import library
 import profiles
+import python_package
 import regions
 import simulation
 import verdicts
@@ -20,6 +21,7 @@ PARTS: dict[str, Callable[[Build], None]] = {
     "scaling": library.scaling,
     "database": library.database,
     "model": library.model,
+    "python": python_package.regions,
     "start-up": commands.start_up,
     "each-run": commands.each_run,
     "region-memory": regions.memory,

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs whatever is missing from one group of the packages in packages.sh.
 #
-#   scripts/install-packages.sh build|run|test|lint|guest|bench|cross|fuzz|coverage|ci
+#   scripts/install-packages.sh build|run|test|lint|guest|bench|cross|fuzz|coverage|python|ci
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 . scripts/packages.sh
@@ -60,8 +60,8 @@ install_with_pip() {
 }
 
 case ${1:-} in
-build | run | test | lint | guest | bench | cross | fuzz | coverage | ci) group=$1 ;;
-*) die "name one group: build, run, test, lint, guest, bench, cross, fuzz, coverage or ci" ;;
+build | run | test | lint | guest | bench | cross | fuzz | coverage | python | ci) group=$1 ;;
+*) die "name one group: build, run, test, lint, guest, bench, cross, fuzz, coverage, python or ci" ;;
 esac
 apt_list=apt_$group
 brew_list=brew_$group

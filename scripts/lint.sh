@@ -43,7 +43,7 @@ check_shell() {
 
 check_python() {
     local status=0
-    files '*.py' | xargs -0r black --quiet --check --diff || status=1
+    files '*.py' '*.pyi' | xargs -0r black --quiet --check --diff || status=1
     files '*.py' | xargs -0r flake8 || status=1
     files '*.py' ':!tests' | xargs -0r mypy --strict --cache-dir build-lint/mypy || status=1
     return $status
@@ -81,7 +81,7 @@ git rev-parse --git-dir >/dev/null
 
 if [[ ${1:-} == format ]]; then
     files '*.c' '*.h' '*.cpp' '*.hpp' '*.js' | xargs -0r clang-format -i
-    files '*.py' | xargs -0r black --quiet
+    files '*.py' '*.pyi' | xargs -0r black --quiet
     files '*.rs' | xargs -0r rustfmt --edition 2021
     exit
 fi

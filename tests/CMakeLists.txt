@@ -29,6 +29,7 @@ if(NOT hwtally_for_macos)
   target_link_libraries(hwtally_on_xnu_model PUBLIC xnu_model)
 
   add_subdirectory(apple)
+  add_subdirectory(../bindings/python ${PROJECT_BINARY_DIR}/python)
 endif()
 
 add_subdirectory(regions)

@@ -124,3 +124,13 @@ def test_pkg_config_keeps_absolute_folders(clone, tmp_path):
     )
     flags = shell("pkg-config --cflags --libs hwtally", PKG_CONFIG_PATH="build/package")
     assert flags.split() == ["-I/opt/p/include", "-L/opt/l", "-lhwtally"]
+
+
+def test_clang_imports_the_module(prefix):
+    assert_counts(documented("Clang modules"))
+    program = "@import hwtally;\nint main(void) { return !hwtally_version() + HWTALLY_OK; }"
+    write("app.m", program)
+    shell("clang -fmodules -Werror -I ~/.local/include app.m ~/.local/lib/libhwtally.a; ./a.out")
+    listed = (prefix / "include/hwtally/module.modulemap").read_text()
+    headers = {"../hwtally.h", *(path.name for path in prefix.glob("include/hwtally/*.h"))}
+    assert set(re.findall(r'header "(.*)"', listed)) == headers

@@ -1,24 +1,21 @@
-"""The examples that call the C API from C++, Rust and Python."""
-
-import ctypes
-import runpy
+"""The examples that call the C API from C++ and Rust."""
 
 import pytest
 
 from ways import SOURCE, assert_counts, documented, shell, write
 
-PYTHON = runpy.run_path(str(SOURCE / "examples/page_faults.py"))
-STRUCTS = {name: PYTHON[name] for name in ("Error", "Options", "Snapshot", "Value")}
+STRUCTS = {
+    "Error": "code system_error cause remedy",
+    "Options": "size backend scope flags read_method kperf_path kperfdata_path database_path",
+    "Snapshot": "opaque",
+    "Value": "count efficiency_count coverage status modes has_core_split reason remedy",
+}
 CONSTANTS = ("SCOPE_PROCESS", "UNAVAILABLE")
 
 
-@pytest.mark.parametrize("index", range(3), ids=["c++", "rust", "python"])
+@pytest.mark.parametrize("index", range(2), ids=["c++", "rust"])
 def test_it_counts(prefix, index):
-    assert_counts(documented("C++, Rust and Python", index=index))
-
-
-def test_python_finds_the_library_by_name(prefix):
-    assert_counts(f"python3 {SOURCE}/examples/page_faults.py", LD_LIBRARY_PATH=prefix / "lib")
+    assert_counts(documented("C++ and Rust", index=index))
 
 
 def layout(size, offset, constant):
@@ -26,7 +23,7 @@ def layout(size, offset, constant):
     return [constant(name) for name in CONSTANTS] + [
         expression
         for name, struct in STRUCTS.items()
-        for expression in (size(name), *(offset(name, field) for field, _ in struct._fields_))
+        for expression in (size(name), *(offset(name, field) for field in struct.split()))
     ]
 
 
@@ -40,15 +37,6 @@ def layout_in_c():
     body = "".join(f'printf("%d ", (int){expression});' for expression in expressions)
     write("layout.c", f"#include <hwtally.h>\n#include <stdio.h>\nint main(void) {{ {body} }}")
     return shell(f"cc -I{SOURCE}/include layout.c -o layout; ./layout").split()
-
-
-def test_python_copies_the_header(layout_in_c):
-    numbers = layout(
-        lambda name: ctypes.sizeof(STRUCTS[name]),
-        lambda name, field: getattr(STRUCTS[name], field).offset,
-        PYTHON.get,
-    )
-    assert list(map(str, numbers)) == layout_in_c
 
 
 def test_rust_copies_the_header(prefix, layout_in_c):
