@@ -171,6 +171,8 @@ for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
     signal.signal(number, signal.SIG_IGN if sys.argv[1] == "stubborn" else signal.SIG_DFL)
 if os.fork() == 0 and os.fork() == 0 and "XNU_MODEL" not in os.environ:
     os.setpgid(0, 0)
+if sys.argv[1] == "slow to die" and os.getpid() != os.getpgrp():
+    memory = b"x" * (100 << 20)
 with open("pids", "a") as pids:
     print(os.getpid(), file=pids)
 while not os.path.exists("release"):
@@ -219,7 +221,7 @@ def test_a_timeout_leaves_no_process(system):
 
 
 def test_a_crash_of_the_commands_leaves_no_process(system):
-    with start_trees(system, "stubborn") as process:
+    with start_trees(system, "slow to die") as process:
         pathlib.Path("crash").touch()
         assert "SIGABRT" in process.communicate(timeout=60)[1]
         assert living(pids()) == []
