@@ -180,9 +180,10 @@ static void suggest_lockstep(const pairing *c, const settings *given, const gate
         return;
     const char *event = limit_against_lockstep(g);
     hwt_terminal term = hwt_terminal_on(out);
-    hwt_paragraph(&term, HWT_PLAIN, "  ",
-                  "For less noise, add --lockstep%s%s: the commands then run at once, in turns.",
-                  event ? ", and limit task-clock in place of " : "", event ? event : "");
+    hwt_paragraph(
+        &term, HWT_PLAIN, "  ",
+        "For less noise in CPU time, add --lockstep%s%s: the commands then run at once, in turns.",
+        event ? ", and limit task-clock in place of " : "", event ? event : "");
     putc('\n', out);
 }
 

@@ -107,7 +107,8 @@ bool lockstep_may_help(const hwt_results *results)
 {
     for (size_t i = 0; i < results->measurements.count; i++) {
         const hwt_measurement *m = &results->measurements.items[i];
-        if (m->active_ns < m->elapsed_ns / 3)
+        /* The share is low because on a busy machine a command also waits for a CPU. */
+        if (m->active_ns < m->elapsed_ns / 20)
             return false;
     }
     for (size_t i = 0; i < results->comparison_count; i++) {

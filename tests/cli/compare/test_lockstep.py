@@ -141,9 +141,9 @@ def test_it_is_suggested_only_in_a_form_that_works(hwtally, options, advice):
     found = compare(hwtally, "-r", 6, "--warmup", 0, "--shell", *options, steady, unsteady)
     for m in found.measurements:
         means = {e["name"]: e["value"] for e in m["events"]}
-        if means["task-clock"] < means["wall-time"] * 0.4:
+        if means["task-clock"] < means["wall-time"] * 0.06:
             pytest.skip("the machine is so busy that the commands seem to wait")
-    assert re.findall("For less noise, (.*?):", found.text) == advice
+    assert re.findall("For less noise in CPU time, (.*?):", found.text) == advice
 
 
 def test_each_value_of_a_scan_is_run_apart(hwtally):
