@@ -321,6 +321,17 @@ def test_one_program_for_both_sides_gets_a_warning(hwtally):
         assert ("both sides ran the same file" in shown) == is_warned
 
 
+@pytest.mark.parametrize("folder", ["{}", "link"])
+def test_two_builds_into_one_place_get_a_warning(hwtally, scratch, folder):
+    os.symlink(scratch, "link")
+    commit({})
+    app = shlex.quote(folder.format(scratch) + "/app")
+    # Some shells compare times in whole seconds.
+    build = f"echo : >{app}; chmod +x {app}; touch -t 203701010000 {app}"
+    shown = hwtally("compare", *ONCE, "--git", "HEAD", "--build", build, app).stdout
+    assert "build it inside each copy" in " ".join(shown.split())
+
+
 def test_the_commits_are_saved(hwtally):
     def saved(revision):
         hwtally("compare", *ONCE, "--git", revision, "--json", "../saved.json", "true")

@@ -195,18 +195,31 @@ static bool has_own_program(git_sides *s, const program *p)
     return S_ISREG(mode) && (mode & S_IXUSR);
 }
 
+/* Whether the two are one file, which was written after the temporary folder was made. */
+static bool is_built_in_one_place(workspace *w, const char *path, const char *other)
+{
+    return workspace_run(w, "[ \"$1\" -ef \"$2\" ] && [ \"$1\" -nt \"$3/.gitignore\" ]",
+                         ARGUMENTS(path, other, w->folder));
+}
+
 void git_sides_check_programs(git_sides *s, const variants *all, hwt_results *results)
 {
     for (size_t i = 0; s->commit && i < all->count; i++) {
         const program *p = &all->items[i].program;
         const char *other = all->items[all->items[i].baseline].program.path;
-        if (all->items[i].baseline != i && p->path && hwt_same_text(p->path, other) &&
-            has_own_program(s, p))
+        if (all->items[i].baseline == i || !p->path || !other)
+            continue;
+        const char *remedy = NULL;
+        if (is_built_in_one_place(&s->space, p->path, other))
+            remedy = "build it inside each copy, and give a relative path";
+        else if (strcmp(p->path, other) == 0 && has_own_program(s, p))
+            remedy = "give a relative path";
+        if (remedy)
             hwt_add_warning_from(&results->arena, &results->warnings, NULL,
                                  workspace_text(&s->space,
                                                 "both sides ran the same file, %s; to run each "
-                                                "side's own, give a relative path, as in ./%s",
-                                                p->path, strrchr(p->path, '/') + 1));
+                                                "side's own, %s, as in ./%s",
+                                                p->path, remedy, strrchr(p->path, '/') + 1));
     }
 }
 

@@ -39,7 +39,7 @@ int git_sides_open(git_sides *s, const git_options *given, variant_options *comm
  */
 int git_sides_build(git_sides *s, const variants *all, hwt_results *results, hwtally_error *err);
 
-/* After the runs: warns if both sides ran one program, though each has its own. */
+/* After the runs: warns if both sides ran one program, though each has or builds its own. */
 void git_sides_check_programs(git_sides *s, const variants *all, hwt_results *results);
 
 /* Removes the copies. */
