@@ -32,6 +32,7 @@ hwtally_add_cli_part(cli_common
   commands/commands.c commands/compare.c commands/diff.c commands/doctor.c
   commands/list.c commands/plan.c commands/record.c commands/remedy.c commands/report.c
   commands/compare_results.c commands/explain.c commands/settings.c commands/stat.c
+  commands/append.c commands/run_profiles.c
   commands/doctor/findings.c commands/doctor/selftest.c
   options/command.c options/help.c options/parse.c
   formats/causes_json.c formats/csv.c formats/csv_export.c formats/exports.c formats/folded.c

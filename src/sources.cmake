@@ -23,7 +23,8 @@ set(hwtally_core_sources
   regions/marks.c regions/names.c regions/own_file.c regions/print.c regions/process.c
   regions/report.c regions/setup.c regions/simulated.c regions/standard_error.c regions/state.c
   regions/suspend.c regions/thread.c regions/tree.c
-  bench/arguments.c bench/main.c bench/measure.c bench/registry.c bench/signals.c)
+  bench/arguments.c bench/main.c bench/measure.c bench/pauses.c bench/registry.c
+  bench/signals.c)
 
 set(hwtally_darwin_sources
   os/darwin.c os/user_darwin.c

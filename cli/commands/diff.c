@@ -1,5 +1,6 @@
 /* hwtally diff: compare two saved results. */
 #include "commands/commands.h"
+#include "commands/run_profiles.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
 #include "profile/causes.h"
@@ -123,6 +124,7 @@ static void keep(diffing *d, const hwt_measurement *m, bool is_old)
     if (copy) {
         *copy = *m;
         copy->is_old = is_old;
+        copy->run_profiles.count = 0;
     }
 }
 
@@ -165,7 +167,9 @@ static int compare_pair(diffing *d, const hwt_measurement *old, const hwt_measur
             "the region is so short that its marks matter, and Callgrind's differ "
             "from the simulator's; save the older file again";
     if (!old->profile) {
+        size_t first = d->result.comparison_count;
         hwt_compare(&d->result, old, new, &how);
+        explain_by_run_profiles(&d->result, first, old, new, &d->gate);
         hwt_compare_unmatched(&d->result, old, new, &how);
     } else {
         d->profile_pairs++;

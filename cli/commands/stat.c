@@ -1,5 +1,7 @@
 /* hwtally stat: count a command, a running process or the machine. */
+#include "commands/append.h"
 #include "commands/commands.h"
+#include "commands/run_profiles.h"
 #include "formats/exports.h"
 #include "formats/results_reader.h"
 #include "formats/stat_output.h"
@@ -24,11 +26,18 @@ typedef struct stat_job {
     hwt_measurement *measurement;
     series series;
     collector regions;
+    simulated_sampler sampler; /* of the first run of simulated benchmarks that are saved */
+    hwt_results earlier;       /* what --append adds to */
     stat_output output;
     progress bar;
     uint64_t passes_done, failed_runs;
     int exit_status; /* of the first run that failed */
 } stat_job;
+
+static bool appends_benchmarks(const settings *given)
+{
+    return given->layout.append && given->benchmarks && given->exports.json_path;
+}
 
 static int check_combination(const settings *given, hwtally_error *err)
 {
@@ -76,8 +85,8 @@ static int check_combination(const settings *given, hwtally_error *err)
          "choose one"},
         {given->layout.separator && !*given->layout.separator, "the separator after -x is empty",
          "write -x,"},
-        {given->layout.append && !given->layout.output_path, "--append needs a file",
-         "add -o FILE"},
+        {given->layout.append && !given->layout.output_path && !appends_benchmarks(given),
+         "--append needs a file", "add -o FILE, or --benchmarks and --json FILE"},
     };
     for (size_t i = 0; i < HWT_LENGTH(rules); i++)
         if (rules[i].is_wrong)
@@ -125,6 +134,8 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = stat_output_check(&job->output, &given->layout, err);
     if (!code && given->line.operand_count)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
+    if (!code && appends_benchmarks(given))
+        code = append_read(&job->earlier, given->exports.json_path, *given->line.operands, err);
     if (!code && is_collecting(given))
         code = collector_open(&job->regions, collected_kind(given), &job->request, &job->program,
                               results_report_read, err);
@@ -135,6 +146,9 @@ static int prepare(stat_job *job, hwtally_error *err)
     if (code)
         return code;
     job->output.cgroup = job->runner.subject.cgroup;
+    if (given->simulate && given->benchmarks && given->exports.json_path &&
+        !simulated_sampler_open(&job->sampler, &job->request.events, &job->results.arena))
+        return hwt_fail_no_memory(err);
     job->measurement =
         series_add(&job->series, &job->runner, &job->program, given->name, &job->results);
     return job->measurement ? HWTALLY_OK : hwt_fail_no_memory(err);
@@ -161,6 +175,8 @@ static int run_pass(stat_job *job, bool is_warmup, uint64_t index, size_t pass, 
     uint64_t runs = given->run.runs ? given->run.runs : 1, pass_count = job->schedule.pass_count;
     progress_draw(&job->bar, job->passes_done++, given->run.warmup_runs + runs * pass_count);
     bool has_program = job->program.path;
+    job->runner.meter->listener =
+        job->sampler.events && !is_warmup && index == 0 ? &job->sampler.listener : NULL;
     int code = runner_run(&job->runner, has_program ? &job->program : NULL, pass, err);
     const runner *r = &job->runner;
     if (code || !has_program || signals_stop_request() || (!r->end.exit_status && !r->timed_out))
@@ -252,6 +268,8 @@ static void sum_up(stat_job *job)
     job->measurement = job->results.measurements.items;
     if (job->given->benchmarks && job->results.measurements.count > 1)
         drop_whole_command(&job->results);
+    if (job->sampler.events)
+        add_run_profiles(&job->results, &job->sampler, &job->request.events);
     job->results.machine.simulator = hwt_arena_copy(arena, job->runner.meter->simulator);
     if (exports_are_wanted(&job->given->exports))
         hwt_results_describe_machine(&job->results);
@@ -278,6 +296,18 @@ static int check_strict(const hwt_results *results, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+static int save(stat_job *job, hwtally_error *err)
+{
+    const settings *given = job->given;
+    if (!appends_benchmarks(given))
+        return exports_save(&given->exports, &job->results, &given->profile, err);
+    if (job->exit_status || job->results.has_lost_regions)
+        return fail_usage(err, "run it again once it works",
+                          "the command did not finish its benchmarks, so nothing was appended");
+    int code = append_results(&job->earlier, &job->results, &job->program.arguments, err);
+    return code ? code : exports_save(&given->exports, &job->earlier, &given->profile, err);
+}
+
 /* Runs that finished before an error are still reported. */
 static int measure_and_report(stat_job *job)
 {
@@ -289,8 +319,7 @@ static int measure_and_report(stat_job *job)
     int status = job->exit_status;
     if (m->run_count > 0 && stat_output_finish(&job->output, &job->results, &err))
         status = complain(&err);
-    if (m->run_count > 0 &&
-        exports_save(&job->given->exports, &job->results, &job->given->profile, &err))
+    if (m->run_count > 0 && save(job, &err))
         status = complain(&err);
     if (m->run_count == 0 && !run_code)
         fprintf(stderr, "hwtally: stopped by %s before a run had finished\n",
@@ -314,6 +343,8 @@ static int run_stat(settings *given)
     runner_close(&job.runner);
     control_close(&job.runner.switching.control);
     collector_close(&job.regions);
+    simulated_sampler_close(&job.sampler);
+    hwt_arena_free(&job.earlier.arena);
     stat_output_free(&job.output);
     schedule_free(&job.schedule);
     request_free(&job.request);
@@ -361,7 +392,8 @@ static const option_spec options[] = {
     FLAG_OPTION('j', "json-output", layout.json_lines, "print lines of JSON, as perf stat -j does"),
     VALUE_OPTION('o', "output", "FILE", OPTION_OUTPUT, layout.output_path,
                  "print to this file instead of standard error"),
-    FLAG_OPTION(0, "append", layout.append, "with -o, add to the end of the file"),
+    FLAG_OPTION(0, "append", layout.append,
+                "add to the file of -o, or with --benchmarks to that of --json"),
 
     SAVE_COUNTS_OPTIONS,
     VALUE_OPTION('n', "name", "NAME", OPTION_TEXT, name,

@@ -268,6 +268,20 @@ static uint32_t read_variation(json_reader *r, const json_t *object)
     return variation;
 }
 
+static void read_run_profiles(json_reader *r, const json_t *object, hwt_measurement *benchmark)
+{
+    const json_t *array = read_objects(r, object, "run_profiles");
+    for (size_t i = 0; i < json_array_size(array) && reader_is_sound(r); i++) {
+        hwt_measurement *m = hwt_measurements_add(r->arena, &benchmark->run_profiles, NULL);
+        if (!m)
+            return;
+        *m = (hwt_measurement){.name = benchmark->name, .kind = HWT_PROFILE};
+        read_counts(r, json_array_get(array, i), m);
+        if (reader_is_sound(r))
+            read_profile(r, json_array_get(array, i), m);
+    }
+}
+
 static void read_measurement(json_reader *r, const json_t *object, hwt_measurement *m)
 {
     static const char *const kinds[] = {"command", "region", "benchmark", "profile"};
@@ -279,6 +293,8 @@ static void read_measurement(json_reader *r, const json_t *object, hwt_measureme
         read_path(r, object, m);
     if (m->kind == HWT_PROFILE && reader_is_sound(r))
         read_profile(r, object, m);
+    if (m->kind == HWT_BENCHMARK)
+        read_run_profiles(r, object, m);
     read_parts(r, object, "threads", &m->threads, false);
     read_parts(r, object, "cpus", &m->cpus, false);
     read_parts(r, object, "intervals", &m->intervals, false);

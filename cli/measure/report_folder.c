@@ -121,7 +121,7 @@ static bool is_report(const char *name)
 static int by_pid(const struct dirent **a, const struct dirent **b)
 {
     long left = strtol((*a)->d_name, NULL, 10), right = strtol((*b)->d_name, NULL, 10);
-    return (left > right) - (left < right);
+    return left == right ? strcmp((*a)->d_name, (*b)->d_name) : (left > right) - (left < right);
 }
 
 /* A process that outlives its run fills its file later, when it would pass for another run's. */

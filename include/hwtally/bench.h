@@ -59,6 +59,9 @@ HWTALLY_API void hwtally_bench_register(const hwtally_benchmark *benchmark);
  */
 HWTALLY_API int hwtally_bench_main(int argc, char **argv);
 
+/* Forgets what has been registered, so that hwtally_bench_main can run others. Not during a run. */
+HWTALLY_API void hwtally_bench_clear(void);
+
 /* For benchmark functions. The parameter is 0 if there are none; the context is set_up's result. */
 HWTALLY_API int64_t hwtally_bench_parameter(const hwtally_bench *bench);
 HWTALLY_API void *hwtally_bench_context(const hwtally_bench *bench);
@@ -73,6 +76,13 @@ HWTALLY_API void hwtally_bench_bytes(hwtally_bench *bench, uint64_t bytes);
  */
 HWTALLY_API uint64_t hwtally_bench_start(hwtally_bench *bench);
 HWTALLY_API int hwtally_bench_stop(hwtally_bench *bench);
+
+/*
+ * Within the loop, leaves out what runs from a pause to the next resume, such as rebuilding an
+ * input. Each pair adds about one read of the counters to the counts. Pauses do not nest.
+ */
+HWTALLY_API void hwtally_bench_pause(hwtally_bench *bench);
+HWTALLY_API void hwtally_bench_resume(hwtally_bench *bench);
 
 /*
  * The measured loop. Its own countdown, about two instructions an iteration, is counted too. Do not

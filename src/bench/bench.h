@@ -9,6 +9,15 @@
 
 #define HWT_SLOWER_SHARE_TO_WARN 0.05
 
+/* The pauses of the run under way. */
+typedef struct hwt_bench_pauses {
+    uint64_t count;
+    bool is_paused;
+    bool are_counted_through;                  /* calibration goes by the whole loop's length */
+    hwtally_value earlier[HWTALLY_MAX_EVENTS]; /* what was counted up to the latest pause */
+    hwtally_error error;
+} hwt_bench_pauses;
+
 /* A case: one benchmark at one parameter. */
 struct hwtally_bench {
     const hwtally_benchmark *definition;
@@ -27,6 +36,7 @@ struct hwtally_bench {
     hwt_tally cpu_time; /* of the current pass, unless that is the first */
     hwt_measurement result;
     hwtally_snapshot *before, *after;
+    hwt_bench_pauses *pauses;
 };
 
 typedef struct hwt_bench_settings {
@@ -50,6 +60,7 @@ typedef struct hwt_bench_session {
     hwtally_counters **passes; /* a stopped handle for each pass */
     double empty_iteration_ns; /* of a loop with an empty body */
     hwtally_snapshot before, after;
+    hwt_bench_pauses pauses;
     hwt_results results; /* its arena also holds the arrays above */
 } hwt_bench_session;
 
@@ -67,6 +78,9 @@ void hwt_bench_close_counters(hwt_bench_session *session);
 /* Measures a baseline and its variants, interleaved, into their results. */
 int hwt_bench_measure(hwt_bench_session *session, hwtally_bench **family, size_t count,
                       hwtally_error *err);
+
+/* pauses.c: adds what was counted before the run's pauses to the values of its last stretch. */
+int hwt_bench_add_earlier(const hwtally_bench *bench, hwtally_value *values, hwtally_error *err);
 
 /* signals.c: while is_on, a signal that would end the program restores the counters first. */
 void hwt_bench_restore_on_signals(bool is_on);

@@ -13,7 +13,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { WARMUP_RUNS = 3 };
+/* A pause can take far longer in a measured run than in calibration, so a run has few enough. */
+enum { WARMUP_RUNS = 3, ENOUGH_PAUSES = 2000 };
 
 /* An iteration that really runs takes about a cycle, and no CPU does twenty in a nanosecond. */
 #define SHORTEST_ITERATION_NS 0.05
@@ -50,6 +51,8 @@ uint64_t hwtally_bench_start(hwtally_bench *bench)
 
 int hwtally_bench_stop(hwtally_bench *bench)
 {
+    if (bench->pauses->is_paused)
+        hwtally_bench_resume(bench);
     hwtally_read(bench->counters, bench->after);
     if (bench->is_profiled)
         hwt_os_ask_valgrind(HWT_SIMULATOR_SECTION, 0, 0);
@@ -137,12 +140,15 @@ static int run_once(hwt_bench_session *s, hwtally_bench *bench, hwtally_counters
     bench->before = &s->before;
     bench->after = &s->after;
     bench->starts = bench->stops = 0;
+    bench->pauses = &s->pauses;
+    s->pauses = (hwt_bench_pauses){.are_counted_through = counters == s->clock};
     bench->definition->function(bench);
     if (bench->starts != 1 || bench->stops != 1)
         return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "run HWTALLY_BENCH_LOOP once, and to its end",
                         "%.300s started its loop %u times and finished it %u times", bench->name,
                         bench->starts, bench->stops);
-    return hwtally_delta(counters, &s->before, &s->after, values, HWTALLY_MAX_EVENTS, err);
+    int code = hwtally_delta(counters, &s->before, &s->after, values, HWTALLY_MAX_EVENTS, err);
+    return code ? code : hwt_bench_add_earlier(bench, values, err);
 }
 
 /*
@@ -203,7 +209,8 @@ static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *
             return code;
         double took = (double)values[0].count + 1;
         bench->is_removed = took < SHORTEST_ITERATION_NS * (double)bench->iterations;
-        if (took >= 0.8 * wanted || bench->iterations >= MOST_ITERATIONS) {
+        if (took >= 0.8 * wanted || bench->iterations >= MOST_ITERATIONS ||
+            s->pauses.count >= ENOUGH_PAUSES) {
             long_enough += took > 10 * wanted ? 2 : 1;
             shortest = fmin(shortest, took);
             continue;
@@ -222,6 +229,9 @@ static int calibrate(hwt_bench_session *s, hwtally_bench *bench, hwtally_error *
 static void add_cores(hwt_bench_session *s, const hwtally_bench *bench, hwt_tally *tally,
                       const hwtally_value *values, size_t index)
 {
+    /* The snapshots span only the last stretch. */
+    if (s->pauses.count)
+        return;
     hwtally_core_split split;
     hwt_handle_split(bench->counters, &s->before, &s->after, index, &split);
     hwt_tally_add_cores(&s->results.arena, tally, &values[index], &split);

@@ -39,6 +39,12 @@ void hwtally_bench_register(const hwtally_benchmark *benchmark)
     }
 }
 
+void hwtally_bench_clear(void)
+{
+    hwt_arena_free(&registry.arena);
+    memset(&registry, 0, sizeof registry);
+}
+
 /* Returns the case of that name, or NULL. Sets *key to its key in by_name, or to a free key. */
 static hwtally_bench *find_case(const hwt_bench_session *s, const hwt_map *by_name,
                                 const char *name, uint64_t *key)

@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -163,7 +164,9 @@ static int create_collector_file(void *path)
 
 static int create_in_first_folder(const char *folder, char *path)
 {
-    hwt_format(path, HWT_PATH_SIZE, "%s/%ld-XXXXXX", folder, (long)getpid());
+    /* The collector takes one process's files in the order of their names. */
+    static atomic_uint made;
+    hwt_format(path, HWT_PATH_SIZE, "%s/%ld-%06x-XXXXXX", folder, (long)getpid(), made++);
     return is_roots_collector(folder) ? create_collector_file(path)
                                       : hwt_os_as_invoker(create_collector_file, path);
 }

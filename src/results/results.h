@@ -91,6 +91,7 @@ typedef struct hwt_measurement {
     hwt_measurements sources; /* once merged: each file's own totals */
 
     /* Profiles, which only the command makes. */
+    hwt_measurements run_profiles; /* of a simulated benchmark: one run's, for each event */
     const struct hwt_profile *profile;
     size_t profile_event; /* which of the profile's events this measurement is of */
 } hwt_measurement;

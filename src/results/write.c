@@ -232,6 +232,12 @@ static void write_measurement(hwt_json *json, const hwt_measurement *measurement
     write_parts(json, "cpus", &measurement->cpus, kind);
     write_parts(json, "intervals", &measurement->intervals, kind);
     write_parts(json, "sources", &measurement->sources, kind);
+    if (extra && measurement->run_profiles.count) {
+        hwt_json_open(json, "run_profiles", '[');
+        for (size_t i = 0; i < measurement->run_profiles.count; i++)
+            write_measurement(json, &measurement->run_profiles.items[i], extra);
+        hwt_json_close(json, ']');
+    }
     if (extra)
         extra->of_measurement(json, measurement, extra->scratch);
     hwt_json_close(json, '}');

@@ -131,10 +131,72 @@ def test_a_simulated_change_is_gated_and_explained_for_each_turn(hwtally):
     )
     for name, program in zip(("a.json", "b.json"), programs):
         hwtally("stat", *options[:4], "--json", name, program)
-    assert (
-        diff(hwtally, "a.json", "b.json", *options[4:], status=1).comparisons[2]["verdict"]
-        == "worse"
-    )
+    saved = diff(hwtally, "a.json", "b.json", *options[4:], status=1).comparisons[2]
+    assert (saved["verdict"], saved["causes"]) == ("worse", changed["causes"])
+
+
+ONE_BY_ONE = """#include <hwtally.h>
+static void paused(hwtally_bench *bench) {
+    long left_out = hwtally_bench_parameter(bench);
+    hwtally_bench_resume(bench);
+    HWTALLY_BENCH_LOOP(bench) {
+        SPIN(30000);
+        hwtally_bench_pause(bench);
+        SPIN(left_out);
+        hwtally_bench_resume(bench);
+        SPIN(30000);
+        hwtally_bench_pause(bench);
+        hwtally_bench_pause(bench);
+        SPIN(left_out);
+        hwtally_bench_resume(bench);
+    }
+    hwtally_bench_pause(bench);
+}
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        hwtally_bench_register(
+            &(hwtally_benchmark){sizeof(hwtally_benchmark), argv[i], paused, "1,500000", 0, 0, 0});
+        if (hwtally_bench_main(1, argv))
+            return 1;
+        hwtally_bench_clear();
+    }
+}
+"""
+
+
+@needs_simulator
+@needs_plain_library
+def test_pauses_are_left_out_of_counts_and_profiles(hwtally):
+    program = build_with_library(ONE_BY_ONE)
+    found = gathered(hwtally, "--simulate", "-e", "instructions", program, *"zaymb")[0]
+    assert list(found) == [f"{name}/{n}" for name in "zaymb" for n in (1, 500000)]
+    (count,) = {medians(m)["instructions"] for m in found.values()}
+    assert 120000 < count < 120400
+    (profile,) = found["a/500000"]["run_profiles"]
+    assert 120000 < profile["events"][0]["value"] < 120800
+
+
+@needs_simulator
+@needs_plain_library
+def test_append_keeps_the_latest_of_each_program(hwtally):
+    one, two = (build_with_library(ONE_BY_ONE, f"{name}/app") for name in ("one", "two"))
+    options = "--simulate", "-e", "instructions", "--append"
+
+    def names(*command, **how):
+        found, _, run = gathered(hwtally, *options, *command, **how)
+        return "".join(name[0] for name in found if name.endswith("/1")), run.stderr
+
+    assert names("true")[0] == ""
+    assert names(one, "a", "b")[0] == "ab"
+    assert names(two, "c")[0] == "abc"
+    assert names(one, "a")[0] == "ca"
+    for command, cause in [((two, "a"), "already has 'a/1'"), ((two, "d", ""), "did not finish")]:
+        kept, said = names(*command, status=125)
+        assert kept == "ca" and cause in " ".join(said.split())
+    real = "stat", "--benchmarks", "--append", "--json", "out.json", "true"
+    assert "another simulator" in " ".join(hwtally(*real, status=125).stderr.split())
+    hwtally("stat", "--json", "out.json", "true")
+    assert "was not saved by" in hwtally.refuses(*real)
 
 
 @needs_simulator
