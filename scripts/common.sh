@@ -31,8 +31,8 @@ quietly() {
     }
 }
 
-# conda_fetch PACKAGE WHAT: sets conda_programs to the folder with the programs of that package of
-# conda-forge. WHAT names it in an error.
+# conda_fetch PACKAGE WHAT [OTHERS...]: sets conda_programs to the folder with the programs of that
+# package of conda-forge, and installs the others beside it. WHAT names it in an error.
 conda_fetch() {
     local prefix
     prefix=$(cache_dir)/${1/=/-}
@@ -42,7 +42,7 @@ conda_fetch() {
         echo "Fetching $1 into $prefix"
         rm -rf "$prefix"
         quietly micromamba create --yes --prefix "$prefix" --override-channels \
-            --channel conda-forge "$1"
+            --channel conda-forge "$1" "${@:3}"
         touch "$prefix/fetched"
     fi
     conda_programs=$prefix/bin

@@ -7,6 +7,7 @@
 # shellcheck source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 . scripts/packages.sh
+. scripts/rust-toolchain.sh
 
 # files PATHSPEC...: the matching files, each ended by a NUL.
 files() {
@@ -49,12 +50,19 @@ check_python() {
     return $status
 }
 
-check_rust() {
-    mkdir -p build-lint
-    files '*.rs' | xargs -0r rustfmt --check --edition 2021 || return
-    # Left to itself, Debian's clippy would take the standard library of any rustup on PATH.
-    files '*.rs' | xargs -0r -n 1 /usr/bin/clippy-driver --sysroot /usr --edition 2021 -D warnings \
-        --emit=metadata -o build-lint/rust.rmeta
+# In a subshell, since the toolchain may change PATH.
+check_rust() (
+    use_rust
+    local options=(--manifest-path bindings/rust/Cargo.toml --config tests/rust/cargo.toml --quiet
+        --release --all-features)
+    export CFLAGS=$rust_test_cflags RUSTDOCFLAGS=-Dwarnings
+    format_rust --check || return
+    cargo clippy "${options[@]}" --all-targets -- -D warnings || return
+    cargo doc "${options[@]}" --no-deps
+)
+
+format_rust() {
+    files '*.rs' | xargs -0r rustfmt --edition 2024 --config-path bindings/rust/rustfmt.toml "$@"
 }
 
 check_ruby() {
@@ -82,7 +90,8 @@ git rev-parse --git-dir >/dev/null
 if [[ ${1:-} == format ]]; then
     files '*.c' '*.h' '*.cpp' '*.hpp' '*.js' | xargs -0r clang-format -i
     files '*.py' '*.pyi' | xargs -0r black --quiet
-    files '*.rs' | xargs -0r rustfmt --edition 2021
+    use_rust
+    format_rust
     exit
 fi
 

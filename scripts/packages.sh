@@ -15,8 +15,8 @@ apt_test="$apt_run $apt_test_libraries libpfm4 locales python3-pytest python3-js
 apt_test+=" g++ libbenchmark-dev python3-scipy xz-utils procps git"
 apt_test+=" mandoc bash-completion zsh fish"
 apt_lint="$apt_test ninja-build jq clang-format clang-tidy shellcheck black flake8 mypy"
-apt_lint+=" eslint node-typescript rustfmt rust-clippy libstd-rust-dev rubocop"
 apt_lint+=" python3-dev"
+apt_lint+=" eslint node-typescript rubocop"
 apt_guest="$apt_build ninja-build cpio qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 apt_bench="$apt_test $apt_guest linux-perf hyperfine python3-dev python3-venv"
 apt_cross="$apt_test ninja-build llvm"
@@ -46,6 +46,7 @@ guest_papi="libpapi7.0"
 # conda-forge's packages for the macOS cross-build and the lint, used when they are not on PATH.
 cross_compiler="zig=0.15"
 workflow_linter="actionlint=1.7"
+rust_toolchain="rust=1.95"
 
 # The Firefox Profiler's command, from npm, and from conda-forge the Node.js that it asks for.
 firefox_profiler="@firefox-devtools/profiler-cli@0.10.0"
