@@ -7,6 +7,8 @@ endfunction()
 
 add_executable(bench_many_regions many_regions.c)
 target_link_libraries(bench_many_regions PRIVATE hwtally Threads::Threads)
+add_executable(bench_read_loop read_loop.c)
+target_link_libraries(bench_read_loop PRIVATE hwtally)
 add_executable(bench_repeat repeat.c)
 add_executable(bench_walk walk.c)
 add_executable(bench_work work.c)

@@ -11,12 +11,14 @@ import library
 import profiles
 import python_package
 import regions
+import rust_crate
 import simulation
 import verdicts
 from harness import Build
 
 PARTS: dict[str, Callable[[Build], None]] = {
     "reads": library.reads,
+    "rust": rust_crate.reads,
     "opening": library.opening,
     "scaling": library.scaling,
     "database": library.database,

@@ -26,7 +26,7 @@ jobs:
           fetch-depth: 0  # the tests build the library of release 1.0
       - name: Trust the checkout, which belongs to the runner's user
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - name: Install micromamba, which fetches zig and actionlint
+      - name: Install micromamba, which fetches zig, Rust and actionlint
         uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

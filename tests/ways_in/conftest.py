@@ -19,10 +19,9 @@ INHERITED = """CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIB
 
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
-    # Debian's tools come first. rustup's launcher would not find its compiler from another HOME.
-    rust = shell("rustc --print sysroot").strip()
+    # Debian's tools come first.
     settings = {
-        "PATH": f"/usr/bin:{rust}/bin:{os.environ['PATH']}",
+        "PATH": f"/usr/bin:{os.environ['PATH']}",
         "LC_ALL": "C.UTF-8",
         "HOME": tmp_path_factory.mktemp("home"),
         "TMPDIR": tmp_path_factory.mktemp("tmp"),

@@ -18,7 +18,7 @@ BUILD = pathlib.Path(HWTALLY).parent
 COMMANDS = ["stat", "compare", "diff", "record", "report", "list", "plan", "doctor"]
 
 # tests/ways_in runs install.md, and a package's own tests run its page.
-RUN_HERE = [page for page in pages.PAGES if page.name not in ("install.md", "python.md")]
+RUN_HERE = [page for page in pages.PAGES if page.name not in ("install.md", "python.md", "rust.md")]
 # CI's own stages, and what would change this machine.
 NOT_RUN_HERE = re.compile(r"make |scripts/|\.ci/run|sudo apt |sudo hwtally doctor --reset")
 
