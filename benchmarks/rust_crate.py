@@ -11,12 +11,12 @@ from harness import Build, has, output_of, show
 READS = 100_000
 
 
-def per_read(build: Build, program: object, *arguments: str) -> float:
+def per_read(build: Build, program: object) -> float:
     """Simulated instructions for one turn of the program's loop."""
     stat = build.hwtally, "stat", "--simulate", "-e", "instructions", "-o", "/dev/null"
 
     def total(reads: int) -> float:
-        results = json.loads(output_of(*stat, "--json", "-", program, reads, *arguments))
+        results = json.loads(output_of(*stat, "--json", "-", program, reads))
         return float(results["measurements"][0]["events"][0]["value"])
 
     return round((total(2 * READS) - total(READS)) / READS, 1)
@@ -27,7 +27,6 @@ def reads(build: Build) -> None:
         return
     manifest, target = Path(__file__).parent / "rust/Cargo.toml", build.folder / "rust"
     output_of("cargo", "build", "-q", "-r", "--manifest-path", manifest, "--target-dir", target)
-    figures = {"C": per_read(build, build.program("read_loop"))}
-    for call in ("read", "read_into"):
-        figures[f"Rust, {call}"] = per_read(build, target / "release/read-loop", call)
+    programs = {"C": build.program("read_loop"), "Rust": target / "release/read-loop"}
+    figures = {name: per_read(build, program) for name, program in programs.items()}
     show("Instructions for one read and its loop, under the simulator", figures, "", "C")

@@ -56,7 +56,7 @@ static explained_side side_of(const hwt_measurement *benchmark, const char *even
     double work = hwt_work_of(benchmark, NULL);
     for (size_t i = 0; i < all->count && work >= 1 && work < 0x1p63; i++)
         if (hwt_find_tally(&all->items[i], event))
-            return (explained_side){&all->items[i], NULL, (uint64_t)work};
+            return (explained_side){.profile = &all->items[i], .work = (uint64_t)work};
     return (explained_side){0};
 }
 

@@ -59,12 +59,12 @@ def test_from_cargo_package(tmp_path):
 OPEN = 'let mut c = hwtally::Counters::open("cycles").unwrap();'
 MISUSES = {
     "sent": (OPEN + "std::thread::spawn(move || c.start());", "E0277"),
-    "shared": (OPEN + "std::thread::scope(|s| { s.spawn(|| c.read()); });", "E0277"),
+    "shared": (OPEN + "std::thread::scope(|s| { s.spawn(|| c.is_running()); });", "E0277"),
     "guard_sent": ('let g = hwtally::region("a"); std::thread::spawn(move || drop(g));', "E0277"),
-    "closed": (OPEN + "c.close().unwrap(); c.read();", "E0382"),
+    "closed": (OPEN + "c.close().unwrap(); c.read(&mut Default::default());", "E0382"),
     "table_outlives_handle": (OPEN + "let k = c.kperf(); drop(c); drop(k);", "E0505"),
     "raw_call": ("(hwtally::apple::Kperf::open().unwrap().kpc_get_counting)();", "E0133"),
-    "bare_count": (OPEN + "let _: u64 = c.totals(&c.read()).unwrap()[0].count();", "E0308"),
+    "bare_count": (OPEN + "let _: u64 = c.measure(|| ()).unwrap().1[0].count();", "E0308"),
 }
 
 

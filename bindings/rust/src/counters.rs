@@ -1,6 +1,5 @@
 use std::ffi::c_int;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::{fmt, ptr};
 
 use crate::error::{check, in_rust_terms};
@@ -32,12 +31,12 @@ pub enum Process {}
 /// The counters at one moment. It takes 3.5 KiB, and means something only to its handle.
 #[derive(Clone)]
 #[repr(transparent)]
-pub struct Snapshot(MaybeUninit<sys::Snapshot>);
+pub struct Snapshot(sys::Snapshot);
 
 impl Snapshot {
-    /// An empty one, for [`Counters::read_into`].
+    /// An empty one, for [`Counters::read`]. Make both before the first read, or it counts this.
     pub const fn new() -> Self {
-        Self(MaybeUninit::zeroed())
+        Self(sys::Snapshot { opaque: [0; 448] })
     }
 }
 
@@ -78,13 +77,14 @@ pub struct EventInfo {
 /// A handle for some events. Dropping it stops it, and puts the machine back as it was.
 ///
 /// ```
-/// use hwtally::{Counters, Event};
+/// use hwtally::{Counters, Event, Snapshot};
 ///
 /// let mut counters = Counters::open([Event::TaskClock, Event::PageFaults])?;
 /// counters.start()?;
-/// let before = counters.read();
+/// let (mut before, mut after) = (Snapshot::new(), Snapshot::new());
+/// counters.read(&mut before);
 /// let ones = vec![1u8; 1 << 20];
-/// let after = counters.read();
+/// counters.read(&mut after);
 /// println!("{}", counters.delta(&before, &after)?);
 /// # Ok::<(), hwtally::Error>(())
 /// ```
@@ -150,23 +150,11 @@ impl<Scope> Counters<Scope> {
 
     /// Takes a snapshot, with no allocation and no lock. A failure is kept in the snapshot, and
     /// [`delta`](Self::delta) reports it.
-    ///
-    /// The compiler may copy the result, as it does in a debug build, and that copy is counted.
-    /// [`read_into`](Self::read_into) never copies.
+    // It fills the caller's, since returning one would copy 3.5 KiB inside the measurement.
     #[inline(always)]
-    #[must_use]
-    pub fn read(&self) -> Snapshot {
-        // A read writes every word that the library later looks at.
-        let mut snapshot = Snapshot(MaybeUninit::uninit());
-        self.read_into(&mut snapshot);
-        snapshot
-    }
-
-    /// [`read`](Self::read), into a snapshot that you keep.
-    #[inline(always)]
-    pub fn read_into(&self, snapshot: &mut Snapshot) {
+    pub fn read(&self, snapshot: &mut Snapshot) {
         // SAFETY: the handle is open, and there is room for a snapshot.
-        unsafe { sys::hwtally_read(self.raw, snapshot.0.as_mut_ptr()) };
+        unsafe { sys::hwtally_read(self.raw, &mut snapshot.0) };
     }
 
     fn values_from(
@@ -182,7 +170,7 @@ impl<Scope> Counters<Scope> {
 
     /// What happened between two snapshots from one start of this handle.
     pub fn delta(&self, before: &Snapshot, after: &Snapshot) -> Result<Counts> {
-        let (before, after) = (before.0.as_ptr(), after.0.as_ptr());
+        let (before, after) = (&before.0, &after.0);
         // SAFETY: the library checks that the snapshots are this handle's.
         self.values_from(|values, err| unsafe {
             sys::hwtally_delta(self.raw, before, after, values, sys::MAX_EVENTS, err)
@@ -193,18 +181,17 @@ impl<Scope> Counters<Scope> {
     pub fn totals(&self, snapshot: &Snapshot) -> Result<Counts> {
         // SAFETY: the library checks that the snapshot is this handle's.
         self.values_from(|values, err| unsafe {
-            sys::hwtally_totals(self.raw, snapshot.0.as_ptr(), values, sys::MAX_EVENTS, err)
+            sys::hwtally_totals(self.raw, &snapshot.0, values, sys::MAX_EVENTS, err)
         })
     }
 
     /// Counts `work` on a running handle, and returns its result with the counts.
     pub fn measure<T>(&self, work: impl FnOnce() -> T) -> Result<(T, Counts)> {
-        // Filling them first takes their page faults before counting.
         let (mut before, mut after) = (Snapshot::new(), Snapshot::new());
-        self.read_into(&mut before);
+        self.read(&mut before);
         // Without the barriers, the compiler could move pure work past either read.
         let result = std::hint::black_box(std::hint::black_box(work)());
-        self.read_into(&mut after);
+        self.read(&mut after);
         Ok((result, self.delta(&before, &after)?))
     }
 
@@ -216,7 +203,7 @@ impl<Scope> Counters<Scope> {
         after: &Snapshot,
         index: usize,
     ) -> Result<Vec<(String, u64)>> {
-        let (before, after) = (before.0.as_ptr(), after.0.as_ptr());
+        let (before, after) = (&before.0, &after.0);
         let mut split = sys::CoreSplit::new();
         // SAFETY: the library checks the snapshots and the index.
         check(|err| unsafe {

@@ -17,6 +17,12 @@ fn running(events: impl EventList) -> Counters {
     counters
 }
 
+fn read(counters: &Counters) -> Snapshot {
+    let mut snapshot = Snapshot::new();
+    counters.read(&mut snapshot);
+    snapshot
+}
+
 #[test]
 fn a_missing_event_has_no_count() {
     let (result, counts) = count(["task-clock", MISSING], || (spin(), 7).1).unwrap();
@@ -55,10 +61,10 @@ fn errors_have_a_cause_and_a_remedy() {
 #[test]
 fn wrong_snapshots_are_errors() {
     let (mut counters, other) = (running(Event::WallTime), running(Event::WallTime));
-    let (before, after) = (counters.read(), counters.read());
+    let (before, after) = (read(&counters), read(&counters));
     let time = counters.delta(&before, &after).unwrap()[0].count();
-    assert!(time.is_some() && time < counters.totals(&counters.read()).unwrap()[0].count());
-    for (a, b) in [(&after, &before), (&Snapshot::new(), &after), (&before, &other.read())] {
+    assert!(time.is_some() && time < counters.totals(&read(&counters)).unwrap()[0].count());
+    for (a, b) in [(&after, &before), (&Snapshot::new(), &after), (&before, &read(&other))] {
         assert_eq!(counters.delta(a, b).unwrap_err().kind(), ErrorKind::WrongSnapshot);
     }
     assert_eq!(counters.delta_by_core(&before, &after, 1).unwrap_err().kind(), ErrorKind::Argument);

@@ -50,11 +50,12 @@ fn without_root() -> Result<()> {
     xnu_set_root(false);
     let mut counters = Options::new().allow_missing(true).open("instructions,branch-misses")?;
     counters.start()?;
-    let before = counters.read();
+    let (mut before, mut after) = (Snapshot::new(), Snapshot::new());
+    counters.read(&mut before);
     work(c"instructions", 300);
     xnu_migrate(1);
     work(c"instructions", 40);
-    let after = counters.read();
+    counters.read(&mut after);
     let counts = counters.delta(&before, &after)?;
     assert_eq!((counts[0].exact(), counts[0].efficiency_count()), (Some(340), Some(40)));
     assert!(counts[1].count().is_none() && counts[1].remedy().unwrap().contains("sudo"));

@@ -63,14 +63,14 @@ impl Measurement for Counter {
     #[inline]
     fn start(&self) -> Box<Snapshot> {
         let mut before = Box::default();
-        self.counters.read_into(&mut before);
+        self.counters.read(&mut before);
         before
     }
 
     #[inline]
     fn end(&self, before: Box<Snapshot>) -> u64 {
         let mut after = self.after.borrow_mut();
-        self.counters.read_into(&mut after);
+        self.counters.read(&mut after);
         let counts = self.counters.delta(&before, &after);
         let value = &counts.unwrap_or_else(|error| panic!("hwtally: {error}"))[0];
         let count = value.count().unwrap_or_else(|| panic!("hwtally: {value}"));
