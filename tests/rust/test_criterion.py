@@ -12,6 +12,7 @@ TRIALS = int(os.environ.get("TRIALS", 1))
 GATING = "Gating `cargo bench`"
 QUICKLY = "--warm-up-time 0.05 --measurement-time 0.1 --sample-size 20 --nresamples 1001"
 LIBRARY = """use std::collections::HashMap;
+use std::hint::black_box;
 
 pub fn count_words(text: &str) -> usize {
     let mut seen = HashMap::new();
@@ -21,16 +22,16 @@ pub fn count_words(text: &str) -> usize {
     seen.len()
 }
 
+#[inline(never)]
 pub fn checksum(text: &str) -> u32 {
     let mut sum = 0u32;
-    for byte in text.bytes() {
-        sum = std::hint::black_box(sum.rotate_left(5) ^ u32::from(byte));
-    }
+    for byte in text.bytes() { sum = black_box(sum ^ u32::from(byte)); }
     // planted
     sum
 }
 """
-PLANTED = "for _ in 0..250 { sum = std::hint::black_box(sum) + 1; }"
+# The benchmark's text has 9,500 bytes.
+PLANTED = "for byte in text[..190].bytes() { sum = black_box(sum + u32::from(byte)); }"
 WORDS = """use hwtally::criterion::{Criterion, black_box, criterion_group, criterion_main};
 fn words(c: &mut Criterion) {
     let text = "to be or not to be ".repeat(50);
@@ -100,7 +101,7 @@ def test_diff_gates_and_explains_several_programs(plant):
     cause = worse["causes"][0]
     line = LIBRARY.splitlines().index("    // planted") + 1
     assert (cause["function"], cause["lines"][0]["line"]) == ("app::checksum", line)
-    assert f"lib.rs:{line}" in text and "for _ in 0..250" in text
+    assert f"lib.rs:{line}" in text and "for byte in text[..190]" in text
 
 
 def test_criterion_finds_it_in_simulated_counts(plant):
