@@ -84,6 +84,7 @@ int append_results(hwt_results *earlier, const hwt_results *added, const hwt_str
         return fail_usage(err, "remove it, and measure them all alike",
                           "the file to append to is from another CPU, or another simulator");
     earlier->machine = added->machine;
+    earlier->created = added->created;
     const hwt_measurements *all = &added->measurements;
     for (const hwt_measurement *m = all->items; m < all->items + all->count; m++) {
         if (m->kind != HWT_BENCHMARK)
