@@ -1,4 +1,4 @@
-foreach(example count page_faults metrics matrix branches hash_join)
+foreach(example count page_faults metrics matrix branches hash_join visitors)
   add_executable(example_${example} ${example}.c)
   target_link_libraries(example_${example} PRIVATE hwtally::hwtally)
   target_compile_options(example_${example} PRIVATE -fno-omit-frame-pointer)

@@ -17,8 +17,9 @@ from support import HWTALLY, PROJECT
 BUILD = pathlib.Path(HWTALLY).parent
 COMMANDS = ["stat", "compare", "diff", "record", "report", "list", "plan", "doctor"]
 
-# tests/ways_in runs install.md, and a package's own tests run its page.
-RUN_HERE = [page for page in pages.PAGES if page.name not in ("install.md", "python.md", "rust.md")]
+# tests/ways_in runs install.md, a package's tests run its page, and the walk-through has a test.
+RUN_ELSEWHERE = ("install.md", "python.md", "rust.md", "walkthrough.md")
+RUN_HERE = [page for page in pages.PAGES if page.name not in RUN_ELSEWHERE]
 # CI's own stages, and what would change this machine.
 NOT_RUN_HERE = re.compile(r"make |scripts/|\.ci/run|sudo apt |sudo hwtally doctor --reset")
 
@@ -179,16 +180,23 @@ def test_what_a_page_shows(shell, page):
 
 @needs_tools
 def test_the_walkthrough_finds_and_gates_what_it_says(shell):
-    (_, program), *blocks = pages.blocks(PROJECT / "docs/walkthrough.md")
-    pathlib.Path("primes.c").write_text(program)
-    _, profile, comparison, gate = (text for language, text in blocks if language == "sh")
-    shell(blocks[0][1])
-    assert re.search(r"function +module\n.* is_prime ", shell(profile))
+    blocks = pages.blocks(PROJECT / "docs/walkthrough.md")
+    start, *steps = (text for language, text in blocks if language == "sh")
+    shell(start)
+    git = 'git() { command git -c user.name=Test -c user.email=test@example.invalid "$@"; }\n'
+    count, profile, comparison, commit, gate = (f"{git}cd visitors\n{step}" for step in steps)
+    assert "30000 visitors" in shell(count)
+    assert re.search(r" [5-9]\d\.\d% ±\S+ +29 +while \(known", shell(profile))
     assert re.search(r"task-clock .* better", shell(comparison))
-    assert shell("./old") == shell("./new") == "2262 primes\n"
-    assert "Passed" in shell(gate)
-    swapped = gate.strip().replace("./old ./new", "./new ./old")
-    assert re.search(r"FAILED.*status 1$", shell(swapped + " || echo status $?"), re.DOTALL)
+    assert shell("cd visitors; ./new access.log") == "30000 visitors\n"
+    shell(commit)
+    failure = shell(gate.strip() + " || echo status $?")
+    assert re.search(r"FAILED.* visitors.c:29\s+status 1$", failure, re.DOTALL)
+    # The README and the last step show parts of that output.
+    in_readme = next(text for language, text in pages.blocks(pages.PAGES[0]) if language == "text")
+    for shown in (in_readme.split("\n\n", 1)[1], blocks[-1][1]):
+        assert set(without_figures(shown)) <= set(without_figures(failure))
+    assert "Passed" in shell(gate.replace("\nhwtally", "\ngit checkout visitors.c; hwtally"))
 
 
 @needs_tools
