@@ -42,7 +42,8 @@ namespace detail
 // One of the command's variables, which a set-uid program ignores; or "".
 inline const char *variable(const char *name)
 {
-    const char *value = getuid() == geteuid() && getgid() == getegid() ? std::getenv(name) : nullptr;
+    const char *value =
+        getuid() == geteuid() && getgid() == getegid() ? std::getenv(name) : nullptr;
     return value ? value : "";
 }
 
@@ -160,9 +161,9 @@ class benchmark_counters
                     "add :u to ask for just that");
         // The one event in bytes is peak-rss, a high-water mark that iterations do not add to.
         const bool is_level = std::string(info.unit) == "bytes";
-        state_.counters[detail::label_of(info.name, value.status)] = benchmark::Counter(static_cast<double>(value.count),
-                                                   is_level ? benchmark::Counter::kAvgThreads
-                                                            : benchmark::Counter::kAvgIterations);
+        state_.counters[detail::label_of(info.name, value.status)] = benchmark::Counter(
+            static_cast<double>(value.count),
+            is_level ? benchmark::Counter::kAvgThreads : benchmark::Counter::kAvgIterations);
     }
 
     static bool asks_for_user_mode(const std::string &name)
@@ -249,11 +250,14 @@ class reporter : public benchmark::BenchmarkReporter
                 runs.push_back(run);
         const std::vector<event> counted = event_log::get().take();
         // Aggregates follow a benchmark's runs, and its complexity follows its family.
-        if (all.empty() || all[0].report_big_o || (runs.empty() && all[0].run_name.str() == last_name_))
+        if (all.empty() || all[0].report_big_o ||
+            (runs.empty() && all[0].run_name.str() == last_name_))
             return;
         last_name_ = all[0].run_name.str();
         if (runs.empty()) {
-            const event hidden = {"wall-time", "ns", HWTALLY_UNAVAILABLE, "the benchmark shows only aggregates", "remove DisplayAggregatesOnly or ReportAggregatesOnly, or their flags"};
+            const event hidden = {
+                "wall-time", "ns", HWTALLY_UNAVAILABLE, "the benchmark shows only aggregates",
+                "remove DisplayAggregatesOnly or ReportAggregatesOnly, or their flags"};
             add(last_name_, "\"calls\":0", {tally(hidden, runs)});
             return;
         }
@@ -318,7 +322,8 @@ class reporter : public benchmark::BenchmarkReporter
             text += ",\"reason\":" + json_string(e.reason) + ",\"remedy\":" + json_string(e.remedy);
         if (e.status == HWTALLY_UNAVAILABLE)
             return text + ",\"value\":null}";
-        return text + ",\"value\":" + std::to_string(sum / runs.size()) + ",\"runs\":[" + joined(totals) + "]}";
+        return text + ",\"value\":" + std::to_string(sum / runs.size()) + ",\"runs\":[" +
+               joined(totals) + "]}";
     }
 
     std::vector<std::string> measurements_;
@@ -379,7 +384,8 @@ inline bool report_to(const std::string &folder, const std::string &wanted)
     if (!out)
         return false;
     const bool is_written = std::fputs(report.c_str(), out) >= 0;
-    return std::fclose(out) == 0 && is_written && std::rename(unfinished.c_str(), path.c_str()) == 0;
+    return std::fclose(out) == 0 && is_written &&
+           std::rename(unfinished.c_str(), path.c_str()) == 0;
 }
 
 } // namespace detail
@@ -412,9 +418,9 @@ inline int google_benchmark_main(int argc, char **argv)
 
 } // namespace hwtally
 
-#define HWTALLY_GOOGLE_BENCHMARK_MAIN() \
-    int main(int argc, char **argv) \
-    { \
+#define HWTALLY_GOOGLE_BENCHMARK_MAIN()                    \
+    int main(int argc, char **argv)                        \
+    {                                                      \
         return hwtally::google_benchmark_main(argc, argv); \
     }
 

@@ -12,13 +12,17 @@ function drawRanking(benchmarks, name) {
     const most = new Map(["item", "byte", "call"].map(
         per => [per,
                 largest(rows.map((cells, i) => benchmarks[i].per === per && cells[1][3] || 0))]));
-    const statistics = new Set(benchmarks.flatMap(m => m.sections[0].columns.slice(1, 2).map(c => c.title)));
-    return table(["benchmark", [...statistics].join(" or "), "per", "95% interval", ""], benchmarks, (m, index) => {
-        const median = rows[index][1], interval = rows[index].find(cell => cell[1] === "interval");
-        return el("tr.benchmark", el("td", nameText(m.fullName), flagMark(m)), drawCell(median),
-                  el("td.dim", m.per), interval ? drawCell(interval) : el("td"),
-                  el("td.wide", bar((median[3] || 0) / (most.get(m.per) || 1))));
-    });
+    const statistics =
+        new Set(benchmarks.flatMap(m => m.sections[0].columns.slice(1, 2).map(c => c.title)));
+    return table(["benchmark", [...statistics].join(" or "), "per", "95% interval", ""], benchmarks,
+                 (m, index) => {
+                     const median = rows[index][1],
+                           interval = rows[index].find(cell => cell[1] === "interval");
+                     return el("tr.benchmark", el("td", nameText(m.fullName), flagMark(m)),
+                               drawCell(median), el("td.dim", m.per),
+                               interval ? drawCell(interval) : el("td"),
+                               el("td.wide", bar((median[3] || 0) / (most.get(m.per) || 1))));
+                 });
 }
 
 function drawBenchmarks() {

@@ -99,10 +99,14 @@ function drawPair(s, answers, sides) {
     const pairs = all[s.id].pairs, per = sides.length ? sides[1].measurement.per : "";
     const basis =
         [per && ` per ${per}`, pairs ? ` of ${counted(pairs, "interleaved pair")}` : ""].join("");
-    const card =
-        el("article.pair", el("h3", ...names, ...flags, el("small", basis && `${sides.some(side => side.measurement.sources) ? "means" : "medians"}${basis}`)),
-           ...answers.map(drawAnswer), drawChanges(s, all),
- el("div.view", ...linesOf(s, "note").map(drawLine)));
+    const card = el(
+        "article.pair",
+        el("h3", ...names, ...flags,
+           el("small",
+              basis &&
+                  `${sides.some(side => side.measurement.sources) ? "means" : "medians"}${basis}`)),
+        ...answers.map(drawAnswer), drawChanges(s, all),
+        el("div.view", ...linesOf(s, "note").map(drawLine)));
     const ids = new Set(s.rows.map(row => row.id));
     for (const cause of ofKind(page.sections, "cause", "cause-graph").filter(c => ids.has(c.id)))
         card.append(cause.kind === "cause"

@@ -74,12 +74,16 @@ function drawTick(text, side, share) {
  */
 function drawXTicks(texts, sorted, scale) {
     let free = Infinity;
-    return el("div.x-ticks", ...[...sorted].reverse().map(x => {
-        const text = texts.get(x) || "", half = 0.015 * (text.length + 1), at = scale.place(x);
-        if (at + half > free) return null;
-        free = at - half;
-        return drawTick(text, "left", at);
-    }).reverse());
+    return el("div.x-ticks", ...[...sorted]
+                                 .reverse()
+                                 .map(x => {
+                                     const text = texts.get(x) || "",
+                                           half = 0.015 * (text.length + 1), at = scale.place(x);
+                                     if (at + half > free) return null;
+                                     free = at - half;
+                                     return drawTick(text, "left", at);
+                                 })
+                                 .reverse());
 }
 
 /** @param {Curve} curve @param {string} name @param {Scale} across @param {Scale} up */
@@ -151,12 +155,12 @@ function drawPlot(curves, all, name) {
     read(sorted[sorted.length - 1]);
 
     /** @param {number} tick */
-    const tickText = tick => signed(tick, unit).replace(/^\+/, "").replace(/\.0+\b|(\.\d*?)0+\b/, "$1");
+    const tickText = tick =>
+        signed(tick, unit).replace(/^\+/, "").replace(/\.0+\b|(\.\d*?)0+\b/, "$1");
     const marks = [...new Map(values.map(value => [value.status, value])).values()].map(statusMark);
     const about = [name, per && !isMetric && ` per ${per}`, up.isLog && ", log scale"];
     return el("figure.plot",
-              el("figcaption", title && nameText(title),
-                 el("span.dim", ...about, ...marks)),
+              el("figcaption", title && nameText(title), el("span.dim", ...about, ...marks)),
               el("div.y-ticks", ...up.ticks.map(t => drawTick(tickText(t), "bottom", up.place(t)))),
               area, drawXTicks(texts, sorted, across),
               el("small.variable", variable, across.isLog && ", log scale"), key);
@@ -196,8 +200,8 @@ function drawPlots() {
                     });
     const hint = "A dot is a median, and its bar the 95% interval. Metrics and merged files have " +
                  "means. Point at a plot, or tap it, for its values.";
-    return section("Plots",
-                   el("article",
-                      el("div.tools", events, against && el("div.against", el("span.dim", "against"), against)),
-                      holder, el("p.hint", hint)));
+    return section("Plots", el("article",
+                               el("div.tools", events,
+                                  against && el("div.against", el("span.dim", "against"), against)),
+                               holder, el("p.hint", hint)));
 }

@@ -17,7 +17,9 @@ function drawSeries(intervals, name, parts) {
     const isRate = unit !== "bytes" && parts.some(part => part && named(part.events, name));
     const heights = values.map((value, index) => {
         if (!value || value.value === null) return null;
-        return !isRate ? value.value : lengths[index] > 0 ? value.value * 1e9 / lengths[index] : null;
+        return !isRate              ? value.value
+               : lengths[index] > 0 ? value.value * 1e9 / lengths[index]
+                                    : null;
     });
     /** @param {?number} height */
     const spelt = height => brief(height, unit) + (isRate && height !== null ? "/s" : "");
@@ -62,8 +64,7 @@ function drawSeries(intervals, name, parts) {
 function drawCharts(intervals, parts) {
     const rows = parts.map(part => part ? [...part.events, ...part.metrics] : []);
     const names = countedNames(rows).filter(name => name !== "wall-time");
-    return el("div.figures",
-              ...names.map(name => drawSeries(intervals, name, parts)));
+    return el("div.figures", ...names.map(name => drawSeries(intervals, name, parts)));
 }
 
 /** @param {Measurement[]} intervals @param {"threads"|"cpus"} key @param {string} noun */
@@ -78,8 +79,9 @@ function drawPartCharts(intervals, key, noun) {
 
 /** @param {Measurement[]} intervals */
 function drawTimeline(intervals) {
-    return el("div", el("h4", "Timeline"), drawCharts(intervals, intervals),
-              el("p.hint", "A step is one interval, and counts are for each second. Grey bands have no value."),
-              drawPartCharts(intervals, "threads", "Thread"),
-              drawPartCharts(intervals, "cpus", "CPU"));
+    return el(
+        "div", el("h4", "Timeline"), drawCharts(intervals, intervals),
+        el("p.hint",
+           "A step is one interval, and counts are for each second. Grey bands have no value."),
+        drawPartCharts(intervals, "threads", "Thread"), drawPartCharts(intervals, "cpus", "CPU"));
 }
