@@ -14,6 +14,8 @@ typedef struct hwt_note {
     uint32_t status;
     const char *reason, *remedy;
     hwt_strings names;
+    size_t unlisted; /* regions past those whose names are kept */
+    bool is_of_regions;
 } note;
 
 static void add_to_notes(hwt_notes *notes, note wanted, const char *name)
@@ -36,7 +38,11 @@ static void add_to_notes(hwt_notes *notes, note wanted, const char *name)
             return;
         items[notes->count++] = wanted;
     }
-    hwt_strings_add_once(&notes->arena, &notes->items[i].names, name);
+    /* Each region comes once, and there can be too many to search. */
+    if (wanted.is_of_regions && notes->items[i].names.count > NAMES_SHOWN)
+        notes->items[i].unlisted++;
+    else
+        hwt_strings_add_once(&notes->arena, &notes->items[i].names, name);
 }
 
 static bool repeats_an_event(const hwt_measurement *measurement, const hwtally_metric *metric)
@@ -54,7 +60,9 @@ bool hwt_metric_lacks_input(const hwt_measurement *measurement, const hwtally_me
 
 void hwt_notes_add(hwt_notes *notes, const hwt_tally *tally)
 {
-    add_to_notes(notes, (note){tally->status, tally->reason, tally->remedy, {0}}, tally->name);
+    add_to_notes(notes,
+                 (note){.status = tally->status, .reason = tally->reason, .remedy = tally->remedy},
+                 tally->name);
 }
 
 /* A region's cells have no room for the mark that hwt_tally_mark puts beside other values. */
@@ -68,7 +76,8 @@ static void note_user_only(hwt_notes *notes, const hwt_measurement *region)
                        *reason ? ", " : "user only: the kernel's work is left out of ",
                        region->events[i].name);
     if (*reason)
-        add_to_notes(notes, (note){CAVEAT, reason, NULL, {0}}, region->name);
+        add_to_notes(notes, (note){.status = CAVEAT, .reason = reason, .is_of_regions = true},
+                     region->name);
 }
 
 void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement)
@@ -80,10 +89,13 @@ void hwt_notes_gather(hwt_notes *notes, const hwt_measurement *measurement)
     for (size_t i = 0; i < measurement->metric_count; i++) {
         const hwtally_metric *metric = &measurement->metrics[i];
         if (!repeats_an_event(measurement, metric))
-            add_to_notes(notes, (note){metric->status, metric->reason, metric->remedy, {0}},
+            add_to_notes(notes,
+                         (note){.status = metric->status,
+                                .reason = metric->reason,
+                                .remedy = metric->remedy},
                          metric->name);
         if (metric->status != HWTALLY_UNAVAILABLE)
-            add_to_notes(notes, (note){CAVEAT, metric->caveat, NULL, {0}}, metric->name);
+            add_to_notes(notes, (note){.status = CAVEAT, .reason = metric->caveat}, metric->name);
     }
     hwt_notes_gather_warnings(notes, &measurement->warnings);
 }
@@ -104,7 +116,7 @@ void hwt_notes_add_comparison(hwt_notes *notes, const hwt_comparison *comparison
     uint32_t status = isnan(comparison->change.low)         ? NO_VERDICT
                       : comparison->status == HWTALLY_EXACT ? CAVEAT
                                                             : comparison->status;
-    add_to_notes(notes, (note){status, comparison->reason, NULL, {0}}, comparison->event);
+    add_to_notes(notes, (note){.status = status, .reason = comparison->reason}, comparison->event);
 }
 
 static const char *const status_labels[] = {[HWTALLY_UNAVAILABLE] = "Unavailable:",
@@ -116,12 +128,13 @@ static const char *const status_labels[] = {[HWTALLY_UNAVAILABLE] = "Unavailable
 
 static void list_names(const note *n, char names[NAMES_SIZE])
 {
-    size_t shown = n->names.count > NAMES_SHOWN + 1 ? NAMES_SHOWN : n->names.count;
+    size_t count = n->names.count + n->unlisted,
+           shown = count > NAMES_SHOWN + 1 ? NAMES_SHOWN : count;
     names[0] = '\0';
     for (size_t i = 0; i < shown; i++)
         hwt_append(names, NAMES_SIZE, "%s%s", i ? ", " : "", n->names.items[i]);
-    if (shown < n->names.count)
-        hwt_append(names, NAMES_SIZE, " and %zu more", n->names.count - shown);
+    if (shown < count)
+        hwt_append(names, NAMES_SIZE, " and %zu more", count - shown);
 }
 
 static void view_note(hwt_view *view, const note *n)

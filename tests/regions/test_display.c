@@ -92,6 +92,19 @@ CASE(a_region_that_leaves_out_the_kernel_says_so)
     assert_contains(text_of("table"), "left out of page-faults\n");
 }
 
+CASE(a_note_on_many_regions_names_eight_and_counts_the_rest)
+{
+    for (size_t i = 0; i < 30; i++) {
+        char name[8];
+        snprintf(name, sizeof name, "r%zu", i);
+        hwt_measurement *added = add_region(name, 0);
+        count(added, "page-faults", HWT_UNIT_COUNT, 5);
+        added->events[0].modes = HWTALLY_MODE_USER;
+    }
+    assert_ok(hwt_print_region_report(&results, fopen("table", "w"), &err));
+    assert_contains(text_of("table"), "r6, r7 and 22 more\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +113,7 @@ int main(void)
         cmocka_unit_test(the_joint_rate_of_merged_files_is_an_estimate),
         cmocka_unit_test(averages_line_up_at_the_point),
         cmocka_unit_test(a_region_that_leaves_out_the_kernel_says_so),
+        cmocka_unit_test(a_note_on_many_regions_names_eight_and_counts_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
