@@ -1,5 +1,4 @@
-/* The folders in which a command's processes leave their reports. docs/protocol.md describes them.
- */
+/* The folders where a command's processes leave their reports; see docs/architecture.md. */
 #ifndef CLI_MEASURE_REPORT_FOLDER_H
 #define CLI_MEASURE_REPORT_FOLDER_H
 

@@ -233,7 +233,7 @@ inline std::string filter_for(const std::string &name)
     return filter + "$";
 }
 
-// Makes the measurements of a report, as docs/protocol.md describes it.
+// Makes the measurements of a report, as docs/architecture.md describes it.
 class reporter : public benchmark::BenchmarkReporter
 {
   public:

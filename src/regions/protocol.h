@@ -1,4 +1,4 @@
-/* What a program's library and `hwtally stat --regions` agree on. docs/protocol.md describes it. */
+/* What a program's library and `hwtally stat --regions` agree on; see docs/architecture.md. */
 #ifndef HWT_REGIONS_PROTOCOL_H
 #define HWT_REGIONS_PROTOCOL_H
 

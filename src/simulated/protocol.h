@@ -1,7 +1,7 @@
 /*
  * What the simulator, in simulator/, agrees on with the library and with the command. The requests
  * come from any release of the library, so they never change. The records go only to the command of
- * the same release. docs/protocol.md describes both.
+ * the same release. docs/architecture.md describes both.
  */
 #ifndef HWT_SIMULATED_PROTOCOL_H
 #define HWT_SIMULATED_PROTOCOL_H

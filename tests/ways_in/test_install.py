@@ -20,15 +20,16 @@ def test_the_headers_manual_and_licence_are_installed(prefix):
     assert (manual / "LICENSE").read_text() == (SOURCE / "LICENSE").read_text()
 
 
-def test_the_installed_manual_links_its_pages_and_examples(prefix):
-    links = [
-        (page, target)
-        for page in (prefix / "share/doc/hwtally").rglob("*.md")
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[^)]*)?\)", page.read_text())
-        if re.fullmatch(r"(\.\./)?(docs/|examples/)?[^/]+", target)
-    ]
-    assert links
-    assert [link for link in links if not (link[0].parent / link[1]).exists()] == []
+def test_every_link_in_the_installed_manual_leads_to_a_part_of_it(prefix):
+    manual = (prefix / "share/doc/hwtally").resolve()
+    targets = {
+        (page.name, link): (page.parent / link).resolve()
+        for page in manual.rglob("*.md")
+        for link in re.findall(r"\]\((?!https?:)([^)#\s]+)[^)\s]*\)", page.read_text())
+    }
+    assert targets["README.md", "docs/install.md"].exists()
+    installed = set(manual.rglob("*"))
+    assert [link for link, target in targets.items() if target not in installed] == []
 
 
 def test_no_file_that_finds_the_library_names_a_folder_of_this_machine(prefix, tmp_path_factory):
