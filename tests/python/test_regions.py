@@ -286,3 +286,61 @@ def test_regions_that_are_off_change_nothing_in_a_worker():
             assert pool.apply(state) == (1, True)
         """
     )
+
+
+def test_the_wrapped_exit_can_be_sent_to_a_worker():
+    program = """
+        import hwtally, os, pickle
+        with hwtally.region("name"):
+            assert type(os._exit) is not type(len)
+        pickle.loads(pickle.dumps(os._exit))(3)
+        """
+    python(program, status=3, HWTALLY_JSON="out.json", HWTALLY_EVENTS="page-faults")
+    assert list(summary(hwtally.read_results("out.json"))) == ["name"]
+
+
+TERMINATED = """
+    import multiprocessing, signal, time
+
+    def work_and_terminate():
+        with hwtally.region("name"):
+            pass
+        work()
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(60)
+
+    worker = multiprocessing.get_context("fork").Process(target=work_and_terminate)
+    worker.start()
+    worker.join()
+    assert worker.exitcode == -signal.SIGTERM
+    """
+
+
+@pytest.mark.parametrize("has_child", [False, True])
+def test_sigterm_ends_a_worker_that_reused_its_descriptors_and_touches_no_file(has_child):
+    program = f"""
+        import hwtally, os, warnings
+        warnings.simplefilter("ignore")
+        def work():
+            reader, writer = os.pipe()
+            if {has_child} and os.fork() == 0:
+                os.close(writer)
+                os._exit(len(os.read(reader, 1)))
+            data = os.open("data", os.O_RDWR)
+            for number in set(range(3, 64)) - {{writer}}:
+                os.dup2(data, number)
+        """
+    write("data", "text")
+    python(program, TERMINATED, HWTALLY_JSON="out.json")
+    with open("data") as data:
+        assert data.read() == "text"
+
+
+def test_sigterm_ends_a_worker_whose_report_blocks():
+    program = """
+        import hwtally, os
+        os.mkfifo("unread")
+        def work():
+            pass
+        """
+    python(program, TERMINATED, HWTALLY_JSON="unread")

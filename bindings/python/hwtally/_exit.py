@@ -34,6 +34,8 @@ def _wrap_exit() -> None:
         _native.finish()
         plain_exit(status)
 
+    # pickle finds a function by its module and name, and posix still has the plain one.
+    finish_and_exit.__module__ = "os"
     os._exit = finish_and_exit
 
 

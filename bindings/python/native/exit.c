@@ -10,14 +10,32 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Keeps one thread from ending the process while another writes the report. */
 static pthread_mutex_t finishing = PTHREAD_MUTEX_INITIALIZER;
 
 static int wake_pipe[2];
-static pid_t watching_process;
+static struct stat wake_files[2];
+static _Atomic pid_t watching_process;
+
+/* The program may have closed that end, and opened a file of its own under the same number. */
+static bool pipe_has_end(int end)
+{
+    struct stat now;
+    return fstat(wake_pipe[end], &now) == 0 && S_ISFIFO(now.st_mode) &&
+           now.st_dev == wake_files[end].st_dev && now.st_ino == wake_files[end].st_ino;
+}
+
+static void close_pipe(void)
+{
+    for (int end = 0; end < 2; end++)
+        if (pipe_has_end(end))
+            close(wake_pipe[end]);
+}
 
 static void finish(void)
 {
@@ -27,8 +45,10 @@ static void finish(void)
     pthread_mutex_unlock(&finishing);
 }
 
+/* Async-signal-safe. */
 static void terminate(void)
 {
+    hwtally_restore();
     signal(SIGTERM, SIG_DFL);
     kill(getpid(), SIGTERM);
 }
@@ -37,23 +57,46 @@ static void on_sigterm(int number)
 {
     (void)number;
     int saved = errno;
-    if (getpid() != watching_process || write(wake_pipe[1], "", 1) != 1)
+    if (getpid() != watching_process || !pipe_has_end(1) || write(wake_pipe[1], "", 1) != 1)
         terminate();
     errno = saved;
+}
+
+/* The thread takes no signal, so those of the program still reach its own threads. */
+static int start_thread(void *(*function)(void *))
+{
+    sigset_t all, old;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    int error = pthread_create(&thread, NULL, function, NULL);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return error ? error : pthread_detach(thread);
+}
+
+/* A Pool sends one SIGTERM and then waits, so a report that blocks must not keep a worker alive. */
+static void *terminate_after_time_limit(void *unused)
+{
+    enum { REPORT_SECONDS = 10 };
+    sleep(REPORT_SECONDS);
+    terminate();
+    return unused;
 }
 
 static void *await_sigterm(void *unused)
 {
     char byte;
-    ssize_t size;
-    while ((size = read(wake_pipe[0], &byte, 1)) < 0 && errno == EINTR)
+    ssize_t size = 0;
+    while (pipe_has_end(0) && (size = read(wake_pipe[0], &byte, 1)) < 0 && errno == EINTR)
         continue;
-    /* If the program has closed the pipe, the handler ends the process by itself. */
-    watching_process = size == 1 ? watching_process : 0;
-    if (size == 1) {
-        finish();
-        terminate();
+    if (size != 1) {
+        /* The program has closed the pipe, so the handler ends the process by itself. */
+        watching_process = 0;
+        return unused;
     }
+    start_thread(terminate_after_time_limit);
+    finish();
+    terminate();
     return unused;
 }
 
@@ -69,18 +112,8 @@ static void stop_watching_in_child(void)
     pthread_mutex_init(&finishing, NULL);
     if (sigterm_goes_to(on_sigterm))
         signal(SIGTERM, SIG_DFL);
-}
-
-/* The thread takes no signal, so those of the program still reach its own threads. */
-static int start_thread(void)
-{
-    sigset_t all, old;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    int error = pthread_create(&thread, NULL, await_sigterm, NULL);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    return error ? error : pthread_detach(thread);
+    if (atomic_exchange(&watching_process, 0))
+        close_pipe();
 }
 
 /* If this fails the worker carries on, and `hwtally stat` says if its regions were lost. */
@@ -88,16 +121,17 @@ static PyObject *finish_at_sigterm(PyObject *Py_UNUSED(module), PyObject *Py_UNU
 {
     if (!sigterm_goes_to(SIG_DFL) || pipe(wake_pipe) != 0)
         return new_none();
-    fcntl(wake_pipe[0], F_SETFD, FD_CLOEXEC);
-    fcntl(wake_pipe[1], F_SETFD, FD_CLOEXEC);
+    for (int end = 0; end < 2; end++) {
+        fcntl(wake_pipe[end], F_SETFD, FD_CLOEXEC);
+        fstat(wake_pipe[end], &wake_files[end]);
+    }
     watching_process = getpid();
-    if (start_thread() == 0) {
+    if (start_thread(await_sigterm) == 0) {
         atexit(finish);
         sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_sigterm, .sa_flags = SA_RESTART},
                   NULL);
     } else {
-        close(wake_pipe[0]);
-        close(wake_pipe[1]);
+        close_pipe();
     }
     return new_none();
 }
