@@ -38,7 +38,7 @@ def is_about(value, expected):
 def test_an_unavailable_value_is_no_number():
     with hwtally.count(["Page-Faults", MISSING]) as counts:
         touch(100)
-    assert list(counts) == ["Page-Faults", MISSING]
+    assert list(counts) == [value.name for value in counts.values()] == ["Page-Faults", MISSING]
     assert is_about(counts["page-faults"], 100) and counts["page-faults"].reason is None
     value = counts[MISSING]
     assert (value.count, value.efficiency_count, value.status) == (None, None, "unavailable")
@@ -244,6 +244,8 @@ def test_the_catalogue_has_the_kernels_events():
     catalog = hwtally.Catalog()
     faults = catalog.find("PAGE-FAULTS")
     assert (faults.origin, faults.number) == ("kernel", 2)  # PERF_COUNT_SW_PAGE_FAULTS
+    assert isinstance(faults, hwtally.CatalogEvent)
+    assert catalog.database.architecture == hwtally.cpu().architecture
     assert faults in list(catalog) and len(catalog) == len(list(catalog))
     assert "page-faults" in catalog and "page-falts" not in catalog
     assert "page-faults" in str(error_of(lambda: catalog.find("page-falts")))

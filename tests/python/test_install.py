@@ -28,6 +28,7 @@ def test_a_fresh_environment_counts(way):
     (package,) = pathlib.Path("fresh").glob("lib/*/site-packages/hwtally")
     assert (package / "py.typed").exists() and (package / "_native.pyi").exists()
     assert "MIT" in next(package.parent.glob("hwtally-*/**/LICENSE")).read_text()
+    assert ":: MIT License" in next(package.parent.glob("hwtally-*/METADATA")).read_text()
 
 
 def test_the_version_is_the_headers():

@@ -65,7 +65,10 @@ def test_regions_and_the_catalogue(boot):
             do("INST_BRANCH", 100)
             hwtally.region("inner")(do)("INST_BRANCH", 23)
         assert hwtally.Catalog().find("inst_branch").origin == "database"
-        assert hwtally.cpu().core_types == [("Performance", 4), ("Efficiency", 4)]
+        database = hwtally.Catalog().database
+        assert (database.fixed_counters, database.configurable_counters) == (0x3, 0x3FC)
+        kinds = [(k.name, k.cpu_count, k.is_efficiency) for k in hwtally.cpu().core_types]
+        assert kinds == [("Performance", 4, False), ("Efficiency", 4, True)]
         print(json.dumps(hwtally.regions.report()))
         """
     rows = by_name(json.loads(python(SCRIPTING, program, **boot("m1"))), "INST_BRANCH")

@@ -13,7 +13,7 @@ PYTEST_DONT_REWRITE: pytest would otherwise warn if this was imported before its
 """
 
 from . import regions
-from ._catalog import Catalog, Cpu, Event, cpu
+from ._catalog import Catalog, CatalogEvent, CoreType, Cpu, Database, cpu
 from ._counters import Counters, count
 from ._errors import Error
 from ._native import VERSION, Snapshot
@@ -26,11 +26,13 @@ __version__ = VERSION
 
 __all__ = [
     "Catalog",
+    "CatalogEvent",
+    "CoreType",
     "Counters",
     "Counts",
     "Cpu",
+    "Database",
     "Error",
-    "Event",
     "Options",
     "Results",
     "Row",

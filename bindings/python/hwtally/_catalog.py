@@ -11,7 +11,7 @@ from ._options import Options, PathName, native_options
 
 
 @dataclass(frozen=True)
-class Event:
+class CatalogEvent:
     """An entry of the catalogue.
 
     Attributes:
@@ -21,6 +21,7 @@ class Event:
         origin: "database" (Apple's), "kernel", "sysfs", "vendor" or "tracepoint".
         number: The selector, or None for a fixed event or a tracepoint.
         umask: In Apple's Intel databases, the unit mask.
+        other: In those databases, bits 16 to 31 of the event-select register.
         counters: Bit n is set if it may use counter n. It is 0 where the kernel chooses.
         is_fixed: Whether it has a counter of its own.
         fallback: For a fixed event, its configurable equivalent; or None.
@@ -33,29 +34,56 @@ class Event:
     origin: str
     number: int | None
     umask: int
+    other: int
     counters: int
     is_fixed: bool
     fallback: str | None
     errata: str | None
 
 
+@dataclass(frozen=True)
+class Database:
+    """What a Catalog describes.
+
+    In a mask, bit n stands for counter n, fixed ones first. Linux does not publish them, and has 0.
+
+    Attributes:
+        name: Such as "a14". On Linux, the core PMUs, or else "linux".
+        marketing_name: Such as "Apple A14/M1". On Linux, the CPU's name.
+        architecture: Such as "arm64".
+        path: Where it was read from.
+        fixed_counters: The mask of fixed counters.
+        configurable_counters: The mask of configurable counters.
+        power_counters: The mask of those that the power manager holds until they are forced.
+    """
+
+    name: str
+    marketing_name: str
+    architecture: str
+    path: str
+    fixed_counters: int
+    configurable_counters: int
+    power_counters: int
+
+
 class Catalog:
     """This machine's native events, sorted by name; or, on any system, an Apple database's.
 
-    Iterating gives each Event, and `name in catalog` looks one up as find() does.
+    Iterating gives each CatalogEvent, and `name in catalog` looks one up as find() does.
 
     Attributes:
-        name: The database's name, such as "a14". On Linux, the core PMUs, or else "linux".
+        database: The chip that it describes.
     """
 
     def __init__(self, database_path: PathName | None = None) -> None:
         options = native_options(Options(database_path=database_path))
-        self._catalog, self.name, events = _native.open_catalog(options)
-        self._events = [Event(**fields) for fields in events]
+        self._catalog, database, events = _native.open_catalog(options)
+        self.database = Database(**database)
+        self._events = [CatalogEvent(**fields) for fields in events]
 
-    def find(self, name: str) -> Event:
+    def find(self, name: str) -> CatalogEvent:
         """The event of this name or alias, in any letter case. The Error suggests near names."""
-        return Event(**_native.find_event(self._catalog, name))
+        return CatalogEvent(**_native.find_event(self._catalog, name))
 
     def __contains__(self, name: str) -> bool:
         try:
@@ -64,11 +92,26 @@ class Catalog:
             return False
         return True
 
-    def __iter__(self) -> Iterator[Event]:
+    def __iter__(self) -> Iterator[CatalogEvent]:
         return iter(self._events)
 
     def __len__(self) -> int:
         return len(self._events)
+
+
+@dataclass(frozen=True)
+class CoreType:
+    """One kind of core.
+
+    Attributes:
+        name: "Performance" on macOS. On Linux, the PMU, such as "cpu_atom".
+        cpu_count: How many CPUs are of this kind.
+        is_efficiency: Whether its counts go into Value.efficiency_count.
+    """
+
+    name: str
+    cpu_count: int
+    is_efficiency: bool
 
 
 @dataclass(frozen=True)
@@ -83,7 +126,7 @@ class Cpu:
         cpu_count: The number of CPUs.
         is_virtual: Whether this is known to be a virtual machine.
         is_translated: Whether this is Rosetta, and so an emulated Intel CPU.
-        core_types: The name and the number of each kind of core, if the system says.
+        core_types: Each kind of core, if the system says.
     """
 
     name: str
@@ -93,9 +136,11 @@ class Cpu:
     cpu_count: int
     is_virtual: bool
     is_translated: bool
-    core_types: list[tuple[str, int]]
+    core_types: tuple[CoreType, ...]
 
 
 def cpu() -> Cpu:
     """Describes this machine's processor."""
-    return Cpu(**_native.identify_cpu())
+    fields = _native.identify_cpu()
+    fields["core_types"] = tuple(CoreType(*each) for each in fields["core_types"])
+    return Cpu(**fields)

@@ -16,7 +16,7 @@ class Value:
     """One event's count, and how it was obtained.
 
     Attributes:
-        event: The name as it was requested.
+        name: The event, as it was requested.
         count: The count, or None if it is unavailable.
         status: "exact", "estimated", "partial" (a lower bound), "simulated" or "unavailable".
         unit: "count", "ns", "bytes" or "nJ".
@@ -29,7 +29,7 @@ class Value:
         efficiency_count: The part counted on efficiency cores, or None if that is not known.
     """
 
-    event: str
+    name: str
     count: int | None
     status: Status
     unit: str
@@ -45,7 +45,7 @@ class Value:
         unit = "" if self.unit == "count" else f" {self.unit}"
         amount = "" if self.count is None else f"{self.count:,}{unit}, "
         reason = f" ({self.reason}; {self.remedy})" if self.reason else ""
-        return f"{self.event}: {amount}{self.status}{reason}"
+        return f"{self.name}: {amount}{self.status}{reason}"
 
 
 class Counts(Mapping[str, Value]):
@@ -64,7 +64,7 @@ class Counts(Mapping[str, Value]):
         self._values = {}
         for fields in values:
             fields["remedy"] = fields["remedy"] and in_python_terms(fields["remedy"])
-            self._values.setdefault(fields["event"].lower(), Value(**fields))
+            self._values.setdefault(fields["name"].lower(), Value(**fields))
         return self
 
     def _known(self) -> dict[str, Value]:
@@ -79,7 +79,7 @@ class Counts(Mapping[str, Value]):
         return value
 
     def __iter__(self) -> Iterator[str]:
-        return (value.event for value in self._known().values())
+        return (value.name for value in self._known().values())
 
     def __len__(self) -> int:
         return len(self._known())
@@ -90,5 +90,5 @@ class Counts(Mapping[str, Value]):
     def __repr__(self) -> str:
         if isinstance(self._values, Error):
             return f"<Counts: {self._values.cause}>"
-        counts = (f"{value.event}={value.count} {value.status}" for value in self.values())
+        counts = (f"{value.name}={value.count} {value.status}" for value in self.values())
         return f"<Counts: {', '.join(counts)}>"

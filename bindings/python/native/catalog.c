@@ -14,7 +14,7 @@ static const char *origin_name(uint32_t origin)
 static PyObject *event_to_dict(const hwtally_event *event)
 {
     /* clang-format off */
-    return Py_BuildValue("{sN sN sN sz sN sI sI sN sN sN}",
+    return Py_BuildValue("{sN sN sN sz sN sI sI sI sN sN sN}",
         "name", text_or_none(event->name),
         "alias", text_or_none(event->alias),
         "description", text_or_none(event->description),
@@ -22,10 +22,25 @@ static PyObject *event_to_dict(const hwtally_event *event)
         "number", event->has_number ? PyLong_FromUnsignedLongLong(event->number)
                                     : new_none(),
         "umask", event->umask,
+        "other", event->other,
         "counters", event->counters,
         "is_fixed", PyBool_FromLong(event->is_fixed),
         "fallback", text_or_none(event->fallback),
         "errata", text_or_none(event->errata));
+    /* clang-format on */
+}
+
+static PyObject *database_to_dict(const hwtally_database *database)
+{
+    /* clang-format off */
+    return Py_BuildValue("{sN sN sN sN sI sI sI}",
+        "name", text_or_none(database->name),
+        "marketing_name", text_or_none(database->marketing_name),
+        "architecture", text_or_none(database->architecture),
+        "path", text_or_none(database->path),
+        "fixed_counters", database->fixed_counters,
+        "configurable_counters", database->configurable_counters,
+        "power_counters", database->power_counters);
     /* clang-format on */
 }
 
@@ -34,7 +49,7 @@ static void close_catalog(PyObject *capsule)
     hwtally_catalog_close(PyCapsule_GetPointer(capsule, "hwtally_catalog"));
 }
 
-/* Gives a capsule for find_event, the database's name, and the events. */
+/* Gives a capsule for find_event, the database, and the events. */
 static PyObject *open_catalog(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     hwtally_options options;
@@ -49,11 +64,11 @@ static PyObject *open_catalog(PyObject *Py_UNUSED(module), PyObject *arguments)
         hwtally_catalog_close(catalog);
         return NULL;
     }
-    PyObject *events = PyList_New(0);
+    PyObject *database = database_to_dict(hwtally_catalog_database(catalog));
+    PyObject *events = database ? PyList_New(0) : NULL;
     for (size_t i = 0; events && i < hwtally_catalog_count(catalog); i++)
         append_or_clear(&events, event_to_dict(hwtally_catalog_event(catalog, i)));
-    return Py_BuildValue("NNN", capsule, text_or_none(hwtally_catalog_database(catalog)->name),
-                         events);
+    return Py_BuildValue("NNN", capsule, database, events);
 }
 
 static PyObject *find_event(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -79,8 +94,10 @@ static PyObject *identify_cpu(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(i
         return raise_error(&err);
     PyObject *core_types = PyList_New(0);
     for (size_t i = 0; core_types && i < cpu.core_type_count; i++)
-        append_or_clear(&core_types, Py_BuildValue("NI", text_or_none(cpu.core_types[i].name),
-                                                   cpu.core_types[i].cpu_count));
+        append_or_clear(&core_types,
+                        Py_BuildValue("NIN", text_or_none(cpu.core_types[i].name),
+                                      cpu.core_types[i].cpu_count,
+                                      PyBool_FromLong(cpu.core_types[i].is_efficiency)));
     /* clang-format off */
     return Py_BuildValue("{sN sN sN sN sI sN sN sN}",
         "name", text_or_none(cpu.name),

@@ -142,7 +142,7 @@ static PyObject *value_to_dict(const hwtally_counters *counters, size_t index,
     bool is_known = value->status != HWTALLY_UNAVAILABLE;
     /* clang-format off */
     return Py_BuildValue("{sN sN ss ss sN sN sN sz sz sd sN}",
-        "event", text_or_none(info.name),
+        "name", text_or_none(info.name),
         "count", count_or_none(is_known, value->count),
         "status", hwtally_status_name(value->status),
         "unit", info.unit,
