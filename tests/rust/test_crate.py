@@ -92,13 +92,15 @@ def test_on_the_model_of_macos(tmp_path, strategy):
     machine = {"XNU_MODEL": tmp_path / "machine", "LD_LIBRARY_PATH": model}
     before = run(f"'{model}/xnu' boot machine m1; '{model}/xnu' state", **machine)
 
-    def restores(argument, status):
-        run(f"ulimit -c 0; exec '{TARGET}/release/on-model' {argument}", status, **machine)
+    def restores(argument, status, **more):
+        command = f"ulimit -c 0; exec '{TARGET}/release/on-model' {argument}"
+        run(command, status, **machine, **more)
         return run(f"'{model}/xnu' state", **machine) == before
 
     if strategy == "unwind":
         assert restores("", 0) and restores("panic", 101)
     else:
+        assert restores("region", -signal.SIGABRT, HWTALLY_EVENTS="INST_BRANCH")
         assert restores("panic", -signal.SIGABRT) and not restores("abort", -signal.SIGABRT)
 
 

@@ -103,12 +103,18 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// The C API's names in remedies, and this crate's for the same.
-const RUST_NAMES: [(&str, &str); 8] = [
+const RUST_NAMES: [(&str, &str); 14] = [
+    ("pass NULL for the events", "call regions::enable_default"),
     ("pass HWTALLY_ALLOW_", "set HWTALLY_ALLOW_"),
     ("HWTALLY_ALLOW_MISSING", "Options::allow_missing"),
     ("HWTALLY_ALLOW_MULTIPLEX", "Options::allow_multiplex"),
+    ("HWTALLY_BACKEND_AUTO", "Backend::Auto"),
+    ("HWTALLY_BACKEND_KPC", "Backend::Kpc"),
     ("HWTALLY_SCOPE_PROCESS", "Options::open_process"),
     ("HWTALLY_SCOPE_THREAD", "Options::open"),
+    ("hwtally_describe", "Counters::events"),
+    ("hwtally_event_count", "the number of events"),
+    ("hwtally_metrics_events", "Metrics::events"),
     ("hwtally_regions_enable", "regions::enable"),
     ("hwtally_start", "Counters::start"),
     ("hwtally_read", "Counters::read"),

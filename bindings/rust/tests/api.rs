@@ -59,6 +59,24 @@ fn errors_have_a_cause_and_a_remedy() {
 }
 
 #[test]
+fn remedies_use_the_crates_names() {
+    let counters = running(Event::WallTime);
+    let snapshot = read(&counters);
+    let absent = if cfg!(target_os = "linux") { Backend::Kpc } else { Backend::PerfEvent };
+    let metrics = Metrics::open("busy=task-clock/wall-time").unwrap();
+    let metric = metrics.compute(&counters, &counters.totals(&snapshot).unwrap()).unwrap();
+    let remedies = [
+        (Options::new().backend(absent).open("cycles").unwrap_err(), "Backend::Auto"),
+        (counters.kperf().unwrap_err(), "Backend::Kpc"),
+        (counters.delta_by_core(&snapshot, &snapshot, 1).unwrap_err(), "the number of events"),
+    ];
+    for (error, name) in remedies {
+        assert!(error.remedy().contains(name), "{error}");
+    }
+    assert!(metric[0].remedy.as_ref().unwrap().contains("Metrics::events"));
+}
+
+#[test]
 fn wrong_snapshots_are_errors() {
     let (mut counters, other) = (running(Event::WallTime), running(Event::WallTime));
     let (before, after) = (read(&counters), read(&counters));
@@ -101,7 +119,10 @@ fn regions_nest_and_survive_a_panic() {
     drop(region("while off"));
     regions::enable(["wall-time", MISSING]).unwrap();
     assert!(regions::are_enabled());
-    assert_eq!(regions::enable("task-clock").unwrap_err().kind(), ErrorKind::Conflict);
+    let conflict = regions::enable("task-clock").unwrap_err();
+    assert_eq!(conflict.kind(), ErrorKind::Conflict);
+    assert_eq!(conflict.remedy(), "call regions::enable_default, to accept those");
+    regions::enable_default().unwrap();
     let inner = Region::new("inner");
     let worker = move || {
         let _outer = region("outer");

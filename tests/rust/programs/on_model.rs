@@ -105,6 +105,10 @@ fn marks() -> Result<()> {
 fn main() -> Result<()> {
     match env::args().nth(1).as_deref() {
         Some("panic") => count("INST_BRANCH", || panic!("in the work"))?.0,
+        Some("region") => {
+            let _guard = region("work");
+            assert!(!is_counting(), "the environment has switched regions on");
+        }
         Some("abort") => count("INST_BRANCH", || std::process::abort())?.0,
         _ => [handles, without_root, the_chip, marks].iter().try_for_each(|part| part())?,
     }

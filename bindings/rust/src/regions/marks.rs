@@ -1,6 +1,21 @@
 use std::mem::MaybeUninit;
+use std::sync::Once;
 
+use crate::restore::restore_before_abort;
 use crate::sys;
+
+/// Regions that the environment switched on can hold a Mac's counters with no call to `enable`.
+#[inline]
+fn prepare_for_abort() {
+    static CHECKED: Once = Once::new();
+    if cfg!(panic = "abort") {
+        CHECKED.call_once(|| {
+            if super::are_enabled() {
+                restore_before_abort();
+            }
+        });
+    }
+}
 
 /// Lends `name` as a C string, with no allocation. One that is too long stays too long, so that the
 /// library warns of it. A NUL becomes a question mark.
@@ -21,6 +36,7 @@ fn with_c_name<T>(name: &str, call: impl FnOnce(sys::Text) -> T) -> T {
 /// once. Do not hold it across an `.await`, or it counts whatever else the thread runs meanwhile.
 #[inline]
 pub fn region(name: &str) -> RegionGuard {
+    prepare_for_abort();
     // SAFETY: the name is a C string, which need not outlive the call.
     let name = with_c_name(name, |name| unsafe { sys::hwtally_block_begin(name) });
     RegionGuard { begun: Begun::ByName(name), items: 0 }
@@ -39,6 +55,7 @@ unsafe impl Sync for Region {}
 impl Region {
     /// Looks the name up. Regions need not be on yet.
     pub fn new(name: &str) -> Self {
+        prepare_for_abort();
         // SAFETY: the name is a C string, which need not outlive the call.
         Self(with_c_name(name, |name| unsafe { sys::hwtally_region_get(name) }))
     }
