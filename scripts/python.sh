@@ -9,10 +9,11 @@
 scripts/install-packages.sh python
 
 # The command, its simulator, and the extension over the model of macOS.
-configure build-python -DHWTALLY_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O0
-quietly cmake --build build-python --parallel "$(job_count)" \
+[[ -d build/python/CMakeFiles/python_on_mac.dir ]] ||
+    quietly cmake -S . -B build -DHWTALLY_BUILD_TESTS=ON
+quietly cmake --build build --parallel "$(job_count)" \
     --target hwtally_cli hwtally_simulator python_on_mac xnu
-export HWTALLY_BUILD=$PWD/build-python
+export HWTALLY_BUILD=$PWD/build
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -8,10 +8,11 @@
 . scripts/packages.sh
 . scripts/rust-toolchain.sh
 
+scripts/install-packages.sh test
 use_rust
 ! have rustup || quietly rustup target add "${rust_mac_targets[@]}"
 conda_tool "$cross_compiler" zig
-quietly cmake -S . -B build -DHWTALLY_BUILD_TESTS=ON
+[[ -f build/CTestTestfile.cmake ]] || quietly cmake -S . -B build -DHWTALLY_BUILD_TESTS=ON
 quietly cmake --build build --parallel "$(job_count)" \
     --target hwtally_cli hwtally_simulator hwtally_on_xnu_model xnu
 
