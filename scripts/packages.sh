@@ -46,7 +46,7 @@ guest_papi="libpapi7.0"
 # conda-forge's packages for the macOS cross-build and the lint, used when they are not on PATH.
 cross_compiler="zig=0.15"
 workflow_linter="actionlint=1.7"
-rust_toolchain="rust=1.95"
+rust_toolchain="rust=1.94"
 
 # The Firefox Profiler's command, from npm, and from conda-forge the Node.js that it asks for.
 firefox_profiler="@firefox-devtools/profiler-cli@0.10.0"
