@@ -425,6 +425,7 @@ static void read_results(json_reader *r, const json_t *root, results_reading *re
         results->comparisons[results->comparison_count++] =
             read_comparison(r, json_array_get(comparisons, i));
     results->is_lockstep = read_flag(r, root, "lockstep");
+    results->was_pinned = read_flag(r, root, "pinned");
     results->has_seed = json_is_number(json_object_get(root, "seed"));
     results->seed = read_count(r, root, "seed");
     results->threshold = read_number(r, root, "threshold");

@@ -38,6 +38,7 @@ static void find_groups(process_groups *groups, pid_t root)
             groups->items[i] = groups->items[--groups->count];
     pid_list tree = process_tree_list(root);
     groups->woken_threads = tree.parent_threads ? tree.parent_threads - 1 : 0;
+    groups->is_parallel = tree.has_siblings || groups->woken_threads > tree.count;
     for (size_t i = 0; i < tree.count && groups->count < MAX_PROCESS_GROUPS; i++) {
         pid_t group = getpgid(tree.items[i]);
         if (has_pid(groups->items, groups->count, group) || !is_ours(group, &tree))

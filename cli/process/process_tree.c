@@ -8,8 +8,10 @@ pid_list process_tree_list(pid_t root)
 {
     pid_list tree = {0};
     system_add_children(&tree, root);
-    for (size_t i = 0; i < tree.count; i++)
+    for (size_t i = 0; i < tree.count; i++) {
+        tree.has_siblings |= tree.count > i + 1;
         system_add_children(&tree, tree.items[i]);
+    }
     return tree;
 }
 

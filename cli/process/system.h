@@ -12,6 +12,7 @@ typedef struct pid_list {
     pid_t *items;
     size_t count;
     size_t parent_threads; /* Linux: of all the processes whose children were added */
+    bool has_siblings;     /* from process_tree_list: some process has several children */
     hwt_arena arena;
 } pid_list;
 
@@ -36,6 +37,17 @@ void system_adopt_orphans(bool adopts);
 
 /* Where the system allows it, the caller is killed when its parent ends. */
 void system_die_with_parent(void);
+
+enum { ANY_CPU = -1 };
+
+/* The CPU that the caller is on, or ANY_CPU if the system keeps no process on one. */
+int system_current_cpu(void);
+
+/*
+ * Keeps the process, and its future children, on that CPU. ANY_CPU gives it those that hwtally
+ * started with. Process 0 is the caller.
+ */
+bool system_pin(pid_t pid, int cpu);
 
 /* Gives the process that user's groups. Returns 0, or -1 with errno set. Async-signal-safe. */
 int system_set_groups(const hwt_os_user *who);

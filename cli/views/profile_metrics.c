@@ -31,11 +31,11 @@ static void put_estimate(hwt_table *table, const char *value, const char *error,
 
 static void put_metric(hwt_table *table, hwtally_metric metric, estimate e)
 {
-    enum { LARGE = 10000 };
+    const double large = 10000;
     char error[HWT_NUMBER_SIZE + 8] = "";
     bool is_share = strcmp(metric.unit, "fraction") == 0;
     hwt_quantity value = hwt_percentage(e.value, 1);
-    if (fabs(e.value) >= LARGE && !is_share) {
+    if (fabs(e.value) >= large && !is_share) {
         value = hwt_brief_quantity(e.value, HWT_UNIT_COUNT);
         if (e.error > 0)
             hwt_format(error, sizeof error, " \u00b1%s",

@@ -46,12 +46,14 @@ static void view_counts(hwt_view *view, const hwt_results *results)
         hwt_view_benchmarks(view, results);
 }
 
-static void view_lockstep(hwt_view *view)
+static void view_lockstep(hwt_view *view, bool was_pinned)
 {
     hwt_section section = {.kind = "lockstep"};
-    hwt_section_note(&section, HWT_DIM, "Lockstep:",
-                     "the commands were alive at once and took turns, sharing caches and files. So "
-                     "each may be slower than alone, and wall time is not judged");
+    hwt_section_note(
+        &section, HWT_DIM, "Lockstep:",
+        "the commands were alive at once and took turns%s, sharing caches and files. So "
+        "each may be slower than alone, and wall time is not judged",
+        was_pinned ? " on one CPU" : "");
     hwt_view_add(view, &section);
 }
 
@@ -73,7 +75,7 @@ void view_results(hwt_view *view, const hwt_results *results, const profile_opti
     if (results->git.commit)
         view_commits(view, &results->git);
     if (results->is_lockstep)
-        view_lockstep(view);
+        view_lockstep(view, results->was_pinned);
     for (size_t i = 0; i < results->measurements.count; i++)
         view_profile(view, results, i, shown);
     view_names(view, "added", "Added:", &results->added);

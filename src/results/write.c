@@ -316,6 +316,8 @@ void hwt_results_write(const hwt_results *results, FILE *out, const hwt_extra_me
     }
     if (results->is_lockstep)
         hwt_json_bool(&json, "lockstep", true);
+    if (results->was_pinned)
+        hwt_json_bool(&json, "pinned", true);
     if (results->has_seed)
         hwt_json_u64(&json, "seed", results->seed);
     if (results->has_threshold)

@@ -37,6 +37,18 @@ void lockstep_leave_events(schedule *s)
                                         "compare task-clock, or leave out --lockstep");
 }
 
+/* hwtally joins them, so that it wakes on time at the end of a slice, whatever the others run. */
+static void choose_cpus(sliced_command *commands, size_t count)
+{
+    int cpu = system_current_cpu();
+    for (size_t i = 0; i < count; i++)
+        cpu = commands[i].seen == SERIAL ? cpu : ANY_CPU;
+    for (size_t i = 0; i < count; i++)
+        commands[i].was_pinned =
+            system_pin(launcher_pid(commands[i].runner->subject.launcher), cpu) && cpu != ANY_CPU;
+    system_pin(0, cpu);
+}
+
 /* Whichever has had the least of its expected length; of equals, the first. */
 static sliced_run *next_in_turn(sliced_run *runs, size_t count)
 {
@@ -138,6 +150,7 @@ static int run_slice(sliced_run *run, uint64_t slice_ns, hwtally_error *err)
     c->given_ns += now - start;
     if (has_ended)
         return finish(run, err);
+    c->seen = c->seen == PARALLEL || run->groups->is_parallel ? PARALLEL : SERIAL;
     c->stopping_ns += run->groups->woken_threads * THREAD_STOP_NS;
     if (r->meter->poll_ns && now >= run->next_poll_ns) {
         r->meter->ops->poll(r->meter);
@@ -157,6 +170,7 @@ int lockstep_run(sliced_command *commands, size_t count, uint64_t slice_ns, hwta
         commands[i].given_ns = commands[i].stopping_ns = 0;
     }
     int code = HWTALLY_OK;
+    choose_cpus(commands, count);
     signals_delay_suspension(true);
     while (!code && !signals_stop_request() && !signals_want_suspension() &&
            (next = next_in_turn(runs, count)))
@@ -164,6 +178,7 @@ int lockstep_run(sliced_command *commands, size_t count, uint64_t slice_ns, hwta
     int end_code = end_early(runs, count, signals_stop_request() ? signals_stop_request() : SIGTERM,
                              code ? NULL : err);
     signals_delay_suspension(false);
+    system_pin(0, ANY_CPU);
     free(runs);
     return code ? code : end_code;
 }

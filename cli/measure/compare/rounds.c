@@ -198,8 +198,8 @@ static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwt
         if (!one->is_in_round)
             continue;
         members[count] = one;
-        commands[count++] =
-            (sliced_command){runner_of(c, one), &one->program, .length = (double)one->given_ns};
+        commands[count++] = (sliced_command){runner_of(c, one), &one->program,
+                                             .length = (double)one->given_ns, .seen = one->seen};
         code = run_helper(c, &one->prepare, "--prepare", err);
     }
     if (!code)
@@ -211,6 +211,10 @@ static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwt
         members[i]->given_ns += commands[i].given_ns;
         members[i]->stopping_ns += commands[i].stopping_ns;
         members[i]->cpu_ns += usage->user_ns + usage->system_ns;
+        /* A parent may work beside its one child. The margin is for the time between slices. */
+        bool overlaps = members[i]->cpu_ns > members[i]->given_ns + members[i]->given_ns / 4;
+        c->results.was_pinned |= commands[i].was_pinned;
+        members[i]->seen = overlaps ? PARALLEL : commands[i].seen;
         note_pass(c, members[i]);
     }
     return code;

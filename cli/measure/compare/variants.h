@@ -3,6 +3,7 @@
 #define CLI_MEASURE_COMPARE_VARIANTS_H
 
 #include "measure/collector.h"
+#include "measure/compare/lockstep.h"
 #include "measure/series.h"
 
 /* setups, prepares and cleanups each hold no command, one for all commands, or one for each. */
@@ -28,6 +29,7 @@ typedef struct variant {
     struct record_listener *listener; /* for its first simulated run; or NULL */
     uint64_t given_ns, cpu_ns;        /* in lockstep: the sums of its slices and its CPU time */
     uint64_t stopping_ns;             /* the most of that CPU time that its stops may have taken */
+    parallelism seen;                 /* in lockstep */
     const char *running_benchmark;    /* if they run one at a time */
     hwt_strings failed_benchmarks;
     bool is_in_round;

@@ -31,6 +31,18 @@ void system_die_with_parent(void)
 {
 }
 
+int system_current_cpu(void)
+{
+    return ANY_CPU;
+}
+
+bool system_pin(pid_t pid, int cpu)
+{
+    (void)pid;
+    (void)cpu;
+    return false;
+}
+
 int system_set_groups(const hwt_os_user *who)
 {
     errno = hwt_os_init_groups(who->user, who->groups, who->group_count > 0 ? who->group_count : 0);

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <grp.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,23 @@ void system_adopt_orphans(bool adopts)
 void system_die_with_parent(void)
 {
     prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
+}
+
+int system_current_cpu(void)
+{
+    return sched_getcpu();
+}
+
+bool system_pin(pid_t pid, int cpu)
+{
+    static cpu_set_t given;
+    if (CPU_COUNT(&given) == 0 && sched_getaffinity(0, sizeof given, &given) != 0)
+        return false;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    if (cpu != ANY_CPU)
+        CPU_SET((size_t)cpu, &one);
+    return sched_setaffinity(pid, sizeof one, cpu == ANY_CPU ? &given : &one) == 0;
 }
 
 int system_set_groups(const hwt_os_user *who)

@@ -87,6 +87,26 @@ end()
     assert not any("elapsed_ns" in m for m in found.measurements)
 
 
+@host.needs(host.IS_LINUX and len(os.sched_getaffinity(0)) > 1, "Linux with several CPUs")
+@pytest.mark.parametrize(
+    "second, is_pinned",
+    [
+        ("", True),
+        ("os.system('sleep 0.1; true')", True),
+        ("threading.Timer(0.1, int).start()", False),
+        ("os.system('sleep 0.1 | sleep 0.1')", False),
+    ],
+)
+def test_only_serial_commands_are_kept_on_one_cpu(hwtally, second, is_pinned):
+    log = "import os, threading; print(*os.sched_getaffinity(0), file=open('cpus', 'a'));"
+    commands = [line(sys.executable, "-ISc", log + more) for more in ("0", second)]
+    found = compare(hwtally, "--lockstep", "-r", 1, *commands)
+    warm_up, _, a, b = (text.split() for text in pathlib.Path("cpus").read_text().splitlines())
+    assert len(warm_up) == len(os.sched_getaffinity(0))
+    assert a == b and len(a) == (1 if is_pinned else len(warm_up))
+    assert ("on one CPU" in found.text) == is_pinned
+
+
 def test_wall_time_gets_no_verdict(hwtally):
     found = compare(hwtally, *LOCKSTEP, "-e", "wall-time", "-r", 6, "sleep 0.05", "sleep 0.15")
     assert found.events["wall-time"]["status"] == "unavailable"
