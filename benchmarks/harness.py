@@ -48,9 +48,9 @@ def seconds_for(command: list[str]) -> float:
     return wall_and_cpu_seconds(command)[0]
 
 
-def least_cpu_seconds(command: list[str]) -> float:
-    """For sizing a workload, which a busy machine must not shrink."""
-    return min(wall_and_cpu_seconds(command)[1] for _ in range(3))
+def usual_cpu_seconds(command: list[str]) -> float:
+    """For sizing a workload, which waiting for a CPU must not shrink."""
+    return statistics.median(wall_and_cpu_seconds(command)[1] for _ in range(5))
 
 
 def race(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
@@ -66,7 +66,7 @@ def race(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
 def turns_for(build: Build, seconds: float) -> int:
     """The argument that makes bench_work take about this long."""
     sample = 100_000_000
-    return int(sample * seconds / least_cpu_seconds([build.program("work"), str(sample)]))
+    return int(sample * seconds / usual_cpu_seconds([build.program("work"), str(sample)]))
 
 
 def has(peer: str) -> bool:

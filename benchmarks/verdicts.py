@@ -14,10 +14,10 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
-from harness import Build, has, least_cpu_seconds, turns_for
+from harness import Build, has, turns_for, usual_cpu_seconds
 
 PAIRS = 10
-RUN_SECONDS = 0.1
+RUN_SECONDS = 0.09
 
 # Busy and idle in turn, each for 20 to 300 ms. When busy it copies more than a core's caches hold.
 LOAD = """
@@ -53,7 +53,7 @@ def compressor(program: str, folder: str, factors: list[float]) -> list[str]:
 
     size = 300_000
     for _ in range(2):
-        size = int(size * RUN_SECONDS / least_cpu_seconds(command(size)))
+        size = int(size * RUN_SECONDS / usual_cpu_seconds(command(size)))
     return [" ".join(command(int(size * factor))) for factor in factors]
 
 
@@ -100,6 +100,7 @@ def trials(build: Build) -> None:
         all_commands = workloads(build, folder, [1, 1.02, 2])
         with changing_load():
             for name, (base, more, twice) in all_commands.items():
+                print(f"  {name}: {usual_cpu_seconds(base.split()) * 1000:.0f} ms a run")
                 cases = [("A against A", base, count), ("2% more", more, count)]
                 cases += [("twice", twice, max(1, count // 10))] if name == "loop" else []
                 for title, other, times in cases:
@@ -149,7 +150,7 @@ def shared_caches(build: Build) -> None:
     print("CPU time in lockstep over that in turn, of a walk through memory")
     for kib in (256, 1024, 4096, 16384):
         trial_steps = 5_000_000
-        took = least_cpu_seconds([build.program("walk"), str(kib), str(trial_steps)])
+        took = usual_cpu_seconds([build.program("walk"), str(kib), str(trial_steps)])
         walk = f"{build.program('walk')} {kib} {int(trial_steps * RUN_SECONDS / took)}"
         modes: dict[str, tuple[list[str], str]] = {
             "in turn": ([], walk),
