@@ -59,9 +59,9 @@ static bool describe_side(variant_profile *p, const char *compared_name, const c
                               .event_count = 1,
                               .profile = p->named,
                               .profile_event = index};
-    *side =
-        (explained_side){room, benchmark ? benchmark->name : NULL,
-                         benchmark ? (uint64_t)hwt_work_of(benchmark, NULL) : 1, p->variant->tree};
+    *side = (explained_side){
+        room, benchmark ? section_thread_name(&results->arena, benchmark->name) : NULL,
+        benchmark ? (uint64_t)hwt_work_of(benchmark, NULL) : 1, p->variant->tree};
     return p->named;
 }
 

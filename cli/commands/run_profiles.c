@@ -11,7 +11,8 @@ static void add_run_profile(hwt_arena *arena, hwt_measurement *benchmark, const 
 {
     profile_builder b = builder_start(arena, 1);
     b.drops_offsets = true;
-    profile_copy(&b, 0, whole, &(copy_options){.thread = benchmark->name});
+    profile_copy(&b, 0, whole,
+                 &(copy_options){.thread = section_thread_name(arena, benchmark->name)});
     const hwt_profile *p = builder_finish(&b);
     hwt_tally *total = hwt_arena_array(arena, 1, sizeof *total);
     hwt_measurement *m = hwt_measurements_add(arena, &benchmark->run_profiles, NULL);

@@ -68,6 +68,16 @@ static void add_code(simulated_sampler *s, const space *process, const hwt_recor
     }
 }
 
+const char *section_thread_name(hwt_arena *arena, const char *section)
+{
+    static const char prefix[] = "benchmark: ";
+    size_t size = sizeof prefix + strlen(section);
+    char *name = hwt_arena_array(arena, size, 1);
+    if (name)
+        hwt_format(name, size, "%s%s", prefix, section);
+    return name;
+}
+
 static void take_record(record_listener *listener, const hwt_record_header *header)
 {
     simulated_sampler *s = (simulated_sampler *)listener;
@@ -79,7 +89,7 @@ static void take_record(record_listener *listener, const hwt_record_header *head
     if (header->type == HWT_RECORD_PROGRAM || header->type == HWT_RECORD_CHILD) {
         add_process(s, header->pid, body);
     } else if (header->type == HWT_RECORD_SECTION) {
-        s->section = hwt_arena_copy(s->sink.arena, body);
+        s->section = section_thread_name(s->sink.arena, body);
         s->section_pid = *(const char *)body ? header->pid : 0;
     } else if (process && header->type == HWT_RECORD_MAPPING) {
         images_note_mapping(

@@ -18,9 +18,12 @@ typedef struct simulated_sampler {
 
 /*
  * The profile has each event of the list, in the arena. What runs in a section, such as a
- * benchmark, is in a thread of that name. False if memory ran out.
+ * benchmark, is in a thread of its own. False if memory ran out.
  */
 bool simulated_sampler_open(simulated_sampler *s, const hwt_event_list *events, hwt_arena *arena);
+
+/* The name of that thread, since a benchmark may be named like its program. NULL with no memory. */
+const char *section_thread_name(hwt_arena *arena, const char *section);
 
 /* Names the code, and adds to warnings; call it once. NULL if memory ran out. */
 hwt_profile *simulated_sampler_finish(simulated_sampler *s, hwt_strings *warnings);

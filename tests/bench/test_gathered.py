@@ -208,3 +208,12 @@ def test_google_benchmark_counts_unchanged(hwtally):
         assert (
             benchmark["instructions (simulated)"] > 8 and "branch-misses (simulated)" in benchmark
         )
+
+
+@needs_simulator
+@needs_plain_library
+def test_a_profile_is_of_the_benchmark_even_if_the_program_has_its_name(hwtally):
+    program = build_with_library(SOURCE, "bin/other"), "--filter", "other"
+    other = gathered(hwtally, "--simulate", "-e", "instructions", *program)[0]["other"]
+    (profiled,) = other["run_profiles"][0]["events"]
+    assert profiled["value"] == pytest.approx(other["events"]["instructions"]["value"], rel=0.001)
