@@ -5,8 +5,8 @@
 #ifndef HWTALLY_VERSION_H
 #define HWTALLY_VERSION_H
 
-#define HWTALLY_VERSION "1.0.0"
-#define HWTALLY_VERSION_NUMBER 10000 /* major * 10000 + minor * 100 + patch */
+#define HWTALLY_VERSION "1.1.0"
+#define HWTALLY_VERSION_NUMBER 10100 /* major * 10000 + minor * 100 + patch */
 
 #ifdef __cplusplus
 #define HWTALLY_API extern "C" __attribute__((visibility("default")))

@@ -19,10 +19,10 @@ if(is_missing)
 endif()
 file(MAKE_DIRECTORY ${OUTPUT})
 run(git -C ${TOP} archive -o ${OUTPUT}/release.tar ${release} LICENSE cmake include src
-    tests/support/model_paths.c)
+    tests/support/model_paths.c examples/page_faults.c)
 run(${CMAKE_COMMAND} -E tar xf release.tar)
 run(${CMAKE_COMMAND} -DOUTPUT=${OUTPUT} -P cmake/amalgamate.cmake)
-run(${COMPILER} -w -c hwtally.c)
+run(${COMPILER} -w -fPIC -c hwtally.c)
 
 set(programs ${TOP}/tests/cli/programs)
 set(flags -w -O1 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -Iinclude)
@@ -31,6 +31,16 @@ foreach(program marker simulated_workload)
   run(${COMPILER} ${flags} -o ${program} ${programs}/${program}.c hwtally.o ${libraries})
 endforeach()
 run(${COMPILER} ${flags} -o bench_real ${TOP}/tests/bench/real.c hwtally.o ${libraries})
+
+# These find libhwtally.so.1 only through LD_LIBRARY_PATH, so the tests give them today's.
+if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
+  run(${COMPILER} -shared -o libhwtally.so hwtally.o -Wl,-soname,libhwtally.so.1
+      -Wl,--version-script=src/exports.map ${libraries})
+  foreach(source ${programs}/marker.c examples/page_faults.c)
+    get_filename_component(name ${source} NAME_WE)
+    run(${COMPILER} ${flags} -o ${name}_shared ${source} -L. -lhwtally ${libraries})
+  endforeach()
+endif()
 
 if(XNU_MODEL)
   include(${OUTPUT}/src/sources.cmake)

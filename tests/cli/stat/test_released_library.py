@@ -1,12 +1,14 @@
-"""Programs that were linked with release 1.0's library report their regions to this command."""
+"""Programs that were linked with release 1.0's library work with this command and this library."""
 
 import os
 import pathlib
+import re
 import shutil
 
 import pytest
 
 import host
+import support
 from marking import NESTED, SCALES, stat_regions
 
 PROGRAMS = pathlib.Path(os.environ["RELEASED_PROGRAMS"])
@@ -20,6 +22,16 @@ def released(name):
     if not (PROGRAMS / name).exists():
         pytest.skip(f"1.0's {name} needs git, the whole history and a plain build")
     return PROGRAMS / name
+
+
+def test_binaries_run_with_todays_shared_library(hwtally):
+    today = ("env", f"LD_LIBRARY_PATH={pathlib.Path(support.HWTALLY).parent}")
+    counted = support.Command([*today, released("page_faults_shared")])().stdout
+    assert re.search(r"\b1000\b", counted), counted
+    steps = ("begin=a", "work=1000", "items=7", "end=a")
+    saved = stat_regions(hwtally, "-e", "page-faults", *today, released("marker_shared"), *steps)
+    assert saved.count("a", "page-faults") == ("exact", host.near(1000))
+    assert saved.regions["a"]["items"] == 7
 
 
 def test_each_process_reports_its_faults(hwtally):
