@@ -4,7 +4,7 @@
 
 #include "measure/runner.h"
 
-enum { MAX_IN_LOCKSTEP = MAX_LAUNCHERS - 1, DEFAULT_SLICE_NS = 2000000 };
+enum { MAX_IN_LOCKSTEP = MAX_LAUNCHERS - 1, DEFAULT_SLICE_NS = 1000000 };
 
 /* What a command's processes have been seen to do, from the least to the most. */
 typedef enum parallelism { NOT_SEEN, SERIAL, PARALLEL } parallelism;
