@@ -80,7 +80,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sample_sink sink;
     CHECK(sink_open(&sink, &arena, 1, true));
     sample_source source = {.period = next_number(&line), .has_kernel_stack = true};
-    kernel k = {.ring = {&k.control, ring, RING_SIZE}, .reader = {&sink, &source, 1}};
+    kernel k = {.ring = {&k.control, ring, RING_SIZE},
+                .reader = {.sink = &sink, .sources = &source, .source_count = 1}};
     source.copy_size = UNWIND_REGISTERS ? (uint32_t)next_number(&line) % 512 * 8 : 0;
     k.control.data_head = k.control.data_tail = next_number(&line) * 8;
     k.reader.waits = (wait_log){next_number(&line) ? &sink : NULL, .look_ns = 100};
