@@ -100,7 +100,7 @@ def test_the_manuals_limit_on_real_counts(boot):
             do("instructions", int(os.environ["WORK"]) + next(noise))
         """
     write("test_work.py", SCRIPTING, suite)
-    save, check = documented("sh")[2].splitlines()
+    save, check = documented("sh")[3].splitlines()
     variables = {**boot("m4,user"), **QUICK}
     run("sh", "-c", save, WORK=1_000_000, **variables)
     (row,) = by_name(hwtally.read_results("base.json"), "instructions").values()

@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import platform
 import re
 import sys
 
@@ -104,6 +105,10 @@ def test_a_limit_passes_fails_and_never_passes_unjudged():
         ((*RUNS, *LIMIT, "--hwtally-json=base.json"), {}, "would replace the baseline"),
         ((*RUNS, LIMIT[0], "--hwtally-fail-if=instructions"), {}, "is not a limit"),
         (("--hwtally-baseline=test_a.py",), {}, "is not valid JSON"),
+        ((*RUNS, *LIMIT, "--hwtally-command=true"), {}, "is not the hwtally command"),
+        (("--hwtally-baseline=none.json",), {}, "save one with --hwtally-json"),
+        ((*RUNS, *LIMIT), {}, "save it again with --hwtally-runs 5"),
+        (RUNS, {"HWTALLY_EVENTS": "task-clock"}, "leave out --hwtally-events"),
         (("--hwtally-json=no/out.json",), {}, "cannot write"),
         (("--hwtally-events=page-falts",), {}, "page-faults"),
         (("--hwtally-runs=0",), {}, "from 1 to 1000"),
@@ -122,6 +127,27 @@ def test_a_failure_in_a_later_round_keeps_the_old_file():
     printed = run_pytest(*RUNS, "--hwtally-json", write("out.json", "old"), status=1)
     assert "when it was run again" in printed and "nothing was saved" in printed
     assert pathlib.Path("out.json").read_text() == "old"
+
+
+@pytest.mark.parametrize("ending", ["pytest.exit('', returncode=0)", "pytest.skip()"])
+def test_a_run_that_counts_no_whole_test_keeps_the_old_file(ending):
+    write("test_a.py", f"import pytest\ndef test_a(): {ending}")
+    printed = run_pytest(RUNS[0], "--hwtally-json", write("out.json", "old"), status=1)
+    assert "nothing was saved" in printed
+    assert pathlib.Path("out.json").read_text() == "old"
+
+
+def test_a_limit_refuses_a_baseline_that_was_made_another_way():
+    write("test_a.py", "def test_a(): pass")
+    run_pytest(*RUNS, "--hwtally-json=base.json")
+    saved = pathlib.Path("base.json").read_text()
+    # The run is refused before it would need the simulator.
+    as_if_simulated = {"HWTALLY_SIMULATED": 1, "status": 4}
+    assert "is not simulated" in run_pytest(*LIMIT, **as_if_simulated)
+    write("base.json", saved.replace('"exact"', '"simulated"'))
+    assert "had a warm-up" in run_pytest(*LIMIT, **as_if_simulated)
+    write("base.json", saved.replace(f"Python {platform.python_version()}", "Python 3.8.1"))
+    assert "is from Python 3.8.1" in run_pytest(*RUNS, *LIMIT, status=4)
 
 
 def test_long_ids_stay_distinct_and_a_test_may_change_folder():
@@ -161,7 +187,7 @@ def test_the_manuals_simulated_limit_catches_two_percent():
     """The baseline's run compiles the modules and the later ones do not, as on a user's machine."""
     write("words.py", WORDS)
     write("test_words.py", WORD_TESTS)
-    save, check = documented("sh")[1].splitlines()
+    save, check = documented("sh")[2].splitlines()
     run("sh", "-c", save)
     rows = by_name(hwtally.read_results("base.json"), "instructions")
     assert {row["status"] for row in rows.values()} == {"simulated"}
@@ -173,3 +199,4 @@ def test_the_manuals_simulated_limit_catches_two_percent():
         r"FAILED: instructions>1%, for \S+::test_frequencies: \+([\d.]+)", printed
     )
     assert 1.7 <= float(change) <= 2.3 and printed.count("FAILED: ") == 1
+    assert "`--hwtally-runs 4` finds out" in printed

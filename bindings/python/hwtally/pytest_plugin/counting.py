@@ -53,6 +53,7 @@ class Counting:
         self.rounds: list[dict[str, Any]] = []
         self.doctest_globals: dict[str, dict[str, Any]] = {}
         self.output: list[str] = []
+        self.has_finished = False
         self.failure: str | None = None
         self.json_path: Path | None = None
         self.gate: Gate | None = None
@@ -76,10 +77,18 @@ class Counting:
             self.gate = Gate(options.hwtally_command, options.hwtally_baseline, limits)
             if self.gate.baseline == self.json_path:
                 raise _refuse("--hwtally-json would replace the baseline", "name another file")
+            if limits:
+                self.gate.check_made_alike(IS_SIMULATED, options.hwtally_runs is not None)
         events = options.hwtally_events
         if events is None and IS_SIMULATED and not regions.are_enabled():
             events = "instructions"
-        regions.enable(events)
+        were_enabled = regions.are_enabled()
+        try:
+            regions.enable(events)
+        except Error as error:
+            if not were_enabled:
+                raise
+            raise _refuse(error.cause, "leave out --hwtally-events, to accept those") from None
 
     def _check_that_limits_can_be_judged(self) -> None:
         if self.options.hwtally_baseline is None:
@@ -106,6 +115,7 @@ class Counting:
             self._end_round()
             if outcome.excinfo is None and not session.testsfailed:
                 self._repeat(session)
+                self.has_finished = True
         finally:
             gc.unfreeze()
 
@@ -177,10 +187,13 @@ class Counting:
                 f"{min(missing)} passed, but was not counted",
                 "turn off any plugin that runs tests in another process",
             )
-        if not has_passed:
-            if self.json_path or self.gate:
-                raise _refuse("nothing was saved or compared", "the run has to pass first")
+        if not self.json_path and not self.gate:
             return
+        # pytest.exit can end a run early with the status of one that passed.
+        if not has_passed or not self.has_finished:
+            raise _refuse("nothing was saved or compared", "the run has to finish and pass first")
+        if not self._counted():
+            raise _refuse("nothing was saved or compared", "run at least one test that passes")
         if self.json_path:
             document.save(results, self.json_path)
             self.output.append(f"Saved {self.json_path}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import platform
 import shutil
 from pathlib import Path
 from typing import Any
@@ -13,15 +14,24 @@ from .. import Error
 
 Document = dict[str, Any]
 
+PYTHON = platform.python_version()
+_UNDER_PYTHON = " under Python "
+
 
 def of_rounds(reports: list[Document]) -> Document:
     """Each report is the running total after a round. Of several rounds, the first is a warm-up."""
-    last = reports[-1]
+    last = {**reports[-1], "written_by": reports[-1]["written_by"] + _UNDER_PYTHON + PYTHON}
     if len(reports) == 1:
         return last
     by_path = [{tuple(m["path"]): m for m in report["measurements"]} for report in reports]
     means = (_mean([each.get(path) for each in by_path]) for path in by_path[-1])
     return {**last, "measurements": [mean for mean in means if mean["calls"]]}
+
+
+def python_of(path: Path) -> str | None:
+    """The version of Python that ran the tests of a valid results file, if the file says."""
+    writer = str(json.loads(path.read_bytes()).get("written_by"))
+    return writer.partition(_UNDER_PYTHON)[2] or None
 
 
 def _mean(totals: list[Any]) -> Document:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -45,10 +46,48 @@ class Gate:
                 "which was not found",
                 "install it and put it on PATH, or give its path with --hwtally-command",
             )
-        self.command = [os.path.abspath(found), "diff", *(f"--fail-if={each}" for each in limits)]
+        self.command = os.path.abspath(found)
+        # Any program's exit status would otherwise pass for a verdict.
+        if not self._run(["--version"]).stdout.startswith("hwtally "):
+            raise Error(
+                "argument",
+                f"{self.command} is not the hwtally command",
+                "give that command's path with --hwtally-command",
+            )
+        self.limits = limits
         self.baseline = Path(os.path.realpath(os.path.expanduser(baseline)))
+        if not os.path.exists(self.baseline):
+            raise Error(
+                "system",
+                f"the baseline {self.baseline} was not found",
+                "check the path, or save one with --hwtally-json",
+            )
         self._diff(str(self.baseline))
         self.old = {(row["name"], row["event"]): row for row in read_results(self.baseline)}
+
+    def check_made_alike(self, is_simulated: bool, is_repeated: bool) -> None:
+        """Refuses a baseline that differs from this run in a way that could hide a change."""
+        rows = [row for row in self.old.values() if row["value"] is not None]
+        was_simulated = any(row["status"] == "simulated" for row in rows)
+        runs = max((len(row["runs"] or []) for row in rows), default=0)
+        python = document.python_of(self.baseline)
+        if not rows:
+            cause, remedy = "has no counts", "save it again with --hwtally-json"
+        elif was_simulated != is_simulated:
+            cause = f"is {'' if was_simulated else 'not '}simulated, unlike this run"
+            remedy = "run both under `hwtally stat --simulate`, or neither"
+        elif python not in (None, document.PYTHON):
+            cause = f"is from Python {python}, and this is {document.PYTHON}"
+            remedy = "save it again with this Python"
+        elif not is_simulated and runs < FEWEST_REAL_RUNS:
+            cause = f"has fewer than the {FEWEST_REAL_RUNS} runs that a limit on real counts takes"
+            remedy = "save it again with --hwtally-runs 5"
+        elif bool(runs) != is_repeated:
+            cause = f"had {'a' if runs else 'no'} warm-up, unlike this run"
+            remedy = "give --hwtally-runs to both, or to neither"
+        else:
+            return
+        raise Error("argument", f"the baseline {cause}", remedy)
 
     def judge(self, results: document.Document) -> tuple[str, str | None]:
         """Returns the comparison as text, and why it fails the run or else None."""
@@ -59,7 +98,8 @@ class Gate:
             f"\nTaken as unchanged below: {noisy} that moved by at most {_NOISE_INSTRUCTIONS:,} "
             "instructions, which can be noise\n"
         )
-        return (note if noisy else "") + done.stdout, _FAILURES[done.returncode]
+        comparison = re.sub(r"`stat\s+-r\s+\d+`", "`--hwtally-runs 4`", done.stdout)
+        return (note if noisy else "") + comparison, _FAILURES[done.returncode]
 
     def _cancel_noise(self, results: document.Document) -> int:
         """Gives the baseline's instructions to what is so short that noise could pass for a change.
@@ -82,18 +122,22 @@ class Gate:
                     cancelled += 1
         return cancelled
 
-    def _diff(self, new: str, text: str = "") -> subprocess.CompletedProcess[str]:
+    def _run(self, arguments: list[str], text: str = "") -> subprocess.CompletedProcess[str]:
         try:
-            done = subprocess.run(
-                [*self.command, "--", str(self.baseline), new],
+            return subprocess.run(
+                [self.command, *arguments],
                 input=text,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
             )
         except OSError as error:
-            cause = f"cannot run {self.command[0]}: {error.strerror}"
+            cause = f"cannot run {self.command}: {error.strerror}"
             raise Error("system", cause, "check --hwtally-command", error.errno) from None
+
+    def _diff(self, new: str, text: str = "") -> subprocess.CompletedProcess[str]:
+        limits = [f"--fail-if={each}" for each in self.limits]
+        done = self._run(["diff", *limits, "--", str(self.baseline), new], text)
         if done.returncode in _FAILURES:
             return done
         cause, _, remedy = " ".join(done.stderr.split()).partition(" fix: ")
