@@ -13,8 +13,8 @@ typedef int results_reader(const char *path, hwt_results *results, hwtally_error
 
 /* A zeroed one may be discarded and closed. */
 #define NO_BENCHMARKS_REMEDY                                                                      \
-    "keep its environment, and end its source with HWTALLY_BENCH_MAIN() or, for Google "          \
-    "Benchmark, HWTALLY_GOOGLE_BENCHMARK_MAIN(). If its library is release 1.0's, link it anew, " \
+    "keep its environment, and use HWTALLY_BENCH_MAIN(), HWTALLY_GOOGLE_BENCHMARK_MAIN() or, in " \
+    "Rust, the names from hwtally::criterion. If its library is release 1.0's, link it anew, "    \
     "or have a shell give it `--json $HWTALLY_BENCHMARKS/%p-0`"
 
 typedef struct collector {

@@ -144,9 +144,11 @@ static int run_once(hwt_bench_session *s, hwtally_bench *bench, hwtally_counters
     s->pauses = (hwt_bench_pauses){.are_counted_through = counters == s->clock};
     bench->definition->function(bench);
     if (bench->starts != 1 || bench->stops != 1)
-        return hwt_fail(err, HWTALLY_ERR_ARGUMENT, "run HWTALLY_BENCH_LOOP once, and to its end",
-                        "%.300s started its loop %u times and finished it %u times", bench->name,
-                        bench->starts, bench->stops);
+        return hwt_fail(
+            err, HWTALLY_ERR_ARGUMENT,
+            "run HWTALLY_BENCH_LOOP, or in Rust the Bencher's iter, once and to its end",
+            "%.300s started its loop %u times and finished it %u times", bench->name, bench->starts,
+            bench->stops);
     int code = hwtally_delta(counters, &s->before, &s->after, values, HWTALLY_MAX_EVENTS, err);
     return code ? code : hwt_bench_add_earlier(bench, values, err);
 }

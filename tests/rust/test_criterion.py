@@ -103,6 +103,10 @@ def test_diff_gates_and_explains_several_programs(plant):
     assert (cause["function"], cause["lines"][0]["line"]) == ("app::checksum", line)
     assert f"lib.rs:{line}" in text and "for byte in text[..190]" in text
 
+    # A program that did not run must not be judged by an earlier run's counts.
+    run(measure.replace("cargo bench", "cargo bench --bench words"))
+    assert "Gone: checksum" in run(gate)
+
 
 def test_criterion_finds_it_in_simulated_counts(plant):
     bench = documented("One event in Criterion's report", "sh").strip()
@@ -153,6 +157,9 @@ def test_filters_and_real_counts(plant, arguments, names):
 
 def test_mistakes_are_explained(plant):
     assert "has no meaning" in run_forms("", "--save-baseline x", status=125)
-    assert "will not do" in run_forms("", "'('", status=125)
-    assert "as asked" in run_forms("--json forms.json", status=101, PANIC=1)
+    assert "is not valid" in run_forms("", "'('", status=125)
+    assert 'two benchmarks are named "iter"' in run_forms("", "^iter", status=125, TWICE=1)
+    assert "hwtally::criterion" in run_forms("", "matches-nothing")
+    panicked = run_forms("--json forms.json", status=101, PANIC=1)
+    assert "as asked" in panicked and "Bencher's" in panicked
     assert saved("forms.json")["lost_regions"]

@@ -47,6 +47,9 @@ fn plain(b: &mut Bencher<'_>) {
 
 fn forms(c: &mut Criterion) {
     c.bench_function("iter", plain);
+    if std::env::var_os("TWICE").is_some() {
+        c.bench_function("iter", plain);
+    }
     c.bench_with_input(BenchmarkId::new("input", 1000), &1000, |b, &n| b.iter(|| spin(n)));
     let mut group = c.benchmark_group("group");
     group

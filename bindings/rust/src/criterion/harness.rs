@@ -1,6 +1,7 @@
 //! Running one benchmark in the C library's harness.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
@@ -13,7 +14,7 @@ use crate::sys;
 
 /// Ends the program as the C harness does.
 pub fn fail(cause: &str, remedy: &str) -> ! {
-    eprintln!("hwtally: {cause}\n  {remedy}");
+    eprintln!("hwtally: {cause}\n    fix: {remedy}");
     process::exit(125)
 }
 
@@ -30,7 +31,8 @@ pub struct Filter(Option<Regex>);
 impl Filter {
     pub fn new(pattern: &str) -> Self {
         Self(Some(Regex::new(pattern).unwrap_or_else(|error| {
-            fail(&format!("the filter {pattern:?} will not do"), &error.to_string())
+            let cause = format!("the filter {pattern:?} is not valid: {error}");
+            fail(&cause, "give a regular expression, or a whole name with --exact")
         })))
     }
 
@@ -134,11 +136,18 @@ extern "C" fn call_function(bench: *mut sys::Bench) {
 
 /// Returns the harness's exit status.
 fn run_alone(name: &str, mut function: &mut dyn FnMut(Run)) -> i32 {
-    static REGISTRY: Mutex<()> = Mutex::new(());
-    let Ok(_alone) = REGISTRY.try_lock() else {
+    // The names so far. Its lock also guards the library's registry.
+    static NAMES: Mutex<BTreeSet<CString>> = Mutex::new(BTreeSet::new());
+    let Ok(mut names) = NAMES.try_lock() else {
         fail(&format!("{name:?} began during another benchmark"), "run one at a time");
     };
     let name = CString::new(name.replace('\0', "?")).unwrap();
+    if !names.insert(name.clone()) {
+        fail(
+            &format!("two benchmarks are named {name:?}"),
+            "rename one, so that both are compared",
+        );
+    }
     let benchmark = sys::Benchmark {
         name: name.as_ptr(),
         function: Some(call_function),
