@@ -2,6 +2,7 @@
 
 #include "profile/intern.h"
 #include "results/compare.h"
+#include "results/merge.h"
 
 #include <math.h>
 #include <string.h>
@@ -86,6 +87,8 @@ static void add_benchmark(hwt_results *results, interner *names, const hwt_measu
                    "the command ran two benchmarks named '%.200s', and only the first is kept",
                    m->name);
         hwt_add_warning_from(arena, &results->warnings, NULL, text);
+        hwt_mark_partial(arena, sum, "another benchmark of this name was left out",
+                         "give each benchmark a name of its own, or repeat the program with -r");
         return;
     }
     if (!takes_medians || arena->failed)

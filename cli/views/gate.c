@@ -169,9 +169,12 @@ int gate_judge(const gate *g, hwt_results *results, FILE *out)
     int worst = 0;
     for (size_t i = 0; i < g->count; i++)
         worst = worse_of(worst, judge_limit(&g->limits[i], results, &term));
-    if (g->count && results->has_lost_regions) {
-        announce(&term, results, EXIT_INCONCLUSIVE,
-                 "a process never reported its regions, so some may not have been compared");
+    const char *doubt =
+        results->has_lost_regions
+            ? "a process never reported its regions, so some may not have been compared"
+            : results->why_undecided;
+    if (g->count && doubt) {
+        announce(&term, results, EXIT_INCONCLUSIVE, doubt);
         worst = worse_of(worst, EXIT_INCONCLUSIVE);
     }
     for (size_t i = 0; i < g->count; i++)

@@ -139,10 +139,11 @@ typedef struct hwt_results {
     uint64_t seed;             /* of the order of runs */
     double threshold;          /* of compare's verdicts, as a fraction */
     bool has_seed, has_threshold;
-    bool was_pinned;       /* in lockstep: they were kept on one CPU */
-    bool is_lockstep;      /* the commands of a round ran at once, in alternating slices */
-    bool has_lost_regions; /* some process never reported its regions */
-    hwt_strings limits;    /* those of --fail-if; limits and outcome are not saved */
+    bool was_pinned;           /* in lockstep: they were kept on one CPU */
+    bool is_lockstep;          /* the commands of a round ran at once, in alternating slices */
+    bool has_lost_regions;     /* some process never reported its regions */
+    hwt_strings limits;        /* those of --fail-if; limits and outcome are not saved */
+    const char *why_undecided; /* keeps any limit from passing; not saved */
     const char *outcome;
     hwt_arena arena;
 } hwt_results;

@@ -53,6 +53,16 @@ def test_compare_pairs_them_by_name(hwtally):
     assert "the benchmark 'faults/10' is in 'a' but not in 'b'" in found.text
 
 
+@host.needs_linux
+@pytest.mark.parametrize("runs", [1, 2])
+def test_two_of_one_name_cannot_pass_for_one(hwtally, runs):
+    once = line(path_of("BENCH_REAL"), "--filter", "faults/10", *QUICK)
+    options = "-e", "page-faults", "-r", runs
+    found, results, _ = gathered(hwtally, *options, "sh", "-c", f"{once}; {once}")
+    assert found["faults/10"]["events"]["page-faults"]["status"] == "partial"
+    assert "two benchmarks named 'faults/10'" in results["warnings"][0]
+
+
 def test_a_program_with_none_is_explained(hwtally):
     assert "HWTALLY_BENCH_MAIN" in gathered(hwtally, "true")[1]["warnings"][0]
     assert "does not go with" in hwtally.refuses("stat", "--benchmarks", "--regions", "true")

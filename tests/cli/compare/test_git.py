@@ -319,6 +319,8 @@ def test_one_program_for_both_sides_gets_a_warning(hwtally):
     for program, is_warned in ((os.path.abspath("app"), True), ("./app", False), ("true", False)):
         shown = hwtally("compare", *ONCE, "--git", "HEAD", shlex.quote(program)).stdout
         assert ("both sides ran the same file" in shown) == is_warned
+        gate = "-r", 6, "-e", "peak-rss", "--fail-if", "peak-rss>900%", "--git", "HEAD"
+        hwtally("compare", *gate, shlex.quote(program), status=2 if is_warned else 0)
 
 
 @pytest.mark.parametrize("folder", ["{}", "link"])

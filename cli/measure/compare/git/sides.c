@@ -214,12 +214,14 @@ void git_sides_check_programs(git_sides *s, const variants *all, hwt_results *re
             remedy = "build it inside each copy, and give a relative path";
         else if (strcmp(p->path, other) == 0 && has_own_program(s, p))
             remedy = "give a relative path";
-        if (remedy)
-            hwt_add_warning_from(&results->arena, &results->warnings, NULL,
-                                 workspace_text(&s->space,
-                                                "both sides ran the same file, %s; to run each "
-                                                "side's own, %s, as in ./%s",
-                                                p->path, remedy, strrchr(p->path, '/') + 1));
+        if (!remedy)
+            continue;
+        results->why_undecided = "both sides ran the same file";
+        hwt_add_warning_from(&results->arena, &results->warnings, NULL,
+                             workspace_text(&s->space,
+                                            "both sides ran the same file, %s; to run each "
+                                            "side's own, %s, as in ./%s",
+                                            p->path, remedy, strrchr(p->path, '/') + 1));
     }
 }
 
