@@ -61,7 +61,7 @@ def workloads(build: Build, folder: str, factors: list[float]) -> dict[str, list
     turns = turns_for(build, RUN_SECONDS)
     found = {"loop": [f"{build.program('work')} {int(turns * factor)}" for factor in factors]}
     found.update({name: compressor(name, folder, factors) for name in ("gzip", "xz") if has(name)})
-    return found
+    return {name: found[name] for name in os.environ.get("WORKLOADS", "").split()} or found
 
 
 def compare(build: Build, options: list[str], commands: list[str], pairs: int = PAIRS) -> Any:
@@ -91,7 +91,7 @@ def trial(build: Build, mode: str, commands: list[str]) -> tuple[str, float]:
 
 
 def trials(build: Build) -> None:
-    """TRIALS and MODES in the environment choose fewer; all of them take over an hour."""
+    """TRIALS, MODES and WORKLOADS in the environment choose fewer; all of them take over an hour."""
     count = int(os.environ.get("TRIALS", 100))
     modes = os.environ.get("MODES", "lockstep ordinary hyperfine").split()
     modes = [mode for mode in modes if mode != "hyperfine" or has(mode)]

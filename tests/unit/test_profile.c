@@ -61,6 +61,8 @@ static void assert_rows(const hwt_profile *p, size_t event, const char *expected
 static void assert_changes(hwt_measurement old, hwt_measurement new, const char *expected)
 {
     char text[512] = "";
+    hwt_tally event = {.name = "instructions"};
+    old.events = new.events = &event;
     profile_changes c = compare_profiles(&old, &new);
     for (size_t i = 0; i < c.count; i++)
         hwt_append(text, sizeof text, "%s=%d>%d;", c.rows[i].label, (int)c.rows[i].self.old,
