@@ -91,7 +91,7 @@ def trial(build: Build, mode: str, commands: list[str]) -> tuple[str, float]:
 
 
 def trials(build: Build) -> None:
-    """TRIALS, MODES and WORKLOADS in the environment choose fewer; all of them take over an hour."""
+    """TRIALS, MODES and WORKLOADS in the environment choose fewer; all take over an hour."""
     count = int(os.environ.get("TRIALS", 100))
     modes = os.environ.get("MODES", "lockstep ordinary hyperfine").split()
     modes = [mode for mode in modes if mode != "hyperfine" or has(mode)]

@@ -67,6 +67,9 @@ static bool make_room_for_thread(process_tree *tree)
 static traced_thread *add_thread(process_tree *tree, uint64_t id, traced_process *process,
                                  uint64_t ticks)
 {
+    /* No thread has the id 0, which marks a free place. */
+    if (id == 0)
+        return NULL;
     pending_samples *pending = calloc(tree->sink->builder.profile.event_count, sizeof *pending);
     if (!pending || !make_room_for_thread(tree) ||
         !hwt_map_put(&tree->thread_by_id, id, tree->thread_count)) {
