@@ -11,6 +11,8 @@
  */
 #include "events/event.h"
 
+#include "events/names.h"
+
 #include <string.h>
 
 #define LIST_EXAMPLE "write a list such as cycles:u,{branches,branch-misses}"
@@ -246,9 +248,34 @@ static int parse_group(event_parser *p)
     return *p->at == ':' ? apply_group_modifier(p, first) : HWTALLY_OK;
 }
 
+static bool has_new_name(const hwt_event *event)
+{
+    return strcmp(event->name, event->spelling) != 0;
+}
+
+/* Formulas, comparisons and limits find an event by its name, and would miss a second of it. */
+static int check_new_names(const hwt_event_list *list, size_t first, hwtally_error *err)
+{
+    for (size_t i = first; i < list->count; i++) {
+        const hwt_event *later = &list->items[i];
+        bool is_renamed = has_new_name(later);
+        /* Only a portable name has other spellings, which are slow to compare. */
+        bool (*is_same)(const char *, const char *) =
+            hwt_portable_of_name(later->name) ? hwt_same_event_name : hwt_equal_fold;
+        for (const hwt_event *earlier = list->items; earlier < later; earlier++)
+            if ((is_renamed || has_new_name(earlier)) && is_same(earlier->name, later->name) &&
+                !hwt_same_event_name(earlier->base, later->base))
+                return hwt_fail(err, HWTALLY_ERR_SYNTAX, "give each a name of its own with name=",
+                                "'%.120s' and '%.120s' are different events with one name",
+                                earlier->spelling, later->spelling);
+    }
+    return HWTALLY_OK;
+}
+
 int hwt_event_list_parse(hwt_event_list *list, const char *text, size_t limit, hwtally_error *err)
 {
     event_parser p = {.at = text, .list = list, .limit = limit, .err = err};
+    size_t first = list->count;
     skip_spaces(&p);
     if (!*p.at)
         return hwt_fail(err, HWTALLY_ERR_SYNTAX, LIST_EXAMPLE, "the event list is empty");
@@ -256,7 +283,7 @@ int hwt_event_list_parse(hwt_event_list *list, const char *text, size_t limit, h
         skip_spaces(&p);
         int code = *p.at == '{' ? parse_group(&p) : parse_event(&p, 0);
         if (code || !*p.at)
-            return code;
+            return code ? code : check_new_names(list, first, err);
         if (*p.at != ',')
             return fail_syntax(&p, *p.at == '}' ? "a '}' has no '{'" : "a comma is missing");
     }

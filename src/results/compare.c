@@ -166,6 +166,13 @@ static bool estimate_change(side *a, side *b, const hwt_compare_options *how, hw
     return true;
 }
 
+/* An event that name= has renamed is known only by its native name. */
+static hwt_portable_id portable_of_tally(const hwt_tally *tally)
+{
+    hwt_portable_id id = hwt_portable_of_name(tally->name);
+    return id || !tally->native ? id : hwt_portable_of_name(tally->native);
+}
+
 /* Whether the event follows the machine's load and clock rate, which vary over time. */
 static bool drifts(const hwt_tally *tally)
 {
@@ -174,7 +181,7 @@ static bool drifts(const hwt_tally *tally)
         if (hwt_contains_fold(tally->name, keywords[i]) ||
             (tally->native && hwt_contains_fold(tally->native, keywords[i])))
             return true;
-    hwt_portable_id id = hwt_portable_of_name(tally->name);
+    hwt_portable_id id = portable_of_tally(tally);
     return tally->unit == HWT_UNIT_NS || tally->unit == HWT_UNIT_NJ || id == HWT_CONTEXT_SWITCHES ||
            id == HWT_CPU_MIGRATIONS;
 }
@@ -209,7 +216,7 @@ static void set_verdict(hwt_arena *arena, hwt_comparison *c, side *a, side *b,
     const hwt_tally *worse =
         hwt_status_is_worse(a->tally->status, b->tally->status) ? a->tally : b->tally;
     c->status = worse->status;
-    bool is_instructions = hwt_portable_of_name(a->tally->name) == HWT_INSTRUCTIONS, is_range;
+    bool is_instructions = portable_of_tally(a->tally) == HWT_INSTRUCTIONS, is_range;
     const char *why_not = how->why_incomparable || is_instructions ? how->why_incomparable
                                                                    : how->why_only_instructions;
     c->reason = why_not ? why_not : worse->reason;

@@ -31,7 +31,7 @@ void lockstep_leave_events(schedule *s)
 {
     hwt_event_list *events = &s->passes->events;
     for (size_t i = 0; i < events->count; i++)
-        if (is_falsified_by_lockstep(events->items[i].name))
+        if (is_falsified_by_lockstep(events->items[i].base))
             hwt_event_leave_unsupported(&events->items[i],
                                         "in lockstep this would count the turns of the commands",
                                         "compare task-clock, or leave out --lockstep");

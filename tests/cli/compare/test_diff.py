@@ -53,6 +53,7 @@ def test_what_was_added_or_is_gone_is_listed(hwtally):
         ("context-switches", {}),
         ("MAP_DISPATCH_BUBBLE", {}),
         ("r3c", {"native": "CPU_CLK_UNHALTED.THREAD_P"}),
+        ("renamed", {"native": "context-switches"}),
     ],
 )
 def test_no_significance_is_claimed_for_what_drifts(hwtally, name, more):

@@ -107,6 +107,14 @@ def test_only_serial_commands_are_kept_on_one_cpu(hwtally, second, is_pinned):
     assert ("on one CPU" in found.text) == is_pinned
 
 
+def test_a_new_name_does_not_hide_an_event_that_counts_the_slices(hwtally):
+    events = "wall-time/name=elapsed/,cs/name=switches/"
+    found = compare(hwtally, "--lockstep", "-e", events, "-r", 1, "true", "true")
+    for name in ("elapsed", "switches"):
+        assert found.events[name]["status"] == "unavailable"
+        assert "in lockstep" in found.events[name]["reason"]
+
+
 def test_wall_time_gets_no_verdict(hwtally):
     found = compare(hwtally, *LOCKSTEP, "-e", "wall-time", "-r", 6, "sleep 0.05", "sleep 0.15")
     assert found.events["wall-time"]["status"] == "unavailable"

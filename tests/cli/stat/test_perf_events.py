@@ -76,6 +76,9 @@ def test_regions_count_a_renamed_event(hwtally):
         ("software/config=2,name=a b/", "does not give one name"),
         ("software/name=a,config=2,name=b/", "no other name"),
         ("/name=a/", "needs one event"),
+        ("faults/name=a/,cs/name=A/", "different events with one name"),
+        ("cs/name=faults/,page-faults", "different events with one name"),
+        ("{faults/name=a/}:u,minor-faults/name=a/u", "different events with one name"),
         ("faults/period=1000/", "takes a period as -c"),
     ],
 )
