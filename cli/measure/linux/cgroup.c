@@ -27,9 +27,23 @@ static bool find_hierarchy(char top[PATH_MAX])
     return *top;
 }
 
+static bool has_parent_step(const char *name)
+{
+    for (const char *at = name; (at = strstr(at, "..")); at++)
+        if ((at == name || at[-1] == '/') && (at[2] == '/' || !at[2]))
+            return true;
+    return false;
+}
+
+/* Under sudo the folder is opened as root, so the name must not lead out of the hierarchy. */
 int cgroup_open(const char *name, int *fd, hwtally_error *err)
 {
     char top[PATH_MAX], path[PATH_MAX];
+    if (has_parent_step(name))
+        return fail_usage(err,
+                          "give its path from the top of the hierarchy; one outside a container "
+                          "can be counted only from outside",
+                          "the cgroup '%.200s' has '..' in its path", name);
     if (!find_hierarchy(top))
         return hwt_fail(err, HWTALLY_ERR_UNSUPPORTED,
                         "mount one, as in `sudo mount -t cgroup2 none /sys/fs/cgroup`",

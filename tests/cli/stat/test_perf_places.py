@@ -113,6 +113,8 @@ def test_one_cpus_clock_is_the_wall_time(hwtally):
         ("-t 1 -a", "choose one"),
         ("-p 1 -C 0", "choose one"),
         ("-C 0 --simulate", "a command that hwtally starts"),
+        ("-G ..", "has '..' in its path"),
+        ("-G /a/../../b", "has '..' in its path"),
         ("-e faults,cs -G a,b", "one hwtally for each cgroup"),
         ("-e faults -G a -e cs", "to only some"),
         ("-e faults,cs,migrations -G a,a", "to only some"),

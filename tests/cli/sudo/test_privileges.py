@@ -464,3 +464,13 @@ def test_the_commands_output_is_the_invokers(sudo, private):
     os.symlink(private, "link")
     assert "Permission denied" in sudo.refuses(*TWICE, "--stdout", "link", "true", "true")
     assert private.read_text() == SECRET
+
+
+@pytest.mark.parametrize("channel", ["fifo:roots", "fifo:mine,roots"])
+def test_a_control_fifo_is_opened_as_the_invoker(sudo, channel):
+    os.mkfifo("roots", 0o600)
+    os.mkfifo("mine")
+    os.chmod("mine", 0o666)
+    refusal = sudo.refuses("stat", "--control", channel, "true")
+    assert "'roots'" in refusal and "Permission denied" in refusal
+    sudo("stat", "--keep-root", "--control", channel, "true")
