@@ -64,7 +64,7 @@ MISUSES = {
     "closed": (OPEN + "c.close().unwrap(); c.read(&mut Default::default());", "E0382"),
     "table_outlives_handle": (OPEN + "let k = c.kperf(); drop(c); drop(k);", "E0505"),
     "raw_call": ("(hwtally::apple::Kperf::open().unwrap().kpc_get_counting)();", "E0133"),
-    "bare_count": (OPEN + "let _: u64 = c.measure(|| ()).unwrap().1[0].count();", "E0308"),
+    "bare_count": (OPEN + "let _: u64 = c.count(|| ()).unwrap().1[0].count();", "E0308"),
 }
 
 

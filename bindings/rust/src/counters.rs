@@ -15,7 +15,7 @@ use crate::{Value, strings, sys};
 pub fn count<T>(events: impl EventList, work: impl FnOnce() -> T) -> Result<(T, Counts)> {
     let mut counters = Options::new().allow_missing(true).open(events)?;
     counters.start()?;
-    let measured = counters.measure(work)?;
+    let measured = counters.count(work)?;
     counters.stop()?;
     Ok(measured)
 }
@@ -186,7 +186,7 @@ impl<Scope> Counters<Scope> {
     }
 
     /// Counts `work` on a running handle, and returns its result with the counts.
-    pub fn measure<T>(&self, work: impl FnOnce() -> T) -> Result<(T, Counts)> {
+    pub fn count<T>(&self, work: impl FnOnce() -> T) -> Result<(T, Counts)> {
         let (mut before, mut after) = (Snapshot::new(), Snapshot::new());
         self.read(&mut before);
         // Without the barriers, the compiler could move pure work past either read.

@@ -35,7 +35,7 @@ pub struct Metric {
 /// let metrics = hwtally::Metrics::open("busy=task-clock/wall-time")?;
 /// let mut counters = hwtally::Counters::open(metrics.events())?;
 /// counters.start()?;
-/// let (_, counts) = counters.measure(|| vec![1u8; 1 << 20])?;
+/// let (_, counts) = counters.count(|| vec![1u8; 1 << 20])?;
 /// for metric in metrics.compute(&counters, &counts)? {
 ///     println!("{}: {:?}", metric.name, metric.value);
 /// }

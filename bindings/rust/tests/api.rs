@@ -87,7 +87,7 @@ fn wrong_snapshots_are_errors() {
     }
     assert_eq!(counters.delta_by_core(&before, &after, 1).unwrap_err().kind(), ErrorKind::Argument);
     counters.stop().unwrap();
-    let error = counters.measure(spin).unwrap_err();
+    let error = counters.count(spin).unwrap_err();
     assert_eq!((error.kind(), counters.is_running()), (ErrorKind::NotRunning, false));
     assert_eq!(error.remedy(), "call Counters::start before Counters::read");
 }
@@ -96,7 +96,7 @@ fn wrong_snapshots_are_errors() {
 fn a_process_handle_moves_between_threads() {
     let mut counters = Options::new().open_process(Event::TaskClock).unwrap();
     counters.start().unwrap();
-    let counts = thread::spawn(move || counters.measure(spin).unwrap().1).join().unwrap();
+    let counts = thread::spawn(move || counters.count(spin).unwrap().1).join().unwrap();
     assert!(counts[Event::TaskClock].count().unwrap() > 0);
 }
 
@@ -105,7 +105,7 @@ fn metrics_follow_their_inputs() {
     let metrics = Metrics::open(&format!("twice=2*wall-time,lost=1+{MISSING}")).unwrap();
     let mut counters = Options::new().allow_missing(true).open(metrics.events()).unwrap();
     counters.start().unwrap();
-    let (_, counts) = counters.measure(spin).unwrap();
+    let (_, counts) = counters.count(spin).unwrap();
     let [twice, lost] = &metrics.compute(&counters, &counts).unwrap()[..] else { panic!() };
     assert_eq!(twice.value, counts["wall-time"].count().map(|time| 2.0 * time as f64));
     assert_eq!((lost.value, lost.status), (None, Status::Unavailable));

@@ -27,7 +27,7 @@ fn handles() -> Result<()> {
     counters.start()?;
     assert!(counters.backend() == Backend::Kpc && is_counting());
     let cpus_before = counters.read_cpus()?;
-    let ((), counts) = counters.measure(|| {
+    let ((), counts) = counters.count(|| {
         work(c"cycles", 2000);
         work(c"instructions", 5000);
         work(c"INST_BRANCH", 700);
