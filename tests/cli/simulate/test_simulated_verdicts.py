@@ -22,6 +22,16 @@ CLOCK = """#include <time.h>
 int main() {
     struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); SPIN(500000 + t.tv_nsec % 99991);
 }"""
+SPIN_WAIT = """#include <pthread.h>
+static _Atomic int is_ready;
+static void *release(void *unused) { is_ready = 1; return unused; }
+int main(int argc, char **argv) {
+    pthread_t other;
+    pthread_create(&other, 0, release, 0);
+    while (!is_ready) {}
+    SPIN(atol(argv[1]));
+    pthread_join(other, 0);
+}"""
 
 
 @needs_simulator
@@ -61,6 +71,15 @@ def test_one_run_of_a_program_that_may_vary_cannot_fail_it(hwtally):
         profiles(hwtally, program, turns, 1, path=name)
     found = diff(hwtally, "old.json", "new.json", *GATE, status=2)
     assert "too few runs to tell" in found.text and found.events["instructions"]["causes"]
+
+
+@needs_simulator
+def test_one_run_of_threads_that_spin_gives_no_verdict(hwtally):
+    program = build(SPIN_WAIT)
+    commands = f"{program} 1000", f"{program} 10000000"
+    found = compare(hwtally, *SIMULATE, *GATE, "-r", 1, *commands, status=2)
+    assert "threads" in found.measurements[0]["variation"]
+    assert found.events["instructions"]["verdict"] == "inconclusive"
 
 
 @needs_simulator
