@@ -259,7 +259,7 @@ static const option_spec options[] = {
     FLAG_OPTION(0, "lockstep", run.lockstep,
                 "run the commands at once, in alternating slices, so that noise cancels; they "
                 "share caches and files, and only CPU time and counters are judged"),
-    TIME_OPTION(0, "slice", run.slice_ns, "with --lockstep, the length of a turn (default 1ms)"),
+    TIME_OPTION(0, "slice", run.slice_ns, "with --lockstep, the length of a slice (default 1ms)"),
     NUMBER_OPTION('r', "repeat", "N", run.runs, 1, MAX_RUNS, "run each command N times"),
     TIME_OPTION(0, "budget", run.budget_ns,
                 "without -r, run as often as fits in this long (default 5s, or up to 1m to get 6 "

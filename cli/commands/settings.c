@@ -70,7 +70,7 @@ int check_collecting(const settings *given, hwtally_error *err)
                           "perf's layouts have no place for %s", option + strlen("--"));
     if (given->benchmarks && (given->layout.interval_ns || given->per_thread ||
                               is_attached(given) || is_of_machine(given)))
-        return fail_usage(err, "leave out -I, --per-thread, -p and -a",
+        return fail_usage(err, "leave out -I, --per-thread, -p and -a, and -t, -C and -G",
                           "--benchmarks reports only what the program's harness counts");
     return HWTALLY_OK;
 }

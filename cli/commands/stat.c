@@ -77,7 +77,7 @@ static int check_combination(const settings *given, hwtally_error *err)
          "leave out -p and -a, and -t, -C and -G"},
         {given->exports.hyperfine_path && is_others,
          "hyperfine's format holds the times of a command that hwtally starts",
-         "leave out -p and -a, or use --csv"},
+         "leave out -p and -a, and -t, -C and -G; or use --csv"},
         {given->simulate && (given->layout.interval_ns || given->per_thread || given->passes),
          "--simulate gives every event at once, for the whole command",
          "leave out -I, --per-thread and --passes"},

@@ -22,7 +22,7 @@ static void take_system_events(hwt_event_list *events, const subject *what)
             continue;
         if (!is_command)
             hwt_event_leave_unsupported(event, "this is known only for a command that hwtally runs",
-                                        "leave it out with -p and -a");
+                                        "leave it out with -p, -t, -a, -C and -G");
         else if (event->portable != HWT_CPU_MIGRATIONS)
             hwt_event_leave_unsupported(event, "this is known only for the whole of a run",
                                         "measure it without --delay and --control");

@@ -19,7 +19,7 @@
  * the runs with its 95% interval. Run the program with --help for its options.
  *
  * `hwtally stat --benchmarks` and `compare --benchmarks` gather the results of such programs. With
- * --simulate, a benchmark takes at most 2,000 turns at a time, and its counts are exact.
+ * --simulate, a benchmark runs at most 2,000 iterations at a time, and its counts are exact.
  */
 #ifndef HWTALLY_BENCH_H
 #define HWTALLY_BENCH_H
