@@ -56,7 +56,8 @@ static bool has_enough_samples(const metric_table *t, const metric_row *row, siz
 {
     const profile_sum *sum = &t->sums[event];
     return sum->has_every_event ||
-           (sum->value && (double)row->counts[event] >= FEWEST_SAMPLES * value_per_sample(sum));
+           (sum->value &&
+            (double)row->counts[event] >= (double)FEWEST_SAMPLES * value_per_sample(sum));
 }
 
 /* One row's counts, as a measurement that formulas can read. */

@@ -13,8 +13,9 @@ double squares_of(const profile_event *e, profile_weight w)
 {
     enum { NS_PER_S = 1000000000, USUAL_FREQUENCY = 1000 };
     double sampled = w.samples ? (double)(w.value - w.waiting) : 0;
-    double period = e->period ? (double)e->period
-                              : NS_PER_S / (double)(e->frequency ? e->frequency : USUAL_FREQUENCY);
+    double period =
+        e->period ? (double)e->period
+                  : (double)NS_PER_S / (double)(e->frequency ? e->frequency : USUAL_FREQUENCY);
     return (w.samples ? sampled * sampled / (double)w.samples : 0) + (double)w.waiting * period;
 }
 

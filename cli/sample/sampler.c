@@ -30,7 +30,7 @@ static bool differs_from_count(const sampler *s, size_t index)
     profile_sum sum = sum_of(&s->sink.builder.profile, index);
     uint64_t gap = counted > sum.value ? counted - sum.value : sum.value - counted;
     return counted && sum.value && gap > counted / PARTS &&
-           (double)gap > PERIODS_ALLOWED * (double)sum.value / sum.effective_samples;
+           (double)gap > (double)PERIODS_ALLOWED * (double)sum.value / sum.effective_samples;
 }
 
 static bool lacks_kernel_time(const hwt_event *event)
