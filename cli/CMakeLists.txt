@@ -30,7 +30,8 @@ hwtally_embed(page_script results.js format.js dom.js views.js
 hwtally_add_cli_part(cli_common
   page_script.c page_style.c
   commands/commands.c commands/compare.c commands/diff.c commands/doctor.c
-  commands/list.c commands/plan.c commands/record.c commands/remedy.c commands/report.c
+  commands/list.c commands/perf_options.c commands/plan.c commands/record.c commands/remedy.c
+  commands/report.c
   commands/compare_results.c commands/explain.c commands/settings.c commands/stat.c
   commands/append.c commands/run_profiles.c
   commands/doctor/findings.c commands/doctor/selftest.c

@@ -15,6 +15,7 @@
 #include "symbols/missing_maps.h"
 #include "views/results.h"
 
+#include "commands/perf_options.h"
 #include <string.h>
 
 typedef struct recording {
@@ -72,8 +73,10 @@ static int open_sampler(recording *r, const char *default_event, hwtally_error *
     close_sampler(r);
     int code = read_request(&r->request, r->given, default_event, err);
     if (!code && r->request.events.count > MAX_SAMPLED_EVENTS)
-        return fail_usage(err, "record again for the others",
-                          "record samples at most %d events at a time", MAX_SAMPLED_EVENTS);
+        return fail_usage(err,
+                          "name fewer, and record again for the others; `hwtally stat` takes more",
+                          "record samples at most %d events at a time, and these are %zu",
+                          MAX_SAMPLED_EVENTS, r->request.events.count);
     if (!code)
         code = schedule_make(&r->schedule, &r->request, false, false, err);
     if (!code)
@@ -324,6 +327,7 @@ const command record_command = {
         "not found, and 125 if hwtally fails.",
     .options = options,
     .option_count = HWT_LENGTH(options),
+    .perf_options = perf_record_options,
     .examples = {{"Where does the time go?", "hwtally record --html flame.html ./prog"},
                  {"What limits each function?",
                   "hwtally record -e cycles,instructions,l1d-misses,branch-misses ./prog"},

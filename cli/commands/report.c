@@ -11,6 +11,7 @@
 #include "views/profile.h"
 #include "views/results.h"
 
+#include "commands/perf_options.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -307,6 +308,7 @@ const command report_command = {
     .exit_status = "0, or 125 if hwtally fails or a file is refused.",
     .options = options,
     .option_count = HWT_LENGTH(options),
+    .perf_options = perf_report_options,
     .examples = {{"Totals and imbalance over the ranks of a job", "hwtally report out.*.json"},
                  {"A table for a spreadsheet", "hwtally report --csv - out.json"},
                  {"The hottest lines of a profile", "hwtally report --lines profile.json"},

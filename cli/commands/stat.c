@@ -11,6 +11,7 @@
 #include "support/progress.h"
 #include "text/quantity.h"
 
+#include "commands/perf_options.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -113,6 +114,17 @@ static bool report_interval(runner *r, void *context)
     return has_reader;
 }
 
+/* perf's -n takes no value, so ours takes the command's first word. */
+static void explain_name(const settings *given, hwtally_error *err)
+{
+    const command_line *line = &given->line;
+    if (!line->option_count || line->options[line->option_count - 1].spec->letter != 'n')
+        return;
+    hwtally_error plain = *err;
+    hwt_set_remedy(err, "%s. -n took '%.40s' as a name; for perf's -n, write -e wall-time",
+                   plain.remedy, given->name);
+}
+
 static int prepare(stat_job *job, hwtally_error *err)
 {
     const settings *given = job->given;
@@ -143,6 +155,9 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = open_runner(&job->runner, &job->request, given, err);
     if (job->runner.failure_status == EXIT_NOT_FOUND)
         request_suggest_comma(&given->request, given->line.operands[0], err);
+    if (job->runner.failure_status == EXIT_NOT_FOUND ||
+        (code && !given->line.operand_count && !is_attached(given) && !is_of_machine(given)))
+        explain_name(given, err);
     if (code)
         return code;
     job->output.cgroup = job->runner.subject.cgroup;
@@ -417,6 +432,7 @@ const command stat_command = {
                    "fails, nothing can be measured or --strict is not met.",
     .options = options,
     .option_count = HWT_LENGTH(options),
+    .perf_options = perf_stat_options,
     .examples = {{"Times, faults, cycles, instructions and branches", "hwtally stat gzip -9k big"},
                  {"Ten runs of chosen events, saved",
                   "hwtally stat -r 10 -e cycles,l1d-misses --json out.json ./prog"},

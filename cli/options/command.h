@@ -35,6 +35,13 @@ typedef struct option_spec {
     size_t given_offset; /* of a bool that is set when the option is given; 0 for none */
 } option_spec;
 
+/* Options of perf's that a command refuses. A table of them ends with {0}. */
+typedef struct perf_option {
+    const char *names; /* with their dashes, and spaces between */
+    const char *value; /* NULL; or, for a number option of ours, a pattern of perf's other values */
+    const char *reason, *remedy;
+} perf_option;
+
 typedef struct example {
     const char *purpose, *line;
 } example;
@@ -54,6 +61,7 @@ typedef struct command {
     const char *exit_status;
     const option_spec *options;
     size_t option_count;
+    const perf_option *perf_options; /* or NULL */
     example examples[8];
     operand_type operands;
     bool runs_programs;                 /* the launcher must be started for it */

@@ -4,16 +4,41 @@
 #include "results/file_name.h"
 #include "support/errors.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
-static int parse_number(const option_spec *spec, const char *text, uint64_t *value,
-                        hwtally_error *err)
+static bool has_word(const char *words, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *at = words; (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+/* value is NULL for an option that cmd does not have. */
+static const perf_option *find_perf_option(const command *cmd, const char *name, const char *value)
+{
+    for (const perf_option *row = cmd->perf_options; row && row->names; row++)
+        if (has_word(row->names, name) &&
+            (!row->value || (value && fnmatch(row->value, value, 0) == 0)))
+            return row;
+    return NULL;
+}
+
+static int parse_number(const command *cmd, const option_spec *spec, const char *text,
+                        uint64_t *value, hwtally_error *err)
 {
     if (hwt_is_u64(text, 10, value) && *value >= spec->minimum && *value <= spec->maximum)
         return HWTALLY_OK;
-    hwt_set_error(err, HWTALLY_ERR_ARGUMENT, 0, "", "'%.60s' will not do for --%s", text,
-                  spec->name);
+    char name[64];
+    hwt_format(name, sizeof name, "--%s", spec->name);
+    const perf_option *perfs = find_perf_option(cmd, name, text);
+    if (perfs)
+        return fail_usage(err, perfs->remedy, "'%.60s' will not do for %s: %s", text, name,
+                          perfs->reason);
+    hwt_set_error(err, HWTALLY_ERR_ARGUMENT, 0, "", "'%.60s' will not do for %s", text, name);
     hwt_set_remedy(err, "give a whole number from %" PRIu64 " to %" PRIu64, spec->minimum,
                    spec->maximum);
     return HWTALLY_ERR_ARGUMENT;
@@ -70,7 +95,7 @@ static int store(parser *p, const option_spec *spec, const char *text, hwtally_e
         hwt_strings_add(arena, member, text);
         return arena->failed ? hwt_fail_no_memory(err) : HWTALLY_OK;
     case OPTION_NUMBER:
-        return parse_number(spec, text, member, err);
+        return parse_number(p->cmd, spec, text, member, err);
     case OPTION_DURATION:
         return hwt_parse_duration(text, spec->name, member, err);
     case OPTION_TEXT:
@@ -97,6 +122,11 @@ static const option_spec *find_option(const command *cmd, const char *name, hwta
         if (strcmp(name, candidate) == 0)
             return spec;
         hwt_suggest(&suggestions, candidate);
+    }
+    const perf_option *perfs = find_perf_option(cmd, name, NULL);
+    if (perfs) {
+        fail_usage(err, perfs->remedy, "%s has no option '%s': %s", cmd->name, name, perfs->reason);
+        return NULL;
     }
     char remedy[sizeof err->remedy];
     if (!hwt_suggestions_text(&suggestions, remedy, sizeof remedy))
@@ -131,9 +161,24 @@ static int parse_long(parser *p, const char *word, hwtally_error *err)
     return store(p, spec, "", err);
 }
 
+/* Otherwise -delay would be read as -d -e lay. */
+static int check_dashes(const command *cmd, const char *letters, hwtally_error *err)
+{
+    const option_spec *spec;
+    for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
+        const char *rest = spec->name ? hwt_skip_prefix_fold(letters, spec->name) : NULL;
+        if (rest && (!*rest || *rest == '=') && spec->type != OPTION_HELP) {
+            hwt_set_error(err, HWTALLY_ERR_ARGUMENT, 0, "", "-%s needs two dashes", spec->name);
+            hwt_set_remedy(err, "write --%s", spec->name);
+            return HWTALLY_ERR_ARGUMENT;
+        }
+    }
+    return HWTALLY_OK;
+}
+
 static int parse_letters(parser *p, const char *letters, hwtally_error *err)
 {
-    int code = HWTALLY_OK;
+    int code = check_dashes(p->cmd, letters, err);
     for (const char *at = letters; *at && !code && !p->line->wants_help; at++) {
         const char name[] = {'-', *at, '\0'};
         const option_spec *spec = find_option(p->cmd, name, err);

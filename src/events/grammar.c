@@ -99,6 +99,11 @@ static int split_modifier(const event_parser *p, char *base, uint32_t *modes)
     *colon = '\0';
     if (*modes)
         return *base ? HWTALLY_OK : fail_syntax(p, "a modifier has no event");
+    if (!colon[1] && *base && !hwt_portable_find(base))
+        return hwt_fail(
+            p->err, HWTALLY_ERR_SYNTAX,
+            "add a modifier such as u, a tracepoint's name, or * for all of a group's tracepoints",
+            "nothing follows the colon after %s", base);
     /* A vendor's unit mask, as in BRANCHES:TAKEN, is longer than any of perf's modifiers. */
     if (!colon[1] || (hwt_portable_find(base) && strlen(colon + 1) <= 4))
         return fail_modifier(p, colon + 1, base);

@@ -229,7 +229,9 @@ static int resolve_terms(const hwt_pmu_event *parts, const hwt_core_pmus *cores,
     hwt_pmu pmu;
     if (hwt_find_pmu(parts->pmu, &pmu))
         return use_other_pmu(&pmu, parts->terms, native, err);
-    if (hwt_portable_find(parts->pmu) || strchr(parts->pmu, ':'))
+    hwt_generic_event generic;
+    if (hwt_portable_find(parts->pmu) || hwt_generic_find(parts->pmu, &generic) ||
+        strchr(parts->pmu, ':'))
         return hwt_fail(err, HWTALLY_ERR_SYNTAX,
                         "leave out the others; `hwtally record` takes a period as -c or -F",
                         "'%s' is an event, which takes no term but name=", parts->pmu);

@@ -153,6 +153,8 @@ int hwt_tracepoint_refuse_pattern(const char *pattern, hwtally_error *err)
                         "no tracepoint matches '%s'", pattern);
     hwt_set_error(err, HWTALLY_ERR_SYNTAX, 0, "", "'%s' is a pattern, where one event is needed",
                   pattern);
-    hwt_set_remedy(err, "name each, as in %s; only hwtally's -e takes patterns", first);
+    hwt_set_remedy(
+        err,
+        "name each, as in %s; only the command's -e takes a pattern, and not with name=", first);
     return HWTALLY_ERR_SYNTAX;
 }

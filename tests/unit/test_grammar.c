@@ -85,7 +85,7 @@ TEST(each_mistake_is_named)
                                            {"p/a=1", "'/' is missing"},
                                            {"p/a/x", "modifier 'x'"},
                                            {"cycles:pp", "modifier 'pp'"},
-                                           {"a:", "modifier ''"},
+                                           {"a:", "nothing follows"},
                                            {":u", "has no event"},
                                            {"{a}:x", "modifier 'x'"},
                                            {"{a}:", "modifier ''"}};

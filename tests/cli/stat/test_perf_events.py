@@ -80,6 +80,8 @@ def test_regions_count_a_renamed_event(hwtally):
         ("cs/name=faults/,page-faults", "different events with one name"),
         ("{faults/name=a/}:u,minor-faults/name=a/u", "different events with one name"),
         ("faults/period=1000/", "takes a period as -c"),
+        ("cpu-clock/freq=99/", "takes a period as -c"),
+        ("sched:", "* for all of a group's tracepoints"),
     ],
 )
 def test_terms_that_will_not_do(hwtally, event, said):

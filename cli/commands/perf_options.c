@@ -1,0 +1,57 @@
+#include "commands/perf_options.h"
+
+const perf_option perf_stat_options[] = {
+    {"--pid", "*,*", "stat counts one process at a time",
+     "run it once for each, or on Linux list their threads after -t"},
+    {"--per-core --per-die --per-socket --per-node", NULL, "it does not group CPUs",
+     "use -A for each CPU, or -C CPUS for the sum over some"},
+    {"--for-each-cgroup", NULL, "it counts one cgroup at a time", "run it with -G NAME for each"},
+    {"-i --no-inherit", NULL, "it always counts a command's children",
+     "use --per-thread to see each thread apart"},
+    {"--null", NULL, "it always counts some event", "write -e wall-time"},
+    {"--topdown --td-level", NULL, "those are metrics here", "write -M topdown"},
+    {"--metric-only", NULL, "it shows metrics with their events",
+     "choose the metrics with -M, and read them from --json FILE"},
+    {"--all-user --all-kernel", NULL, "each event has its own mode",
+     "put :u or :k after an event or a group, as in -e '{cycles,instructions}:u'"},
+    {"-g --group", NULL, "a group is part of the list of events",
+     "write -e '{cycles,instructions}'"},
+    {"--interval-count", NULL, "it stops by time", "use --timeout, as in -I 1s --timeout 5s"},
+    {"--log-fd", NULL, "it prints to standard error or to a file", "use -o FILE"},
+    {"--table", NULL, "it prints only a summary of the runs", "--json FILE saves each run"},
+    {"--pre --post --sync", NULL, "it runs nothing between runs",
+     "`hwtally compare --prepare COMMAND` does"},
+    {"--filter", NULL, "it counts every hit of a tracepoint",
+     "leave it out, and choose what is counted with -p, -t, -C or -G"},
+    {"-B --big-num --no-big-num", NULL, "its table always groups digits",
+     "leave it out; -x, prints plain numbers"},
+    {"-v --verbose", NULL, "it always says why a value is missing",
+     "leave it out; `hwtally plan` shows how events would be counted"},
+    {0}};
+
+const perf_option perf_record_options[] = {
+    {"--pid", "*,*", "record samples one process at a time", "run it once for each"},
+    {"--freq", "max", "record takes only a number",
+     "give one, such as 10000; if it is too high, the error names the limit"},
+    {"-o --output", NULL, "it writes no perf.data",
+     "save the profile with --json FILE, and read it with `hwtally report FILE`"},
+    {"-a --all-cpus -C --cpu -G --cgroup", NULL, "it samples only a command or a process",
+     "give a command or -p PID; `hwtally stat` takes this option, and counts without sampling"},
+    {"-t --tid", NULL, "it samples every thread of a process",
+     "use -p PID with --json FILE, and then `hwtally report --thread ID FILE`"},
+    {"--off-cpu", NULL, "waiting is part of an event here", "write -e wall-time"},
+    {"-T --timestamp", NULL, "it keeps times only for a timeline",
+     "use --timeline or --firefox FILE"},
+    {"-d --data -b --branch-any -j --branch-filter", NULL,
+     "it samples no data addresses or branch records",
+     "sample an event such as l1d-misses or branch-misses with -e, and add --lines"},
+    {0}};
+
+const perf_option perf_report_options[] = {
+    {"-i --input", NULL, "it takes its files as arguments",
+     "write `hwtally report FILE`, for a file that --json saved"},
+    {"--stdio", NULL, "it always prints text", "leave it out"},
+    {"-g --call-graph", NULL, "callers have views of their own", "use --tree or --inverted"},
+    {"--children --no-children", NULL, "it shows both self and total",
+     "use --sort total or --sort self"},
+    {0}};
