@@ -15,7 +15,7 @@ typedef struct tree {
     const hwt_measurement *fullest; /* whose events are the columns */
     const char *metric_names[MOST_METRIC_COLUMNS];
     size_t metric_count;
-    bool has_nesting, has_repeats, has_items, has_short;
+    bool has_nesting, has_repeats, has_items, has_short, has_more_metrics;
 } tree;
 
 typedef struct event_column {
@@ -146,6 +146,10 @@ static void view_region_metrics(hwt_view *view, const tree *t)
                 hwt_table_skip(table, 1);
         }
     }
+    if (t->has_more_metrics)
+        hwt_section_note(&section, HWT_DIM, "and",
+                         "more metrics than the %d shown; the JSON has them all",
+                         MOST_METRIC_COLUMNS);
     hwt_view_add(view, &section);
 }
 
@@ -156,6 +160,7 @@ static void note_metrics(tree *t, const hwt_measurement *region)
         bool is_new = metric->status != HWTALLY_UNAVAILABLE || i < region->asked_metric_count;
         for (size_t known = 0; known < t->metric_count && is_new; known++)
             is_new = strcmp(t->metric_names[known], metric->name) != 0;
+        t->has_more_metrics |= is_new && t->metric_count == MOST_METRIC_COLUMNS;
         if (is_new && t->metric_count < MOST_METRIC_COLUMNS)
             t->metric_names[t->metric_count++] = metric->name;
     }

@@ -256,6 +256,72 @@ def test_1000_commands(hwtally):
         assert "more than 1000 commands" in hwtally.refuses(*once, *arguments)
 
 
+ONCE = ("compare", "-r", 1, "--warmup", 0)
+
+
+def test_16_scans(hwtally):
+    def scanning(count):
+        scans = [f"--scan=v{i}={i}" for i in range(count - 1)]
+        return [
+            *ONCE,
+            *scans,
+            "--scan=last=a,b",
+            "touch " + "".join(f"{{v{i}}}." for i in range(count - 1)) + "{last}",
+        ]
+
+    assert "more than 16" in hwtally.refuses(*scanning(17))
+    hwtally(*scanning(16))
+    prefix = "".join(f"{i}." for i in range(15))
+    assert sorted(map(str, pathlib.Path().glob("0.*"))) == [prefix + "a", prefix + "b"]
+
+
+@pytest.mark.parametrize("sizes", [[7, 11, 13], [16] * 16], ids=["1001", "2^64"])
+def test_more_than_1000_combinations(hwtally, sizes):
+    scans = [f"--scan=v{i}=1..{size}" for i, size in enumerate(sizes)]
+    command = "true" + "".join(f" {{v{i}}}" for i in range(len(sizes)))
+    assert "more than 1000 commands" in hwtally.refuses(*ONCE, *scans, command)
+
+
+@host.needs_perf_event
+def test_32_commands_in_lockstep(hwtally):
+    lockstep = (*ONCE, "--lockstep", "--ignore-failure", f"{support.WORKLOAD} exit={{n}}")
+    measurements = saved(hwtally, *lockstep, "--scan=n=1..32")
+    assert [m["exit_codes"] for m in measurements] == [[n] for n in range(1, 33)]
+    assert "at most 32 commands" in hwtally.refuses(*lockstep, "--scan=n=1..33")
+
+
+@host.needs_perf_event
+def test_16_sampled_events(hwtally):
+    names = [f"page-faults/name=e{i}/" for i in range(17)]
+    record = ("record", "-c", 100, "--unwind", "fp", "-e")
+    profiles = saved(hwtally, *record, listed(names[:16]), *host.workload("touch=1000"))
+    assert [m["events"][0]["name"] for m in profiles] == [f"e{i}" for i in range(16)]
+    assert all(m["events"][0]["value"] >= 1000 - 200 for m in profiles)
+    assert "and these are 17" in refused_before_running(hwtally, *record, listed(names))
+
+
+def test_a_delay_of_64_ranges_and_1000_hours(hwtally):
+    def ranges(count):
+        return ",".join(
+            ["0-1h", *(f"{2 * n}h-{2 * n + 1}h" for n in range(1, count - 1)), "999h-1000h"]
+        )
+
+    for delay, status in ((ranges(64), "exact"), ("1000h", "unavailable")):
+        m = hwtally.stat("-e", "wall-time", "-D", delay, *host.workload())
+        assert m["events"]["wall-time"]["status"] == status
+    assert "at most 64 ranges" in refused_before_running(hwtally, "stat", "-D", ranges(65))
+    for delay in ("0.999", "3600000001", "1-3600000001"):
+        assert "from 1ms to 1000h" in refused_before_running(hwtally, "stat", "-D", delay)
+
+
+@host.needs_perf_event
+def test_32768_threads(hwtally):
+    """No thread has an id above 2^22."""
+    at, past = (f"{2**23 + 1}-{2**23 + count}" for count in (32768, 32769))
+    assert "there is no thread" in refused_before_running(hwtally, "stat", "-t", at)
+    assert "at most 32768" in refused_before_running(hwtally, "stat", "-t", past)
+
+
 def test_a_path_of_more_than_4095_bytes(hwtally):
     for path in ("./" * 2046 + "name", "./" * 2044 + "%p" * 20):
         assert "long" in refused_before_running(hwtally, "stat", "--json", path)

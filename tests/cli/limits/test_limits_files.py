@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import re
 
 import pytest
 
@@ -100,6 +101,34 @@ def test_profiles_of_10000_functions_are_merged(hwtally):
     folded = hwtally("report", "--folded", "-", "file", "file").stdout.splitlines()
     expected = [f"f0;f{i // 2};f{i} 2" for i in range(10000)]
     assert sorted(line[line.index("f0;") :] for line in folded) == sorted(expected)
+
+
+def test_a_tree_of_10000_rows(hwtally):
+    def tree(rows):
+        save("file", profile([[i, 0] for i in range(1, rows)]))
+        return hwtally("report", "--tree", "--top", 10**6, "file").stdout
+
+    whole, cut = tree(10000), tree(10001)
+    assert [len(re.findall(r" f\d+$", text, re.M)) for text in (whole, cut)] == [10000] * 2
+    assert "--folded" not in whole and "1 more; --folded FILE has every stack" in cut
+
+
+def test_20000_stacks_are_exported_for_firefox(hwtally):
+    save("file", profile([[i, i // 7, i // 49, 0] for i in range(20000)]))
+    hwtally("report", "--firefox", "out", "file")
+    (thread,) = json.loads(pathlib.Path("out").read_text())["threads"]
+    assert len(set(thread["samples"]["stack"])) == 20000
+
+
+def test_a_table_of_64_metrics_of_regions(hwtally):
+    def table(count):
+        metrics = [{"name": f"m{i}", "value": i, "requested": True} for i in range(count)]
+        save("file", [{**region("r", steady(1)), "metrics": metrics}])
+        return hwtally("report", "file").stdout
+
+    whole, cut = table(64), table(65)
+    assert "m63" in whole and "more metrics" not in whole
+    assert "m64" not in cut and "more metrics than the 64 shown" in cut
 
 
 def test_50000_runs_are_compared(hwtally):
