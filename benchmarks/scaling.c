@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 enum { MOST_THREADS = 1000, MOST_NAMES = 10000, CALLS = 100000, ROUNDS = 5 };
@@ -12,6 +13,7 @@ enum { MOST_THREADS = 1000, MOST_NAMES = 10000, CALLS = 100000, ROUNDS = 5 };
 typedef struct shape {
     size_t threads, names;
     bool is_shuffled; /* so that each name must be looked up */
+    bool is_floor;    /* with least_region in place of the library */
 } shape;
 
 static char names[MOST_NAMES][12];
@@ -35,12 +37,36 @@ static void meet(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* The least that a timed region of an 8-byte name can do: one look-up, two clocks and two sums. */
+static void least_region(const char *name)
+{
+    enum { SLOT_BITS = 15 };
+    static struct slot {
+        uint64_t name, calls;
+        double ns;
+    } slots[1 << SLOT_BITS];
+    uint64_t word;
+    memcpy(&word, name, sizeof word);
+    size_t at = word * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
+    while (slots[at].name && slots[at].name != word)
+        at = (at + 1) % (1 << SLOT_BITS);
+    volatile struct slot *slot = &slots[at];
+    slot->name = word;
+    double start = wall_ns();
+    slot->ns += wall_ns() - start;
+    slot->calls++;
+}
+
 static void mark(size_t calls, bool is_shuffled)
 {
     uint64_t random = 1;
     for (size_t i = 0; i < calls; i++) {
         random = random * UINT64_C(6364136223846793005) + 1;
         const char *name = names[(is_shuffled ? random >> 33 : i) % current.names];
+        if (current.is_floor) {
+            least_region(name);
+            continue;
+        }
         hwtally_begin(name);
         hwtally_end(name);
     }
@@ -93,8 +119,9 @@ static void check_that_all_counted(const char *event)
 int main(int argc, char **argv)
 {
     static const shape shapes[] = {
-        {1, 10, false},         {16, 10, false}, {MOST_THREADS, 10, false},
-        {1, MOST_NAMES, false}, {1, 10, true},   {1, MOST_NAMES, true}};
+        {1, 10, false, false},         {16, 10, false, false},     {MOST_THREADS, 10, false, false},
+        {1, MOST_NAMES, false, false}, {1, 10, true, false},       {1, MOST_NAMES, true, false},
+        {1, 10, true, true},           {1, MOST_NAMES, true, true}};
     enum { SHAPES = sizeof shapes / sizeof shapes[0] };
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -113,6 +140,9 @@ int main(int argc, char **argv)
     check_that_all_counted(event);
     for (size_t s = 0; s < SHAPES; s++)
         printf("scaling\t%zu x %zu names%s\t%.1f\n", shapes[s].threads, shapes[s].names,
-               shapes[s].is_shuffled ? ", shuffled" : "", median(costs[s], ROUNDS));
+               shapes[s].is_floor      ? ", floor"
+               : shapes[s].is_shuffled ? ", shuffled"
+                                       : "",
+               median(costs[s], ROUNDS));
     return EXIT_SUCCESS;
 }
