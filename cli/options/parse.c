@@ -164,6 +164,9 @@ static int parse_long(parser *p, const char *word, hwtally_error *err)
 /* Otherwise -delay would be read as -d -e lay. */
 static int check_dashes(const command *cmd, const char *letters, hwtally_error *err)
 {
+    /* Release 1.0 takes -output for -o utput, and likewise -name and -input. */
+    if (strchr("oni", *letters))
+        return HWTALLY_OK;
     const option_spec *spec;
     for (size_t i = 0; (spec = option_at(cmd, i)); i++) {
         const char *rest = spec->name ? hwt_skip_prefix_fold(letters, spec->name) : NULL;

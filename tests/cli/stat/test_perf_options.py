@@ -42,3 +42,8 @@ def test_n_takes_a_word_that_perf_would_not(hwtally, line, status):
 
 def test_n_is_not_blamed_if_another_option_follows(hwtally):
     assert "-n took" not in hwtally.refuses("stat", "-n", "a", "-r", 2, "./absent", status=127)
+
+
+def test_a_value_joined_to_its_letter_may_spell_a_long_option(hwtally, tmp_path):
+    hwtally("stat", "-output", "-name", "-e", "wall-time", "true")
+    assert "ame" in (tmp_path / "utput").read_text()
