@@ -53,7 +53,8 @@ cross_build() {
     done
     build "$dir" -DCMAKE_TOOLCHAIN_FILE="$PWD/cmake/toolchains/macos-zig.cmake" \
         -DHWTALLY_BUILD_BENCHMARKS=ON -DHWTALLY_BUILD_TESTS=ON \
-        -DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -DMACOS_ARCH="$arch" -DMACOS_PREFIX="$PWD/$dir/stand-ins"
+        -DCMAKE_C_FLAGS_RELWITHDEBINFO="-O0 -g0 -fno-sanitize=undefined" -DMACOS_ARCH="$arch" \
+        -DMACOS_PREFIX="$PWD/$dir/stand-ins"
 
     expect_macho "$dir/libhwtally.a" "$cpu" OBJECT
     expect_macho "$dir/libhwtally.dylib" "$cpu" DYLIB

@@ -43,6 +43,8 @@ on_mac() {
 ctest=(ctest --test-dir build --output-on-failure --no-tests=error)
 # These suites use no counter, or skip on a Mac, so the first machine speaks for the others.
 same_on_all='^(stats_.*|cli_(mac_.*|limits.*|layers|manual|usage|report|diff|re(leased|saved)_.*))$'
+# These are about processes and files, which every Mac treats alike.
+same_on_all+='|^cli_(git.*|lockstep|left_running|stdout|compare_words|output_files|saving)$'
 failed=() left_out='^$'
 for machine; do
     printf '\n--- %s, as a user\n' "$machine"

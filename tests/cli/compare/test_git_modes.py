@@ -15,6 +15,7 @@ from simulating import SIMULATE, needs_plain_library, needs_simulator
 pytestmark = needs_git
 
 LIBRARY = line(f"-I{support.PROJECT}/include", simulating.BUILD / "libhwtally.a", "-ldl", "-lm")
+LIBRARY += f" {line(support.MAC_ON_MODEL)}" if support.MAC_ON_MODEL else ""
 WORK = """__attribute__((noinline)) static void work(void)
 {{
     for (volatile int i = 0; i < 100000; i++) continue;

@@ -22,6 +22,18 @@ static bool is_same(const struct region *a, const struct region *b)
            a->inode == b->inode && a->kind == b->kind && strcmp(a->path, b->path) == 0;
 }
 
+/* Returns a slot that no process has mapped. */
+static unsigned unused_slot(void)
+{
+    uint64_t used = 0;
+    for (int slot = 0; slot < machine->process_limit; slot++)
+        if (machine->processes[slot].state != PROCESS_FREE)
+            used |= machine->processes[slot].regions;
+    if (used == UINT64_MAX)
+        fatal("more than %d different regions at once", MAX_REGIONS);
+    return (unsigned)__builtin_ctzll(~used);
+}
+
 void regions_add(struct process *process, const struct region *region)
 {
     unsigned slot = 0;
@@ -29,7 +41,7 @@ void regions_add(struct process *process, const struct region *region)
            !is_same(&machine->regions[slot], region))
         slot++;
     if (slot == MAX_REGIONS)
-        fatal("more than %d different regions", MAX_REGIONS);
+        slot = unused_slot();
     machine->regions[slot] = *region;
     process->regions |= UINT64_C(1) << slot;
 }
