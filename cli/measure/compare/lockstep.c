@@ -139,10 +139,11 @@ static int run_slice(sliced_run *run, uint64_t slice_ns, hwtally_error *err)
 {
     sliced_command *c = run->command;
     runner *r = c->runner;
+    /* The command may take hwtally's CPU as soon as it is woken. */
+    uint64_t start = hwt_os_now();
     int code = start_or_continue(run, err);
     if (code)
         return code;
-    uint64_t start = hwt_os_now();
     bool has_ended = wait_for_end(r, slice_ns);
     if (!has_ended)
         groups_stop(run->groups, launcher_pid(r->subject.launcher));

@@ -47,8 +47,12 @@ def build(step, flags="cc -g", files=("a.c", "b.c"), folder=".", output="prog", 
     return os.path.join(folder, output)
 
 
+# Copied stacks can overflow the buffer on a busy machine, and these tests count every fault.
+RECORD = ("record", "-e", "page-faults", "--unwind", "fp")
+
+
 def record(hwtally, program, first=3000, second=1000, path="p.json"):
-    hwtally("record", "-e", "page-faults", "--json", path, program, first, second)
+    hwtally(*RECORD, "--json", path, program, first, second)
     return path
 
 
@@ -156,7 +160,7 @@ def test_a_diff_does_not_take_one_for_the_other(hwtally):
 def test_files_of_one_name_are_not_taken_for_each_other(hwtally):
     program = build(STATIC, files=("net/util.c", "db/util.c"))
     for path, pages in [("a.json", (300, 0)), ("b.json", (0, 100))]:
-        hwtally("record", "-e", "page-faults", "-n", "p", "--json", path, program, *pages)
+        hwtally(*RECORD, "-n", "p", "--json", path, program, *pages)
     expected = {"step (net/util.c)": ("300", "0"), "step (db/util.c)": ("0", "100")}
     assert changes(hwtally("diff", "a.json", "b.json")) == expected
     assert steps(hwtally, "a.json", "b.json") == {"step (net/util.c)": 300, "step (db/util.c)": 100}
@@ -165,14 +169,14 @@ def test_files_of_one_name_are_not_taken_for_each_other(hwtally):
 def test_merging_adds_each_across_folders(hwtally):
     for folder in ("one", "two"):
         program = build(STATIC, folder=folder)
-        hwtally("record", "-e", "page-faults", "-n", "p", "--json", folder + ".json", program, 3, 1)
+        hwtally(*RECORD, "-n", "p", "--json", folder + ".json", program, 3, 1)
     assert steps(hwtally, "one.json", "two.json") == {"step (a.c)": 6, "step (b.c)": 2}
 
 
 def test_merging_does_not_take_one_for_the_other(hwtally):
     program = build(INLINED)
     for path, pages in [("a.json", (3, 0)), ("b.json", (0, 1))]:
-        hwtally("record", "-e", "page-faults", "-n", "p", "--json", path, program, *pages)
+        hwtally(*RECORD, "-n", "p", "--json", path, program, *pages)
     assert steps(hwtally, "a.json", "b.json") == {"step (a.c)": 3, "step (b.c)": 1}
 
 
@@ -200,7 +204,7 @@ def test_a_named_frame_keeps_its_offset(hwtally):
 
 def test_processes_have_their_command_lines(hwtally):
     script = "sleep 0.5 0.01; true"
-    hwtally("record", "-e", "page-faults", "--json", "p.json", "sh", "-c", script)
+    hwtally(*RECORD, "--json", "p.json", "sh", "-c", script)
     hwtally("report", "--json", "again.json", "p.json")
     for path in ("p.json", "again.json"):
         processes = support.load_results(path)["measurements"][0]["profile"]["processes"]
