@@ -34,7 +34,7 @@ static uint32_t add_module(profile_builder *b, const char *path, const char *bui
         (p->modules = hwt_arena_grow(b->arena, p->modules, index, sizeof *p->modules)))
         p->modules[p->module_count++] =
             (profile_module){b->modules.items[index].key, copy_text(b, build_id)};
-    if (!b->arena->failed && !hwt_same_text(p->modules[index].build_id, build_id))
+    if (!b->arena->failed && p->modules && !hwt_same_text(p->modules[index].build_id, build_id))
         p->modules[index].build_id = NULL;
     return (uint32_t)index;
 }

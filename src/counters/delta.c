@@ -100,13 +100,20 @@ static inline bool is_current_pair(const hwtally_counters *counters, const uint6
     return before[HWT_SNAPSHOT_SEQUENCE] <= after[HWT_SNAPSHOT_SEQUENCE] && !faults;
 }
 
+static inline bool may_be_exact(const hwtally_counters *counters, const hwtally_snapshot *before,
+                                const hwtally_snapshot *after, const hwtally_value *values,
+                                size_t capacity)
+{
+    return counters && before && after && values && hwt_is_running_here(counters) &&
+           counters->exact_delta && capacity >= counters->events.count &&
+           is_current_pair(counters, before->opaque, after->opaque);
+}
+
 int hwtally_delta(hwtally_counters *counters, const hwtally_snapshot *before,
                   const hwtally_snapshot *after, hwtally_value *values, size_t capacity,
                   hwtally_error *err)
 {
-    if (counters && before && after && values && hwt_is_running_here(counters) &&
-        counters->exact_delta && capacity >= counters->events.count &&
-        is_current_pair(counters, before->opaque, after->opaque) &&
+    if (may_be_exact(counters, before, after, values, capacity) &&
         counters->exact_delta(counters->read_source, before, after, values)) {
         for (size_t i = counters->events.count; i < capacity; i++)
             values[i] = (hwtally_value){0};

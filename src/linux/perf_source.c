@@ -219,14 +219,16 @@ static bool exact_delta(const hwt_source *base, const hwtally_snapshot *before,
     const perf_source *source = (const perf_source *)base;
     if (!hwt_prctl_watch_is_quiet(&source->watch))
         return false;
-    size_t i = 0, count = source->first_count;
+    const uint64_t *from = &before->opaque[FIRST_COUNT], *to = &after->opaque[FIRST_COUNT];
+    const hwtally_value *exact = source->exact_values;
+    size_t left = source->first_count;
     do {
-        uint64_t difference = after->opaque[FIRST_COUNT + i] - before->opaque[FIRST_COUNT + i];
+        uint64_t difference = *to++ - *from++;
         if ((int64_t)difference < 0)
             return false;
-        values[i] = source->exact_values[i];
-        values[i].count = difference;
-    } while (++i != count);
+        *values = *exact++;
+        values++->count = difference;
+    } while (--left);
     return true;
 }
 

@@ -52,9 +52,9 @@ static inline bool hwt_prctl_watch_trusts_readings(const hwt_prctl_watch *watch)
 static inline bool hwt_prctl_watch_is_quiet(const hwt_prctl_watch *watch)
 {
     const volatile struct perf_event_mmap_page *page = watch->idle_page;
-    return hwt_prctl_watch_trusts_readings(watch) &&
-           !atomic_load_explicit(&watch->has_fired, memory_order_relaxed) &&
-           !atomic_load_explicit(&watch->may_have_fired, memory_order_relaxed) &&
+    unsigned fired = (unsigned)atomic_load_explicit(&watch->has_fired, memory_order_relaxed) +
+                     atomic_load_explicit(&watch->may_have_fired, memory_order_relaxed);
+    return !fired && hwt_prctl_watch_trusts_readings(watch) &&
            (page ? page->lock == watch->idle_state : watch->idle.number < 0);
 }
 

@@ -17,7 +17,7 @@ void hwt_os_apple_path(hwt_apple_place place, char path[HWT_APPLE_PATH_SIZE])
         [HWT_PLACE_OWNER_LOCK] = "/var/run/hwtally.lock",
         [HWT_PLACE_ATOS] = "/usr/bin/atos",
         [HWT_PLACE_XCODE_FILTER] = "/usr/bin/c++filt",
-        [HWT_PLACE_BINUTILS_FILTER] = HOMEBREW "/opt/binutils/bin/c++filt",
+        [HWT_PLACE_BINUTILS_FILTER] = (HOMEBREW "/opt/binutils/bin/c++filt"),
         [HWT_PLACE_CXX_RUNTIME] = "/usr/lib/libc++abi.dylib",
     };
     hwt_copy(path, HWT_APPLE_PATH_SIZE, paths[place]);

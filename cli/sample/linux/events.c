@@ -233,7 +233,8 @@ static uint32_t choose_copy_size(const sampled_events *all, const sampled_event 
                                  const sampling *how)
 {
     size_t room = samples_at_once(all, !has_known_rate(e)) ? ring / 2 : ring;
-    size_t size = room / samples_at_once(all, has_known_rate(e)) / 1024 * 1024;
+    size_t samples = samples_at_once(all, has_known_rate(e));
+    size_t size = room / (samples ? samples : 1) / 1024 * 1024;
     if (how->unwind == UNWIND_DWARF && size < USUAL_STACK_COPY)
         size = USUAL_STACK_COPY;
     while (size < how->least_stack_copy && size < LARGEST_STACK_COPY)

@@ -10,7 +10,7 @@
 void running_read_mappings(symboliser *symbols, space *s);
 
 /* Notes a thread's name and, if waits are kept and it is blocked, that its wait begins now. */
-void running_read_thread(record_reader *r, pid_t pid, pid_t thread);
+void running_read_thread(record_reader *r, pid_t pid, pid_t id);
 
 /*
  * Queues the stack of each thread that may be blocked with none. Returns false if the kernel does

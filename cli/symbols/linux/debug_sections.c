@@ -20,7 +20,7 @@ static const char *short_name(const libdw *dw, Elf *elf, Elf_Scn *section, GElf_
 
 byte_range debug_section(const libdw *dw, Elf *elf, const char *name)
 {
-    GElf_Shdr head;
+    GElf_Shdr head = {0};
     for (Elf_Scn *section = NULL; (section = dw->elf_nextscn(elf, section));) {
         if (!hwt_same_text(short_name(dw, elf, section, &head), name))
             continue;
