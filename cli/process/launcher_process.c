@@ -255,7 +255,10 @@ static void wait_for_child_or_hwtally(void)
     sigfillset(&mask);
     sigdelset(&mask, SIGCHLD);
     FD_ZERO(&sockets);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion" /* in musl's FD_SET */
     FD_SET(socket_fd, &sockets);
+#pragma GCC diagnostic pop
     if (pselect(socket_fd + 1, &sockets, NULL, NULL, NULL, &mask) <= 0)
         return;
     /* A held child's byte may be waiting there, and stays if the child was stopped first. */

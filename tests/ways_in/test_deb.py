@@ -80,7 +80,9 @@ def test_it_recommends_what_is_loaded_later(deb):
     )
     loaded = re.findall(r'load_system_library\("(.*?)"\)', code)
     assert loaded
-    assert packages_in(deb, "Recommends") >= owners(loaded)
+    # Installing debuginfod's client can switch downloads on, so it is left to the user.
+    assert owners(loaded) - packages_in(deb, "Recommends") == {"libdebuginfod1"}
+    assert "libdebuginfod1" in packages_in(deb, "Suggests")
 
 
 def test_the_simulator_comes_with_it_and_so_does_its_licence(deb, root):

@@ -65,6 +65,8 @@ static sliced_run *next_in_turn(sliced_run *runs, size_t count)
     return next;
 }
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion" /* in musl's FD_SET */
 /* Returns whether the command has ended. A signal to hwtally ends the wait early. */
 static bool wait_for_end(const runner *r, uint64_t ns)
 {
@@ -80,6 +82,7 @@ static bool wait_for_end(const runner *r, uint64_t ns)
         signals_pass_on(0);
     return FD_ISSET(launcher, &fds);
 }
+#pragma GCC diagnostic pop
 
 static int finish(sliced_run *run, hwtally_error *err)
 {
