@@ -329,6 +329,7 @@ static int measure_and_report(stat_job *job)
     hwtally_error err, run_error;
     int run_code = run_series(job, &run_error);
     sum_up(job);
+    launchers_close(); /* they exit while the report is made */
     runner_close(&job->runner);
     const hwt_measurement *m = job->measurement;
     int status = job->exit_status;

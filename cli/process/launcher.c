@@ -136,10 +136,18 @@ int launcher_add(size_t *number, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+void launchers_close(void)
+{
+    for (size_t i = 0; i < launcher_count; i++) {
+        if (launchers[i].fd >= 0)
+            close(launchers[i].fd);
+        launchers[i].fd = -1;
+    }
+}
+
 void launchers_stop(void)
 {
-    for (size_t i = 0; i < launcher_count; i++)
-        close(launchers[i].fd);
+    launchers_close();
     if (launcher_count && !launchers->is_busy)
         waitpid(first_pid, NULL, 0);
     launcher_count = 0;

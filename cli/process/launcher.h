@@ -39,6 +39,8 @@ int launcher_start(hwtally_error *err);
  */
 int launcher_add(size_t *number, hwtally_error *err);
 
+/* Tells them to exit, and the second also waits for that. No program can be run afterwards. */
+void launchers_close(void);
 void launchers_stop(void);
 
 /* A launcher's pid, which changes after a run that left processes behind. */
