@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every suite that `make test` runs on a Mac, as an ordinary user, on the XNU model. The
+# Runs the suites that `make test` runs on a Mac, as an ordinary user, on the XNU model. The
 # library and the command are the macOS ones, and the tests take their macOS branches. Run by root,
 # it then runs the tests that a Mac runs under sudo.
 #
@@ -45,7 +45,9 @@ ctest=(ctest --test-dir build --output-on-failure --no-tests=error)
 same_on_all='^(stats_.*|cli_(mac_.*|limits.*|layers|manual|usage|report|diff|re(leased|saved)_.*))$'
 # These are about processes and files, which every Mac treats alike.
 same_on_all+='|^cli_(git.*|lockstep|left_running|stdout|compare_words|output_files|saving)$'
-failed=() left_out='^$'
+# This is slow, and cli_git_modes runs the same code.
+failed=() left_out='^cli_git$'
+[[ -z ${TESTS:-}${ALL_SUITES:-} ]] || left_out='^$'
 for machine; do
     printf '\n--- %s, as a user\n' "$machine"
     on_mac "$machine,user" "${as_user[@]}" "${ctest[@]}" --parallel "$(job_count)" \
