@@ -37,7 +37,8 @@ next_event() {
 hwtally record -e cycles:u,instructions:u -F 4000 --json profile.json split
 check
 next_event
-expect profile.json '.[0] | .name == "instructions:u" and .value > 39000000 and .value < 41000000'
+# The kernel keeps changing the period to hold the rate, so the sum of 400 samples is a few percent off.
+expect profile.json '.[0] | .name == "instructions:u" and .value > 37000000 and .value < 43000000'
 expect_share heavy 0.75
 expect_share light 0.25
 
