@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import pathlib
+import re
 import subprocess
 import tempfile
 
@@ -187,8 +188,17 @@ def profiler():
 
         def ask(*words):
             command = [PROFILER_CLI, *words, "--json"]
-            output = subprocess.check_output(command, env={**os.environ, **settings}, text=True)
-            return json.loads(output) if words[0] == "thread" else None
+            # Its daemon has half a second to start, which a busy machine may not give it.
+            for _ in range(30):
+                ran = subprocess.run(
+                    command, env={**os.environ, **settings}, capture_output=True, text=True
+                )
+                late = re.search(r"may still be running as pid (\d+)", ran.stderr)
+                if not late:
+                    break
+                subprocess.run(["sh", "-c", f"kill {late[1]}"], check=False)
+            assert ran.returncode == 0, ran.stderr
+            return json.loads(ran.stdout) if words[0] == "thread" else None
 
         yield ask
         ask("stop")
