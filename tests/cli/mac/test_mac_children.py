@@ -1,6 +1,9 @@
 """Times, faults and memory of a Mac's command that starts other processes."""
 
+import contextlib
+import os
 import pathlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -18,6 +21,42 @@ def usage_of(machine, steps):
     events = machine.stat("-e", ",".join(("cycles", *USAGE)), *work(f"cycles=1 {steps}"))["events"]
     ((status, reason),) = {(events[name]["status"], events[name].get("reason")) for name in USAGE}
     return status, reason, events["task-clock"]["value"] // SECOND
+
+
+def find_daemon():
+    """The leader of a session that works in this test's folder."""
+    for folder in pathlib.Path("/proc").glob("[0-9]*"):
+        pid = int(folder.name)
+        with contextlib.suppress(OSError):
+            if pid != os.getpid() and os.getsid(pid) == pid and (folder / "cwd").samefile("."):
+                return pid
+    return None
+
+
+def has_ended(pid):
+    try:
+        return pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] in "ZX"
+    except OSError:
+        return True
+
+
+def usage_with_daemon(machine, steps):
+    """The daemon must end with await=leave. The file gone is made once it is dead."""
+
+    def see_it_out():
+        host.wait_until(find_daemon)
+        pid = find_daemon()
+        pathlib.Path("leave").touch()
+        host.wait_until(lambda: has_ended(pid))
+        pathlib.Path("gone").touch()
+
+    for name in ("go", "leave", "gone"):
+        pathlib.Path(name).unlink(missing_ok=True)
+    with ThreadPoolExecutor(1) as pool:
+        watcher = pool.submit(see_it_out)
+        usage = usage_of(machine, steps)
+        watcher.result()
+    return usage
 
 
 @pytest.mark.parametrize("spec", ["m1", "m6,noise,reuse-pids", "intel,late-exec-exit=2"])
@@ -50,29 +89,27 @@ def test_a_loss_that_anyone_can_see(mac, steps, with_root, without):
 
 
 @pytest.mark.parametrize(
-    "steps, words",
+    "measure, steps, words",
     [
-        (f"fork cycles=1 fork {CHILD} end exec cycles=1 end", "called exec"),
+        (usage_of, f"fork cycles=1 fork {CHILD} end exec cycles=1 end", "called exec"),
         (
-            f"fork cycles=1 daemon await=go {CHILD} touch=done end end "
-            "touch=go await=done sleep=300",
+            usage_with_daemon,
+            f"fork cycles=1 daemon await=go {CHILD} await=leave end end touch=go await=gone",
             "outlived its parent",
         ),
     ],
 )
-def test_a_loss_that_only_the_trace_shows(mac, steps, words):
-    status, reason, seconds = usage_of(mac("m1"), steps)
+def test_a_loss_that_only_the_trace_shows(mac, measure, steps, words):
+    status, reason, seconds = measure(mac("m1"), steps)
     assert (status, seconds) == ("partial", 0) and words in reason
-    for name in ("go", "done"):
-        pathlib.Path(name).unlink(missing_ok=True)
-    assert usage_of(mac("m1,user"), steps)[0] == "estimated"
+    assert measure(mac("m1,user"), steps)[0] == "estimated"
 
 
 def test_a_child_that_is_still_being_torn_down_as_its_parent_exits(mac):
     machine = mac("m1,slow-exit")
     assert usage_of(machine, f"fork {CHILD} end") == ("exact", None, 1)
-    status, reason, seconds = usage_of(
-        machine, f"daemon {CHILD} touch=done end await=done sleep=300"
+    status, reason, seconds = usage_with_daemon(
+        machine, f"daemon {CHILD} await=leave end await=gone"
     )
     assert (status, seconds) == ("partial", 0) and "outlived its parent" in reason
 

@@ -29,8 +29,9 @@ def test_two_kinds(mac, user, chip, fast, slow, efficient):
 
 
 def test_three_kinds_are_told_apart_only_for_a_thread(mac):
-    command = work(f"{THREE_LEVELS} sleep=300")
-    measurement = mac("m6,user").stat("--per-thread", "-e", "cycles", *command)
+    # At the third reading of the process from then on, a whole poll has followed the work.
+    command = work(f"{THREE_LEVELS} set=at=proc_pid_rusage:3:signal=15 await=never")
+    measurement = mac("m6,user").stat("--per-thread", "-e", "cycles", *command, status=143)
     whole, row = measurement["events"]["cycles"], measurement["threads"][-1]["events"][0]
     assert parts(whole) == [("Super", 600), ("Performance+Efficiency", 400)]
     assert [name for name, _ in parts(row)] == ["Super", "Performance", "Efficiency"]

@@ -13,8 +13,9 @@ SCAN = "scans a program at its first launch"
 
 @pytest.fixture
 def new_program():
+    """Made a while ago: a launch in the same tick of the clock would not move its access time."""
     shutil.copy(WORKLOAD, "new")
-    made = os.stat("new").st_mtime_ns
+    made = os.stat("new").st_mtime_ns - 2 * 10**9
     os.utime("new", ns=(made, made))
     return "./new"
 
