@@ -46,7 +46,7 @@ class Browser:
         # Chromium exits when its pipe closes.
         self.process.stdin.close()
         try:
-            self.process.wait(timeout=10)
+            self.process.wait(timeout=PATIENCE_SECONDS)
         finally:
             self.process.kill()
             self.process.stdout.close()
