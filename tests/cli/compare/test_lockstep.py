@@ -50,9 +50,10 @@ def test_the_commands_take_turns(hwtally, wrapper):
 
 
 def test_a_longer_command_gets_more_turns(hwtally):
-    commands = line(*writer("a", 1000)), line(*writer("b", 3000))
+    commands = line(*writer("a", 500)), line(*writer("b", 3000))
     compare(hwtally, "--lockstep", "-r", 2, "--prepare", "rm -f log", *commands)
-    assert "a" in pathlib.Path("log").read_text()[-1500:]
+    # With equal turns the last 2,500 would all be b. A busy machine skews the expected lengths.
+    assert "a" in pathlib.Path("log").read_text()[-2000:]
 
 
 def test_each_command_has_its_own_counts(hwtally):
@@ -76,7 +77,7 @@ threads = [threading.Thread(target=done.wait) for _ in range(100)]
 def end(): done.set(); [thread.join() for thread in threads]
 [thread.start() for thread in threads]
 if sys.argv[1] == "early": end()
-until = time.thread_time() + 0.02
+until = time.thread_time() + 0.06
 while time.thread_time() < until: pass
 end()
 """
@@ -98,7 +99,9 @@ end()
     ],
 )
 def test_only_serial_commands_are_kept_on_one_cpu(hwtally, second, is_pinned):
-    log = "import os, threading; print(*os.sched_getaffinity(0), file=open('cpus', 'a'));"
+    log = "import os, threading, time; print(*os.sched_getaffinity(0), file=open('cpus', 'a'));"
+    # A command is known to be serial only once it has been stopped, and hwtally may wake late.
+    log += "time.sleep(0.1);"
     commands = [line(sys.executable, "-ISc", log + more) for more in ("0", second)]
     found = compare(hwtally, "--lockstep", "-r", 1, *commands)
     warm_up, _, a, b = (text.split() for text in pathlib.Path("cpus").read_text().splitlines())
@@ -286,7 +289,7 @@ def test_a_mac_ends_an_orphan_in_a_session_of_its_own(mac, number, tmp_path):
 
     with host.running(mac("m1,user").start(*arguments, preexec_fn=os.setpgrp)) as process:
         host.wait_for("orphaned")
-        assert len(processes()) >= 4
+        host.wait_until(lambda: len(processes()) >= 4)
         os.killpg(process.pid, number)
         process.wait(timeout=60)
         host.wait_until(lambda: not processes())

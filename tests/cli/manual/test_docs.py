@@ -186,7 +186,7 @@ def test_the_walkthrough_finds_and_gates_what_it_says(shell):
     git = 'git() { command git -c user.name=Test -c user.email=test@example.invalid "$@"; }\n'
     count, profile, comparison, commit, gate = (f"{git}cd visitors\n{step}" for step in steps)
     assert "30000 visitors" in shell(count)
-    assert re.search(r" [5-9]\d\.\d% ±\S+ +29 +while \(known", shell(profile))
+    assert re.search(r" ([5-9]\d|100)\.\d% ±\S+ +29 +while \(known", shell(profile))
     assert re.search(r"task-clock .* better", shell(comparison))
     assert shell("cd visitors; ./new access.log") == "30000 visitors\n"
     shell(commit)

@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import time
 
 import pytest
 
@@ -95,9 +96,12 @@ def test_a_cgroup_is_named_in_each_layout(hwtally, cgroup):
 @host.needs_whole_machine
 def test_one_cpus_clock_is_the_wall_time(hwtally):
     cpu = max(os.sched_getaffinity(0))
+    begun = time.monotonic_ns()
     m = hwtally.stat("-C", cpu, "-A", "-e", "cpu-clock,wall-time", *workload("sleeps=200"))
+    longest = time.monotonic_ns() - begun
     assert m["name"] == f"CPU {cpu}" and [row["id"] for row in m["cpus"]] == [cpu]
-    assert value_of(m, "cpu-clock") == pytest.approx(value_of(m, "wall-time"), rel=0.3)
+    # hwtally may wait for a CPU between reading one clock and the other.
+    assert all(200e6 <= value_of(m, clock) <= longest for clock in ("cpu-clock", "wall-time"))
 
 
 @pytest.mark.parametrize(
