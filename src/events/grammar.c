@@ -207,7 +207,24 @@ static int parse_event(event_parser *p, uint32_t group)
     return hwt_event_list_add(p->list, &request) ? HWTALLY_OK : hwt_fail_no_memory(p->err);
 }
 
-/* Gives the group's modifier to the members that have none, and shows it in their names. */
+static bool has_new_name(const hwt_event *event)
+{
+    return strcmp(event->name, event->spelling) != 0;
+}
+
+static int append_modifier(const event_parser *p, const char **text, const char *modifier)
+{
+    char longer[HWT_MAX_EVENT_NAME + 1];
+    if (!hwt_format(longer, sizeof longer, "%s%s", *text, modifier))
+        return fail_long_name(p, longer);
+    const char *copy = hwt_arena_copy(&p->list->arena, longer);
+    if (!copy)
+        return hwt_fail_no_memory(p->err);
+    *text = copy;
+    return HWTALLY_OK;
+}
+
+/* Gives the group's modifier to the members that have none, as if each had been written with it. */
 static int apply_group_modifier(event_parser *p, size_t first)
 {
     char word[HWT_MAX_EVENT_NAME + 1];
@@ -217,23 +234,16 @@ static int apply_group_modifier(event_parser *p, size_t first)
     uint32_t modes = parse_modes(word + 1);
     if (!modes)
         return fail_modifier(p, word + 1, "a group");
-    for (size_t i = first; i < p->list->count; i++) {
+    for (size_t i = first; !code && i < p->list->count; i++) {
         hwt_event *event = &p->list->items[i];
         if (event->asked_modes)
             continue;
-        const char **texts[] = {&event->spelling, &event->name};
-        for (size_t t = 0; t < HWT_LENGTH(texts); t++) {
-            char text[HWT_MAX_EVENT_NAME + 1];
-            if (!hwt_format(text, sizeof text, "%s%s", *texts[t], word))
-                return fail_long_name(p, text);
-            const char *copy = hwt_arena_copy(&p->list->arena, text);
-            if (!copy)
-                return hwt_fail_no_memory(p->err);
-            *texts[t] = copy;
-        }
         event->asked_modes = modes;
+        code = append_modifier(p, &event->name, has_new_name(event) ? modifier_for(modes) : word);
+        if (!code)
+            code = append_modifier(p, &event->spelling, word);
     }
-    return HWTALLY_OK;
+    return code;
 }
 
 static int parse_group(event_parser *p)
@@ -251,11 +261,6 @@ static int parse_group(event_parser *p)
     p->at++;
     skip_spaces(p);
     return *p->at == ':' ? apply_group_modifier(p, first) : HWTALLY_OK;
-}
-
-static bool has_new_name(const hwt_event *event)
-{
-    return strcmp(event->name, event->spelling) != 0;
 }
 
 /* Formulas, comparisons and limits find an event by its name, and would miss a second of it. */

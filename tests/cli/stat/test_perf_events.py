@@ -54,6 +54,11 @@ def test_name_terms(tool):
     )
 
 
+def test_a_groups_modifier_names_an_event_as_its_own_would(hwtally):
+    events = "{faults/name=one/}:U,faults/name=two/U"
+    assert list(hwtally.stat("-e", events, "true")["events"]) == ["one:u", "two:u"]
+
+
 def test_a_name_keeps_its_modifier_and_serves_in_a_formula(hwtally):
     events = "{software/config=2,name=one/}:u,faults/name=two/u,faults/name=three/"
     m = hwtally.stat("-e", events, "-M", "twice=2*three", *workload("touch=100"))
