@@ -40,7 +40,8 @@ hwtally_add_cli_part(cli_common
   formats/firefox.c formats/full_table.c formats/html.c
   formats/json_reader.c formats/json_splitter.c formats/markdown.c formats/perf_layout.c
   formats/pprof.c
-  formats/profile_reader.c formats/results_reader.c formats/stat_output.c formats/trackers.c
+  formats/profile_reader.c formats/results_file.c formats/results_reader.c formats/stat_output.c
+  formats/trackers.c
   formats/view_json.c
   views/causes.c views/changes.c views/digest.c views/gate.c views/profile.c
   views/profile_changes.c views/profile_lines.c views/profile_parts.c views/profile_search.c

@@ -1,6 +1,6 @@
 #include "commands/append.h"
 
-#include "formats/results_reader.h"
+#include "formats/results_file.h"
 #include "results/file_name.h"
 #include "support/errors.h"
 

@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 #include "commands/compare_results.h"
 #include "formats/exports.h"
-#include "formats/results_reader.h"
+#include "formats/results_file.h"
 #include "measure/compare/lockstep.h"
 #include "measure/compare/rounds.h"
 #include "measure/compare/warnings.h"

@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 #include "commands/run_profiles.h"
 #include "formats/exports.h"
-#include "formats/results_reader.h"
+#include "formats/results_file.h"
 #include "profile/causes.h"
 #include "results/compare.h"
 #include "results/merge.h"

@@ -1,7 +1,7 @@
 /* hwtally report: show, merge and export saved results. */
 #include "commands/commands.h"
 #include "formats/exports.h"
-#include "formats/results_reader.h"
+#include "formats/results_file.h"
 #include "metrics/derived.h"
 #include "metrics/metrics.h"
 #include "metrics/recipes.h"

@@ -3,7 +3,7 @@
 #include "commands/commands.h"
 #include "commands/run_profiles.h"
 #include "formats/exports.h"
-#include "formats/results_reader.h"
+#include "formats/results_file.h"
 #include "formats/stat_output.h"
 #include "measure/collector.h"
 #include "measure/series.h"

@@ -1,17 +1,23 @@
-/* Reading a results file back. */
+/* Turning the JSON of a results file into results. */
 #ifndef CLI_FORMATS_RESULTS_READER_H
 #define CLI_FORMATS_RESULTS_READER_H
 
+#include "formats/json_reader.h"
+#include "formats/json_splitter.h"
 #include "results/results.h"
 
-/* "-" is standard input. Free results->arena even after a failure. */
-int results_file_read(const char *path, hwt_results *results, hwtally_error *err);
+typedef struct results_reading {
+    hwt_results *results;
+    bool skips_region_metrics;
+    json_splitter splitter;
+    json_reader of_measurements; /* a problem with the file as a whole is reported before theirs */
+} results_reading;
 
-/* The same for a program's report to the collector, which derives the regions' metrics anew. */
-int results_report_read(const char *path, hwt_results *results, hwtally_error *err);
+/* Feed the text to reading->splitter next, which adds each measurement to results as it ends. */
+void results_reading_begin(results_reading *reading, hwt_results *results);
 
-/* The same for text in memory; origin names them in errors. */
-int results_parse(const char *text, size_t size, const char *origin, hwt_results *results,
-                  hwtally_error *err);
+/* root is the text that the splitter left, parsed. origin names the file in errors. */
+int results_reading_end(results_reading *reading, const json_t *root, const char *origin,
+                        hwtally_error *err);
 
 #endif

@@ -4,7 +4,7 @@
  */
 #include "base/file.h"
 #include "commands/commands.h"
-#include "formats/results_reader.h"
+#include "formats/results_file.h"
 #include "support/fuzz.h"
 #include "support/outputs.h"
 
