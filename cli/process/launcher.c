@@ -44,28 +44,43 @@ bool launcher_receive(int fd, void *data, size_t size)
     return true;
 }
 
-bool launcher_pass_descriptor(int fd, int *passed, bool is_sender)
+/* A descriptor must travel with at least a byte of data. */
+typedef struct descriptor_message {
+    char byte;
+    struct iovec part;
+    struct msghdr head;
+    _Alignas(struct cmsghdr) char control[64];
+} descriptor_message;
+
+static struct cmsghdr *prepare_message(descriptor_message *m)
 {
-    union {
-        struct cmsghdr head;
-        char bytes[64];
-    } control;
-    char byte = 0;
-    struct iovec part = {&byte, 1};
-    struct msghdr message = {.msg_iov = &part,
-                             .msg_iovlen = 1,
-                             .msg_control = memset(&control, 0, sizeof control),
-                             .msg_controllen = CMSG_SPACE(sizeof *passed)};
-    if (!is_sender) {
-        bool has_come = recvmsg(fd, &message, 0) == 1 && control.head.cmsg_type == SCM_RIGHTS;
-        memcpy(passed, CMSG_DATA(&control.head), sizeof *passed);
-        return has_come;
-    }
-    control.head.cmsg_len = CMSG_LEN(sizeof *passed);
-    control.head.cmsg_level = SOL_SOCKET;
-    control.head.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&control.head), passed, sizeof *passed);
-    return sendmsg(fd, &message, 0) == 1;
+    *m = (descriptor_message){.part = {&m->byte, 1},
+                              .head = {.msg_iov = &m->part,
+                                       .msg_iovlen = 1,
+                                       .msg_control = m->control,
+                                       .msg_controllen = CMSG_SPACE(sizeof(int))}};
+    return m->head.msg_control;
+}
+
+static bool send_descriptor(int fd, int passed)
+{
+    descriptor_message message;
+    struct cmsghdr *control = prepare_message(&message);
+    control->cmsg_len = CMSG_LEN(sizeof passed);
+    control->cmsg_level = SOL_SOCKET;
+    control->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(control), &passed, sizeof passed);
+    return sendmsg(fd, &message.head, 0) == 1;
+}
+
+bool launcher_receive_descriptor(int fd, int *passed)
+{
+    descriptor_message message;
+    struct cmsghdr *control = prepare_message(&message);
+    if (recvmsg(fd, &message.head, 0) != 1 || control->cmsg_type != SCM_RIGHTS)
+        return false;
+    memcpy(passed, CMSG_DATA(control), sizeof *passed);
+    return true;
 }
 
 static int fail_to_start(int error, hwtally_error *err)
@@ -125,7 +140,7 @@ int launcher_add(size_t *number, hwtally_error *err)
     request.added_launcher = launcher_count;
     launch_reply reply;
     bool was_sent = launcher_send(launchers->fd, &request, sizeof request) &&
-                    launcher_pass_descriptor(launchers->fd, &ends[1], true);
+                    send_descriptor(launchers->fd, ends[1]);
     close(ends[1]);
     if (!was_sent || !launcher_receive(ends[0], &reply, sizeof reply)) {
         close(ends[0]);
@@ -230,7 +245,7 @@ int launcher_run(size_t number, const program *p, bool is_held, pid_t *child, hw
     if (!send_request(l, p, is_held))
         return hwt_fail_no_memory(err);
     /* The launcher would wait for the descriptor for ever, unless it sees the socket end. */
-    if (pipe_fd >= 0 && !launcher_pass_descriptor(l->fd, &pipe_fd, true))
+    if (pipe_fd >= 0 && !send_descriptor(l->fd, pipe_fd))
         shutdown(l->fd, SHUT_WR);
     launch_reply reply;
     code = receive_reply(l, &reply, err);

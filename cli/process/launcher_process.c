@@ -412,7 +412,7 @@ static pid_t start_held_child(launch *l)
 static bool receive_pipe(launch *l)
 {
     int fd;
-    if (!launcher_pass_descriptor(socket_fd, &fd, false))
+    if (!launcher_receive_descriptor(socket_fd, &fd))
         return false;
     l->pipe_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(fd);
@@ -476,7 +476,7 @@ static bool become_added_launcher(int fd, size_t number)
 static bool add_launcher(size_t number)
 {
     int fd;
-    if (!launcher_pass_descriptor(socket_fd, &fd, false))
+    if (!launcher_receive_descriptor(socket_fd, &fd))
         return false;
     system_adopt_orphans(false);
     pid_t parent = fork();

@@ -36,8 +36,8 @@ typedef struct launch_reply {
 bool launcher_send(int fd, const void *data, size_t size);
 bool launcher_receive(int fd, void *data, size_t size);
 
-/* Sends or receives a descriptor. */
-bool launcher_pass_descriptor(int fd, int *passed, bool is_sender);
+/* Returns false if no descriptor came. */
+bool launcher_receive_descriptor(int fd, int *passed);
 
 /* In shared memory, because a launcher does not read its socket during a run. */
 typedef struct launcher_memory {
