@@ -89,7 +89,9 @@ def test_a_real_comparison_is_drawn_as_saved(hwtally, page):
     results = support.load_results("c.json")
     page.open(PAGE)
     rows = {row[0]: row for row in page.rows("tr.change")}
-    exact = [c for c in results["comparisons"] if c["status"] == "exact" and c["change"]]
+    # A baseline whose median is 0, as that of context switches can be, gets no percentage.
+    changed = [c for c in results["comparisons"] if c["change"] and c["baseline_value"]]
+    exact = [c for c in changed if c["status"] == "exact"]
     assert exact
     for c in exact:
         drawn = float(rows[c["event"]][3].replace("−", "-").replace(",", "").rstrip("%"))
