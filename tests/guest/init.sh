@@ -11,6 +11,9 @@ mount -t devtmpfs devtmpfs /dev
 printf '%s\n' root:x:0:0::/:/bin/sh nobody:x:65534:65534::/:/bin/sh >/etc/passwd
 printf '%s\n' root:x:0: nogroup:x:65534: >/etc/group
 
+# After some slow sampling interrupts the kernel would lower its highest rate, for every later case.
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+
 for file in /cases/*.sh; do
     name=$(basename "$file" .sh)
     # The most common level, and direct reads allowed. A case may change both.

@@ -52,4 +52,10 @@ four=instructions:u,instructions:u,instructions:u,instructions:u
 hwtally record -e $four,$four -c 100003 --json profile.json split 2>scaled.txt
 cat scaled.txt
 grep -q "scaled" scaled.txt || fail "nothing says that the events took turns"
-expect_at profile.json '[.measurements[].events[0].value]' 'all(. > 35000000 and . < 45000000)'
+# Unscaled, a sample stands for one period. So this is the number of counters in use at a time.
+expect_at profile.json '[.measurements[] | ([.profile.stacks[].samples] | add) * 100003
+    / .events[0].value] | add' '. - 6 | fabs < 0.1'
+expect_at profile.json '[.measurements[].profile.counted]' 'all(. > 36000000 and . < 44000000)'
+# Under QEMU up to a fifth of the overflows give no sample while events take turns. That must show.
+expect_at profile.json .measurements 'all((.events[0].value / .profile.counted) as $share
+    | $share > 0.5 and $share < 1.1 and (.events[0].status == "partial") == ($share < 0.9))'
