@@ -31,7 +31,8 @@ void sink_free(sample_sink *sink)
     symboliser_free(&sink->symbols);
 }
 
-static void update_command(sample_sink *sink, uint64_t pid)
+/* Returns whether the process has one now. */
+static bool update_command(sample_sink *sink, uint64_t pid)
 {
     hwt_arena scratch = {0};
     hwt_strings command = sink->read_command ? sink->read_command(pid, &scratch) : (hwt_strings){0};
@@ -39,30 +40,41 @@ static void update_command(sample_sink *sink, uint64_t pid)
     if (!scratch.failed)
         builder_set_command(&sink->builder, pid, &command);
     hwt_arena_free(&scratch);
+    return command.count > 0;
 }
 
 void sink_note_exec(sample_sink *sink, uint64_t pid)
 {
-    space *process = spaces_find(&sink->symbols.spaces, pid);
-    if (process)
-        space_clear(&sink->symbols.spaces, process);
-    if (pid == sink->launched_pid) {
+    bool has_command = pid == sink->launched_pid;
+    if (has_command) {
         builder_set_command(&sink->builder, pid, &sink->launched_command);
         sink->launched_pid = 0;
     } else if (builder_has_process(&sink->builder, pid)) {
-        update_command(sink, pid);
+        has_command = update_command(sink, pid);
+    }
+    space *process = spaces_find(&sink->symbols.spaces, pid);
+    if (process) {
+        space_clear(&sink->symbols.spaces, process);
+        process->awaits_command = !has_command;
     }
 }
 
-static uint32_t thread_of(sample_sink *sink, thread_info thread)
+static uint32_t thread_of(sample_sink *sink, const raw_sample *sample)
 {
     profile_builder *b = &sink->builder;
+    thread_info thread = sample->thread;
     if (b->profile.thread_count >= MOST_THREADS && !builder_has_thread(b, thread))
         thread = (thread_info){0, 0, "[other threads]"};
     size_t known = b->profile.process_count;
     uint32_t index = builder_thread(b, thread);
-    if (b->profile.process_count > known && thread.pid)
-        update_command(sink, thread.pid);
+    bool is_awaited = sample->space && sample->space->awaits_command;
+    if (!thread.pid || (b->profile.process_count == known && !is_awaited))
+        return index;
+    /* Linux reports an exec before it has set the arguments, but sets them before user code runs.
+     */
+    bool is_final = update_command(sink, thread.pid) || !sample->is_in_kernel;
+    if (is_awaited && is_final)
+        spaces_find(&sink->symbols.spaces, sample->space->pid)->awaits_command = false;
     return index;
 }
 
@@ -104,7 +116,7 @@ uint32_t sink_stack(sample_sink *sink, const raw_sample *sample)
     uint32_t locations[MAX_LOCATIONS];
     size_t depth = locate(&sink->symbols, sample, locations);
     sink->arena->failed |= sink->symbols.arena.failed;
-    return builder_stack(&sink->builder, thread_of(sink, sample->thread), locations, depth);
+    return builder_stack(&sink->builder, thread_of(sink, sample), locations, depth);
 }
 
 uint32_t sink_add(sample_sink *sink, const raw_sample *sample)
@@ -156,7 +168,7 @@ void sink_add_counts(sample_sink *sink, const raw_sample *sample, const uint64_t
 {
     uint32_t list[MAX_LOCATIONS];
     size_t length = locate(&sink->symbols, sample, list);
-    list[0] = thread_of(sink, sample->thread);
+    list[0] = thread_of(sink, sample);
     uint32_t callers = counts_callers(&sink->counts, list, length);
     counts_add(&sink->counts, callers, &sink->symbols, sample->space, words, count);
     sink->arena->failed |= sink->symbols.arena.failed || sink->counts.arena.failed;

@@ -15,7 +15,8 @@ typedef struct space {
     mapping *mappings; /* later ones hide earlier ones */
     size_t count, capacity;
     size_t thread_count;
-    uint64_t version; /* no two states of any spaces share one */
+    bool awaits_command; /* it has called exec, and its new command line is yet to be read */
+    uint64_t version;    /* no two states of any spaces share one */
 } space;
 
 /* A zeroed one is empty. The entries of processes that have gone are used again. */

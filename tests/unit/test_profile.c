@@ -207,6 +207,40 @@ static const hwt_profile *sample_two_events(bool keeps_time_order, size_t rounds
     return p;
 }
 
+static int empty_reads;
+
+static hwt_strings read_command_late(uint64_t pid, hwt_arena *scratch)
+{
+    return empty_reads-- > 0 ? (hwt_strings){0} : read_command(pid, scratch);
+}
+
+/* Returns how many words the command line has after an exec and three samples. */
+static size_t words_after_exec(int late_by, bool is_in_kernel)
+{
+    sample_sink sink;
+    assert_true(sink_open(&sink, &arena, 1, false));
+    sink.read_command = read_command_late;
+    raw_sample sample = {.thread = {8, 9, "worker"},
+                         .space = spaces_add(&sink.symbols.spaces, 8, 0),
+                         .is_in_kernel = is_in_kernel};
+    sink_stack(&sink, &sample);
+    empty_reads = late_by;
+    sink_note_exec(&sink, 8);
+    for (int i = 0; i < 3; i++)
+        sink_stack(&sink, &sample);
+    size_t count = sink.builder.profile.processes[0].command.count;
+    sink_free(&sink);
+    return count;
+}
+
+TEST(a_command_line_is_read_again_until_exec_has_finished)
+{
+    assert_int_not_equal(words_after_exec(1, false), 0);
+    assert_int_not_equal(words_after_exec(3, true), 0);
+    /* A process that has run its own code and has no command line is gone. */
+    assert_int_equal(words_after_exec(2, false), 0);
+}
+
 TEST(a_stack_has_a_weight_for_each_event)
 {
     const hwt_profile *p = sample_two_events(false, 1000);
@@ -268,6 +302,7 @@ int main(void)
         cmocka_unit_test(builds_match_across_folders_and_program_names),
         cmocka_unit_test(a_function_is_not_matched_with_its_namesake),
         cmocka_unit_test(namesakes_are_added_together_against_a_profile_with_no_files),
+        cmocka_unit_test(a_command_line_is_read_again_until_exec_has_finished),
         cmocka_unit_test(a_stack_has_a_weight_for_each_event),
         cmocka_unit_test(samples_are_kept_in_time_order_when_asked),
         cmocka_unit_test(each_event_is_saved_as_a_measurement_with_its_own_stacks),
