@@ -352,9 +352,13 @@ def test_the_commits_are_saved(hwtally):
     assert f"main^ is {first[:12]}, and the working tree is {second[:12]} with uncommitted" in shown
 
 
-def is_running(pid):
+def state_of(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
+    return state.strip()[:1]
+
+
+def is_running(pid):
+    return state_of(pid) not in ("", "Z")
 
 
 HANG = 'sleep 200 & echo $! >"$OUT/new pid"; mv "$OUT/new pid" "$OUT/pid"; wait'
@@ -378,6 +382,22 @@ def test_a_signal_leaves_nothing(hwtally, scratch, stage, number):
     if number == signal.SIGKILL:
         host.wait_until(lambda: not os.listdir(scratch / "temporary"))
     host.wait_until(lambda: not is_running((scratch / "pid").read_text().strip()))
+
+
+@pytest.mark.parametrize("then", [signal.SIGCONT, signal.SIGKILL])
+def test_ctrl_z_suspends_a_build(hwtally, scratch, then):
+    commit({"file": "old"})
+    words = ("compare", *ONCE, "--git", "HEAD", "--build", HANG, "true")
+    with host.running(hwtally.start(*words, preexec_fn=os.setpgrp)) as process:
+        host.wait_for(scratch / "pid")
+        sleeper = (scratch / "pid").read_text().strip()
+        os.killpg(process.pid, signal.SIGTSTP)
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+        host.wait_until(lambda: state_of(sleeper) == "T")
+        os.killpg(process.pid, then)
+        after = ("S", "I") if then == signal.SIGCONT else ("", "Z")
+        host.wait_until(lambda: state_of(sleeper) in after)
+    host.wait_until(lambda: not os.listdir(scratch / "temporary"))
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])

@@ -117,13 +117,25 @@ static void signal_script(const workspace *w, int number)
     groups_signal(launcher_groups(w->launcher), number);
 }
 
+/* The terminal's Ctrl-Z does not reach the script. */
+static void suspend_with_script(workspace *w)
+{
+    groups_stop(launcher_groups(w->launcher), launcher_pid(w->launcher));
+    signals_suspend();
+    signals_delay_suspension(true);
+    groups_signal(launcher_groups(w->launcher), SIGCONT);
+}
+
 /* After a stop request, compilers get a moment to remove their own temporary files. */
 static void wait_for_script(workspace *w)
 {
     struct pollfd fds[] = {{launcher_fd(w->launcher), POLLIN, 0}, {signals_fd(), POLLIN, 0}};
-    while (!fds->revents && !signals_stop_request())
+    while (!fds->revents && !signals_stop_request()) {
         if (poll(fds, HWT_LENGTH(fds), -1) > 0 && fds[1].revents)
             signals_pass_on(0);
+        if (signals_want_suspension())
+            suspend_with_script(w);
+    }
     if (!fds->revents) {
         launcher_set_deadline(hwt_os_now() + GRACE_MS * UINT64_C(1000000));
         signal_script(w, SIGTERM);
@@ -169,9 +181,16 @@ bool workspace_run(workspace *w, const char *script, const char *const *argument
     for (; *arguments; arguments++)
         hwt_strings_add(&w->arena, &shell.arguments, *arguments);
     pid_t child;
-    if (!workspace_is_sound(w) || launcher_run(w->launcher, &shell, false, &child, &w->error))
+    signals_delay_suspension(true);
+    bool has_started =
+        workspace_is_sound(w) && !launcher_run(w->launcher, &shell, false, &child, &w->error);
+    if (has_started)
+        wait_for_script(w);
+    signals_delay_suspension(false);
+    if (signals_want_suspension())
+        signals_suspend();
+    if (!has_started)
         return false;
-    wait_for_script(w);
     int error = w->end.exec_error ? w->end.exec_error : w->end.setup_error;
     if (error)
         hwt_fail_errno(&w->error, HWTALLY_ERR_SYSTEM, error, "under sudo, try --keep-root",
