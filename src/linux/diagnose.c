@@ -25,8 +25,8 @@ bool hwt_is_under_seccomp(void)
            strstr(status, "Seccomp:\t2");
 }
 
-/* Opens the event that needs the least privilege. Returns 0 or an errno. */
-static int try_dummy_event(void)
+/* Opens the event that needs the least privilege, on a thread or on 0. Returns 0 or an errno. */
+static int try_dummy_event(pid_t thread)
 {
     struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
                                    .size = sizeof attr,
@@ -34,7 +34,7 @@ static int try_dummy_event(void)
                                    .disabled = 1,
                                    .exclude_kernel = 1,
                                    .exclude_hv = 1};
-    int fd = hwt_os_perf_open(&attr, 0, -1, -1);
+    int fd = hwt_os_perf_open(&attr, thread, -1, -1);
     if (fd >= 0)
         hwt_os_perf_close(fd);
     return fd < 0 ? -fd : 0;
@@ -51,7 +51,7 @@ static int explain_denial(int error, hwt_perf_access access, hwtally_error *err)
         [HWT_ACCESS_MACHINE] = {0, "counting the whole machine"},
         [HWT_ACCESS_OTHER_PROCESS] = {2, "counting"},
     };
-    int paranoid = 0, dummy_error = try_dummy_event();
+    int paranoid = 0, dummy_error = try_dummy_event(0);
     if (dummy_error == EPERM && hwt_is_under_seccomp())
         return hwt_fail(err, HWTALLY_ERR_PERMISSION,
                         "start the container with --cap-add PERFMON, or allow the call in its "
@@ -77,6 +77,13 @@ static int explain_denial(int error, hwt_perf_access access, hwtally_error *err)
     return hwt_fail_errno(err, HWTALLY_ERR_PERMISSION, error,
                           "run as root, or check the SELinux, AppArmor and lockdown settings",
                           "the kernel denies access to this event");
+}
+
+int hwt_perf_check_owner(pid_t thread, hwtally_error *err)
+{
+    return try_dummy_event(thread) == EACCES && try_dummy_event(0) == 0
+               ? explain_denial(EACCES, HWT_ACCESS_OTHER_PROCESS, err)
+               : HWTALLY_OK;
 }
 
 int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err)

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <sys/types.h>
+
 /* What a failed open was trying to count, which decides how low perf_event_paranoid must be. */
 typedef enum hwt_perf_access {
     HWT_ACCESS_USER_MODE,
@@ -14,6 +16,9 @@ typedef enum hwt_perf_access {
 
 /* error is a positive errno. Returns the code, which is never HWTALLY_OK. */
 int hwt_perf_explain_open(int error, hwt_perf_access access, hwtally_error *err);
+
+/* Refuses a thread that this user may not count, whatever the event and perf_event_paranoid. */
+int hwt_perf_check_owner(pid_t thread, hwtally_error *err);
 
 #define hwt_fail_no_pmu(err)                                                        \
     hwt_fail(err, HWTALLY_ERR_NO_PMU,                                               \

@@ -1,6 +1,7 @@
 /* Measuring other processes with perf_event. */
 #include "measure/meter.h"
 
+#include "linux/diagnose.h"
 #include "measure/linux/cgroup.h"
 #include "measure/linux/exit_probe.h"
 #include "measure/linux/exits.h"
@@ -429,7 +430,10 @@ static int check_subject(const subject *what, const request *r, hwtally_error *e
     if (!is_running(what))
         return fail_usage(err, "check the process id, with ps", "there is no process %d running",
                           (int)what->pid);
-    return HWTALLY_OK;
+    int code = what->pid ? hwt_perf_check_owner(what->pid, err) : HWTALLY_OK;
+    for (size_t i = 0; i < what->threads.count && !code; i++)
+        code = hwt_perf_check_owner(what->threads.items[i], err);
+    return code;
 }
 
 /*

@@ -1,6 +1,7 @@
 /* Sampling with perf_event. */
 #include "sample/sampler.h"
 
+#include "linux/diagnose.h"
 #include "measure/linux/liveness.h"
 #include "measure/linux/swap_guard.h"
 #include "sample/linux/rings.h"
@@ -285,7 +286,9 @@ int sampler_open(meter **result, schedule *plan, const subject *what, const samp
     if (plan->request->options.database_path)
         return fail_usage(err, "leave out --db",
                           "an Apple event database cannot be sampled with on Linux");
-    code = sampled_events_plan(&s->events, &s->base, &s->reader, how, err);
+    code = what->pid ? hwt_perf_check_owner(what->pid, err) : HWTALLY_OK;
+    if (!code)
+        code = sampled_events_plan(&s->events, &s->base, &s->reader, how, err);
     s->reader.waits.look_ns = POLL_NS;
     return code;
 }
