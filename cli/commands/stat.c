@@ -144,6 +144,8 @@ static int prepare(stat_job *job, hwtally_error *err)
         code = read_request(&job->request, given, default_events(given), err);
     if (!code)
         code = stat_output_check(&job->output, &given->layout, err);
+    if (!code)
+        code = switching_check_delay(given->switching.delay, err);
     if (!code && given->line.operand_count)
         code = program_find(&job->program, &job->results.arena, &job->runner.failure_status, err);
     if (!code && appends_benchmarks(given))

@@ -45,6 +45,12 @@ static int read_delay(switching *s, const char *text, hwtally_error *err)
     return HWTALLY_OK;
 }
 
+int switching_check_delay(const char *delay, hwtally_error *err)
+{
+    return delay && !hwt_same_text(delay, "-1") ? read_delay(&(switching){0}, delay, err)
+                                                : HWTALLY_OK;
+}
+
 int switching_open(switching *s, const switching_options *given, hwtally_error *err)
 {
     *s = (switching){.starts_off = hwt_same_text(given->delay, "-1")};

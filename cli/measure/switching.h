@@ -21,6 +21,9 @@ typedef struct switching {
     control_channel control;
 } switching;
 
+/* Call it before looking for the command, whose first word -D takes if it was given no time. */
+int switching_check_delay(const char *delay, hwtally_error *err);
+
 /* Close s->control afterwards. */
 int switching_open(switching *s, const switching_options *given, hwtally_error *err);
 

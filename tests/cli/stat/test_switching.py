@@ -178,6 +178,8 @@ def test_a_wait_counts_only_while_sampling_is_on(hwtally, controller):
     [
         ("stat -D -1", "nothing would switch counting on"),
         ("stat -D -2", "will not do for --delay"),
+        ("stat -D sleep 1", "'sleep' will not do for --delay"),
+        ("record -D sleep 1", "'sleep' will not do for --delay"),
         ("stat -D 5,6", "will not do for --delay"),
         ("stat -D 20-10", "rising ranges"),
         ("stat -D 1-2,3", "rising ranges"),
