@@ -2,6 +2,7 @@
 
 import json
 import pathlib
+import shutil
 
 import pytest
 
@@ -62,6 +63,14 @@ def test_counts_that_vary_get_a_real_interval_and_a_cause(hwtally, source, cause
     c = found.events["instructions"]
     assert c["pairs"] >= 6 and c["high"] - c["low"] > 0.002
     assert "do not repeat" in found.text and cause in found.text
+
+
+@needs_simulator
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_node_against_itself_does_not_fail_the_gate(hwtally):
+    found = compare(hwtally, *SIMULATE, *GATE, "-r", 2, "node -e 0", "node -e 0", status=2)
+    assert found.events["instructions"]["verdict"] == "inconclusive"
+    assert "do not repeat" in found.text and "randomness" in found.measurements[0]["variation"]
 
 
 @needs_simulator
