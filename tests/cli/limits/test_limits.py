@@ -11,6 +11,7 @@ import pytest
 import host
 import support
 from capped import MIB, Capped, endless
+from controlling import WHEN_ENABLED, Controller
 
 RUN = host.workload("create=ran")
 
@@ -330,3 +331,15 @@ def test_a_path_of_more_than_4095_bytes(hwtally):
 def test_a_loop_of_links(hwtally):
     os.symlink("loop", "loop")
     assert "symbolic links" in refused_before_running(hwtally, "stat", "--json", "loop")
+
+
+@host.needs_perf_event
+@pytest.mark.parametrize("size, is_obeyed", [(63, False), (64, True), (6400, True)])
+def test_a_control_command_of_63_bytes(hwtally, size, is_obeyed):
+    """Blanks may follow a command, so this one is known only once its last byte is cut."""
+    command = "enable".ljust(size - 1) + "x"
+    script = f'echo "{command}" >ctl; read reply <ack; "$0" touch=1000'
+    with Controller():
+        m = hwtally.stat("-e", "page-faults", *WHEN_ENABLED, *host.shell(script))
+    assert ((host.value_of(m) or 0) >= 1000) == is_obeyed
+    assert any("enable  " in warning for warning in m.get("warnings", [])) != is_obeyed

@@ -213,3 +213,72 @@ def test_an_error_late_in_a_large_file_has_its_line_and_column(hwtally, indent, 
         json.loads(text)
     expected = f"at line {oracle.value.lineno}, column {oracle.value.colno}: a comment"
     assert expected in squeezed(hwtally.refuses("report", "large"))
+
+
+def test_a_pass_of_65535(hwtally):
+    def in_pass(number):
+        return save("file", measurement({**steady(1), "pass": number}))
+
+    assert reread(hwtally, in_pass(65535))[0]["events"][0]["pass"] == 65535
+    for number in (65536, 655350, 2**32 + 1):
+        assert '"pass"' in hwtally.refuses("report", in_pass(number))
+
+
+@pytest.mark.parametrize("count, rows", [(32, 32), (33, 0), (320, 0)])
+def test_32_merged_files_each_get_a_row(hwtally, count, rows):
+    files = [save(f"rank{i}.json", measurement(steady(1000 + i))) for i in range(count)]
+    text = hwtally("report", *files).stdout
+    assert len(re.findall(r"^ *rank\d+\.json ", text, re.M)) == rows
+    assert reread(hwtally, *files)[0]["events"][0]["value"] == sum(range(1000, 1000 + count))
+    hwtally("report", "--html", "page.html", *files)
+    page = pathlib.Path("page.html").read_text()
+    assert all(name in page for name in files)
+
+
+@pytest.mark.parametrize("count", [16, 17, 160])
+def test_16_numbers_in_a_name_are_plotted(hwtally, count):
+    def plots(varied):
+        names = [
+            "sum" + "".join(f"/n{i}:{x if i == varied else 1}" for i in range(1, count + 1))
+            for x in (1, 2, 3)
+        ]
+        save("file", [measurement(steady(7), name=n, kind="benchmark", calls=1) for n in names])
+        hwtally("report", "--html", "page.html", "file")
+        return '"plot' in pathlib.Path("page.html").read_text()
+
+    assert plots(16)
+    assert plots(count) == (count == 16)
+
+
+@pytest.mark.parametrize("count", [400, 401])
+def test_400_source_files_in_the_page(hwtally, count):
+    """A function's lines can come from any number of files."""
+    made = profile([[i] for i in range(count)], function="hot", line=1)
+    for i, frame in enumerate(made["profile"]["frames"]):
+        frame["file"] = f"{i}.c"
+        pathlib.Path(frame["file"]).write_text(f"text_of_{i};\n")
+        made["profile"]["stacks"][i].update(samples=1000 - i, value=1000 - i)
+    made["events"] = [event([sum(stack["value"] for stack in made["profile"]["stacks"])])]
+    hwtally("report", "--html", "page.html", save("file", made))
+    page = pathlib.Path("page.html").read_text()
+    assert {int(i) for i in re.findall(r"text_of_(\d+)", page)} == set(range(400))
+    assert f"{count - 1}.c" in page
+
+
+@pytest.mark.parametrize("new_lines, old_value", [(8192, 1000), (8193, 1010)])
+def test_2_to_the_25_pairs_of_lines_are_matched_by_text(hwtally, new_lines, old_value):
+    """Every line moves down by 10, and the first one grows."""
+
+    def side(path, count, shift, first):
+        made = profile([[i] for i in range(count)], function="hot", file="a.c")
+        frames, stacks = made["profile"]["frames"], made["profile"]["stacks"]
+        for i, (frame, stack) in enumerate(zip(frames, stacks)):
+            frame.update(line=1 + i + shift, source_hash=1000 + i)
+            value = 1000 + i if i else first
+            stack.update(samples=value, value=value)
+        made["events"] = [event([sum(stack["value"] for stack in stacks)])]
+        return save(path, made)
+
+    files = side("old", 4096, 0, 1000), side("new", new_lines, 10, 90000)
+    text = squeezed(hwtally("diff", "--lines", *files).stdout)
+    assert f"a.c:11 in hot {old_value:,} 90,000" in text
