@@ -73,7 +73,8 @@ static uint64_t seed_of(const hwt_measurement *m)
     uint64_t seed = id;
     for (const char *c = id ? event + strcspn(event, ":") : event; *c; c++)
         seed = seed * 131 + (unsigned char)hwt_lower(*c);
-    return seed * 4;
+    /* Events of different units are different, even if name= gave them one name. */
+    return (seed * 131 + m->events->unit) * 4;
 }
 
 size_t hwt_merger_place_like(hwt_merger *merger, const hwt_measurement *measurement)

@@ -74,6 +74,16 @@ def test_different_events_do_not_mix(hwtally):
     assert [(e["name"], e["value"]) for e in merged] == [(e["name"], e["value"]) for e in apart]
 
 
+def test_events_with_one_name_and_two_units_do_not_mix(hwtally):
+    counts, times = make(event="work"), make(event="work")
+    times["measurements"][0]["events"][0]["unit"] = "ns"
+    files = save(counts), save(times, "b.json")
+    assert "is now by ns" in hwtally.refuses("diff", *files)
+    hwtally("report", "--json", "sum.json", *files)
+    merged = [m["events"] for m in hwtally.json("report", "sum.json")["measurements"]]
+    assert [(e["unit"], e["value"]) for (e,) in merged] == [("count", 10000), ("ns", 10000)]
+
+
 def test_a_profile_is_not_diffed_against_counts(hwtally):
     hwtally("stat", "--json", "counts.json", "true")
     message = hwtally.refuses("diff", "--force", save(make()), "counts.json")
