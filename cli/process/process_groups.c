@@ -39,10 +39,12 @@ static void find_groups(process_groups *groups, pid_t root)
     pid_list tree = process_tree_list(root);
     groups->woken_threads = tree.parent_threads ? tree.parent_threads - 1 : 0;
     groups->is_parallel = tree.has_siblings || groups->woken_threads > tree.count;
-    for (size_t i = 0; i < tree.count && groups->count < MAX_PROCESS_GROUPS; i++) {
+    for (size_t i = 0; i < tree.count; i++) {
         pid_t group = getpgid(tree.items[i]);
         if (has_pid(groups->items, groups->count, group) || !is_ours(group, &tree))
             continue;
+        if ((groups->has_left_some_out = groups->count == MAX_PROCESS_GROUPS))
+            break;
         /* The launcher reads the list too, and must never see a stale entry. */
         groups->items[groups->count] = group;
         atomic_thread_fence(memory_order_release);

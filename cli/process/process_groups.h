@@ -11,8 +11,9 @@ enum { MAX_PROCESS_GROUPS = 1024 };
 typedef struct process_groups {
     size_t count;
     uint64_t next_search_ns;
-    size_t woken_threads; /* at the latest search: how many must run in order to stop */
-    bool is_parallel;     /* then too: some process had several threads, or several children */
+    size_t woken_threads;   /* at the latest search: how many must run in order to stop */
+    bool is_parallel;       /* then too: some process had several threads, or several children */
+    bool has_left_some_out; /* for lack of room in items */
     pid_t items[MAX_PROCESS_GROUPS]; /* the command's, and those that it made, as ninja does */
 } process_groups;
 

@@ -1,6 +1,7 @@
 #include "sample/warnings.h"
 
 #include "profile/unwinding.h"
+#include "sample/sink.h"
 #include "text/quantity.h"
 
 #define NOTABLY_CUT_SHORT 0.2
@@ -11,6 +12,9 @@ static void write_cause(char *out, size_t size, const hwt_profile *p, size_t eve
     size_t copy_size = p->events[event].stack_copy_size;
     if (p->events[event].stack_samples)
         hwt_copy(out, size, "They are over 400 calls deep, or the code has no unwind tables");
+    else if (share_cut_short(p, event, MAX_RAW_DEPTH) > share / 2)
+        hwt_format(out, size, "They are over %d calls deep, the most that are followed",
+                   MAX_RAW_DEPTH);
     else if (copy_size >= FORCED_COPY_SIZE)
         hwt_format(out, size, "They are over %zu KiB deep, or the code has no unwind tables",
                    copy_size >> 10);

@@ -280,7 +280,7 @@ static const char *view_function(hwt_view *view, annotation *a, hwt_section *not
             return "could not be read by objdump, which comes with binutils and with Xcode's "
                    "command line tools";
     if (count > MOST_SPANS)
-        hwt_section_note(notes, HWT_DIM, "and", "%zu more copies, which have less",
+        hwt_section_note(notes, HWT_DIM, "and", "%zu more, with less than these copies",
                          count - MOST_SPANS);
     return count ? NULL : "does not tell where the function starts";
 }

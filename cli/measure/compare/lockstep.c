@@ -155,6 +155,7 @@ static int run_slice(sliced_run *run, uint64_t slice_ns, hwtally_error *err)
     if (has_ended)
         return finish(run, err);
     c->seen = c->seen == PARALLEL || run->groups->is_parallel ? PARALLEL : SERIAL;
+    c->has_too_many_groups |= run->groups->has_left_some_out;
     c->stopping_ns += run->groups->woken_threads * THREAD_STOP_NS;
     if (r->meter->poll_ns && now >= run->next_poll_ns) {
         r->meter->ops->poll(r->meter);

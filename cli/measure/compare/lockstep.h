@@ -16,7 +16,8 @@ typedef struct sliced_command {
     uint64_t given_ns;    /* set by the run: the sum of its slices */
     uint64_t stopping_ns; /* set by the run: the most CPU time that it may have spent on stops */
     parallelism seen;     /* in earlier runs; the run adds to it */
-    bool was_pinned;      /* set by the run */
+    bool has_too_many_groups; /* set by the run: some of its processes were not stopped */
+    bool was_pinned;          /* set by the run */
 } sliced_command;
 
 /*

@@ -2,6 +2,7 @@
 
 #include "measure/compare/by_benchmark.h"
 #include "measure/compare/lockstep.h"
+#include "measure/compare/warnings.h"
 #include "process/signals.h"
 #include "results/compare.h"
 #include "stats/shuffle.h"
@@ -215,6 +216,8 @@ static int run_in_lockstep(pairing *c, size_t baseline, const size_t *order, hwt
         bool overlaps = members[i]->cpu_ns > members[i]->given_ns + members[i]->given_ns / 4;
         c->results.was_pinned |= commands[i].was_pinned;
         members[i]->seen = overlaps ? PARALLEL : commands[i].seen;
+        if (commands[i].has_too_many_groups)
+            warn_of_unstopped_groups(&c->results);
         note_pass(c, members[i]);
     }
     return code;

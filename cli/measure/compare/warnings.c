@@ -103,6 +103,13 @@ void warn_of_waiting_in_lockstep(hwt_arena *arena, hwt_measurement *measurement,
             measurement->name, hwt_percentage((double)cpu_ns / (double)given_ns, 0).number);
 }
 
+void warn_of_unstopped_groups(hwt_results *results)
+{
+    hwt_strings_add_once(&results->arena, &results->warnings,
+                         "a command had more than 1,024 process groups at once. The further ones "
+                         "ran during the other commands' turns too; leave out --lockstep");
+}
+
 bool lockstep_may_help(const hwt_results *results)
 {
     for (size_t i = 0; i < results->measurements.count; i++) {

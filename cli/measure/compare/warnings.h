@@ -11,6 +11,8 @@ void warn_of_unsteady_runs(hwt_arena *arena, hwt_measurement *measurement);
 void warn_of_waiting_in_lockstep(hwt_arena *arena, hwt_measurement *measurement, uint64_t cpu_ns,
                                  uint64_t given_ns);
 
+void warn_of_unstopped_groups(hwt_results *results);
+
 /* Whether noise leaves the CPU time of commands that mostly compute without a verdict. */
 bool lockstep_may_help(const hwt_results *results);
 

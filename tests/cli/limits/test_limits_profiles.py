@@ -59,6 +59,8 @@ def test_a_sampled_stack(hwtally, unwind, limit):
 
     assert stack(limit - 2) == ["leaf", *["down"] * (limit - 2), "main"]
     assert stack(limit - 1) == ["leaf", *["down"] * (limit - 1)]
+    cause = {"dwarf": "over 512 calls deep", "fp": "deeper than the kernel follows"}[unwind]
+    assert cause in " ".join(sampled(hwtally, "--unwind", unwind, program, limit)["warnings"])
 
 
 @host.needs_perf_event
@@ -89,7 +91,7 @@ def test_8_copies_are_annotated(hwtally, copies):
     text = squeezed(hwtally("report", "--annotate", "spin", "out.json").stdout)
     assert text.count("Instructions: spin") == 8
     assert [i for i in range(copies) if hex(1000 * (20 - i)) in text] == list(range(8))
-    assert ("1 more cop" in text) == (copies > 8)
+    assert ("1 more, with less" in text) == (copies > 8)
 
 
 @host.needs_perf_event
