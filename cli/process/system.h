@@ -45,9 +45,15 @@ int system_current_cpu(void);
 
 /*
  * Keeps the process, and its future children, on that CPU. ANY_CPU gives it those that hwtally
- * started with. Process 0 is the caller.
+ * started with.
  */
 bool system_pin(pid_t pid, int cpu);
+
+/* Keeps the caller off that CPU, unless it has no other. ANY_CPU ends that. */
+void system_avoid_cpu(int cpu);
+
+/* Asks that the caller get a CPU as soon as it wakes, with no larger share of one. */
+void system_wake_promptly(bool is_prompt);
 
 /* Gives the process that user's groups. Returns 0, or -1 with errno set. Async-signal-safe. */
 int system_set_groups(const hwt_os_user *who);

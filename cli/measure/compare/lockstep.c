@@ -37,7 +37,10 @@ void lockstep_leave_events(schedule *s)
                                         "compare task-clock, or leave out --lockstep");
 }
 
-/* hwtally joins them, so that it wakes on time at the end of a slice, whatever the others run. */
+/*
+ * On the commands' CPU, hwtally often could not end a slice before the scheduler's next tick. The
+ * commands would then refill their caches an unequal number of times.
+ */
 static void choose_cpus(sliced_command *commands, size_t count)
 {
     int cpu = system_current_cpu();
@@ -46,7 +49,7 @@ static void choose_cpus(sliced_command *commands, size_t count)
     for (size_t i = 0; i < count; i++)
         commands[i].was_pinned =
             system_pin(launcher_pid(commands[i].runner->subject.launcher), cpu) && cpu != ANY_CPU;
-    system_pin(0, cpu);
+    system_avoid_cpu(cpu);
 }
 
 /* Whichever has had the least of its expected length; of equals, the first. */
@@ -176,6 +179,7 @@ int lockstep_run(sliced_command *commands, size_t count, uint64_t slice_ns, hwta
     }
     int code = HWTALLY_OK;
     choose_cpus(commands, count);
+    system_wake_promptly(true);
     signals_delay_suspension(true);
     while (!code && !signals_stop_request() && !signals_want_suspension() &&
            (next = next_in_turn(runs, count)))
@@ -183,7 +187,8 @@ int lockstep_run(sliced_command *commands, size_t count, uint64_t slice_ns, hwta
     int end_code = end_early(runs, count, signals_stop_request() ? signals_stop_request() : SIGTERM,
                              code ? NULL : err);
     signals_delay_suspension(false);
-    system_pin(0, ANY_CPU);
+    system_wake_promptly(false);
+    system_avoid_cpu(ANY_CPU);
     free(runs);
     return code ? code : end_code;
 }

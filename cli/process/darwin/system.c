@@ -43,6 +43,17 @@ bool system_pin(pid_t pid, int cpu)
     return false;
 }
 
+void system_avoid_cpu(int cpu)
+{
+    (void)cpu;
+}
+
+/* macOS already favours a thread that mostly sleeps. */
+void system_wake_promptly(bool is_prompt)
+{
+    (void)is_prompt;
+}
+
 int system_set_groups(const hwt_os_user *who)
 {
     errno = hwt_os_init_groups(who->user, who->groups, who->group_count > 0 ? who->group_count : 0);

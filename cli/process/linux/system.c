@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 void system_add_children(pid_list *list, pid_t parent)
 {
@@ -58,16 +60,48 @@ int system_current_cpu(void)
     return sched_getcpu();
 }
 
-bool system_pin(pid_t pid, int cpu)
+/* Those that hwtally started with; none if they are not known. */
+static const cpu_set_t *given_cpus(void)
 {
     static cpu_set_t given;
-    if (CPU_COUNT(&given) == 0 && sched_getaffinity(0, sizeof given, &given) != 0)
-        return false;
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    if (cpu != ANY_CPU)
-        CPU_SET((size_t)cpu, &one);
-    return sched_setaffinity(pid, sizeof one, cpu == ANY_CPU ? &given : &one) == 0;
+    if (CPU_COUNT(&given) == 0)
+        sched_getaffinity(0, sizeof given, &given);
+    return &given;
+}
+
+bool system_pin(pid_t pid, int cpu)
+{
+    cpu_set_t chosen = *given_cpus();
+    if (cpu != ANY_CPU && CPU_COUNT(&chosen) > 0) {
+        CPU_ZERO(&chosen);
+        CPU_SET((size_t)cpu, &chosen);
+    }
+    return sched_setaffinity(pid, sizeof chosen, &chosen) == 0;
+}
+
+void system_avoid_cpu(int cpu)
+{
+    cpu_set_t chosen = *given_cpus();
+    if (cpu != ANY_CPU && CPU_COUNT(&chosen) > 1)
+        CPU_CLR((size_t)cpu, &chosen);
+    sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
+/* From Linux 6.12, a waking task takes the CPU from one that has asked for longer time slices. */
+void system_wake_promptly(bool is_prompt)
+{
+    enum { SHORTEST_TIME_SLICE_NS = 100000 };
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attr = {0}; /* the kernel's sched_attr, which most C libraries lack */
+    if (syscall(SYS_sched_getattr, 0, &attr, sizeof attr, 0) != 0 || attr.policy != SCHED_OTHER)
+        return;
+    attr.runtime = is_prompt ? SHORTEST_TIME_SLICE_NS : 0;
+    syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 int system_set_groups(const hwt_os_user *who)

@@ -110,6 +110,23 @@ def test_only_serial_commands_are_kept_on_one_cpu(hwtally, second, is_pinned):
     assert ("on one CPU" in found.text) == is_pinned
 
 
+@host.needs_linux
+def test_hwtally_keeps_off_the_commands_cpu(hwtally):
+    given = os.sched_getaffinity(0)
+    if len(given) < 2:
+        pytest.skip("needs two CPUs")
+    script = """import os, time
+while not os.path.islink("pid"): time.sleep(0.01)
+time.sleep(0.1)
+cpus = [os.sched_getaffinity(pid) for pid in (0, int(os.readlink("pid")))]
+print(*map(len, [*cpus, cpus[0] & cpus[1]]), file=open("cpus", "a"))"""
+    command = line(sys.executable, "-ISc", script)
+    with host.running(hwtally.start("compare", "--lockstep", "-r", 1, command, command)) as process:
+        os.symlink(str(process.pid), "pid")
+        assert process.wait(timeout=60) == 0
+    assert pathlib.Path("cpus").read_text().splitlines()[2:] == [f"1 {len(given) - 1} 0"] * 2
+
+
 def test_a_new_name_does_not_hide_an_event_that_counts_the_slices(hwtally):
     events = "wall-time/name=elapsed/,cs/name=switches/"
     found = compare(hwtally, "--lockstep", "-e", events, "-r", 1, "true", "true")
