@@ -365,7 +365,6 @@ static hwt_strings gate_warnings_of_1_0(hwt_arena *arena, const hwt_strings *war
     return found;
 }
 
-/* A file's measurements are read as its text arrives, and all else at its end. */
 static void add_measurement(void *context, json_t *object)
 {
     results_reading *reading = context;

@@ -6,6 +6,7 @@
 #include "formats/json_splitter.h"
 #include "results/results.h"
 
+/* A file's measurements are read as its text arrives, and all else at its end. */
 typedef struct results_reading {
     hwt_results *results;
     bool skips_region_metrics;

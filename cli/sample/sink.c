@@ -5,6 +5,9 @@
 /* Past this, threads share one row, so that a server that keeps starting them takes no more. */
 enum { MOST_THREADS = 4096 };
 
+/* Linux reports an exec before it has set the arguments, so this many later samples try again. */
+enum { COMMAND_TRIES = 64 };
+
 enum { MAX_KERNEL_DEPTH = 128, MAX_LOCATIONS = MAX_KERNEL_DEPTH + MAX_RAW_DEPTH + 4 };
 
 /* Marks a stack's location that came from the link register, and so may not be a caller. */
@@ -55,7 +58,7 @@ void sink_note_exec(sample_sink *sink, uint64_t pid)
     space *process = spaces_find(&sink->symbols.spaces, pid);
     if (process) {
         space_clear(&sink->symbols.spaces, process);
-        process->awaits_command = !has_command;
+        process->command_tries = has_command ? 0 : COMMAND_TRIES;
     }
 }
 
@@ -67,14 +70,13 @@ static uint32_t thread_of(sample_sink *sink, const raw_sample *sample)
         thread = (thread_info){0, 0, "[other threads]"};
     size_t known = b->profile.process_count;
     uint32_t index = builder_thread(b, thread);
-    bool is_awaited = sample->space && sample->space->awaits_command;
-    if (!thread.pid || (b->profile.process_count == known && !is_awaited))
+    unsigned tries = sample->space ? sample->space->command_tries : 0;
+    if (!thread.pid || (b->profile.process_count == known && tries == 0))
         return index;
-    /* Linux reports an exec before it has set the arguments, but sets them before user code runs.
-     */
-    bool is_final = update_command(sink, thread.pid) || !sample->is_in_kernel;
-    if (is_awaited && is_final)
-        spaces_find(&sink->symbols.spaces, sample->space->pid)->awaits_command = false;
+    bool has_command = update_command(sink, thread.pid);
+    if (tries > 0)
+        spaces_find(&sink->symbols.spaces, sample->space->pid)->command_tries =
+            has_command ? 0 : tries - 1;
     return index;
 }
 

@@ -15,8 +15,8 @@ typedef struct space {
     mapping *mappings; /* later ones hide earlier ones */
     size_t count, capacity;
     size_t thread_count;
-    bool awaits_command; /* it has called exec, and its new command line is yet to be read */
-    uint64_t version;    /* no two states of any spaces share one */
+    unsigned command_tries; /* left for reading its command line, which was empty after an exec */
+    uint64_t version;       /* no two states of any spaces share one */
 } space;
 
 /* A zeroed one is empty. The entries of processes that have gone are used again. */

@@ -214,19 +214,18 @@ static hwt_strings read_command_late(uint64_t pid, hwt_arena *scratch)
     return empty_reads-- > 0 ? (hwt_strings){0} : read_command(pid, scratch);
 }
 
-/* Returns how many words the command line has after an exec and three samples. */
-static size_t words_after_exec(int late_by, bool is_in_kernel)
+/* Returns how many words the command line has after an exec and 1,000 samples. */
+static size_t words_after_exec(int late_by)
 {
     sample_sink sink;
     assert_true(sink_open(&sink, &arena, 1, false));
     sink.read_command = read_command_late;
     raw_sample sample = {.thread = {8, 9, "worker"},
-                         .space = spaces_add(&sink.symbols.spaces, 8, 0),
-                         .is_in_kernel = is_in_kernel};
+                         .space = spaces_add(&sink.symbols.spaces, 8, 0)};
     sink_stack(&sink, &sample);
     empty_reads = late_by;
     sink_note_exec(&sink, 8);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 1000; i++)
         sink_stack(&sink, &sample);
     size_t count = sink.builder.profile.processes[0].command.count;
     sink_free(&sink);
@@ -235,10 +234,10 @@ static size_t words_after_exec(int late_by, bool is_in_kernel)
 
 TEST(a_command_line_is_read_again_until_exec_has_finished)
 {
-    assert_int_not_equal(words_after_exec(1, false), 0);
-    assert_int_not_equal(words_after_exec(3, true), 0);
-    /* A process that has run its own code and has no command line is gone. */
-    assert_int_equal(words_after_exec(2, false), 0);
+    assert_int_not_equal(words_after_exec(1), 0);
+    assert_int_not_equal(words_after_exec(20), 0);
+    /* A process that has gone is not looked for at every sample. */
+    assert_int_equal(words_after_exec(500), 0);
 }
 
 TEST(a_stack_has_a_weight_for_each_event)

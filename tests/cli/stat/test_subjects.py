@@ -87,10 +87,9 @@ def test_a_process_that_does_not_exist_is_named(hwtally):
     "line", ["stat -e faults -p", "stat -e cs -p", "stat -e cs -t", "record -e cs -p"]
 )
 def test_another_users_process_is_refused(unprivileged, line):
-    if not host.IS_LINUX and line != "stat -e faults -p":
-        pytest.skip("only Linux has a setting that could be blamed instead")
     message = unprivileged.refuses(*line.split(), os.getpid(), "--timeout", 10)
-    assert "sudo" in message and "paranoid" not in message
+    level = int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    assert "sudo" in message and ("paranoid" not in message or level > 2)
 
 
 def test_a_thousand_threads_fail_clearly_under_a_low_hard_limit(hwtally):
