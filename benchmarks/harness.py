@@ -49,8 +49,8 @@ def seconds_for(command: list[str]) -> float:
 
 
 def usual_cpu_seconds(command: list[str]) -> float:
-    """For sizing a workload, which waiting for a CPU must not shrink."""
-    return statistics.median(wall_and_cpu_seconds(command)[1] for _ in range(5))
+    """For sizing a workload, which neither waiting for a CPU nor a slow second must shrink."""
+    return statistics.median(wall_and_cpu_seconds(command)[1] for _ in range(31))
 
 
 def race(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
