@@ -297,9 +297,8 @@ static int run_pass(hwt_bench_session *s, hwtally_bench **family, size_t count, 
     if (holds_counters)
         hwt_bench_restore_on_signals(true);
     int code = hwtally_start(counters, err);
-    uint64_t random_state = s->settings.seed + pass;
     for (uint64_t round = 0; round < s->settings.runs && !code; round++) {
-        hwt_balanced_order(order, count, round, &random_state);
+        hwt_balanced_order(order, count, round, s->settings.runs, s->settings.seed + pass);
         for (size_t i = 0; i < count && !code; i++)
             code = measure_run(s, family[order[i]], pass, err);
     }

@@ -16,12 +16,17 @@ static void swap(size_t *a, size_t *b)
     *b = kept;
 }
 
-void hwt_balanced_order(size_t *order, size_t count, uint64_t round, uint64_t *state)
+/*
+ * A reversed round must be far from its original. In A B B A, noise that lasts two runs moves both
+ * pairs the same way, and a 95% interval then misses one time in ten.
+ */
+void hwt_balanced_order(size_t *order, size_t count, uint64_t round, uint64_t rounds, uint64_t seed)
 {
-    for (size_t i = 0; round % 2 == 0 && i < count; i++) {
+    uint64_t half = rounds - rounds / 2, state = next_random(&seed) + round % half;
+    for (size_t i = 0; i < count; i++) {
         order[i] = i;
-        swap(&order[i], &order[next_random(state) % (i + 1)]);
+        swap(&order[i], &order[next_random(&state) % (i + 1)]);
     }
-    for (size_t i = 0; round % 2 == 1 && i < count / 2; i++)
+    for (size_t i = 0; round >= half && i < count / 2; i++)
         swap(&order[i], &order[count - 1 - i]);
 }

@@ -6,10 +6,11 @@
 #include <stdint.h>
 
 /*
- * Fills order with a permutation of 0 to count - 1; call it for rounds 0, 1, 2... with the same
- * array. An odd round reverses the one before, so each item runs before another as often as after
- * it. *state starts as the seed.
+ * Fills order with a permutation of 0 to count - 1, for a round from 0 to rounds - 1. The second
+ * half of the rounds reverses the orders of the first, so each item runs before another as often as
+ * after it.
  */
-void hwt_balanced_order(size_t *order, size_t count, uint64_t round, uint64_t *state);
+void hwt_balanced_order(size_t *order, size_t count, uint64_t round, uint64_t rounds,
+                        uint64_t seed);
 
 #endif

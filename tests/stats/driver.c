@@ -17,11 +17,11 @@ enum { MOST = 1 << 17 };
 static bool print_orders(size_t count, size_t rounds)
 {
     static size_t order[MOST];
-    uint64_t state;
-    if (scanf("%" SCNu64, &state) != 1)
+    uint64_t seed;
+    if (scanf("%" SCNu64, &seed) != 1)
         return false;
     for (size_t round = 0; round < rounds; round++) {
-        hwt_balanced_order(order, count, round, &state);
+        hwt_balanced_order(order, count, round, rounds, seed);
         for (size_t i = 0; i < count; i++)
             printf("%zu ", order[i]);
     }

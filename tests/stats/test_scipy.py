@@ -201,15 +201,29 @@ def orders(count, rounds, seed):
 @pytest.mark.parametrize("count", [1, 2, 3, 8])
 def test_each_runs_before_each_other_as_often_as_after(count):
     before = collections.Counter()
-    for number, order in enumerate(orders(count, 40, 1)):
+    for order in orders(count, 40, 1):
         assert sorted(order) == list(range(count))
         before.update(itertools.combinations(order, 2))
-        assert number % 2 == 0 or set(before.values()) <= {(number + 1) // 2}
+    assert set(before.values()) <= {20}
 
 
 def test_every_order_is_as_likely():
-    counts = collections.Counter(orders(4, 24000, 1)[::2])
+    counts = collections.Counter(orders(4, 24000, 1)[:12000])
     assert len(counts) == 24 and stats.chisquare(list(counts.values())).pvalue > 0.001
+
+
+def test_a_load_that_comes_and_goes_leaves_one_wrong_verdict_in_twenty():
+    """It is on or off for two or three runs. Reversing each round at once makes about 9% wrong."""
+    trials, rounds = 2000, 10
+    found = ask([f"order 2 {rounds} {seed}" for seed in range(trials)])
+    firsts = found.reshape(trials, rounds, 2)[:, :, 0]
+    random = np.random.default_rng(1)
+    lengths = random.integers(2, 4, size=trials * 2 * rounds)
+    load = np.repeat(np.arange(len(lengths)) % 2, lengths)[: len(lengths)].reshape(trials, -1)
+    times = load + random.normal(0, 0.1, load.shape)
+    differences = (times[:, 1::2] - times[:, ::2]) * (1 - 2 * firsts)
+    wrong = sum(stats.wilcoxon(trial).pvalue < 0.05 for trial in differences)
+    assert wrong / trials < 0.065
 
 
 def test_a_seed_repeats_its_order():

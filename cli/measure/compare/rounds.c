@@ -322,7 +322,7 @@ static int warm_up(pairing *c, size_t *order, uint64_t *round_ns, hwtally_error 
 
 static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
 {
-    uint64_t round_ns, random_state = c->results.seed;
+    uint64_t round_ns;
     int code = warm_up(c, order, &round_ns, err);
     c->planned_rounds = rounds_within_budget(c, round_ns * c->schedule.pass_count);
     c->bar = progress_begin();
@@ -330,7 +330,8 @@ static int run_rounds(pairing *c, size_t *order, hwtally_error *err)
          c->finished_rounds++) {
         progress_draw(&c->bar, c->finished_rounds, c->planned_rounds);
         uint64_t start = hwt_os_now();
-        hwt_balanced_order(order, c->variants.count, c->finished_rounds, &random_state);
+        hwt_balanced_order(order, c->variants.count, c->finished_rounds, c->planned_rounds,
+                           c->results.seed);
         code = run_round(c, order, c->schedule.pass_count, err);
         if (code || signals_stop_request())
             break;
