@@ -82,8 +82,6 @@ def show(hwtally, page):
     def open_page(subcommand, *arguments, **options):
         hwtally(subcommand, "--html", "page.html", *arguments)
         page.open(pathlib.Path("page.html"), **options)
-        page.settle()
-        page.settle()
 
     return open_page
 

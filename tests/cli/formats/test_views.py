@@ -183,8 +183,6 @@ def test_a_profile(hwtally, page, options, selector, expected, extra):
 
 
 def point_at(page, across, depth):
-    page.settle()
-    page.settle()
     box = page.evaluate("document.querySelector('canvas').getBoundingClientRect().toJSON()")
     page.mouse(box["x"] + across * box["width"], box["y"] + (depth + 0.5) * 20)
     return page.each(".tip p")[0], page.rows(".tip tr")[0][1:]

@@ -23,6 +23,16 @@ PROBLEMS = (
     "Log.entryAdded",
 )
 PATIENCE_SECONDS = 120
+# A canvas is painted a frame after its size changes. That can add or remove a scroll bar, and so
+# change its size again.
+UNTIL_SIZES_STAY = """(async () => {
+    const sizes = () => [...document.querySelectorAll("html, canvas")]
+        .map(e => [e.clientWidth, e.scrollHeight, e.width]).join();
+    for (let steady = 0, last = sizes(); steady < 2; last = sizes()) {
+        await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+        steady = sizes() === last ? steady + 1 : 0;
+    }
+})()"""
 
 
 class Browser:
@@ -91,6 +101,7 @@ class Browser:
         while not self.seen("Page.loadEventFired"):
             self.receive()
         assert self.evaluate("document.querySelector('footer') !== null")
+        self.settle()
 
     def evaluate(self, expression):
         """Also fails if the page has thrown or logged anything."""
@@ -114,12 +125,14 @@ class Browser:
         self.settle()
 
     def settle(self):
-        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        self.evaluate(UNTIL_SIZES_STAY)
 
     def mouse(self, x, y, click=False):
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
         for kind in ("mousePressed", "mouseReleased") * click:
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        if click:
+            self.settle()
 
     def press(self, *keys):
         """Each is a character, or the name of a key."""

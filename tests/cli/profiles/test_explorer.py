@@ -32,7 +32,6 @@ def press(page, selector, text=""):
     page.each(selector, f"e.textContent.includes({text!r}) && e.scrollIntoViewIfNeeded()")
     box = box_of(page, selector, text)
     page.mouse(box["x"] + min(box["width"] / 2, 20), box["y"] + box["height"] / 2, click=True)
-    page.settle()
 
 
 def is_in_view(page, selector, text=""):

@@ -112,7 +112,6 @@ def test_keyboard_threads_and_resizing(show, page):
     size = {"width": 500, "height": 800, "deviceScaleFactor": 2, "mobile": False}
     page.call("Emulation.setDeviceMetricsOverride", **size)
     page.settle()
-    page.settle()
     assert page.evaluate(f"{CANVAS}.width / {CANVAS}.clientWidth") == 2
 
 
