@@ -68,8 +68,9 @@ const char *read_source_line(const char *path, uint32_t line, uint32_t hash, hwt
     source_text source = path && line ? read_remembered(path) : (source_text){0};
     const char *at = line && line <= source.count ? source.lines[line - 1] : "";
     at += strspn(at, " \t");
-    size_t length = line_has_hash(at, hash) ? strnlen(at, LONGEST_LINE) : 0;
-    char *text = length ? hwt_arena_copy_part(arena, at, length) : NULL;
+    char cut[LONGEST_LINE + 1];
+    hwt_copy(cut, sizeof cut, at);
+    char *text = *cut && line_has_hash(at, hash) ? hwt_arena_copy(arena, cut) : NULL;
     for (char *tab = text; tab && (tab = strchr(tab, '\t'));)
         *tab = ' ';
     return text;

@@ -67,6 +67,8 @@ bool hwt_append(char *out, size_t size, const char *format, ...)
 bool hwt_copy_part(char *out, size_t size, const char *text, size_t length)
 {
     size_t kept = length < size ? length : size - 1;
+    for (int i = 0; i < 3 && kept > 0 && kept < length && (text[kept] & 0xc0) == 0x80; i++)
+        kept--;
     memmove(out, text, kept);
     out[kept] = '\0';
     return kept == length;

@@ -41,7 +41,7 @@ bool hwt_ends_with_fold(const char *text, const char *suffix);
 /* Returns what follows the prefix, or NULL if the text does not start with it. */
 const char *hwt_skip_prefix_fold(const char *text, const char *prefix);
 
-/* These return false if the output was truncated. */
+/* These return false if the output was truncated. A copy is cut between characters. */
 bool hwt_format(char *out, size_t size, const char *format, ...) HWT_PRINTF(3, 4);
 bool hwt_append(char *out, size_t size, const char *format, ...) HWT_PRINTF(3, 4);
 bool hwt_copy(char *out, size_t size, const char *text);

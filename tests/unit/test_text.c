@@ -40,6 +40,17 @@ TEST(output_that_does_not_fit_is_cut_and_reported)
     assert_string_equal(out, "123");
 }
 
+TEST(a_copy_is_cut_between_characters)
+{
+    char out[6];
+    for (size_t size = 2; size <= 5; size++) {
+        assert_false(hwt_copy(out, size, "a\xf0\x9f\x90\xa2z"));
+        assert_string_equal(out, "a");
+    }
+    assert_false(hwt_copy(out, 6, "a\xf0\x9f\x90\xa2z"));
+    assert_string_equal(out, "a\xf0\x9f\x90\xa2");
+}
+
 TEST(utf8_has_its_published_forms)
 {
     static const struct {
@@ -130,6 +141,7 @@ int main(void)
         cmocka_unit_test(only_ascii_letters_are_folded),
         cmocka_unit_test(parts_are_found_in_any_case),
         cmocka_unit_test(output_that_does_not_fit_is_cut_and_reported),
+        cmocka_unit_test(a_copy_is_cut_between_characters),
         cmocka_unit_test(utf8_has_its_published_forms),
         cmocka_unit_test(every_character_reads_back_and_no_surrogate_does),
         cmocka_unit_test(overlong_cut_and_stray_bytes_are_not_utf8),
