@@ -248,12 +248,13 @@ explanation *find_causes(explained_side old, explained_side new, source_reader *
     if (found && s.sides) {
         s.sides[0] = own_code_of(old, old_factor, copies);
         s.sides[1] = own_code_of(new, new_factor, copies);
-        *found = (explanation){hwt_arena_array(arena, MOST_CAUSES, sizeof(cause)), 0,
-                               keeps_profiles ? s.sides : NULL};
+        *found = (explanation){.causes = hwt_arena_array(arena, MOST_CAUSES, sizeof(cause)),
+                               .profiles = keeps_profiles ? s.sides : NULL};
     }
     if (found && s.sides && !scratch.failed && !arena->failed) {
         s.changes = compare_profiles(&s.sides[0], &s.sides[1]);
         s.lines = compare_lines(&s.changes, &s.sides[0], &s.sides[1], NULL);
+        found->has_lines_by_number = s.lines.are_some_by_number;
         list_causes(&s, found);
     }
     arena->failed |= scratch.failed || s.changes.arena.failed;

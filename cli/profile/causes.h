@@ -33,6 +33,7 @@ typedef struct explanation {
     cause *causes; /* the largest change first */
     size_t count;
     const hwt_measurement *profiles; /* the old and the new, for a flame graph; or NULL */
+    bool has_lines_by_number;        /* as in line_changes; it is not saved */
 } explanation;
 
 /* One event of a profile, or of one of its sections. Its values are divided by the work. */

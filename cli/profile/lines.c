@@ -154,8 +154,9 @@ static void match_group(counted_lines old, counted_lines new, line_changes *foun
     hwt_arena scratch = {0};
     for (size_t i = share_one_text(old, new) ? old.count : 0; i-- > 0;)
         old.items[i].text = 0;
-    const unsigned char *steps =
-        old.count * new.count <= MOST_PAIRS ? find_steps(old, new, &scratch) : NULL;
+    bool is_by_number = old.count * new.count > MOST_PAIRS;
+    const unsigned char *steps = is_by_number ? NULL : find_steps(old, new, &scratch);
+    found->are_some_by_number |= is_by_number;
     for (size_t i = 0, j = 0; i < old.count || j < new.count;) {
         step next = i == old.count ? STEP_NEW : STEP_OLD;
         if (i < old.count && j < new.count) {
@@ -202,7 +203,7 @@ line_changes compare_lines(profile_changes *c, const hwt_measurement *old,
     counted_lines before = count_lines(old, c->row_of_old, charges, &c->arena);
     counted_lines after = count_lines(new, c->row_of_new, charges, &c->arena);
     line_changes found = {
-        hwt_arena_array(&c->arena, before.count + after.count, sizeof *found.items), 0};
+        .items = hwt_arena_array(&c->arena, before.count + after.count, sizeof *found.items)};
     while (before.count + after.count > 0 && !c->arena.failed) {
         bool is_old_first =
             !after.count || (before.count && compare_groups(before.items, after.items) < 0);

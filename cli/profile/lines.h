@@ -14,6 +14,7 @@ typedef struct line_change {
 typedef struct line_changes {
     line_change *items; /* the largest change first */
     size_t count;
+    bool are_some_by_number; /* a function has too many lines to follow those that moved */
 } line_changes;
 
 /* Which line a function's self goes to. A caller is the nearest line of the user's own code whose

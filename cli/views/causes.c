@@ -102,6 +102,8 @@ static void view_explanation(hwt_view *view, const hwt_results *results, size_t 
     if (!e->causes->line_count && !e->causes->caller.function)
         hwt_section_note(&section, HWT_YELLOW, "Note:",
                          "to get lines, build both programs with -g, and do not strip them");
+    if (e->has_lines_by_number)
+        note_lines_by_number(&section);
     hwt_view_add(view, &section);
     if (view->is_complete && e->profiles)
         view_profile_changes(view, &e->profiles[0], &e->profiles[1], "cause-graph", index,

@@ -39,6 +39,7 @@ void put_change(hwt_table *table, const profile_change *change, hwt_unit unit);
 void put_source(hwt_table *table, const char *source, size_t column, int indent, size_t width);
 
 void note_rows_left(hwt_section *section, size_t count, size_t shown);
+void note_lines_by_number(hwt_section *section);
 
 /* Says that a function or a module has no lines, and how to get them if that can be done. */
 void note_no_lines(hwt_section *section, const char *what, const char *module);

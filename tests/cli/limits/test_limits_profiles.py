@@ -1,7 +1,9 @@
 """The limits of docs/limits.md on what record keeps, and on how profiles are shown."""
 
+import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 
@@ -9,8 +11,9 @@ import pytest
 
 import host
 import support
+import written_profiles
 from comparing import squeezed
-from simulating import build, needs_simulator, profiles
+from simulating import SIMULATE, build, needs_simulator, profiles
 
 FAULTS = ("-e", "page-faults", "-c", 1)
 TOUCH = """
@@ -108,3 +111,49 @@ def test_a_command_line_of_64_kib(hwtally, size):
         sampled(hwtally, "-p", process.pid, "--", "sh", "-c", "echo >go; read line <back")
     text = pathlib.Path("out.json").read_text()
     assert (words[-1] in text, "xxxx" in text) == (size == 65536,) * 2
+
+
+def source_on_page(hwtally, path):
+    page = hwtally("report", "--html", "-", path).stdout
+    return json.loads(re.search('id="data"[^>]*>(.*?)</script>', page, re.S)[1])["view"]["sources"]
+
+
+@pytest.mark.parametrize("last, kept", [("z", "z"), ("zz", "z"), ("\u00e9", "")])
+def test_a_line_of_1000_bytes_and_of_300_on_the_page(hwtally, last, kept):
+    path = written_profiles.save(written_profiles.make([("t", "poke", 9)]))
+    pathlib.Path("prog.c").write_text("x" * 999 + last, encoding="utf-8")
+    assert f"| {'x' * 999}{kept} |" in hwtally("report", "--lines", "--markdown", "-", path).stdout
+    pathlib.Path("prog.c").write_text("x" * 299 + last, encoding="utf-8")
+    assert source_on_page(hwtally, path)[0]["lines"] == [[1, "x" * 299 + kept]]
+
+
+@pytest.mark.parametrize("files", [400, 401, 4000])
+def test_the_page_holds_the_400_hottest_files(hwtally, files):
+    results = written_profiles.make([("t", f"f{i:04}", 5000 - i) for i in range(files)])
+    for i, frame in enumerate(results["measurements"][0]["profile"]["frames"]):
+        frame.update(function="poke", file=f"{i}.c", line=1)
+        pathlib.Path(frame["file"]).write_text(f"line of {i}")
+    held = source_on_page(hwtally, written_profiles.save(results))
+    assert [file["lines"] for file in held] == [[[1, f"line of {i}"]] for i in range(400)]
+
+
+@pytest.mark.parametrize("lines", [5792, 5793])
+def test_lines_that_moved_are_followed_up_to_2_to_the_25_pairs(hwtally, lines):
+    results = written_profiles.make([("t", f"f{i:04}", 10 + i) for i in range(lines)])
+    for name in ("old.json", "new.json"):
+        for frame in results["measurements"][0]["profile"]["frames"]:
+            frame.update(function="poke", line=frame["line"] + 1)
+        written_profiles.save(results, name)
+    text = " ".join(hwtally("diff", "--lines", "old.json", "new.json").stdout.split())
+    assert ("No line's count has changed" in text) == (lines**2 <= 2**25)
+    assert ("matched by number" in text) == (lines**2 > 2**25)
+
+
+@needs_simulator
+@pytest.mark.parametrize("lines", [5700, 5800])
+def test_a_cause_says_when_its_lines_were_matched_by_number(hwtally, lines):
+    source = "volatile int v; int main() {\n%s" + "v++;\n" * lines + "}"
+    old = build(source % "", "old/app", "-O0")
+    new = build(source % "SPIN(100000);\n", "new/app", "-O0")
+    text = " ".join(hwtally("compare", *SIMULATE, old, new).stdout.split())
+    assert "SPIN(100000)" in text and ("matched by number" in text) == (lines > 5793)
