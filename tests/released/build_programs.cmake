@@ -14,7 +14,8 @@ endfunction()
 
 execute_process(COMMAND git -C ${TOP} cat-file -e ${release}^{commit} RESULT_VARIABLE is_missing
                 OUTPUT_QUIET ERROR_QUIET)
-if(is_missing)
+# In a copy of the source, git may have found the history of a checkout around it.
+if(is_missing OR NOT EXISTS ${TOP}/.git)
   return()
 endif()
 file(MAKE_DIRECTORY ${OUTPUT})
