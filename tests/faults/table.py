@@ -52,10 +52,10 @@ FAULTS = [
         "apple_restore",
         "src/apple/kpc.c",
         "    keep_first(&error, CALL_TWICE(force(calls, false)));\n",
-        "    if (found.thread_counting)\n"
-        "        calls->kpc_set_thread_counting(found.thread_counting);\n"
+        "    if (saved.thread_counting)\n"
+        "        calls->kpc_set_thread_counting(saved.thread_counting);\n"
         "    keep_first(&error, CALL_TWICE(force(calls, false)));\n"
-        "    found.thread_counting = 0;\n",
+        "    saved.thread_counting = 0;\n",
     ),
     Fault(
         "state-saved-after-forcing",
