@@ -19,31 +19,40 @@ done
 
 export CC=gcc CXX=g++
 
-# The launcher and the children of tests end by _exit, which would save no counts.
+# The launcher and the children of tests end by _exit, which would save no counts. Some tests limit
+# files to a few bytes, and saving there would kill the program.
 mkdir -p $folder
 $CC -fPIC -c -x c -o $folder/exit.o - <<'END'
-void __gcov_dump(void), __real__exit(int);
-void __wrap__exit(int status) { __gcov_dump(); __real__exit(status); }
+#include <sys/resource.h>
+void __gcov_dump(void), __real___gcov_exit(void), __real__exit(int);
+static int may_save(void)
+{
+    struct rlimit size;
+    return getrlimit(RLIMIT_FSIZE, &size) != 0 || size.rlim_cur == RLIM_INFINITY;
+}
+void __wrap___gcov_exit(void) { if (may_save()) __real___gcov_exit(); }
+void __wrap__exit(int status) { if (may_save()) __gcov_dump(); __real__exit(status); }
 END
 
+# The last run left the plain library in its place.
+rm -f $folder/libhwtally.a
 # Threads would lose each other's counts without atomic updates.
 build $folder -DCMAKE_BUILD_TYPE=Debug -DHWTALLY_BUILD_TESTS=ON \
     -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' \
-    -DCMAKE_EXE_LINKER_FLAGS="--coverage -Wl,--wrap=_exit '$PWD/$folder/exit.o'"
+    -DCMAKE_EXE_LINKER_FLAGS="--coverage -Wl,--wrap=_exit,--wrap=__gcov_exit '$PWD/$folder/exit.o'"
 
-# Tests count this program's instructions, and gcov would add millions of its own.
+# Tests count the workload's instructions, and gcov would add millions of its own. They link programs
+# with the library as the manual says, without gcov's. A preloaded library would save past a limit.
 configure $folder/plain -DHWTALLY_BUILD_TESTS=ON
-quietly cmake --build $folder/plain --parallel "$(job_count)" --target simulated_workload
-cp $folder/plain/tests/cli/simulated_workload $folder/tests/cli/
+quietly cmake --build $folder/plain --parallel "$(job_count)" --target simulated_workload \
+    libhwtally.a mishaps
+cp $folder/plain/libhwtally.a $folder/
+cp $folder/plain/tests/cli/{simulated_workload,libmishaps.so} $folder/tests/cli/
 
 find $folder -name '*.gcda' -delete
 
 # Some tests run as another user, whose complaints that it cannot save counts would be in the way.
 export GCOV_ERROR_FILE=/dev/null
-# The first two limit files to a few bytes, so saving its counts would kill the program. The others
-# link with the library as the manual says, without gcov's.
-export PYTEST_ADDOPTS='-k "not (limit_on_the_size_of_files or temporary_file_that_has_a_name or'
-PYTEST_ADDOPTS+=' what_a_page_shows or examples_in_help)"'
 tests_status=0
 ctest --test-dir $folder --parallel "$(job_count)" --output-on-failure \
     --no-tests=error "$@" || tests_status=$?
