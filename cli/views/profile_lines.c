@@ -31,13 +31,6 @@ static void add_line(hwt_table *table, const profile_table *t, const profile_row
     put_source(table, source_of(row->frame, table), 2, 2, LINE_WIDTH);
 }
 
-void note_lines_by_number(hwt_section *section)
-{
-    hwt_section_note(section, HWT_YELLOW, "Note:",
-                     "a function has too many lines to match by their text, so they are matched "
-                     "by number; a line that only moved there shows as a change");
-}
-
 void view_line_changes(hwt_view *view, const hwt_measurement *old, const hwt_measurement *new,
                        size_t id, size_t most_rows)
 {

@@ -91,6 +91,13 @@ void note_no_lines(hwt_section *section, const char *what, const char *module)
                          : "build with -g or install its debug symbols, and record again");
 }
 
+void note_lines_by_number(hwt_section *section)
+{
+    hwt_section_note(section, HWT_YELLOW, "Note:",
+                     "a function has too many lines to match by their text, so they are matched "
+                     "by number; a line that only moved there shows as a change");
+}
+
 void note_rows_left(hwt_section *section, size_t count, size_t shown)
 {
     if (count > shown)

@@ -13,8 +13,6 @@ from support import by_name
 pytestmark = host.needs_linux
 needs_no_pmu = host.needs(not host.HAS_PMU, "a machine with no PMU")
 
-PARANOID = pathlib.Path("/proc/sys/kernel/perf_event_paranoid")
-
 
 def test_list_marks_what_the_kernel_can_count(hwtally):
     portable = by_name(hwtally.json("list")["portable"])
@@ -99,8 +97,8 @@ def test_doctor_describes_this_machine(hwtally):
 
 @host.needs_perf_event
 def test_doctor_names_the_setting_that_limits_an_ordinary_user(unprivileged):
-    report, level = unprivileged.json("doctor"), int(PARANOID.read_text())
-    assert report["settings"][str(PARANOID)] == str(level)
+    report, level = unprivileged.json("doctor"), host.paranoid_level()
+    assert report["settings"][str(host.PARANOID)] == str(level)
     remedies = " ".join(check.get("remedy", "") for check in report["checks"])
     assert ("perf_event_paranoid" in remedies) == (level >= 2)
 

@@ -163,3 +163,10 @@ class Terminal:
         os.close(self.keyboard)
         assert actual == status, shown
         return shown.decode()
+
+
+PARANOID = pathlib.Path("/proc/sys/kernel/perf_event_paranoid")
+
+
+def paranoid_level():
+    return int(PARANOID.read_text())

@@ -144,7 +144,7 @@ def test_lines_that_moved_are_followed_up_to_2_to_the_25_pairs(hwtally, lines):
         for frame in results["measurements"][0]["profile"]["frames"]:
             frame.update(function="poke", line=frame["line"] + 1)
         written_profiles.save(results, name)
-    text = " ".join(hwtally("diff", "--lines", "old.json", "new.json").stdout.split())
+    text = squeezed(hwtally("diff", "--lines", "old.json", "new.json").stdout)
     assert ("No line's count has changed" in text) == (lines**2 <= 2**25)
     assert ("matched by number" in text) == (lines**2 > 2**25)
 
@@ -155,5 +155,5 @@ def test_a_cause_says_when_its_lines_were_matched_by_number(hwtally, lines):
     source = "volatile int v; int main() {\n%s" + "v++;\n" * lines + "}"
     old = build(source % "", "old/app", "-O0")
     new = build(source % "SPIN(100000);\n", "new/app", "-O0")
-    text = " ".join(hwtally("compare", *SIMULATE, old, new).stdout.split())
+    text = squeezed(hwtally("compare", *SIMULATE, old, new).stdout)
     assert "SPIN(100000)" in text and ("matched by number" in text) == (lines > 5793)

@@ -2,12 +2,12 @@
 
 import collections
 import os
-import pathlib
 import shutil
 import subprocess
 
 import pytest
 
+import host
 import support
 
 SOURCE = support.PROJECT / "tests/cli/programs/profiled.c"
@@ -59,7 +59,7 @@ class Profile:
 
 
 def skip_unless_users_may_sample():
-    if int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+    if host.paranoid_level() > 2:
         pytest.skip("needs a kernel that lets ordinary users sample")
 
 

@@ -88,7 +88,7 @@ def test_a_process_that_does_not_exist_is_named(hwtally):
 )
 def test_another_users_process_is_refused(unprivileged, line):
     message = unprivileged.refuses(*line.split(), os.getpid(), "--timeout", 10)
-    level = int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    level = host.paranoid_level()
     assert "sudo" in message and ("paranoid" not in message or level > 2)
 
 
@@ -173,7 +173,7 @@ def test_each_cpu_has_its_own_counts(hwtally):
 
 
 def test_an_ordinary_user_is_told_what_keeps_them_from_the_machine(unprivileged):
-    if int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 0:
+    if host.paranoid_level() <= 0:
         pytest.skip("anyone may count this machine")
     assert "perf_event_paranoid" in unprivileged.refuses("stat", "-a", "-e", "faults", "true")
 
